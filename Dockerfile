@@ -1,0 +1,20 @@
+# One image for the service and for agents. Build an agent's with --build-arg EXTRAS='[train]'.
+FROM python:3.11-slim AS build
+ARG EXTRAS=""
+WORKDIR /source
+COPY pyproject.toml constraints.txt README.md ./
+COPY service service
+COPY migrations migrations
+COPY openapi/rackweave_client openapi/rackweave_client
+RUN python -m venv /opt/rackweave \
+    && /opt/rackweave/bin/pip install --no-cache-dir --constraint constraints.txt ".${EXTRAS}"
+
+FROM python:3.11-slim
+RUN useradd --uid 10001 --create-home rackweave \
+    && install -d -o rackweave -g rackweave -m 700 /var/lib/rackweave
+COPY --from=build /opt/rackweave /opt/rackweave
+COPY deploy/demo-agent /usr/local/bin/demo-agent
+ENV PATH=/opt/rackweave/bin:$PATH RACKWEAVE_DATA_DIR=/var/lib/rackweave
+USER 10001
+EXPOSE 8700
+CMD ["rackweave", "serve", "--host", "0.0.0.0"]

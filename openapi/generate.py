@@ -1,0 +1,53 @@
+"""Write openapi.json and the client from the server's routes. With --check, only compare."""
+
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from rackweave.api.app import describe
+
+HERE = Path(__file__).resolve().parent
+SPEC = "openapi.json"
+CLIENT = "rackweave_client"
+
+
+def generate(folder: Path) -> None:
+    (folder / SPEC).write_text(json.dumps(describe(), indent=2) + "\n")
+    shutil.rmtree(folder / CLIENT, ignore_errors=True)
+    ruff = ("--quiet", "--no-cache", "--config", HERE.parent / "pyproject.toml", folder / CLIENT)
+    for command in (
+        (
+            *("openapi_python_client", "generate", "--meta=none", "--fail-on-warning"),
+            *("--path", folder / SPEC, "--output-path", folder / CLIENT),
+            *("--config", HERE / "generator.yaml", "--custom-template-path", HERE / "templates"),
+        ),
+        ("ruff", "check", "--fix-only", "--select=F,I,UP", *ruff),
+        ("ruff", "format", *ruff),
+    ):
+        subprocess.run([sys.executable, "-m", *command], check=True, cwd=HERE.parent)
+    (folder / CLIENT / "py.typed").touch()
+
+
+def contents(folder: Path) -> dict[Path, bytes]:
+    files = [folder / SPEC, *(folder / CLIENT).rglob("*.py")]
+    return {path.relative_to(folder): path.read_bytes() for path in files}
+
+
+def main() -> int:
+    if sys.argv[1:] != ["--check"]:
+        generate(HERE)
+        return 0
+    with tempfile.TemporaryDirectory() as scratch:
+        generate(Path(scratch))
+        fresh, committed = contents(Path(scratch)), contents(HERE)
+    stale = sorted(name for name in fresh | committed if fresh.get(name) != committed.get(name))
+    for name in stale:
+        print(f"openapi/{name} is stale; run `make openapi`")
+    return 1 if stale else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,282 @@
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import quote
+
+import httpx
+
+from ... import errors
+from ...client import AuthenticatedClient, Client
+from ...models.composition import Composition
+from ...models.composition_update import CompositionUpdate
+from ...models.problem import Problem
+from ...types import UNSET, Response, Unset
+
+
+def _get_kwargs(
+    composition: str,
+    *,
+    body: CompositionUpdate,
+    force: bool | Unset = False,
+    wait: float | Unset = 0.0,
+) -> dict[str, Any]:
+    headers: dict[str, Any] = {}
+
+    params: dict[str, Any] = {}
+
+    params["force"] = force
+
+    params["wait"] = wait
+
+    params = {k: v for k, v in params.items() if v is not UNSET and v is not None}
+
+    _kwargs: dict[str, Any] = {
+        "method": "patch",
+        "url": "/v1/compositions/{composition}".format(
+            composition=quote(str(composition), safe=""),
+        ),
+        "params": params,
+    }
+
+    _kwargs["json"] = body.to_dict()
+
+    headers["Content-Type"] = "application/json"
+
+    _kwargs["headers"] = headers
+    return _kwargs
+
+
+def _parse_response(
+    *, client: AuthenticatedClient | Client, response: httpx.Response
+) -> Composition | Problem | None:
+    if response.status_code == 202:
+        response_202 = Composition.from_dict(response.json())
+
+        return response_202
+
+    if response.status_code == 400:
+        response_400 = Problem.from_dict(response.json())
+
+        return response_400
+
+    if response.status_code == 401:
+        response_401 = Problem.from_dict(response.json())
+
+        return response_401
+
+    if response.status_code == 403:
+        response_403 = Problem.from_dict(response.json())
+
+        return response_403
+
+    if response.status_code == 404:
+        response_404 = Problem.from_dict(response.json())
+
+        return response_404
+
+    if response.status_code == 409:
+        response_409 = Problem.from_dict(response.json())
+
+        return response_409
+
+    if response.status_code == 413:
+        response_413 = Problem.from_dict(response.json())
+
+        return response_413
+
+    if response.status_code == 415:
+        response_415 = Problem.from_dict(response.json())
+
+        return response_415
+
+    if response.status_code == 422:
+        response_422 = Problem.from_dict(response.json())
+
+        return response_422
+
+    if response.status_code == 429:
+        response_429 = Problem.from_dict(response.json())
+
+        return response_429
+
+    if response.status_code == 503:
+        response_503 = Problem.from_dict(response.json())
+
+        return response_503
+
+    if client.raise_on_unexpected_status:
+        raise errors.UnexpectedStatus(response.status_code, response.content)
+    else:
+        return None
+
+
+def _build_response(
+    *, client: AuthenticatedClient | Client, response: httpx.Response
+) -> Response[Composition | Problem]:
+    return Response(
+        status_code=HTTPStatus(response.status_code),
+        content=response.content,
+        headers=response.headers,
+        parsed=_parse_response(client=client, response=response),
+    )
+
+
+def sync_detailed(
+    composition: str,
+    *,
+    client: AuthenticatedClient,
+    body: CompositionUpdate,
+    force: bool | Unset = False,
+    wait: float | Unset = 0.0,
+) -> Response[Composition | Problem]:
+    """Resize Composition
+
+     Grow or shrink each node in place. `devices` is the whole new shape, not a difference.
+
+    Devices that still fit stay attached. If the change fails, the composition returns to its
+    last shape with `rolled_back` set and a `reason`.
+
+    Args:
+        composition (str): A composition's name or id.
+        force (bool | Unset): Cancel a running benchmark rather than be refused. Default: False.
+        wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
+        body (CompositionUpdate): A new shape for a composition. A field left out stays as it is.
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Response[Composition | Problem]
+    """
+
+    kwargs = _get_kwargs(
+        composition=composition,
+        body=body,
+        force=force,
+        wait=wait,
+    )
+
+    response = client.get_httpx_client().request(
+        **kwargs,
+    )
+
+    return _build_response(client=client, response=response)
+
+
+def sync(
+    composition: str,
+    *,
+    client: AuthenticatedClient,
+    body: CompositionUpdate,
+    force: bool | Unset = False,
+    wait: float | Unset = 0.0,
+) -> Composition | Problem | None:
+    """Resize Composition
+
+     Grow or shrink each node in place. `devices` is the whole new shape, not a difference.
+
+    Devices that still fit stay attached. If the change fails, the composition returns to its
+    last shape with `rolled_back` set and a `reason`.
+
+    Args:
+        composition (str): A composition's name or id.
+        force (bool | Unset): Cancel a running benchmark rather than be refused. Default: False.
+        wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
+        body (CompositionUpdate): A new shape for a composition. A field left out stays as it is.
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Composition | Problem
+    """
+
+    return sync_detailed(
+        composition=composition,
+        client=client,
+        body=body,
+        force=force,
+        wait=wait,
+    ).parsed
+
+
+async def asyncio_detailed(
+    composition: str,
+    *,
+    client: AuthenticatedClient,
+    body: CompositionUpdate,
+    force: bool | Unset = False,
+    wait: float | Unset = 0.0,
+) -> Response[Composition | Problem]:
+    """Resize Composition
+
+     Grow or shrink each node in place. `devices` is the whole new shape, not a difference.
+
+    Devices that still fit stay attached. If the change fails, the composition returns to its
+    last shape with `rolled_back` set and a `reason`.
+
+    Args:
+        composition (str): A composition's name or id.
+        force (bool | Unset): Cancel a running benchmark rather than be refused. Default: False.
+        wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
+        body (CompositionUpdate): A new shape for a composition. A field left out stays as it is.
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Response[Composition | Problem]
+    """
+
+    kwargs = _get_kwargs(
+        composition=composition,
+        body=body,
+        force=force,
+        wait=wait,
+    )
+
+    response = await client.get_async_httpx_client().request(**kwargs)
+
+    return _build_response(client=client, response=response)
+
+
+async def asyncio(
+    composition: str,
+    *,
+    client: AuthenticatedClient,
+    body: CompositionUpdate,
+    force: bool | Unset = False,
+    wait: float | Unset = 0.0,
+) -> Composition | Problem | None:
+    """Resize Composition
+
+     Grow or shrink each node in place. `devices` is the whole new shape, not a difference.
+
+    Devices that still fit stay attached. If the change fails, the composition returns to its
+    last shape with `rolled_back` set and a `reason`.
+
+    Args:
+        composition (str): A composition's name or id.
+        force (bool | Unset): Cancel a running benchmark rather than be refused. Default: False.
+        wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
+        body (CompositionUpdate): A new shape for a composition. A field left out stays as it is.
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Composition | Problem
+    """
+
+    return (
+        await asyncio_detailed(
+            composition=composition,
+            client=client,
+            body=body,
+            force=force,
+            wait=wait,
+        )
+    ).parsed

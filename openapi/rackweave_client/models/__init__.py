@@ -1,0 +1,167 @@
+"""Contains all the data models used in inputs/outputs"""
+
+from .agent import Agent
+from .assignment import Assignment
+from .assignment_job import AssignmentJob
+from .basis import Basis
+from .benchmark import Benchmark
+from .benchmark_page import BenchmarkPage
+from .benchmark_parameters import BenchmarkParameters
+from .benchmark_result import BenchmarkResult
+from .benchmark_result_dataset import BenchmarkResultDataset
+from .benchmark_result_settings import BenchmarkResultSettings
+from .benchmark_spec import BenchmarkSpec
+from .benchmark_state import BenchmarkState
+from .capabilities import Capabilities
+from .capacity import Capacity
+from .capacity_page import CapacityPage
+from .composition import Composition
+from .composition_page import CompositionPage
+from .composition_spec import CompositionSpec
+from .composition_state import CompositionState
+from .composition_update import CompositionUpdate
+from .data_source import DataSource
+from .device import Device
+from .device_kind import DeviceKind
+from .device_labels import DeviceLabels
+from .device_page import DevicePage
+from .device_request import DeviceRequest
+from .device_state import DeviceState
+from .device_update import DeviceUpdate
+from .device_update_labels import DeviceUpdateLabels
+from .event import Event
+from .event_data import EventData
+from .event_page import EventPage
+from .fabric import Fabric
+from .fabric_config import FabricConfig
+from .fabric_page import FabricPage
+from .fabric_spec import FabricSpec
+from .fabric_spec_config import FabricSpecConfig
+from .fabric_update import FabricUpdate
+from .fabric_update_config import FabricUpdateConfig
+from .field_error import FieldError
+from .gpu import Gpu
+from .hardware import Hardware
+from .hardware_software import HardwareSoftware
+from .health import Health
+from .host import Host
+from .host_page import HostPage
+from .host_state import HostState
+from .host_update import HostUpdate
+from .issued_token import IssuedToken
+from .link import Link
+from .log_line import LogLine
+from .log_page import LogPage
+from .measurement import Measurement
+from .measurement_dataset import MeasurementDataset
+from .measurement_settings import MeasurementSettings
+from .node import Node
+from .order import Order
+from .plan import Plan
+from .plan_spec import PlanSpec
+from .planned_node import PlannedNode
+from .precision import Precision
+from .preset import Preset
+from .problem import Problem
+from .progress import Progress
+from .project import Project
+from .project_page import ProjectPage
+from .project_spec import ProjectSpec
+from .receipt import Receipt
+from .report import Report
+from .role import Role
+from .shape import Shape
+from .shortage import Shortage
+from .status import Status
+from .switch import Switch
+from .switch_page import SwitchPage
+from .token import Token
+from .token_page import TokenPage
+from .token_spec import TokenSpec
+from .work import Work
+from .work_request import WorkRequest
+from .workload import Workload
+
+__all__ = (
+    "Agent",
+    "Assignment",
+    "AssignmentJob",
+    "Basis",
+    "Benchmark",
+    "BenchmarkPage",
+    "BenchmarkParameters",
+    "BenchmarkResult",
+    "BenchmarkResultDataset",
+    "BenchmarkResultSettings",
+    "BenchmarkSpec",
+    "BenchmarkState",
+    "Capabilities",
+    "Capacity",
+    "CapacityPage",
+    "Composition",
+    "CompositionPage",
+    "CompositionSpec",
+    "CompositionState",
+    "CompositionUpdate",
+    "DataSource",
+    "Device",
+    "DeviceKind",
+    "DeviceLabels",
+    "DevicePage",
+    "DeviceRequest",
+    "DeviceState",
+    "DeviceUpdate",
+    "DeviceUpdateLabels",
+    "Event",
+    "EventData",
+    "EventPage",
+    "Fabric",
+    "FabricConfig",
+    "FabricPage",
+    "FabricSpec",
+    "FabricSpecConfig",
+    "FabricUpdate",
+    "FabricUpdateConfig",
+    "FieldError",
+    "Gpu",
+    "Hardware",
+    "HardwareSoftware",
+    "Health",
+    "Host",
+    "HostPage",
+    "HostState",
+    "HostUpdate",
+    "IssuedToken",
+    "Link",
+    "LogLine",
+    "LogPage",
+    "Measurement",
+    "MeasurementDataset",
+    "MeasurementSettings",
+    "Node",
+    "Order",
+    "Plan",
+    "PlannedNode",
+    "PlanSpec",
+    "Precision",
+    "Preset",
+    "Problem",
+    "Progress",
+    "Project",
+    "ProjectPage",
+    "ProjectSpec",
+    "Receipt",
+    "Report",
+    "Role",
+    "Shape",
+    "Shortage",
+    "Status",
+    "Switch",
+    "SwitchPage",
+    "Token",
+    "TokenPage",
+    "TokenSpec",
+    "Work",
+    "Workload",
+    "WorkRequest",
+)

@@ -1,0 +1,87 @@
+from __future__ import annotations
+
+import datetime
+from collections.abc import Mapping
+from typing import Any, TypeVar, cast
+
+from attrs import define as _attrs_define
+from attrs import field as _attrs_field
+
+T = TypeVar("T", bound="Agent")
+
+
+@_attrs_define
+class Agent:
+    """The agent on a host, as it last described itself.
+
+    Attributes:
+        online (bool):
+        version (str):
+        seen_at (datetime.datetime):
+        data_roots (list[str]): The folders under which jobs may read data.
+    """
+
+    online: bool
+    version: str
+    seen_at: datetime.datetime
+    data_roots: list[str]
+    additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
+
+    def to_dict(self) -> dict[str, Any]:
+        online = self.online
+
+        version = self.version
+
+        seen_at = self.seen_at.isoformat()
+
+        data_roots = self.data_roots
+
+        field_dict: dict[str, Any] = {}
+        field_dict.update(self.additional_properties)
+        field_dict.update(
+            {
+                "online": online,
+                "version": version,
+                "seen_at": seen_at,
+                "data_roots": data_roots,
+            }
+        )
+
+        return field_dict
+
+    @classmethod
+    def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        d = dict(src_dict)
+        online = d.pop("online")
+
+        version = d.pop("version")
+
+        seen_at = datetime.datetime.fromisoformat(d.pop("seen_at"))
+
+        data_roots = cast(list[str], d.pop("data_roots"))
+
+        agent = cls(
+            online=online,
+            version=version,
+            seen_at=seen_at,
+            data_roots=data_roots,
+        )
+
+        agent.additional_properties = d
+        return agent
+
+    @property
+    def additional_keys(self) -> list[str]:
+        return list(self.additional_properties.keys())
+
+    def __getitem__(self, key: str) -> Any:
+        return self.additional_properties[key]
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        self.additional_properties[key] = value
+
+    def __delitem__(self, key: str) -> None:
+        del self.additional_properties[key]
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.additional_properties

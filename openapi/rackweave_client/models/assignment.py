@@ -1,0 +1,101 @@
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from attrs import define as _attrs_define
+from attrs import field as _attrs_field
+
+if TYPE_CHECKING:
+    from ..models.assignment_job import AssignmentJob
+
+
+T = TypeVar("T", bound="Assignment")
+
+
+@_attrs_define
+class Assignment:
+    """A benchmark for an agent to run.
+
+    Attributes:
+        benchmark_id (str):
+        job (AssignmentJob): The workload and only the parameters that the user set, so that an older agent can run
+            every job that asks for nothing newer.
+        timeout_seconds (int):
+        gpus (int): How many GPUs the node has.
+        simulated (bool): Whether those GPUs are simulated.
+    """
+
+    benchmark_id: str
+    job: AssignmentJob
+    timeout_seconds: int
+    gpus: int
+    simulated: bool
+    additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
+
+    def to_dict(self) -> dict[str, Any]:
+        benchmark_id = self.benchmark_id
+
+        job = self.job.to_dict()
+
+        timeout_seconds = self.timeout_seconds
+
+        gpus = self.gpus
+
+        simulated = self.simulated
+
+        field_dict: dict[str, Any] = {}
+        field_dict.update(self.additional_properties)
+        field_dict.update(
+            {
+                "benchmark_id": benchmark_id,
+                "job": job,
+                "timeout_seconds": timeout_seconds,
+                "gpus": gpus,
+                "simulated": simulated,
+            }
+        )
+
+        return field_dict
+
+    @classmethod
+    def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        from ..models.assignment_job import AssignmentJob  # noqa: PLC0415
+
+        d = dict(src_dict)
+        benchmark_id = d.pop("benchmark_id")
+
+        job = AssignmentJob.from_dict(d.pop("job"))
+
+        timeout_seconds = d.pop("timeout_seconds")
+
+        gpus = d.pop("gpus")
+
+        simulated = d.pop("simulated")
+
+        assignment = cls(
+            benchmark_id=benchmark_id,
+            job=job,
+            timeout_seconds=timeout_seconds,
+            gpus=gpus,
+            simulated=simulated,
+        )
+
+        assignment.additional_properties = d
+        return assignment
+
+    @property
+    def additional_keys(self) -> list[str]:
+        return list(self.additional_properties.keys())
+
+    def __getitem__(self, key: str) -> Any:
+        return self.additional_properties[key]
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        self.additional_properties[key] = value
+
+    def __delitem__(self, key: str) -> None:
+        del self.additional_properties[key]
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.additional_properties

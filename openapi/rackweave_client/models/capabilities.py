@@ -1,0 +1,80 @@
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from attrs import define as _attrs_define
+from attrs import field as _attrs_field
+
+from ..types import UNSET, Unset
+
+T = TypeVar("T", bound="Capabilities")
+
+
+@_attrs_define
+class Capabilities:
+    """What a fabric's driver can do.
+
+    Attributes:
+        p2p (bool | Unset): Switches GPU peer-to-peer on for a host. Default: False.
+        erase (bool | Unset): Erases a drive securely. Default: False.
+        simulated (bool | Unset): The devices are not real. Default: False.
+    """
+
+    p2p: bool | Unset = False
+    erase: bool | Unset = False
+    simulated: bool | Unset = False
+    additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
+
+    def to_dict(self) -> dict[str, Any]:
+        p2p = self.p2p
+
+        erase = self.erase
+
+        simulated = self.simulated
+
+        field_dict: dict[str, Any] = {}
+        field_dict.update(self.additional_properties)
+        field_dict.update({})
+        if p2p is not UNSET:
+            field_dict["p2p"] = p2p
+        if erase is not UNSET:
+            field_dict["erase"] = erase
+        if simulated is not UNSET:
+            field_dict["simulated"] = simulated
+
+        return field_dict
+
+    @classmethod
+    def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        d = dict(src_dict)
+        p2p = d.pop("p2p", UNSET)
+
+        erase = d.pop("erase", UNSET)
+
+        simulated = d.pop("simulated", UNSET)
+
+        capabilities = cls(
+            p2p=p2p,
+            erase=erase,
+            simulated=simulated,
+        )
+
+        capabilities.additional_properties = d
+        return capabilities
+
+    @property
+    def additional_keys(self) -> list[str]:
+        return list(self.additional_properties.keys())
+
+    def __getitem__(self, key: str) -> Any:
+        return self.additional_properties[key]
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        self.additional_properties[key] = value
+
+    def __delitem__(self, key: str) -> None:
+        del self.additional_properties[key]
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.additional_properties

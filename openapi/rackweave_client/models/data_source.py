@@ -1,0 +1,95 @@
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, TypeVar, cast
+
+from attrs import define as _attrs_define
+
+from ..types import UNSET, Unset
+
+T = TypeVar("T", bound="DataSource")
+
+
+@_attrs_define
+class DataSource:
+    """Your own data, by its paths on the host. They must lie under the agent's data roots.
+
+    Attributes:
+        images (None | str | Unset): A folder with a folder per class.
+        source (None | str | Unset): Text, one sentence a line.
+        target (None | str | Unset): Its translation, line for line.
+    """
+
+    images: None | str | Unset = UNSET
+    source: None | str | Unset = UNSET
+    target: None | str | Unset = UNSET
+
+    def to_dict(self) -> dict[str, Any]:
+        images: None | str | Unset
+        if isinstance(self.images, Unset):
+            images = UNSET
+        else:
+            images = self.images
+
+        source: None | str | Unset
+        if isinstance(self.source, Unset):
+            source = UNSET
+        else:
+            source = self.source
+
+        target: None | str | Unset
+        if isinstance(self.target, Unset):
+            target = UNSET
+        else:
+            target = self.target
+
+        field_dict: dict[str, Any] = {}
+
+        field_dict.update({})
+        if images is not UNSET:
+            field_dict["images"] = images
+        if source is not UNSET:
+            field_dict["source"] = source
+        if target is not UNSET:
+            field_dict["target"] = target
+
+        return field_dict
+
+    @classmethod
+    def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        d = dict(src_dict)
+
+        def _parse_images(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        images = _parse_images(d.pop("images", UNSET))
+
+        def _parse_source(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        source = _parse_source(d.pop("source", UNSET))
+
+        def _parse_target(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        target = _parse_target(d.pop("target", UNSET))
+
+        data_source = cls(
+            images=images,
+            source=source,
+            target=target,
+        )
+
+        return data_source

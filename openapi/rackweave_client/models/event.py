@@ -1,0 +1,153 @@
+from __future__ import annotations
+
+import datetime
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from attrs import define as _attrs_define
+from attrs import field as _attrs_field
+
+if TYPE_CHECKING:
+    from ..models.event_data import EventData
+
+
+T = TypeVar("T", bound="Event")
+
+
+@_attrs_define
+class Event:
+    """One change, written in the same transaction as the change itself.
+
+    Attributes:
+        id (int):
+        time (datetime.datetime):
+        actor (str): A token's name, or `(system)`.
+        actor_id (None | str): That token's id.
+        action (str): Such as `composition.ready`. New actions may appear.
+        subject (str): The name of what changed.
+        subject_id (str):
+        project (None | str):
+        message (str):
+        data (EventData):
+    """
+
+    id: int
+    time: datetime.datetime
+    actor: str
+    actor_id: None | str
+    action: str
+    subject: str
+    subject_id: str
+    project: None | str
+    message: str
+    data: EventData
+    additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
+
+    def to_dict(self) -> dict[str, Any]:
+        id = self.id
+
+        time = self.time.isoformat()
+
+        actor = self.actor
+
+        actor_id: None | str
+        actor_id = self.actor_id
+
+        action = self.action
+
+        subject = self.subject
+
+        subject_id = self.subject_id
+
+        project: None | str
+        project = self.project
+
+        message = self.message
+
+        data = self.data.to_dict()
+
+        field_dict: dict[str, Any] = {}
+        field_dict.update(self.additional_properties)
+        field_dict.update(
+            {
+                "id": id,
+                "time": time,
+                "actor": actor,
+                "actor_id": actor_id,
+                "action": action,
+                "subject": subject,
+                "subject_id": subject_id,
+                "project": project,
+                "message": message,
+                "data": data,
+            }
+        )
+
+        return field_dict
+
+    @classmethod
+    def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        from ..models.event_data import EventData  # noqa: PLC0415
+
+        d = dict(src_dict)
+        id = d.pop("id")
+
+        time = datetime.datetime.fromisoformat(d.pop("time"))
+
+        actor = d.pop("actor")
+
+        def _parse_actor_id(data: object) -> None | str:
+            if data is None:
+                return data
+            return cast(None | str, data)
+
+        actor_id = _parse_actor_id(d.pop("actor_id"))
+
+        action = d.pop("action")
+
+        subject = d.pop("subject")
+
+        subject_id = d.pop("subject_id")
+
+        def _parse_project(data: object) -> None | str:
+            if data is None:
+                return data
+            return cast(None | str, data)
+
+        project = _parse_project(d.pop("project"))
+
+        message = d.pop("message")
+
+        data = EventData.from_dict(d.pop("data"))
+
+        event = cls(
+            id=id,
+            time=time,
+            actor=actor,
+            actor_id=actor_id,
+            action=action,
+            subject=subject,
+            subject_id=subject_id,
+            project=project,
+            message=message,
+            data=data,
+        )
+
+        event.additional_properties = d
+        return event
+
+    @property
+    def additional_keys(self) -> list[str]:
+        return list(self.additional_properties.keys())
+
+    def __getitem__(self, key: str) -> Any:
+        return self.additional_properties[key]
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        self.additional_properties[key] = value
+
+    def __delitem__(self, key: str) -> None:
+        del self.additional_properties[key]
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.additional_properties

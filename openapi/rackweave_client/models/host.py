@@ -1,0 +1,207 @@
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from attrs import define as _attrs_define
+from attrs import field as _attrs_field
+
+from ..models.host_state import HostState, check_host_state
+
+if TYPE_CHECKING:
+    from ..models.agent import Agent
+
+
+T = TypeVar("T", bound="Host")
+
+
+@_attrs_define
+class Host:
+    """A bare-metal server that devices can be attached to.
+
+    Attributes:
+        id (str):
+        name (str):
+        fabric (str):
+        fabric_id (str):
+        switch (None | str):
+        max_devices (int | None):
+        state (HostState):
+        in_service (bool):
+        note (None | str): Why it is out of service.
+        composition (None | str): Null also when it is another project's.
+        composition_id (None | str):
+        agent (Agent | None): Null until an agent has called in.
+    """
+
+    id: str
+    name: str
+    fabric: str
+    fabric_id: str
+    switch: None | str
+    max_devices: int | None
+    state: HostState
+    in_service: bool
+    note: None | str
+    composition: None | str
+    composition_id: None | str
+    agent: Agent | None
+    additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
+
+    def to_dict(self) -> dict[str, Any]:
+        from ..models.agent import Agent  # noqa: PLC0415
+
+        id = self.id
+
+        name = self.name
+
+        fabric = self.fabric
+
+        fabric_id = self.fabric_id
+
+        switch: None | str
+        switch = self.switch
+
+        max_devices: int | None
+        max_devices = self.max_devices
+
+        state: str = self.state
+
+        in_service = self.in_service
+
+        note: None | str
+        note = self.note
+
+        composition: None | str
+        composition = self.composition
+
+        composition_id: None | str
+        composition_id = self.composition_id
+
+        agent: dict[str, Any] | None
+        if isinstance(self.agent, Agent):
+            agent = self.agent.to_dict()
+        else:
+            agent = self.agent
+
+        field_dict: dict[str, Any] = {}
+        field_dict.update(self.additional_properties)
+        field_dict.update(
+            {
+                "id": id,
+                "name": name,
+                "fabric": fabric,
+                "fabric_id": fabric_id,
+                "switch": switch,
+                "max_devices": max_devices,
+                "state": state,
+                "in_service": in_service,
+                "note": note,
+                "composition": composition,
+                "composition_id": composition_id,
+                "agent": agent,
+            }
+        )
+
+        return field_dict
+
+    @classmethod
+    def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        from ..models.agent import Agent  # noqa: PLC0415
+
+        d = dict(src_dict)
+        id = d.pop("id")
+
+        name = d.pop("name")
+
+        fabric = d.pop("fabric")
+
+        fabric_id = d.pop("fabric_id")
+
+        def _parse_switch(data: object) -> None | str:
+            if data is None:
+                return data
+            return cast(None | str, data)
+
+        switch = _parse_switch(d.pop("switch"))
+
+        def _parse_max_devices(data: object) -> int | None:
+            if data is None:
+                return data
+            return cast(int | None, data)
+
+        max_devices = _parse_max_devices(d.pop("max_devices"))
+
+        state = check_host_state(d.pop("state"))
+
+        in_service = d.pop("in_service")
+
+        def _parse_note(data: object) -> None | str:
+            if data is None:
+                return data
+            return cast(None | str, data)
+
+        note = _parse_note(d.pop("note"))
+
+        def _parse_composition(data: object) -> None | str:
+            if data is None:
+                return data
+            return cast(None | str, data)
+
+        composition = _parse_composition(d.pop("composition"))
+
+        def _parse_composition_id(data: object) -> None | str:
+            if data is None:
+                return data
+            return cast(None | str, data)
+
+        composition_id = _parse_composition_id(d.pop("composition_id"))
+
+        def _parse_agent(data: object) -> Agent | None:
+            if data is None:
+                return data
+            try:
+                if not isinstance(data, dict):
+                    raise TypeError()
+                agent_type_0 = Agent.from_dict(data)
+
+                return agent_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(Agent | None, data)
+
+        agent = _parse_agent(d.pop("agent"))
+
+        host = cls(
+            id=id,
+            name=name,
+            fabric=fabric,
+            fabric_id=fabric_id,
+            switch=switch,
+            max_devices=max_devices,
+            state=state,
+            in_service=in_service,
+            note=note,
+            composition=composition,
+            composition_id=composition_id,
+            agent=agent,
+        )
+
+        host.additional_properties = d
+        return host
+
+    @property
+    def additional_keys(self) -> list[str]:
+        return list(self.additional_properties.keys())
+
+    def __getitem__(self, key: str) -> Any:
+        return self.additional_properties[key]
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        self.additional_properties[key] = value
+
+    def __delitem__(self, key: str) -> None:
+        del self.additional_properties[key]
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.additional_properties

@@ -1,0 +1,128 @@
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from attrs import define as _attrs_define
+from attrs import field as _attrs_field
+
+if TYPE_CHECKING:
+    from ..models.hardware import Hardware
+    from ..models.measurement_dataset import MeasurementDataset
+    from ..models.measurement_settings import MeasurementSettings
+
+
+T = TypeVar("T", bound="Measurement")
+
+
+@_attrs_define
+class Measurement:
+    """What a finished run measured.
+
+    Attributes:
+        rate (float): Throughput after the warm-up, over all processes.
+        unit (str): `images/s`, or `tokens/s` of target text without padding.
+        first_loss (float): The loss of the first step, before any learning.
+        last_loss (float): The mean loss of the last tenth of the steps.
+        seconds (float): How long the timed steps took.
+        settings (MeasurementSettings): Every setting in force, defaults included.
+        dataset (MeasurementDataset): What was read, and how much was skipped.
+        hardware (Hardware): What a run truly ran on. On a simulated fabric, that is not the composition's devices.
+    """
+
+    rate: float
+    unit: str
+    first_loss: float
+    last_loss: float
+    seconds: float
+    settings: MeasurementSettings
+    dataset: MeasurementDataset
+    hardware: Hardware
+    additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
+
+    def to_dict(self) -> dict[str, Any]:
+        rate = self.rate
+
+        unit = self.unit
+
+        first_loss = self.first_loss
+
+        last_loss = self.last_loss
+
+        seconds = self.seconds
+
+        settings = self.settings.to_dict()
+
+        dataset = self.dataset.to_dict()
+
+        hardware = self.hardware.to_dict()
+
+        field_dict: dict[str, Any] = {}
+        field_dict.update(self.additional_properties)
+        field_dict.update(
+            {
+                "rate": rate,
+                "unit": unit,
+                "first_loss": first_loss,
+                "last_loss": last_loss,
+                "seconds": seconds,
+                "settings": settings,
+                "dataset": dataset,
+                "hardware": hardware,
+            }
+        )
+
+        return field_dict
+
+    @classmethod
+    def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        from ..models.hardware import Hardware  # noqa: PLC0415
+        from ..models.measurement_dataset import MeasurementDataset  # noqa: PLC0415
+        from ..models.measurement_settings import MeasurementSettings  # noqa: PLC0415
+
+        d = dict(src_dict)
+        rate = d.pop("rate")
+
+        unit = d.pop("unit")
+
+        first_loss = d.pop("first_loss")
+
+        last_loss = d.pop("last_loss")
+
+        seconds = d.pop("seconds")
+
+        settings = MeasurementSettings.from_dict(d.pop("settings"))
+
+        dataset = MeasurementDataset.from_dict(d.pop("dataset"))
+
+        hardware = Hardware.from_dict(d.pop("hardware"))
+
+        measurement = cls(
+            rate=rate,
+            unit=unit,
+            first_loss=first_loss,
+            last_loss=last_loss,
+            seconds=seconds,
+            settings=settings,
+            dataset=dataset,
+            hardware=hardware,
+        )
+
+        measurement.additional_properties = d
+        return measurement
+
+    @property
+    def additional_keys(self) -> list[str]:
+        return list(self.additional_properties.keys())
+
+    def __getitem__(self, key: str) -> Any:
+        return self.additional_properties[key]
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        self.additional_properties[key] = value
+
+    def __delitem__(self, key: str) -> None:
+        del self.additional_properties[key]
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.additional_properties

@@ -1,0 +1,122 @@
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from attrs import define as _attrs_define
+from attrs import field as _attrs_field
+
+if TYPE_CHECKING:
+    from ..models.device import Device
+
+
+T = TypeVar("T", bound="Node")
+
+
+@_attrs_define
+class Node:
+    """A host, and the devices that a composition holds for it.
+
+    Attributes:
+        host (str):
+        host_id (None | str): Null once the composition has ended.
+        fabric (str):
+        p2p (bool): Whether GPU peer-to-peer is part of this node.
+        devices (list[Device]):
+        verified (bool): Whether the host itself has seen every device working.
+    """
+
+    host: str
+    host_id: None | str
+    fabric: str
+    p2p: bool
+    devices: list[Device]
+    verified: bool
+    additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
+
+    def to_dict(self) -> dict[str, Any]:
+        host = self.host
+
+        host_id: None | str
+        host_id = self.host_id
+
+        fabric = self.fabric
+
+        p2p = self.p2p
+
+        devices = []
+        for devices_item_data in self.devices:
+            devices_item = devices_item_data.to_dict()
+            devices.append(devices_item)
+
+        verified = self.verified
+
+        field_dict: dict[str, Any] = {}
+        field_dict.update(self.additional_properties)
+        field_dict.update(
+            {
+                "host": host,
+                "host_id": host_id,
+                "fabric": fabric,
+                "p2p": p2p,
+                "devices": devices,
+                "verified": verified,
+            }
+        )
+
+        return field_dict
+
+    @classmethod
+    def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        from ..models.device import Device  # noqa: PLC0415
+
+        d = dict(src_dict)
+        host = d.pop("host")
+
+        def _parse_host_id(data: object) -> None | str:
+            if data is None:
+                return data
+            return cast(None | str, data)
+
+        host_id = _parse_host_id(d.pop("host_id"))
+
+        fabric = d.pop("fabric")
+
+        p2p = d.pop("p2p")
+
+        devices = []
+        _devices = d.pop("devices")
+        for devices_item_data in _devices:
+            devices_item = Device.from_dict(devices_item_data)
+
+            devices.append(devices_item)
+
+        verified = d.pop("verified")
+
+        node = cls(
+            host=host,
+            host_id=host_id,
+            fabric=fabric,
+            p2p=p2p,
+            devices=devices,
+            verified=verified,
+        )
+
+        node.additional_properties = d
+        return node
+
+    @property
+    def additional_keys(self) -> list[str]:
+        return list(self.additional_properties.keys())
+
+    def __getitem__(self, key: str) -> Any:
+        return self.additional_properties[key]
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        self.additional_properties[key] = value
+
+    def __delitem__(self, key: str) -> None:
+        del self.additional_properties[key]
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.additional_properties

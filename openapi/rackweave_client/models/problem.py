@@ -1,0 +1,157 @@
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from attrs import define as _attrs_define
+from attrs import field as _attrs_field
+
+from ..types import UNSET, Unset
+
+if TYPE_CHECKING:
+    from ..models.field_error import FieldError
+    from ..models.shortage import Shortage
+
+
+T = TypeVar("T", bound="Problem")
+
+
+@_attrs_define
+class Problem:
+    """Why a request was refused. Nothing was changed.
+
+    Attributes:
+        type_ (str):
+        title (str):
+        status (int):
+        code (str): Stable: branch on this, not on the text.
+        detail (str): The cause, for a person.
+        errors (list[FieldError] | Unset): The fields to blame.
+        matches (list[str] | Unset): Ids, for `ambiguous_name`.
+        shortages (list[Shortage] | Unset): For `insufficient_capacity`.
+    """
+
+    type_: str
+    title: str
+    status: int
+    code: str
+    detail: str
+    errors: list[FieldError] | Unset = UNSET
+    matches: list[str] | Unset = UNSET
+    shortages: list[Shortage] | Unset = UNSET
+    additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
+
+    def to_dict(self) -> dict[str, Any]:
+        type_ = self.type_
+
+        title = self.title
+
+        status = self.status
+
+        code = self.code
+
+        detail = self.detail
+
+        errors: list[dict[str, Any]] | Unset = UNSET
+        if not isinstance(self.errors, Unset):
+            errors = []
+            for errors_item_data in self.errors:
+                errors_item = errors_item_data.to_dict()
+                errors.append(errors_item)
+
+        matches: list[str] | Unset = UNSET
+        if not isinstance(self.matches, Unset):
+            matches = self.matches
+
+        shortages: list[dict[str, Any]] | Unset = UNSET
+        if not isinstance(self.shortages, Unset):
+            shortages = []
+            for shortages_item_data in self.shortages:
+                shortages_item = shortages_item_data.to_dict()
+                shortages.append(shortages_item)
+
+        field_dict: dict[str, Any] = {}
+        field_dict.update(self.additional_properties)
+        field_dict.update(
+            {
+                "type": type_,
+                "title": title,
+                "status": status,
+                "code": code,
+                "detail": detail,
+            }
+        )
+        if errors is not UNSET:
+            field_dict["errors"] = errors
+        if matches is not UNSET:
+            field_dict["matches"] = matches
+        if shortages is not UNSET:
+            field_dict["shortages"] = shortages
+
+        return field_dict
+
+    @classmethod
+    def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        from ..models.field_error import FieldError  # noqa: PLC0415
+        from ..models.shortage import Shortage  # noqa: PLC0415
+
+        d = dict(src_dict)
+        type_ = d.pop("type")
+
+        title = d.pop("title")
+
+        status = d.pop("status")
+
+        code = d.pop("code")
+
+        detail = d.pop("detail")
+
+        _errors = d.pop("errors", UNSET)
+        errors: list[FieldError] | Unset = UNSET
+        if _errors is not UNSET:
+            errors = []
+            for errors_item_data in _errors:
+                errors_item = FieldError.from_dict(errors_item_data)
+
+                errors.append(errors_item)
+
+        matches = cast(list[str], d.pop("matches", UNSET))
+
+        _shortages = d.pop("shortages", UNSET)
+        shortages: list[Shortage] | Unset = UNSET
+        if _shortages is not UNSET:
+            shortages = []
+            for shortages_item_data in _shortages:
+                shortages_item = Shortage.from_dict(shortages_item_data)
+
+                shortages.append(shortages_item)
+
+        problem = cls(
+            type_=type_,
+            title=title,
+            status=status,
+            code=code,
+            detail=detail,
+            errors=errors,
+            matches=matches,
+            shortages=shortages,
+        )
+
+        problem.additional_properties = d
+        return problem
+
+    @property
+    def additional_keys(self) -> list[str]:
+        return list(self.additional_properties.keys())
+
+    def __getitem__(self, key: str) -> Any:
+        return self.additional_properties[key]
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        self.additional_properties[key] = value
+
+    def __delitem__(self, key: str) -> None:
+        del self.additional_properties[key]
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.additional_properties

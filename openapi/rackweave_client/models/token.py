@@ -1,0 +1,164 @@
+from __future__ import annotations
+
+import datetime
+from collections.abc import Mapping
+from typing import Any, TypeVar, cast
+
+from attrs import define as _attrs_define
+from attrs import field as _attrs_field
+
+from ..models.role import Role, check_role
+
+T = TypeVar("T", bound="Token")
+
+
+@_attrs_define
+class Token:
+    """A credential, without its secret.
+
+    Attributes:
+        id (str):
+        name (str):
+        role (Role):
+        project (None | str):
+        host (None | str):
+        fabric (None | str):
+        created_by (str):
+        created_at (datetime.datetime):
+        revoked_at (datetime.datetime | None):
+    """
+
+    id: str
+    name: str
+    role: Role
+    project: None | str
+    host: None | str
+    fabric: None | str
+    created_by: str
+    created_at: datetime.datetime
+    revoked_at: datetime.datetime | None
+    additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
+
+    def to_dict(self) -> dict[str, Any]:
+        id = self.id
+
+        name = self.name
+
+        role: str = self.role
+
+        project: None | str
+        project = self.project
+
+        host: None | str
+        host = self.host
+
+        fabric: None | str
+        fabric = self.fabric
+
+        created_by = self.created_by
+
+        created_at = self.created_at.isoformat()
+
+        revoked_at: None | str
+        if isinstance(self.revoked_at, datetime.datetime):
+            revoked_at = self.revoked_at.isoformat()
+        else:
+            revoked_at = self.revoked_at
+
+        field_dict: dict[str, Any] = {}
+        field_dict.update(self.additional_properties)
+        field_dict.update(
+            {
+                "id": id,
+                "name": name,
+                "role": role,
+                "project": project,
+                "host": host,
+                "fabric": fabric,
+                "created_by": created_by,
+                "created_at": created_at,
+                "revoked_at": revoked_at,
+            }
+        )
+
+        return field_dict
+
+    @classmethod
+    def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        d = dict(src_dict)
+        id = d.pop("id")
+
+        name = d.pop("name")
+
+        role = check_role(d.pop("role"))
+
+        def _parse_project(data: object) -> None | str:
+            if data is None:
+                return data
+            return cast(None | str, data)
+
+        project = _parse_project(d.pop("project"))
+
+        def _parse_host(data: object) -> None | str:
+            if data is None:
+                return data
+            return cast(None | str, data)
+
+        host = _parse_host(d.pop("host"))
+
+        def _parse_fabric(data: object) -> None | str:
+            if data is None:
+                return data
+            return cast(None | str, data)
+
+        fabric = _parse_fabric(d.pop("fabric"))
+
+        created_by = d.pop("created_by")
+
+        created_at = datetime.datetime.fromisoformat(d.pop("created_at"))
+
+        def _parse_revoked_at(data: object) -> datetime.datetime | None:
+            if data is None:
+                return data
+            try:
+                if not isinstance(data, str):
+                    raise TypeError()
+                revoked_at_type_0 = datetime.datetime.fromisoformat(data)
+
+                return revoked_at_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(datetime.datetime | None, data)
+
+        revoked_at = _parse_revoked_at(d.pop("revoked_at"))
+
+        token = cls(
+            id=id,
+            name=name,
+            role=role,
+            project=project,
+            host=host,
+            fabric=fabric,
+            created_by=created_by,
+            created_at=created_at,
+            revoked_at=revoked_at,
+        )
+
+        token.additional_properties = d
+        return token
+
+    @property
+    def additional_keys(self) -> list[str]:
+        return list(self.additional_properties.keys())
+
+    def __getitem__(self, key: str) -> Any:
+        return self.additional_properties[key]
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        self.additional_properties[key] = value
+
+    def __delitem__(self, key: str) -> None:
+        del self.additional_properties[key]
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.additional_properties

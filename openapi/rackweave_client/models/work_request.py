@@ -1,0 +1,64 @@
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, TypeVar, cast
+
+from attrs import define as _attrs_define
+
+from ..types import UNSET, Unset
+
+T = TypeVar("T", bound="WorkRequest")
+
+
+@_attrs_define
+class WorkRequest:
+    """An idle agent asks for work.
+
+    Attributes:
+        instance (str): New each time that the agent starts.
+        version (str):
+        data_roots (list[str] | Unset):
+    """
+
+    instance: str
+    version: str
+    data_roots: list[str] | Unset = UNSET
+
+    def to_dict(self) -> dict[str, Any]:
+        instance = self.instance
+
+        version = self.version
+
+        data_roots: list[str] | Unset = UNSET
+        if not isinstance(self.data_roots, Unset):
+            data_roots = self.data_roots
+
+        field_dict: dict[str, Any] = {}
+
+        field_dict.update(
+            {
+                "instance": instance,
+                "version": version,
+            }
+        )
+        if data_roots is not UNSET:
+            field_dict["data_roots"] = data_roots
+
+        return field_dict
+
+    @classmethod
+    def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        d = dict(src_dict)
+        instance = d.pop("instance")
+
+        version = d.pop("version")
+
+        data_roots = cast(list[str], d.pop("data_roots", UNSET))
+
+        work_request = cls(
+            instance=instance,
+            version=version,
+            data_roots=data_roots,
+        )
+
+        return work_request

@@ -1,0 +1,8 @@
+from typing import Literal, cast
+
+Workload = Literal["resnet50", "transformer"]
+
+
+def check_workload(value: str) -> Workload:
+    """A newer server may send a value that is not listed here. It is passed on as it is."""
+    return cast(Workload, value)

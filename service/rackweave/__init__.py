@@ -1,0 +1,3 @@
+"""Rackweave: an open control plane for composable infrastructure."""
+
+__version__ = "0.1.0"

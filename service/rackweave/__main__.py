@@ -1,0 +1,3 @@
+from rackweave.cli.main import main
+
+main()

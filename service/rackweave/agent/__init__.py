@@ -1,0 +1,1 @@
+"""The agent on each host. It calls in, listens on no port, and needs no server code."""

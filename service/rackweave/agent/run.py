@@ -1,0 +1,76 @@
+"""One workload's processes, and what they print and write."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+from pathlib import Path
+from typing import IO, Any
+
+from rackweave.domain.agents import LONGEST_LOG_LINE, MOST_LOG_LINES
+from rackweave.keeper import Kept
+from rackweave.settings import PREFIX
+
+
+class Run:
+    """The workload reads `order.json` in `folder`, and leaves its news there as files."""
+
+    def __init__(self, order: dict[str, Any], folder: Path) -> None:
+        self._folder = folder
+        self.lines: list[str] = []
+        (folder / "order.json").write_text(json.dumps(order))
+        # The workload has no use for the agent's token.
+        env = {name: value for name, value in os.environ.items() if not name.startswith(PREFIX)}
+        self._kept = Kept(
+            [sys.executable, "-m", "rackweave.workloads.launch", str(folder)],
+            # A killed run cannot tidy up, so its temporary files go where we will.
+            env={**env, "PYTHONUNBUFFERED": "1", "TMPDIR": str(folder)},
+            cwd=folder,
+            output=subprocess.PIPE,
+        )
+        self._reader = threading.Thread(
+            target=self._collect, args=(self._kept.process.stdout,), daemon=True
+        )
+        self._reader.start()
+
+    def _collect(self, output: IO[bytes]) -> None:
+        with output:
+            while line := output.readline(LONGEST_LOG_LINE):
+                if len(self.lines) < MOST_LOG_LINES - 1:
+                    self.lines.append(line.decode(errors="replace").replace("\0", "").rstrip())
+                elif len(self.lines) < MOST_LOG_LINES:
+                    self.lines.append(f"[the log is cut off at {MOST_LOG_LINES:,} lines]")
+
+    def ended_within(self, seconds: float) -> bool:
+        try:
+            self._kept.process.wait(seconds)
+        except subprocess.TimeoutExpired:
+            return False
+        self._reader.join(1)
+        return True
+
+    def ask_to_stop(self) -> None:
+        self._kept.ask_to_stop()
+
+    def stop(self) -> None:
+        self._kept.stop()
+
+    def progress(self) -> dict[str, Any] | None:
+        return self._read("progress.json")
+
+    def outcome(self) -> dict[str, Any]:
+        """The closing fields of the last report."""
+        status = self._kept.process.returncode
+        if failure := self._read("error.json"):
+            return {"error": failure["error"]}
+        if status == 0 and (measurement := self._read("result.json")):
+            return {"measurement": measurement}
+        return {"error": f"the workload ended with status {status} and no result; see its log"}
+
+    def _read(self, name: str) -> dict[str, Any] | None:
+        try:
+            document: dict[str, Any] = json.loads((self._folder / name).read_text())
+        except FileNotFoundError:
+            return None
+        return document

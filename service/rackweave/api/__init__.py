@@ -1,0 +1,1 @@
+"""The HTTP API. A route calls one use case."""

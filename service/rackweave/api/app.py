@@ -1,0 +1,57 @@
+"""The FastAPI application."""
+
+from functools import cache
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi.responses import RedirectResponse
+from fastapi_offline import FastAPIOffline
+
+from rackweave import __version__
+from rackweave.api import problems, spec
+from rackweave.api.rate_limit import RateLimit
+from rackweave.api.routes import (
+    access,
+    agents,
+    benchmarks,
+    compositions,
+    events,
+    fabrics,
+    health,
+    inventory,
+)
+from rackweave.control.service import Service
+
+
+def create_app(service: Service) -> FastAPI:
+    app = _routes()
+    app.state.service = service
+    app.state.rate_limit = RateLimit(service.settings.requests_per_second)
+    app.openapi = describe  # type: ignore[method-assign]
+    return app
+
+
+@cache
+def describe() -> dict[str, Any]:
+    """The OpenAPI description, which needs no running service."""
+    return spec.complete(_routes().openapi())
+
+
+def _routes() -> FastAPI:
+    # Serves /docs from a package, because management networks have no internet.
+    app = FastAPIOffline(
+        title="Rackweave",
+        version=__version__,
+        description=spec.DESCRIPTION,
+        license_info={"name": "Apache-2.0", "identifier": "Apache-2.0"},
+        redoc_url=None,
+        static_url="/docs/static",
+        generate_unique_id_function=lambda route: route.name,
+        separate_input_output_schemas=False,
+        swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0},
+    )
+    for module in (fabrics, inventory, compositions, benchmarks, events, access, agents, health):
+        app.include_router(module.router)
+    app.add_api_route("/", lambda: RedirectResponse("docs"), include_in_schema=False)
+    problems.install(app)
+    return app

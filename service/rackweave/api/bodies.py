@@ -1,0 +1,78 @@
+"""Reading a JSON body more strictly than the standard parser does."""
+
+import json
+import re
+from typing import Any
+
+from fastapi import Request
+
+from rackweave.domain.errors import Code, Refusal, field_path
+
+LARGEST_BODY = 2 * 2**20
+DEEPEST_NESTING = 32
+
+# PostgreSQL cannot store the first, and UTF-8 cannot hold the others.
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+class _Pairs(list[tuple[str, Any]]):
+    """An object as it was written, before a repeated key could silently win."""
+
+
+async def read(request: Request) -> bytes:
+    too_large = Refusal(Code.BODY_TOO_LARGE, f"a body may be at most {LARGEST_BODY >> 20} MiB")
+    if int(request.headers.get("content-length", 0)) > LARGEST_BODY:
+        raise too_large
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > LARGEST_BODY:
+            raise too_large
+    return bytes(body)
+
+
+def parse(body: bytes, content_type: str) -> Any:
+    if not re.fullmatch(
+        r"application/([\w.-]+\+)?json", content_type.split(";")[0].strip().lower()
+    ):
+        raise Refusal(Code.UNSUPPORTED_MEDIA_TYPE, "send JSON, with Content-Type: application/json")
+    try:
+        return _check(json.loads(body, object_pairs_hook=_Pairs), ())
+    except json.JSONDecodeError as error:
+        detail = f"line {error.lineno}, column {error.colno}: {error.msg}"
+    except RecursionError:
+        raise _too_deep(()) from None
+    except UnicodeDecodeError:
+        detail = "the body is not UTF-8"
+    except ValueError:
+        detail = "a number has too many digits"
+    raise Refusal(Code.MALFORMED_REQUEST, detail)
+
+
+def check_text(text: str, path: tuple[str | int, ...]) -> None:
+    if _UNSTORABLE.search(text):
+        raise Refusal.of_field(field_path(path), "holds a NUL or half of a surrogate pair")
+
+
+def _check(value: Any, path: tuple[str | int, ...]) -> Any:
+    if len(path) > DEEPEST_NESTING:
+        raise _too_deep(path)
+    if isinstance(value, _Pairs):
+        found = {}
+        for key, item in value:
+            check_text(key, path)
+            if key in found:
+                raise Refusal.of_field(field_path((*path, key)), "duplicate key")
+            found[key] = _check(item, (*path, key))
+        return found
+    if isinstance(value, list):
+        return [_check(item, (*path, index)) for index, item in enumerate(value)]
+    if isinstance(value, str):
+        check_text(value, path)
+    elif isinstance(value, float) and value - value != 0:
+        raise Refusal.of_field(field_path(path), "must be a finite number")
+    return value
+
+
+def _too_deep(path: tuple[str | int, ...]) -> Refusal:
+    return Refusal.of_field(field_path(path[:1]), f"nested deeper than {DEEPEST_NESTING} levels")

@@ -1,0 +1,98 @@
+"""What every `/v1` request passes before its route sees it."""
+
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+from fastapi import APIRouter, Request, Response, Security
+from fastapi.concurrency import run_in_threadpool
+from fastapi.dependencies.models import Dependant
+from fastapi.routing import APIRoute
+from fastapi.security import HTTPBearer
+from starlette.requests import ClientDisconnect
+
+from rackweave.api import bodies
+from rackweave.api.rate_limit import RateLimit
+from rackweave.control import access
+from rackweave.control.service import Service
+from rackweave.domain.access import Principal
+from rackweave.domain.errors import Code, Refusal
+
+_BEARER = HTTPBearer(
+    scheme_name="token", auto_error=False, description="A token's secret, such as the admin token."
+)
+
+
+def router(tag: str) -> APIRouter:
+    return APIRouter(prefix="/v1", tags=[tag], route_class=_Gate, dependencies=[Security(_BEARER)])
+
+
+class _Admitted(Request):
+    """A request whose body has been read and parsed, which FastAPI then need not do."""
+
+    raw = b""
+    document: Any = None
+
+    async def body(self) -> bytes:
+        return self.raw
+
+    async def json(self) -> Any:
+        return self.document
+
+
+class _Gate(APIRoute):
+    """The token comes first: a stranger gets no body parsed, and no hint of what is valid."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+        known = _query_names(self.dependant)
+
+        async def admit(original: Request) -> Response:
+            request = _Admitted(original.scope, original.receive)
+            request.state.principal = await _authenticate(request)
+            _check_parameters(request, known)
+            try:
+                request.raw = await bodies.read(request)
+            except ClientDisconnect:
+                raise Refusal(Code.MALFORMED_REQUEST, "the body was cut short") from None
+            if request.raw:
+                content_type = request.headers.get("content-type", "")
+                request.document = bodies.parse(request.raw, content_type)
+            if request.document and self.body_field is None:
+                raise Refusal.of_field("body", "this route takes none; see its query parameters")
+            return await handle(request)
+
+        return admit
+
+
+async def _authenticate(request: Request) -> Principal:
+    service: Service = request.app.state.service
+    rate_limit: RateLimit = request.app.state.rate_limit
+    credentials = await _BEARER(request)
+    try:
+        if credentials is None:
+            raise Refusal(Code.UNAUTHENTICATED, "send a token, as Authorization: Bearer TOKEN")
+        secret = credentials.credentials
+        who = await run_in_threadpool(lambda: service.database.read(access.authenticate, secret))
+    except Refusal as refusal:
+        if refusal.code is Code.UNAUTHENTICATED:
+            rate_limit.admit(request.client.host if request.client else "")
+        raise
+    rate_limit.admit(who.token_id)
+    return who
+
+
+def _check_parameters(request: Request, known: set[str]) -> None:
+    """Ignoring a mistyped filter, or a `dry_run` that does not exist, would be worse."""
+    for name, value in [*request.path_params.items(), *request.query_params.multi_items()]:
+        bodies.check_text(name + value, (name.replace("\0", ""),))
+    for name in request.query_params:
+        if name not in known:
+            takes = ", ".join(sorted(known)) or "none"
+            raise Refusal.of_field(name[:80], f"unknown parameter; this route takes {takes}")
+        if len(request.query_params.getlist(name)) > 1:
+            raise Refusal.of_field(name, "given more than once")
+
+
+def _query_names(dependant: Dependant) -> set[str]:
+    own = {parameter.alias for parameter in dependant.query_params}
+    return own.union(*map(_query_names, dependant.dependencies))

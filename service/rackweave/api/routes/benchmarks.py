@@ -1,0 +1,66 @@
+from typing import Annotated
+
+from fastapi import Path, Query
+
+from rackweave.api import gate
+from rackweave.api.call import Caller, InProject, Paging, Poster, Wait, errors, only
+from rackweave.control import benchmarks
+from rackweave.domain.benchmarks import Benchmark, BenchmarkPage, BenchmarkSpec, LogPage
+from rackweave.domain.errors import Code
+from rackweave.domain.states import BenchmarkState
+
+router = gate.router("benchmarks")
+
+BenchmarkId = Annotated[str, Path(description="A benchmark's id.")]
+
+
+@router.post(
+    "/benchmarks",
+    status_code=202,
+    openapi_extra=errors(Code.NOT_FOUND, Code.AMBIGUOUS_NAME, Code.WRONG_STATE, Code.IN_USE),
+)
+async def run_benchmark(spec: BenchmarkSpec, call: Poster, wait: Wait = 0) -> Benchmark:
+    """Queue a training run on a composed node. For admins and members.
+
+    The host's agent runs them one at a time, oldest first, once the composition is `ready`.
+    """
+    queued = await call.once(Benchmark, benchmarks.create, spec)
+    return await call.settled(queued, benchmarks.get, wait)
+
+
+@router.get("/benchmarks", openapi_extra=errors(Code.NOT_FOUND, Code.AMBIGUOUS_NAME))
+async def list_benchmarks(
+    call: Caller,
+    paging: Paging,
+    state: Annotated[BenchmarkState | None, Query(description="Only in this state.")] = None,
+    composition: Annotated[str | None, only("Only on this composition, by name or id.")] = None,
+    project: InProject = None,
+) -> BenchmarkPage:
+    """List benchmarks. A member sees those of their own project."""
+    return await call.read(benchmarks.page, paging, project, composition, state)
+
+
+@router.get("/benchmarks/{benchmark}")
+async def get_benchmark(benchmark: BenchmarkId, call: Caller, wait: Wait = 0) -> Benchmark:
+    """Read a benchmark. It has settled when `succeeded`, `failed` or `cancelled`."""
+    return await call.settled(await call.read(benchmarks.get, benchmark), benchmarks.get, wait)
+
+
+@router.get("/benchmarks/{benchmark}/logs")
+async def list_benchmark_logs(
+    benchmark: BenchmarkId,
+    call: Caller,
+    paging: Paging,
+    after: Annotated[int, Query(ge=0, le=10**9, description="Only lines after this number.")] = 0,
+) -> LogPage:
+    """Read what a run has printed so far. To follow it, pass the last line's number as `after`."""
+    return await call.read(benchmarks.log_page, paging, benchmark, after)
+
+
+@router.post(
+    "/benchmarks/{benchmark}/cancel", status_code=202, openapi_extra=errors(Code.WRONG_STATE)
+)
+async def cancel_benchmark(benchmark: BenchmarkId, call: Poster, wait: Wait = 0) -> Benchmark:
+    """Cancel a benchmark. A running one is `cancelled` once all of its processes have ended."""
+    asked = await call.once(Benchmark, benchmarks.cancel, benchmark)
+    return await call.settled(asked, benchmarks.get, wait)

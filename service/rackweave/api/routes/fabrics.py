@@ -1,0 +1,68 @@
+from typing import Annotated
+
+from fastapi import Path
+from fastapi.concurrency import run_in_threadpool
+
+from rackweave.api import gate
+from rackweave.api.call import Caller, Paging, Poster, Wait, errors
+from rackweave.control import fabrics
+from rackweave.domain.errors import Code
+from rackweave.domain.inventory import Fabric, FabricPage, FabricSpec, FabricUpdate
+
+router = gate.router("fabrics")
+
+FabricRef = Annotated[str, Path(description="A fabric's name or id.", examples=["pod"])]
+
+
+@router.post(
+    "/fabrics", status_code=201, openapi_extra=errors(Code.NAME_TAKEN, Code.FABRIC_UNREACHABLE)
+)
+async def register_fabric(spec: FabricSpec, call: Poster) -> Fabric:
+    """Register a fabric, and answer after a first discovery of what is on it. For admins.
+
+    The `mock` driver's `topology` is a bundled name or an object, never a path.
+    """
+    if earlier := await call.earlier_reply(Fabric):
+        return earlier
+    look = await run_in_threadpool(fabrics.first_look, call.who, spec)
+    return await call.once(Fabric, fabrics.register, spec, look)
+
+
+@router.get("/fabrics")
+async def list_fabrics(call: Caller, paging: Paging) -> FabricPage:
+    """List the registered fabrics."""
+    return await call.read(fabrics.page, paging)
+
+
+@router.get("/fabrics/{fabric}")
+async def get_fabric(fabric: FabricRef, call: Caller, wait: Wait = 0) -> Fabric:
+    """Read a fabric. It has settled when no discovery is pending."""
+    return await call.settled(await call.read(fabrics.get, fabric), fabrics.get, wait)
+
+
+@router.patch("/fabrics/{fabric}", status_code=202)
+async def configure_fabric(
+    fabric: FabricRef, update: FabricUpdate, call: Caller, wait: Wait = 0
+) -> Fabric:
+    """Change the driver's settings, and discover again with them. For admins."""
+    changed = await call.write(fabrics.reconfigure, fabric, update)
+    return await call.settled(changed, fabrics.get, wait)
+
+
+@router.post("/fabrics/{fabric}/discover", status_code=202)
+async def discover_fabric(fabric: FabricRef, call: Poster, wait: Wait = 0) -> Fabric:
+    """Read the fabric again. For admins.
+
+    If that fails, `error` says why and the inventory stays as it was last seen.
+    """
+    asked = await call.once(Fabric, fabrics.rediscover, fabric)
+    return await call.settled(asked, fabrics.get, wait)
+
+
+@router.delete("/fabrics/{fabric}", status_code=204, openapi_extra=errors(Code.IN_USE))
+async def remove_fabric(fabric: FabricRef, call: Caller) -> None:
+    """Forget a fabric that no composition uses, with its inventory and agent tokens. For admins.
+
+    The hardware is not touched. Events and benchmark results are kept.
+    """
+    await call.write(fabrics.remove, fabric)

@@ -1,0 +1,28 @@
+from fastapi import APIRouter, Request
+
+from rackweave import __version__
+from rackweave.api.call import errors
+from rackweave.domain.errors import Code
+from rackweave.domain.values import View
+
+router = APIRouter(tags=["health"])
+
+
+class Status(View):
+    """The server's own state."""
+
+    status: str
+    version: str
+
+
+@router.get("/healthz")
+async def check_alive() -> Status:
+    """Whether the process is serving. Needs no token, and does not touch the database."""
+    return Status(status="ok", version=__version__)
+
+
+@router.get("/readyz", openapi_extra=errors(Code.UNAVAILABLE))
+def check_ready(request: Request) -> Status:
+    """Whether the server can do work: its database answers and it is not stopping. No token."""
+    request.app.state.service.check_ready()
+    return Status(status="ok", version=__version__)

@@ -1,0 +1,102 @@
+from typing import Annotated
+
+from fastapi import Path, Query
+
+from rackweave.api import gate
+from rackweave.api.call import Caller, InFabric, Paging, errors, only
+from rackweave.control import inventory
+from rackweave.domain.errors import Code
+from rackweave.domain.inventory import (
+    CapacityPage,
+    Device,
+    DeviceKind,
+    DevicePage,
+    DeviceUpdate,
+    Host,
+    HostPage,
+    HostUpdate,
+    SwitchPage,
+)
+from rackweave.domain.states import DeviceState, Health, HostState
+
+router = gate.router("inventory")
+
+HostRef = Annotated[str, Path(description="A host's name or id.", examples=["host-1"])]
+DeviceRef = Annotated[str, Path(description="A device's name or id.", examples=["gpu0"])]
+OfKind = Annotated[DeviceKind | None, Query(description="Only of this kind.")]
+
+_AMBIGUOUS = errors(Code.AMBIGUOUS_NAME)
+_UNKNOWN_FABRIC = errors(Code.NOT_FOUND)
+
+
+@router.get("/devices", openapi_extra=errors(Code.NOT_FOUND, Code.AMBIGUOUS_NAME))
+async def list_devices(
+    call: Caller,
+    paging: Paging,
+    fabric: InFabric = None,
+    kind: OfKind = None,
+    state: Annotated[DeviceState | None, Query(description="Only in this state.")] = None,
+    health: Annotated[Health | None, Query(description="Only of this health.")] = None,
+    model: Annotated[str | None, only("Only of this model, in any letter case.")] = None,
+    switch: Annotated[str | None, only("Only in the switch or chassis of this name.")] = None,
+    composition: Annotated[str | None, only("Only those that this composition holds.")] = None,
+) -> DevicePage:
+    """List devices, in the order in which they were discovered."""
+    wanted = inventory.DeviceFilter(fabric, kind, state, health, model, switch, composition)
+    return await call.read(inventory.device_page, paging, wanted)
+
+
+@router.get("/devices/{device}", openapi_extra=_AMBIGUOUS)
+async def get_device(device: DeviceRef, call: Caller, fabric: InFabric = None) -> Device:
+    """Read a device. A name is unique only within its fabric."""
+    return await call.read(inventory.get_device, device, fabric)
+
+
+@router.patch("/devices/{device}", openapi_extra=_AMBIGUOUS)
+async def update_device(
+    device: DeviceRef, update: DeviceUpdate, call: Caller, fabric: InFabric = None
+) -> Device:
+    """Take a device out of service, return it, or label it. For admins.
+
+    A composition that has the device keeps it.
+    """
+    return await call.write(inventory.update_device, device, fabric, update)
+
+
+@router.get("/hosts", openapi_extra=_UNKNOWN_FABRIC)
+async def list_hosts(
+    call: Caller,
+    paging: Paging,
+    fabric: InFabric = None,
+    state: Annotated[HostState | None, Query(description="Only in this state.")] = None,
+) -> HostPage:
+    """List hosts, with the state of their agents."""
+    return await call.read(inventory.host_page, paging, fabric, state)
+
+
+@router.get("/hosts/{host}", openapi_extra=_AMBIGUOUS)
+async def get_host(host: HostRef, call: Caller, fabric: InFabric = None) -> Host:
+    """Read a host. A name is unique only within its fabric."""
+    return await call.read(inventory.get_host, host, fabric)
+
+
+@router.patch("/hosts/{host}", openapi_extra=_AMBIGUOUS)
+async def update_host(
+    host: HostRef, update: HostUpdate, call: Caller, fabric: InFabric = None
+) -> Host:
+    """Take a host out of service, or return it. For admins. Its composition is left running."""
+    return await call.write(inventory.update_host, host, fabric, update)
+
+
+@router.get("/switches", openapi_extra=_UNKNOWN_FABRIC)
+async def list_switches(call: Caller, paging: Paging, fabric: InFabric = None) -> SwitchPage:
+    """List switches and expansion chassis. `parent` makes a tree of them."""
+    return await call.read(inventory.switch_page, paging, fabric)
+
+
+@router.get("/capacity", openapi_extra=_UNKNOWN_FABRIC)
+async def list_capacity(
+    call: Caller, paging: Paging, fabric: InFabric = None, kind: OfKind = None
+) -> CapacityPage:
+    """Count devices by kind and model: how many there are, and how many are free."""
+    return await call.read(inventory.capacity_page, paging, fabric, kind)

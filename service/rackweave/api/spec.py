@@ -1,0 +1,56 @@
+"""The OpenAPI description: FastAPI's, with each route's errors and examples added."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from rackweave.api import problems
+from rackweave.api.examples import example
+from rackweave.domain.errors import Code
+
+DESCRIPTION = """\
+Compose pooled GPUs, drives and NICs onto bare-metal hosts, and measure what you made.
+
+Press **Authorize** and paste a token. Then try `POST /v1/fabrics` and `POST /v1/compositions`
+with their examples.
+
+- A path takes a name or an id.
+- A change to a fabric answers 202 at once. Add `?wait=SECONDS` to answer when it has settled.
+- Errors are RFC 9457 problem documents with a stable `code`.
+- `/v1` only grows. Expect new fields, states and codes, and ignore those you do not know.
+"""
+
+_ANY_V1 = [
+    Code.UNAUTHENTICATED,
+    Code.FORBIDDEN,
+    Code.INVALID_REQUEST,
+    Code.RATE_LIMITED,
+    Code.UNAVAILABLE,
+]
+_WITH_BODY = [Code.MALFORMED_REQUEST, Code.BODY_TOO_LARGE, Code.UNSUPPORTED_MEDIA_TYPE]
+
+
+def complete(spec: dict[str, Any]) -> dict[str, Any]:
+    schemas = spec["components"]["schemas"]
+    for fastapi_error in ("HTTPValidationError", "ValidationError"):
+        schemas.pop(fastapi_error, None)
+    problem = problems.Problem.model_json_schema(ref_template="#/components/schemas/{model}")
+    schemas.update(problem.pop("$defs"), Problem=problem)
+    for path, operations in spec["paths"].items():
+        for method, operation in operations.items():
+            operation["responses"].pop("422", None)
+            for media in _json_bodies(operation):
+                media["example"] = example(media["schema"]["$ref"].rpartition("/")[2])
+            codes = [Code(code) for code in operation.pop("x-errors", [])]
+            if path.startswith("/v1/"):
+                codes += _ANY_V1
+                codes += [Code.NOT_FOUND] if "{" in path else []
+                codes += [Code.IDEMPOTENCY_KEY_REUSED] if method == "post" else []
+                codes += _WITH_BODY if "requestBody" in operation else []
+            operation["responses"].update(problems.describe(codes))
+    return spec
+
+
+def _json_bodies(operation: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    for part in (operation.get("requestBody", {}), *operation["responses"].values()):
+        if media := part.get("content", {}).get("application/json"):
+            yield media

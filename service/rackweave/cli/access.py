@@ -1,0 +1,76 @@
+"""whoami, and the project and token commands."""
+
+from typing import Annotated
+
+import typer
+
+from rackweave.cli import output
+from rackweave.cli.options import AsJson, connect, given, group
+from rackweave.domain.access import Role
+
+app = typer.Typer()
+projects = group("Create and list projects.")
+tokens = group("Issue and revoke tokens (for admins).")
+
+_PROJECT: output.Columns = {"name": "name", "created": output.moment("created_at"), "id": "id"}
+_TOKEN: output.Columns = {
+    "name": "name",
+    "role": "role",
+    "project": "project",
+    "host": "host",
+    "revoked": output.moment("revoked_at"),
+    "id": "id",
+}
+
+
+@app.command()
+def whoami(as_json: AsJson = False) -> None:
+    """Show which server and which token the CLI is using."""
+    remote = connect()
+    columns: output.Columns = {"server": lambda _: remote.url, **_TOKEN}
+    output.details(remote.call("GET", "whoami"), columns, as_json)
+
+
+@projects.command("create")
+def create_project(name: str, as_json: AsJson = False) -> None:
+    """Create a project."""
+    output.details(connect().call("POST", "projects", body={"name": name}), _PROJECT, as_json)
+
+
+@projects.command("list")
+def list_projects(as_json: AsJson = False) -> None:
+    """List projects."""
+    output.table(connect().items("projects"), _PROJECT, as_json, "no projects")
+
+
+@tokens.command(
+    "create", epilog="Example: rackweave token create ci --role member --project vision"
+)
+def create_token(
+    name: Annotated[str, typer.Argument(help="Shown in the event history as the actor.")],
+    role: Annotated[Role, typer.Option()],
+    project: Annotated[str | None, typer.Option(help="For a member; may limit a viewer.")] = None,
+    host: Annotated[str | None, typer.Option(help="For an agent.")] = None,
+    fabric: Annotated[str | None, typer.Option(help="Settles an ambiguous --host.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Issue a token. Only its secret goes to standard output, for use in $(...)."""
+    body = given(name=name, role=role, project=project, host=host, fabric=fabric)
+    token = connect().call("POST", "tokens", body=body)
+    if as_json:
+        output.print_json(token)
+    else:
+        output.note(f"issued {token['name']}; its secret cannot be shown again")
+        output.say(token["secret"])
+
+
+@tokens.command("list")
+def list_tokens(as_json: AsJson = False) -> None:
+    """List tokens."""
+    output.table(connect().items("tokens"), _TOKEN, as_json, "no tokens")
+
+
+@tokens.command()
+def revoke(name: str, as_json: AsJson = False) -> None:
+    """Revoke a token, by name or id."""
+    output.details(connect().call("DELETE", "tokens", name), _TOKEN, as_json)

@@ -1,0 +1,242 @@
+"""compose, resize, release, list and show."""
+
+from collections import Counter
+from itertools import groupby
+from typing import Annotated
+
+import typer
+
+from rackweave.cli import output, waiting
+from rackweave.cli.exits import Unsuccessful
+from rackweave.cli.options import AsJson, InFabric, InProject, Patience, Waiting, connect, given
+from rackweave.cli.shapes import (
+    Counts,
+    Devices,
+    Fpgas,
+    GpuModel,
+    Gpus,
+    MemoryDevices,
+    MinGpuMemory,
+    MinNvmeCapacity,
+    MixGpuModels,
+    Nics,
+    Nvme,
+    P2p,
+)
+from rackweave.domain.states import CompositionState, DeviceState
+from rackweave.remote import Json, Remote
+
+app = typer.Typer()
+
+Existing = Annotated[str, typer.Argument(metavar="NAME", help="A composition's name or id.")]
+Force = Annotated[bool, typer.Option("--force", help="Cancel a benchmark that is running on it.")]
+
+_SETTLED = {state.value for state in CompositionState if state.settled}
+
+
+@app.command(epilog="Example: rackweave compose big --gpus 16 --nvme 2")
+def compose(
+    name: Annotated[str, typer.Argument(help="A name for the composition.")],
+    gpus: Gpus = None,
+    nvme: Nvme = None,
+    nics: Nics = None,
+    fpgas: Fpgas = None,
+    memory_devices: MemoryDevices = None,
+    gpu_model: GpuModel = None,
+    min_gpu_memory: MinGpuMemory = None,
+    min_nvme_capacity: MinNvmeCapacity = None,
+    device: Devices = None,
+    p2p: P2p = None,
+    mix_gpu_models: MixGpuModels = None,
+    nodes: Annotated[int, typer.Option(help="How many nodes, all alike.")] = 1,
+    host: Annotated[str | None, typer.Option(help="On this host, not just any.")] = None,
+    fabric: InFabric = None,
+    project: Annotated[str | None, typer.Option(help="For this project (admins).")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the plan only.")] = False,
+    wait: Waiting = True,
+    patience: Patience = None,
+    as_json: AsJson = False,
+) -> None:
+    """Compose devices onto a host."""
+    counts = Counts(
+        gpus, nvme, nics, fpgas, memory_devices, gpu_model, min_gpu_memory, min_nvme_capacity
+    )
+    body = given(
+        name=name,
+        devices=counts.for_new(device or []),
+        node_count=nodes,
+        host=host,
+        fabric=fabric,
+        project=project,
+        p2p=p2p,
+        mix_gpu_models=mix_gpu_models,
+    )
+    remote = connect()
+    if dry_run:
+        _print_plan(remote.call("POST", "plans", body=body), as_json)
+    else:
+        _see_through(
+            remote, remote.call("POST", "compositions", body=body), wait, patience, as_json
+        )
+
+
+@app.command(epilog="Example: rackweave resize big --gpus 8")
+def resize(
+    name: Existing,
+    gpus: Gpus = None,
+    nvme: Nvme = None,
+    nics: Nics = None,
+    fpgas: Fpgas = None,
+    memory_devices: MemoryDevices = None,
+    gpu_model: GpuModel = None,
+    min_gpu_memory: MinGpuMemory = None,
+    min_nvme_capacity: MinNvmeCapacity = None,
+    device: Devices = None,
+    p2p: P2p = None,
+    mix_gpu_models: MixGpuModels = None,
+    force: Force = False,
+    wait: Waiting = True,
+    patience: Patience = None,
+    as_json: AsJson = False,
+) -> None:
+    """Grow or shrink a composition in place. Kinds that you do not mention stay as they are."""
+    counts = Counts(
+        gpus, nvme, nics, fpgas, memory_devices, gpu_model, min_gpu_memory, min_nvme_capacity
+    )
+    if counts == Counts() and not device and p2p is None and mix_gpu_models is None:
+        raise typer.BadParameter("say what is to change, such as --gpus 8")
+    remote = connect()
+    now = remote.call("GET", "compositions", name)
+    body = given(
+        devices=counts.applied_to(now, device or []), p2p=p2p, mix_gpu_models=mix_gpu_models
+    )
+    changing = remote.call("PATCH", "compositions", now["id"], body=body, force=force)
+    _see_through(remote, changing, wait, patience, as_json)
+
+
+@app.command(epilog="Example: rackweave release big")
+def release(
+    name: Existing,
+    force: Force = False,
+    wait: Waiting = True,
+    patience: Patience = None,
+    as_json: AsJson = False,
+) -> None:
+    """Take a composition apart. Its drives are erased, and everything returns to the pool."""
+    remote = connect()
+    composition = remote.call("DELETE", "compositions", name, force=force)
+    if wait:
+        composition = follow(remote, composition, patience)
+    if as_json:
+        output.print_json(composition)
+    else:
+        output.say(f"{composition['name']} is {composition['state']}")
+
+
+@app.command("list")
+def list_compositions(
+    state: Annotated[
+        CompositionState | None, typer.Option(help="Only in this state. Default: all but released.")
+    ] = None,
+    project: InProject = None,
+    fabric: InFabric = None,
+    as_json: AsJson = False,
+) -> None:
+    """List compositions."""
+    columns: output.Columns = {
+        "name": "name",
+        "project": "project",
+        "state": "state",
+        "hosts": lambda c: _some([node["host"] for node in c["nodes"]]),
+        "each node": lambda c: _tally(c["nodes"][0]["devices"]),
+        "id": "id",
+    }
+    items = connect().items("compositions", state=state, project=project, fabric=fabric)
+    output.table(items, columns, as_json, "no compositions; make one with `rackweave compose`")
+
+
+@app.command()
+def show(name: Existing, as_json: AsJson = False) -> None:
+    """Show a composition and its devices."""
+    print_composition(connect().call("GET", "compositions", name), as_json)
+
+
+def follow(remote: Remote, composition: Json, patience: float | None = None) -> Json:
+    return waiting.follow(
+        composition,
+        lambda: remote.call("GET", "compositions", composition["id"], wait=waiting.ROUND_SECONDS),
+        lambda latest: latest["state"] in _SETTLED,
+        _status,
+        patience,
+    )
+
+
+def require_ready(composition: Json) -> None:
+    if composition["state"] != CompositionState.READY or composition["rolled_back"]:
+        why = f": {composition['reason']}" if composition["reason"] else ""
+        raise Unsuccessful(f"{composition['name']} is {composition['state']}{why}")
+
+
+def _see_through(
+    remote: Remote, composition: Json, wait: bool, patience: float | None, as_json: bool
+) -> None:
+    if wait:
+        composition = follow(remote, composition, patience)
+    print_composition(composition, as_json)
+    if wait:
+        require_ready(composition)
+
+
+def _status(composition: Json) -> waiting.Status:
+    devices = [device for node in composition["nodes"] for device in node["devices"]]
+    attached = sum(device["state"] == DeviceState.ATTACHED for device in devices)
+    text = f"{composition['name']}: {composition['state']}, {attached} of {len(devices)} attached"
+    if composition["reason"]:
+        text += f" ({composition['reason']})"
+    releasing = composition["state"] == CompositionState.RELEASING
+    return text, len(devices) - attached if releasing else attached, len(devices) or None
+
+
+def print_composition(composition: Json, as_json: bool = False) -> None:
+    columns: output.Columns = {
+        "name": "name",
+        "id": "id",
+        "project": "project",
+        "state": "state",
+        "reason": "reason",
+        "peer-to-peer": lambda c: "on" if c["p2p"] else "off",
+        "verified": lambda c: all(node["verified"] for node in c["nodes"]),
+    }
+    output.details(composition, columns, as_json)
+    if not as_json:
+        _print_nodes(composition["nodes"])
+
+
+def _print_plan(plan: Json, as_json: bool) -> None:
+    if as_json:
+        output.print_json(plan)
+        return
+    output.say("\n".join(["A dry run: nothing was changed.", *plan["reasons"]]))
+    _print_nodes(plan["nodes"])
+
+
+def _print_nodes(nodes: list[Json]) -> None:
+    fields = ("kind", "model", "switch", "state", "health")
+    rows = []
+    for node in nodes:
+        for key, alike in groupby(node["devices"], lambda d: [d[field] for field in fields]):
+            names = [device["name"] for device in alike]
+            row = {"host": node["host"], "count": len(names), "devices": " ".join(names)}
+            rows.append(row | dict(zip(fields, key, strict=True)))
+    if rows:
+        print()
+        headings = ("host", "count", "kind", "model", "switch", "state", "health", "devices")
+        output.table(rows, {heading: heading for heading in headings}, False, "")
+
+
+def _tally(devices: list[Json]) -> str:
+    return ", ".join(f"{n} {kind}" for kind, n in Counter(d["kind"] for d in devices).items())
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if names[3:] else "")

@@ -1,0 +1,54 @@
+"""serve and agent: the commands that run until they are stopped."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rackweave.agent.loop import Agent
+from rackweave.domain.errors import Refusal
+from rackweave.remote import Remote
+from rackweave.settings import DEFAULT_PORT, AgentSettings, ServerSettings
+
+app = typer.Typer()
+
+
+def _start_logging() -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("rackweave").setLevel(logging.INFO)
+
+
+@app.command()
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0: any free one.")] = DEFAULT_PORT,
+    tls_cert: Annotated[Path | None, typer.Option(help="Serve HTTPS with this PEM chain.")] = None,
+    tls_key: Annotated[Path | None, typer.Option(help="Its private key.")] = None,
+) -> None:
+    """Run the service."""
+    # Imported here, so that the agent and the client commands load no server code.
+    from rackweave.server import Server
+
+    _start_logging()
+    Server(ServerSettings.load(tls_cert=tls_cert, tls_key=tls_key), host, port).run()
+
+
+@app.command(epilog="Example: RACKWEAVE_TOKEN=... rackweave agent --data-root /data")
+def agent(
+    data_root: Annotated[
+        list[Path] | None,
+        typer.Option(help="A folder under which jobs may read data. Repeatable. Default: none."),
+    ] = None,
+) -> None:
+    """Run this host's agent, which takes benchmarks from the service."""
+    _start_logging()
+    settings = AgentSettings.load(data_roots=data_root)
+    roots = [root.expanduser().absolute() for root in settings.data_roots]
+    for root in roots:
+        if not root.is_dir() or ".." in root.parts:
+            raise Refusal.of_field("data root", f"{root} must be a folder, written without '..'")
+    try:
+        Agent(Remote.of(settings), roots).serve()
+    except KeyboardInterrupt:
+        logging.getLogger(__name__).info("stopped")

@@ -1,0 +1,74 @@
+"""demo and sandbox."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rackweave.cli import benchmarks, compositions, output, sandbox
+from rackweave.cli.options import AsJson
+from rackweave.settings import DEFAULT_PORT
+
+app = typer.Typer()
+
+_ORANGE_NODE = {
+    "name": "orange",
+    "host": sandbox.HOST,
+    "devices": [{"kind": "gpu", "count": 16}, {"kind": "nvme", "count": 2}],
+    "p2p": True,
+}
+# The small preset on a GPU too, so that the demo is as short there and needs little memory.
+_TRAINING = {"composition": "orange", "workload": "resnet50", "preset": "small", "processes": 1}
+
+
+@app.command()
+def demo(as_json: AsJson = False) -> None:
+    """Compose a 16-GPU node on a simulated fabric, train on it, and give it back."""
+    output.note("== Starting a throw-away service and agent, with a simulated fabric")
+    with sandbox.running() as box:
+        remote = box.remote
+        output.note("== Composing 16 GPUs and 2 drives onto one host")
+        node = compositions.follow(remote, remote.call("POST", "compositions", body=_ORANGE_NODE))
+        compositions.require_ready(node)
+        if not as_json:
+            compositions.print_composition(node)
+
+        output.note("== Training a small ResNet")
+        run = benchmarks.follow(
+            remote, remote.call("POST", "benchmarks", body=_TRAINING), output.note
+        )
+        benchmarks.require_success(run)
+        if not as_json:
+            benchmarks.print_benchmark(run)
+
+        output.note("== Releasing")
+        compositions.follow(remote, remote.call("DELETE", "compositions", node["id"]))
+        counts = list(remote.items("capacity"))
+        free, total = (sum(count[field] for count in counts) for field in ("free", "total"))
+        output.note(f"{free} of {total} devices are free again")
+    if as_json:
+        output.print_json({"composition": node, "benchmark": run})
+
+
+@app.command("sandbox")
+def run_sandbox(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0: any free one.")] = DEFAULT_PORT,
+    data_root: Annotated[
+        list[Path] | None, typer.Option(help="A folder under which jobs may read data.")
+    ] = None,
+) -> None:
+    """Keep a throw-away service, agent and simulated fabric running, to explore."""
+    with suppress(KeyboardInterrupt), sandbox.running(port, data_root or []) as box:
+        output.say(
+            f"The fabric '{sandbox.FABRIC}' is simulated, and {sandbox.HOST} has an agent.\n"
+            f"Open {box.remote.url}/docs, press Authorize, and paste the token below.\n"
+            "Or use the CLI from another terminal:\n\n"
+            f"  export RACKWEAVE_URL={box.remote.url} RACKWEAVE_TOKEN={box.token}\n"
+            "  rackweave compose big --gpus 16 --nvme 2\n\n"
+            "Ctrl-C stops the sandbox and deletes all that is in it."
+        )
+        while True:
+            box.check_running()
+            time.sleep(0.5)

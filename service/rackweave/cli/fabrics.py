@@ -1,0 +1,146 @@
+"""fabric add, list, show, configure, discover and remove."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from rackweave import documents
+from rackweave.cli import output, waiting
+from rackweave.cli.exits import Exit, Unsuccessful
+from rackweave.cli.options import AsJson, connect, group
+from rackweave.remote import Json, Remote
+from rackweave.simulator.topology import Topology, bundled
+
+app = group("Register and manage fabrics (for admins).")
+
+Existing = Annotated[str, typer.Argument(metavar="NAME", help="A fabric's name or id.")]
+TopologyOption = Annotated[
+    str | None,
+    typer.Option(metavar="NAME_OR_FILE", help="For mock: a bundled name, or a YAML or JSON file."),
+]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="A driver setting: JSON, or text. Repeatable."),
+]
+
+_COLUMNS: output.Columns = {
+    "name": "name",
+    "driver": "driver",
+    "observed": output.moment("observed_at"),
+    "error": "error",
+    "id": "id",
+}
+
+
+@app.command(epilog="Example: rackweave fabric add pod --driver mock --topology orange-pod")
+def add(
+    name: Annotated[str, typer.Argument(help="A name for the fabric.")],
+    driver: Annotated[str, typer.Option(help="The driver, such as mock.")],
+    topology: TopologyOption = None,
+    settings: Settings = None,
+    as_json: AsJson = False,
+) -> None:
+    """Register a fabric, and discover what is on it."""
+    body = {"name": name, "driver": driver, "config": _config(topology, settings)}
+    remote = connect()
+    _print(remote, remote.call("POST", "fabrics", body=body), as_json)
+
+
+@app.command("list")
+def list_fabrics(as_json: AsJson = False) -> None:
+    """List fabrics."""
+    empty = "no fabrics; register one with `rackweave fabric add`"
+    output.table(connect().items("fabrics"), _COLUMNS, as_json, empty)
+
+
+@app.command()
+def show(name: Existing, as_json: AsJson = False) -> None:
+    """Show a fabric, with its switches and chassis."""
+    remote = connect()
+    _print(remote, remote.call("GET", "fabrics", name), as_json)
+
+
+@app.command(epilog="Example: rackweave fabric configure pod --set reprogram_seconds=5")
+def configure(
+    name: Existing,
+    topology: TopologyOption = None,
+    settings: Settings = None,
+    as_json: AsJson = False,
+) -> None:
+    """Change driver settings. KEY=null restores a default."""
+    if not (config := _config(topology, settings)):
+        raise typer.BadParameter("give --set or --topology")
+    remote = connect()
+    _await_discovery(
+        remote, remote.call("PATCH", "fabrics", name, body={"config": config}), as_json
+    )
+
+
+@app.command()
+def discover(name: Existing, as_json: AsJson = False) -> None:
+    """Read the fabric again, to find new, failed and moved devices."""
+    remote = connect()
+    _await_discovery(remote, remote.call("POST", "fabrics", name, "discover"), as_json)
+
+
+@app.command()
+def remove(name: Existing) -> None:
+    """Forget a fabric that is not in use. The hardware is not touched."""
+    connect().call("DELETE", "fabrics", name)
+    output.say(f"removed {name}")
+
+
+def _config(topology: str | None, settings: list[str] | None) -> Json:
+    config: Json = {}
+    if topology is not None:
+        config["topology"] = topology if topology in bundled() else _read_topology(topology)
+    for setting in settings or []:
+        key, equals, text = setting.partition("=")
+        if not equals or key in config:
+            raise typer.BadParameter(f"--set takes KEY=VALUE, and each key once: {key}")
+        config[key] = _json_or_text(key, text)
+    return config
+
+
+def _read_topology(name: str) -> Json:
+    path = Path(name).expanduser()
+    if not path.exists():
+        known = ", ".join(bundled())
+        raise typer.BadParameter(f"{name} is neither a file nor a bundled topology ({known})")
+    return documents.load(path, Topology).model_dump(mode="json", exclude_unset=True)
+
+
+def _json_or_text(key: str, text: str) -> Any:
+    try:
+        return json.loads(text, parse_constant=str)
+    except (ValueError, RecursionError) as error:
+        if text.lstrip().startswith(("{", "[")):
+            raise typer.BadParameter(f"--set {key} is not valid JSON: {error}") from None
+        return text
+
+
+def _await_discovery(remote: Remote, fabric: Json, as_json: bool) -> None:
+    fabric = waiting.follow(
+        fabric,
+        lambda: remote.call("GET", "fabrics", fabric["id"], wait=waiting.ROUND_SECONDS),
+        lambda latest: not latest["discovery_pending"],
+        lambda latest: (f"{latest['name']}: discovering", 0, None),
+    )
+    _print(remote, fabric, as_json)
+    if fabric["error"]:
+        raise Unsuccessful(f"discovery failed: {fabric['error']}", Exit.UNREACHABLE)
+
+
+def _print(remote: Remote, fabric: Json, as_json: bool) -> None:
+    output.details(fabric, _COLUMNS, as_json)
+    if not as_json:
+        print()
+        columns: output.Columns = {
+            "switch": "name",
+            "parent": "parent",
+            "uplink": lambda s: s["uplink_gbytes_per_s"] and f"{s['uplink_gbytes_per_s']:g} GB/s",
+            "devices": "device_count",
+        }
+        output.table(remote.items("switches", fabric=fabric["id"]), columns, False, "no switches")

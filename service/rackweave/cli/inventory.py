@@ -1,0 +1,149 @@
+"""capacity, and the device and host commands."""
+
+from typing import Annotated
+
+import typer
+
+from rackweave.cli import output
+from rackweave.cli.options import AsJson, InFabric, connect, given, group
+from rackweave.domain.inventory import DeviceKind
+from rackweave.domain.states import DeviceState, Health, HostState
+from rackweave.remote import Json
+
+app = typer.Typer()
+devices = group("List devices, and take them out of service.")
+hosts = group("List hosts, and take them out of service.")
+
+Existing = Annotated[str, typer.Argument(metavar="NAME", help="A name or an id.")]
+OfKind = Annotated[DeviceKind | None, typer.Option(help="Only of this kind.", case_sensitive=False)]
+
+_NO_FABRIC = "nothing found; is a fabric registered? See `rackweave fabric list`"
+
+
+def _size(device: Json) -> str | None:
+    size = device["memory_gib"] or device["capacity_gib"]
+    return size and f"{size:g} GiB"
+
+
+def _link(device: Json) -> str:
+    generation, lanes = device["link"]["generation"], device["link"]["lanes"]
+    return " ".join(filter(None, (generation and f"Gen{generation}", lanes and f"x{lanes}")))
+
+
+def _agent(host: Json) -> str | None:
+    return host["agent"] and ("online" if host["agent"]["online"] else "offline")
+
+
+def _same(*names: str) -> dict[str, str]:
+    return {name: name for name in names}
+
+
+_DEVICE: output.Columns = {
+    **_same("name", "fabric", "model"),
+    "size": _size,
+    **_same("switch", "state", "health", "composition"),
+}
+_HOST: output.Columns = {
+    **_same("name", "fabric", "switch", "state", "composition"),
+    "agent": _agent,
+}
+_SERVICE: output.Columns = {"in service": "in_service", **_same("note", "id")}
+_WHOLE_DEVICE: output.Columns = {
+    **_DEVICE,
+    **_same("host", "kind", "serial"),
+    "link": _link,
+    "labels": lambda device: ", ".join(f"{k}={v}" for k, v in device["labels"].items()),
+    **_SERVICE,
+}
+_WHOLE_HOST: output.Columns = {
+    **_HOST,
+    "data roots": lambda host: host["agent"] and ", ".join(host["agent"]["data_roots"]),
+    "max devices": "max_devices",
+    **_SERVICE,
+}
+
+
+@app.command()
+def capacity(fabric: InFabric = None, kind: OfKind = None, as_json: AsJson = False) -> None:
+    """Show how many devices of each kind and model are free."""
+    items = connect().items("capacity", fabric=fabric, kind=kind)
+    output.table(items, _same("kind", "model", "free", "total"), as_json, _NO_FABRIC)
+
+
+@devices.command("list")
+def list_devices(
+    fabric: InFabric = None,
+    kind: OfKind = None,
+    state: Annotated[DeviceState | None, typer.Option(help="Only in this state.")] = None,
+    health: Annotated[Health | None, typer.Option(help="Only of this health.")] = None,
+    model: Annotated[str | None, typer.Option(help="Only of this model.")] = None,
+    switch: Annotated[str | None, typer.Option(help="Only in this switch or chassis.")] = None,
+    composition: Annotated[str | None, typer.Option(help="Only in this composition.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List devices."""
+    items = connect().items(
+        "devices",
+        fabric=fabric,
+        kind=kind,
+        state=state,
+        health=health,
+        model=model,
+        switch=switch,
+        composition=composition,
+    )
+    output.table(items, _DEVICE, as_json, "no devices match")
+
+
+@hosts.command("list")
+def list_hosts(
+    fabric: InFabric = None,
+    state: Annotated[HostState | None, typer.Option(help="Only in this state.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List hosts."""
+    items = connect().items("hosts", fabric=fabric, state=state)
+    output.table(items, _HOST, as_json, "no hosts match")
+
+
+def _add_commands(commands: typer.Typer, noun: str, columns: output.Columns) -> None:
+    @commands.command(help=f"Show a {noun}.")
+    def show(name: Existing, fabric: InFabric = None, as_json: AsJson = False) -> None:
+        output.details(connect().call("GET", f"{noun}s", name, fabric=fabric), columns, as_json)
+
+    @commands.command(help=f"Take a {noun} out of service. Work that has it now goes on.")
+    def disable(
+        name: Existing,
+        note: Annotated[str | None, typer.Option(help="Why.")] = None,
+        fabric: InFabric = None,
+        as_json: AsJson = False,
+    ) -> None:
+        body = given(in_service=False, note=note)
+        changed = connect().call("PATCH", f"{noun}s", name, body=body, fabric=fabric)
+        output.details(changed, columns, as_json)
+
+    @commands.command(help=f"Return a {noun} to service.")
+    def enable(name: Existing, fabric: InFabric = None, as_json: AsJson = False) -> None:
+        changed = connect().call(
+            "PATCH", f"{noun}s", name, body={"in_service": True}, fabric=fabric
+        )
+        output.details(changed, columns, as_json)
+
+
+_add_commands(devices, "device", _WHOLE_DEVICE)
+_add_commands(hosts, "host", _WHOLE_HOST)
+
+
+@devices.command(epilog="Example: rackweave device label gpu0 rack=B4 owner=")
+def label(
+    name: Existing,
+    labels: Annotated[list[str], typer.Argument(metavar="KEY=VALUE...", help="KEY= removes one.")],
+    fabric: InFabric = None,
+    as_json: AsJson = False,
+) -> None:
+    """Set or remove a device's labels."""
+    if not all("=" in item for item in labels):
+        raise typer.BadParameter("write each label as KEY=VALUE")
+    body = {"labels": {key: value or None for key, value in (i.split("=", 1) for i in labels)}}
+    changed = connect().call("PATCH", "devices", name, body=body, fabric=fabric)
+    output.details(changed, _WHOLE_DEVICE, as_json)

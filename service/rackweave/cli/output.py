@@ -1,0 +1,101 @@
+"""Printing. Results go to standard output; progress and errors go to standard error."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from datetime import datetime
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from rackweave.remote import Json
+
+Columns = Mapping[str, str | Callable[[Json], Any]]
+"""For each heading, a field's name or a function of the item."""
+
+_COLOURS = {
+    "green": ("ready", "free", "succeeded", "ok", "online"),
+    "yellow": ("composing", "releasing", "claimed", "cleaning", "queued", "running", "warning"),
+    "red": ("failed", "degraded", "missing", "unavailable", "offline"),
+}
+_STYLES = {word: colour for colour, words in _COLOURS.items() for word in words}
+_UNWRAPPED = 10_000
+
+
+def console(stderr: bool = False) -> Console:
+    # A pipe has no width, and a wrapped row is of no use to grep.
+    width = None if (sys.stderr if stderr else sys.stdout).isatty() else _UNWRAPPED
+    return Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
+
+
+def plain(value: Any) -> str:
+    """Others' text must not be able to drive the terminal."""
+    if value is None or value == "":
+        return "-"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", str(value))
+
+
+def say(message: str) -> None:
+    print(plain(message), flush=True)
+
+
+def note(message: str) -> None:
+    print(plain(message), file=sys.stderr, flush=True)
+
+
+def print_json(document: Any) -> None:
+    print(json.dumps(document, indent=2), flush=True)
+
+
+def _cell(value: Any) -> Text:
+    return Text(plain(value), style=_STYLES.get(str(value), ""))
+
+
+def _value(item: Json, column: str | Callable[[Json], Any]) -> Any:
+    return item[column] if isinstance(column, str) else column(item)
+
+
+def _print(table: Table) -> None:
+    out = console()
+    with out.capture() as captured:
+        out.print(table)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()), flush=True)
+
+
+def table(items: Iterable[Json], columns: Columns, as_json: bool, empty: str) -> None:
+    rows = list(items)
+    if as_json:
+        print_json(rows)
+    elif not rows:
+        note(empty)
+    else:
+        grid = Table(box=None, pad_edge=False, header_style="bold")
+        for heading in columns:
+            grid.add_column(heading.upper(), overflow="fold")
+        for item in rows:
+            grid.add_row(*(_cell(_value(item, column)) for column in columns.values()))
+        _print(grid)
+
+
+def details(item: Json, columns: Columns, as_json: bool = False) -> None:
+    """One thing, a field to a line. Empty fields are left out."""
+    if as_json:
+        print_json(item)
+        return
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(style="bold")
+    grid.add_column(overflow="fold")
+    for heading, column in columns.items():
+        if (value := _value(item, column)) not in (None, ""):
+            grid.add_row(heading, _cell(value))
+    _print(grid)
+
+
+def moment(field: str) -> Callable[[Json], str | None]:
+    """A column that shows a time in the local zone."""
+    return lambda item: item[field] and f"{datetime.fromisoformat(item[field]).astimezone():%F %T}"

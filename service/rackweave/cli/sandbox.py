@@ -1,0 +1,83 @@
+"""A throw-away service and agent, which share nothing with a real installation."""
+
+import os
+import secrets
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from rackweave.cli.exits import Unsuccessful
+from rackweave.keeper import Kept
+from rackweave.remote import Remote
+from rackweave.settings import PREFIX, ClientSettings
+
+FABRIC = "pod"
+HOST = "host-1"
+
+_START_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    remote: Remote
+    token: str
+    processes: dict[str, Kept]
+    folder: Path
+
+    def check_running(self) -> None:
+        for name, kept in self.processes.items():
+            _check_running(name, kept, self.folder)
+
+
+@contextmanager
+def running(port: int = 0, data_roots: Sequence[Path] = ()) -> Iterator[Sandbox]:
+    """The `orange-pod` on the mock driver, with an agent on its first host."""
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="rackweave-")))
+        # The user's own settings may point at a real database or a real server.
+        base = {
+            name: value for name, value in os.environ.items() if not name.upper().startswith(PREFIX)
+        }
+
+        def start(arguments: list[str], **settings: str) -> Kept:
+            env = {PREFIX + name.upper(): value for name, value in settings.items()}
+            log = stack.enter_context((folder / f"{arguments[0]}.log").open("wb"))
+            command = [sys.executable, "-m", "rackweave", *arguments]
+            kept = Kept(command, {**base, **env, f"{PREFIX}DATA_DIR": str(folder)}, folder, log)
+            stack.callback(kept.stop)
+            return kept
+
+        token = f"rw_{secrets.token_urlsafe(32)}"
+        server = start(["serve", "--port", str(port)], admin_token=token)
+        remote = Remote(_await_url(server, folder), token)
+        config = {"topology": "orange-pod", "reprogram_seconds": 1}
+        remote.call("POST", "fabrics", body={"name": FABRIC, "driver": "mock", "config": config})
+        issued = remote.call("POST", "tokens", body={"name": HOST, "role": "agent", "host": HOST})
+        roots = [f"--data-root={root.absolute()}" for root in data_roots]
+        agent = start(["agent", *roots], url=remote.url, token=issued["secret"])
+        sandbox = Sandbox(remote, token, {"serve": server, "agent": agent}, folder)
+        while remote.call("GET", "hosts", HOST)["agent"] is None:
+            sandbox.check_running()
+            time.sleep(0.05)
+        yield sandbox
+
+
+def _await_url(server: Kept, folder: Path) -> str:
+    url_file = ClientSettings.model_construct(data_dir=folder).url_file
+    deadline = time.monotonic() + _START_SECONDS
+    while not url_file.exists():
+        _check_running("serve", server, folder)
+        if time.monotonic() > deadline:
+            raise Unsuccessful(f"the sandbox's server did not start in {_START_SECONDS} s")
+        time.sleep(0.05)
+    return url_file.read_text().strip()
+
+
+def _check_running(name: str, kept: Kept, folder: Path) -> None:
+    if kept.process.poll() is not None:
+        said = (folder / f"{name}.log").read_text(errors="replace").strip()[-2000:]
+        raise Unsuccessful(f"the sandbox's `rackweave {name}` ended: {said}")

@@ -1,0 +1,94 @@
+"""The options that describe a node, and the request lines that they stand for."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import typer
+
+from rackweave.cli.options import given
+from rackweave.domain.inventory import DeviceKind
+from rackweave.remote import Json
+
+
+def _option(*names: str, help: str, **more: Any) -> Any:
+    return typer.Option(*names, help=help, rich_help_panel="Each node", **more)
+
+
+Gpus = Annotated[int | None, _option(min=0, metavar="N", help="GPUs.")]
+Nvme = Annotated[int | None, _option(min=0, metavar="N", help="NVMe drives.")]
+Nics = Annotated[int | None, _option(min=0, metavar="N", help="Network cards.")]
+Fpgas = Annotated[int | None, _option(min=0, metavar="N", help="FPGAs.")]
+MemoryDevices = Annotated[int | None, _option(min=0, metavar="N", help="Memory devices.")]
+GpuModel = Annotated[str | None, _option(help="As `rackweave capacity` names it.")]
+MinGpuMemory = Annotated[float | None, _option(metavar="GIB", help="For each GPU.")]
+MinNvmeCapacity = Annotated[float | None, _option(metavar="GIB", help="For each drive.")]
+Devices = Annotated[list[str] | None, _option(help="This very device, on top. Repeatable.")]
+P2p = Annotated[
+    bool | None, _option("--p2p/--no-p2p", help="GPU peer-to-peer. Default: on from two GPUs.")
+]
+MixGpuModels = Annotated[
+    bool | None,
+    _option(
+        "--mix-gpu-models/--one-gpu-model", help="Whether GPUs may differ. Default: one model."
+    ),
+]
+
+
+@dataclass(frozen=True)
+class Counts:
+    gpus: int | None = None
+    nvme: int | None = None
+    nics: int | None = None
+    fpgas: int | None = None
+    memory_devices: int | None = None
+    gpu_model: str | None = None
+    min_gpu_memory: float | None = None
+    min_nvme_capacity: float | None = None
+
+    def _by_kind(self) -> dict[str, Json]:
+        """What was said about each kind, if anything was."""
+        said = {
+            DeviceKind.GPU: given(
+                count=self.gpus, model=self.gpu_model, min_memory_gib=self.min_gpu_memory
+            ),
+            DeviceKind.NVME: given(count=self.nvme, min_capacity_gib=self.min_nvme_capacity),
+            DeviceKind.NIC: given(count=self.nics),
+            DeviceKind.FPGA: given(count=self.fpgas),
+            DeviceKind.MEMORY: given(count=self.memory_devices),
+        }
+        return {kind.value: fields for kind, fields in said.items() if fields}
+
+    def for_new(self, exact: list[str]) -> list[Json]:
+        return _lines(self._by_kind(), exact)
+
+    def applied_to(self, composition: Json, exact: list[str]) -> list[Json]:
+        """A composition's request, with each kind that was mentioned replaced by one line."""
+        held = {d["id"]: d for node in composition["nodes"] for d in node["devices"]}
+        said = self._by_kind()
+        kept: list[Json] = []
+        before: dict[str, list[Json]] = {kind: [] for kind in said}
+        for line in composition["request"]["devices"]:
+            kind = line["kind"] or held.get(line["device"], {}).get("kind")
+            before.get(kind, kept).append(given(**line))
+        for kind, lines in before.items():
+            # With one line before, its model and sizes still hold unless they were given anew.
+            inherited = lines[0] if len(lines) == 1 and "kind" in lines[0] else {}
+            if len(lines) > 1 and any(line.keys() - {"kind", "count", "device"} for line in lines):
+                raise typer.BadParameter(f"it asks for {kind} in several ways; use the API's PATCH")
+            count = {"count": sum(line.get("count", 1) for line in lines)} if lines else {}
+            said[kind] = {**inherited, **count, **said[kind]}
+        return _lines(said, exact, kept)
+
+
+def _lines(said: dict[str, Json], exact: list[str], kept: list[Json] | None = None) -> list[Json]:
+    lines = list(kept or [])
+    for kind, fields in said.items():
+        if "count" not in fields:
+            flag = "--gpus" if kind == DeviceKind.GPU else "--nvme"
+            raise typer.BadParameter(f"also say how many, with {flag}")
+        if fields["count"]:
+            lines.append({"kind": kind, **fields})
+    lines += [{"device": name} for name in exact]
+    if not lines:
+        raise typer.BadParameter("a node needs at least one device, such as --gpus 4")
+    return lines

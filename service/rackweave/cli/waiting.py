@@ -1,0 +1,75 @@
+"""Waiting for the server, with something to look at."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+from rackweave.cli import output
+from rackweave.cli.exits import Exit, Unsuccessful
+from rackweave.remote import Json, RemoteError
+
+ROUND_SECONDS = 0.5
+_LONGEST_OUTAGE_SECONDS = 60
+
+Status = tuple[str, int, int | None]
+"""What is going on, how much of it is done, and of how much."""
+
+
+def follow(
+    first: Json,
+    refresh: Callable[[], Json],
+    settled: Callable[[Json], bool],
+    status: Callable[[Json], Status],
+    patience: float | None = None,
+) -> Json:
+    """Refresh a thing until it has settled, riding out a restart of the server."""
+    thing = first
+    started = heard = time.monotonic()
+    with _display() as show:
+        while not settled(thing):
+            show(status(thing))
+            if patience is not None and time.monotonic() - started >= patience:
+                message = f"stopped waiting; it goes on. {status(thing)[0]}"
+                raise Unsuccessful(message, Exit.STILL_WAITING)
+            try:
+                thing, heard = refresh(), time.monotonic()
+            except RemoteError as error:
+                if not error.passing or time.monotonic() - heard > _LONGEST_OUTAGE_SECONDS:
+                    raise
+                time.sleep(ROUND_SECONDS)
+            except KeyboardInterrupt:
+                output.note(f"stopped waiting; it goes on as {thing['id']}")
+                raise
+    return thing
+
+
+@contextmanager
+def _display() -> Iterator[Callable[[Status], None]]:
+    """A live bar on a terminal; elsewhere, a line each time that the words change."""
+    console = output.console(stderr=True)
+    words = TextColumn("{task.description}", markup=False)
+    bar = Progress(
+        SpinnerColumn(),
+        BarColumn(20),
+        TimeElapsedColumn(),
+        words,
+        console=console,
+        transient=True,
+        redirect_stdout=output.console().is_terminal,
+        disable=not console.is_terminal,
+    )
+    task = bar.add_task("", total=None)
+
+    def show(status: Status) -> None:
+        text, done, total = status
+        if bar.disable and text != bar.tasks[0].description:
+            output.note(text)
+        bar.update(task, description=output.plain(text), completed=done, total=total)
+
+    if bar.disable:
+        yield show
+    else:
+        with bar:
+            yield show

@@ -1,0 +1,131 @@
+"""Use cases for projects and tokens."""
+
+import hashlib
+import secrets
+
+from rackweave.control import events, lookup
+from rackweave.domain.access import (
+    DEFAULT_PROJECT,
+    READERS,
+    IssuedToken,
+    Principal,
+    Project,
+    ProjectPage,
+    ProjectSpec,
+    Role,
+    Token,
+    TokenPage,
+    TokenSpec,
+)
+from rackweave.domain.errors import Code, Refusal
+from rackweave.domain.events import SYSTEM
+from rackweave.domain.ids import new_id
+from rackweave.domain.pages import PageRequest
+from rackweave.store import access, tables
+from rackweave.store.transaction import Tx
+
+_FIRST_ADMIN = "admin"
+
+
+def new_secret() -> str:
+    return f"rw_{secrets.token_urlsafe(32)}"
+
+
+def _digest(secret: str) -> str:
+    # 256 random bits cannot be guessed, so a slow hash would only slow every request.
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def authenticate(tx: Tx, secret: str) -> Principal:
+    row = access.token_with_digest(tx, _digest(secret))
+    if row is None or row.revoked_at is not None:
+        raise Refusal(Code.UNAUTHENTICATED, "the token is unknown or was revoked")
+    return Principal(row.id, row.name, Role(row.role), row.project_id, row.host_id)
+
+
+def require_unrevoked(tx: Tx, who: Principal) -> None:
+    """For a request that has waited since its token was checked."""
+    row = tx.get(tables.tokens, who.token_id)
+    if row is None or row.revoked_at is not None:
+        raise Refusal(Code.UNAUTHENTICATED, "the token was revoked")
+
+
+def bootstrap(tx: Tx, admin_secret: str) -> bool:
+    """Set up the default project and the first admin. False if that token has been revoked."""
+    if not access.projects_named(tx, DEFAULT_PROJECT):
+        tx.insert(tables.projects, id=new_id("prj"), name=DEFAULT_PROJECT, created_at=tx.now)
+    if known := access.token_with_digest(tx, _digest(admin_secret)):
+        return known.revoked_at is None
+    # A changed setting is a rotation: the token that it replaces stops working.
+    access.delete_live_token_from_settings(tx)
+    token_id = new_id("tok")
+    tx.insert(
+        tables.tokens,
+        id=token_id,
+        name=_FIRST_ADMIN,
+        role=Role.ADMIN,
+        digest=_digest(admin_secret),
+        from_settings=True,
+        created_by=SYSTEM,
+        created_at=tx.now,
+    )
+    events.record(tx, None, "token.created", access.token(tx, token_id), "set the admin token")
+    return True
+
+
+def create_project(tx: Tx, who: Principal, spec: ProjectSpec) -> Project:
+    who.require(Role.ADMIN)
+    if access.projects_named(tx, spec.name):
+        raise Refusal.of_field("name", f"project '{spec.name}' exists", Code.NAME_TAKEN)
+    tx.insert(tables.projects, id=new_id("prj"), name=spec.name, created_at=tx.now)
+    project = lookup.project(tx, who, spec.name)
+    events.record(tx, who, "project.created", project, "created")
+    return Project.model_validate(project)
+
+
+def project_page(tx: Tx, who: Principal, request: PageRequest) -> ProjectPage:
+    who.require(*READERS)
+    rows, cursor = access.project_page(tx, request, only=who.project_id)
+    return ProjectPage(items=[Project.model_validate(row) for row in rows], next_cursor=cursor)
+
+
+def create_token(tx: Tx, who: Principal, spec: TokenSpec) -> IssuedToken:
+    who.require(Role.ADMIN)
+    if spec.name == _FIRST_ADMIN or access.live_tokens_named(tx, spec.name):
+        raise Refusal.of_field("name", f"a token is called '{spec.name}'", Code.NAME_TAKEN)
+    fabric_id = lookup.fabric_id(tx, spec.fabric)
+    token_id, secret = new_id("tok"), new_secret()
+    tx.insert(
+        tables.tokens,
+        id=token_id,
+        name=spec.name,
+        role=spec.role,
+        project_id=lookup.project_id(tx, who, spec.project),
+        host_id=None if spec.host is None else lookup.host(tx, spec.host, fabric_id, "host").id,
+        digest=_digest(secret),
+        created_by=who.name,
+        created_at=tx.now,
+    )
+    row = access.token(tx, token_id)
+    scope = row.project or row.host
+    events.record(tx, who, "token.created", row, spec.role + (f" for {scope}" if scope else ""))
+    return IssuedToken(**dict(Token.model_validate(row)), secret=secret)
+
+
+def token_page(tx: Tx, who: Principal, request: PageRequest) -> TokenPage:
+    who.require(Role.ADMIN)
+    rows, cursor = access.token_page(tx, request)
+    return TokenPage(items=[Token.model_validate(row) for row in rows], next_cursor=cursor)
+
+
+def own_token(tx: Tx, who: Principal) -> Token:
+    return Token.model_validate(access.token(tx, who.token_id))
+
+
+def revoke_token(tx: Tx, who: Principal, reference: str) -> Token:
+    who.require(Role.ADMIN)
+    row = lookup.token(tx, reference)
+    if row.revoked_at is None:
+        tx.update(tables.tokens, row.id, revoked_at=tx.now)
+        events.record(tx, who, "token.revoked", row, "revoked")
+    return Token.model_validate(access.token(tx, row.id))

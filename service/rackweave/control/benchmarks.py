@@ -1,0 +1,152 @@
+"""Use cases for benchmarks, on the user's side."""
+
+from pathlib import PurePosixPath
+from typing import Any
+
+from rackweave.control import events, lookup, views
+from rackweave.control.signals import RECONCILER
+from rackweave.domain.access import READERS, WRITERS, Principal
+from rackweave.domain.benchmarks import (
+    Benchmark,
+    BenchmarkPage,
+    BenchmarkSpec,
+    DataSource,
+    Job,
+    LogLine,
+    LogPage,
+)
+from rackweave.domain.errors import Code, Refusal
+from rackweave.domain.ids import new_id
+from rackweave.domain.pages import PageRequest
+from rackweave.domain.states import BenchmarkState, CompositionState, move
+from rackweave.store import benchmarks, compositions, tables
+from rackweave.store.transaction import Row, Tx
+
+_MOST_UNFINISHED = 1000
+
+
+def create(tx: Tx, who: Principal, spec: BenchmarkSpec) -> Benchmark:
+    who.require(*WRITERS)
+    found = lookup.composition(tx, who, spec.composition, "composition")
+    composition = tx.lock(tables.compositions, found.id)
+    if composition.state not in (CompositionState.COMPOSING, CompositionState.READY):
+        message = f"{composition.name} is {composition.state}"
+        raise Refusal.of_field("composition", message, Code.WRONG_STATE)
+    nodes = compositions.nodes_of(tx, composition.id)
+    if (spec.node is None and len(nodes) > 1) or (spec.node or 0) >= len(nodes):
+        message = f"a benchmark runs on one node; {composition.name} has 0 to {len(nodes) - 1}"
+        raise Refusal.of_field("node", message)
+    node = nodes[spec.node or 0]
+    if spec.data is not None:
+        _check_roots(tx, node, spec.data)
+    if len(benchmarks.unfinished(tx, composition.id)) >= _MOST_UNFINISHED:
+        message = f"{composition.name} already has {_MOST_UNFINISHED:,} benchmarks waiting"
+        raise Refusal.of_field("composition", message, Code.IN_USE)
+    benchmark_id = new_id("bmk")
+    tx.insert(
+        tables.benchmarks,
+        id=benchmark_id,
+        composition_id=composition.id,
+        node_id=node.id,
+        job=spec.model_dump(mode="json", include=set(Job.model_fields), exclude_none=True),
+        timeout_seconds=spec.timeout_seconds,
+        state=BenchmarkState.QUEUED,
+        created_by=who.name,
+        created_at=tx.now,
+    )
+    row = benchmarks.get(tx, benchmark_id)
+    events.record(tx, who, "benchmark.queued", row, f"{spec.workload} on {composition.name}")
+    tx.announce(node.host_id)
+    return views.benchmark(tx, row)
+
+
+def _check_roots(tx: Tx, node: Row, data: DataSource) -> None:
+    """An early answer, as a courtesy. The agent's own check is the one that guards the host."""
+    agent = tx.get(tables.agents, node.host_id)
+    if agent is None or agent.expires_at < tx.now:
+        return
+    for field, path in data.paths().items():
+        if not any(PurePosixPath(path).is_relative_to(root) for root in agent.data_roots):
+            roots = ", ".join(agent.data_roots) or "it has none; see `rackweave agent --data-root`"
+            message = f"not under a data root of the agent on {node.host_name} ({roots})"
+            raise Refusal.of_field(f"data.{field}", message)
+
+
+def get(tx: Tx, who: Principal, reference: str) -> Benchmark:
+    who.require(*READERS)
+    return views.benchmark(tx, lookup.benchmark(tx, who, reference))
+
+
+def page(
+    tx: Tx,
+    who: Principal,
+    request: PageRequest,
+    project: str | None,
+    composition: str | None,
+    state: BenchmarkState | None,
+) -> BenchmarkPage:
+    who.require(*READERS)
+    composition_id = composition and lookup.composition(tx, who, composition, "composition").id
+    project_id = lookup.project_id(tx, who, project)
+    rows, cursor = benchmarks.page(tx, request, project_id, composition_id, state)
+    return BenchmarkPage(items=[views.benchmark(tx, row) for row in rows], next_cursor=cursor)
+
+
+def log_page(tx: Tx, who: Principal, request: PageRequest, reference: str, after: int) -> LogPage:
+    who.require(*READERS)
+    rows, cursor = benchmarks.log_page(tx, request, lookup.benchmark(tx, who, reference).id, after)
+    return LogPage(items=[LogLine.model_validate(row) for row in rows], next_cursor=cursor)
+
+
+def cancel(tx: Tx, who: Principal, reference: str) -> Benchmark:
+    who.require(*WRITERS)
+    row = lock(tx, lookup.benchmark(tx, who, reference))
+    if row.state in (BenchmarkState.SUCCEEDED, BenchmarkState.FAILED):
+        raise Refusal(Code.WRONG_STATE, f"benchmark {row.id} has already {row.state}")
+    _stop(tx, who, row, f"cancelled by {who.name}")
+    return views.benchmark(tx, benchmarks.get(tx, row.id))
+
+
+def lock(tx: Tx, benchmark: Row) -> Row:
+    """A benchmark changes only under its composition's lock, so a release cannot miss a start."""
+    tx.lock(tables.compositions, benchmark.composition_id)
+    return benchmarks.get(tx, benchmark.id)
+
+
+def make_way(tx: Tx, who: Principal, composition: Row, done: str, force: bool) -> None:
+    """Refuse to pull devices from under a running job or, when forced, cancel the job."""
+    for row in benchmarks.unfinished(tx, composition.id):
+        if row.state != BenchmarkState.RUNNING or row.cancelling:
+            continue
+        if not force:
+            raise Refusal(
+                Code.IN_USE,
+                f"{composition.name} is running benchmark {row.id}; wait, cancel it, or use force",
+            )
+        _stop(tx, who, row, f"composition {composition.name} was {done} by force by {who.name}")
+
+
+def stop_all(tx: Tx, who: Principal | None, composition_id: str, why: str) -> None:
+    for row in benchmarks.unfinished(tx, composition_id):
+        _stop(tx, who, row, why)
+
+
+def _stop(tx: Tx, who: Principal | None, row: Row, why: str) -> None:
+    if row.state == BenchmarkState.QUEUED:
+        finish(tx, who, row, BenchmarkState.CANCELLED, why)
+    elif row.state == BenchmarkState.RUNNING and not row.cancelling:
+        # It stays `running` until the agent confirms: only then are its devices out of use.
+        tx.update(tables.benchmarks, row.id, cancelling=True, reason=why)
+        events.record(tx, who, "benchmark.cancel_requested", row, why)
+
+
+def finish(
+    tx: Tx, who: Principal | None, row: Row, state: BenchmarkState, reason: str | None, **more: Any
+) -> None:
+    state = move(row.state, state)
+    tx.update(tables.benchmarks, row.id, state=state, reason=reason, ended_at=tx.now, **more)
+    events.record(tx, who, f"benchmark.{state}", row, reason or state)
+    # A detach, or the next job, may be waiting for this one to end.
+    compositions.hasten(tx, node_id=row.node_id)
+    tx.announce(RECONCILER)
+    tx.announce(row.host_id)

@@ -1,0 +1,62 @@
+"""A device's state, which follows from its claim and from what the fabric last showed."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from rackweave.domain.states import BROKEN, DeviceState, Health
+from rackweave.store import inventory, tables
+from rackweave.store.transaction import Row, Tx
+
+
+def is_in_place(device: Row) -> bool:
+    """Whether a claimed device is attached to the host that it is claimed for."""
+    return bool(device.attached_host_id == device.claimed_for_host_id and not device.is_foreign)
+
+
+def is_leaving(device: Row) -> bool:
+    """Whether no shape, present or to roll back to, has a use for a claimed device."""
+    return not (device.wanted or device.committed)
+
+
+def is_taken(device: Row) -> bool:
+    """Whether someone else has it."""
+    attached_elsewhere = device.attached_host_id not in (None, device.claimed_for_host_id)
+    return bool(device.is_foreign or attached_elsewhere)
+
+
+def trouble(device: Row) -> str | None:
+    """Why a claimed device is of no use, in words that follow its name."""
+    if device.health == Health.MISSING:
+        return "is missing from the fabric"
+    if is_taken(device):
+        return "was taken by someone else" + (f", for {device.host}" if device.host else "")
+    if device.health == Health.FAILED:
+        return "has failed"
+    return None
+
+
+def _state(device: Row) -> DeviceState:
+    if device.node_id is not None:
+        if is_in_place(device):
+            return DeviceState.ATTACHED
+        erasing = is_leaving(device) and device.needs_erase
+        return DeviceState.CLEANING if erasing else DeviceState.CLAIMED
+    if is_taken(device):
+        return DeviceState.FOREIGN
+    if device.health in BROKEN or not device.in_service:
+        return DeviceState.UNAVAILABLE
+    return DeviceState.FREE
+
+
+def restate(tx: Tx, device_ids: Sequence[str]) -> None:
+    """Call after changing any fact about these devices, with their fabric locked."""
+    restate_rows(tx, inventory.devices_by_id(tx, device_ids))
+
+
+def restate_rows(tx: Tx, devices: Iterable[Row]) -> None:
+    moved = defaultdict(list)
+    for device in devices:
+        if (state := _state(device)) != device.state:
+            moved[state].append(device.id)
+    for state, ids in moved.items():
+        tx.update_all(tables.devices, ids, state=state)

@@ -1,0 +1,46 @@
+"""Writing and reading the history of who changed what."""
+
+from typing import Any
+
+from rackweave.control import lookup
+from rackweave.domain.access import READERS, Principal
+from rackweave.domain.events import SYSTEM, Event, EventPage
+from rackweave.domain.pages import PageRequest
+from rackweave.store import events, tables
+from rackweave.store.transaction import Row, Tx
+
+
+def record(
+    tx: Tx, who: Principal | None, action: str, subject: Row, message: str, **data: Any
+) -> None:
+    """Also wakes those who wait on the subject. Work of a project is visible to its members."""
+    owned = action.startswith(("composition.", "benchmark."))
+    tx.insert(
+        tables.events,
+        time=tx.now,
+        actor=who.name if who else SYSTEM,
+        actor_id=who.token_id if who else None,
+        action=action,
+        subject=getattr(subject, "name", subject.id),
+        subject_id=subject.id,
+        project_id=subject.project_id if owned else None,
+        message=message,
+        data=data,
+    )
+    tx.announce(subject.id)
+
+
+def page(
+    tx: Tx,
+    who: Principal,
+    request: PageRequest,
+    *,
+    project: str | None,
+    subject: str | None,
+    action: str | None,
+    actor: str | None,
+) -> EventPage:
+    who.require(*READERS)
+    project_id = lookup.project_id(tx, who, project)
+    rows, cursor = events.page(tx, request, project_id, subject, action, actor)
+    return EventPage(items=[Event.model_validate(row) for row in rows], next_cursor=cursor)

@@ -1,0 +1,117 @@
+"""One spell of work on one fabric: observe, take a step, observe again."""
+
+import logging
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from typing import Any, TypeVar
+
+from rackweave.control import convergence, events, observation, settling
+from rackweave.control.convergence import Apply, Step
+from rackweave.control.tenure import Tenure
+from rackweave.domain.errors import Code, Refusal
+from rackweave.drivers import DriverError, FabricDriver, registry
+from rackweave.settings import ServerSettings
+from rackweave.store import compositions, tables
+from rackweave.store.transaction import Row, Tx
+
+log = logging.getLogger(__name__)
+
+R = TypeVar("R")
+
+
+class FabricWorker:
+    def __init__(self, tenure: Tenure, settings: ServerSettings) -> None:
+        self._tenure = tenure
+        self._settings = settings
+
+    def run(self) -> None:
+        """Return when nothing more is due. No transaction is open during a driver call."""
+        try:
+            with closing(self._ask(self._open_driver)) as driver:
+                self._converge(driver)
+        except DriverError as error:
+            log.warning("cannot observe fabric %s: %s", self._tenure.fabric_name, error)
+            self._tenure.write(partial(self._lost_sight, error))
+
+    def _open_driver(self) -> FabricDriver[Any]:
+        fabric = self._tenure.fabric
+        driver_class, config = registry.configure(fabric.driver, fabric.config)
+        return driver_class(config, self._tenure)
+
+    def _converge(self, driver: FabricDriver[Any]) -> None:
+        done: Step | None = None
+        while True:
+            self._tenure.pause()
+            sighting = self._ask(lambda: observation.look(driver))
+            step = self._tenure.write(partial(self._decide, sighting, done))
+            if step is None:
+                return
+            try:
+                self._tenure.pause()
+                self._ask(partial(_take, step, driver))
+                done = step
+            except DriverError as error:
+                log.warning("fabric %s, %s: %s", step.node.fabric_name, step.node.host_name, error)
+                self._tenure.write(partial(self._note_failure, step, error))
+                done = None
+
+    def _decide(
+        self, sighting: observation.Sighting, done: Step | None, tx: Tx, fabric: Row
+    ) -> Step | None:
+        if done is not None:
+            convergence.succeeded(tx, done)
+        if self._superseded(fabric):
+            return None
+        for composition_id in sorted(observation.record(tx, fabric, sighting)):
+            settling.reassess(tx, composition_id)
+        self._report(tx, fabric, error=None)
+        return convergence.next_step(tx, fabric.id, sighting.capabilities, self._settings)
+
+    def _note_failure(self, step: Step, error: DriverError, tx: Tx, fabric: Row) -> None:
+        convergence.failed(tx, step, error, self._settings)
+        if self._superseded(fabric):
+            compositions.hasten(tx, fabric_id=fabric.id)
+
+    def _lost_sight(self, error: DriverError, tx: Tx, fabric: Row) -> None:
+        """The inventory stays as last seen: silence says nothing about what is free or gone."""
+        if self._superseded(fabric):
+            return
+        self._report(tx, fabric, str(error))
+        for node in compositions.due_nodes(tx, fabric.id, tx.now):
+            convergence.stumble(tx, node, f"cannot observe the fabric: {error}", self._settings)
+
+    def _superseded(self, fabric: Row) -> bool:
+        """Someone has asked for a fresh look, perhaps with new settings. A new spell takes it."""
+        return bool(fabric.revision != self._tenure.fabric.revision)
+
+    def _report(self, tx: Tx, fabric: Row, error: str | None) -> None:
+        if bool(error) != bool(fabric.error):
+            action = "fabric.unreachable" if error else "fabric.reachable"
+            events.record(tx, None, action, fabric, error or "answers again")
+        if fabric.discovery_pending or fabric.error != error:
+            tx.update(tables.fabrics, fabric.id, discovery_pending=False, error=error)
+            tx.announce(fabric.id)
+
+    def _ask(self, call: Callable[[], R]) -> R:
+        """A bug in a driver is an unknown outcome like any other, and must not stop the rest."""
+        try:
+            return call()
+        except DriverError:
+            raise
+        except Refusal as error:
+            if error.code is Code.UNAVAILABLE:
+                raise  # Our own database, which is no fault of the fabric.
+            raise DriverError(error.detail) from error
+        except Exception as error:
+            log.exception("the driver of fabric %s failed", self._tenure.fabric_name)
+            # Only the type: nobody has vouched that the message holds no secret.
+            message = f"the driver failed with {type(error).__name__}; see the server's log"
+            raise DriverError(message) from error
+
+
+def _take(step: Step, driver: FabricDriver[Any]) -> None:
+    if isinstance(step, Apply):
+        driver.apply(step.change)
+    else:
+        driver.erase(step.device.ref)

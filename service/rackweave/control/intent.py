@@ -1,0 +1,95 @@
+"""Changing what a composition is heading for: a new shape, a rollback, or its end.
+
+Requests and the reconciler both come through here, with the composition locked.
+"""
+
+from collections import Counter
+from typing import Any
+
+from rackweave.control import benchmarks, device_states, events, lookup, planning
+from rackweave.control.signals import RECONCILER
+from rackweave.domain.access import Principal
+from rackweave.domain.compositions import Shape
+from rackweave.domain.inventory import DeviceKind
+from rackweave.domain.states import CompositionState, move
+from rackweave.store import compositions, inventory, tables
+from rackweave.store.transaction import Row, Tx
+
+
+def lock(tx: Tx, composition_id: str) -> Row:
+    """Lock a composition, and before it the fabrics that it is on."""
+    fabric_ids = {node.fabric_id for node in compositions.nodes_of(tx, composition_id)}
+    for fabric_id in sorted(filter(None, fabric_ids)):
+        tx.lock(tables.fabrics, fabric_id)
+    return tx.lock(tables.compositions, composition_id)
+
+
+def claim(tx: Tx, composition_id: str, choice: planning.Choice) -> None:
+    """Make the chosen devices the wanted ones. The others stay held until the shape commits."""
+    nodes = {node.host_id: node.id for node in compositions.nodes_of(tx, composition_id)}
+    held = {device.id for device in inventory.devices_claimed_by(tx, list(nodes.values()))}
+    wanted = {d.id: nodes[node.host.id] for node in choice.placement.nodes for d in node.devices}
+    new = [{"device_id": key, "node_id": node} for key, node in wanted.items() if key not in held]
+    tx.insert_all(tables.claims, new)
+    tx.update_all(tables.claims, sorted(held & wanted.keys()), wanted=True)
+    tx.update_all(tables.claims, sorted(held - wanted.keys()), wanted=False)
+
+
+def pursue(tx: Tx, composition: Row, state: CompositionState, **changes: Any) -> None:
+    """Start a new generation of intent, and hand every node to the reconciler."""
+    tx.update(
+        tables.compositions,
+        composition.id,
+        state=move(composition.state, state),
+        generation=composition.generation + 1,
+        intended_at=tx.now,
+        updated_at=tx.now,
+        **changes,
+    )
+    shape = Shape.model_validate(changes.get("shape", composition.shape))
+    nodes = compositions.nodes_of(tx, composition.id)
+    devices = inventory.devices_claimed_by(tx, [node.id for node in nodes])
+    device_states.restate_rows(tx, devices)
+    gpus = Counter(d.node_id for d in devices if d.wanted and d.kind == DeviceKind.GPU)
+    fabrics = {key: lookup.fabric(tx, key) for key in {node.fabric_id for node in nodes}}
+    for node in nodes:
+        p2p = planning.p2p_for(shape, fabrics[node.fabric_id], gpus[node.id])
+        tx.update(
+            tables.nodes, node.id, p2p=p2p, applied=False, due_at=tx.now, attempts=0, holdup=None
+        )
+    tx.announce(RECONCILER)
+
+
+def release(tx: Tx, who: Principal | None, composition: Row, failure: str | None = None) -> None:
+    benchmarks.stop_all(tx, who, composition.id, f"composition {composition.name} was given up")
+    compositions.abandon_claims(tx, _node_ids(tx, composition))
+    pursue(
+        tx,
+        composition,
+        CompositionState.RELEASING,
+        tentative=False,
+        rolled_back=failure is not None,
+        reason=failure,
+    )
+
+
+def roll_back(tx: Tx, composition: Row, why: str) -> None:
+    """Head back to the last shape that was reached. A new composition has none, and fails."""
+    events.record(tx, None, "composition.rolling_back", composition, why)
+    if composition.committed_shape is None:
+        release(tx, None, composition, failure=why)
+        return
+    compositions.revert_claims(tx, _node_ids(tx, composition))
+    pursue(
+        tx,
+        composition,
+        CompositionState.COMPOSING,
+        shape=composition.committed_shape,
+        tentative=False,
+        rolled_back=True,
+        reason=f"the resize was rolled back: {why}",
+    )
+
+
+def _node_ids(tx: Tx, composition: Row) -> list[str]:
+    return [node.id for node in compositions.nodes_of(tx, composition.id)]

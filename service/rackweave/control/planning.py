@@ -1,0 +1,177 @@
+"""Putting a request and the stored inventory before the planner."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from rackweave import placement
+from rackweave.control import device_states, lookup
+from rackweave.domain.compositions import DeviceRequest, PlanSpec, Shape, Shortage
+from rackweave.domain.errors import Code, Refusal
+from rackweave.domain.inventory import Capabilities, DeviceKind
+from rackweave.domain.states import HostState
+from rackweave.placement import Candidate, Line, Need, NoFit, Placement, Pool, Shortfall, Site
+from rackweave.store import inventory, tables
+from rackweave.store.transaction import Row, Stale, Tx
+
+# Fabrics that fit are compared on their chassis counts. Past this many, the best so far will do.
+_MOST_FABRICS_COMPARED = 32
+_MOST_FABRICS_EXPLAINED = 3
+
+
+@dataclass(frozen=True)
+class Choice:
+    fabric: Row
+    shape: Shape
+    placement: Placement
+
+
+@dataclass(frozen=True)
+class _Request:
+    shape: Shape
+    need: Need
+    fabric_id: str | None
+    host_id: str | None = None
+
+
+def p2p_for(shape: Shape, fabric: Row, gpus: int) -> bool:
+    return gpus >= 2 and shape.p2p is not False and Capabilities(**fabric.capabilities).p2p
+
+
+def choose(tx: Tx, spec: PlanSpec, *, lock: bool) -> Choice:
+    """Place a new composition. With `lock`, the answer holds until the transaction ends."""
+    fabric_id, host_id = lookup.fabric_id(tx, spec.fabric), None
+    if spec.host is not None:
+        host = lookup.host(tx, spec.host, fabric_id, "host")
+        fabric_id, host_id = host.fabric_id, host.id
+    shape = Shape(devices=spec.devices, p2p=spec.p2p, mix_gpu_models=spec.mix_gpu_models)
+    request = replace(_resolve(tx, shape, spec.node_count, fabric_id), host_id=host_id)
+
+    fabric_id = request.fabric_id or _best_fabric(tx, request).id
+    fabric = tx.lock(tables.fabrics, fabric_id) if lock else lookup.fabric(tx, fabric_id)
+    outcome = _place(tx, request, fabric)
+    if isinstance(outcome, Placement):
+        return Choice(fabric, request.shape, outcome)
+    if request.fabric_id is None:
+        raise Stale("the best fabric filled up before it was locked")
+    raise _no_capacity([(fabric, outcome)])
+
+
+def choose_again(tx: Tx, shape: Shape, fabric: Row, nodes: Sequence[Row]) -> Choice:
+    """Place a new shape on a composition's own hosts. The fabric must be locked."""
+    request = _resolve(tx, shape, len(nodes), fabric.id)
+    usable: dict[str, list[Candidate]] = {node.id: [] for node in nodes}
+    claimed = inventory.devices_claimed_by(tx, list(usable))
+    # Listed last, what is out of service is the first to go when a node shrinks.
+    for device in sorted(claimed, key=lambda device: not device.in_service):
+        if not device_states.is_leaving(device) and not device_states.trouble(device):
+            usable[device.node_id].append(_candidate(device))
+    sites = [_site(inventory.host(tx, node.host_id), usable[node.id]) for node in nodes]
+    outcome = _lacks_p2p(request, fabric) or placement.reshape(
+        request.need, sites, _free_devices(tx, fabric)
+    )
+    if isinstance(outcome, NoFit):
+        raise _no_capacity([(fabric, outcome)])
+    return Choice(fabric, request.shape, outcome)
+
+
+def _resolve(tx: Tx, shape: Shape, node_count: int, fabric_id: str | None) -> _Request:
+    """Look up exact devices. The first one fixes the fabric, and each is kept by its id."""
+    lines: list[Line] = []
+    stored = []
+    for index, asked in enumerate(shape.devices):
+        if asked.device is None:
+            lines.append(Line(**asked.model_dump(exclude={"device"})))
+            stored.append(asked)
+            continue
+        field = f"devices[{index}].device"
+        if node_count > 1:
+            raise Refusal.of_field(field, "one device cannot be in several nodes")
+        device = lookup.device(tx, asked.device, fabric_id, field)
+        fabric_id = device.fabric_id
+        line = Line(DeviceKind(device.kind), 1, exact=_candidate(device))
+        if line in lines:
+            raise Refusal.of_field(field, f"{device.name} is named twice")
+        lines.append(line)
+        stored.append(DeviceRequest(device=device.id))
+    need = Need(tuple(lines), node_count, shape.mix_gpu_models)
+    return _Request(shape.model_copy(update={"devices": stored}), need, fabric_id)
+
+
+def _best_fabric(tx: Tx, request: _Request) -> Row:
+    need = request.need
+    wanted = {line.kind.value: need.per_node(line.kind) * need.node_count for line in need.lines}
+    outcomes = (
+        (fabric, _place(tx, request, fabric))
+        for fabric in inventory.fabrics_with_room(tx, need.node_count, wanted)
+    )
+    fitting = ((fabric, found) for fabric, found in outcomes if isinstance(found, Placement))
+    best: tuple[Row, Placement] | None = None
+    for fabric, found in islice(fitting, _MOST_FABRICS_COMPARED):
+        if best is None or found.spread < best[1].spread:
+            best = fabric, found
+        if found.spread == 0:
+            break
+    if best is not None:
+        return best[0]
+    misfits = []
+    for fabric in inventory.fabrics_with_most_free(tx, need.lines[0].kind, _MOST_FABRICS_EXPLAINED):
+        outcome = _place(tx, request, fabric)
+        if isinstance(outcome, Placement):
+            return fabric  # Freed while we looked.
+        misfits.append((fabric, outcome))
+    raise _no_capacity(misfits)
+
+
+def _place(tx: Tx, request: _Request, fabric: Row) -> Placement | NoFit:
+    hosts = [h for h in inventory.hosts_of(tx, fabric.id) if request.host_id in (None, h.id)]
+    pool = Pool([_site(h) for h in hosts if h.state == HostState.FREE], _free_devices(tx, fabric))
+    outcome = _lacks_p2p(request, fabric) or placement.place(request.need, pool)
+    if isinstance(outcome, Placement):
+        return outcome
+    return NoFit(tuple(_with_cause(tx, request, hosts, short) for short in outcome.shortfalls))
+
+
+def _with_cause(tx: Tx, request: _Request, hosts: Sequence[Row], short: Shortfall) -> Shortfall:
+    """The planner sees only what is free, so it cannot say why a thing is not."""
+    if short.what == "host" and not short.note:
+        busy = [f"{host.name} is {host.state}" for host in hosts if host.state != HostState.FREE]
+        return replace(short, note=", ".join(busy[:3]) + (", ..." if busy[3:] else ""))
+    for line in request.need.lines:
+        if line.exact is not None and short.what == str(line):
+            return replace(short, note=f"it is {lookup.device(tx, line.exact.id, None).state}")
+    return short
+
+
+def _lacks_p2p(request: _Request, fabric: Row) -> NoFit | None:
+    gpus = request.need.per_node(DeviceKind.GPU)
+    if request.shape.p2p and gpus >= 2 and not p2p_for(request.shape, fabric, gpus):
+        return NoFit((Shortfall("gpu with peer-to-peer", gpus, 0, "this fabric has none"),))
+    return None
+
+
+def _no_capacity(misfits: Sequence[tuple[Row, NoFit]]) -> Refusal:
+    found = [(fabric.name, short) for fabric, misfit in misfits for short in misfit.shortfalls]
+    return Refusal(
+        Code.INSUFFICIENT_CAPACITY,
+        "; ".join(f"{name}: {short}" for name, short in found) or "no fabric is registered",
+        shortages=[
+            Shortage(fabric=name, what=short.what, wanted=short.wanted, free=short.free)
+            for name, short in found
+        ],
+    )
+
+
+def _free_devices(tx: Tx, fabric: Row) -> list[Candidate]:
+    return [_candidate(row) for row in inventory.free_devices(tx, fabric.id)]
+
+
+def _site(host: Row, held: Sequence[Candidate] = ()) -> Site:
+    return Site(host.id, host.name, host.max_devices, tuple(held))
+
+
+def _candidate(row: Row) -> Candidate:
+    kind = DeviceKind(row.kind)
+    return Candidate(
+        row.id, row.name, kind, row.model, row.switch, row.memory_gib, row.capacity_gib
+    )

@@ -1,0 +1,87 @@
+"""Finding the fabrics that have work due, and giving each a worker of its own."""
+
+import logging
+import threading
+from datetime import UTC, datetime
+
+from rackweave.control.fabric_worker import FabricWorker
+from rackweave.control.signals import RECONCILER, Signals
+from rackweave.control.tenure import Tenure
+from rackweave.drivers import Interrupted
+from rackweave.settings import ServerSettings
+from rackweave.store import leases
+from rackweave.store.database import Database
+
+log = logging.getLogger(__name__)
+
+_POLL_SECONDS = 1.0
+_MOST_WORKERS = 64
+_STOP_SECONDS = 10
+
+
+class Reconciler:
+    def __init__(self, database: Database, signals: Signals, settings: ServerSettings) -> None:
+        self._database = database
+        self._signals = signals
+        self._settings = settings
+        self._wake = threading.Event()
+        self._stopping = False
+        self._workers: dict[Tenure, threading.Thread] = {}
+        self._dispatcher = threading.Thread(target=self._run, name="reconciler", daemon=True)
+
+    def start(self) -> None:
+        self._dispatcher.start()
+
+    def stop(self) -> None:
+        """Leave every fabric at the next safe point. Whoever comes next carries on from there."""
+        self._stopping = True
+        self._wake.set()
+        self._dispatcher.join()
+        workers = self._workers.copy()
+        for tenure in workers:
+            tenure.interrupt()
+        for thread in workers.values():
+            thread.join(_STOP_SECONDS)
+
+    def _run(self) -> None:
+        with self._signals.listening(RECONCILER, self._wake.set):
+            while not self._stopping:
+                delay = min(_POLL_SECONDS, self._settings.lease_seconds / 4)
+                try:
+                    # A worker inside a long driver call cannot renew its own lease.
+                    for tenure in self._workers.copy():
+                        tenure.keep_alive()
+                    delay = self._dispatch(delay)
+                except Exception:
+                    log.exception("the reconciler cannot look for work")
+                self._wake.wait(delay)
+                self._wake.clear()
+
+    def _dispatch(self, delay: float) -> float:
+        """Start what is due. Return how long it is until something else is, at most `delay`."""
+        work = self._database.read(leases.fabrics_with_work)
+        for fabric_id, due_at in sorted(work, key=lambda item: item[1]):
+            if (early := (due_at - datetime.now(UTC)).total_seconds()) > 0:
+                return min(delay, early)
+            if len(self._workers) >= _MOST_WORKERS:
+                break
+            if tenure := Tenure.begin(self._database, fabric_id, self._settings.lease_seconds):
+                name = f"fabric {tenure.fabric_name}"
+                thread = threading.Thread(target=self._work, args=(tenure,), name=name, daemon=True)
+                self._workers[tenure] = thread
+                thread.start()
+        return delay
+
+    def _work(self, tenure: Tenure) -> None:
+        try:
+            try:
+                FabricWorker(tenure, self._settings).run()
+            except Interrupted as why:
+                log.info("leaving fabric %s: %s", tenure.fabric_name, why)
+            tenure.end()
+        except Exception:
+            # The lease is left to run out, which spaces out the attempts.
+            log.exception("reconciling fabric %s failed", tenure.fabric_name)
+        finally:
+            del self._workers[tenure]
+            self._wake.set()

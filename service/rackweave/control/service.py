@@ -1,0 +1,70 @@
+"""The control plane as one thing to open, run and close."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import timedelta
+from pathlib import Path
+
+from rackweave.control import access
+from rackweave.control.janitor import Janitor
+from rackweave.control.reconciler import Reconciler
+from rackweave.control.signals import Signals
+from rackweave.domain.errors import Code, Refusal
+from rackweave.settings import ServerSettings
+from rackweave.store import migrate
+from rackweave.store.database import Database, ping
+
+log = logging.getLogger(__name__)
+
+_SHORTEST_SAFE_TOKEN = 20
+
+
+class Service:
+    def __init__(self, settings: ServerSettings) -> None:
+        self.settings = settings
+        self.signals = Signals()
+        self.database = Database(settings.database, self.signals.publish)
+        self.agent_patience = timedelta(seconds=settings.agent_timeout_seconds)
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        with ExitStack() as stack:
+            stack.callback(self.database.close)
+            self.settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            migrate.upgrade(self.database)
+            self._set_up_admin()
+            for part in (
+                Reconciler(self.database, self.signals, self.settings),
+                Janitor(self.database, self.agent_patience),
+            ):
+                part.start()
+                stack.callback(part.stop)
+            yield
+
+    def check_ready(self) -> None:
+        if self.signals.closed:
+            raise Refusal(Code.UNAVAILABLE, "the server is stopping")
+        self.database.read(ping)
+
+    def _set_up_admin(self) -> None:
+        if self.settings.admin_token is not None:
+            secret, source = self.settings.admin_token.get_secret_value(), "RACKWEAVE_ADMIN_TOKEN"
+        else:
+            secret, source = _kept_secret(self.settings.admin_token_file), "its file"
+            log.info("the admin token is in %s", self.settings.admin_token_file)
+        if len(secret) < _SHORTEST_SAFE_TOKEN:
+            log.warning("the admin token is short enough to guess; make it longer")
+        if not self.database.write(access.bootstrap, secret):
+            log.warning("the admin token was revoked; for a new one, change or delete %s", source)
+
+
+def _kept_secret(path: Path) -> str:
+    if path.exists() and (secret := path.read_text().strip()):
+        return secret
+    secret = access.new_secret()
+    path.unlink(missing_ok=True)
+    with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
+        file.write(secret + "\n")
+    return secret

@@ -1,0 +1,79 @@
+"""Where a composition ends up once the fabric has nothing more to do for it."""
+
+from collections.abc import Sequence
+
+from rackweave.control import device_states, events
+from rackweave.domain.states import CompositionState, move
+from rackweave.store import compositions, inventory, tables
+from rackweave.store.transaction import Row, Tx
+
+
+def host_trouble(host: Row) -> str | None:
+    if not host.present:
+        return f"{host.name} is missing from the fabric"
+    return f"{host.name} was taken by someone else" if host.is_foreign else None
+
+
+def conclude(tx: Tx, composition: Row) -> None:
+    """Called as each node comes to rest. The last one settles the composition."""
+    nodes = compositions.nodes_of(tx, composition.id)
+    if any(node.due_at is not None for node in nodes):
+        return
+    node_ids = [node.id for node in nodes]
+    if composition.state == CompositionState.RELEASING:
+        tx.update_all(tables.nodes, node_ids, host_id=None, fabric_id=None)
+        end = CompositionState.FAILED if composition.rolled_back else CompositionState.RELEASED
+        _enter(tx, composition, end, composition.reason)
+        tx.update(tables.compositions, composition.id, ended_at=tx.now)
+        return
+    if composition.tentative:
+        # Every node has the new shape, so there is no way back, and what was kept for it can go.
+        compositions.commit_claims(tx, node_ids)
+        tx.update(
+            tables.compositions, composition.id, tentative=False, committed_shape=composition.shape
+        )
+        devices = inventory.devices_claimed_by(tx, node_ids)
+        if shedding := sorted({d.node_id for d in devices if device_states.is_leaving(d)}):
+            device_states.restate_rows(tx, devices)
+            tx.update_all(tables.nodes, shedding, due_at=tx.now)
+            return
+    kept = composition.reason if composition.rolled_back else None
+    faults = _faults(tx, nodes)
+    state = CompositionState.DEGRADED if faults else CompositionState.READY
+    _enter(tx, composition, state, "; ".join(filter(None, (kept, faults))) or None)
+    for node in nodes:
+        tx.announce(node.host_id)  # Its agent may have a job waiting.
+
+
+def reassess(tx: Tx, composition_id: str) -> None:
+    """After the fabric changed under a composition: say so, but touch nothing."""
+    composition = tx.lock(tables.compositions, composition_id)
+    if composition.state not in (CompositionState.READY, CompositionState.DEGRADED):
+        return
+    faults = _faults(tx, compositions.nodes_of(tx, composition_id))
+    if faults and faults != composition.reason:
+        _enter(tx, composition, CompositionState.DEGRADED, faults)
+    elif not faults and composition.state == CompositionState.DEGRADED:
+        _enter(tx, composition, CompositionState.READY, None)
+
+
+def _faults(tx: Tx, nodes: Sequence[Row]) -> str:
+    found = []
+    for node in nodes:
+        host = inventory.host(tx, node.host_id)
+        if why := host_trouble(host):
+            found.append(why)
+        elif node.p2p and not host.p2p:
+            found.append(f"peer-to-peer is off on {host.name}")
+    for device in inventory.devices_claimed_by(tx, [node.id for node in nodes]):
+        if why := device_states.trouble(device):
+            found.append(f"{device.name} {why}")
+        elif not device_states.is_in_place(device):
+            found.append(f"{device.name} was detached by someone else")
+    return "; ".join(found[:10]) + (f"; and {len(found) - 10} more" if found[10:] else "")
+
+
+def _enter(tx: Tx, composition: Row, state: CompositionState, reason: str | None) -> None:
+    state = move(composition.state, state)
+    tx.update(tables.compositions, composition.id, state=state, reason=reason, updated_at=tx.now)
+    events.record(tx, None, f"composition.{state}", composition, reason or state)

@@ -1,0 +1,106 @@
+"""Rows as a caller sees them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from rackweave.domain.access import Principal, Role
+from rackweave.domain.benchmarks import Benchmark
+from rackweave.domain.compositions import Composition, Node
+from rackweave.domain.inventory import Agent, Device, Fabric, Host
+from rackweave.domain.states import BenchmarkState, CompositionState
+from rackweave.store import compositions as stored
+from rackweave.store import inventory
+from rackweave.store.transaction import Row, Tx
+
+
+def fabric(row: Row, who: Principal) -> Fabric:
+    config = row.config if who.role is Role.ADMIN else None
+    return Fabric.model_validate({**row._asdict(), "config": config})
+
+
+def _with_holder(row: Row, who: Principal | None) -> dict[str, Any]:
+    """The pool is shared, so all can see that a thing is taken, but not by whom."""
+    fields = row._asdict()
+    if who is not None and not who.sees(row.project_id):
+        fields.update(composition=None, composition_id=None)
+    return fields
+
+
+def host(tx: Tx, row: Row, who: Principal) -> Host:
+    agent = None
+    if row.agent_seen_at is not None:
+        agent = Agent(
+            online=row.agent_expires_at > tx.now,
+            version=row.agent_version,
+            seen_at=row.agent_seen_at,
+            data_roots=row.agent_data_roots,
+        )
+    return Host.model_validate({**_with_holder(row, who), "agent": agent})
+
+
+def device(row: Row, who: Principal | None = None) -> Device:
+    link = {"generation": row.link_generation, "lanes": row.link_lanes}
+    return Device.model_validate({**_with_holder(row, who), "link": link})
+
+
+def compositions(tx: Tx, rows: Sequence[Row]) -> list[Composition]:
+    nodes = stored.nodes_of(tx, *(row.id for row in rows))
+    devices = defaultdict(list)
+    for claimed in inventory.devices_claimed_by(tx, [node.id for node in nodes]):
+        devices[claimed.node_id].append(claimed)
+    nodes_of = defaultdict(list)
+    for node in nodes:
+        nodes_of[node.composition_id].append(node)
+    return [_composition(row, nodes_of[row.id], devices) for row in rows]
+
+
+def composition(tx: Tx, composition_id: str) -> Composition:
+    return compositions(tx, [stored.get(tx, composition_id)])[0]
+
+
+def _composition(row: Row, nodes: list[Row], devices: dict[str, list[Row]]) -> Composition:
+    # A resize shows the shape that it is heading for; a release, what is still to give back.
+    releasing = row.state == CompositionState.RELEASING
+    holdup = next((f"{node.host_name}: {node.holdup}" for node in nodes if node.holdup), None)
+    return Composition.model_validate(
+        {
+            **row._asdict(),
+            "reason": "; ".join(filter(None, (row.reason, holdup))) or None,
+            "request": row.shape,
+            "node_count": len(nodes),
+            "p2p": all(node.p2p for node in nodes),
+            "nodes": [
+                Node(
+                    host=node.host_name,
+                    host_id=node.host_id,
+                    fabric=node.fabric_name,
+                    p2p=node.p2p,
+                    verified=node.verified,
+                    devices=[device(d) for d in devices[node.id] if d.wanted or releasing],
+                )
+                for node in nodes
+            ],
+        }
+    )
+
+
+def benchmark(tx: Tx, row: Row) -> Benchmark:
+    parameters = dict(row.job)
+    return Benchmark.model_validate(
+        {
+            **row._asdict(),
+            "workload": parameters.pop("workload"),
+            "parameters": parameters,
+            "reason": _waiting_for(tx, row) if row.state == BenchmarkState.QUEUED else row.reason,
+            "result": row.measurement and {**row.measurement, **row.context},
+        }
+    )
+
+
+def _waiting_for(tx: Tx, row: Row) -> str:
+    if row.composition_state != CompositionState.READY:
+        return f"waiting for {row.composition} to be ready; it is {row.composition_state}"
+    if row.agent_expires_at is None or row.agent_expires_at < tx.now:
+        return f"waiting for an agent: run `rackweave agent` on {row.host}"
+    return f"waiting for its turn on {row.host}"

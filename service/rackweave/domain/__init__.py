@@ -1,0 +1,1 @@
+"""Values, states and errors. Nothing here imports another part of Rackweave."""

@@ -1,0 +1,114 @@
+"""Projects, tokens, and who is asking."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from rackweave.domain.errors import Code, FieldProblem, Refusal
+from rackweave.domain.pages import Page
+from rackweave.domain.values import Input, Name, Reference, View
+
+DEFAULT_PROJECT = "default"
+
+
+class Role(StrEnum):
+    ADMIN = "admin"
+    MEMBER = "member"
+    VIEWER = "viewer"
+    AGENT = "agent"
+
+
+READERS = (Role.ADMIN, Role.MEMBER, Role.VIEWER)
+WRITERS = (Role.ADMIN, Role.MEMBER)
+
+
+@dataclass(frozen=True)
+class Principal:
+    """The holder of a valid token. With a `project_id`, other projects' work does not exist."""
+
+    token_id: str
+    name: str
+    role: Role
+    project_id: str | None
+    host_id: str | None
+
+    def require(self, *roles: Role) -> None:
+        if self.role not in roles:
+            raise Refusal(
+                Code.FORBIDDEN,
+                f"this needs the role {' or '.join(roles)}; token '{self.name}' has {self.role}",
+            )
+
+    def sees(self, project_id: str | None) -> bool:
+        return self.project_id is None or self.project_id == project_id
+
+
+class ProjectSpec(Input):
+    """A project to create."""
+
+    name: Name
+
+
+class Project(View):
+    """A group of people who share their compositions and benchmarks."""
+
+    id: str
+    name: str
+    created_at: datetime
+
+
+class TokenSpec(Input):
+    """A token to issue."""
+
+    name: Name = Field(description="Shown in the event history as the actor.")
+    role: Role
+    project: Reference | None = Field(
+        default=None, description="Required for a member. Limits a viewer to that project."
+    )
+    host: Reference | None = Field(default=None, description="Required for an agent.")
+    fabric: Reference | None = Field(default=None, description="Settles an ambiguous `host`.")
+
+    @model_validator(mode="after")
+    def _scope_suits_the_role(self) -> Self:
+        required = {Role.MEMBER: "project", Role.AGENT: "host"}.get(self.role)
+        optional = {Role.VIEWER: "project", Role.AGENT: "fabric"}.get(self.role)
+        for field in ("project", "host", "fabric"):
+            given = getattr(self, field) is not None
+            if field == required and not given:
+                raise FieldProblem(f"required for the role {self.role}", field)
+            if given and field not in (required, optional):
+                raise FieldProblem(f"does not apply to the role {self.role}", field)
+        return self
+
+
+class Token(View):
+    """A credential, without its secret."""
+
+    id: str
+    name: str
+    role: Role
+    project: str | None
+    host: str | None
+    fabric: str | None
+    created_by: str
+    created_at: datetime
+    revoked_at: datetime | None
+
+
+class IssuedToken(Token):
+    """A new credential."""
+
+    secret: str | None = Field(
+        description="Shown this once and never stored, so null when a request is replayed."
+    )
+
+
+class ProjectPage(Page[Project]):
+    """A page of projects."""
+
+
+class TokenPage(Page[Token]):
+    """A page of tokens."""

@@ -1,0 +1,31 @@
+"""The history of who changed what."""
+
+from datetime import datetime
+from typing import Any
+
+from pydantic import Field
+
+from rackweave.domain.pages import Page
+from rackweave.domain.values import View
+
+SYSTEM = "(system)"
+"""The actor for what the server does by itself. No token can have this name."""
+
+
+class Event(View):
+    """One change, written in the same transaction as the change itself."""
+
+    id: int
+    time: datetime
+    actor: str = Field(description=f"A token's name, or `{SYSTEM}`.")
+    actor_id: str | None = Field(description="That token's id.")
+    action: str = Field(description="Such as `composition.ready`. New actions may appear.")
+    subject: str = Field(description="The name of what changed.")
+    subject_id: str
+    project: str | None
+    message: str
+    data: dict[str, Any]
+
+
+class EventPage(Page[Event]):
+    """A page of events."""

@@ -1,0 +1,22 @@
+"""Identifiers that say what they name and sort by age, so a page needs no second key."""
+
+import re
+import secrets
+import threading
+import time
+
+_SHAPE = re.compile(r"[a-z]{3}_[0-9a-f]{22}")
+_lock = threading.Lock()
+_last = 0
+
+
+def new_id(prefix: str) -> str:
+    """Milliseconds, then random bits; strictly increasing within one process."""
+    global _last
+    with _lock:
+        _last = max(_last + 1, (time.time_ns() // 1_000_000) << 44 | secrets.randbits(43))
+        return f"{prefix}_{_last:022x}"
+
+
+def is_id(text: str) -> bool:
+    return _SHAPE.fullmatch(text) is not None

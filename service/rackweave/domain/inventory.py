@@ -1,0 +1,181 @@
+"""Fabrics and what is on them."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Annotated, Any, Self
+
+from pydantic import Field
+
+from rackweave.domain.pages import Page
+from rackweave.domain.states import DeviceState, Health, HostState
+from rackweave.domain.values import Flag, Input, Line, Name, View
+
+
+class DeviceKind(StrEnum):
+    GPU = "gpu"
+    NVME = "nvme"
+    NIC = "nic"
+    FPGA = "fpga"
+    MEMORY = "memory"
+
+    @classmethod
+    def _missing_(cls, value: object) -> Self | None:
+        # People write "GPU" and "NVMe".
+        return next((kind for kind in cls if kind == str(value).strip().lower()), None)
+
+
+class Capabilities(View):
+    """What a fabric's driver can do."""
+
+    p2p: bool = Field(default=False, description="Switches GPU peer-to-peer on for a host.")
+    erase: bool = Field(default=False, description="Erases a drive securely.")
+    simulated: bool = Field(default=False, description="The devices are not real.")
+
+
+class FabricSpec(Input):
+    """A fabric to register."""
+
+    name: Name
+    driver: Line = Field(description="An installed driver, such as `mock`.")
+    config: dict[str, Any] = Field(default_factory=dict, description="The driver's settings.")
+
+
+class FabricUpdate(Input):
+    """New driver settings."""
+
+    config: dict[str, Any] = Field(
+        description="Each key replaces the stored one; null restores its default."
+    )
+
+
+class Fabric(View):
+    """One fabric manager, and all that it controls."""
+
+    id: str
+    name: str
+    driver: str
+    config: dict[str, Any] | None = Field(description="The driver's settings. For admins only.")
+    capabilities: Capabilities
+    discovery_pending: bool = Field(description="A discovery was asked for and has not ended.")
+    observed_at: datetime = Field(description="When the inventory was last read from the fabric.")
+    error: str | None = Field(description="Why the latest attempt to read it failed, if it did.")
+    created_at: datetime
+
+    @property
+    def settled(self) -> bool:
+        return not self.discovery_pending
+
+
+class Switch(View):
+    """A PCIe switch. An expansion chassis is a switch with devices in it."""
+
+    id: str
+    name: str
+    fabric: str
+    fabric_id: str
+    parent: str | None = Field(description="The switch above; null at the root.")
+    uplink_gbytes_per_s: float | None = Field(description="To the parent, one way.")
+    device_count: int
+
+
+class Agent(View):
+    """The agent on a host, as it last described itself."""
+
+    online: bool
+    version: str
+    seen_at: datetime
+    data_roots: list[str] = Field(description="The folders under which jobs may read data.")
+
+
+class Host(View):
+    """A bare-metal server that devices can be attached to."""
+
+    id: str
+    name: str
+    fabric: str
+    fabric_id: str
+    switch: str | None
+    max_devices: int | None
+    state: HostState
+    in_service: bool
+    note: str | None = Field(description="Why it is out of service.")
+    composition: str | None = Field(description="Null also when it is another project's.")
+    composition_id: str | None
+    agent: Agent | None = Field(description="Null until an agent has called in.")
+
+
+class Link(View):
+    """A device's PCIe link, as the fabric reports it."""
+
+    generation: int | None
+    lanes: int | None
+
+
+class Device(View):
+    """A pooled PCIe device."""
+
+    id: str
+    name: str
+    kind: DeviceKind
+    model: str
+    serial: str | None
+    memory_gib: float | None
+    capacity_gib: float | None
+    link: Link
+    fabric: str
+    fabric_id: str
+    switch: str | None = Field(description="The switch or chassis that holds it.")
+    state: DeviceState
+    health: Health
+    in_service: bool
+    note: str | None = Field(description="Why it is out of service.")
+    host: str | None = Field(description="The host that it was last seen attached to.")
+    composition: str | None = Field(description="Null also when it is another project's.")
+    composition_id: str | None
+    labels: dict[str, str]
+
+
+class HostUpdate(Input):
+    """Changes to a host. A field left out stays as it is."""
+
+    in_service: Flag | None = Field(
+        default=None, description="False keeps it out of new work; present work goes on."
+    )
+    note: Line | None = Field(default=None, description="Why. Cleared on return to service.")
+
+
+class DeviceUpdate(HostUpdate):
+    """Changes to a device. A field left out stays as it is."""
+
+    labels: Annotated[dict[Name, Line | None], Field(max_length=64)] | None = Field(
+        default=None, description="Labels to set; null removes one."
+    )
+
+
+class Capacity(View):
+    """How many devices of one kind and model there are."""
+
+    kind: DeviceKind
+    model: str
+    total: int
+    free: int
+
+
+class FabricPage(Page[Fabric]):
+    """A page of fabrics."""
+
+
+class SwitchPage(Page[Switch]):
+    """A page of switches."""
+
+
+class HostPage(Page[Host]):
+    """A page of hosts."""
+
+
+class DevicePage(Page[Device]):
+    """A page of devices."""
+
+
+class CapacityPage(Page[Capacity]):
+    """A page of device counts."""

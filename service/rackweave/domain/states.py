@@ -1,0 +1,93 @@
+"""Every state, and the moves between them. State names are part of the API."""
+
+from enum import StrEnum
+from typing import TypeVar
+
+
+class Health(StrEnum):
+    OK = "ok"
+    WARNING = "warning"
+    FAILED = "failed"
+    MISSING = "missing"
+
+
+BROKEN = frozenset({Health.FAILED, Health.MISSING})
+
+
+class DeviceState(StrEnum):
+    FREE = "free"
+    CLAIMED = "claimed"
+    ATTACHED = "attached"
+    CLEANING = "cleaning"
+    FOREIGN = "foreign"
+    UNAVAILABLE = "unavailable"
+
+
+class HostState(StrEnum):
+    FREE = "free"
+    COMPOSED = "composed"
+    FOREIGN = "foreign"
+    UNAVAILABLE = "unavailable"
+
+
+class CompositionState(StrEnum):
+    QUEUED = "queued"
+    COMPOSING = "composing"
+    READY = "ready"
+    DEGRADED = "degraded"
+    RELEASING = "releasing"
+    RELEASED = "released"
+    FAILED = "failed"
+
+    @property
+    def settled(self) -> bool:
+        return self in (self.READY, self.DEGRADED, self.RELEASED, self.FAILED)
+
+
+class BenchmarkState(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+    @property
+    def settled(self) -> bool:
+        return self not in (self.QUEUED, self.RUNNING)
+
+
+_C, _B = CompositionState, BenchmarkState
+_MOVES: dict[type[StrEnum], dict[StrEnum, set[StrEnum]]] = {
+    CompositionState: {
+        _C.QUEUED: {_C.COMPOSING, _C.RELEASING},
+        # A resize may arrive while the last change is still under way.
+        _C.COMPOSING: {_C.COMPOSING, _C.READY, _C.DEGRADED, _C.RELEASING},
+        _C.READY: {_C.COMPOSING, _C.DEGRADED, _C.RELEASING},
+        _C.DEGRADED: {_C.COMPOSING, _C.READY, _C.DEGRADED, _C.RELEASING},
+        # Only through `releasing`, so that an ended composition never holds anything.
+        _C.RELEASING: {_C.RELEASED, _C.FAILED},
+        _C.FAILED: {_C.RELEASED},
+        _C.RELEASED: set(),
+    },
+    BenchmarkState: {
+        _B.QUEUED: {_B.RUNNING, _B.CANCELLED},
+        _B.RUNNING: {_B.SUCCEEDED, _B.FAILED, _B.CANCELLED},
+        _B.SUCCEEDED: set(),
+        _B.FAILED: set(),
+        _B.CANCELLED: set(),
+    },
+}
+
+State = TypeVar("State", CompositionState, BenchmarkState)
+
+
+def can_move(current: str, to: State) -> bool:
+    states = type(to)
+    return to in _MOVES[states][states(current)]
+
+
+def move(current: str, to: State) -> State:
+    """Return `to`. An illegal move is a bug in the caller, which should have asked `can_move`."""
+    if not can_move(current, to):
+        raise RuntimeError(f"illegal move from {current} to {to}")
+    return to

@@ -1,0 +1,53 @@
+"""Base classes and constrained scalars shared by every request and reply."""
+
+import re
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from rackweave.domain.ids import is_id
+
+_NAME = r"^[A-Za-z0-9][A-Za-z0-9._-]*$"
+
+
+class Input(BaseModel):
+    """What a caller sends. An unknown field is refused: it is usually a typing mistake."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class View(BaseModel):
+    """What a caller gets. An unknown field is ignored: the reader may be older than the server."""
+
+    model_config = ConfigDict(frozen=True, from_attributes=True)
+
+
+def whole(low: int, high: int) -> Any:
+    """Bounds for an integer. Strict, or `true` would count as 1."""
+    return Field(ge=low, le=high, strict=True)
+
+
+def _check_name(name: str) -> str:
+    if not re.fullmatch(_NAME, name):
+        raise ValueError("use letters, digits, '.', '_' and '-', starting with a letter or digit")
+    if is_id(name):
+        raise ValueError("a name must not have the form of an id")
+    return name
+
+
+def _check_line(text: str) -> str:
+    if re.search(r"[\x00-\x1f\x7f-\x9f]", text):
+        raise ValueError("must be one line, with no control characters")
+    return text.strip()
+
+
+Name = Annotated[
+    str,
+    Field(min_length=1, max_length=63, json_schema_extra={"pattern": _NAME}),
+    AfterValidator(_check_name),
+]
+Line = Annotated[str, Field(min_length=1, max_length=255), AfterValidator(_check_line)]
+Reference = Line
+"""The name or the id of something that exists."""
+Flag = Annotated[bool, Field(strict=True)]
+Size = Annotated[float, Field(gt=0, le=1e9, strict=True)]

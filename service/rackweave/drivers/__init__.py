@@ -1,0 +1,40 @@
+"""The driver interface. What this module exports only ever grows."""
+
+from rackweave.domain.inventory import Capabilities, DeviceKind
+from rackweave.domain.states import Health
+from rackweave.drivers.base import (
+    DriverContext,
+    FabricDriver,
+    HostChange,
+    Observation,
+    ObservedDevice,
+    ObservedHost,
+    ObservedSwitch,
+)
+from rackweave.drivers.errors import (
+    ChangeRefused,
+    DriverError,
+    FabricBusy,
+    FabricTimeout,
+    FabricUnavailable,
+    Interrupted,
+)
+
+__all__ = [
+    "Capabilities",
+    "ChangeRefused",
+    "DeviceKind",
+    "DriverContext",
+    "DriverError",
+    "FabricBusy",
+    "FabricDriver",
+    "FabricTimeout",
+    "FabricUnavailable",
+    "Health",
+    "HostChange",
+    "Interrupted",
+    "Observation",
+    "ObservedDevice",
+    "ObservedHost",
+    "ObservedSwitch",
+]

@@ -1,0 +1,135 @@
+"""The contract between the reconciler and a fabric manager.
+
+A `ref` is the driver's own name for a host or a device. It must be unique within the fabric
+and stay the same for as long as that piece of hardware is there.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
+
+from pydantic import BaseModel
+
+from rackweave.domain.inventory import Capabilities, DeviceKind
+from rackweave.domain.states import Health
+from rackweave.drivers.errors import ChangeRefused
+
+Config = TypeVar("Config", bound=BaseModel)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ObservedSwitch:
+    name: str
+    parent: str | None = None
+    uplink_gbytes_per_s: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ObservedHost:
+    ref: str
+    name: str
+    switch: str | None = None
+    max_devices: int | None = None
+    p2p: bool = False
+    foreign: bool = False
+    """The fabric itself shows that it is someone else's."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ObservedDevice:
+    ref: str
+    name: str
+    kind: DeviceKind
+    model: str
+    serial: str | None = None
+    memory_gib: float | None = None
+    capacity_gib: float | None = None
+    link_generation: int | None = None
+    link_lanes: int | None = None
+    switch: str | None = None
+    health: Health = Health.OK
+    attached_to: str | None = None
+    """The ref of the host that has it, whoever attached it."""
+    foreign: bool = False
+    """The fabric itself shows that it is someone else's, attached or not."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Observation:
+    switches: Sequence[ObservedSwitch]
+    hosts: Sequence[ObservedHost]
+    devices: Sequence[ObservedDevice]
+
+
+@dataclass(frozen=True, kw_only=True)
+class HostChange:
+    """All that is to change on one host, so that the fabric is reprogrammed once."""
+
+    host: str
+    attach: tuple[str, ...] = ()
+    detach: tuple[str, ...] = ()
+    p2p: bool = False
+    release: bool = False
+    """We are done with the host: undo whatever was set up to hold it."""
+
+
+class DriverContext(Protocol):
+    """What Rackweave does for a driver."""
+
+    @property
+    def fabric_name(self) -> str: ...
+
+    def pause(self, seconds: float = 0) -> None:
+        """Wait, then raise `Interrupted` if this worker no longer holds the fabric.
+
+        Call it before each call that changes the fabric, and use it in place of `time.sleep`.
+        """
+
+    def recall(self) -> dict[str, Any]:
+        """What `remember` was last given for this fabric, on any server; empty at first."""
+
+    def remember(self, state: dict[str, Any]) -> None:
+        """Store JSON durably. Not for secrets. May raise `Interrupted`."""
+
+
+class FabricDriver(ABC, Generic[Config]):
+    """One fabric manager. An instance serves one thread for one spell of work, then is closed."""
+
+    config_model: ClassVar[type[BaseModel]]
+    """Validates a fabric's `config`, which is stored as given and shown to admins."""
+
+    def __init__(self, config: Config, context: DriverContext) -> None:
+        self.config = config
+        self.context = context
+
+    @abstractmethod
+    def capabilities(self) -> Capabilities:
+        """Asked after each successful `observe`, so it may depend on what that found."""
+
+    @abstractmethod
+    def observe(self) -> Observation:
+        """Report the whole fabric as it is now, and change nothing.
+
+        Raise a `DriverError` rather than report a part: what is left out counts as missing.
+        """
+
+    @abstractmethod
+    def apply(self, change: HostChange) -> None:
+        """Make the change, and return when the fabric shows it.
+
+        Safe to repeat: skip what is already so, and first clear up what an interrupted call
+        left behind. A change with nothing in it asks for just that clean-up.
+
+        Touch no device that the change does not name, and nothing that is someone else's.
+        Releasing a host that is gone, or is not ours, succeeds and does nothing to it.
+
+        After an error the change may be partly made; the reconciler observes before going on.
+        """
+
+    def erase(self, device: str) -> None:
+        """Erase a detached drive, and return when that is done. Safe to repeat."""
+        raise ChangeRefused("this driver cannot erase drives")
+
+    def close(self) -> None:
+        """Let go of connections and sessions."""

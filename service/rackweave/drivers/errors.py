@@ -1,0 +1,28 @@
+"""What a driver may raise. Users read these messages, so none may hold a secret."""
+
+
+class DriverError(Exception):
+    """The fabric did not do what was asked. Unless it is a `ChangeRefused`, we try again."""
+
+
+class ChangeRefused(DriverError):
+    """The fabric said no, and asking again will not help. The change is rolled back."""
+
+
+class FabricBusy(DriverError):
+    """Someone else is changing the fabric."""
+
+
+class FabricUnavailable(DriverError):
+    """The fabric manager cannot be reached, or its answer makes no sense."""
+
+
+class FabricTimeout(DriverError):
+    """No reply came, so the outcome is unknown."""
+
+
+class Interrupted(BaseException):
+    """This worker must leave the fabric at once, without so much as a clean-up call.
+
+    It is no `Exception`, so that a driver's own error handling cannot swallow it.
+    """

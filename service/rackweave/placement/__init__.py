@@ -1,0 +1,31 @@
+"""The planner: a need and an inventory go in, a placement or the reason for none comes out.
+
+It has no database, clock or driver, and the same input always gives the same answer.
+"""
+
+from rackweave.placement.model import (
+    Candidate,
+    Line,
+    Need,
+    NodePlacement,
+    NoFit,
+    Placement,
+    Pool,
+    Shortfall,
+    Site,
+)
+from rackweave.placement.planner import place, reshape
+
+__all__ = [
+    "Candidate",
+    "Line",
+    "Need",
+    "NoFit",
+    "NodePlacement",
+    "Placement",
+    "Pool",
+    "Shortfall",
+    "Site",
+    "place",
+    "reshape",
+]

@@ -1,0 +1,122 @@
+"""Calling a Rackweave server, for the CLI and the agent."""
+
+import ssl
+from collections.abc import Iterator
+from ipaddress import ip_address
+from pathlib import Path
+from typing import Any, Self
+from urllib.parse import quote
+
+import httpx
+
+from rackweave.domain.errors import Code, Refusal
+from rackweave.settings import DEFAULT_PORT, ClientSettings
+
+Json = dict[str, Any]
+
+_TIMEOUT_SECONDS = 60
+
+
+class RemoteError(Exception):
+    """The server said no. Its `code` may be newer than this program."""
+
+    def __init__(self, problem: Json) -> None:
+        super().__init__(problem["detail"])
+        self.problem = problem
+        self.code: str = problem["code"]
+
+    @property
+    def passing(self) -> bool:
+        """Whether the same request may work later."""
+        return self.code in (Code.UNAVAILABLE, Code.RATE_LIMITED, Code.INTERNAL_ERROR)
+
+
+class Remote:
+    def __init__(self, url: str, token: str, ca_cert: Path | None = None) -> None:
+        self.url = url
+        self._http = httpx.Client(
+            base_url=url,
+            headers={"Authorization": f"Bearer {token}"},
+            verify=_trust(ca_cert),
+            trust_env=not _is_local(url),  # A site's proxy cannot reach our loopback.
+        )
+
+    @classmethod
+    def of(cls, settings: ClientSettings) -> Self:
+        """Use the environment or, failing that, what a server on this machine left behind."""
+        own_url = _read(settings.url_file)
+        url = settings.url or own_url or f"http://127.0.0.1:{DEFAULT_PORT}"
+        local = _is_local(url) or url == own_url
+        if settings.token is not None:
+            return cls(url, settings.token.get_secret_value(), settings.ca_cert)
+        # The admin token of this machine's server is never offered to another.
+        if local and (token := _read(settings.admin_token_file)):
+            return cls(url, token, settings.ca_cert)
+        hint = ", or start a server here with `rackweave serve`" if local else ""
+        raise Refusal(Code.UNAUTHENTICATED, f"no token for {url}: set RACKWEAVE_TOKEN{hint}")
+
+    def call(self, method: str, *path: str, body: Json | None = None, **query: Any) -> Json:
+        """`path` lies below `/v1`. Query values that are None are left out."""
+        # Dots too, or the name ".." would be taken for a step up.
+        url = "/v1/" + "/".join(quote(part, safe="").replace(".", "%2E") for part in path)
+        try:
+            reply = self._http.request(
+                method,
+                url,
+                json=body,
+                params={name: value for name, value in query.items() if value is not None},
+                timeout=httpx.Timeout(_TIMEOUT_SECONDS + (query.get("wait") or 0), connect=10),
+            )
+            document: Json = reply.json() if reply.status_code != 204 else {}
+        except httpx.RequestError as error:
+            raise _unreachable(
+                f"cannot reach {self.url}: {error or type(error).__name__}"
+            ) from error
+        except ValueError:
+            document = {}
+        else:
+            if reply.is_success:
+                return document
+        if isinstance(document, dict) and {"code", "detail"} <= document.keys():
+            raise RemoteError(document)
+        raise _unreachable(f"{self.url} answered HTTP {reply.status_code}, and not as Rackweave")
+
+    def items(self, *path: str, **query: Any) -> Iterator[Json]:
+        """Every item of a list, over all of its pages."""
+        cursor = None
+        while True:
+            page = self.call("GET", *path, **{"limit": 1000, **query, "cursor": cursor})
+            yield from page["items"]
+            if (cursor := page["next_cursor"]) is None:
+                return
+
+
+def _unreachable(detail: str) -> RemoteError:
+    return RemoteError({"code": Code.UNAVAILABLE, "detail": detail})
+
+
+def _is_local(url: str) -> bool:
+    try:
+        parsed = httpx.URL(url)
+    except httpx.InvalidURL:
+        parsed = httpx.URL()
+    if parsed.scheme not in ("http", "https") or not parsed.host or parsed.userinfo:
+        raise Refusal(Code.INVALID_REQUEST, "RACKWEAVE_URL must look like https://HOST:8700")
+    try:
+        return parsed.host == "localhost" or ip_address(parsed.host).is_loopback
+    except ValueError:
+        return False
+
+
+def _trust(ca_cert: Path | None) -> ssl.SSLContext:
+    try:
+        return ssl.create_default_context(cafile=ca_cert)
+    except OSError as error:
+        raise Refusal(Code.INVALID_REQUEST, f"RACKWEAVE_CA_CERT: {ca_cert}: {error}") from error
+
+
+def _read(path: Path) -> str | None:
+    try:
+        return path.read_text().strip()
+    except OSError:
+        return None

@@ -1,0 +1,87 @@
+"""Configuration, from `RACKWEAVE_*` environment variables."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import platformdirs
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from rackweave.domain.errors import Code, Refusal, explain
+
+PREFIX = "RACKWEAVE_"
+DEFAULT_PORT = 8700
+
+
+class _Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True)
+
+    data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path("rackweave"))
+
+    @classmethod
+    def load(cls, **flags: Any) -> Self:
+        """Read the environment. A command-line flag that was given wins over it."""
+        try:
+            return cls(**{name: value for name, value in flags.items() if value is not None})
+        except ValidationError as error:
+            found = [f"{PREFIX}{str(at[0]).upper()}: {why}" for at, why in explain(error.errors())]
+            raise Refusal(Code.INVALID_REQUEST, "; ".join(found)) from None
+
+    @field_validator("data_dir")
+    @classmethod
+    def _expand(cls, path: Path) -> Path:
+        return path.expanduser().absolute()
+
+    @field_validator("admin_token", "token", check_fields=False)
+    @classmethod
+    def _fits_a_header(cls, token: SecretStr | None) -> SecretStr | None:
+        if token is None:
+            return None
+        # A token pasted from a file often brings its line end along.
+        secret = token.get_secret_value().strip()
+        if not (secret and secret.isascii() and secret.isprintable()):
+            raise ValueError("must be printable ASCII")
+        return SecretStr(secret)
+
+    @property
+    def admin_token_file(self) -> Path:
+        return self.data_dir / "admin-token"
+
+    @property
+    def url_file(self) -> Path:
+        """Where a running server leaves its address for the local CLI."""
+        return self.data_dir / "url"
+
+
+class ServerSettings(_Settings):
+    database_url: SecretStr | None = None
+    admin_token: SecretStr | None = None
+    tls_cert: Path | None = None
+    tls_key: Path | None = None
+    compose_timeout_seconds: float = Field(default=900, gt=0, le=86_400)
+    retry_seconds: float = Field(default=0.5, gt=0, le=30)
+    lease_seconds: float = Field(default=10, ge=1, le=3600)
+    agent_timeout_seconds: float = Field(default=30, ge=1, le=86_400)
+    requests_per_second: float = Field(default=1000, gt=0)
+
+    @property
+    def database(self) -> str:
+        if self.database_url:
+            return self.database_url.get_secret_value()
+        return f"sqlite:///{self.data_dir / 'rackweave.db'}"
+
+
+class ClientSettings(_Settings):
+    url: str | None = None
+    token: SecretStr | None = None
+    ca_cert: Path | None = None
+
+
+class AgentSettings(ClientSettings):
+    data_roots: Annotated[list[Path], NoDecode] = []
+
+    @field_validator("data_roots", mode="before")
+    @classmethod
+    def _split(cls, value: Any) -> Any:
+        return [p for p in value.split(os.pathsep) if p] if isinstance(value, str) else value

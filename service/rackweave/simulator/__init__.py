@@ -1,0 +1,1 @@
+"""One simulated fabric, with the rules of a Liqid director."""

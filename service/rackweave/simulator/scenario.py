@@ -1,0 +1,84 @@
+"""What a user sets up on a simulated fabric: hardware, delay, faults, and other people."""
+
+import hashlib
+from collections.abc import Callable
+from typing import Annotated, Any, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from rackweave.domain.errors import FieldProblem
+from rackweave.domain.values import Flag, Input, Name
+from rackweave.simulator.director import Director, Edit, Group, Machine, Wiring, compute_device
+from rackweave.simulator.faults import Fault
+from rackweave.simulator.topology import Topology, bundled
+
+_OTHERS = "others"
+
+
+class Scenario(Input):
+    topology: Topology
+    reprogram_seconds: Annotated[float, Field(ge=0, le=3600)] = 0
+    faults: list[Fault] = Field(default_factory=list, max_length=100)
+    failed_devices: list[Name] = Field(default_factory=list)
+    foreign_machines: dict[Name, list[Name]] = Field(default_factory=dict)
+    foreign_edit: Flag = False
+
+    @field_validator("topology", mode="before")
+    @classmethod
+    def _look_up(cls, value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        if value not in bundled():
+            raise ValueError(
+                f"not a bundled topology ({', '.join(bundled())}). "
+                "Send your own as an object: the server reads no files"
+            )
+        return bundled()[value]
+
+    @model_validator(mode="after")
+    def _names_what_exists(self) -> Self:
+        devices = self.topology.named_devices()
+        for index, name in enumerate(self.failed_devices):
+            if name not in devices:
+                raise FieldProblem(f"unknown device '{name}'", "failed_devices", index)
+        hosts = {host.name for host in self.topology.hosts}
+        for host, names in self.foreign_machines.items():
+            if host not in hosts:
+                raise FieldProblem("unknown host", "foreign_machines", host)
+            for name in names:
+                if devices.pop(name, None) is None:
+                    raise FieldProblem(f"'{name}' is unknown or repeated", "foreign_machines", host)
+        return self
+
+    def fingerprint(self) -> str:
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
+
+    def director(self, wiring: Wiring, sleep: Callable[[float], None]) -> Director:
+        return Director(
+            self.topology,
+            wiring,
+            faults=self.faults,
+            reprogram_seconds=self.reprogram_seconds,
+            sleep=sleep,
+        )
+
+    def stage(self, wiring: Wiring) -> None:
+        """Arm the faults, and play the other people, who take what they want by hand."""
+        wiring.calls.clear()
+        group = next((g for g in wiring.groups.values() if g.name == _OTHERS), None)
+        if group is None:
+            group = Group(id=max(wiring.groups, default=0) + 1, name=_OTHERS)
+            wiring.groups[group.id] = group
+        wiring.machines = {i: m for i, m in wiring.machines.items() if m.group != group.id}
+        for host, names in self.foreign_machines.items():
+            devices = {compute_device(host), *names}
+            wiring.take_out(devices)
+            number = max(wiring.machines, default=0) + 1
+            wiring.machines[number] = Machine(
+                id=number, name=f"{_OTHERS}{number}", group=group.id, devices=devices
+            )
+        their_edit = Edit(of="pool", target=group.id)
+        if self.foreign_edit:
+            wiring.edit = their_edit
+        elif wiring.edit == their_edit:
+            wiring.edit = None

@@ -1,0 +1,1 @@
+"""Tables and queries. The same SQL runs on SQLite and on PostgreSQL."""

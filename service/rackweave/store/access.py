@@ -1,0 +1,50 @@
+"""Queries on projects and tokens."""
+
+from collections.abc import Sequence
+
+import sqlalchemy as sa
+
+from rackweave.domain.ids import is_id
+from rackweave.domain.pages import PageRequest
+from rackweave.store import finding
+from rackweave.store.finding import Rows, where
+from rackweave.store.tables import fabrics, hosts, projects, tokens
+from rackweave.store.transaction import Row, Tx
+
+_TOKENS = sa.select(
+    tokens,
+    projects.c.name.label("project"),
+    hosts.c.name.label("host"),
+    fabrics.c.name.label("fabric"),
+).select_from(tokens.outerjoin(projects).outerjoin(hosts).outerjoin(fabrics))
+_LIVE = tokens.c.revoked_at.is_(None)
+
+
+def projects_named(tx: Tx, reference: str) -> Sequence[Row]:
+    return finding.named(tx, projects.select(), projects, reference)
+
+
+def project_page(tx: Tx, request: PageRequest, only: str | None) -> Rows:
+    return finding.page(tx, where(projects.select(), (projects.c.id, only)), projects.c.id, request)
+
+
+def token(tx: Tx, token_id: str) -> Row:
+    return tx.one(_TOKENS.where(tokens.c.id == token_id))
+
+
+def token_with_digest(tx: Tx, digest: str) -> Row | None:
+    return tx.first(tokens.select().where(tokens.c.digest == digest))
+
+
+def live_tokens_named(tx: Tx, reference: str) -> Sequence[Row]:
+    return finding.named(
+        tx, _TOKENS if is_id(reference) else _TOKENS.where(_LIVE), tokens, reference
+    )
+
+
+def token_page(tx: Tx, request: PageRequest) -> Rows:
+    return finding.page(tx, _TOKENS, tokens.c.id, request)
+
+
+def delete_live_token_from_settings(tx: Tx) -> None:
+    tx.run(tokens.delete().where(tokens.c.from_settings, _LIVE))

@@ -1,0 +1,79 @@
+"""Queries on compositions, their nodes and their claims."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from rackweave.domain.ids import is_id
+from rackweave.domain.pages import PageRequest
+from rackweave.domain.states import CompositionState
+from rackweave.store import finding
+from rackweave.store.finding import Rows, where
+from rackweave.store.tables import claims, compositions, nodes, projects
+from rackweave.store.transaction import Row, Tx
+
+_COMPOSITIONS = sa.select(compositions, projects.c.name.label("project")).join(projects)
+_LIVE = compositions.c.ended_at.is_(None)
+
+
+def get(tx: Tx, composition_id: str) -> Row:
+    return tx.one(_COMPOSITIONS.where(compositions.c.id == composition_id))
+
+
+def live_named(tx: Tx, reference: str, project_id: str | None) -> Sequence[Row]:
+    """An id finds an ended composition too; a name does not, since it is free again."""
+    query = where(_COMPOSITIONS, (compositions.c.project_id, project_id))
+    query = query if is_id(reference) else query.where(_LIVE)
+    return finding.named(tx, query, compositions, reference)
+
+
+def latest_named(tx: Tx, name: str, project_id: str | None) -> Row | None:
+    query = where(
+        _COMPOSITIONS, (compositions.c.project_id, project_id), (compositions.c.name, name)
+    )
+    return tx.first(query.order_by(compositions.c.id.desc()).limit(1))
+
+
+def page(
+    tx: Tx, request: PageRequest, project_id: str | None, fabric_id: str | None, state: str | None
+) -> Rows:
+    query = where(_COMPOSITIONS, (compositions.c.project_id, project_id))
+    if state is None:
+        shown = [state.value for state in CompositionState if state != CompositionState.RELEASED]
+        query = query.where(compositions.c.state.in_(shown))
+    else:
+        query = query.where(compositions.c.state == state)
+    if fabric_id is not None:
+        there = sa.select(nodes.c.composition_id).where(nodes.c.fabric_id == fabric_id)
+        query = query.where(compositions.c.id.in_(there))
+    return finding.page(tx, query, compositions.c.id, request)
+
+
+def nodes_of(tx: Tx, *composition_ids: str) -> Sequence[Row]:
+    query = nodes.select().where(nodes.c.composition_id.in_(composition_ids))
+    return tx.all(query.order_by(nodes.c.id))
+
+
+def due_nodes(tx: Tx, fabric_id: str, now: datetime, limit: int | None = None) -> Sequence[Row]:
+    query = nodes.select().where(nodes.c.fabric_id == fabric_id, nodes.c.due_at <= now)
+    return tx.all(query.order_by(nodes.c.due_at, nodes.c.id).limit(limit))
+
+
+def hasten(tx: Tx, *, fabric_id: str | None = None, node_id: str | None = None) -> None:
+    """Cut short the wait of nodes that still have work to do."""
+    chosen = nodes.c.id == node_id if node_id else nodes.c.fabric_id == fabric_id
+    tx.run(nodes.update().where(chosen, nodes.c.due_at > tx.now).values(due_at=tx.now))
+
+
+def commit_claims(tx: Tx, node_ids: Sequence[str]) -> None:
+    tx.run(claims.update().where(claims.c.node_id.in_(node_ids)).values(committed=claims.c.wanted))
+
+
+def revert_claims(tx: Tx, node_ids: Sequence[str]) -> None:
+    tx.run(claims.update().where(claims.c.node_id.in_(node_ids)).values(wanted=claims.c.committed))
+
+
+def abandon_claims(tx: Tx, node_ids: Sequence[str]) -> None:
+    chosen = claims.c.node_id.in_(node_ids)
+    tx.run(claims.update().where(chosen).values(wanted=False, committed=False))

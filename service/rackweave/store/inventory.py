@@ -1,0 +1,186 @@
+"""Queries on fabrics, switches, hosts and devices."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+
+import sqlalchemy as sa
+
+from rackweave.domain.pages import Order, PageRequest
+from rackweave.domain.states import DeviceState, HostState
+from rackweave.store import finding
+from rackweave.store.finding import Rows, where
+from rackweave.store.tables import (
+    agents,
+    claims,
+    compositions,
+    devices,
+    fabrics,
+    hosts,
+    nodes,
+    switches,
+)
+from rackweave.store.transaction import Row, Tx, chunks
+
+_HOLDER = (
+    compositions.c.name.label("composition"),
+    compositions.c.id.label("composition_id"),
+    compositions.c.project_id,
+)
+_HOST_STATE = sa.case(
+    (nodes.c.id.is_not(None), HostState.COMPOSED.value),
+    (~hosts.c.present, HostState.UNAVAILABLE.value),
+    (hosts.c.is_foreign | hosts.c.has_devices, HostState.FOREIGN.value),
+    (~hosts.c.in_service, HostState.UNAVAILABLE.value),
+    else_=HostState.FREE.value,
+)
+_HOSTS_AND_NODES = hosts.outerjoin(nodes, nodes.c.host_id == hosts.c.id)
+_HOSTS = sa.select(
+    hosts,
+    _HOST_STATE.label("state"),
+    fabrics.c.name.label("fabric"),
+    *_HOLDER,
+    *(column.label(f"agent_{column.name}") for column in agents.c),
+).select_from(
+    _HOSTS_AND_NODES.join(fabrics, fabrics.c.id == hosts.c.fabric_id)
+    .outerjoin(compositions, compositions.c.id == nodes.c.composition_id)
+    .outerjoin(agents, agents.c.host_id == hosts.c.id)
+)
+_DEVICES = sa.select(
+    devices,
+    fabrics.c.name.label("fabric"),
+    hosts.c.name.label("host"),
+    *_HOLDER,
+    claims.c.node_id,
+    claims.c.wanted,
+    claims.c.committed,
+    claims.c.needs_erase,
+    nodes.c.host_id.label("claimed_for_host_id"),
+).select_from(
+    devices.join(fabrics, fabrics.c.id == devices.c.fabric_id)
+    .outerjoin(hosts, hosts.c.id == devices.c.attached_host_id)
+    .outerjoin(claims, claims.c.device_id == devices.c.id)
+    .outerjoin(nodes, nodes.c.id == claims.c.node_id)
+    .outerjoin(compositions, compositions.c.id == nodes.c.composition_id)
+)
+_IS_FREE = devices.c.state == DeviceState.FREE.value
+
+
+def fabrics_named(tx: Tx, reference: str) -> Sequence[Row]:
+    return finding.named(tx, fabrics.select(), fabrics, reference)
+
+
+def fabric_page(tx: Tx, request: PageRequest) -> Rows:
+    return finding.page(tx, fabrics.select(), fabrics.c.id, request)
+
+
+def switch_page(tx: Tx, request: PageRequest, fabric_id: str | None) -> Rows:
+    inside = (devices.c.fabric_id == switches.c.fabric_id) & (devices.c.switch == switches.c.name)
+    query = sa.select(
+        switches,
+        fabrics.c.name.label("fabric"),
+        sa.select(sa.func.count()).where(inside).scalar_subquery().label("device_count"),
+    ).join(fabrics)
+    return finding.page(tx, where(query, (switches.c.fabric_id, fabric_id)), switches.c.id, request)
+
+
+def switches_of(tx: Tx, fabric_id: str) -> Sequence[Row]:
+    return tx.all(switches.select().where(switches.c.fabric_id == fabric_id))
+
+
+def hosts_named(tx: Tx, reference: str, fabric_id: str | None = None) -> Sequence[Row]:
+    return finding.named(tx, where(_HOSTS, (hosts.c.fabric_id, fabric_id)), hosts, reference)
+
+
+def host(tx: Tx, host_id: str) -> Row:
+    return tx.one(_HOSTS.where(hosts.c.id == host_id))
+
+
+def host_page(tx: Tx, request: PageRequest, fabric_id: str | None, state: str | None) -> Rows:
+    query = where(_HOSTS, (hosts.c.fabric_id, fabric_id), (_HOST_STATE, state))
+    return finding.page(tx, query, hosts.c.id, request)
+
+
+def hosts_of(tx: Tx, fabric_id: str) -> Sequence[Row]:
+    return tx.all(_HOSTS.where(hosts.c.fabric_id == fabric_id).order_by(hosts.c.id))
+
+
+def devices_named(tx: Tx, reference: str, fabric_id: str | None = None) -> Sequence[Row]:
+    return finding.named(tx, where(_DEVICES, (devices.c.fabric_id, fabric_id)), devices, reference)
+
+
+def device_page(
+    tx: Tx,
+    request: PageRequest,
+    *,
+    fabric_id: str | None,
+    composition_id: str | None,
+    model: str | None,
+    columns: Mapping[str, str | None],
+) -> Rows:
+    query = where(
+        _DEVICES,
+        (devices.c.fabric_id, fabric_id),
+        (compositions.c.id, composition_id),
+        (sa.func.lower(devices.c.model), model and sa.func.lower(model)),
+        *((devices.c[name], value) for name, value in columns.items()),
+    )
+    return finding.page(tx, query, devices.c.id, request)
+
+
+def devices_of(tx: Tx, fabric_id: str) -> Sequence[Row]:
+    return tx.all(_DEVICES.where(devices.c.fabric_id == fabric_id))
+
+
+def devices_by_id(tx: Tx, ids: Sequence[str]) -> list[Row]:
+    return _devices_with(tx, devices.c.id, ids)
+
+
+def devices_claimed_by(tx: Tx, node_ids: Sequence[str]) -> list[Row]:
+    return _devices_with(tx, claims.c.node_id, node_ids)
+
+
+def _devices_with(tx: Tx, column: sa.Column[str], values: Sequence[str]) -> list[Row]:
+    rows = [row for part in chunks(values) for row in tx.all(_DEVICES.where(column.in_(part)))]
+    return sorted(rows, key=lambda row: row.id)
+
+
+def free_devices(tx: Tx, fabric_id: str) -> Sequence[Row]:
+    query = devices.select().where(devices.c.fabric_id == fabric_id, _IS_FREE)
+    return tx.all(query.order_by(devices.c.id))
+
+
+def capacity_page(tx: Tx, request: PageRequest, fabric_id: str | None, kind: str | None) -> Rows:
+    start = finding.number(request.cursor or "0")
+    group = (devices.c.kind, devices.c.model)
+    total, free = sa.func.count().label("total"), sa.func.count().filter(_IS_FREE).label("free")
+    first = sa.func.min(devices.c.id)
+    query = (
+        where(sa.select(*group, total, free), (devices.c.fabric_id, fabric_id), (group[0], kind))
+        .group_by(*group)
+        .order_by(first.desc() if request.order is Order.NEWEST else first)
+    )
+    rows = tx.all(query)  # A site has few models, and they must all be counted to be ordered.
+    end = start + request.limit
+    return rows[start:end], str(end) if len(rows) > end else None
+
+
+def _free_count(kind: str) -> sa.ScalarSelect[int]:
+    here = (devices.c.fabric_id == fabrics.c.id) & _IS_FREE & (devices.c.kind == kind)
+    return sa.select(sa.func.count()).where(here).scalar_subquery()
+
+
+def fabrics_with_room(tx: Tx, host_count: int, wanted: Mapping[str, int]) -> Iterator[Row]:
+    """A coarse sieve, by counts alone; the planner has the last word."""
+    free_hosts = (
+        sa.select(sa.func.count())
+        .select_from(_HOSTS_AND_NODES)
+        .where(hosts.c.fabric_id == fabrics.c.id, _HOST_STATE.in_([HostState.FREE.value]))
+        .scalar_subquery()
+    )
+    enough = (_free_count(kind) >= count for kind, count in wanted.items())
+    query = fabrics.select().where(*enough, free_hosts >= host_count)
+    return finding.each(partial(finding.page, tx, query, fabrics.c.id), at_a_time=8)
+
+
+def fabrics_with_most_free(tx: Tx, kind: str, limit: int) -> Sequence[Row]:
+    return tx.all(fabrics.select().order_by(_free_count(kind).desc(), fabrics.c.id).limit(limit))

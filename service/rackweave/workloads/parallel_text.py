@@ -1,0 +1,126 @@
+"""A pair of parallel text files: reading, tokenising, and batching by length."""
+
+import codecs
+import io
+import itertools
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import sentencepiece
+
+from rackweave.workloads.order import WorkloadError
+from rackweave.workloads.transformer import BEGIN, END, LONGEST_SENTENCE, PAD, UNKNOWN
+
+MOST_PAIRS = 5_000_000
+_PAIRS_FOR_VOCABULARY = 100_000
+_CHUNK = 50_000
+
+
+def _lines(field: str, path: str) -> list[str]:
+    try:
+        with Path(path).open("rb") as raw:
+            utf16 = raw.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+        # Only a line feed ends a line: real corpora have stray carriage returns in sentences.
+        with Path(path).open(encoding="utf-16" if utf16 else "utf-8-sig", newline="\n") as file:
+            lines = [line.strip() for line in itertools.islice(file, MOST_PAIRS)]
+    except OSError as error:
+        raise WorkloadError(f"data.{field}: cannot read {path}: {error.strerror}") from None
+    except UnicodeError:
+        raise WorkloadError(f"data.{field}: {path} is not text in UTF-8 or UTF-16") from None
+    return lines
+
+
+def read_pairs(source: str, target: str) -> list[tuple[str, str]]:
+    sources, targets = _lines("source", source), _lines("target", target)
+    shared = min(len(sources), len(targets))
+    if any(sources[shared:]) or any(targets[shared:]):  # Blank lines at the end do no harm.
+        raise WorkloadError(
+            f"data: source has {len(sources):,} lines and target has {len(targets):,}; "
+            "they must match line for line"
+        )
+    pairs = list(zip(sources, targets, strict=False))
+    while pairs and not any(pairs[-1]):
+        pairs.pop()
+    if not any(all(pair) for pair in pairs):
+        raise WorkloadError("data: no line has text in both source and target")
+    return pairs
+
+
+def _learn_vocabulary(
+    pairs: list[tuple[str, str]], size: int, seed: int
+) -> sentencepiece.SentencePieceProcessor:
+    sample = random.Random(seed).sample(pairs, min(len(pairs), _PAIRS_FOR_VOCABULARY))
+    model = io.BytesIO()
+    try:
+        sentencepiece.SentencePieceTrainer.train(
+            sentence_iterator=itertools.chain.from_iterable(sample),
+            model_writer=model,
+            model_type="bpe",
+            vocab_size=size,
+            hard_vocab_limit=False,  # A small text may not have that many pieces.
+            pad_id=PAD,
+            unk_id=UNKNOWN,
+            bos_id=BEGIN,
+            eos_id=END,
+            minloglevel=2,
+        )
+    except RuntimeError as error:
+        raise WorkloadError(f"data: cannot learn {size:,} word pieces from this: {error}") from None
+    return sentencepiece.SentencePieceProcessor(model_proto=model.getvalue())
+
+
+def tokenise(pairs: list[tuple[str, str]], vocabulary: int, seed: int, folder: Path) -> int:
+    """Write the usable pairs as arrays, and return how many they are."""
+    pieces = _learn_vocabulary(pairs, vocabulary, seed)
+    tokens, lengths = [], []
+    for start in range(0, len(pairs), _CHUNK):
+        sides = (
+            pieces.encode(list(side)) for side in zip(*pairs[start : start + _CHUNK], strict=True)
+        )
+        usable = [
+            pair
+            for pair in zip(*sides, strict=True)
+            if all(0 < len(sentence) < LONGEST_SENTENCE for sentence in pair)
+        ]
+        flat = (token for pair in usable for sentence in pair for token in (*sentence, END))
+        tokens.append(np.fromiter(flat, dtype=np.int32))
+        lengths += [(len(source) + 1, len(target) + 1) for source, target in usable]
+    if not lengths:
+        raise WorkloadError(f"data: every line is longer than {LONGEST_SENTENCE} word pieces")
+    np.save(folder / "tokens.npy", np.concatenate(tokens))
+    np.save(folder / "lengths.npy", np.array(lengths, dtype=np.int32))
+    return len(lengths)
+
+
+@dataclass(frozen=True)
+class Padded:
+    source: np.ndarray
+    target: np.ndarray
+
+
+def batches(folder: Path, budget: int, seed: int, rank: int, ranks: int) -> Iterator[Padded]:
+    """Endless batches of sentences of like length, of at most `budget` tokens with padding."""
+    tokens = np.load(folder / "tokens.npy", mmap_mode="r")
+    lengths = np.load(folder / "lengths.npy")
+    starts = (np.cumsum(lengths, dtype=np.int64) - lengths.ravel()).reshape(lengths.shape)
+    longer = lengths.max(axis=1)
+    shuffler = np.random.default_rng(seed)
+
+    def pad(group: np.ndarray, side: int) -> np.ndarray:
+        columns = np.arange(lengths[group, side].max())
+        real = columns < lengths[group, side][:, None]
+        return np.where(real, tokens[(starts[group, side][:, None] + columns) * real], PAD)
+
+    while True:
+        order = np.lexsort((shuffler.random(len(longer)), lengths[:, 1], longer))
+        groups = []
+        end = len(order)
+        while end > 0:  # From the longest down, so that each group's first sentence sizes it.
+            count = max(1, budget // int(longer[order[end - 1]]))
+            groups.append(order[max(0, end - count) : end])
+            end -= count
+        for number in shuffler.permutation(len(groups))[rank % len(groups) :: ranks]:
+            yield Padded(pad(groups[number], 0), pad(groups[number], 1))
