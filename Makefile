@@ -10,11 +10,11 @@ sandbox: .venv/.train
 	@$(BIN)/rackweave sandbox
 
 test: .venv/.dev
-	$(BIN)/pytest -n auto --maxprocesses 4 -m "not system"
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal -m "not system"
 
 # Needs PostgreSQL's server programs, Chromium and Docker Compose; see CONTRIBUTING.md.
 test-system: .venv/.dev
-	$(BIN)/pytest -n auto --maxprocesses 4 -m system
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal -m system
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -1,6 +1,8 @@
 """serve and agent: the commands that run until they are stopped."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -14,9 +16,15 @@ from rackweave.settings import DEFAULT_PORT, AgentSettings, ServerSettings
 app = typer.Typer()
 
 
-def _start_logging() -> None:
+@contextmanager
+def _until_stopped() -> Iterator[None]:
+    """Log to standard error, and take Ctrl-C or SIGTERM for a normal end."""
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("rackweave").setLevel(logging.INFO)
+    try:
+        yield
+    except KeyboardInterrupt:
+        logging.getLogger(__name__).info("stopped")
 
 
 @app.command()
@@ -30,8 +38,8 @@ def serve(
     # Imported here, so that the agent and the client commands load no server code.
     from rackweave.server import Server
 
-    _start_logging()
-    Server(ServerSettings.load(tls_cert=tls_cert, tls_key=tls_key), host, port).run()
+    with _until_stopped():
+        Server(ServerSettings.load(tls_cert=tls_cert, tls_key=tls_key), host, port).run()
 
 
 @app.command(epilog="Example: RACKWEAVE_TOKEN=... rackweave agent --data-root /data")
@@ -42,13 +50,10 @@ def agent(
     ] = None,
 ) -> None:
     """Run this host's agent, which takes benchmarks from the service."""
-    _start_logging()
     settings = AgentSettings.load(data_roots=data_root)
     roots = [root.expanduser().absolute() for root in settings.data_roots]
     for root in roots:
         if not root.is_dir() or ".." in root.parts:
             raise Refusal.of_field("data root", f"{root} must be a folder, written without '..'")
-    try:
+    with _until_stopped():
         Agent(Remote.of(settings), roots).serve()
-    except KeyboardInterrupt:
-        logging.getLogger(__name__).info("stopped")

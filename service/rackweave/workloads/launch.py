@@ -44,14 +44,16 @@ def _launch(folder: Folder) -> None:
 
     threads = max(1, hardware.usable_cores() // settings.processes)
     os.environ.setdefault("OMP_NUM_THREADS", str(threads))
+    # All processes are on this host, so nothing may listen on its network. PyTorch's TCP store
+    # would, on every interface and with no authentication; they meet through files instead.
+    os.environ["TORCH_DISABLE_SHARE_RDZV_TCP_STORE"] = "1"
     if sys.platform == "linux":
-        # All processes are on this host, so their sockets stay off the network.
-        os.environ.setdefault("GLOO_SOCKET_IFNAME", "lo")
-        os.environ.setdefault("NCCL_SOCKET_IFNAME", "lo")
+        os.environ.update(GLOO_SOCKET_IFNAME="lo", NCCL_SOCKET_IFNAME="lo")
     torchrun.main(
         [
-            *("--nnodes=1", f"--nproc-per-node={settings.processes}", "--max-restarts=0"),
-            *("--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"),
+            *("--nnodes=1", f"--nproc-per-node={settings.processes}", "--local-addr=127.0.0.1"),
+            *("--rdzv-backend=c10d", "--rdzv-conf=store_type=file", "--max-restarts=0"),
+            f"--rdzv-endpoint={folder.path / 'rendezvous'}",
             *("--module", "rackweave.workloads.worker", str(folder.path)),
         ]
     )

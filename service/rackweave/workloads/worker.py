@@ -23,7 +23,12 @@ def _train(folder: Folder, settings: Settings) -> None:
         torch.backends.cuda.enable_cudnn_sdp(False)
         torch.backends.cudnn.allow_tf32 = settings.precision != "fp32"  # So that fp32 is fp32.
     if settings.processes > 1:
-        distributed.init_process_group("nccl" if settings.device == "cuda" else "gloo")
+        distributed.init_process_group(
+            "nccl" if settings.device == "cuda" else "gloo",
+            store=distributed.FileStore(str(folder.path / "store"), settings.processes),
+            rank=rank,
+            world_size=settings.processes,
+        )
     result = Trainer(TASKS[settings.workload](settings, folder, device, rank)).run()
     if rank == 0:
         folder.write("result", result)

@@ -1,0 +1,224 @@
+"""The server's side of running benchmarks. The test plays the agent, over the same HTTP."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from rackweave.domain.agents import MOST_LOG_LINES
+from tests.support.api import SETTLE, blamed, eventually, lines, names, refused
+
+MEASUREMENT = {
+    "rate": 10.0,
+    "unit": "images/s",
+    "first_loss": 2.0,
+    "last_loss": 1.0,
+    "seconds": 3.0,
+    "settings": {},
+    "dataset": {},
+    "hardware": {
+        "device": "cpu",
+        "gpus": [],
+        "cpu": "test",
+        "cpu_cores": 1,
+        "memory_gib": 1.0,
+        "hostname": "test",
+        "software": {},
+    },
+}
+
+
+class PlayedAgent:
+    def __init__(self, api, instance="first"):
+        self.api = api
+        self.instance = instance
+
+    def take(self, wait=0, data_roots=()):
+        hello = {"instance": self.instance, "version": "0.1.0", "data_roots": list(data_roots)}
+        return self.api.post("agent/work", hello, wait=wait)["assignment"]
+
+    def try_report(self, run, **news):
+        body = {"instance": self.instance, **news}
+        return self.api.attempt("POST", f"agent/benchmarks/{run['id']}/reports", body)
+
+    def report(self, run, **news):
+        return self.try_report(run, **news).raise_for_status().json()
+
+
+@pytest.fixture
+def agent(pod):
+    pod.compose(devices=lines(gpu=4))
+    return PlayedAgent(pod.as_agent())
+
+
+@pytest.fixture
+def running(pod, agent):
+    run = pod.benchmark()
+    assert agent.take()["benchmark_id"] == run["id"]
+    return run
+
+
+def state(api, run):
+    return api.get(f"benchmarks/{run['id']}")["state"]
+
+
+def test_a_job_says_what_it_waits_for(pod):
+    pod.configure(foreign_edit=True)
+    node = pod.start_composing()
+    agent = PlayedAgent(pod.as_agent())
+
+    run = pod.benchmark()
+    assert "waiting for big to be ready" in run["reason"]
+    pod.configure(foreign_edit=False)
+    pod.settled(node)
+    assert "run `rackweave agent` on host-1" in pod.get(f"benchmarks/{run['id']}")["reason"]
+    assert agent.take()["benchmark_id"] == run["id"]
+
+
+def test_a_waiting_agent_gets_only_what_the_user_set(pod, agent):
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(agent.take, wait=SETTLE)
+        eventually(lambda: pod.get("hosts/host-1")["agent"])
+        run = pod.benchmark(steps=7, timeout_seconds=90)
+
+    assert waiting.result() == {
+        "benchmark_id": run["id"],
+        "job": {"workload": "resnet50", "steps": 7},
+        "timeout_seconds": 90,
+        "gpus": 4,
+        "simulated": True,
+    }
+
+
+def test_a_result_keeps_the_composition_as_it_was(pod, agent, running):
+    agent.report(running, measurement=MEASUREMENT)
+    pod.resize("big", lines(gpu=1))
+    pod.release()
+    pod.call("DELETE", "fabrics/pod")
+
+    result = pod.outcome(running)["result"]
+
+    assert result.items() >= {**MEASUREMENT, "basis": "measured", "simulated_fabric": True}.items()
+    assert (result["composition"]["state"], len(names(result["composition"]))) == ("ready", 4)
+
+
+def test_a_host_runs_one_job_at_a_time_in_order(pod, agent, running):
+    second, _ = pod.benchmark(), pod.benchmark()
+
+    assert PlayedAgent(agent.api, "a twin").take() is None
+    agent.report(running, error="it broke")
+    assert agent.take()["benchmark_id"] == second["id"]
+    assert pod.outcome(running)["reason"] == "it broke"
+    assert len(pod.items("benchmarks", state="queued", composition="big")) == 1
+
+
+def test_an_assignment_whose_reply_was_lost_is_given_again(agent, running):
+    assert agent.take()["benchmark_id"] == running["id"]
+
+
+def test_an_agent_has_nothing_to_do_with_another_hosts_job(pod, running):
+    pod.benchmark()
+    neighbour = PlayedAgent(pod.as_agent("host-2"))
+
+    assert neighbour.take() is None
+    refused(neighbour.try_report(running, error="sabotage"), 404, "not_found")
+    assert state(pod, running) == "running"
+
+
+def test_a_repeated_report_adds_no_line_twice_and_the_log_is_bounded(pod, agent, running):
+    agent.report(running, lines=["one", "two"])
+    agent.report(running, first_line=2, lines=["two", "<b>three</b>"])
+    agent.report(running, first_line=MOST_LOG_LINES, lines=["last", "beyond"])
+
+    assert pod.log(running) == ["one", "two", "<b>three</b>", "last"]
+    later = pod.items(f"benchmarks/{running['id']}/logs", after=2)
+    assert [line["number"] for line in later] == [3, MOST_LOG_LINES]
+
+
+def test_a_cancelled_job_runs_until_its_agent_confirms(pod, agent, running):
+    queued = pod.benchmark()
+
+    assert pod.post(f"benchmarks/{queued['id']}/cancel")["state"] == "cancelled"
+    assert pod.post(f"benchmarks/{running['id']}/cancel")["state"] == "running"
+    assert agent.report(running) == {"stop": True}
+    agent.report(running, error="stopped")
+    ended = pod.outcome(running)
+    assert (ended["state"], ended["reason"]) == ("cancelled", "cancelled by admin")
+    assert agent.take() is None
+
+
+def test_a_finished_job_cannot_be_changed(pod, agent, running):
+    agent.report(running, measurement=MEASUREMENT)
+
+    assert agent.report(running, error="late") == {"stop": True}
+    refused(pod.attempt("POST", f"benchmarks/{running['id']}/cancel"), 409, "wrong_state")
+    assert state(pod, running) == "succeeded"
+
+
+def test_a_running_job_blocks_release_and_shrinking_but_not_growing(pod, running):
+    for method, body in [
+        ("DELETE", None),
+        ("PATCH", {"devices": lines(gpu=2)}),
+        ("PATCH", {"p2p": False}),
+    ]:
+        problem = refused(pod.attempt(method, "compositions/big", body), 409, "in_use")
+        assert running["id"] in problem["detail"]
+
+    assert len(names(pod.resize("big", lines(gpu=6)))) == 6
+    assert state(pod, running) == "running"
+
+
+@pytest.mark.parametrize(
+    ("method", "body", "end", "left"),
+    [("DELETE", None, "released", 0), ("PATCH", {"devices": lines(gpu=1)}, "ready", 1)],
+)
+def test_force_cancels_the_job_and_detaches_only_once_it_has_stopped(
+    pod, hardware, agent, running, method, body, end, left
+):
+    node = pod.call(method, "compositions/big", body, force=True)
+
+    assert f"waiting for benchmark {running['id']}" in pod.held_up(node)["reason"]
+    assert len(hardware.devices_on("host-1")) == 4
+    agent.report(running, error="stopped")
+    assert pod.settled(node)["state"] == end
+    assert len(hardware.devices_on("host-1")) == left
+    assert "by force by admin" in pod.outcome(running)["reason"]
+
+
+def test_release_cancels_jobs_that_have_not_started(pod, agent):
+    run = pod.benchmark()
+
+    released = pod.release()
+
+    assert state(pod, run) == "cancelled"
+    body = {"composition": released["id"], "workload": "resnet50"}
+    refused(pod.attempt("POST", "benchmarks", body), 409, "wrong_state")
+
+
+def test_a_silent_agent_fails_its_job_and_is_told_to_stop_if_it_returns(serve):
+    api = serve(agent_timeout_seconds=1)
+    api.add_fabric()
+    api.compose()
+    run, agent = api.benchmark(), PlayedAgent(api.as_agent())
+    agent.take()
+
+    ended = api.outcome(run)
+
+    assert (ended["state"], "agent on host-1 was lost" in ended["reason"]) == ("failed", True)
+    assert not api.get("hosts/host-1")["agent"]["online"]
+    assert agent.report(run) == {"stop": True}
+
+
+def test_data_outside_the_agents_roots_is_refused_at_once(pod, agent):
+    agent.take(data_roots=["/data"])
+    body = {"composition": "big", "workload": "resnet50", "data": {"images": "/database/x"}}
+
+    assert blamed(pod.attempt("POST", "benchmarks", body)) == ["data.images"]
+    assert pod.benchmark(data={"images": "/data/x"})["state"] == "queued"
+
+
+def test_with_several_nodes_the_job_names_one(pod):
+    pod.compose(node_count=2)
+    body = {"composition": "big", "workload": "resnet50"}
+
+    assert blamed(pod.attempt("POST", "benchmarks", body)) == ["node"]
+    assert pod.benchmark(node=1)["host"] == "host-2"

@@ -1,0 +1,252 @@
+import pytest
+
+from tests.support.api import SETTLE, eventually, lines, names, refused
+
+COMPOSING_CALLS = [
+    "create_group",
+    "edit_pool",
+    "add_to_group",
+    "finish_pool_edit",
+    "create_machine",
+    "edit_fabric",
+    "connect",
+    "reprogram",
+    "set_p2p",
+]
+RELEASING_CALLS = [
+    "survey",
+    "set_p2p",
+    "edit_fabric",
+    "disconnect",
+    "reprogram",
+    "delete_machine",
+    "edit_pool",
+    "remove_from_group",
+    "finish_pool_edit",
+    "erase",
+]
+
+
+@pytest.mark.parametrize("call", COMPOSING_CALLS)
+def test_a_lost_reply_while_composing_costs_no_second_device_or_reprogram(pod, hardware, call):
+    pod.configure(faults=[{"call": call, "effect": "lose_reply"}])
+
+    node = pod.compose(devices=lines(gpu=2, nvme=1))
+
+    assert (node["state"], node["reason"]) == ("ready", None)
+    assert "composition.held_up" in pod.actions()
+    assert hardware.devices_on("host-1") == set(names(node)) == {"gpu0", "gpu1", "nvme0"}
+    assert (hardware.wiring.reprograms, hardware.wiring.edit) == (1, None)
+
+
+@pytest.mark.parametrize("call", RELEASING_CALLS)
+def test_a_lost_reply_while_releasing_leaks_nothing(pod, hardware, call):
+    pod.compose(devices=lines(gpu=2, nvme=1))
+    pod.configure(faults=[{"call": call, "effect": "lose_reply", "after": int(call == "survey")}])
+
+    assert pod.release()["state"] == "released"
+    assert "composition.held_up" in pod.actions()
+    assert pod.everything_is_free()
+    assert hardware.is_untouched()
+
+
+@pytest.mark.parametrize("call", COMPOSING_CALLS)
+def test_a_refusal_at_any_call_is_rolled_back_and_says_why(pod, hardware, call):
+    pod.configure(faults=[{"call": call}])
+
+    node = pod.compose(devices=lines(gpu=2, nvme=1))
+
+    assert (node["state"], names(node)) == ("failed", [])
+    assert f"{call} failed" in node["reason"]
+    assert pod.everything_is_free()
+    assert hardware.is_untouched()
+
+
+def test_one_node_failing_takes_the_others_apart(pod, hardware):
+    pod.configure(faults=[{"call": "reprogram", "after": 1}])
+
+    pair = pod.compose(node_count=2)
+
+    assert (pair["state"], "host-2" in pair["reason"]) == ("failed", True)
+    assert hardware.wiring.reprograms == 2
+    assert hardware.is_untouched()
+
+
+def test_a_drive_that_was_never_attached_is_not_erased(pod, hardware):
+    pod.configure(faults=[{"call": "reprogram"}])
+
+    assert pod.compose(devices=lines(nvme=1))["state"] == "failed"
+    assert hardware.wiring.erasures == {}
+
+
+def test_a_failure_can_be_read_by_name_until_the_name_is_used_again(pod):
+    pod.configure(faults=[{"call": "reprogram"}])
+    failed = pod.compose()
+
+    assert pod.get("compositions/big") == failed
+    assert pod.compose()["state"] == pod.get("compositions/big")["state"] == "ready"
+    assert pod.release(failed["id"])["state"] == "released"
+
+
+def test_someone_elses_edit_is_waited_for_and_reported(pod, hardware):
+    pod.configure(foreign_edit=True)
+
+    node = pod.start_composing()
+
+    assert "another edit is open" in pod.held_up(node)["reason"]
+    assert hardware.wiring.edit is not None
+    pod.configure(foreign_edit=False)
+    assert pod.settled(node)["state"] == "ready"
+
+
+def test_a_composition_gives_up_at_its_deadline(serve):
+    api = serve(compose_timeout_seconds=0.3)
+    api.add_fabric(foreign_edit=True)
+
+    node = api.compose()
+
+    assert node["state"] == "failed"
+    assert "not done in 0.3 s: another edit is open" in node["reason"]
+    assert api.everything_is_free()
+
+
+def test_a_device_is_not_free_until_it_was_seen_detached(pod):
+    node = pod.compose()
+    pod.configure(faults=[{"call": "disconnect", "times": None}])
+
+    pod.release(wait=0)
+
+    assert pod.held_up(node)["state"] == "releasing"
+    assert pod.devices_in("attached") == ["gpu0", "gpu1"]
+    pod.configure(faults=[])
+    assert pod.settled(node)["state"] == "released"
+
+
+def test_a_drive_is_cleaning_until_it_is_erased(pod):
+    node = pod.compose(devices=lines(nvme=1))
+    pod.configure(faults=[{"call": "erase", "effect": "unavailable", "times": None}])
+
+    pod.release(wait=0)
+
+    assert "erasing nvme0" in pod.held_up(node)["reason"]
+    assert pod.devices_in("cleaning") == ["nvme0"]
+
+
+def test_a_drive_that_cannot_be_erased_stays_out_of_the_pool(pod):
+    pod.compose(devices=lines(nvme=1))
+    pod.configure(faults=[{"call": "erase"}])
+
+    assert pod.release()["state"] == "released"
+
+    drive = pod.get("devices/nvme0")
+    assert (drive["state"], "may hold data" in drive["note"]) == ("unavailable", True)
+
+
+def test_what_others_attached_is_foreign_and_never_touched(pod, hardware):
+    pod.configure(foreign_machines={"host-1": ["gpu0", "gpu1"]})
+
+    node = pod.compose(devices=lines(gpu=14))
+    pod.release()
+
+    assert node["nodes"][0]["host"] == "host-2"
+    assert pod.get("hosts/host-1")["state"] == "foreign"
+    assert pod.devices_in("foreign") == ["gpu0", "gpu1"]
+    assert hardware.devices_on("host-1") == {"gpu0", "gpu1"}
+
+
+@pytest.mark.parametrize(
+    ("taken", "why"),
+    [
+        ({"host-2": ["gpu1"]}, "gpu1 was taken by someone else, for host-2"),
+        ({"host-1": []}, "host-1 was taken by someone else"),
+    ],
+)
+def test_what_is_taken_between_claim_and_attach_is_not_fought_over(pod, hardware, taken, why):
+    pod.configure(foreign_edit=True)
+    node = pod.start_composing()
+
+    pod.configure(foreign_machines=taken)
+
+    node = pod.settled(node)
+    assert (node["state"], node["reason"]) == ("failed", why)
+    assert {host: list(hardware.devices_on(host)) for host in taken} == taken
+
+
+def test_a_device_moved_by_hand_degrades_its_node_and_stays_where_it_was_put(pod, hardware):
+    pod.compose(devices=lines(gpu=2, nvme=1))
+
+    pod.configure(foreign_machines={"host-2": ["nvme0"]})
+
+    assert pod.get("compositions/big")["state"] == "degraded"
+    assert pod.release()["state"] == "released"
+    assert (hardware.devices_on("host-2"), hardware.wiring.erasures) == ({"nvme0"}, {})
+
+
+def test_one_slow_fabric_delays_no_other(pod):
+    pod.add_fabric("slow", reprogram_seconds=3600)
+    slow = pod.start_composing("slow", fabric="slow")
+
+    assert pod.compose(fabric="pod")["state"] == "ready"
+    assert pod.get(f"compositions/{slow['id']}")["state"] == "composing"
+
+
+def test_a_reprogram_longer_than_the_lease_is_not_taken_over(serve, hardware):
+    first, second = serve(lease_seconds=2), serve(lease_seconds=2)
+    first.add_fabric(reprogram_seconds=3)
+
+    assert second.compose()["state"] == "ready"
+    assert hardware.wiring.reprograms == 1
+
+
+class TestAThirdPartyDriver:
+    @pytest.fixture
+    def plain(self, api):
+        api.post("fabrics", {"name": "pod", "driver": "plain"})
+        return api
+
+    def test_gets_no_more_asked_of_it_than_it_declares(self, plain):
+        refused(plain.try_compose(p2p=True), 409, "insufficient_capacity")
+
+        node = plain.compose(devices=lines(gpu=2, nvme=1))
+        plain.release()
+
+        assert (node["state"], node["p2p"]) == ("ready", False)
+        assert "cannot erase" in plain.get("devices/nvme0")["note"]
+
+    def test_is_not_believed_when_the_fabric_does_not_show_its_change(self, plain):
+        plain.configure(quirk="ignores")
+
+        node = plain.held_up(plain.start_composing())
+
+        assert (node["state"], "does not show it" in node["reason"]) == ("composing", True)
+
+    def test_can_crash_without_telling_users_its_secrets(self, plain):
+        plain.configure(quirk="crashes")
+        node = plain.start_composing()
+
+        assert "KeyError" in plain.held_up(node)["reason"]
+        assert "hunter2" not in str(plain.snapshot())
+        plain.configure(quirk=None)
+        assert plain.settled(node)["state"] == "ready"
+
+    def test_cannot_empty_the_pool_by_listing_nothing(self, plain):
+        plain.compose()
+
+        assert "no hosts and no devices" in plain.configure(quirk="empty")["error"]
+        assert plain.devices_in("attached") == ["gpu0", "gpu1"]
+
+    def test_holds_work_up_while_its_fabric_is_unreachable(self, plain):
+        plain.configure(quirk="unreachable")
+        node = plain.start_composing()
+
+        assert "connection refused" in plain.held_up(node)["reason"]
+        plain.call("PATCH", "fabrics/pod", {"config": {"quirk": None}}, wait=SETTLE)
+        assert plain.settled(node)["state"] == "ready"
+        assert eventually(lambda: "fabric.reachable" in plain.actions())
+
+    def test_is_not_registered_when_the_first_discovery_fails(self, api):
+        body = {"name": "pod", "driver": "plain", "config": {"quirk": "unreachable"}}
+
+        refused(api.attempt("POST", "fabrics", body), 502, "fabric_unreachable")
+
+        assert api.items("fabrics") == []

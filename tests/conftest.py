@@ -1,0 +1,107 @@
+import os
+import threading
+from contextlib import ExitStack, contextmanager
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from rackweave.server import Server
+from rackweave.settings import ServerSettings
+
+pytest.register_assert_rewrite("tests.support")
+
+from tests.support import postgres as postgres_server  # noqa: E402
+from tests.support.api import Api, eventually  # noqa: E402
+from tests.support.hardware import Hardware  # noqa: E402
+from tests.support.processes import ADMIN_TOKEN, Processes  # noqa: E402
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"skipped in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def _isolated(monkeypatch, tmp_path):
+    for name in [name for name in os.environ if name.startswith("RACKWEAVE_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("RACKWEAVE_DATA_DIR", str(tmp_path / "data"))
+    # Tests run side by side: threads would fight for the cores, and a GPU may be someone's.
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with postgres_server.running() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.system)])
+def database_url(request, tmp_path):
+    """Every test that needs a database runs on both."""
+    if request.param == "postgresql":
+        return request.getfixturevalue("postgres").new_database()
+    return f"sqlite:///{tmp_path / 'rackweave.db'}"
+
+
+@contextmanager
+def serving(**settings):
+    """The real server on a real port, in a thread."""
+    settings = {"admin_token": ADMIN_TOKEN, "retry_seconds": 0.01, **settings}
+    server = Server(ServerSettings(**settings), "127.0.0.1", 0)
+    thread = threading.Thread(target=server.run)
+    thread.start()
+    try:
+        eventually(lambda: server.started or not thread.is_alive())
+        assert server.started
+        yield Api(server.url, ADMIN_TOKEN)
+    finally:
+        server.should_exit = True
+        thread.join()
+
+
+@pytest.fixture
+def serve(database_url):
+    """Starts a server with these settings. A second one shares the database."""
+    with ExitStack() as stack:
+        yield lambda **settings: stack.enter_context(serving(database_url=database_url, **settings))
+
+
+@pytest.fixture
+def api(serve):
+    """An admin, on a server with no fabric."""
+    return serve()
+
+
+@pytest.fixture
+def pod(api):
+    """An admin, on a server with the `orange-pod` as the fabric `pod`."""
+    api.add_fabric()
+    return api
+
+
+@pytest.fixture
+def local_pod():
+    """Like `pod`, on the default database only: for tests of what lies outside the server."""
+    with serving() as api:
+        api.add_fabric()
+        yield api
+
+
+@pytest.fixture
+def hardware(database_url):
+    return Hardware(database_url)
+
+
+@pytest.fixture
+def processes(tmp_path):
+    started = Processes(tmp_path)
+    yield started
+    started.end_all()

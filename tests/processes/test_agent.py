@@ -1,0 +1,173 @@
+"""A real agent process, running real training under torchrun."""
+
+import psutil
+import pytest
+
+from tests.support.api import SETTLE, eventually
+from tests.support.processes import free_port, living
+from tests.support.samples import write_images, write_text
+
+ENDLESS = 10**8
+
+
+@pytest.fixture
+def api(local_pod):
+    local_pod.compose()
+    return local_pod
+
+
+@pytest.fixture
+def data(tmp_path):
+    (tmp_path / "datasets").mkdir()
+    return tmp_path / "datasets"
+
+
+@pytest.fixture
+def agent(processes, api, data):
+    return processes.agent(api, "--data-root", data)
+
+
+def succeeded(api, run):
+    ended = api.outcome(run)
+    assert ended["state"] == "succeeded", (ended["reason"], api.log(run))
+    return ended["result"]
+
+
+def training_processes(api, run, agent):
+    eventually(lambda: api.get(f"benchmarks/{run['id']}")["progress"])
+    return psutil.Process(agent.pid).children(recursive=True)
+
+
+def test_the_transformer_learns_from_synthetic_text_and_reports_all_about_it(api, agent):
+    run = api.benchmark(workload="transformer", steps=30)
+
+    result = succeeded(api, run)
+
+    assert (result["basis"], result["unit"], result["simulated_fabric"]) == (
+        "measured",
+        "tokens/s",
+        True,
+    )
+    assert result["last_loss"] < 0.8 * result["first_loss"]
+    settings = result["settings"]
+    assert result["rate"] * result["seconds"] == pytest.approx(30 * settings["batch_size"])
+    assert settings["warmup_steps"] > 0
+    assert (result["hardware"]["device"], result["hardware"]["gpus"]) == ("cpu", [])
+    assert api.log(run)[-1].startswith("step 35/35")
+
+
+def test_two_processes_train_together_on_parallel_text(api, agent, data):
+    source, target = write_text(data)
+    files = {"source": str(source), "target": str(target)}
+
+    result = succeeded(
+        api, api.benchmark(workload="transformer", data=files, processes=2, steps=30)
+    )
+
+    assert result["dataset"] == {"kind": "text", "samples": 400, "skipped": 0}
+    assert result["last_loss"] < 0.6 * result["first_loss"]
+    one_process_at_most = 30 * result["settings"]["batch_size"]
+    assert one_process_at_most < result["rate"] * result["seconds"] < 2 * one_process_at_most
+
+
+def test_a_corrupt_image_is_skipped_and_counted(api, agent, data):
+    (write_images(data) / "red/broken.jpg").write_bytes(b"\xff\xd8 not a picture")
+
+    result = succeeded(api, api.benchmark(data={"images": str(data)}, steps=10, precision="amp"))
+
+    assert result["dataset"] == {"kind": "images", "samples": 37, "classes": 3, "skipped": 1}
+    assert result["settings"]["compute_type"] == "bfloat16"
+
+
+def test_a_run_that_diverges_fails_with_advice(api, agent):
+    ended = api.outcome(api.benchmark(learning_rate=100, steps=2000))
+
+    assert (ended["state"], ended["result"]) == ("failed", None)
+    assert "try a learning_rate below 100" in ended["reason"]
+
+
+def test_the_agent_reads_nothing_outside_its_roots_whatever_the_server_sends(
+    processes, api, data, tmp_path
+):
+    outside = write_images(tmp_path / "private", each=1)
+    (data / "link").symlink_to(outside)
+    paths = [outside, data / "link", data / "absent"]
+    runs = [api.benchmark(data={"images": str(path)}) for path in paths]
+
+    processes.agent(api, "--data-root", data)
+
+    reasons = [api.outcome(run)["reason"] for run in runs]
+    assert ["not under a data root" in reason for reason in reasons] == [True, True, False]
+    assert "there is no folder" in reasons[2]
+
+
+def test_cancel_ends_the_whole_process_tree_and_the_agent_lives_on(api, agent, data):
+    run = api.benchmark(data={"images": str(write_images(data))}, steps=ENDLESS, processes=2)
+    tree = training_processes(api, run, agent)
+    assert len(tree) >= 6  # The keeper, torchrun, two workers, and a loader for each.
+    assert not any("RACKWEAVE_TOKEN" in process.environ() for process in tree)
+    listeners = [c for p in tree for c in p.net_connections() if c.status == psutil.CONN_LISTEN]
+    assert {listener.laddr.ip for listener in listeners} <= {"127.0.0.1", "::1"}
+    assert any("step 1/" in line for line in eventually(lambda: api.log(run)))
+
+    assert api.post(f"benchmarks/{run['id']}/cancel", wait=SETTLE)["state"] == "cancelled"
+
+    assert living(tree) == []
+    assert agent.poll() is None
+
+
+def test_a_time_out_ends_the_run(api, agent):
+    ended = api.outcome(api.benchmark(steps=ENDLESS, timeout_seconds=2))
+
+    assert (ended["state"], ended["reason"]) == ("failed", "timed out after 2 s")
+    assert psutil.Process(agent.pid).children(recursive=True) == []
+
+
+def test_a_killed_agent_takes_its_processes_with_it_and_fails_the_job(processes):
+    _, api = processes.server(agent_timeout_seconds=4)
+    api.add_fabric()
+    api.compose()
+    agent = processes.agent(api)
+    run = api.benchmark(steps=ENDLESS)
+    tree = training_processes(api, run, agent)
+
+    agent.kill()
+
+    assert "the agent on host-1 was lost" in api.outcome(run)["reason"]
+    assert eventually(lambda: not living(tree))
+
+
+def test_a_result_outlives_a_restart_of_the_server(processes):
+    port = free_port()
+    server, api = processes.server(port)
+    api.add_fabric()
+    api.compose()
+    agent = processes.agent(api)
+    run = api.benchmark(steps=5)
+    eventually(lambda: psutil.Process(agent.pid).children())
+
+    server.kill()
+    eventually(lambda: not psutil.Process(agent.pid).children())
+    _, api = processes.server(port)
+
+    assert succeeded(api, run)["settings"]["steps"] == 5
+    assert api.log(run)[-1].startswith("step 10/10")
+
+
+def test_an_agent_that_is_stopped_says_so(api, agent):
+    run = api.benchmark(steps=ENDLESS)
+    eventually(lambda: psutil.Process(agent.pid).children())
+
+    agent.terminate()
+
+    assert api.outcome(run)["reason"] == "the agent was stopped"
+    assert agent.wait() == 0
+
+
+def test_an_agent_needs_a_live_token_for_its_host(processes, api, agent):
+    as_admin = processes.rackweave("agent", url=api.url, token=api.token)
+    api.call("DELETE", "tokens/agent-0")
+
+    assert (as_admin.wait(), agent.wait()) == (4, 4)
+    assert "--role agent --host" in as_admin.log.read_text()
+    assert "revoked" in agent.log.read_text()

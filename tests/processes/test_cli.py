@@ -1,0 +1,180 @@
+import json
+import shlex
+from typing import NamedTuple
+
+import pytest
+import yaml
+
+from rackweave.cli.main import run
+from tests.support.api import chassis, names
+from tests.support.processes import free_port
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def rows(self):
+        return [line.split() for line in self.out.splitlines()]
+
+
+@pytest.fixture
+def cli(local_pod, monkeypatch, capsys):
+    monkeypatch.setenv("RACKWEAVE_URL", local_pod.url)
+    monkeypatch.setenv("RACKWEAVE_TOKEN", local_pod.token + "\n")
+
+    def cli(command, expect=0):
+        outcome = Outcome(run(shlex.split(command)), *capsys.readouterr())
+        assert outcome.status == expect, outcome
+        return outcome
+
+    return cli
+
+
+def test_an_operator_composes_looks_resizes_and_releases(cli):
+    assert "8 in jbog-2" in cli("compose big --gpus 16 --nvme 2 --dry-run").out
+    assert "no compositions" in cli("list").err
+
+    composed = cli("compose big --gpus 16 --nvme 2")
+    assert ["state", "ready"] in composed.rows
+    assert "big: composing, 0 of 18 attached" in composed.err
+    assert ["gpu", "A100-PCIE-40GB", "0", "16"] in cli("capacity").rows
+    assert "16 gpu, 2 nvme" in cli("list").out
+
+    assert names(cli("resize big --gpus 1 --nics 1 --json").json) == [
+        "gpu0",
+        "nvme0",
+        "nvme1",
+        "nic0",
+    ]
+    assert names(cli("resize big --nvme 0 --device gpu9 --json").json) == ["gpu0", "gpu9", "nic0"]
+    assert names(cli("resize big --gpus 3 --no-p2p --json").json, "gpu") == ["gpu0", "gpu1", "gpu9"]
+    assert ["peer-to-peer", "off"] in cli("show big").rows
+
+    assert cli("release big").out == "big is released\n"
+    assert [row[3] for row in cli("events big --last 2").rows[1:]] == [
+        "composition.release_requested",
+        "composition.released",
+    ]
+
+
+def test_json_is_what_the_api_says(cli, local_pod):
+    cli("compose big --gpus 2")
+
+    assert cli("show big --json").json == local_pod.get("compositions/big")
+    assert cli("device list --kind GPU --json").json == local_pod.items("devices", kind="gpu")
+    assert cli("compose more --gpus 99 --json", 3).json["shortages"][0]["free"] == 14
+
+
+def test_exit_codes_tell_causes_apart(cli, local_pod, monkeypatch):
+    local_pod.configure(faults=[{"call": "reprogram"}])
+    assert "reprogram failed" in cli("compose doomed --gpus 1", 1).err
+    cli("compose big --gpus 1")
+
+    assert "at least one device" in cli("compose empty", 2).err
+    assert "with --gpus" in cli("compose x --gpu-model H100", 2).err
+    assert "name: use letters" in cli("compose 'a b' --gpus 1", 2).err
+    assert "wanted 20 gpu, 15 free" in cli("compose huge --gpus 20", 3).err
+    assert "no composition '..'" in cli("show ..", 5).err
+    assert "already has" in cli("compose big --gpus 1", 6).err
+    local_pod.configure(foreign_edit=True)
+    assert "it goes on" in cli("compose slow --gpus 1 --wait-timeout 0.1", 8).err
+    monkeypatch.setenv("RACKWEAVE_TOKEN", "wrong")
+    assert "unknown or was revoked" in cli("list", 4).err
+    monkeypatch.setenv("RACKWEAVE_URL", f"http://127.0.0.1:{free_port()}")
+    assert "cannot reach" in cli("list", 7).err
+    monkeypatch.setenv("RACKWEAVE_URL", "localhost:8700")
+    assert "RACKWEAVE_URL must look like" in cli("list", 2).err
+
+
+def test_a_rolled_back_resize_is_a_failure_though_the_node_is_ready(cli, local_pod):
+    cli("compose big --gpus 2")
+    cli("""fabric configure pod --set 'faults=[{"call": "reprogram"}]'""")
+
+    assert "the resize was rolled back" in cli("resize big --gpus 4", 1).err
+
+
+def test_the_local_admin_token_is_not_offered_to_another_machine(cli, monkeypatch, tmp_path):
+    (tmp_path / "data/admin-token").write_text("secret")
+    monkeypatch.delenv("RACKWEAVE_TOKEN")
+    monkeypatch.setenv("RACKWEAVE_URL", "https://rackweave.invalid")
+
+    assert "set RACKWEAVE_TOKEN" in cli("list", 4).err
+
+
+def test_a_fabric_comes_from_the_users_own_file(cli, tmp_path):
+    rack = tmp_path / "my rack.yaml"
+    rack.write_text(yaml.safe_dump(chassis(3)))
+
+    added = cli(f"fabric add mine --driver mock --topology '{rack}' --set reprogram_seconds=0.5")
+
+    assert ["box-0", "tor", "-", "3"] in added.rows
+    assert cli("fabric show mine --json").json["config"]["reprogram_seconds"] == 0.5
+    assert "names several hosts" in cli("host show host-1", 2).err
+    cli("fabric discover mine")
+    cli("fabric remove mine")
+    assert [row[0] for row in cli("fabric list").rows] == ["NAME", "pod"]
+    rack.write_text(rack.read_text().replace("count: 3", "count: 0"))
+    assert (
+        f"{rack}:2: devices[0].count"
+        in cli(f"fabric add x --driver mock --topology '{rack}'", 2).err
+    )
+    assert "neither a file nor" in cli("fabric add x --driver mock --topology orange", 2).err
+
+
+def test_an_admin_services_hardware_and_text_stays_text(cli):
+    assert ["note", "[red]ECC[/red]", ":smile:"] in cli(
+        "device disable gpu3 --note '[red]ECC[/red] :smile:'"
+    ).rows
+    assert cli("device list --state unavailable").rows[1][0] == "gpu3"
+    assert ["state", "free"] in cli("device enable gpu3").rows
+    assert ["labels", "rack=B4"] in cli("device label gpu3 rack=B4 old=").rows
+    cli("host disable host-1")
+    assert cli("host list --state free").rows[1][0] == "host-2"
+
+
+def test_tokens_are_issued_for_scripts_and_revoked(cli, monkeypatch):
+    cli("project create vision")
+    secret = cli("token create ci --role member --project vision").out
+
+    assert secret.strip() not in cli("token list").out
+    with monkeypatch.context() as patch:
+        patch.setenv("RACKWEAVE_TOKEN", secret)
+        assert ["project", "vision"] in cli("whoami").rows
+        assert cli("project list").rows[1][0] == "vision"
+        cli("token list", 4)
+    assert cli("token revoke ci --json").json["revoked_at"]
+
+
+def test_a_benchmark_is_followed_to_its_result(cli, local_pod, processes):
+    cli("compose big --gpus 2")
+    queued = cli("benchmark run big transformer --no-wait --json").json
+    assert ["state", "cancelled"] in cli(f"benchmark cancel {queued['id']}").rows
+    processes.agent(local_pod)
+
+    followed = cli("benchmark run big resnet50 --preset small --steps 3 --warmup-steps 1")
+
+    assert "step 4/4" in followed.err
+    assert "images/s (measured)" in followed.out
+    assert "the fabric is simulated" in followed.out
+    run_id = cli("benchmark list --state succeeded").rows[1][0]
+    assert cli(f"benchmark show {run_id}").out == followed.out
+    assert cli(f"benchmark logs {run_id} -f").out.splitlines() == local_pod.log({"id": run_id})
+    assert "it has none" in cli("benchmark run big resnet50 --images /data", 2).err
+
+
+def test_a_log_cannot_drive_the_terminal(cli, local_pod):
+    cli("compose big --gpus 2")
+    queued, agent = local_pod.benchmark(), local_pod.as_agent()
+    agent.post("agent/work", {"instance": "i", "version": "1"})
+    agent.post(
+        f"agent/benchmarks/{queued['id']}/reports", {"instance": "i", "lines": ["\x1b[2Jhi"]}
+    )
+
+    assert cli(f"benchmark logs {queued['id']}").out == "?[2Jhi\n"

@@ -1,0 +1,55 @@
+import json
+import re
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from tests.support.api import Api, eventually, names
+from tests.support.processes import environment, living
+
+
+@pytest.fixture
+def scratch(tmp_path, monkeypatch):
+    (tmp_path / "scratch").mkdir()
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "scratch"))
+    return tmp_path / "scratch"
+
+
+def test_the_demo_composes_trains_and_releases_and_leaves_no_trace(tmp_path, scratch):
+    real = {"data_dir": tmp_path / "real", "database_url": f"sqlite:///{tmp_path}/real.db"}
+    command = [sys.executable, "-m", "rackweave", "demo", "--json"]
+    demo = psutil.Popen(
+        command, env=environment(**real), stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    )
+    started = set()
+
+    def has_ended():
+        started.update(demo.children(recursive=True))
+        return demo.poll() is not None
+
+    eventually(has_ended, seconds=150, every=0.3)
+
+    printed, told = demo.communicate()
+    assert demo.returncode == 0, told
+    composition, benchmark = json.loads(printed).values()
+    assert (composition["state"], composition["p2p"]) == ("ready", True)
+    assert (len(names(composition, "gpu")), len(names(composition, "nvme"))) == (16, 2)
+    assert benchmark["result"]["last_loss"] < benchmark["result"]["first_loss"] / 2
+    assert b"20 of 20 devices are free again" in told
+    assert len(started) >= 6
+    assert living(started) == []
+    assert list(tmp_path.rglob("*")) == [scratch]
+
+
+def test_the_sandbox_runs_until_it_is_stopped(processes, scratch):
+    sandbox = processes.rackweave("sandbox", "--port", 0)
+    told = eventually(lambda: re.search(r"URL=(\S+) \w+TOKEN=(\S+)", sandbox.log.read_text()))
+    assert Api(*told.groups()).get("hosts/host-1")["agent"]["online"]
+    tree = psutil.Process(sandbox.pid).children(recursive=True)
+
+    sandbox.terminate()
+
+    assert sandbox.wait() == 0
+    assert living(tree) == list(scratch.iterdir()) == []
