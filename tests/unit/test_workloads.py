@@ -1,5 +1,3 @@
-import itertools
-
 import numpy as np
 import pytest
 import torch
@@ -143,7 +141,8 @@ def test_an_epoch_of_text_has_every_sentence_once_within_the_token_budget(tmp_pa
 
     batches = parallel_text.batches(tmp_path, budget=64, seed=0, rank=0, ranks=1)
     epoch = []
-    for batch in itertools.takewhile(lambda _: len(epoch) < 200, batches):
+    while len(epoch) < 200:
+        batch = next(batches)
         assert max(batch.source.size, batch.target.size) <= 64
         epoch += [row[row != PAD].tolist() for row in np.hstack([batch.source, batch.target])]
     lengths = np.load(tmp_path / "lengths.npy").sum(axis=1)

@@ -17,7 +17,10 @@ class Input(BaseModel):
 
 
 class View(BaseModel):
-    """What a caller gets. An unknown field is ignored: the reader may be older than the server."""
+    """What a caller gets. An unknown field is ignored: the reader may be older than the server.
+
+    Some are also stored, as in a benchmark's result, so a field added later needs a default.
+    """
 
     model_config = ConfigDict(frozen=True, from_attributes=True)
 

@@ -28,6 +28,7 @@ def _launch(folder: Folder) -> None:
     # Imported only now, so that a host without them gets the advice above.
     import torch
     from torch.distributed import run as torchrun
+    from torch.distributed.elastic.multiprocessing.errors import ChildFailedError
 
     from rackweave.workloads import hardware
     from rackweave.workloads.catalogue import TASKS
@@ -49,14 +50,19 @@ def _launch(folder: Folder) -> None:
     os.environ["TORCH_DISABLE_SHARE_RDZV_TCP_STORE"] = "1"
     if sys.platform == "linux":
         os.environ.update(GLOO_SOCKET_IFNAME="lo", NCCL_SOCKET_IFNAME="lo")
-    torchrun.main(
-        [
-            *("--nnodes=1", f"--nproc-per-node={settings.processes}", "--local-addr=127.0.0.1"),
-            *("--rdzv-backend=c10d", "--rdzv-conf=store_type=file", "--max-restarts=0"),
-            f"--rdzv-endpoint={folder.path / 'rendezvous'}",
-            *("--module", "rackweave.workloads.worker", str(folder.path)),
-        ]
-    )
+    arguments = [
+        *("--nnodes=1", f"--nproc-per-node={settings.processes}", "--local-addr=127.0.0.1"),
+        *("--rdzv-backend=c10d", "--rdzv-conf=store_type=file", "--max-restarts=0"),
+        f"--rdzv-endpoint={folder.path / 'rendezvous'}",
+        *("--module", "rackweave.workloads.worker", str(folder.path)),
+    ]
+    try:
+        torchrun.main(arguments)
+    except ChildFailedError as error:
+        rank, failure = error.get_first_failure()
+        how = failure.signal_name() if failure.exitcode < 0 else f"status {failure.exitcode}"
+        hint = ", often a sign that the host ran out of memory" if how == "SIGKILL" else ""
+        raise WorkloadError(f"training process {rank} ended with {how}{hint}") from None
 
 
 def main() -> int:

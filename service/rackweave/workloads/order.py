@@ -83,6 +83,6 @@ class Folder:
 
     def fail(self, message: str) -> None:
         """The first failure stands: those after it are usually other ranks losing their peer."""
-        print(f"error: {message}", flush=True)
         if not (self.path / "error.json").exists():
+            print(f"error: {message}", flush=True)
             self.write("error", {"error": message})
