@@ -25,7 +25,7 @@ def _train(folder: Folder, settings: Settings) -> None:
     if settings.processes > 1:
         distributed.init_process_group(
             "nccl" if settings.device == "cuda" else "gloo",
-            store=distributed.FileStore(str(folder.path / "store"), settings.processes),
+            init_method=f"file://{folder.path / 'store'}",
             rank=rank,
             world_size=settings.processes,
         )
