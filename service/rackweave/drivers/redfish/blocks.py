@@ -1,0 +1,159 @@
+"""Surveying a composition service, where a host has the blocks that are in its system."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from rackweave.drivers.base import DriverContext
+from rackweave.drivers.errors import FabricUnavailable
+from rackweave.drivers.redfish import hardware
+from rackweave.drivers.redfish.reader import Reader
+from rackweave.drivers.redfish.resource import Resource
+from rackweave.drivers.redfish.survey import (
+    BLOCKS,
+    Device,
+    Host,
+    Machine,
+    Survey,
+    is_ours,
+    machine_name,
+)
+
+_LISTS = ("ResourceBlocks", "FreePool", "ActivePool")
+_IN_USE = ("Composing", "Composed", "ComposedAndAvailable")
+
+
+def survey_blocks(reader: Reader, context: DriverContext) -> Survey:
+    service = reader.one(reader.root(), "CompositionService")
+    if service is None or service.flag("ServiceEnabled") is False:
+        raise FabricUnavailable("the composition service is absent or off; try style=zones")
+    layout = _Layout(reader, context, service)
+    hosts = {uri: layout.host(uri) for uri in layout.hosts}
+    devices = {uri: layout.device(uri, hosts) for uri in layout.blocks if uri not in hosts}
+    return Survey(BLOCKS, hosts, {uri: device for uri, device in devices.items() if device})
+
+
+class _Layout:
+    def __init__(self, reader: Reader, context: DriverContext, service: Resource) -> None:
+        self._reader = reader
+        self._context = context
+        self._systems = {s.uri: s for s in reader.members(reader.root(), "Systems")}
+        zones = reader.members(service, "ResourceZones")
+        # No one list can be trusted to hold every block.
+        found = [block for name in _LISTS for block in reader.members(service, name)]
+        for holder in (*zones, *self._systems.values()):
+            found += reader.each(holder, "Links", "ResourceBlocks")
+        self.blocks = {block.uri: block for block in found}
+        self._zones_of = self._holders(zones, "Zones")
+        self._has_zones = any(self._zones_of.values())
+        self._users_of = self._holders(list(self._systems.values()), "ComputerSystems")
+        self._members: dict[str, set[str]] = defaultdict(set)
+        for uri, users in self._users_of.items():
+            for user in users:
+                self._members[user].add(uri)
+
+        self.hosts = {uri: block for uri, block in self.blocks.items() if self._is_host(block)}
+        for uri, block in self.hosts.items():
+            # A block that is a whole server may name its system only as what it contains.
+            self._users_of[uri] |= self._systems.keys() & block.links("ComputerSystems")
+        for uri, system in self._systems.items():
+            # A server that takes blocks need not be one itself.
+            if _is_physical(system) and _is_expandable(system) and not self._hosts_in(uri):
+                self.hosts[uri] = system
+                self._users_of[uri] = {uri}
+
+    def host(self, uri: str) -> Host:
+        block = self.hosts[uri]
+        collection = self._reader.root().link("Systems")
+        systems = [self._systems[s] for s in sorted(self._users_of[uri]) if s in self._systems]
+        composed = [system for system in systems if not _is_physical(system)]
+        usable = composed or [system for system in systems if _is_expandable(system)]
+        unlisted = self._users_of[uri] - self._systems.keys()
+        if not usable:
+            spoken_for = _is_reserved(block) or _state(block) not in (None, "Unused")
+            return Host(
+                resource=block,
+                foreign=bool(spoken_for or unlisted),
+                collection=collection,
+                system=next(iter(systems), None),
+            )
+        system = usable[0]
+        ours = is_ours(self._context, uri, system)
+        shared = len(usable) > 1 or len(self._hosts_in(system.uri)) > 1 or bool(unlisted)
+        spoken_for = (
+            bool(composed) or _is_reserved(block) or _state(block) in ("Failed", "Unavailable")
+        )
+        # A system of no stated type may be a real server, unless we composed it ourselves.
+        created = system.text("Name") == machine_name(self._context, uri)
+        kind = system.text("SystemType") or ("Composed" if created else None)
+        machine = Machine(
+            resource=system,
+            members=frozenset(self._members[system.uri]),
+            disposable=ours and kind == "Composed",
+        )
+        foreign = shared or (spoken_for and not ours)
+        return Host(resource=block, foreign=foreign, machines=(machine,), system=system)
+
+    def device(self, uri: str, hosts: Mapping[str, Host]) -> Device | None:
+        block, users = self.blocks[uri], self._users_of[uri]
+        found = hardware.of_block(self._reader, block)
+        if found is None:
+            return None
+        holders = frozenset(host for user in users for host in self._hosts_in(user))
+        device = Device(
+            resource=block,
+            hardware=found,
+            hosts=holders,
+            foreign=True,
+            reachable_from=holders | {host for host in hosts if self._reaches(host, uri)},
+            in_transit=_state(block) == "Composing",
+        )
+        if not users:
+            return replace(device, foreign=_is_reserved(block) or _state(block) in _IN_USE)
+        if len(users) > 1 or len(holders) != 1:
+            return device
+        host = hosts[min(holders)]
+        if host.foreign or not host.machines or uri not in host.machines[0].members:
+            return device
+        # We reserve nothing, but a reservation comes with a machine that is handed over.
+        ours = is_ours(self._context, host.resource.uri, host.machines[0].resource)
+        return replace(device, foreign=_is_reserved(block) and not ours)
+
+    def _holders(self, holders: Sequence[Resource], back_link: str) -> dict[str, set[str]]:
+        """By block, what it is in. Either side may be the only one to say so."""
+        found = {uri: set(block.links("Links", back_link)) for uri, block in self.blocks.items()}
+        for holder in holders:
+            for uri in holder.links("Links", "ResourceBlocks"):
+                found[uri].add(holder.uri)
+        return found
+
+    def _hosts_in(self, system: str) -> set[str]:
+        return {host for host in self.hosts if system in self._users_of[host]}
+
+    def _is_host(self, block: Resource) -> bool:
+        if types := block.words("ResourceBlockType"):
+            return bool(types & {"Compute", "ComputerSystem"})
+        processors = self._reader.each(block, "Processors")
+        return any(processor.text("ProcessorType") == "CPU" for processor in processors)
+
+    def _reaches(self, host: str, device: str) -> bool:
+        if not self._has_zones or host not in self.blocks:
+            return True
+        return bool(self._zones_of[host] & self._zones_of[device])
+
+
+def _state(block: Resource) -> str | None:
+    return block.text("CompositionStatus", "CompositionState")
+
+
+def _is_reserved(block: Resource) -> bool:
+    return bool(block.flag("CompositionStatus", "Reserved"))
+
+
+def _is_physical(system: Resource) -> bool:
+    return system.text("SystemType") == "Physical"
+
+
+def _is_expandable(system: Resource) -> bool:
+    offers_action = system.action("ComputerSystem.AddResourceBlock") is not None
+    return offers_action or "ExpandableSystem" in system.words("Composition", "UseCases")

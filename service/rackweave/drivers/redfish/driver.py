@@ -1,0 +1,140 @@
+"""The driver's verbs."""
+
+from collections import Counter
+
+from rackweave.domain.inventory import Capabilities
+from rackweave.drivers.base import (
+    FabricDriver,
+    HostChange,
+    Observation,
+    ObservedDevice,
+    ObservedHost,
+)
+from rackweave.drivers.errors import ChangeRefused, DriverError
+from rackweave.drivers.redfish.blocks import survey_blocks
+from rackweave.drivers.redfish.change import Changer
+from rackweave.drivers.redfish.config import RedfishConfig
+from rackweave.drivers.redfish.names import last_part, name_all
+from rackweave.drivers.redfish.power import can_switch
+from rackweave.drivers.redfish.reader import Reader
+from rackweave.drivers.redfish.session import Session
+from rackweave.drivers.redfish.survey import Device, Survey
+from rackweave.drivers.redfish.writer import Outcome, Writer
+from rackweave.drivers.redfish.zones import survey_zones
+
+
+class RedfishDriver(FabricDriver[RedfishConfig]):
+    config_model = RedfishConfig
+    observe_seconds = 60  # A look costs a request for each resource.
+
+    _can_erase = False
+    _can_switch = False
+    _opened: Session | None = None
+
+    def capabilities(self) -> Capabilities:
+        return Capabilities(
+            erase=self._can_erase, power=self._can_switch, hot_plug=self.config.hot_plug
+        )
+
+    def observe(self) -> Observation:
+        survey = self._survey()
+        self._can_erase = any(device.hardware.erasers for device in survey.devices.values())
+        self._can_switch = any(can_switch(host.system) for host in survey.hosts.values())
+        host_names, device_names = self._host_names(survey), name_all(survey.devices)
+        return Observation(
+            switches=[],
+            hosts=[
+                ObservedHost(
+                    ref=uri,
+                    name=host_names[uri],
+                    machine=last_part(host.machines[0].resource.uri) if host.machines else None,
+                    foreign=host.foreign,
+                )
+                for uri, host in sorted(survey.hosts.items())
+            ],
+            devices=[
+                _observed(survey, device, device_names[uri])
+                for uri, device in sorted(survey.devices.items())
+            ],
+        )
+
+    def apply(self, change: HostChange) -> None:
+        if change.p2p and not change.release:
+            raise ChangeRefused("Redfish has no way to switch peer-to-peer on")
+        writer = self._writer(change.host)
+        Changer(change, self.config, self.context, self._look, self._survey, writer).run()
+
+    def erase(self, device: str) -> None:
+        found = self._survey().devices.get(device)
+        if found is None:
+            raise ChangeRefused(f"{device} is not on the fabric")
+        if found.hosts or found.foreign:
+            raise ChangeRefused(f"{device} is in use")
+        if not found.hardware.erasers:
+            raise ChangeRefused(f"{device} does not offer a secure erase")
+        body = {"SanitizationType": self.config.erase_type} if self.config.erase_type else {}
+        for target in found.hardware.erasers:
+            writer = self._writer(target)
+            # Started afresh at each call, an erase that outlasts `task_seconds` would never end.
+            _check_erased(device, writer.resume() or writer.write("POST", target, body))
+
+    def close(self) -> None:
+        if self._opened:
+            self._opened.close()
+            self._opened = None
+
+    @property
+    def _session(self) -> Session:
+        if self._opened is None:
+            self._opened = Session(self.config, self.context)
+        return self._opened
+
+    def _look(self) -> Reader:
+        return Reader(self._session, self.context)
+
+    def _writer(self, subject: str) -> Writer:
+        return Writer(self._session, self.context, subject, self.config.task_seconds)
+
+    def _survey(self) -> Survey:
+        reader, style = self._look(), self.config.style
+        if style == "auto":
+            # By what is offered, not by what is listed: a manager that is starting lists nothing.
+            service = reader.one(reader.root(), "CompositionService")
+            style = "blocks" if service and service.link("ResourceBlocks") else "zones"
+        return (survey_blocks if style == "blocks" else survey_zones)(reader, self.context)
+
+    def _host_names(self, survey: Survey) -> dict[str, str]:
+        renamed = self.config.host_names
+        names = {uri: renamed.get(name, name) for uri, name in name_all(survey.hosts).items()}
+        for name, count in Counter(names.values()).most_common(1):
+            if count > 1:
+                raise DriverError(f"host_names gives the name {name}, which another host has")
+        return names
+
+
+def _observed(survey: Survey, device: Device, name: str) -> ObservedDevice:
+    hardware = device.hardware
+    reaches_all = device.reachable_from and device.reachable_from >= survey.hosts.keys()
+    return ObservedDevice(
+        ref=device.resource.uri,
+        name=name,
+        kind=hardware.kind,
+        model=hardware.model,
+        serial=hardware.serial,
+        memory_gib=hardware.memory_gib,
+        capacity_gib=hardware.capacity_gib,
+        link_generation=hardware.link_generation,
+        link_lanes=hardware.link_lanes,
+        health=hardware.health,
+        attached_to=min(device.hosts) if len(device.hosts) == 1 else None,
+        foreign=device.foreign,
+        reachable_from=None if reaches_all else device.reachable_from,
+    )
+
+
+def _check_erased(device: str, outcome: Outcome) -> None:
+    """No field of a drive shows that it was erased, so only the service's word counts."""
+    if not outcome.confirmed:
+        raise ChangeRefused(f"the service left no record of how the erase of {device} ended")
+    if outcome.complaints:
+        raise ChangeRefused(f"the erase of {device} is in doubt: {outcome.complaints}")

@@ -1,0 +1,144 @@
+"""What kind of device a resource block or an endpoint stands for, and its description."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from rackweave.domain.inventory import DeviceKind
+from rackweave.domain.states import Health
+from rackweave.drivers.redfish.reader import Reader
+from rackweave.drivers.redfish.resource import Resource
+
+_BY_PROCESSOR_TYPE = {"GPU": DeviceKind.GPU, "FPGA": DeviceKind.FPGA}
+_BY_ENTITY_TYPE = {
+    "DisplayController": DeviceKind.GPU,
+    "Drive": DeviceKind.NVME,
+    "NetworkController": DeviceKind.NIC,
+    "AccelerationFunction": DeviceKind.FPGA,
+    "Memory": DeviceKind.MEMORY,
+}
+_BY_PCI_CLASS = {"03": DeviceKind.GPU, "0108": DeviceKind.NVME, "02": DeviceKind.NIC}
+_GENERATIONS = {f"Gen{number}": number for number in range(1, 8)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hardware:
+    kind: DeviceKind
+    model: str
+    serial: str | None
+    memory_gib: float | None
+    capacity_gib: float | None
+    link_generation: int | None
+    link_lanes: int | None
+    health: Health
+    drives: tuple[Resource, ...]
+
+    @property
+    def erasers(self) -> list[str]:
+        """The erase action of each drive; none unless all have one, as a part is no erase."""
+        targets = [target for d in self.drives if (target := d.action("Drive.SecureErase"))]
+        return targets if len(targets) == len(self.drives) else []
+
+
+def of_block(reader: Reader, block: Resource) -> Hardware | None:
+    """None for what Rackweave does not pool, such as SAS disks."""
+    processors = reader.each(block, "Processors")
+    for processor_type, kind in _BY_PROCESSOR_TYPE.items():
+        if found := [p for p in processors if p.text("ProcessorType") == processor_type]:
+            return _describe(reader, kind, block, found)
+    owners = (block, *reader.each(block, "Storage"))
+    drives = {drive.uri: drive for owner in owners for drive in reader.each(owner, "Drives")}
+    if any(drive.text("Protocol") == "NVMe" for drive in drives.values()):
+        return _describe(reader, DeviceKind.NVME, block, list(drives.values()))
+    types = block.words("ResourceBlockType")
+    if "Network" in types:
+        interfaces = reader.each(block, "NetworkInterfaces")
+        adapters = [a for i in interfaces for a in reader.each(i, "Links", "NetworkAdapter")]
+        ports = adapters or reader.each(block, "EthernetInterfaces")
+        return _describe(reader, DeviceKind.NIC, block, ports)
+    if "Memory" in types and not processors:
+        return _describe(reader, DeviceKind.MEMORY, block, reader.each(block, "Memory"))
+    return None
+
+
+def of_endpoint(reader: Reader, endpoint: Resource) -> Hardware | None:
+    for entity in endpoint.parts("ConnectedEntities"):
+        part = reader.one(entity, "EntityLink")
+        if kind := _kind_of(entity, part):
+            pci = entity.parts("EntityPciId") or endpoint.parts("PciId")
+            ids = [id_ for p in pci for key in ("VendorId", "DeviceId") if (id_ := p.text(key))]
+            return _describe(reader, kind, endpoint, [part] if part else [], ":".join(ids))
+    return None
+
+
+def of_drive(reader: Reader, drive: Resource) -> Hardware | None:
+    is_nvme = drive.text("Protocol") == "NVMe"
+    return _describe(reader, DeviceKind.NVME, drive, [drive]) if is_nvme else None
+
+
+def _kind_of(entity: Resource, part: Resource | None) -> DeviceKind | None:
+    if part and part.text("Protocol") in ("SAS", "SATA"):
+        return None
+    if part and (kind := _BY_PROCESSOR_TYPE.get(part.text("ProcessorType") or "")):
+        return kind
+    if kind := _BY_ENTITY_TYPE.get(entity.text("EntityType") or ""):
+        return kind
+    code = entity.text("EntityPciId", "ClassCode") or entity.text("PciClassCode")
+    digits = (code or (part and part.text("ClassCode")) or "").lower().removeprefix("0x")
+    return next((kind for start, kind in _BY_PCI_CLASS.items() if digits.startswith(start)), None)
+
+
+def _describe(
+    reader: Reader, kind: DeviceKind, owner: Resource, parts: Sequence[Resource], pci_id: str = ""
+) -> Hardware | None:
+    """None for an empty slot."""
+    parts_present = [part for part in parts if not _is_absent(part)]
+    if _is_absent(owner) or (parts and not parts_present):
+        return None
+    cards = [card for p in parts_present[:1] for card in reader.each(p, "Links", "PCIeDevice")]
+    sources = [*parts_present, *cards]
+    is_drive = kind is DeviceKind.NVME
+    lanes = next(filter(None, (s.size("PCIeInterface", "LanesInUse") for s in sources)), 0)
+    mebibytes = sum(_mebibytes(reader, part) for part in parts_present)
+    capacity = _total(parts_present, "CapacityBytes") if is_drive else 0
+    return Hardware(
+        kind=kind,
+        model=_first(sources, "Model") or pci_id or "unknown",
+        serial=_first(sources, "SerialNumber") or _first(sources, "PermanentMACAddress"),
+        memory_gib=round(mebibytes / 2**10, 2) or None,
+        capacity_gib=round(capacity / 2**30, 2) or None,
+        link_generation=_GENERATIONS.get(_first(sources, "PCIeInterface", "PCIeType") or ""),
+        link_lanes=int(lanes) if 1 <= lanes <= 32 else None,
+        health=_health([owner, *parts_present]),
+        drives=tuple(parts_present) if is_drive else (),
+    )
+
+
+def _mebibytes(reader: Reader, part: Resource) -> float:
+    return (
+        part.size("MemorySummary", "TotalMemorySizeMiB")
+        or part.size("CapacityMiB")
+        or _total(part.parts("ProcessorMemory"), "CapacityMiB")
+        or _total(reader.each(part, "Links", "Memory"), "CapacityMiB")
+    )
+
+
+def _health(resources: Sequence[Resource]) -> Health:
+    said = {resource.text("Status", key) for resource in resources for key in ("Health", "State")}
+    said.add(resources[0].text("CompositionStatus", "CompositionState"))
+    if said & {"Critical", "Disabled", "UnavailableOffline", "Failed", "Unavailable"}:
+        return Health.FAILED
+    if "Warning" in said or any(resource.flag("FailurePredicted") for resource in resources):
+        return Health.WARNING
+    return Health.OK
+
+
+def _is_absent(resource: Resource) -> bool:
+    return resource.text("Status", "State") == "Absent"
+
+
+def _first(resources: Iterable[Resource], *path: str) -> str | None:
+    return next(filter(None, (resource.text(*path) for resource in resources)), None)
+
+
+def _total(resources: Iterable[Resource], key: str) -> float:
+    return sum(resource.size(key) or 0 for resource in resources)

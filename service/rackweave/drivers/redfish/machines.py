@@ -1,0 +1,72 @@
+"""The writes that create, edit and delete a zone or a system."""
+
+from collections.abc import Callable, Sequence
+
+from rackweave.drivers.redfish.reader import Reader
+from rackweave.drivers.redfish.replies import Stale
+from rackweave.drivers.redfish.resource import Resource
+from rackweave.drivers.redfish.survey import ZONES, Machine, Style
+from rackweave.drivers.redfish.writer import Outcome, Writer
+
+
+class Editor:
+    def __init__(self, look: Callable[[], Reader], writer: Writer, style: Style) -> None:
+        self._look = look
+        self._writer = writer
+        self._style = style
+
+    def create(self, collection: str, name: str, members: Sequence[Resource]) -> list[Outcome]:
+        links = {self._style.members: [member.as_link() for member in members]}
+        kind = {"ZoneType": "ZoneOfEndpoints"} if self._style is ZONES else {}
+        return [self._writer.write("POST", collection, {"Name": name, **kind, "Links": links})]
+
+    def edit(
+        self, machine: Machine, add: Sequence[Resource], remove: Sequence[Resource]
+    ) -> list[Outcome]:
+        """By actions where they are offered, since those cannot undo someone else's edit."""
+        if not add and not remove:
+            return []
+        style, current = self._style, self._reread(machine)
+        # Removals go first, to free the host's slots.
+        steps = [("Remove", member) for member in remove] + [("Add", member) for member in add]
+        targets = [current.action(f"{style.machine}.{verb}{style.member}") for verb, _ in steps]
+        if not all(targets):
+            return [self._replace_list(machine, current, add, remove)]
+        outcomes: list[Outcome] = []
+        for target, (_, member) in zip(filter(None, targets), steps, strict=True):
+            if outcomes:
+                current = self._look().get(current.uri)
+            guard = {f"{style.machine}ETag": current.etag} if current.etag else {}
+            body = {style.member: member.as_link(), **guard}
+            outcomes.append(self._writer.write("POST", target, body))
+        return outcomes
+
+    def delete(self, machine: Machine) -> list[Outcome]:
+        current = self._reread(machine)
+        return [self._writer.write("DELETE", current.uri, etag=current.etag)]
+
+    def _replace_list(
+        self,
+        machine: Machine,
+        current: Resource,
+        add: Sequence[Resource],
+        remove: Sequence[Resource],
+    ) -> Outcome:
+        """What is left out gets detached, so the list keeps even what we cannot identify."""
+        written = current.spellings("Links", self._style.members)
+        written |= {uri: uri for uri in sorted(machine.members - written.keys())}
+        leaving = {member.uri for member in remove}
+        kept = [{"@odata.id": link} for uri, link in written.items() if uri not in leaving]
+        body = {"Links": {self._style.members: kept + [member.as_link() for member in add]}}
+        return self._writer.write("PATCH", current.uri, body, current.etag)
+
+    def _reread(self, machine: Machine) -> Resource:
+        """A survey takes a while, and on a service with no ETags this is the only guard."""
+        before, now = machine.resource, self._look().get(machine.resource.uri)
+        path = ("Links", self._style.members)
+        if (set(now.links(*path)), now.text("Name")) != (
+            set(before.links(*path)),
+            before.text("Name"),
+        ):
+            raise Stale(f"someone else is changing {now.uri}")
+        return now

@@ -1,0 +1,131 @@
+"""Reading Redfish JSON, in which any field may be absent or of the wrong type.
+
+A bad description counts as absent. A bad link is an error, because links say who has what.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import httpx
+
+from rackweave.drivers.errors import FabricUnavailable
+
+_LARGEST_NUMBER = 1e20
+
+
+def one_line(text: str, limit: int = 255) -> str:
+    """The service's words, made fit to store and to print."""
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())[:limit]
+
+
+def resolve(base: httpx.URL, reference: str) -> httpx.URL:
+    """Every address that the service gives passes here, so no request leaves its origin."""
+    try:
+        url = base.join(reference)
+        elsewhere = (url.scheme, url.host, url.port) != (base.scheme, base.host, base.port)
+    except (httpx.InvalidURL, ValueError):
+        raise FabricUnavailable(f"{one_line(base.path)} gives a malformed address") from None
+    if elsewhere or url.userinfo:
+        raise FabricUnavailable(
+            f"{one_line(base.path)} points to another origin, which is never followed"
+        )
+    return url
+
+
+def uri_of(url: httpx.URL) -> str:
+    """The one spelling by which a resource is known. Its `Id` and `UUID` may well repeat."""
+    path, mark, query = url.raw_path.decode("ascii").partition("?")
+    pointer = f"#{url.fragment}" if url.fragment else ""
+    return f"/{path.strip('/')}{mark}{query}{pointer}"
+
+
+@dataclass(frozen=True)
+class Resource:
+    url: httpx.URL
+    body: dict[str, Any]
+    etag_header: str | None = None
+
+    @cached_property
+    def uri(self) -> str:
+        return uri_of(self.url)
+
+    @property
+    def etag(self) -> str | None:
+        for tag in (self.etag_header, self.value("@odata.etag")):
+            if isinstance(tag, str) and tag.strip('W/" ') and tag.isascii() and tag.isprintable():
+                return tag.strip()
+        return None
+
+    def value(self, *path: str) -> object:
+        found: object = self.body
+        for key in path:
+            found = found.get(key) if isinstance(found, dict) else None
+        return found
+
+    def text(self, *path: str) -> str | None:
+        found = self.value(*path)
+        return (one_line(found) or None) if isinstance(found, str) else None
+
+    def words(self, *path: str) -> set[str]:
+        return {word for word in _listed(self.value(*path)) if isinstance(word, str)}
+
+    def flag(self, *path: str) -> bool | None:
+        return {"true": True, "false": False}.get(str(self.value(*path)).lower())
+
+    def size(self, *path: str) -> float | None:
+        try:
+            number = float(str(self.value(*path)))
+        except ValueError:
+            return None
+        return number if 0 < number < _LARGEST_NUMBER else None
+
+    def parts(self, *path: str) -> list["Resource"]:
+        """The objects that are nested at this place."""
+        found = _listed(self.value(*path))
+        return [Resource(self.url, part) for part in found if isinstance(part, dict)]
+
+    def links(self, *path: str) -> list[str]:
+        return list(self.spellings(*path))
+
+    def link(self, *path: str) -> str | None:
+        return next(iter(self.links(*path)), None)
+
+    def spellings(self, *path: str) -> dict[str, str]:
+        """Each link at this place, by its URI, as the service wrote it."""
+        found = {}
+        for entry in _listed(self.value(*path)):
+            if entry is None or entry == {}:
+                continue  # Arrays of a fixed length are padded with these.
+            written = entry.get("@odata.id") if isinstance(entry, dict) else entry
+            if not isinstance(written, str) or "/" not in written:
+                raise FabricUnavailable(f"{'.'.join(path)} of {self.uri} holds a malformed link")
+            found[self.locate(written)] = written
+        return found
+
+    def locate(self, reference: str) -> str:
+        return uri_of(resolve(self.url, reference))
+
+    def as_link(self) -> dict[str, str]:
+        """With the service's own trailing slash, if it has one: it may compare links as text."""
+        own = self.text("@odata.id")
+        return {"@odata.id": own if own and own.rstrip("/") == self.uri else self.uri}
+
+    def action(self, name: str) -> str | None:
+        """Where to post this action, if it is offered."""
+        return self.link("Actions", f"#{name}", "target")
+
+
+def _listed(found: object) -> list[object]:
+    if found is None:
+        return []
+    return found if isinstance(found, list) else [found]
+
+
+def parse(reply: httpx.Response) -> Resource | None:
+    """The body of a reply, unless it is not a JSON object."""
+    try:
+        body = reply.json()
+    except (ValueError, RecursionError):
+        return None
+    return Resource(reply.url, body, reply.headers.get("ETag")) if isinstance(body, dict) else None

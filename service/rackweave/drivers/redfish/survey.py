@@ -1,0 +1,73 @@
+"""A fabric as one look found it, in the same terms for both styles."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from rackweave.drivers.base import DriverContext
+from rackweave.drivers.redfish.hardware import Hardware
+from rackweave.drivers.redfish.names import digest, last_part
+from rackweave.drivers.redfish.resource import Resource
+
+
+@dataclass(frozen=True, kw_only=True)
+class Style:
+    """Redfish's words for editing a machine."""
+
+    machine: str
+    member: str
+    members: str
+
+
+ZONES = Style(machine="Zone", member="Endpoint", members="Endpoints")
+BLOCKS = Style(machine="ComputerSystem", member="ResourceBlock", members="ResourceBlocks")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Machine:
+    """What joins devices to a host: a zone, or a system."""
+
+    resource: Resource
+    members: frozenset[str]
+    """By its own list or by theirs, and whether or not we know them as hosts or devices."""
+    disposable: bool
+    """It is ours, and is to be deleted once it holds only its host."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Host:
+    resource: Resource
+    foreign: bool
+    machines: tuple[Machine, ...] = ()
+    """New devices go in the first."""
+    collection: str | None = None
+    """Where to create a machine, if it has none."""
+    system: Resource | None = None
+    """What its power is switched through."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Device:
+    resource: Resource
+    hardware: Hardware
+    hosts: frozenset[str]
+    """All that have it."""
+    foreign: bool
+    reachable_from: frozenset[str]
+    in_transit: bool = False
+
+
+@dataclass(frozen=True)
+class Survey:
+    style: Style
+    hosts: Mapping[str, Host]
+    devices: Mapping[str, Device]
+
+
+def machine_name(context: DriverContext, host: str) -> str:
+    """The name of a machine that we create. Nothing else marks it as ours after a crash."""
+    return f"rackweave-{digest(f'{context.fabric_name} {host}')}"
+
+
+def is_ours(context: DriverContext, host: str, machine: Resource) -> bool:
+    created = machine.text("Name") == machine_name(context, host)
+    return created or context.adopted.get(host) == last_part(machine.uri)

@@ -1,0 +1,51 @@
+"""The drives behind an NVMe-oF fabric. Hosts get volumes there, so drives are only shown."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from rackweave.drivers.redfish import hardware
+from rackweave.drivers.redfish.reader import Reader
+from rackweave.drivers.redfish.resource import Resource
+from rackweave.drivers.redfish.survey import Device
+
+
+def survey_drives(reader: Reader, fabrics: Sequence[Resource]) -> dict[str, Device]:
+    users = _users_of_volumes(reader, fabrics)
+    subsystems = reader.members(reader.root(), "Storage")
+    for system in reader.members(reader.root(), "Systems"):
+        subsystems += reader.members(system, "Storage")
+    drives = [drive for subsystem in subsystems for drive in reader.each(subsystem, "Drives")]
+    volumes = [volume for s in subsystems for volume in reader.members(s, "Volumes")]
+    volumes_on = defaultdict(set)
+    for volume in (*volumes, *map(reader.get, users)):
+        for drive in reader.each(volume, "Links", "Drives"):
+            drives.append(drive)
+            volumes_on[drive.uri].add(volume.uri)
+
+    devices = {}
+    for drive in drives:
+        if found := hardware.of_drive(reader, drive):
+            backed = volumes_on[drive.uri].union(drive.links("Links", "Volumes"))
+            hosts = frozenset(host for volume in backed for host in users.get(volume, ()))
+            # A volume holds someone's data, whether or not a host is connected to it now.
+            devices[drive.uri] = Device(
+                resource=drive,
+                hardware=found,
+                hosts=hosts,
+                foreign=bool(backed),
+                reachable_from=hosts,
+            )
+    return devices
+
+
+def _users_of_volumes(reader: Reader, fabrics: Sequence[Resource]) -> dict[str, set[str]]:
+    """From the connections, since an endpoint may not list those that it has through a group."""
+    users = defaultdict(set)
+    for connection in (c for fabric in fabrics for c in reader.members(fabric, "Connections")):
+        initiators = connection.links("Links", "InitiatorEndpoints")
+        for group in reader.each(connection, "Links", "InitiatorEndpointGroups"):
+            initiators += group.links("Links", "Endpoints") + group.links("Endpoints")
+        for info in connection.parts("VolumeInfo"):
+            for volume in info.links("Volume"):
+                users[volume].update(initiators)
+    return users
