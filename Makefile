@@ -12,7 +12,7 @@ sandbox: .venv/.train
 test: .venv/.dev
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal -m "not system"
 
-# Needs PostgreSQL's server programs, Chromium and Docker Compose; see CONTRIBUTING.md.
+# Needs PostgreSQL, Chromium, QEMU and more; see CONTRIBUTING.md.
 test-system: .venv/.dev
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal -m system
 
@@ -33,7 +33,7 @@ openapi: .venv/.dev
 # Pins what .venv holds. PyTorch's build suffix and its GPU libraries differ by machine.
 constraints:
 	$(BIN)/pip freeze --exclude-editable | sed 's/+.*//' \
-		| grep -viE '^(nvidia-c|nvidia-n|cuda-|triton)' > constraints.txt
+		| grep -viE '^(nvidia-[cn]|cuda-|triton)' > constraints.txt
 
 clean:
 	rm -rf .venv build dist

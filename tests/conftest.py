@@ -10,6 +10,7 @@ from rackweave.settings import ServerSettings
 
 pytest.register_assert_rewrite("tests.support")
 
+from tests.support import director  # noqa: E402
 from tests.support import postgres as postgres_server  # noqa: E402
 from tests.support.api import Api, eventually  # noqa: E402
 from tests.support.hardware import Hardware  # noqa: E402
@@ -97,7 +98,14 @@ def local_pod():
 
 @pytest.fixture
 def hardware(database_url):
-    return Hardware(database_url)
+    return Hardware.of_mock(database_url)
+
+
+@pytest.fixture
+def simulate():
+    """Starts a simulated Liqid director with these settings."""
+    with ExitStack() as stack:
+        yield lambda **settings: stack.enter_context(director.running(**settings))
 
 
 @pytest.fixture

@@ -78,6 +78,12 @@ class _Reader:
             raise self._refuse(None, (), error.strerror or "cannot be read") from None
         except UnicodeDecodeError:
             raise self._refuse(None, (), "not text in UTF-8, UTF-16 or Windows-1252") from None
+        text = text.replace("\N{NO-BREAK SPACE}", " ")  # Pasted from a web page.
+        for number, line in enumerate(text.split("\n"), start=1):
+            if line.lstrip().startswith(("//", "```")):
+                raise self._refuse(
+                    number, (), "this line is neither YAML nor JSON; a comment starts with #"
+                )
         if text.lstrip().startswith("{"):
             # JSON is YAML but for its tabs, which it allows only between values.
             return text.replace("\t", " ")

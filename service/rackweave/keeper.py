@@ -9,6 +9,7 @@ closes, which the kernel sees to however its parent dies.
 import contextlib
 import ctypes
 import os
+import pwd
 import signal
 import subprocess
 import sys
@@ -16,7 +17,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import psutil
 
@@ -28,10 +29,15 @@ class Kept:
     """A command under a keeper, with standard output and error merged into `output`."""
 
     def __init__(
-        self, command: Sequence[str], env: Mapping[str, str], cwd: Path, output: IO[bytes] | int
+        self,
+        command: Sequence[str],
+        env: Mapping[str, str],
+        cwd: Path,
+        output: IO[bytes] | int,
+        user: str | None = None,
     ) -> None:
         self.process = subprocess.Popen(
-            [sys.executable, "-m", __name__, *command],
+            [sys.executable, "-m", __name__, user or "", *command],
             env=env,
             cwd=cwd,
             stdin=subprocess.PIPE,
@@ -40,6 +46,22 @@ class Kept:
             start_new_session=True,  # Ctrl-C is for our caller, who then stops things in order.
         )
 
+        self._tree: list[psutil.Process] = []
+
+    def ended_within(self, seconds: float) -> bool:
+        with contextlib.suppress(psutil.Error):
+            if self.process.poll() is None:
+                self._tree = psutil.Process(self.process.pid).children(recursive=True) or self._tree
+        try:
+            self.process.wait(seconds)
+        except subprocess.TimeoutExpired:
+            return False
+        # Only a keeper that was itself killed leaves any behind.
+        for process in self._tree:
+            with contextlib.suppress(psutil.Error):
+                process.kill()
+        return True
+
     def ask_to_stop(self) -> None:
         assert self.process.stdin is not None
         self.process.stdin.close()
@@ -47,7 +69,8 @@ class Kept:
     def stop(self) -> None:
         """Return when every process of the tree is gone."""
         self.ask_to_stop()
-        self.process.wait()
+        while not self.ended_within(1):
+            pass
 
 
 def _living_descendants() -> list[psutil.Process]:
@@ -74,12 +97,16 @@ def _end_descendants() -> None:
         time.sleep(0.02)
 
 
-def _keep(command: Sequence[str]) -> int:
+def _keep(user: str, command: Sequence[str]) -> int:
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     over = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: over.set())
-    child = subprocess.Popen(command, stdin=subprocess.DEVNULL)
+    account: dict[str, Any] = {}
+    if user:
+        group = pwd.getpwnam(user).pw_gid
+        account = {"user": user, "group": group, "extra_groups": os.getgrouplist(user, group)}
+    child = subprocess.Popen(command, stdin=subprocess.DEVNULL, **account)
 
     def watch(wait: Callable[[], object]) -> None:
         wait()
@@ -97,4 +124,4 @@ def _keep(command: Sequence[str]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(_keep(sys.argv[1:]))
+    sys.exit(_keep(sys.argv[1], sys.argv[2:]))

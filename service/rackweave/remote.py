@@ -1,5 +1,7 @@
 """Calling a Rackweave server, for the CLI and the agent."""
 
+import os
+import re
 import ssl
 from collections.abc import Iterator
 from ipaddress import ip_address
@@ -10,7 +12,7 @@ from urllib.parse import quote
 import httpx
 
 from rackweave.domain.errors import Code, Refusal
-from rackweave.settings import DEFAULT_PORT, ClientSettings
+from rackweave.settings import DEFAULT_PORT, PREFIX, ClientSettings
 
 Json = dict[str, Any]
 
@@ -33,7 +35,7 @@ class RemoteError(Exception):
 
 class Remote:
     def __init__(self, url: str, token: str, ca_cert: Path | None = None) -> None:
-        self.url = url
+        self.url = url = re.sub(r"(/docs|/v1)?/*$", "", url, count=1)  # As copied from a browser.
         self._http = httpx.Client(
             base_url=url,
             headers={"Authorization": f"Bearer {token}"},
@@ -49,10 +51,13 @@ class Remote:
         local = _is_local(url) or url == own_url
         if settings.token is not None:
             return cls(url, settings.token.get_secret_value(), settings.ca_cert)
+        if os.environ.get(f"{PREFIX}TOKEN") == "":
+            # Most likely `$(cat wrong-path)`, which must not turn into the admin.
+            raise Refusal(Code.UNAUTHENTICATED, "RACKWEAVE_TOKEN is set, but empty")
         # The admin token of this machine's server is never offered to another.
         if local and (token := _read(settings.admin_token_file)):
             return cls(url, token, settings.ca_cert)
-        hint = ", or start a server here with `rackweave serve`" if local else ""
+        hint = " (a sandbox prints it), or start a server with `rackweave serve`" if local else ""
         raise Refusal(Code.UNAUTHENTICATED, f"no token for {url}: set RACKWEAVE_TOKEN{hint}")
 
     def call(self, method: str, *path: str, body: Json | None = None, **query: Any) -> Json:
@@ -78,6 +83,8 @@ class Remote:
             if reply.is_success:
                 return document
         if isinstance(document, dict) and {"code", "detail"} <= document.keys():
+            if document["code"] == Code.UNAUTHENTICATED:
+                document["detail"] += f" (at {self.url})"
             raise RemoteError(document)
         raise _unreachable(f"{self.url} answered HTTP {reply.status_code}, and not as Rackweave")
 
@@ -101,7 +108,10 @@ def _is_local(url: str) -> bool:
     except httpx.InvalidURL:
         parsed = httpx.URL()
     if parsed.scheme not in ("http", "https") or not parsed.host or parsed.userinfo:
-        raise Refusal(Code.INVALID_REQUEST, "RACKWEAVE_URL must look like https://HOST:8700")
+        raise Refusal(
+            Code.INVALID_REQUEST,
+            "RACKWEAVE_URL must start with http:// or https://, and hold no password",
+        )
     try:
         return parsed.host == "localhost" or ip_address(parsed.host).is_loopback
     except ValueError:

@@ -1,10 +1,11 @@
 """Serving the API over HTTP or HTTPS."""
 
+import fcntl
 import logging
 import socket
 import ssl
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from ipaddress import ip_address
 
 import uvicorn
@@ -55,14 +56,18 @@ class Server(uvicorn.Server):
 
     @contextmanager
     def _advertised(self) -> Iterator[None]:
+        """The first server on a data directory is the one that the local CLI finds."""
         path = self.service.settings.url_file
-        draft = path.with_suffix(".new")
-        draft.write_text(self.url + "\n")
-        draft.replace(path)
-        try:
+        with path.with_suffix(".lock").open("w") as lock, ExitStack() as stack:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                log.warning("another server uses this data directory too; the CLI finds that one")
+            else:
+                draft = path.with_suffix(".new")
+                draft.write_text(self.url + "\n")
+                stack.callback(draft.replace(path).unlink, missing_ok=True)
             yield
-        finally:
-            path.unlink(missing_ok=True)
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -70,7 +75,9 @@ def _listen(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
-        raise Refusal(Code.IN_USE, f"cannot listen on {host}:{port}: {error.strerror}") from error
+        raise Refusal(
+            Code.IN_USE, f"cannot listen on {host}:{port}: {error.strerror}; see --port"
+        ) from error
     # Inherited by each connection. Without it a reply's body waits for its headers' ACK.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

@@ -44,6 +44,11 @@ class _Settings(BaseSettings):
             raise ValueError("must be printable ASCII")
         return SecretStr(secret)
 
+    @field_validator("data_roots", "secret_dirs", "secret_env", mode="before", check_fields=False)
+    @classmethod
+    def _split(cls, value: Any) -> Any:
+        return [p for p in value.split(os.pathsep) if p] if isinstance(value, str) else value
+
     @property
     def admin_token_file(self) -> Path:
         return self.data_dir / "admin-token"
@@ -64,6 +69,8 @@ class ServerSettings(_Settings):
     lease_seconds: float = Field(default=10, ge=1, le=3600)
     agent_timeout_seconds: float = Field(default=30, ge=1, le=86_400)
     requests_per_second: float = Field(default=1000, gt=0)
+    secret_dirs: Annotated[list[Path], NoDecode] = []
+    secret_env: Annotated[list[str], NoDecode] = []
 
     @property
     def database(self) -> str:
@@ -81,7 +88,11 @@ class ClientSettings(_Settings):
 class AgentSettings(ClientSettings):
     data_roots: Annotated[list[Path], NoDecode] = []
 
-    @field_validator("data_roots", mode="before")
-    @classmethod
-    def _split(cls, value: Any) -> Any:
-        return [p for p in value.split(os.pathsep) if p] if isinstance(value, str) else value
+
+def unknown_variables() -> list[str]:
+    """Most likely typing mistakes."""
+    known = {
+        PREFIX + name.upper() for name in ServerSettings.model_fields | AgentSettings.model_fields
+    }
+    known |= {*os.environ.get(f"{PREFIX}SECRET_ENV", "").split(os.pathsep)}
+    return sorted(name for name in os.environ if name.startswith(PREFIX) and name not in known)

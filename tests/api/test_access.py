@@ -14,14 +14,15 @@ ROLES = {
     **dict.fromkeys(["register_fabric", "configure_fabric", "discover_fabric"], ADMIN),
     **dict.fromkeys(["remove_fabric", "update_device", "update_host", "create_project"], ADMIN),
     **dict.fromkeys(["create_token", "list_tokens", "revoke_token"], ADMIN),
+    **dict.fromkeys(["adopt_machine", "forget_agent"], ADMIN),
     **dict.fromkeys(["compose", "resize_composition", "release_composition"], WRITERS),
-    **dict.fromkeys(["run_benchmark", "cancel_benchmark"], WRITERS),
+    **dict.fromkeys(["run_benchmark", "cancel_benchmark", "repair_composition"], WRITERS),
     **dict.fromkeys(["list_fabrics", "get_fabric", "list_switches", "list_capacity"], READERS),
     **dict.fromkeys(["list_devices", "get_device", "list_hosts", "get_host"], READERS),
     **dict.fromkeys(["plan_composition", "list_compositions", "get_composition"], READERS),
     **dict.fromkeys(["list_benchmarks", "get_benchmark", "list_benchmark_logs"], READERS),
     **dict.fromkeys(["list_events", "list_projects"], READERS),
-    **dict.fromkeys(["take_work", "report_on_benchmark"], AGENT),
+    **dict.fromkeys(["take_work", "report_on_benchmark", "report_on_host"], AGENT),
     "get_own_token": READERS | AGENT,
 }
 
@@ -89,6 +90,16 @@ def test_projects_have_their_own_names(pod):
     assert refused(pod.attempt("GET", "compositions/big"), 409, "ambiguous_name")["matches"] == ids
 
 
+def test_an_admins_repeated_release_does_not_reach_another_projects_namesake(pod):
+    pod.compose()
+    pod.release()
+    pod.as_member("lab").compose()
+
+    refused(pod.attempt("DELETE", "compositions/big"), 409, "ambiguous_name")
+
+    assert pod.get("compositions/big", project="lab")["state"] == "ready"
+
+
 def test_a_viewer_sees_every_project_unless_limited_to_one(pod):
     pod.as_member("lab").compose("theirs")
     pod.compose("ours")
@@ -150,6 +161,18 @@ def test_changing_the_admin_token_setting_retires_the_old_one(serve):
 
     assert new.get("whoami")["role"] == "admin"
     refused(old.attempt("GET", "whoami"), 401, "unauthenticated")
+    refused(serve().attempt("GET", "whoami"), 401, "unauthenticated")
+
+
+def test_servers_that_each_make_an_admin_token_do_not_undo_each_other(serve, tmp_path):
+    folders = [tmp_path / "a", tmp_path / "b"]
+
+    url = [serve(admin_token=None, data_dir=folder).url for folder in folders][-1]
+
+    for folder in folders:
+        assert (
+            Api(url, (folder / "admin-token").read_text().strip()).get("whoami")["role"] == "admin"
+        )
 
 
 def test_a_revoked_admin_token_is_not_revived_by_a_restart(serve):

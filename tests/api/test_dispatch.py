@@ -85,6 +85,7 @@ def test_a_waiting_agent_gets_only_what_the_user_set(pod, agent):
         "job": {"workload": "resnet50", "steps": 7},
         "timeout_seconds": 90,
         "gpus": 4,
+        "gpu_uuids": None,
         "simulated": True,
     }
 
@@ -208,6 +209,18 @@ def test_a_silent_agent_fails_its_job_and_is_told_to_stop_if_it_returns(serve):
     assert agent.report(run) == {"stop": True}
 
 
+def test_a_run_that_will_not_end_does_not_hold_its_node_for_ever(serve):
+    api = serve(agent_timeout_seconds=1)
+    api.add_fabric()
+    api.compose()
+    run, agent = api.benchmark(timeout_seconds=1), PlayedAgent(api.as_agent())
+    agent.take()
+
+    eventually(lambda: agent.report(run)["stop"], every=0.1)
+
+    assert "timed out after 1 s" in api.outcome(run)["reason"]
+
+
 def test_data_outside_the_agents_roots_is_refused_at_once(pod, agent):
     agent.take(data_roots=["/data"])
     body = {"composition": "big", "workload": "resnet50", "data": {"images": "/database/x"}}
@@ -221,4 +234,4 @@ def test_with_several_nodes_the_job_names_one(pod):
     body = {"composition": "big", "workload": "resnet50"}
 
     assert blamed(pod.attempt("POST", "benchmarks", body)) == ["node"]
-    assert pod.benchmark(node=1)["host"] == "host-2"
+    assert pod.benchmark(node=1)["hosts"] == ["host-2"]

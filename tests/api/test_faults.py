@@ -45,12 +45,13 @@ def test_a_lost_reply_while_releasing_leaks_nothing(pod, hardware, call):
     pod.configure(faults=[{"call": call, "effect": "lose_reply", "after": int(call == "survey")}])
 
     assert pod.release()["state"] == "released"
-    assert "composition.held_up" in pod.actions()
+    assert {"composition.held_up", "fabric.unreachable"} & set(pod.actions())
     assert pod.everything_is_free()
     assert hardware.is_untouched()
 
 
-@pytest.mark.parametrize("call", COMPOSING_CALLS)
+# An edit that cannot be opened is waited for, as someone else's would be.
+@pytest.mark.parametrize("call", [call for call in COMPOSING_CALLS if not call.startswith("edit")])
 def test_a_refusal_at_any_call_is_rolled_back_and_says_why(pod, hardware, call):
     pod.configure(faults=[{"call": call}])
 
@@ -72,10 +73,14 @@ def test_one_node_failing_takes_the_others_apart(pod, hardware):
     assert hardware.is_untouched()
 
 
-def test_a_drive_that_was_never_attached_is_not_erased(pod, hardware):
-    pod.configure(faults=[{"call": "reprogram"}])
+def test_a_drive_that_was_never_offered_to_a_host_is_not_erased(pod, hardware):
+    pod.configure(faults=[{"call": "survey", "effect": "unavailable", "times": None}])
+    node = pod.start_composing(devices=lines(nvme=1))
+    pod.release(wait=0)
 
-    assert pod.compose(devices=lines(nvme=1))["state"] == "failed"
+    pod.configure(faults=[])
+
+    assert pod.settled(node)["state"] == "released"
     assert hardware.wiring.erasures == {}
 
 
@@ -85,7 +90,9 @@ def test_a_failure_can_be_read_by_name_until_the_name_is_used_again(pod):
 
     assert pod.get("compositions/big") == failed
     assert pod.compose()["state"] == pod.get("compositions/big")["state"] == "ready"
-    assert pod.release(failed["id"])["state"] == "released"
+    pod.release()
+    assert pod.release()["id"] == failed["id"]
+    assert pod.items("compositions") == []
 
 
 def test_someone_elses_edit_is_waited_for_and_reported(pod, hardware):
@@ -106,7 +113,7 @@ def test_a_composition_gives_up_at_its_deadline(serve):
     node = api.compose()
 
     assert node["state"] == "failed"
-    assert "not done in 0.3 s: another edit is open" in node["reason"]
+    assert "not done in 0.3 s: waiting for the director to allow an edit" in node["reason"]
     assert api.everything_is_free()
 
 
@@ -136,8 +143,9 @@ def test_a_drive_that_cannot_be_erased_stays_out_of_the_pool(pod):
     pod.compose(devices=lines(nvme=1))
     pod.configure(faults=[{"call": "erase"}])
 
-    assert pod.release()["state"] == "released"
+    released = pod.release()
 
+    assert "nvme0 may hold data" in released["nodes"][0]["warnings"][0]
     drive = pod.get("devices/nvme0")
     assert (drive["state"], "may hold data" in drive["note"]) == ("unavailable", True)
 
@@ -180,6 +188,25 @@ def test_a_device_moved_by_hand_degrades_its_node_and_stays_where_it_was_put(pod
     assert pod.get("compositions/big")["state"] == "degraded"
     assert pod.release()["state"] == "released"
     assert (hardware.devices_on("host-2"), hardware.wiring.erasures) == ({"nvme0"}, {})
+
+
+def test_devices_are_given_back_though_their_host_was_taken(pod):
+    pod.compose()
+    pod.configure(foreign_machines={"host-1": []})
+
+    assert pod.release()["state"] == "released"
+
+    assert pod.compose(host="host-2", devices=lines(gpu=16))["state"] == "ready"
+
+
+def test_a_step_that_hangs_is_given_up(serve, hardware):
+    api = serve(compose_timeout_seconds=0.5)
+    api.add_fabric(reprogram_seconds=3600)
+
+    node = api.compose()
+
+    assert (node["state"], "for one step" in node["reason"]) == ("failed", True)
+    assert hardware.is_untouched()
 
 
 def test_one_slow_fabric_delays_no_other(pod):
@@ -243,6 +270,26 @@ class TestAThirdPartyDriver:
         plain.call("PATCH", "fabrics/pod", {"config": {"quirk": None}}, wait=SETTLE)
         assert plain.settled(node)["state"] == "ready"
         assert eventually(lambda: "fabric.reachable" in plain.actions())
+
+    def test_is_not_given_a_host_that_someone_has_started_to_use(self, plain):
+        plain.configure(quirk="unreachable")
+        node = plain.start_composing(devices=lines(gpu=1))
+
+        plain.configure(quirk="meddled")
+
+        assert plain.settled(node)["reason"] == "node-a was taken by someone else"
+        assert plain.devices_in("foreign") == ["nvme0"]
+
+    def test_can_be_abandoned_only_when_it_is_gone_for_good(self, plain):
+        node = plain.compose()
+        refused(plain.attempt("DELETE", "fabrics/pod", abandon=True), 409, "in_use")
+        plain.configure(quirk="unreachable")
+        plain.release(wait=0)
+        refused(plain.attempt("DELETE", "fabrics/pod"), 409, "in_use")
+
+        plain.call("DELETE", "fabrics/pod", abandon=True)
+
+        assert "nothing was detached" in plain.settled(node)["reason"]
 
     def test_is_not_registered_when_the_first_discovery_fails(self, api):
         body = {"name": "pod", "driver": "plain", "config": {"quirk": "unreachable"}}

@@ -16,6 +16,7 @@ def test_discovery_finds_the_orange_pod(pod):
         "fabric": "pod",
         "fabric_id": None,
         "switch": "jbog-2",
+        "built_in": False,
         "state": "free",
         "health": "ok",
         "in_service": True,
@@ -133,6 +134,16 @@ def test_rediscovery_follows_the_hardware_and_keeps_labels(api):
     assert api.devices_in("free") == ["gpu1", "gpu2"]
     assert api.get("devices/gpu1") == {**labelled, "labels": {"rack": "B4"}}
     assert api.actions(subject="gpu0") == ["device.health_changed"]
+
+
+def test_a_different_card_in_a_claimed_place_degrades_its_node(api):
+    api.add_fabric(topology=chassis(2))
+    api.compose()
+
+    api.configure(topology=chassis(2, model="L40S"))
+
+    node = api.get("compositions/big")
+    assert (node["state"], "gpu0 is now another card: L40S" in node["reason"]) == ("degraded", True)
 
 
 def test_a_failed_discovery_says_why_and_leaves_the_inventory_alone(pod):

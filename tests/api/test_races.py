@@ -3,14 +3,17 @@ import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
+import psycopg
 import pytest
 import sqlalchemy as sa
 
 from rackweave.control.tenure import Tenure
 from rackweave.drivers import Interrupted
+from rackweave.settings import ServerSettings
 from rackweave.store import tables
 from rackweave.store.database import Database
-from tests.support.api import Api, chassis, lines, names
+from tests.conftest import serving
+from tests.support.api import Api, chassis, eventually, lines, names
 
 
 def race(apis, count, client):
@@ -112,11 +115,11 @@ def test_the_database_itself_refuses_a_second_claim(pod, database):
 
 def test_a_worker_that_lost_its_lease_can_neither_write_nor_go_on(api, database):
     fabric = api.add_fabric()
-    frozen = Tenure.begin(database, fabric["id"], seconds=-1)
+    frozen = Tenure.begin(database, fabric["id"], ServerSettings(lease_seconds=1))
 
-    successor = Tenure.begin(database, fabric["id"], seconds=60)
+    successor = eventually(lambda: Tenure.begin(database, fabric["id"], ServerSettings()))
 
-    assert Tenure.begin(database, fabric["id"], seconds=60) is None
+    assert Tenure.begin(database, fabric["id"], ServerSettings()) is None
     with pytest.raises(Interrupted):
         frozen.remember({"wiring": "spoilt"})
     with pytest.raises(Interrupted):
@@ -124,3 +127,15 @@ def test_a_worker_that_lost_its_lease_can_neither_write_nor_go_on(api, database)
     frozen.end()
     successor.remember(successor.recall())
     assert successor.recall()["wiring"] != "spoilt"
+
+
+@pytest.mark.system
+def test_a_server_frozen_inside_a_transaction_stalls_only_its_own_fabric(postgres):
+    url = postgres.new_database()
+    with serving(database_url=url) as api, psycopg.connect(url) as frozen:
+        stuck = api.add_fabric("stuck")
+        api.add_fabric()
+        frozen.execute("SELECT 1 FROM leases WHERE fabric_id = %s FOR UPDATE", [stuck["id"]])
+        api.start_composing("first", fabric="stuck")
+
+        assert api.compose(fabric="pod")["state"] == "ready"

@@ -81,7 +81,7 @@ def test_a_resize_that_fails_on_one_node_is_undone_on_all_and_loses_no_data(pod,
     after = pod.resize("big", lines(gpu=4))
 
     assert (after["state"], after["rolled_back"]) == ("ready", True)
-    assert "refused the change to host-2" in after["reason"]
+    assert "host-2: the fabric refused the change" in after["reason"]
     assert (after["nodes"], after["request"]) == (before["nodes"], before["request"])
     assert hardware.devices_on("host-1") | hardware.devices_on("host-2") == set(names(before))
     assert hardware.wiring.erasures == {}
@@ -113,6 +113,26 @@ def test_a_failed_device_degrades_its_node_until_a_resize_replaces_it(pod, hardw
     mended = pod.resize("big", lines(gpu=2))
     assert (mended["state"], hardware.devices_on("host-1")) == ("ready", {"gpu0", "gpu2"})
     assert pod.devices_in("unavailable") == ["gpu1"]
+
+
+def test_changing_only_peer_to_peer_swaps_no_device(pod):
+    pod.compose(devices=lines(gpu=2, nvme=1))
+    pod.configure(failed_devices=["nvme0"])
+
+    node = pod.call("PATCH", "compositions/big", {"p2p": False}, wait=SETTLE)
+
+    assert (node["state"], node["p2p"], names(node, "nvme")) == ("degraded", False, ["nvme0"])
+
+
+def test_devices_on_their_way_out_can_be_asked_for_again(pod):
+    node = pod.compose(devices=lines(gpu=8))
+    pod.configure(foreign_edit=True)
+
+    for count in (16, 8, 16):
+        pod.resize("big", lines(gpu=count), wait=0)
+
+    pod.configure(foreign_edit=False)
+    assert len(names(pod.settled(node))) == 16
 
 
 def test_what_has_ended_cannot_be_resized(pod):

@@ -8,7 +8,7 @@ from rackweave import drivers
 
 
 class Config(BaseModel):
-    quirk: Literal["ignores", "crashes", "empty", "unreachable"] | None = None
+    quirk: Literal["ignores", "crashes", "empty", "unreachable", "meddled"] | None = None
 
 
 class PlainDriver(drivers.FabricDriver[Config]):
@@ -22,7 +22,9 @@ class PlainDriver(drivers.FabricDriver[Config]):
             raise drivers.FabricUnavailable("connection refused")
         if self.config.quirk == "empty":
             return drivers.Observation(switches=[], hosts=[], devices=[])
-        attached = self.context.recall()
+        attached = self.context.recall() | (
+            {"nvme0": "port/1"} if self.config.quirk == "meddled" else {}
+        )
         return drivers.Observation(
             switches=[],
             hosts=[drivers.ObservedHost(ref="port/1", name="node-a")],
@@ -32,6 +34,7 @@ class PlainDriver(drivers.FabricDriver[Config]):
                     name=name,
                     kind=drivers.DeviceKind(name[:-1]),
                     model="plain",
+                    serial=f"{name}\0\0",
                     attached_to=attached.get(name),
                 )
                 for name in ("gpu0", "gpu1", "nvme0")

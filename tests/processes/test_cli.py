@@ -43,6 +43,7 @@ def test_an_operator_composes_looks_resizes_and_releases(cli):
 
     composed = cli("compose big --gpus 16 --nvme 2")
     assert ["state", "ready"] in composed.rows
+    assert composed.rows[-2][-1] == "gpu8-15"
     assert "big: composing, 0 of 18 attached" in composed.err
     assert ["gpu", "A100-PCIE-40GB", "0", "16"] in cli("capacity").rows
     assert "16 gpu, 2 nvme" in cli("list").out
@@ -79,7 +80,7 @@ def test_exit_codes_tell_causes_apart(cli, local_pod, monkeypatch):
 
     assert "at least one device" in cli("compose empty", 2).err
     assert "with --gpus" in cli("compose x --gpu-model H100", 2).err
-    assert "name: use letters" in cli("compose 'a b' --gpus 1", 2).err
+    assert "name: 'a b': use letters" in cli("compose 'a b' --gpus 1", 2).err
     assert "wanted 20 gpu, 15 free" in cli("compose huge --gpus 20", 3).err
     assert "no composition '..'" in cli("show ..", 5).err
     assert "already has" in cli("compose big --gpus 1", 6).err
@@ -87,17 +88,20 @@ def test_exit_codes_tell_causes_apart(cli, local_pod, monkeypatch):
     assert "it goes on" in cli("compose slow --gpus 1 --wait-timeout 0.1", 8).err
     monkeypatch.setenv("RACKWEAVE_TOKEN", "wrong")
     assert "unknown or was revoked" in cli("list", 4).err
+    monkeypatch.setenv("RACKWEAVE_TOKEN", "")
+    assert "set, but empty" in cli("list", 4).err
+    monkeypatch.setenv("RACKWEAVE_TOKEN", "wrong")
     monkeypatch.setenv("RACKWEAVE_URL", f"http://127.0.0.1:{free_port()}")
     assert "cannot reach" in cli("list", 7).err
     monkeypatch.setenv("RACKWEAVE_URL", "localhost:8700")
-    assert "RACKWEAVE_URL must look like" in cli("list", 2).err
+    assert "RACKWEAVE_URL must start with" in cli("list", 2).err
 
 
 def test_a_rolled_back_resize_is_a_failure_though_the_node_is_ready(cli, local_pod):
     cli("compose big --gpus 2")
     cli("""fabric configure pod --set 'faults=[{"call": "reprogram"}]'""")
 
-    assert "the resize was rolled back" in cli("resize big --gpus 4", 1).err
+    assert "the change was rolled back" in cli("resize big --gpus 4", 1).err
 
 
 def test_the_local_admin_token_is_not_offered_to_another_machine(cli, monkeypatch, tmp_path):
@@ -137,6 +141,20 @@ def test_an_admin_services_hardware_and_text_stays_text(cli):
     assert ["labels", "rack=B4"] in cli("device label gpu3 rack=B4 old=").rows
     cli("host disable host-1")
     assert cli("host list --state free").rows[1][0] == "host-2"
+
+
+def test_an_admin_adopts_repairs_and_power_cycles(cli):
+    cli("""fabric configure pod --set 'foreign_machines={"host-2": ["gpu4", "gpu5"]}'""")
+    assert cli("adopt legacy --host host-2").rows[-1][-1] == "gpu4-5"
+
+    cli("""fabric configure pod --set 'failed_devices=["gpu4"]' --observe-seconds 60""")
+    assert names(cli("repair legacy --json").json) == ["gpu0", "gpu5"]
+    assert cli("resize legacy --auto-repair --json").json["auto_repair"]
+
+    assert ["hot-plug", "no"] in cli("host configure host-2 --no-hot-plug --max-devices 8").rows
+    cli("host forget-agent host-2")
+    assert "needs --allow-power-cycle" in cli("release legacy", 6).err
+    cli("release legacy --allow-power-cycle")
 
 
 def test_tokens_are_issued_for_scripts_and_revoked(cli, monkeypatch):

@@ -6,6 +6,7 @@ import psutil
 import pytest
 
 from rackweave.keeper import Kept
+from tests.support.api import eventually
 from tests.support.processes import living
 
 # Leaves behind a grandchild in a session of its own, and prints its id once it is set up.
@@ -42,3 +43,22 @@ def test_a_command_that_exits_leaves_nothing_and_keeps_its_status(tmp_path):
 
     assert kept.process.wait() == 3
     assert not psutil.pid_exists(orphan)
+
+
+def test_a_keeper_that_is_killed_leaves_nothing_either(tmp_path):
+    kept = Kept([sys.executable, "-c", ORPHAN, "stubborn"], os.environ, tmp_path, subprocess.PIPE)
+    orphan = psutil.Process(int(kept.process.stdout.readline()))
+    assert not kept.ended_within(0)
+
+    kept.process.kill()
+    kept.stop()
+
+    assert eventually(lambda: not living([orphan]))
+
+
+@pytest.mark.system
+@pytest.mark.skipif(os.geteuid() != 0, reason="changing user takes root")
+def test_a_command_can_run_as_another_user(tmp_path):
+    kept = Kept(["id", "-un"], os.environ, tmp_path, subprocess.PIPE, user="nobody")
+
+    assert kept.process.stdout.read() == b"nobody\n"

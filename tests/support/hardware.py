@@ -1,5 +1,7 @@
 """Looking at the simulated fabric itself, behind the service's back."""
 
+from contextlib import closing
+
 import sqlalchemy as sa
 
 from rackweave.simulator.director import Wiring, compute_device
@@ -8,22 +10,23 @@ from rackweave.store.database import Database
 
 
 class Hardware:
-    def __init__(self, database_url, fabric="pod"):
-        self._url = database_url
-        self._fabric = fabric
+    def __init__(self, read_wiring):
+        self._read_wiring = read_wiring
+
+    @classmethod
+    def of_mock(cls, database_url, fabric="pod"):
+        query = sa.select(tables.driver_states.c.state).join(tables.fabrics)
+
+        def read():
+            with closing(Database(database_url)) as database:
+                row = database.read(lambda tx: tx.one(query.where(tables.fabrics.c.name == fabric)))
+            return row.state.get("wiring", {})
+
+        return cls(read)
 
     @property
     def wiring(self):
-        query = (
-            sa.select(tables.driver_states.c.state)
-            .join(tables.fabrics)
-            .where(tables.fabrics.c.name == self._fabric)
-        )
-        database = Database(self._url)
-        try:
-            return Wiring.model_validate(database.read(lambda tx: tx.one(query)).state["wiring"])
-        finally:
-            database.close()
+        return Wiring.model_validate(self._read_wiring())
 
     def machine(self, host):
         machines = self.wiring.machines.values()

@@ -5,12 +5,20 @@ import re
 
 from rackweave.api.app import describe
 from rackweave.api.routes import health
-from rackweave.domain import access, agents, benchmarks, compositions, events, inventory
+from rackweave.domain import (
+    access,
+    agents,
+    benchmarks,
+    compositions,
+    events,
+    host_checks,
+    inventory,
+)
 from tests.support.processes import ROOT
 
 MODELS = {
     name: model
-    for module in (access, agents, benchmarks, compositions, events, inventory, health)
+    for module in (access, agents, benchmarks, compositions, events, host_checks, inventory, health)
     for name, model in vars(module).items()
 }
 OPERATIONS = [

@@ -2,8 +2,8 @@
 
 import pytest
 
-from rackweave.simulator.director import Director, Wiring, compute_device
-from rackweave.simulator.faults import EditOpen, Refused
+from rackweave.director import Refused
+from rackweave.simulator.director import SimulatedDirector, Wiring, compute_device
 from rackweave.simulator.topology import bundled
 
 HOST = compute_device("host-1")
@@ -13,7 +13,7 @@ GROUP = MACHINE = 1
 @pytest.fixture
 def director():
     """With one group that holds a host and two GPUs, and one empty machine."""
-    director = Director(bundled()["orange-pod"], Wiring())
+    director = SimulatedDirector(bundled()["orange-pod"], Wiring())
     director.create_group("lab")
     director.edit_pool(GROUP)
     for device in (HOST, "gpu0", "gpu1"):
@@ -60,9 +60,9 @@ def test_there_is_one_edit_at_a_time_and_only_its_target_can_cancel_it(director)
     other = director.create_machine(GROUP, "two").id
     director.edit_fabric(MACHINE)
 
-    with pytest.raises(EditOpen):
+    with pytest.raises(Refused, match="another edit is open"):
         director.edit_fabric(other)
-    with pytest.raises(EditOpen):
+    with pytest.raises(Refused, match="another edit is open"):
         director.edit_pool(GROUP)
     with pytest.raises(Refused):
         director.cancel_fabric_edit(other)
@@ -99,6 +99,8 @@ def test_peer_to_peer_takes_two_gpus_and_cannot_be_set_twice(director):
     connect(director, "gpu1")
 
     assert director.p2p_in_effect(MACHINE)
+    director.set_power(MACHINE, False)
+    assert not director.p2p_in_effect(MACHINE)
     with pytest.raises(Refused, match="already on"):
         director.set_p2p(MACHINE, True)
 

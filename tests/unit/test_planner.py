@@ -1,5 +1,6 @@
 """The planner against brute force."""
 
+from dataclasses import replace
 from itertools import combinations, permutations
 
 from hypothesis import given, settings
@@ -96,3 +97,18 @@ def test_larger_pools_use_the_fewest_chassis_too(sizes, count):
 
     found = None if isinstance(outcome, NoFit) else len(outcome.nodes[0].gpu_chassis)
     assert found == min(enough, default=None)
+
+
+@settings(max_examples=300)
+@given(gpus, st.lists(st.sets(st.sampled_from(["h0", "h1"])), min_size=7, max_size=7), requests)
+def test_a_node_is_placed_exactly_when_some_host_can_reach_enough(devices, reach, lines):
+    devices = [replace(d, hosts=frozenset(hosts)) for d, hosts in zip(devices, reach, strict=False)]
+    need = Need(lines)
+    able = [h for h in HOSTS if next(ways(need, [d for d in devices if d.reaches(h)]), None)]
+
+    outcome = place(need, Pool(HOSTS, devices))
+
+    assert isinstance(outcome, NoFit) == (not able)
+    if able:
+        (node,) = outcome.nodes
+        assert all(device.reaches(node.host) for device in node.devices)

@@ -17,15 +17,20 @@ def upgrade() -> None:
         sa.Column("driver", sa.Text(), nullable=False),
         sa.Column("config", sa.JSON(), nullable=False),
         sa.Column("capabilities", sa.JSON(), nullable=False),
+        sa.Column("address", sa.Text()),
+        sa.Column("observe_seconds", sa.Integer(), nullable=False),
+        sa.Column("observe_at", sa.DateTime(timezone=True)),
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.Column("discovery_pending", sa.Boolean(), nullable=False),
         sa.Column("observed_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("error", sa.Text()),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_fabrics"),
+        sa.UniqueConstraint("address", name="uq_fabrics_address"),
         sa.UniqueConstraint("name", name="uq_fabrics_name"),
     )
     op.create_index("ix_fabrics_discovery_pending", "fabrics", ["discovery_pending"])
+    op.create_index("ix_fabrics_observe_at", "fabrics", ["observe_at"])
 
     op.create_table(
         "projects",
@@ -46,6 +51,9 @@ def upgrade() -> None:
         sa.Column("committed_shape", sa.JSON()),
         sa.Column("tentative", sa.Boolean(), nullable=False),
         sa.Column("rolled_back", sa.Boolean(), nullable=False),
+        sa.Column("allow_power_cycle", sa.Boolean(), nullable=False),
+        sa.Column("auto_repair", sa.Boolean(), nullable=False),
+        sa.Column("ignore_agent", sa.Boolean(), nullable=False),
         sa.Column("generation", sa.Integer(), nullable=False),
         sa.Column("intended_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("created_by", sa.Text(), nullable=False),
@@ -108,6 +116,9 @@ def upgrade() -> None:
         sa.Column("is_foreign", sa.Boolean(), nullable=False),
         sa.Column("has_devices", sa.Boolean(), nullable=False),
         sa.Column("p2p", sa.Boolean(), nullable=False),
+        sa.Column("machine", sa.Text()),
+        sa.Column("hot_plug", sa.Boolean(), nullable=False),
+        sa.Column("device_limit", sa.Integer()),
         sa.Column("in_service", sa.Boolean(), nullable=False),
         sa.Column("note", sa.Text()),
         sa.ForeignKeyConstraint(
@@ -145,7 +156,9 @@ def upgrade() -> None:
         "agents",
         sa.Column("host_id", ID, nullable=False),
         sa.Column("version", sa.Text(), nullable=False),
-        sa.Column("data_roots", sa.JSON(), nullable=False),
+        sa.Column("data_roots", sa.JSON()),
+        sa.Column("instance", sa.Text()),
+        sa.Column("inventory", sa.JSON()),
         sa.Column("seen_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
         sa.ForeignKeyConstraint(
@@ -173,6 +186,9 @@ def upgrade() -> None:
         sa.Column("in_service", sa.Boolean(), nullable=False),
         sa.Column("note", sa.Text()),
         sa.Column("labels", sa.JSON(), nullable=False),
+        sa.Column("reachable_from", sa.JSON()),
+        sa.Column("built_in", sa.Boolean(), nullable=False),
+        sa.Column("host_identity", sa.Text()),
         sa.Column("state", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(
             ["attached_host_id"],
@@ -204,6 +220,12 @@ def upgrade() -> None:
         sa.Column("due_at", sa.DateTime(timezone=True)),
         sa.Column("attempts", sa.Integer(), nullable=False),
         sa.Column("holdup", sa.Text()),
+        sa.Column("warnings", sa.JSON(), nullable=False),
+        sa.Column("adopted", sa.Boolean(), nullable=False),
+        sa.Column("machine", sa.Text()),
+        sa.Column("baseline", sa.JSON()),
+        sa.Column("task", sa.JSON()),
+        sa.Column("answer", sa.JSON()),
         sa.ForeignKeyConstraint(
             ["composition_id"],
             ["compositions.id"],
@@ -298,6 +320,8 @@ def upgrade() -> None:
         sa.Column("wanted", sa.Boolean(), nullable=False),
         sa.Column("committed", sa.Boolean(), nullable=False),
         sa.Column("needs_erase", sa.Boolean(), nullable=False),
+        sa.Column("identities", sa.JSON()),
+        sa.Column("fault", sa.Text()),
         sa.ForeignKeyConstraint(["device_id"], ["devices.id"], name="fk_claims_device_id"),
         sa.ForeignKeyConstraint(["node_id"], ["nodes.id"], name="fk_claims_node_id"),
         sa.PrimaryKeyConstraint("device_id", name="pk_claims"),

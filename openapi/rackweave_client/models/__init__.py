@@ -1,5 +1,6 @@
 """Contains all the data models used in inputs/outputs"""
 
+from .adoption_spec import AdoptionSpec
 from .agent import Agent
 from .assignment import Assignment
 from .assignment_job import AssignmentJob
@@ -32,6 +33,7 @@ from .device_update_labels import DeviceUpdateLabels
 from .event import Event
 from .event_data import EventData
 from .event_page import EventPage
+from .expected_device import ExpectedDevice
 from .fabric import Fabric
 from .fabric_config import FabricConfig
 from .fabric_page import FabricPage
@@ -40,13 +42,20 @@ from .fabric_spec_config import FabricSpecConfig
 from .fabric_update import FabricUpdate
 from .fabric_update_config import FabricUpdateConfig
 from .field_error import FieldError
+from .finding import Finding
 from .gpu import Gpu
 from .hardware import Hardware
 from .hardware_software import HardwareSoftware
 from .health import Health
 from .host import Host
+from .host_action import HostAction
+from .host_answer import HostAnswer
+from .host_device import HostDevice
+from .host_orders import HostOrders
 from .host_page import HostPage
+from .host_report import HostReport
 from .host_state import HostState
+from .host_task import HostTask
 from .host_update import HostUpdate
 from .issued_token import IssuedToken
 from .link import Link
@@ -83,6 +92,7 @@ from .work_request import WorkRequest
 from .workload import Workload
 
 __all__ = (
+    "AdoptionSpec",
     "Agent",
     "Assignment",
     "AssignmentJob",
@@ -115,6 +125,7 @@ __all__ = (
     "Event",
     "EventData",
     "EventPage",
+    "ExpectedDevice",
     "Fabric",
     "FabricConfig",
     "FabricPage",
@@ -123,13 +134,20 @@ __all__ = (
     "FabricUpdate",
     "FabricUpdateConfig",
     "FieldError",
+    "Finding",
     "Gpu",
     "Hardware",
     "HardwareSoftware",
     "Health",
     "Host",
+    "HostAction",
+    "HostAnswer",
+    "HostDevice",
+    "HostOrders",
     "HostPage",
+    "HostReport",
     "HostState",
+    "HostTask",
     "HostUpdate",
     "IssuedToken",
     "Link",

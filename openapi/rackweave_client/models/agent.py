@@ -19,12 +19,14 @@ class Agent:
         version (str):
         seen_at (datetime.datetime):
         data_roots (list[str]): The folders under which jobs may read data.
+        checks_devices (bool): It verifies attaches, and quiesces before detaches.
     """
 
     online: bool
     version: str
     seen_at: datetime.datetime
     data_roots: list[str]
+    checks_devices: bool
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -36,6 +38,8 @@ class Agent:
 
         data_roots = self.data_roots
 
+        checks_devices = self.checks_devices
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -44,6 +48,7 @@ class Agent:
                 "version": version,
                 "seen_at": seen_at,
                 "data_roots": data_roots,
+                "checks_devices": checks_devices,
             }
         )
 
@@ -60,11 +65,14 @@ class Agent:
 
         data_roots = cast(list[str], d.pop("data_roots"))
 
+        checks_devices = d.pop("checks_devices")
+
         agent = cls(
             online=online,
             version=version,
             seen_at=seen_at,
             data_roots=data_roots,
+            checks_devices=checks_devices,
         )
 
         agent.additional_properties = d

@@ -1,10 +1,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from attrs import define as _attrs_define
 from attrs import field as _attrs_field
+
+from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
     from ..models.assignment_job import AssignmentJob
@@ -24,6 +26,7 @@ class Assignment:
         timeout_seconds (int):
         gpus (int): How many GPUs the node has.
         simulated (bool): Whether those GPUs are simulated.
+        gpu_uuids (list[str] | None | Unset): Exactly those GPUs, if the host has verified them.
     """
 
     benchmark_id: str
@@ -31,6 +34,7 @@ class Assignment:
     timeout_seconds: int
     gpus: int
     simulated: bool
+    gpu_uuids: list[str] | None | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -44,6 +48,15 @@ class Assignment:
 
         simulated = self.simulated
 
+        gpu_uuids: list[str] | None | Unset
+        if isinstance(self.gpu_uuids, Unset):
+            gpu_uuids = UNSET
+        elif isinstance(self.gpu_uuids, list):
+            gpu_uuids = self.gpu_uuids
+
+        else:
+            gpu_uuids = self.gpu_uuids
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -55,6 +68,8 @@ class Assignment:
                 "simulated": simulated,
             }
         )
+        if gpu_uuids is not UNSET:
+            field_dict["gpu_uuids"] = gpu_uuids
 
         return field_dict
 
@@ -73,12 +88,30 @@ class Assignment:
 
         simulated = d.pop("simulated")
 
+        def _parse_gpu_uuids(data: object) -> list[str] | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, list):
+                    raise TypeError()
+                gpu_uuids_type_0 = cast(list[str], data)
+
+                return gpu_uuids_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(list[str] | None | Unset, data)
+
+        gpu_uuids = _parse_gpu_uuids(d.pop("gpu_uuids", UNSET))
+
         assignment = cls(
             benchmark_id=benchmark_id,
             job=job,
             timeout_seconds=timeout_seconds,
             gpus=gpus,
             simulated=simulated,
+            gpu_uuids=gpu_uuids,
         )
 
         assignment.additional_properties = d

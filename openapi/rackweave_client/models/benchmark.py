@@ -28,7 +28,7 @@ class Benchmark:
         project (str):
         composition (str):
         composition_id (str):
-        host (str):
+        hosts (list[str]):
         workload (Workload):
         parameters (BenchmarkParameters): Those that the request set.
         timeout_seconds (int):
@@ -46,7 +46,7 @@ class Benchmark:
     project: str
     composition: str
     composition_id: str
-    host: str
+    hosts: list[str]
     workload: Workload
     parameters: BenchmarkParameters
     timeout_seconds: int
@@ -72,7 +72,7 @@ class Benchmark:
 
         composition_id = self.composition_id
 
-        host = self.host
+        hosts = self.hosts
 
         workload: str = self.workload
 
@@ -121,7 +121,7 @@ class Benchmark:
                 "project": project,
                 "composition": composition,
                 "composition_id": composition_id,
-                "host": host,
+                "hosts": hosts,
                 "workload": workload,
                 "parameters": parameters,
                 "timeout_seconds": timeout_seconds,
@@ -153,7 +153,7 @@ class Benchmark:
 
         composition_id = d.pop("composition_id")
 
-        host = d.pop("host")
+        hosts = cast(list[str], d.pop("hosts"))
 
         workload = check_workload(d.pop("workload"))
 
@@ -239,7 +239,7 @@ class Benchmark:
             project=project,
             composition=composition,
             composition_id=composition_id,
-            host=host,
+            hosts=hosts,
             workload=workload,
             parameters=parameters,
             timeout_seconds=timeout_seconds,

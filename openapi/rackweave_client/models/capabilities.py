@@ -18,11 +18,15 @@ class Capabilities:
     Attributes:
         p2p (bool | Unset): Switches GPU peer-to-peer on for a host. Default: False.
         erase (bool | Unset): Erases a drive securely. Default: False.
+        hot_plug (bool | Unset): Moves devices while a host runs. Default: True.
+        power (bool | Unset): Switches a host off and on. Default: False.
         simulated (bool | Unset): The devices are not real. Default: False.
     """
 
     p2p: bool | Unset = False
     erase: bool | Unset = False
+    hot_plug: bool | Unset = True
+    power: bool | Unset = False
     simulated: bool | Unset = False
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
@@ -30,6 +34,10 @@ class Capabilities:
         p2p = self.p2p
 
         erase = self.erase
+
+        hot_plug = self.hot_plug
+
+        power = self.power
 
         simulated = self.simulated
 
@@ -40,6 +48,10 @@ class Capabilities:
             field_dict["p2p"] = p2p
         if erase is not UNSET:
             field_dict["erase"] = erase
+        if hot_plug is not UNSET:
+            field_dict["hot_plug"] = hot_plug
+        if power is not UNSET:
+            field_dict["power"] = power
         if simulated is not UNSET:
             field_dict["simulated"] = simulated
 
@@ -52,11 +64,17 @@ class Capabilities:
 
         erase = d.pop("erase", UNSET)
 
+        hot_plug = d.pop("hot_plug", UNSET)
+
+        power = d.pop("power", UNSET)
+
         simulated = d.pop("simulated", UNSET)
 
         capabilities = cls(
             p2p=p2p,
             erase=erase,
+            hot_plug=hot_plug,
+            power=power,
             simulated=simulated,
         )
 

@@ -29,6 +29,8 @@ class Composition:
         reason (None | str): Why it failed, is degraded, or is held up.
         rolled_back (bool): The latest change could not be made, and is undone.
         request (Shape): What was asked for each node. Exact devices appear by id.
+        allow_power_cycle (bool):
+        auto_repair (bool):
         node_count (int):
         p2p (bool): Whether GPU peer-to-peer is part of every node.
         nodes (list[Node]):
@@ -45,6 +47,8 @@ class Composition:
     reason: None | str
     rolled_back: bool
     request: Shape
+    allow_power_cycle: bool
+    auto_repair: bool
     node_count: int
     p2p: bool
     nodes: list[Node]
@@ -69,6 +73,10 @@ class Composition:
         rolled_back = self.rolled_back
 
         request = self.request.to_dict()
+
+        allow_power_cycle = self.allow_power_cycle
+
+        auto_repair = self.auto_repair
 
         node_count = self.node_count
 
@@ -102,6 +110,8 @@ class Composition:
                 "reason": reason,
                 "rolled_back": rolled_back,
                 "request": request,
+                "allow_power_cycle": allow_power_cycle,
+                "auto_repair": auto_repair,
                 "node_count": node_count,
                 "p2p": p2p,
                 "nodes": nodes,
@@ -138,6 +148,10 @@ class Composition:
         rolled_back = d.pop("rolled_back")
 
         request = Shape.from_dict(d.pop("request"))
+
+        allow_power_cycle = d.pop("allow_power_cycle")
+
+        auto_repair = d.pop("auto_repair")
 
         node_count = d.pop("node_count")
 
@@ -179,6 +193,8 @@ class Composition:
             reason=reason,
             rolled_back=rolled_back,
             request=request,
+            allow_power_cycle=allow_power_cycle,
+            auto_repair=auto_repair,
             node_count=node_count,
             p2p=p2p,
             nodes=nodes,

@@ -22,11 +22,15 @@ class CompositionUpdate:
         devices (list[DeviceRequest] | None | Unset):
         p2p (bool | None | Unset):
         mix_gpu_models (bool | None | Unset):
+        allow_power_cycle (bool | None | Unset):
+        auto_repair (bool | None | Unset):
     """
 
     devices: list[DeviceRequest] | None | Unset = UNSET
     p2p: bool | None | Unset = UNSET
     mix_gpu_models: bool | None | Unset = UNSET
+    allow_power_cycle: bool | None | Unset = UNSET
+    auto_repair: bool | None | Unset = UNSET
 
     def to_dict(self) -> dict[str, Any]:
         devices: list[dict[str, Any]] | None | Unset
@@ -53,6 +57,18 @@ class CompositionUpdate:
         else:
             mix_gpu_models = self.mix_gpu_models
 
+        allow_power_cycle: bool | None | Unset
+        if isinstance(self.allow_power_cycle, Unset):
+            allow_power_cycle = UNSET
+        else:
+            allow_power_cycle = self.allow_power_cycle
+
+        auto_repair: bool | None | Unset
+        if isinstance(self.auto_repair, Unset):
+            auto_repair = UNSET
+        else:
+            auto_repair = self.auto_repair
+
         field_dict: dict[str, Any] = {}
 
         field_dict.update({})
@@ -62,6 +78,10 @@ class CompositionUpdate:
             field_dict["p2p"] = p2p
         if mix_gpu_models is not UNSET:
             field_dict["mix_gpu_models"] = mix_gpu_models
+        if allow_power_cycle is not UNSET:
+            field_dict["allow_power_cycle"] = allow_power_cycle
+        if auto_repair is not UNSET:
+            field_dict["auto_repair"] = auto_repair
 
         return field_dict
 
@@ -111,10 +131,30 @@ class CompositionUpdate:
 
         mix_gpu_models = _parse_mix_gpu_models(d.pop("mix_gpu_models", UNSET))
 
+        def _parse_allow_power_cycle(data: object) -> bool | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(bool | None | Unset, data)
+
+        allow_power_cycle = _parse_allow_power_cycle(d.pop("allow_power_cycle", UNSET))
+
+        def _parse_auto_repair(data: object) -> bool | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(bool | None | Unset, data)
+
+        auto_repair = _parse_auto_repair(d.pop("auto_repair", UNSET))
+
         composition_update = cls(
             devices=devices,
             p2p=p2p,
             mix_gpu_models=mix_gpu_models,
+            allow_power_cycle=allow_power_cycle,
+            auto_repair=auto_repair,
         )
 
         return composition_update

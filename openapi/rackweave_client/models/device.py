@@ -34,6 +34,7 @@ class Device:
         fabric (str):
         fabric_id (str):
         switch (None | str): The switch or chassis that holds it.
+        built_in (bool): It is part of its `host`, and never moves.
         state (DeviceState):
         health (Health):
         in_service (bool):
@@ -55,6 +56,7 @@ class Device:
     fabric: str
     fabric_id: str
     switch: None | str
+    built_in: bool
     state: DeviceState
     health: Health
     in_service: bool
@@ -92,6 +94,8 @@ class Device:
         switch: None | str
         switch = self.switch
 
+        built_in = self.built_in
+
         state: str = self.state
 
         health: str = self.health
@@ -127,6 +131,7 @@ class Device:
                 "fabric": fabric,
                 "fabric_id": fabric_id,
                 "switch": switch,
+                "built_in": built_in,
                 "state": state,
                 "health": health,
                 "in_service": in_service,
@@ -188,6 +193,8 @@ class Device:
 
         switch = _parse_switch(d.pop("switch"))
 
+        built_in = d.pop("built_in")
+
         state = check_device_state(d.pop("state"))
 
         health = check_health(d.pop("health"))
@@ -236,6 +243,7 @@ class Device:
             fabric=fabric,
             fabric_id=fabric_id,
             switch=switch,
+            built_in=built_in,
             state=state,
             health=health,
             in_service=in_service,

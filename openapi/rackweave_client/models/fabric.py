@@ -25,6 +25,7 @@ class Fabric:
         driver (str):
         config (FabricConfig | None): The driver's settings. For admins only.
         capabilities (Capabilities): What a fabric's driver can do.
+        observe_seconds (int):
         discovery_pending (bool): A discovery was asked for and has not ended.
         observed_at (datetime.datetime): When the inventory was last read from the fabric.
         error (None | str): Why the latest attempt to read it failed, if it did.
@@ -36,6 +37,7 @@ class Fabric:
     driver: str
     config: FabricConfig | None
     capabilities: Capabilities
+    observe_seconds: int
     discovery_pending: bool
     observed_at: datetime.datetime
     error: None | str
@@ -59,6 +61,8 @@ class Fabric:
 
         capabilities = self.capabilities.to_dict()
 
+        observe_seconds = self.observe_seconds
+
         discovery_pending = self.discovery_pending
 
         observed_at = self.observed_at.isoformat()
@@ -77,6 +81,7 @@ class Fabric:
                 "driver": driver,
                 "config": config,
                 "capabilities": capabilities,
+                "observe_seconds": observe_seconds,
                 "discovery_pending": discovery_pending,
                 "observed_at": observed_at,
                 "error": error,
@@ -115,6 +120,8 @@ class Fabric:
 
         capabilities = Capabilities.from_dict(d.pop("capabilities"))
 
+        observe_seconds = d.pop("observe_seconds")
+
         discovery_pending = d.pop("discovery_pending")
 
         observed_at = datetime.datetime.fromisoformat(d.pop("observed_at"))
@@ -134,6 +141,7 @@ class Fabric:
             driver=driver,
             config=config,
             capabilities=capabilities,
+            observe_seconds=observe_seconds,
             discovery_pending=discovery_pending,
             observed_at=observed_at,
             error=error,

@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from attrs import define as _attrs_define
 
@@ -22,11 +22,13 @@ class FabricSpec:
         name (str):
         driver (str): An installed driver, such as `mock`.
         config (FabricSpecConfig | Unset): The driver's settings.
+        observe_seconds (int | None | Unset): How often to look for drift; 0 for never.
     """
 
     name: str
     driver: str
     config: FabricSpecConfig | Unset = UNSET
+    observe_seconds: int | None | Unset = UNSET
 
     def to_dict(self) -> dict[str, Any]:
         name = self.name
@@ -36,6 +38,12 @@ class FabricSpec:
         config: dict[str, Any] | Unset = UNSET
         if not isinstance(self.config, Unset):
             config = self.config.to_dict()
+
+        observe_seconds: int | None | Unset
+        if isinstance(self.observe_seconds, Unset):
+            observe_seconds = UNSET
+        else:
+            observe_seconds = self.observe_seconds
 
         field_dict: dict[str, Any] = {}
 
@@ -47,6 +55,8 @@ class FabricSpec:
         )
         if config is not UNSET:
             field_dict["config"] = config
+        if observe_seconds is not UNSET:
+            field_dict["observe_seconds"] = observe_seconds
 
         return field_dict
 
@@ -66,10 +76,20 @@ class FabricSpec:
         else:
             config = FabricSpecConfig.from_dict(_config)
 
+        def _parse_observe_seconds(data: object) -> int | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(int | None | Unset, data)
+
+        observe_seconds = _parse_observe_seconds(d.pop("observe_seconds", UNSET))
+
         fabric_spec = cls(
             name=name,
             driver=driver,
             config=config,
+            observe_seconds=observe_seconds,
         )
 
         return fabric_spec

@@ -1,9 +1,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from attrs import define as _attrs_define
+
+from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
     from ..models.fabric_update_config import FabricUpdateConfig
@@ -14,24 +16,34 @@ T = TypeVar("T", bound="FabricUpdate")
 
 @_attrs_define
 class FabricUpdate:
-    """New driver settings.
+    """New settings for a fabric.
 
     Attributes:
-        config (FabricUpdateConfig): Each key replaces the stored one; null restores its default.
+        config (FabricUpdateConfig | Unset): Each key replaces the stored one; null restores its default.
+        observe_seconds (int | None | Unset): How often to look for drift; 0 for never.
     """
 
-    config: FabricUpdateConfig
+    config: FabricUpdateConfig | Unset = UNSET
+    observe_seconds: int | None | Unset = UNSET
 
     def to_dict(self) -> dict[str, Any]:
-        config = self.config.to_dict()
+        config: dict[str, Any] | Unset = UNSET
+        if not isinstance(self.config, Unset):
+            config = self.config.to_dict()
+
+        observe_seconds: int | None | Unset
+        if isinstance(self.observe_seconds, Unset):
+            observe_seconds = UNSET
+        else:
+            observe_seconds = self.observe_seconds
 
         field_dict: dict[str, Any] = {}
 
-        field_dict.update(
-            {
-                "config": config,
-            }
-        )
+        field_dict.update({})
+        if config is not UNSET:
+            field_dict["config"] = config
+        if observe_seconds is not UNSET:
+            field_dict["observe_seconds"] = observe_seconds
 
         return field_dict
 
@@ -40,10 +52,25 @@ class FabricUpdate:
         from ..models.fabric_update_config import FabricUpdateConfig  # noqa: PLC0415
 
         d = dict(src_dict)
-        config = FabricUpdateConfig.from_dict(d.pop("config"))
+        _config = d.pop("config", UNSET)
+        config: FabricUpdateConfig | Unset
+        if isinstance(_config, Unset):
+            config = UNSET
+        else:
+            config = FabricUpdateConfig.from_dict(_config)
+
+        def _parse_observe_seconds(data: object) -> int | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(int | None | Unset, data)
+
+        observe_seconds = _parse_observe_seconds(d.pop("observe_seconds", UNSET))
 
         fabric_update = cls(
             config=config,
+            observe_seconds=observe_seconds,
         )
 
         return fabric_update

@@ -26,6 +26,7 @@ class Host:
         fabric_id (str):
         switch (None | str):
         max_devices (int | None):
+        hot_plug (bool):
         state (HostState):
         in_service (bool):
         note (None | str): Why it is out of service.
@@ -40,6 +41,7 @@ class Host:
     fabric_id: str
     switch: None | str
     max_devices: int | None
+    hot_plug: bool
     state: HostState
     in_service: bool
     note: None | str
@@ -64,6 +66,8 @@ class Host:
 
         max_devices: int | None
         max_devices = self.max_devices
+
+        hot_plug = self.hot_plug
 
         state: str = self.state
 
@@ -94,6 +98,7 @@ class Host:
                 "fabric_id": fabric_id,
                 "switch": switch,
                 "max_devices": max_devices,
+                "hot_plug": hot_plug,
                 "state": state,
                 "in_service": in_service,
                 "note": note,
@@ -131,6 +136,8 @@ class Host:
             return cast(int | None, data)
 
         max_devices = _parse_max_devices(d.pop("max_devices"))
+
+        hot_plug = d.pop("hot_plug")
 
         state = check_host_state(d.pop("state"))
 
@@ -179,6 +186,7 @@ class Host:
             fabric_id=fabric_id,
             switch=switch,
             max_devices=max_devices,
+            hot_plug=hot_plug,
             state=state,
             in_service=in_service,
             note=note,

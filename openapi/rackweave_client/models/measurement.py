@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from attrs import define as _attrs_define
 from attrs import field as _attrs_field
@@ -22,8 +22,8 @@ class Measurement:
     Attributes:
         rate (float): Throughput after the warm-up, over all processes.
         unit (str): `images/s`, or `tokens/s` of target text without padding.
-        first_loss (float): The loss of the first step, before any learning.
-        last_loss (float): The mean loss of the last tenth of the steps.
+        first_loss (float | None): The loss of the first step, before any learning.
+        last_loss (float | None): The mean loss of the last tenth of the steps.
         seconds (float): How long the timed steps took.
         settings (MeasurementSettings): Every setting in force, defaults included.
         dataset (MeasurementDataset): What was read, and how much was skipped.
@@ -32,8 +32,8 @@ class Measurement:
 
     rate: float
     unit: str
-    first_loss: float
-    last_loss: float
+    first_loss: float | None
+    last_loss: float | None
     seconds: float
     settings: MeasurementSettings
     dataset: MeasurementDataset
@@ -45,8 +45,10 @@ class Measurement:
 
         unit = self.unit
 
+        first_loss: float | None
         first_loss = self.first_loss
 
+        last_loss: float | None
         last_loss = self.last_loss
 
         seconds = self.seconds
@@ -85,9 +87,19 @@ class Measurement:
 
         unit = d.pop("unit")
 
-        first_loss = d.pop("first_loss")
+        def _parse_first_loss(data: object) -> float | None:
+            if data is None:
+                return data
+            return cast(float | None, data)
 
-        last_loss = d.pop("last_loss")
+        first_loss = _parse_first_loss(d.pop("first_loss"))
+
+        def _parse_last_loss(data: object) -> float | None:
+            if data is None:
+                return data
+            return cast(float | None, data)
+
+        last_loss = _parse_last_loss(d.pop("last_loss"))
 
         seconds = d.pop("seconds")
 

@@ -24,6 +24,7 @@ class Node:
         p2p (bool): Whether GPU peer-to-peer is part of this node.
         devices (list[Device]):
         verified (bool): Whether the host itself has seen every device working.
+        warnings (list[str]): Such as a slow link, or a drive that was not erased.
     """
 
     host: str
@@ -32,6 +33,7 @@ class Node:
     p2p: bool
     devices: list[Device]
     verified: bool
+    warnings: list[str]
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -51,6 +53,8 @@ class Node:
 
         verified = self.verified
 
+        warnings = self.warnings
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -61,6 +65,7 @@ class Node:
                 "p2p": p2p,
                 "devices": devices,
                 "verified": verified,
+                "warnings": warnings,
             }
         )
 
@@ -93,6 +98,8 @@ class Node:
 
         verified = d.pop("verified")
 
+        warnings = cast(list[str], d.pop("warnings"))
+
         node = cls(
             host=host,
             host_id=host_id,
@@ -100,6 +107,7 @@ class Node:
             p2p=p2p,
             devices=devices,
             verified=verified,
+            warnings=warnings,
         )
 
         node.additional_properties = d

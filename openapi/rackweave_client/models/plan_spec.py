@@ -27,6 +27,9 @@ class PlanSpec:
         p2p (bool | None | Unset): GPU peer-to-peer, which takes effect from two GPUs. Default: on where the fabric has
             it.
         mix_gpu_models (bool | Unset): Whether GPUs of no stated model may differ in model. Default: False.
+        allow_power_cycle (bool | Unset): Whether a host that cannot hot-plug may be switched off for each change, the
+            release included. Default: False.
+        auto_repair (bool | Unset): Whether a spare replaces a broken device with no request. Default: False.
         project (None | str | Unset): Default: the token's project, or `default` for an admin.
     """
 
@@ -37,6 +40,8 @@ class PlanSpec:
     fabric: None | str | Unset = UNSET
     p2p: bool | None | Unset = UNSET
     mix_gpu_models: bool | Unset = False
+    allow_power_cycle: bool | Unset = False
+    auto_repair: bool | Unset = False
     project: None | str | Unset = UNSET
 
     def to_dict(self) -> dict[str, Any]:
@@ -73,6 +78,10 @@ class PlanSpec:
 
         mix_gpu_models = self.mix_gpu_models
 
+        allow_power_cycle = self.allow_power_cycle
+
+        auto_repair = self.auto_repair
+
         project: None | str | Unset
         if isinstance(self.project, Unset):
             project = UNSET
@@ -98,6 +107,10 @@ class PlanSpec:
             field_dict["p2p"] = p2p
         if mix_gpu_models is not UNSET:
             field_dict["mix_gpu_models"] = mix_gpu_models
+        if allow_power_cycle is not UNSET:
+            field_dict["allow_power_cycle"] = allow_power_cycle
+        if auto_repair is not UNSET:
+            field_dict["auto_repair"] = auto_repair
         if project is not UNSET:
             field_dict["project"] = project
 
@@ -155,6 +168,10 @@ class PlanSpec:
 
         mix_gpu_models = d.pop("mix_gpu_models", UNSET)
 
+        allow_power_cycle = d.pop("allow_power_cycle", UNSET)
+
+        auto_repair = d.pop("auto_repair", UNSET)
+
         def _parse_project(data: object) -> None | str | Unset:
             if data is None:
                 return data
@@ -172,6 +189,8 @@ class PlanSpec:
             fabric=fabric,
             p2p=p2p,
             mix_gpu_models=mix_gpu_models,
+            allow_power_cycle=allow_power_cycle,
+            auto_repair=auto_repair,
             project=project,
         )
 

@@ -16,14 +16,14 @@ class Progress:
     Attributes:
         step (int):
         total_steps (int):
-        loss (float):
+        loss (float | None): Null for a workload that does not train.
         rate (float | None): So far; null during the warm-up.
         unit (str):
     """
 
     step: int
     total_steps: int
-    loss: float
+    loss: float | None
     rate: float | None
     unit: str
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
@@ -33,6 +33,7 @@ class Progress:
 
         total_steps = self.total_steps
 
+        loss: float | None
         loss = self.loss
 
         rate: float | None
@@ -61,7 +62,12 @@ class Progress:
 
         total_steps = d.pop("total_steps")
 
-        loss = d.pop("loss")
+        def _parse_loss(data: object) -> float | None:
+            if data is None:
+                return data
+            return cast(float | None, data)
+
+        loss = _parse_loss(d.pop("loss"))
 
         def _parse_rate(data: object) -> float | None:
             if data is None:

@@ -4,13 +4,16 @@ import logging
 import secrets
 import tempfile
 import threading
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from rackweave import __version__
 from rackweave.agent import jobs
+from rackweave.agent.host.bus import Bus
+from rackweave.agent.host.cards import Scanner
+from rackweave.agent.host.operator import Operator
+from rackweave.agent.host_watch import HostWatch
+from rackweave.agent.retry import persist
 from rackweave.agent.run import Run
 from rackweave.domain.access import Role
 from rackweave.domain.agents import LONGEST_LOG_LINE, MOST_LINES_IN_A_REPORT, Assignment, Work
@@ -21,18 +24,18 @@ log = logging.getLogger(__name__)
 
 _WAIT_FOR_WORK_SECONDS = 20
 _REPORT_SECONDS = 0.4
-_LONGEST_RETRY_SECONDS = 5
 
 
 class Agent:
-    def __init__(self, remote: Remote, data_roots: Sequence[Path]) -> None:
+    def __init__(self, remote: Remote, data_roots: Sequence[Path], job_user: str | None) -> None:
+        self._job_user = job_user
         self._remote = remote
         self._data_roots = data_roots
         self._instance = secrets.token_hex(8)
 
     def serve(self) -> None:
         """Until interrupted, or until the token is revoked."""
-        me = _persist(lambda: self._remote.call("GET", "whoami"))
+        me = persist(lambda: self._remote.call("GET", "whoami"))
         if me["role"] != Role.AGENT:
             raise Refusal(
                 Code.FORBIDDEN,
@@ -45,8 +48,10 @@ class Agent:
         # A user may know a root by its link or by its target.
         roots = {str(form) for root in self._data_roots for form in (root, root.resolve())}
         hello = {"instance": self._instance, "version": __version__, "data_roots": sorted(roots)}
+        root = Path("/")
+        HostWatch(self._remote, self._instance, Operator(Scanner(root), Bus(root))).start()
         while True:
-            reply = _persist(
+            reply = persist(
                 lambda: self._remote.call(
                     "POST", "agent", "work", body=hello, wait=_WAIT_FOR_WORK_SECONDS
                 )
@@ -60,7 +65,7 @@ class Agent:
         try:
             order = jobs.prepare(assignment, self._data_roots)
             with tempfile.TemporaryDirectory(prefix="rackweave-job-") as folder:
-                run = Run(order, Path(folder))
+                run = Run(order, Path(folder), self._job_user, assignment.gpu_uuids)
                 try:
                     outcome = _supervise(run, reporter, assignment.timeout_seconds)
                 finally:
@@ -134,18 +139,5 @@ class _Reporter:
             storable = outcome["error"].encode(errors="replace").decode().replace("\0", "")
             outcome = {**outcome, "error": storable[:LONGEST_LOG_LINE]}
         while len(self.lines) - self._sent > MOST_LINES_IN_A_REPORT:
-            _persist(lambda: self._send({}))
-        _persist(lambda: self._send(outcome))
-
-
-def _persist(call: Callable[[], Any]) -> Any:
-    delay = 0.25
-    while True:
-        try:
-            return call()
-        except RemoteError as error:
-            if not error.passing:
-                raise
-            log.warning("%s; trying again in %g s", error, delay)
-        time.sleep(delay)
-        delay = min(delay * 2, _LONGEST_RETRY_SECONDS)
+            persist(lambda: self._send({}))
+        persist(lambda: self._send(outcome))

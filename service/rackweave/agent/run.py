@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -16,18 +17,26 @@ from rackweave.settings import PREFIX
 class Run:
     """The workload reads `order.json` in `folder`, and leaves its news there as files."""
 
-    def __init__(self, order: dict[str, Any], folder: Path) -> None:
+    def __init__(
+        self, order: dict[str, Any], folder: Path, user: str | None, gpu_uuids: list[str] | None
+    ) -> None:
         self._folder = folder
         self.lines: list[str] = []
         (folder / "order.json").write_text(json.dumps(order))
         # The workload has no use for the agent's token.
         env = {name: value for name, value in os.environ.items() if not name.startswith(PREFIX)}
+        if gpu_uuids is not None:
+            env["CUDA_VISIBLE_DEVICES"] = ",".join(gpu_uuids)
+        if user is not None:
+            shutil.chown(folder, user)
+            env |= {"HOME": str(folder), "USER": user, "LOGNAME": user}
         self._kept = Kept(
             [sys.executable, "-m", "rackweave.workloads.launch", str(folder)],
             # A killed run cannot tidy up, so its temporary files go where we will.
             env={**env, "PYTHONUNBUFFERED": "1", "TMPDIR": str(folder)},
             cwd=folder,
             output=subprocess.PIPE,
+            user=user,
         )
         self._reader = threading.Thread(
             target=self._collect, args=(self._kept.process.stdout,), daemon=True
@@ -43,9 +52,7 @@ class Run:
                     self.lines.append(f"[the log is cut off at {MOST_LOG_LINES:,} lines]")
 
     def ended_within(self, seconds: float) -> bool:
-        try:
-            self._kept.process.wait(seconds)
-        except subprocess.TimeoutExpired:
+        if not self._kept.ended_within(seconds):
             return False
         self._reader.join(1)
         return True
@@ -70,7 +77,11 @@ class Run:
 
     def _read(self, name: str) -> dict[str, Any] | None:
         try:
-            document: dict[str, Any] = json.loads((self._folder / name).read_text())
-        except FileNotFoundError:
+            # The folder may be another user's, who must not steer root to other files.
+            with os.fdopen(
+                os.open(self._folder / name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+            ) as file:
+                document: dict[str, Any] = json.loads(file.read(2**20))
+        except (OSError, ValueError):
             return None
         return document

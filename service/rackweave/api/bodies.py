@@ -9,6 +9,7 @@ from fastapi import Request
 from rackweave.domain.errors import Code, Refusal, field_path
 
 LARGEST_BODY = 2 * 2**20
+LARGEST_SMALL_BODY = 64 * 2**10
 DEEPEST_NESTING = 32
 
 # PostgreSQL cannot store the first, and UTF-8 cannot hold the others.
@@ -19,14 +20,14 @@ class _Pairs(list[tuple[str, Any]]):
     """An object as it was written, before a repeated key could silently win."""
 
 
-async def read(request: Request) -> bytes:
-    too_large = Refusal(Code.BODY_TOO_LARGE, f"a body may be at most {LARGEST_BODY >> 20} MiB")
-    if int(request.headers.get("content-length", 0)) > LARGEST_BODY:
+async def read(request: Request, limit: int) -> bytes:
+    too_large = Refusal(Code.BODY_TOO_LARGE, f"a body may be at most {limit >> 10:,} KiB")
+    if int(request.headers.get("content-length", 0)) > limit:
         raise too_large
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
-        if len(body) > LARGEST_BODY:
+        if len(body) > limit:
             raise too_large
     return bytes(body)
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Concatenate, ParamSpec, Protocol, TypeVar
 from fastapi import Depends, Header, Query, Request
 from fastapi.concurrency import run_in_threadpool
 
-from rackweave.control import idempotency
+from rackweave.control import access, idempotency
 from rackweave.control.idempotency import Attempt, Reply
 from rackweave.control.service import Service
 from rackweave.domain.access import Principal
@@ -87,6 +87,7 @@ class Call:
 
         async def has_settled() -> bool:
             nonlocal latest
+            await self.read(access.require_unrevoked)
             latest = await self.read(get, first.id)
             return latest.settled
 

@@ -1,6 +1,7 @@
 """What every `/v1` request passes before its route sees it."""
 
 from collections.abc import Callable, Coroutine
+from functools import partial
 from typing import Any
 
 from fastapi import APIRouter, Request, Response, Security
@@ -14,7 +15,7 @@ from rackweave.api import bodies
 from rackweave.api.rate_limit import RateLimit
 from rackweave.control import access
 from rackweave.control.service import Service
-from rackweave.domain.access import Principal
+from rackweave.domain.access import Principal, Role
 from rackweave.domain.errors import Code, Refusal
 
 _BEARER = HTTPBearer(
@@ -48,15 +49,21 @@ class _Gate(APIRoute):
 
         async def admit(original: Request) -> Response:
             request = _Admitted(original.scope, original.receive)
-            request.state.principal = await _authenticate(request)
+            request.state.principal = who = await _authenticate(request)
+            # Only topologies and agents' reports are large, and parsing takes time from everyone.
+            large = who.role in (Role.ADMIN, Role.AGENT)
             _check_parameters(request, known)
             try:
-                request.raw = await bodies.read(request)
+                request.raw = await bodies.read(
+                    request, bodies.LARGEST_BODY if large else bodies.LARGEST_SMALL_BODY
+                )
             except ClientDisconnect:
                 raise Refusal(Code.MALFORMED_REQUEST, "the body was cut short") from None
-            if request.raw:
-                content_type = request.headers.get("content-type", "")
-                request.document = bodies.parse(request.raw, content_type)
+            parse = partial(bodies.parse, request.raw, request.headers.get("content-type", ""))
+            if len(request.raw) > bodies.LARGEST_SMALL_BODY:
+                request.document = await run_in_threadpool(parse)
+            elif request.raw:
+                request.document = parse()
             if request.document and self.body_field is None:
                 raise Refusal.of_field("body", "this route takes none; see its query parameters")
             return await handle(request)

@@ -24,13 +24,17 @@ _SETTLED = {state.value for state in BenchmarkState if state.settled}
 def run(
     composition: Annotated[str, typer.Argument(help="A composition's name or id.")],
     workload: Workload,
-    preset: Annotated[Preset | None, typer.Option(help="Default: small on a CPU only.")] = None,
+    preset: Annotated[
+        Preset | None, typer.Option(help="Default: full on a GPU, else small.")
+    ] = None,
     batch_size: Annotated[int | None, typer.Option(help="Per GPU: images, or tokens.")] = None,
     steps: Annotated[int | None, typer.Option(help="Timed steps.")] = None,
     warmup_steps: Annotated[int | None, typer.Option(help="Untimed steps before them.")] = None,
     precision: Annotated[Precision | None, typer.Option(help="Default: amp on a GPU.")] = None,
-    learning_rate: float | None = None,
-    seed: int | None = None,
+    learning_rate: Annotated[float | None, typer.Option(help="Default: the preset's.")] = None,
+    seed: Annotated[
+        int | None, typer.Option(help="For weights and data order. Default: 0.")
+    ] = None,
     processes: Annotated[int | None, typer.Option(help="Default: one per GPU.")] = None,
     images: Annotated[str | None, typer.Option(help="On the host: a folder per class.")] = None,
     source: Annotated[str | None, typer.Option(help="On the host: a sentence a line.")] = None,
@@ -62,6 +66,9 @@ def run(
     remote = connect()
     benchmark = remote.call("POST", "benchmarks", body=body)
     if wait:
+        output.note(
+            f"started {benchmark['id']}. Ctrl-C leaves it running; `benchmark cancel` ends it"
+        )
         benchmark = follow(remote, benchmark, output.note, patience)
     print_benchmark(benchmark, as_json)
     if wait:
@@ -78,6 +85,7 @@ def list_benchmarks(
     """List benchmarks."""
     columns: output.Columns = {
         "id": "id",
+        "created": output.moment("created_at"),
         "composition": "composition",
         "workload": "workload",
         "state": "state",
@@ -153,7 +161,7 @@ def require_success(benchmark: Json) -> None:
 
 def _status(benchmark: Json) -> waiting.Status:
     progress = benchmark["progress"] or {}
-    text = f"{benchmark['id']}: {benchmark['reason'] or benchmark['state']}"
+    text = benchmark["reason"] or benchmark["state"]
     return text, progress.get("step", 0), progress.get("total_steps")
 
 
@@ -161,12 +169,12 @@ def print_benchmark(benchmark: Json, as_json: bool = False) -> None:
     columns: output.Columns = {
         "id": "id",
         "workload": "workload",
-        "composition": lambda b: f"{b['composition']} on {b['host']}",
+        "composition": lambda b: f"{b['composition']} on {', '.join(b['hosts'])}",
         "state": "state",
         "reason": "reason",
         "step": lambda b: b["progress"] and "{step} of {total_steps}".format(**b["progress"]),
         "throughput": _of_result(_rate),
-        "loss": _of_result(lambda r: f"{r['first_loss']:.3f} -> {r['last_loss']:.3f}"),
+        "loss": _of_result(_loss),
         "settings": _of_result(_settings),
         "data": _of_result(lambda r: ", ".join(f"{k} {v}" for k, v in r["dataset"].items())),
         "ran on": _of_result(_ran_on),
@@ -181,6 +189,11 @@ def _of_result(describe: Callable[[Json], str | None]) -> Callable[[Json], str |
 
 def _rate(result: Json) -> str:
     return f"{result['rate']:,.1f} {result['unit']} ({result['basis']})"
+
+
+def _loss(result: Json) -> str | None:
+    trains = result["first_loss"] is not None
+    return f"{result['first_loss']:.3f} -> {result['last_loss']:.3f}" if trains else None
 
 
 def _settings(result: Json) -> str:

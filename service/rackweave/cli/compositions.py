@@ -2,6 +2,7 @@
 
 from collections import Counter
 from itertools import groupby
+from string import digits
 from typing import Annotated
 
 import typer
@@ -30,13 +31,29 @@ app = typer.Typer()
 
 Existing = Annotated[str, typer.Argument(metavar="NAME", help="A composition's name or id.")]
 Force = Annotated[bool, typer.Option("--force", help="Cancel a benchmark that is running on it.")]
+IgnoreAgent = Annotated[
+    bool,
+    typer.Option(
+        "--ignore-agent", help="For admins: go on without the host's consent. It may crash."
+    ),
+]
+PowerCycle = Annotated[
+    bool | None,
+    typer.Option(
+        "--allow-power-cycle/--no-power-cycle", help="Switch off a host that cannot hot-plug."
+    ),
+]
+AutoRepair = Annotated[
+    bool | None,
+    typer.Option("--auto-repair/--no-auto-repair", help="Replace broken devices unasked."),
+]
 
 _SETTLED = {state.value for state in CompositionState if state.settled}
 
 
 @app.command(epilog="Example: rackweave compose big --gpus 16 --nvme 2")
 def compose(
-    name: Annotated[str, typer.Argument(help="A name for the composition.")],
+    name: Annotated[str, typer.Argument(metavar="NAME", help="A name for the composition.")],
     gpus: Gpus = None,
     nvme: Nvme = None,
     nics: Nics = None,
@@ -52,6 +69,8 @@ def compose(
     host: Annotated[str | None, typer.Option(help="On this host, not just any.")] = None,
     fabric: InFabric = None,
     project: Annotated[str | None, typer.Option(help="For this project (admins).")] = None,
+    allow_power_cycle: PowerCycle = None,
+    auto_repair: AutoRepair = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the plan only.")] = False,
     wait: Waiting = True,
     patience: Patience = None,
@@ -68,6 +87,8 @@ def compose(
         host=host,
         fabric=fabric,
         project=project,
+        allow_power_cycle=allow_power_cycle,
+        auto_repair=auto_repair,
         p2p=p2p,
         mix_gpu_models=mix_gpu_models,
     )
@@ -94,7 +115,11 @@ def resize(
     device: Devices = None,
     p2p: P2p = None,
     mix_gpu_models: MixGpuModels = None,
+    allow_power_cycle: PowerCycle = None,
+    auto_repair: AutoRepair = None,
     force: Force = False,
+    ignore_agent: IgnoreAgent = False,
+    project: InProject = None,
     wait: Waiting = True,
     patience: Patience = None,
     as_json: AsJson = False,
@@ -103,34 +128,90 @@ def resize(
     counts = Counts(
         gpus, nvme, nics, fpgas, memory_devices, gpu_model, min_gpu_memory, min_nvme_capacity
     )
-    if counts == Counts() and not device and p2p is None and mix_gpu_models is None:
-        raise typer.BadParameter("say what is to change, such as --gpus 8")
-    remote = connect()
-    now = remote.call("GET", "compositions", name)
     body = given(
-        devices=counts.applied_to(now, device or []), p2p=p2p, mix_gpu_models=mix_gpu_models
+        p2p=p2p,
+        mix_gpu_models=mix_gpu_models,
+        allow_power_cycle=allow_power_cycle,
+        auto_repair=auto_repair,
     )
-    changing = remote.call("PATCH", "compositions", now["id"], body=body, force=force)
+    remote = connect()
+    now = remote.call("GET", "compositions", name, project=project)
+    if counts != Counts() or device:
+        body["devices"] = counts.applied_to(now, device or [])
+    if not body:
+        raise typer.BadParameter("say what is to change, such as --gpus 8")
+    changing = remote.call(
+        "PATCH", "compositions", now["id"], body=body, force=force, ignore_agent=ignore_agent
+    )
     _see_through(remote, changing, wait, patience, as_json)
+
+
+@app.command()
+def repair(
+    name: Existing,
+    force: Force = False,
+    ignore_agent: IgnoreAgent = False,
+    project: InProject = None,
+    wait: Waiting = True,
+    patience: Patience = None,
+    as_json: AsJson = False,
+) -> None:
+    """Replace a degraded composition's broken devices with spares."""
+    remote = connect()
+    query = given(force=force, ignore_agent=ignore_agent, project=project)
+    repairing = remote.call("POST", "compositions", name, "repair", body=None, **query)
+    _see_through(remote, repairing, wait, patience, as_json)
+
+
+@app.command(epilog="Example: rackweave adopt legacy --host host-2 --project vision")
+def adopt(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="A name for the composition.")],
+    host: Annotated[str, typer.Option(help="A foreign host.")],
+    fabric: InFabric = None,
+    project: Annotated[str | None, typer.Option(help="For this project.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Take over a machine that someone else composed, changing nothing (for admins)."""
+    remote = connect()
+    body = given(name=name, host=host, fabric=fabric, project=project)
+    _see_through(remote, remote.call("POST", "adoptions", body=body), True, None, as_json)
 
 
 @app.command(epilog="Example: rackweave release big")
 def release(
     name: Existing,
     force: Force = False,
+    ignore_agent: IgnoreAgent = False,
+    allow_power_cycle: PowerCycle = None,
+    project: InProject = None,
     wait: Waiting = True,
     patience: Patience = None,
     as_json: AsJson = False,
 ) -> None:
     """Take a composition apart. Its drives are erased, and everything returns to the pool."""
     remote = connect()
-    composition = remote.call("DELETE", "compositions", name, force=force)
+    composition = remote.call(
+        "DELETE",
+        "compositions",
+        name,
+        force=force,
+        ignore_agent=ignore_agent,
+        allow_power_cycle=allow_power_cycle,
+        project=project,
+    )
     if wait:
         composition = follow(remote, composition, patience)
     if as_json:
         output.print_json(composition)
     else:
         output.say(f"{composition['name']} is {composition['state']}")
+    _warn(composition)
+
+
+def _warn(composition: Json) -> None:
+    for node in composition["nodes"]:
+        for warning in node["warnings"]:
+            output.note(f"warning: {node['host']}: {warning}")
 
 
 @app.command("list")
@@ -156,9 +237,9 @@ def list_compositions(
 
 
 @app.command()
-def show(name: Existing, as_json: AsJson = False) -> None:
+def show(name: Existing, project: InProject = None, as_json: AsJson = False) -> None:
     """Show a composition and its devices."""
-    print_composition(connect().call("GET", "compositions", name), as_json)
+    print_composition(connect().call("GET", "compositions", name, project=project), as_json)
 
 
 def follow(remote: Remote, composition: Json, patience: float | None = None) -> Json:
@@ -173,8 +254,9 @@ def follow(remote: Remote, composition: Json, patience: float | None = None) -> 
 
 def require_ready(composition: Json) -> None:
     if composition["state"] != CompositionState.READY or composition["rolled_back"]:
-        why = f": {composition['reason']}" if composition["reason"] else ""
-        raise Unsuccessful(f"{composition['name']} is {composition['state']}{why}")
+        raise Unsuccessful(
+            f"{composition['name']}: {composition['reason'] or composition['state']}"
+        )
 
 
 def _see_through(
@@ -190,7 +272,9 @@ def _see_through(
 def _status(composition: Json) -> waiting.Status:
     devices = [device for node in composition["nodes"] for device in node["devices"]]
     attached = sum(device["state"] == DeviceState.ATTACHED for device in devices)
-    text = f"{composition['name']}: {composition['state']}, {attached} of {len(devices)} attached"
+    text = f"{composition['name']}: {composition['state']}"
+    if attached < len(devices):
+        text += f", {attached} of {len(devices)} attached"
     if composition["reason"]:
         text += f" ({composition['reason']})"
     releasing = composition["state"] == CompositionState.RELEASING
@@ -205,11 +289,14 @@ def print_composition(composition: Json, as_json: bool = False) -> None:
         "state": "state",
         "reason": "reason",
         "peer-to-peer": lambda c: "on" if c["p2p"] else "off",
-        "verified": lambda c: all(node["verified"] for node in c["nodes"]),
+        "verified": lambda c: (
+            all(node["verified"] for node in c["nodes"]) or "no (no host has checked these devices)"
+        ),
     }
     output.details(composition, columns, as_json)
     if not as_json:
         _print_nodes(composition["nodes"])
+        _warn(composition)
 
 
 def _print_plan(plan: Json, as_json: bool) -> None:
@@ -226,12 +313,29 @@ def _print_nodes(nodes: list[Json]) -> None:
     for node in nodes:
         for key, alike in groupby(node["devices"], lambda d: [d[field] for field in fields]):
             names = [device["name"] for device in alike]
-            row = {"host": node["host"], "count": len(names), "devices": " ".join(names)}
+            row = {"host": node["host"], "count": len(names), "devices": _ranges(names)}
             rows.append(row | dict(zip(fields, key, strict=True)))
     if rows:
         print()
         headings = ("host", "count", "kind", "model", "switch", "state", "health", "devices")
         output.table(rows, {heading: heading for heading in headings}, False, "")
+
+
+def _ranges(names: list[str]) -> str:
+    """`gpu0-2 gpu5` for gpu0, gpu1, gpu2 and gpu5."""
+    runs: list[list[str]] = []
+    for name in names:
+        stem = name.rstrip(digits)
+        follows = (
+            runs and name != stem and runs[-1][-1] == f"{stem}{int(name.removeprefix(stem)) - 1}"
+        )
+        if follows:
+            runs[-1].append(name)
+        else:
+            runs.append([name])
+    return " ".join(
+        f"{r[0]}-{r[-1].removeprefix(r[-1].rstrip(digits))}" if r[1:] else r[0] for r in runs
+    )
 
 
 def _tally(devices: list[Json]) -> str:

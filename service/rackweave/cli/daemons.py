@@ -1,6 +1,8 @@
 """serve and agent: the commands that run until they are stopped."""
 
 import logging
+import os
+import pwd
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,7 +13,7 @@ import typer
 from rackweave.agent.loop import Agent
 from rackweave.domain.errors import Refusal
 from rackweave.remote import Remote
-from rackweave.settings import DEFAULT_PORT, AgentSettings, ServerSettings
+from rackweave.settings import DEFAULT_PORT, AgentSettings, ServerSettings, unknown_variables
 
 app = typer.Typer()
 
@@ -21,6 +23,8 @@ def _until_stopped() -> Iterator[None]:
     """Log to standard error, and take Ctrl-C or SIGTERM for a normal end."""
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("rackweave").setLevel(logging.INFO)
+    for name in unknown_variables():
+        logging.getLogger(__name__).warning("%s is not a setting, and is ignored", name)
     try:
         yield
     except KeyboardInterrupt:
@@ -48,12 +52,21 @@ def agent(
         list[Path] | None,
         typer.Option(help="A folder under which jobs may read data. Repeatable. Default: none."),
     ] = None,
+    job_user: Annotated[
+        str | None, typer.Option(help="Run benchmarks as this user, when the agent runs as root.")
+    ] = None,
 ) -> None:
-    """Run this host's agent, which takes benchmarks from the service."""
+    """Run this host's agent, which checks its devices and runs its benchmarks."""
+    if job_user is not None and (
+        os.geteuid() != 0 or job_user not in {u.pw_name for u in pwd.getpwall()}
+    ):
+        raise typer.BadParameter(
+            "--job-user needs an existing user, and an agent that runs as root"
+        )
     settings = AgentSettings.load(data_roots=data_root)
     roots = [root.expanduser().absolute() for root in settings.data_roots]
     for root in roots:
         if not root.is_dir() or ".." in root.parts:
             raise Refusal.of_field("data root", f"{root} must be a folder, written without '..'")
     with _until_stopped():
-        Agent(Remote.of(settings), roots).serve()
+        Agent(Remote.of(settings), roots, job_user).serve()

@@ -9,7 +9,7 @@ import typer
 from rackweave import documents
 from rackweave.cli import output, waiting
 from rackweave.cli.exits import Exit, Unsuccessful
-from rackweave.cli.options import AsJson, connect, group
+from rackweave.cli.options import AsJson, connect, given, group
 from rackweave.remote import Json, Remote
 from rackweave.simulator.topology import Topology, bundled
 
@@ -24,6 +24,10 @@ Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="A driver setting: JSON, or text. Repeatable."),
 ]
+Every = Annotated[
+    int | None,
+    typer.Option("--observe-seconds", help="How often to look for drift; 0 for never."),
+]
 
 _COLUMNS: output.Columns = {
     "name": "name",
@@ -37,13 +41,16 @@ _COLUMNS: output.Columns = {
 @app.command(epilog="Example: rackweave fabric add pod --driver mock --topology orange-pod")
 def add(
     name: Annotated[str, typer.Argument(help="A name for the fabric.")],
-    driver: Annotated[str, typer.Option(help="The driver, such as mock.")],
+    driver: Annotated[str, typer.Option(help="liqid, redfish or mock.")],
     topology: TopologyOption = None,
     settings: Settings = None,
+    every: Every = None,
     as_json: AsJson = False,
 ) -> None:
     """Register a fabric, and discover what is on it."""
-    body = {"name": name, "driver": driver, "config": _config(topology, settings)}
+    body = given(
+        name=name, driver=driver, config=driver_config(topology, settings), observe_seconds=every
+    )
     remote = connect()
     _print(remote, remote.call("POST", "fabrics", body=body), as_json)
 
@@ -67,15 +74,14 @@ def configure(
     name: Existing,
     topology: TopologyOption = None,
     settings: Settings = None,
+    every: Every = None,
     as_json: AsJson = False,
 ) -> None:
     """Change driver settings. KEY=null restores a default."""
-    if not (config := _config(topology, settings)):
-        raise typer.BadParameter("give --set or --topology")
+    if not (body := given(config=driver_config(topology, settings) or None, observe_seconds=every)):
+        raise typer.BadParameter("give --set, --topology or --observe-seconds")
     remote = connect()
-    _await_discovery(
-        remote, remote.call("PATCH", "fabrics", name, body={"config": config}), as_json
-    )
+    _await_discovery(remote, remote.call("PATCH", "fabrics", name, body=body), as_json)
 
 
 @app.command()
@@ -86,13 +92,18 @@ def discover(name: Existing, as_json: AsJson = False) -> None:
 
 
 @app.command()
-def remove(name: Existing) -> None:
+def remove(
+    name: Existing,
+    abandon: Annotated[
+        bool, typer.Option("--abandon", help="If it is unreachable, give up releases that wait.")
+    ] = False,
+) -> None:
     """Forget a fabric that is not in use. The hardware is not touched."""
-    connect().call("DELETE", "fabrics", name)
+    connect().call("DELETE", "fabrics", name, abandon=abandon)
     output.say(f"removed {name}")
 
 
-def _config(topology: str | None, settings: list[str] | None) -> Json:
+def driver_config(topology: str | None, settings: list[str] | None) -> Json:
     config: Json = {}
     if topology is not None:
         config["topology"] = topology if topology in bundled() else _read_topology(topology)
@@ -114,7 +125,7 @@ def _read_topology(name: str) -> Json:
 
 def _json_or_text(key: str, text: str) -> Any:
     try:
-        return json.loads(text, parse_constant=str)
+        return json.loads(text.lower() if text in ("True", "False") else text, parse_constant=str)
     except (ValueError, RecursionError) as error:
         if text.lstrip().startswith(("{", "[")):
             raise typer.BadParameter(f"--set {key} is not valid JSON: {error}") from None
@@ -134,7 +145,13 @@ def _await_discovery(remote: Remote, fabric: Json, as_json: bool) -> None:
 
 
 def _print(remote: Remote, fabric: Json, as_json: bool) -> None:
-    output.details(fabric, _COLUMNS, as_json)
+    shown = {
+        k: v for k, v in (fabric["config"] or {}).items() if k != "topology" or isinstance(v, str)
+    }
+    settings = " ".join(
+        f"{k}={v if isinstance(v, str) else json.dumps(v)}" for k, v in shown.items()
+    )
+    output.details(fabric, {**_COLUMNS, "settings": lambda _: settings}, as_json)
     if not as_json:
         print()
         columns: output.Columns = {

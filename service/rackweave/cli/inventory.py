@@ -51,6 +51,7 @@ _SERVICE: output.Columns = {"in service": "in_service", **_same("note", "id")}
 _WHOLE_DEVICE: output.Columns = {
     **_DEVICE,
     **_same("host", "kind", "serial"),
+    "built in": "built_in",
     "link": _link,
     "labels": lambda device: ", ".join(f"{k}={v}" for k, v in device["labels"].items()),
     **_SERVICE,
@@ -59,6 +60,7 @@ _WHOLE_HOST: output.Columns = {
     **_HOST,
     "data roots": lambda host: host["agent"] and ", ".join(host["agent"]["data_roots"]),
     "max devices": "max_devices",
+    "hot-plug": "hot_plug",
     **_SERVICE,
 }
 
@@ -147,3 +149,31 @@ def label(
     body = {"labels": {key: value or None for key, value in (i.split("=", 1) for i in labels)}}
     changed = connect().call("PATCH", "devices", name, body=body, fabric=fabric)
     output.details(changed, _WHOLE_DEVICE, as_json)
+
+
+@hosts.command()
+def configure(
+    name: Existing,
+    hot_plug: Annotated[
+        bool | None,
+        typer.Option("--hot-plug/--no-hot-plug", help="Whether devices can move while it runs."),
+    ] = None,
+    max_devices: Annotated[
+        int | None, typer.Option(help="How many it can take; 0 for no limit.")
+    ] = None,
+    fabric: InFabric = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say what a host can do."""
+    body = given(hot_plug=hot_plug, max_devices=max_devices)
+    output.details(
+        connect().call("PATCH", "hosts", name, body=body, fabric=fabric), _WHOLE_HOST, as_json
+    )
+
+
+@hosts.command()
+def forget_agent(name: Existing, fabric: InFabric = None, as_json: AsJson = False) -> None:
+    """Say that a host has no agent any more, so that changes stop waiting for it."""
+    output.details(
+        connect().call("DELETE", "hosts", name, "agent", fabric=fabric), _WHOLE_HOST, as_json
+    )

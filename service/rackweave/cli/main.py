@@ -14,17 +14,19 @@ from rackweave.cli import (
     compositions,
     daemons,
     demo,
+    doctor,
     events,
     exits,
     fabrics,
     inventory,
     output,
+    simulate,
 )
 from rackweave.domain.errors import Code, Refusal
 from rackweave.remote import RemoteError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
-for commands in (compositions, inventory, events, access, daemons, demo):
+for commands in (compositions, inventory, events, access, daemons, doctor, simulate, demo):
     app.add_typer(commands.app)
 app.add_typer(benchmarks.app, name="benchmark")
 app.add_typer(fabrics.app, name="fabric")
@@ -52,6 +54,25 @@ def rackweave(
     """
 
 
+_FLAGS = {
+    "mix_gpu_models": "--mix-gpu-models",
+    "allow_power_cycle": "--allow-power-cycle",
+    "force=true": "--force",
+    "node_count": "--nodes",
+    "data.images": "--images",
+    "data.source": "--source",
+    "data.target": "--target",
+    "Send your own as an object: the server reads no files": "Give a file with --topology",
+}
+
+
+def _in_flags(message: str) -> str:
+    """The server speaks of its fields. Here the user has flags."""
+    for field, flag in _FLAGS.items():
+        message = message.replace(field, flag)
+    return message
+
+
 def run(arguments: Sequence[str]) -> int:
     try:
         app(list(arguments), prog_name="rackweave")
@@ -62,7 +83,7 @@ def run(arguments: Sequence[str]) -> int:
             local = {"code": error.code, "detail": str(error)}
             output.print_json(error.problem if isinstance(error, RemoteError) else local)
         cause = getattr(error.__cause__, "orig", None) if error.code == Code.UNAVAILABLE else None
-        output.note(f"error: {error}" + (f": {cause}" if cause else ""))
+        output.note(f"error: {_in_flags(str(error))}" + (f": {cause}" if cause else ""))
         return exits.for_code(error.code)
     except exits.Unsuccessful as error:
         output.note(f"error: {error}")

@@ -25,9 +25,7 @@ _STYLES = {word: colour for colour, words in _COLOURS.items() for word in words}
 _UNWRAPPED = 10_000
 
 
-def console(stderr: bool = False) -> Console:
-    # A pipe has no width, and a wrapped row is of no use to grep.
-    width = None if (sys.stderr if stderr else sys.stdout).isatty() else _UNWRAPPED
+def console(stderr: bool = False, width: int | None = None) -> Console:
     return Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
 
 
@@ -61,7 +59,7 @@ def _value(item: Json, column: str | Callable[[Json], Any]) -> Any:
 
 
 def _print(table: Table) -> None:
-    out = console()
+    out = console(width=_UNWRAPPED)  # A wrapped id cannot be copied, nor a wrapped row searched.
     with out.capture() as captured:
         out.print(table)
     print("\n".join(line.rstrip() for line in captured.get().splitlines()), flush=True)
@@ -76,7 +74,7 @@ def table(items: Iterable[Json], columns: Columns, as_json: bool, empty: str) ->
     else:
         grid = Table(box=None, pad_edge=False, header_style="bold")
         for heading in columns:
-            grid.add_column(heading.upper(), overflow="fold")
+            grid.add_column(heading.upper())
         for item in rows:
             grid.add_row(*(_cell(_value(item, column)) for column in columns.values()))
         _print(grid)
@@ -89,7 +87,7 @@ def details(item: Json, columns: Columns, as_json: bool = False) -> None:
         return
     grid = Table.grid(padding=(0, 2))
     grid.add_column(style="bold")
-    grid.add_column(overflow="fold")
+    grid.add_column()
     for heading, column in columns.items():
         if (value := _value(item, column)) not in (None, ""):
             grid.add_row(heading, _cell(value))

@@ -79,5 +79,10 @@ def _await_url(server: Kept, folder: Path) -> str:
 
 def _check_running(name: str, kept: Kept, folder: Path) -> None:
     if kept.process.poll() is not None:
-        said = (folder / f"{name}.log").read_text(errors="replace").strip()[-2000:]
+        said = (
+            (folder / f"{name}.log")
+            .read_text(errors="replace")
+            .strip()[-2000:]
+            .removeprefix("error: ")
+        )
         raise Unsuccessful(f"the sandbox's `rackweave {name}` ended: {said}")

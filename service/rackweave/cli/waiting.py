@@ -4,7 +4,15 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+from rich.progress import (
+    BarColumn,
+    Progress,
+    SpinnerColumn,
+    TaskProgressColumn,
+    TextColumn,
+    TimeElapsedColumn,
+)
+from rich.table import Column
 
 from rackweave.cli import output
 from rackweave.cli.exits import Exit, Unsuccessful
@@ -28,20 +36,19 @@ def follow(
     thing = first
     started = heard = time.monotonic()
     with _display() as show:
+        answering = True
         while not settled(thing):
-            show(status(thing))
+            text, done, total = status(thing)
+            show((text if answering else "the server does not answer; trying again", done, total))
             if patience is not None and time.monotonic() - started >= patience:
-                message = f"stopped waiting; it goes on. {status(thing)[0]}"
-                raise Unsuccessful(message, Exit.STILL_WAITING)
+                raise Unsuccessful(f"stopped waiting; it goes on. {text}", Exit.STILL_WAITING)
             try:
-                thing, heard = refresh(), time.monotonic()
+                thing, heard, answering = refresh(), time.monotonic(), True
             except RemoteError as error:
                 if not error.passing or time.monotonic() - heard > _LONGEST_OUTAGE_SECONDS:
                     raise
+                answering = False
                 time.sleep(ROUND_SECONDS)
-            except KeyboardInterrupt:
-                output.note(f"stopped waiting; it goes on as {thing['id']}")
-                raise
     return thing
 
 
@@ -49,10 +56,11 @@ def follow(
 def _display() -> Iterator[Callable[[Status], None]]:
     """A live bar on a terminal; elsewhere, a line each time that the words change."""
     console = output.console(stderr=True)
-    words = TextColumn("{task.description}", markup=False)
+    words = TextColumn("{task.description}", markup=False, table_column=Column(overflow="fold"))
     bar = Progress(
         SpinnerColumn(),
-        BarColumn(20),
+        BarColumn(10),
+        TaskProgressColumn(),
         TimeElapsedColumn(),
         words,
         console=console,

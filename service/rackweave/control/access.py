@@ -50,19 +50,25 @@ def require_unrevoked(tx: Tx, who: Principal) -> None:
         raise Refusal(Code.UNAUTHENTICATED, "the token was revoked")
 
 
-def bootstrap(tx: Tx, admin_secret: str) -> bool:
-    """Set up the default project and the first admin. False if that token has been revoked."""
+def bootstrap(tx: Tx, admin_secret: str, exclusive: bool) -> bool:
+    """Set up the default project and the first admin. False if that token has been revoked.
+
+    A new `exclusive` token revokes the earlier ones. One that a server made for itself does not,
+    since other servers on this database may each have their own.
+    """
     if not access.projects_named(tx, DEFAULT_PROJECT):
         tx.insert(tables.projects, id=new_id("prj"), name=DEFAULT_PROJECT, created_at=tx.now)
     if known := access.token_with_digest(tx, _digest(admin_secret)):
         return known.revoked_at is None
-    # A changed setting is a rotation: the token that it replaces stops working.
-    access.delete_live_token_from_settings(tx)
+    for replaced in access.live_tokens_from_settings(tx) if exclusive else ():
+        tx.update(tables.tokens, replaced.id, revoked_at=tx.now)
+        events.record(tx, None, "token.revoked", replaced, "replaced by RACKWEAVE_ADMIN_TOKEN")
     token_id = new_id("tok")
+    taken = access.live_tokens_named(tx, _FIRST_ADMIN)
     tx.insert(
         tables.tokens,
         id=token_id,
-        name=_FIRST_ADMIN,
+        name=f"{_FIRST_ADMIN}-{token_id[-6:]}" if taken else _FIRST_ADMIN,
         role=Role.ADMIN,
         digest=_digest(admin_secret),
         from_settings=True,

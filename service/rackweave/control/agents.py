@@ -1,6 +1,7 @@
 """Use cases for benchmarks, on the agent's side."""
 
 from datetime import timedelta
+from typing import Any
 
 from rackweave.control import access, benchmarks, events, lookup, views
 from rackweave.domain.access import Principal, Role
@@ -10,7 +11,7 @@ from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.inventory import Capabilities, DeviceKind
 from rackweave.domain.states import BenchmarkState, move
 from rackweave.store import benchmarks as stored
-from rackweave.store import tables
+from rackweave.store import inventory, tables
 from rackweave.store.transaction import Row, Stale, Tx
 
 
@@ -21,15 +22,18 @@ def own_host(who: Principal) -> str:
 
 
 def check_in(tx: Tx, who: Principal, request: WorkRequest, patience: timedelta) -> None:
+    heard_from(tx, own_host(who), request.version, patience, data_roots=request.data_roots)
+
+
+def heard_from(tx: Tx, host_id: str, version: str, patience: timedelta, **facts: Any) -> None:
     """Note that the agent is alive, and will be heard from again within `patience`."""
-    facts = {
-        "version": request.version,
-        "data_roots": request.data_roots,
-        "seen_at": tx.now,
-        "expires_at": tx.now + patience,
-    }
-    if not tx.update(tables.agents, own_host(who), **facts):
-        tx.insert(tables.agents, host_id=who.host_id, **facts)
+    facts |= {"version": version, "seen_at": tx.now, "expires_at": tx.now + patience}
+    if not tx.update(tables.agents, host_id, **facts):
+        tx.insert(tables.agents, host_id=host_id, **facts)
+
+
+def is_online(tx: Tx, host: Row) -> bool:
+    return host.agent_expires_at is not None and host.agent_expires_at > tx.now
 
 
 def has_work(tx: Tx, who: Principal, request: WorkRequest) -> bool:
@@ -71,11 +75,15 @@ def take_work(tx: Tx, who: Principal, request: WorkRequest, patience: timedelta)
         )
         events.record(tx, who, "benchmark.running", row, f"started on {row.host}")
     node = next(node for node in composition.nodes if node.host_id == row.host_id)
+    gpus = [d for d in inventory.devices_claimed_by(tx, [row.node_id]) if d.kind == DeviceKind.GPU]
     assignment = Assignment(
         benchmark_id=row.id,
         job=row.job,
         timeout_seconds=row.timeout_seconds,
-        gpus=sum(device.kind is DeviceKind.GPU for device in node.devices),
+        gpus=len(gpus),
+        gpu_uuids=sorted({i for gpu in gpus for i in gpu.identities or ()})
+        if node.verified
+        else None,
         simulated=simulated,
     )
     return Work(assignment=assignment)
@@ -99,7 +107,8 @@ def report(tx: Tx, who: Principal, benchmark_id: str, news: Report, patience: ti
     tx.update(
         tables.benchmarks,
         row.id,
-        expires_at=tx.now + patience,
+        # A run that is told to stop and does not must not hold its node for ever.
+        expires_at=row.expires_at if row.cancelling or _is_overdue(tx, row) else tx.now + patience,
         log_lines=lines[-1]["number"] if lines else row.log_lines,
         progress=news.progress.model_dump() if news.progress else row.progress,
     )
@@ -118,7 +127,13 @@ def give_up_on(tx: Tx, benchmark_id: str, patience: timedelta) -> None:
     row = benchmarks.lock(tx, stored.get(tx, benchmark_id))
     if row.state == BenchmarkState.RUNNING and row.expires_at < tx.now:
         why = f"the agent on {row.host} was lost: no word for {patience.total_seconds():g} s"
+        if row.agent_expires_at and row.agent_expires_at > tx.now and _is_overdue(tx, row):
+            why = f"timed out after {row.timeout_seconds} s, and its processes did not end"
         _end_early(tx, None, row, why)
+
+
+def _is_overdue(tx: Tx, row: Row) -> bool:
+    return bool(tx.now > row.started_at + timedelta(seconds=row.timeout_seconds))
 
 
 def _end_early(tx: Tx, who: Principal | None, row: Row, why: str) -> None:

@@ -31,6 +31,8 @@ def create(tx: Tx, who: Principal, spec: BenchmarkSpec) -> Benchmark:
     composition = tx.lock(tables.compositions, found.id)
     if composition.state not in (CompositionState.COMPOSING, CompositionState.READY):
         message = f"{composition.name} is {composition.state}"
+        if composition.state == CompositionState.DEGRADED:
+            message += f" ({composition.reason}); repair or resize it first"
         raise Refusal.of_field("composition", message, Code.WRONG_STATE)
     nodes = compositions.nodes_of(tx, composition.id)
     if (spec.node is None and len(nodes) > 1) or (spec.node or 0) >= len(nodes):
@@ -63,7 +65,7 @@ def create(tx: Tx, who: Principal, spec: BenchmarkSpec) -> Benchmark:
 def _check_roots(tx: Tx, node: Row, data: DataSource) -> None:
     """An early answer, as a courtesy. The agent's own check is the one that guards the host."""
     agent = tx.get(tables.agents, node.host_id)
-    if agent is None or agent.expires_at < tx.now:
+    if agent is None or agent.data_roots is None or agent.expires_at < tx.now:
         return
     for field, path in data.paths().items():
         if not any(PurePosixPath(path).is_relative_to(root) for root in agent.data_roots):
@@ -113,15 +115,15 @@ def lock(tx: Tx, benchmark: Row) -> Row:
     return benchmarks.get(tx, benchmark.id)
 
 
-def make_way(tx: Tx, who: Principal, composition: Row, done: str, force: bool) -> None:
+def make_way(tx: Tx, who: Principal | None, composition: Row, done: str, force: bool) -> None:
     """Refuse to pull devices from under a running job or, when forced, cancel the job."""
     for row in benchmarks.unfinished(tx, composition.id):
         if row.state != BenchmarkState.RUNNING or row.cancelling:
             continue
-        if not force:
+        if not force or who is None:
             raise Refusal(
                 Code.IN_USE,
-                f"{composition.name} is running benchmark {row.id}; wait, cancel it, or use force",
+                f"{composition.name} is running benchmark {row.id}; cancel it, or pass force=true",
             )
         _stop(tx, who, row, f"composition {composition.name} was {done} by force by {who.name}")
 

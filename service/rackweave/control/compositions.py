@@ -1,15 +1,15 @@
-"""Use cases for compositions. Each records intent and returns; none calls a driver."""
+"""Use cases that make, read and release compositions. None calls a driver."""
 
 from collections import Counter
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from rackweave.control import benchmarks, events, intent, lookup, planning, views
-from rackweave.domain.access import DEFAULT_PROJECT, READERS, WRITERS, Principal
+from rackweave.control import benchmarks, device_states, events, intent, lookup, planning, views
+from rackweave.domain.access import DEFAULT_PROJECT, READERS, WRITERS, Principal, Role
 from rackweave.domain.compositions import (
     Composition,
     CompositionPage,
     CompositionSpec,
-    CompositionUpdate,
     Plan,
     PlannedNode,
     PlanSpec,
@@ -20,9 +20,19 @@ from rackweave.domain.ids import new_id
 from rackweave.domain.inventory import DeviceKind
 from rackweave.domain.pages import PageRequest
 from rackweave.domain.states import CompositionState, can_move, move
-from rackweave.placement import Placement
+from rackweave.placement import Site
 from rackweave.store import compositions, inventory, tables
 from rackweave.store.transaction import Row, Tx
+
+
+@dataclass(frozen=True)
+class Target:
+    """A composition to change, and what the change may override."""
+
+    reference: str
+    project: str | None = None
+    force: bool = False
+    ignore_agent: bool = False
 
 
 def plan(tx: Tx, who: Principal, spec: PlanSpec) -> Plan:
@@ -31,7 +41,7 @@ def plan(tx: Tx, who: Principal, spec: PlanSpec) -> Plan:
     choice = planning.choose(tx, spec, lock=False)
     nodes = []
     for node in choice.placement.nodes:
-        gpus = sum(device.kind is DeviceKind.GPU for device in node.devices)
+        gpus = sum(device.kind is DeviceKind.GPU and not device.built_in for device in node.devices)
         devices = inventory.devices_by_id(tx, [device.id for device in node.devices])
         nodes.append(
             PlannedNode(
@@ -47,19 +57,43 @@ def plan(tx: Tx, who: Principal, spec: PlanSpec) -> Plan:
 
 def create(tx: Tx, who: Principal, spec: CompositionSpec) -> Composition:
     who.require(*WRITERS)
-    project = lookup.project(tx, who, spec.project or who.project_id or DEFAULT_PROJECT)
-    if compositions.live_named(tx, spec.name, project.id):
-        message = f"project {project.name} already has a composition '{spec.name}'"
-        raise Refusal.of_field("name", message, Code.NAME_TAKEN)
-    composition_id = new_id("cmp")
+    project = project_with_name_free(tx, who, spec.project, spec.name)
     choice = planning.choose(tx, spec, lock=True)
+    hosts = [node.host for node in choice.placement.nodes]
+    composition, _ = insert(tx, who, spec.name, project, choice.shape, choice.fabric, hosts)
+    intent.claim(tx, composition.id, choice)
+    policy = {"allow_power_cycle": spec.allow_power_cycle, "auto_repair": spec.auto_repair}
+    intent.pursue(tx, composition, CompositionState.COMPOSING, **policy)
+    record_request(tx, who, "composition.requested", composition)
+    return views.composition(tx, composition.id)
+
+
+def project_with_name_free(tx: Tx, who: Principal, reference: str | None, name: str) -> Row:
+    project = lookup.project(tx, who, reference or who.project_id or DEFAULT_PROJECT)
+    if compositions.live_named(tx, name, project.id):
+        message = f"project {project.name} already has a composition '{name}'"
+        raise Refusal.of_field("name", message, Code.NAME_TAKEN)
+    return project
+
+
+def insert(
+    tx: Tx,
+    who: Principal,
+    name: str,
+    project: Row,
+    shape: Shape,
+    fabric: Row,
+    hosts: Sequence[Site | Row],
+) -> tuple[Row, list[str]]:
+    """A composition that holds its hosts and nothing else yet, and the ids of its nodes."""
+    composition_id = new_id("cmp")
     tx.insert(
         tables.compositions,
         id=composition_id,
-        name=spec.name,
+        name=name,
         project_id=project.id,
         state=CompositionState.COMPOSING,
-        shape=_stored(choice.shape),
+        shape=shape.model_dump(mode="json"),
         tentative=True,
         rolled_back=False,
         generation=0,
@@ -68,28 +102,17 @@ def create(tx: Tx, who: Principal, spec: CompositionSpec) -> Composition:
         created_at=tx.now,
         updated_at=tx.now,
     )
+    where = {"composition_id": composition_id, "fabric_id": fabric.id, "fabric_name": fabric.name}
     nodes = [
-        {
-            "id": new_id("nod"),
-            "composition_id": composition_id,
-            "host_id": node.host.id,
-            "host_name": node.host.name,
-            "fabric_id": choice.fabric.id,
-            "fabric_name": choice.fabric.name,
-        }
-        for node in choice.placement.nodes
+        {"id": new_id("nod"), "host_id": host.id, "host_name": host.name, **where} for host in hosts
     ]
     tx.insert_all(tables.nodes, nodes)
-    composition = compositions.get(tx, composition_id)
-    intent.claim(tx, composition_id, choice)
-    intent.pursue(tx, composition, CompositionState.COMPOSING)
-    _record(tx, who, "composition.requested", composition, choice.placement)
-    return views.composition(tx, composition_id)
+    return compositions.get(tx, composition_id), [node["id"] for node in nodes]
 
 
-def get(tx: Tx, who: Principal, reference: str) -> Composition:
+def get(tx: Tx, who: Principal, reference: str, project: str | None = None) -> Composition:
     who.require(*READERS)
-    return views.compositions(tx, [lookup.composition(tx, who, reference)])[0]
+    return views.compositions(tx, [lookup.composition(tx, who, reference, project=project)])[0]
 
 
 def page(
@@ -106,64 +129,51 @@ def page(
     return CompositionPage(items=views.compositions(tx, rows), next_cursor=cursor)
 
 
-def resize(
-    tx: Tx, who: Principal, reference: str, update: CompositionUpdate, force: bool
-) -> Composition:
-    who.require(*WRITERS)
-    composition = intent.lock(tx, lookup.composition(tx, who, reference).id)
-    if not can_move(composition.state, CompositionState.COMPOSING):
-        message = f"composition {composition.name} is {composition.state}, and cannot be resized"
-        raise Refusal(Code.WRONG_STATE, message)
-    shape = Shape.model_validate({**composition.shape, **update.model_dump(exclude_none=True)})
-    nodes = compositions.nodes_of(tx, composition.id)
-    choice = planning.choose_again(tx, shape, lookup.fabric(tx, nodes[0].fabric_id), nodes)
-
-    kept = {device.id for node in choice.placement.nodes for device in node.devices}
-    held = inventory.devices_claimed_by(tx, [node.id for node in nodes])
-    loses_p2p = shape.p2p is False and any(node.p2p for node in nodes)
-    if loses_p2p or any(device.committed and device.id not in kept for device in held):
-        benchmarks.make_way(tx, who, composition, "shrunk", force)
-    intent.claim(tx, composition.id, choice)
-    intent.pursue(
-        tx,
-        composition,
-        CompositionState.COMPOSING,
-        shape=_stored(choice.shape),
-        tentative=True,
-        rolled_back=False,
-        reason=None,
-    )
-    _record(tx, who, "composition.resize_requested", composition, choice.placement)
-    return views.composition(tx, composition.id)
+def lock(tx: Tx, who: Principal, target: Target) -> Row:
+    if target.ignore_agent:
+        who.require(Role.ADMIN)
+    return intent.lock(tx, lookup.composition(tx, who, target.reference, project=target.project).id)
 
 
-def release(tx: Tx, who: Principal, reference: str, force: bool) -> Composition:
+def release(tx: Tx, who: Principal, target: Target, allow_power_cycle: bool) -> Composition:
     """Safe to repeat. For a failed composition it only acknowledges the failure."""
     who.require(*WRITERS)
-    composition = intent.lock(tx, lookup.composition(tx, who, reference).id)
+    composition = lock(tx, who, target)
+    if composition.state == CompositionState.RELEASED:
+        return views.composition(tx, composition.id)
+    if allow_power_cycle:
+        tx.update(tables.compositions, composition.id, allow_power_cycle=True)
+        composition = compositions.get(tx, composition.id)
     if can_move(composition.state, CompositionState.RELEASING):
-        benchmarks.make_way(tx, who, composition, "released", force)
-        intent.release(tx, who, composition)
+        nodes = compositions.nodes_of(tx, composition.id)
+        held = inventory.devices_claimed_by(tx, [node.id for node in nodes])
+        if any(device_states.is_in_place(device) and not device.built_in for device in held):
+            intent.needs_power_cycle(tx, composition, nodes)
+        benchmarks.make_way(tx, who, composition, "released", target.force)
+        intent.release(tx, who, composition, ignore_agent=target.ignore_agent)
     elif composition.state == CompositionState.FAILED:
         state = move(composition.state, CompositionState.RELEASED)
         tx.update(tables.compositions, composition.id, state=state, updated_at=tx.now)
-    elif composition.state == CompositionState.RELEASING and composition.rolled_back:
-        tx.update(tables.compositions, composition.id, rolled_back=False, updated_at=tx.now)
     else:
-        return views.composition(tx, composition.id)
-    message = "asked to release it" + (", by force" if force else "")
-    events.record(tx, who, "composition.release_requested", composition, message, force=force)
+        ignore_agent = target.ignore_agent or composition.ignore_agent
+        tx.update(tables.compositions, composition.id, rolled_back=False, ignore_agent=ignore_agent)
+        intent.hurry(tx, composition)
+    overrides = {"force": target.force, "ignore_agent": target.ignore_agent}
+    message = ", with ".join(
+        ["asked to release it", *(name for name, on in overrides.items() if on)]
+    )
+    events.record(tx, who, "composition.release_requested", composition, message, **overrides)
     return views.composition(tx, composition.id)
 
 
-def _stored(shape: Shape) -> dict[str, Any]:
-    return shape.model_dump(mode="json")
-
-
-def _record(tx: Tx, who: Principal, action: str, composition: Row, placement: Placement) -> None:
-    kinds = Counter(device.kind for device in placement.nodes[0].devices)
-    hosts = [node.host.name for node in placement.nodes]
+def record_request(tx: Tx, who: Principal | None, action: str, composition: Row) -> None:
+    nodes = compositions.nodes_of(tx, composition.id)
+    wanted = [d for d in inventory.devices_claimed_by(tx, [node.id for node in nodes]) if d.wanted]
+    kinds = Counter(device.kind for device in wanted if device.node_id == nodes[0].id)
     what = ", ".join(f"{count} {kind}" for kind, count in kinds.items())
-    where = hosts[0] if len(hosts) == 1 else f"each of {len(hosts)} hosts"
-    devices = {node.host.name: [d.name for d in node.devices] for node in placement.nodes}
+    where = nodes[0].host_name if len(nodes) == 1 else f"each of {len(nodes)} hosts"
+    devices: dict[str, list[str]] = {}
+    host_of = {node.id: node.host_name for node in nodes}
+    for device in wanted:
+        devices.setdefault(host_of[device.node_id], []).append(device.name)
     events.record(tx, who, action, composition, f"asked for {what} on {where}", devices=devices)

@@ -1,23 +1,22 @@
 """Deciding the next step for a node, from stored intent and the latest observation alone.
 
-Nothing here calls a driver or remembers an earlier pass. Each function runs in one
-transaction, with the fabric locked and its lease held.
+A node goes through: the host lets go, the fabric changes, the host verifies, and what is left
+over is erased and freed. Nothing here calls a driver or remembers an earlier pass. Each function
+runs in one transaction, with the fabric locked and its lease held.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
 
-from rackweave.control import device_states, events, intent, settling
+from rackweave.control import agents, device_states, events, host_checks, intent, settling
 from rackweave.control.device_states import is_in_place, is_leaving, trouble
-from rackweave.domain.inventory import Capabilities
+from rackweave.control.setbacks import Setbacks
+from rackweave.domain.host_checks import HostAction
+from rackweave.domain.inventory import Capabilities, DeviceKind
 from rackweave.domain.states import CompositionState
-from rackweave.drivers import ChangeRefused, DriverError, HostChange
+from rackweave.drivers import ChangeRefused, DriverError, HostChange, StillWorking
 from rackweave.settings import ServerSettings
 from rackweave.store import benchmarks, compositions, inventory, tables
 from rackweave.store.transaction import Row, Tx
-
-_LONGEST_RETRY_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -36,66 +35,150 @@ class Erase:
 Step = Apply | Erase
 
 
-def next_step(
-    tx: Tx, fabric_id: str, capabilities: Capabilities, settings: ServerSettings
-) -> Step | None:
+def next_step(tx: Tx, fabric_id: str, can: Capabilities, settings: ServerSettings) -> Step | None:
     """Settle all that the observation allows, up to the first thing that needs the driver."""
     while due := compositions.due_nodes(tx, fabric_id, tx.now, limit=1):
-        if step := _advance(tx, due[0], capabilities, settings):
+        if step := _Turn(tx, due[0], can, settings).take():
             return step
     return None
 
 
-def _advance(
-    tx: Tx, node: Row, capabilities: Capabilities, settings: ServerSettings
-) -> Step | None:
-    composition = tx.lock(tables.compositions, node.composition_id)
-    host = inventory.host(tx, node.host_id)
-    devices = inventory.devices_claimed_by(tx, [node.id])
-    if composition.tentative and (obstacle := _obstacle(host, devices)):
-        intent.roll_back(tx, composition, obstacle)
-        return None
+class _Turn:
+    """One look at one node. It ends with a step, a time to look again, or the node at rest."""
 
-    change = HostChange(
-        host=host.ref,
-        attach=tuple(d.ref for d in devices if d.wanted and not is_in_place(d) and not trouble(d)),
-        detach=tuple(d.ref for d in devices if not d.wanted and is_in_place(d)),
-        p2p=node.p2p,
-        release=composition.state == CompositionState.RELEASING,
-    )
-    differs = change.attach or change.detach or (host.p2p != node.p2p and not change.release)
-    # Even with no difference the driver is called once: a call that was cut short may have
-    # left something that no observation shows, such as an open edit.
-    if (differs or not node.applied) and (change.release or not settling.host_trouble(host)):
-        job = benchmarks.running_on(tx, node.host_id)
+    def __init__(self, tx: Tx, node: Row, can: Capabilities, settings: ServerSettings) -> None:
+        self.tx = tx
+        self.node = node
+        self.can = can
+        self.composition = tx.lock(tables.compositions, node.composition_id)
+        self.host = inventory.host(tx, node.host_id)
+        self.devices = inventory.devices_claimed_by(tx, [node.id])
+        self.setbacks = Setbacks(tx, node, self.composition, settings)
+        self.releasing = self.composition.state == CompositionState.RELEASING
+        has_agent = self.host.agent_inventory is not None
+        self.host_has_a_say = has_agent and not can.simulated and not self.composition.ignore_agent
+
+    def take(self) -> Step | None:
+        if self.composition.tentative and (obstacle := self._obstacle()):
+            intent.roll_back(self.tx, self.composition, obstacle)
+            return None
+        change = self._change()
+        wrong_p2p = self.host.p2p != change.p2p and not self.releasing
+        host_is_ours = not settling.host_trouble(self.host)
+        # Even with no difference the driver is called once: a call that was cut short may have
+        # left something that no observation shows, such as an open edit.
+        unfinished = change.attach or change.detach or wrong_p2p or not self.node.applied
+        if unfinished and (host_is_ours or self.releasing):
+            return self._apply(change)
+        if host_is_ours and not self.releasing and not self._verified():
+            return None
+        return self._tidy_up()
+
+    def _obstacle(self) -> str | None:
+        """Why a change that is under way can no longer be made."""
+        for device in self.devices:
+            if device.wanted and not device.committed and (why := trouble(device)):
+                return f"{device.name} {why}"
+        is_new = self.composition.committed_shape is None
+        if is_new and inventory.has_unclaimed_devices(self.tx, self.host.id):
+            return f"{self.host.name} was taken by someone else"
+        return settling.host_trouble(self.host)
+
+    def _change(self) -> HostChange:
+        pooled = [device for device in self.devices if not device.built_in]
+        return HostChange(
+            host=self.host.ref,
+            attach=tuple(
+                d.ref for d in pooled if d.wanted and not is_in_place(d) and not trouble(d)
+            ),
+            detach=tuple(d.ref for d in pooled if not d.wanted and is_in_place(d)),
+            p2p=self.node.p2p,
+            release=self.releasing,
+            power_cycle=self._is_cold() and self.composition.allow_power_cycle and self.can.power,
+        )
+
+    def _is_cold(self) -> bool:
+        return not (self.host.hot_plug and self.can.hot_plug)
+
+    def _apply(self, change: HostChange) -> Apply | None:
+        job = benchmarks.running_on(self.tx, self.host.id)
         if job and job.cancelling:
-            # It was told to stop, and keeps its devices until it has.
-            _postpone(tx, node, f"waiting for benchmark {job.id} to stop", settings)
-        elif node.applied:
-            stumble(tx, node, "the fabric accepted the change but does not show it", settings)
-        else:
-            return Apply(node, composition.generation, change)
+            self.setbacks.wait(f"waiting for benchmark {job.id} to stop")
+        elif self.node.applied:
+            self.setbacks.stumble("the fabric accepted the change but does not show it")
+        elif not (change.attach or change.detach) or self._host_allows(change):
+            host_checks.note_baseline(self.tx, self.node, self.host, self.devices)
+            # From now on, since we may never get to see that the host had the drive.
+            drives = [
+                d.id for d in self.devices if d.kind == DeviceKind.NVME and d.ref in change.attach
+            ]
+            self.tx.update_all(tables.claims, drives, needs_erase=True)
+            self.tx.update(tables.nodes, self.node.id, task=None, answer=None)
+            return Apply(self.node, self.composition.generation, change)
         return None
 
-    leaving = [device for device in devices if is_leaving(device)]
-    for device in leaving:
-        if device.needs_erase:
-            if (why_not := trouble(device)) is None and capabilities.erase:
-                return Erase(node, device)
-            _set_aside(tx, device, f"it {why_not}" if why_not else "the fabric cannot erase")
-    tx.delete_all(tables.claims, [device.id for device in leaving])
-    device_states.restate(tx, [device.id for device in leaving])
-    tx.update(tables.nodes, node.id, due_at=None, attempts=0, holdup=None)
-    settling.conclude(tx, composition)
-    return None
+    def _host_allows(self, change: HostChange) -> bool:
+        if change.power_cycle:
+            return True  # Shutting down lets go of everything.
+        if self._is_cold():
+            self.setbacks.refused(f"{self.host.name} cannot hot-plug, and may not be power-cycled")
+            return False
+        if not self.host_has_a_say:
+            return True
+        if not agents.is_online(self.tx, self.host):
+            # Nor is anything attached, which could be neither verified nor taken back.
+            self.setbacks.stumble("its agent is silent; start it, or an admin may ignore it")
+            return False
+        if not change.detach:
+            return True
+        verdict = host_checks.ask(self.tx, self.node, HostAction.QUIESCE, self.devices)
+        if verdict is None:
+            self.setbacks.wait("waiting for the host to let go of its devices")
+        elif verdict.problems:
+            self.setbacks.refused(f"the host cannot let go: {verdict.summary}")
+        return verdict is not None and not verdict.problems
 
+    def _verified(self) -> bool:
+        """Whether the node may go on. Its `verified` says whether the host vouched for it."""
+        tx, tentative = self.tx, self.composition.tentative
+        # A new shape waits for a silent agent. An old one settles, and is verified on its return.
+        if not self.host_has_a_say or not (tentative or agents.is_online(tx, self.host)):
+            tx.update(tables.nodes, self.node.id, verified=False, warnings=[])
+            return True
+        verdict = host_checks.ask(tx, self.node, HostAction.VERIFY, self.devices)
+        if verdict is None:
+            self.setbacks.wait("waiting for the host to verify its devices")
+            return False
+        if verdict.problems and tentative:
+            self.setbacks.refused(f"the host's check failed: {verdict.summary}")
+            return False
+        for device_id, problem in verdict.problems.items():
+            tx.update(tables.claims, device_id, fault=problem)
+        if verdict.warnings and verdict.warnings != self.node.warnings:
+            events.record(
+                tx, None, "composition.warning", self.composition, "; ".join(verdict.warnings)
+            )
+        tx.update(
+            tables.nodes, self.node.id, verified=not verdict.problems, warnings=verdict.warnings
+        )
+        return True
 
-def _obstacle(host: Row, devices: Sequence[Row]) -> str | None:
-    """Why a change that is under way can no longer be made."""
-    for device in devices:
-        if device.wanted and not device.committed and (why := trouble(device)):
-            return f"{device.name} {why}"
-    return settling.host_trouble(host)
+    def _tidy_up(self) -> Erase | None:
+        # What is still attached, to a host that is out of our hands, stays claimed for later.
+        leaving = [d for d in self.devices if is_leaving(d) and (d.built_in or not is_in_place(d))]
+        for device in leaving:
+            if device.needs_erase:
+                why_not = device_states.trouble_on_fabric(device)
+                if why_not is None and self.can.erase:
+                    return Erase(self.node, device)
+                _set_aside(
+                    self.tx, device, f"it {why_not}" if why_not else "the fabric cannot erase"
+                )
+        self.tx.delete_all(tables.claims, [device.id for device in leaving])
+        device_states.restate(self.tx, [device.id for device in leaving])
+        self.tx.update(tables.nodes, self.node.id, due_at=None, attempts=0, holdup=None)
+        settling.conclude(self.tx, self.composition)
+        return None
 
 
 def succeeded(tx: Tx, step: Step) -> None:
@@ -104,48 +187,25 @@ def succeeded(tx: Tx, step: Step) -> None:
         tx.update(tables.claims, step.device.id, needs_erase=False)
         events.record(tx, None, "device.erased", step.device, "erased")
     elif step.generation == composition.generation:
-        tx.update(tables.nodes, step.node.id, applied=True)
+        tx.update(tables.nodes, step.node.id, applied=True, holdup=None)
 
 
 def failed(tx: Tx, step: Step, error: DriverError, settings: ServerSettings) -> None:
     composition = tx.lock(tables.compositions, step.node.composition_id)
-    refused = isinstance(error, ChangeRefused)
+    setbacks = Setbacks(tx, step.node, composition, settings)
     if isinstance(step, Erase):
-        if refused:
+        if isinstance(error, ChangeRefused):
             _set_aside(tx, step.device, str(error))
+        elif isinstance(error, StillWorking):
+            setbacks.wait(f"erasing {step.device.name}")
         else:
-            stumble(tx, step.node, f"erasing {step.device.name}: {error}", settings)
+            setbacks.stumble(f"erasing {step.device.name}: {error}")
     elif step.generation != composition.generation:
         pass  # Nobody wants that change any more, and the new one is already due.
-    elif refused and composition.tentative:
-        why = f"the fabric refused the change to {step.node.host_name}: {error}"
-        intent.roll_back(tx, composition, why)
+    elif isinstance(error, ChangeRefused):
+        setbacks.refused(f"the fabric refused the change: {error}")
     else:
-        stumble(tx, step.node, str(error), settings)
-
-
-def stumble(tx: Tx, node: Row, why: str, settings: ServerSettings) -> None:
-    """Try again later. A change gives up at its deadline; undoing one never does."""
-    composition = tx.lock(tables.compositions, node.composition_id)
-    limit = settings.compose_timeout_seconds
-    if composition.tentative and tx.now > composition.intended_at + timedelta(seconds=limit):
-        intent.roll_back(tx, composition, f"{node.host_name}: not done in {limit:g} s: {why}")
-        return
-    if why != node.holdup:
-        events.record(tx, None, "composition.held_up", composition, f"{node.host_name}: {why}")
-    _postpone(tx, node, why, settings)
-
-
-def _postpone(tx: Tx, node: Row, why: str, settings: ServerSettings) -> None:
-    delay = min(settings.retry_seconds * 2 ** min(node.attempts, 20), _LONGEST_RETRY_SECONDS)
-    tx.update(
-        tables.nodes,
-        node.id,
-        applied=False,
-        attempts=node.attempts + 1,
-        holdup=why,
-        due_at=tx.now + timedelta(seconds=delay),
-    )
+        setbacks.stumble(str(error))
 
 
 def _set_aside(tx: Tx, drive: Row, why: str) -> None:
@@ -154,3 +214,5 @@ def _set_aside(tx: Tx, drive: Row, why: str) -> None:
     tx.update(tables.devices, drive.id, in_service=False, note=note)
     tx.update(tables.claims, drive.id, needs_erase=False)
     events.record(tx, None, "device.updated", drive, f"taken out of service; {note}")
+    node = tx.lock(tables.nodes, drive.node_id)
+    tx.update(tables.nodes, node.id, warnings=[*node.warnings, f"{drive.name} {note}"])

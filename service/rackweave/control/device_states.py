@@ -21,11 +21,15 @@ def is_leaving(device: Row) -> bool:
 def is_taken(device: Row) -> bool:
     """Whether someone else has it."""
     attached_elsewhere = device.attached_host_id not in (None, device.claimed_for_host_id)
-    return bool(device.is_foreign or attached_elsewhere)
+    return bool(device.is_foreign or (attached_elsewhere and not device.built_in))
 
 
 def trouble(device: Row) -> str | None:
     """Why a claimed device is of no use, in words that follow its name."""
+    return trouble_on_fabric(device) or device.fault
+
+
+def trouble_on_fabric(device: Row) -> str | None:
     if device.health == Health.MISSING:
         return "is missing from the fabric"
     if is_taken(device):

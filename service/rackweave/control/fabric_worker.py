@@ -6,11 +6,12 @@ from contextlib import closing
 from functools import partial
 from typing import Any, TypeVar
 
-from rackweave.control import convergence, events, observation, settling
+from rackweave.control import convergence, events, fabrics, observation, resizing, settling
 from rackweave.control.convergence import Apply, Step
+from rackweave.control.driver_calls import guarded
+from rackweave.control.setbacks import Setbacks
 from rackweave.control.tenure import Tenure
-from rackweave.domain.errors import Code, Refusal
-from rackweave.drivers import DriverError, FabricDriver, registry
+from rackweave.drivers import DriverError, FabricDriver, FabricUnavailable, StillWorking, registry
 from rackweave.settings import ServerSettings
 from rackweave.store import compositions, tables
 from rackweave.store.transaction import Row, Tx
@@ -33,6 +34,11 @@ class FabricWorker:
         except DriverError as error:
             log.warning("cannot observe fabric %s: %s", self._tenure.fabric_name, error)
             self._tenure.write(partial(self._lost_sight, error))
+        except Exception:
+            # Or the fabric would stall with no word of why.
+            failure = DriverError("the server failed to act on what it saw; see its log")
+            self._tenure.write(partial(self._lost_sight, failure))
+            raise
 
     def _open_driver(self) -> FabricDriver[Any]:
         fabric = self._tenure.fabric
@@ -42,17 +48,16 @@ class FabricWorker:
     def _converge(self, driver: FabricDriver[Any]) -> None:
         done: Step | None = None
         while True:
-            self._tenure.pause()
             sighting = self._ask(lambda: observation.look(driver))
             step = self._tenure.write(partial(self._decide, sighting, done))
             if step is None:
                 return
             try:
-                self._tenure.pause()
                 self._ask(partial(_take, step, driver))
                 done = step
             except DriverError as error:
-                log.warning("fabric %s, %s: %s", step.node.fabric_name, step.node.host_name, error)
+                if not isinstance(error, StillWorking):
+                    log.warning("%s in %s: %s", step.node.host_name, step.node.fabric_name, error)
                 self._tenure.write(partial(self._note_failure, step, error))
                 done = None
 
@@ -63,8 +68,11 @@ class FabricWorker:
             convergence.succeeded(tx, done)
         if self._superseded(fabric):
             return None
+        if doubt := observation.doubt(tx, fabric, sighting):
+            raise FabricUnavailable(doubt)
         for composition_id in sorted(observation.record(tx, fabric, sighting)):
             settling.reassess(tx, composition_id)
+        resizing.repair_by_policy(tx, fabric.id)
         self._report(tx, fabric, error=None)
         return convergence.next_step(tx, fabric.id, sighting.capabilities, self._settings)
 
@@ -79,7 +87,10 @@ class FabricWorker:
             return
         self._report(tx, fabric, str(error))
         for node in compositions.due_nodes(tx, fabric.id, tx.now):
-            convergence.stumble(tx, node, f"cannot observe the fabric: {error}", self._settings)
+            composition = tx.lock(tables.compositions, node.composition_id)
+            Setbacks(tx, node, composition, self._settings).wait(
+                f"cannot observe the fabric: {error}"
+            )
 
     def _superseded(self, fabric: Row) -> bool:
         """Someone has asked for a fresh look, perhaps with new settings. A new spell takes it."""
@@ -89,25 +100,15 @@ class FabricWorker:
         if bool(error) != bool(fabric.error):
             action = "fabric.unreachable" if error else "fabric.reachable"
             events.record(tx, None, action, fabric, error or "answers again")
-        if fabric.discovery_pending or fabric.error != error:
-            tx.update(tables.fabrics, fabric.id, discovery_pending=False, error=error)
-            tx.announce(fabric.id)
+        next_look = fabrics.next_look(tx, fabric.observe_seconds)
+        tx.update(
+            tables.fabrics, fabric.id, discovery_pending=False, error=error, observe_at=next_look
+        )
+        tx.announce(fabric.id)
 
     def _ask(self, call: Callable[[], R]) -> R:
-        """A bug in a driver is an unknown outcome like any other, and must not stop the rest."""
-        try:
-            return call()
-        except DriverError:
-            raise
-        except Refusal as error:
-            if error.code is Code.UNAVAILABLE:
-                raise  # Our own database, which is no fault of the fabric.
-            raise DriverError(error.detail) from error
-        except Exception as error:
-            log.exception("the driver of fabric %s failed", self._tenure.fabric_name)
-            # Only the type: nobody has vouched that the message holds no secret.
-            message = f"the driver failed with {type(error).__name__}; see the server's log"
-            raise DriverError(message) from error
+        self._tenure.begin_step()
+        return guarded(call, self._tenure.credentials)
 
 
 def _take(step: Step, driver: FabricDriver[Any]) -> None:

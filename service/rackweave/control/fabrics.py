@@ -3,16 +3,22 @@
 import time
 from contextlib import closing
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from typing import Any
 
-from rackweave.control import events, lookup, observation, views
+from rackweave.control import events, lookup, observation, settling, views
+from rackweave.control.credentials import Credentials
+from rackweave.control.driver_calls import guarded
 from rackweave.control.signals import RECONCILER
 from rackweave.domain.access import READERS, Principal, Role
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.ids import new_id
 from rackweave.domain.inventory import Fabric, FabricPage, FabricSpec, FabricUpdate
 from rackweave.domain.pages import PageRequest
-from rackweave.drivers import DriverError, registry
+from rackweave.domain.states import CompositionState
+from rackweave.drivers import DriverError, SecretRef, registry
+from rackweave.drivers.http import HttpConfig
+from rackweave.settings import ServerSettings
 from rackweave.store import compositions, inventory, tables
 from rackweave.store.transaction import Row, Tx
 
@@ -22,7 +28,12 @@ class _Unregistered:
     """The driver's context for a fabric that has no row yet, and so no lease to lose."""
 
     fabric_name: str
+    credentials: Credentials
+    adopted: dict[str, str | None] = field(default_factory=dict)
     state: dict[str, Any] = field(default_factory=dict)
+
+    def secret(self, reference: SecretRef) -> str:
+        return self.credentials.resolve(reference)
 
     def pause(self, seconds: float = 0) -> None:
         time.sleep(seconds)
@@ -38,29 +49,58 @@ class _Unregistered:
 class FirstLook:
     sighting: observation.Sighting
     driver_state: dict[str, Any]
+    address: str | None
+    observe_seconds: int
 
 
-def first_look(who: Principal, spec: FabricSpec) -> FirstLook:
+def first_look(who: Principal, spec: FabricSpec, settings: ServerSettings) -> FirstLook:
     """The slow half of registering, which must run with no transaction open."""
     who.require(Role.ADMIN)
     driver_class, config = registry.configure(spec.driver, spec.config)
-    context = _Unregistered(spec.name)
-    try:
+    context = _Unregistered(spec.name, Credentials(settings))
+    context.credentials.check(config)
+
+    def look() -> observation.Sighting:
         with closing(driver_class(config, context)) as driver:
-            return FirstLook(observation.look(driver), context.state)
+            return observation.look(driver)
+
+    try:
+        sighting = guarded(look, context.credentials)
     except DriverError as error:
         raise Refusal(Code.FABRIC_UNREACHABLE, f"discovering {spec.name}: {error}") from error
+    every = driver_class.observe_seconds if spec.observe_seconds is None else spec.observe_seconds
+    return FirstLook(sighting, context.state, _address(config), every)
+
+
+def _address(config: object) -> str | None:
+    return config.address if isinstance(config, HttpConfig) else None
+
+
+def _check_not_registered(tx: Tx, address: str | None, own_id: str | None = None) -> None:
+    """Two registrations would each hand out the same devices."""
+    if address and (twin := inventory.fabric_at(tx, address)) and twin.id != own_id:
+        raise Refusal.of_field("config.url", f"is already the fabric '{twin.name}'", Code.IN_USE)
+
+
+def next_look(tx: Tx, observe_seconds: int) -> datetime | None:
+    return tx.now + timedelta(seconds=observe_seconds) if observe_seconds else None
 
 
 def register(tx: Tx, who: Principal, spec: FabricSpec, look: FirstLook) -> Fabric:
     who.require(Role.ADMIN)
     if inventory.fabrics_named(tx, spec.name):
         raise Refusal.of_field("name", f"fabric '{spec.name}' exists", Code.NAME_TAKEN)
+    _check_not_registered(tx, look.address)
     fabric_id = new_id("fab")
     tx.insert(
         tables.fabrics,
         id=fabric_id,
-        **spec.model_dump(),
+        name=spec.name,
+        driver=spec.driver,
+        config=spec.config,
+        address=look.address,
+        observe_seconds=look.observe_seconds,
+        observe_at=next_look(tx, look.observe_seconds),
         capabilities={},
         revision=0,
         discovery_pending=False,
@@ -86,25 +126,42 @@ def page(tx: Tx, who: Principal, request: PageRequest) -> FabricPage:
     return FabricPage(items=[views.fabric(row, who) for row in rows], next_cursor=cursor)
 
 
-def reconfigure(tx: Tx, who: Principal, reference: str, update: FabricUpdate) -> Fabric:
+def reconfigure(
+    tx: Tx, who: Principal, reference: str, update: FabricUpdate, settings: ServerSettings
+) -> Fabric:
     fabric = _lock(tx, who, reference)
     config = {k: v for k, v in {**fabric.config, **update.config}.items() if v is not None}
-    registry.configure(fabric.driver, config)
-    tx.update(tables.fabrics, fabric.id, config=config)
+    _, parsed = registry.configure(fabric.driver, config)
+    Credentials(settings).check(parsed)
+    _check_not_registered(tx, _address(parsed), fabric.id)
+    changes = update.model_dump(exclude={"config"}, exclude_none=True)
+    if not changes and not update.config:
+        raise Refusal.of_field("config", "required, unless observe_seconds is given")
+    tx.update(tables.fabrics, fabric.id, config=config, address=_address(parsed), **changes)
     # Keys only: the history is open to viewers, and the values are not.
-    events.record(tx, who, "fabric.reconfigured", fabric, f"changed {', '.join(update.config)}")
-    return _look_again(tx, who, fabric)
+    events.record(
+        tx, who, "fabric.reconfigured", fabric, f"changed {', '.join([*update.config, *changes])}"
+    )
+    look_again(tx, fabric)
+    return get(tx, who, fabric.id)
 
 
 def rediscover(tx: Tx, who: Principal, reference: str) -> Fabric:
     fabric = _lock(tx, who, reference)
     events.record(tx, who, "fabric.discovery_requested", fabric, "asked for a discovery")
-    return _look_again(tx, who, fabric)
+    look_again(tx, fabric)
+    return get(tx, who, fabric.id)
 
 
-def remove(tx: Tx, who: Principal, reference: str) -> None:
+def remove(tx: Tx, who: Principal, reference: str, abandon: bool) -> None:
     """Forget a fabric. Nothing on the fabric itself is touched."""
     fabric = _lock(tx, who, reference)
+    if abandon and fabric.error:
+        stuck, _ = compositions.page(
+            tx, PageRequest(limit=100_000), None, fabric.id, CompositionState.RELEASING
+        )
+        for composition in stuck:
+            _abandon(tx, who, composition)
     users, more = compositions.page(tx, PageRequest(limit=10), None, fabric.id, None)
     if users:
         names = ", ".join(row.name for row in users) + (" and more" if more else "")
@@ -118,8 +175,17 @@ def _lock(tx: Tx, who: Principal, reference: str) -> Row:
     return tx.lock(tables.fabrics, lookup.fabric(tx, reference).id)
 
 
-def _look_again(tx: Tx, who: Principal, fabric: Row) -> Fabric:
+def look_again(tx: Tx, fabric: Row) -> None:
     tx.update(tables.fabrics, fabric.id, revision=fabric.revision + 1, discovery_pending=True)
     compositions.hasten(tx, fabric_id=fabric.id)
     tx.announce(RECONCILER)
-    return get(tx, who, fabric.id)
+
+
+def _abandon(tx: Tx, who: Principal, composition: Row) -> None:
+    """End a release that can never finish, because its fabric is gone for good."""
+    node_ids = [node.id for node in compositions.nodes_of(tx, composition.id)]
+    tx.delete_all(
+        tables.claims, [device.id for device in inventory.devices_claimed_by(tx, node_ids)]
+    )
+    why = f"abandoned with its fabric by {who.name}; nothing was detached or erased"
+    settling.end(tx, tx.lock(tables.compositions, composition.id), node_ids, why)

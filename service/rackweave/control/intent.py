@@ -4,13 +4,15 @@ Requests and the reconciler both come through here, with the composition locked.
 """
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 from rackweave.control import benchmarks, device_states, events, lookup, planning
 from rackweave.control.signals import RECONCILER
 from rackweave.domain.access import Principal
 from rackweave.domain.compositions import Shape
-from rackweave.domain.inventory import DeviceKind
+from rackweave.domain.errors import Code, Refusal
+from rackweave.domain.inventory import Capabilities, DeviceKind
 from rackweave.domain.states import CompositionState, move
 from rackweave.store import compositions, inventory, tables
 from rackweave.store.transaction import Row, Tx
@@ -50,17 +52,67 @@ def pursue(tx: Tx, composition: Row, state: CompositionState, **changes: Any) ->
     nodes = compositions.nodes_of(tx, composition.id)
     devices = inventory.devices_claimed_by(tx, [node.id for node in nodes])
     device_states.restate_rows(tx, devices)
-    gpus = Counter(d.node_id for d in devices if d.wanted and d.kind == DeviceKind.GPU)
+    gpus = Counter(
+        d.node_id for d in devices if d.wanted and d.kind == DeviceKind.GPU and not d.built_in
+    )
     fabrics = {key: lookup.fabric(tx, key) for key in {node.fabric_id for node in nodes}}
     for node in nodes:
         p2p = planning.p2p_for(shape, fabrics[node.fabric_id], gpus[node.id])
-        tx.update(
-            tables.nodes, node.id, p2p=p2p, applied=False, due_at=tx.now, attempts=0, holdup=None
-        )
+        fresh = {
+            "applied": False,
+            "verified": False,
+            "attempts": 0,
+            "holdup": None,
+            "task": None,
+            "answer": None,
+        }
+        tx.update(tables.nodes, node.id, p2p=p2p, due_at=tx.now, **fresh)
+    # What is kept gets another chance: the host is about to be asked again.
+    tx.update_all(tables.claims, [d.id for d in devices if d.fault and d.wanted], fault=None)
     tx.announce(RECONCILER)
 
 
-def release(tx: Tx, who: Principal | None, composition: Row, failure: str | None = None) -> None:
+def verify_again(tx: Tx, composition: Row) -> None:
+    """Have the hosts check what they have. The driver is asked for nothing."""
+    before = compositions.nodes_of(tx, composition.id)
+    pursue(
+        tx,
+        composition,
+        CompositionState.COMPOSING,
+        ignore_agent=False,
+        reason=None,
+        rolled_back=False,
+    )
+    for node in before:
+        tx.update(tables.nodes, node.id, applied=True, p2p=node.p2p)
+
+
+def hurry(tx: Tx, composition: Row) -> None:
+    for node_id in _node_ids(tx, composition):
+        compositions.hasten(tx, node_id=node_id)
+    tx.announce(RECONCILER)
+
+
+def needs_power_cycle(tx: Tx, composition: Row, nodes: Sequence[Row]) -> bool:
+    """Whether moving devices would switch a host off. Refuses if that has not been allowed."""
+    for node in nodes:
+        can = Capabilities(**lookup.fabric(tx, node.fabric_id).capabilities)
+        if not (can.hot_plug and inventory.host(tx, node.host_id).hot_plug):
+            if not composition.allow_power_cycle:
+                message = f"{node.host_name} cannot hot-plug, so this needs allow_power_cycle"
+                raise Refusal(Code.WRONG_STATE, message)
+            return True
+    return False
+
+
+def release(
+    tx: Tx,
+    who: Principal | None,
+    composition: Row,
+    failure: str | None = None,
+    ignore_agent: bool = False,
+) -> None:
+    tx.update_all(tables.nodes, _node_ids(tx, composition), warnings=[])
     benchmarks.stop_all(tx, who, composition.id, f"composition {composition.name} was given up")
     compositions.abandon_claims(tx, _node_ids(tx, composition))
     pursue(
@@ -70,6 +122,7 @@ def release(tx: Tx, who: Principal | None, composition: Row, failure: str | None
         tentative=False,
         rolled_back=failure is not None,
         reason=failure,
+        ignore_agent=ignore_agent,
     )
 
 
@@ -77,7 +130,7 @@ def roll_back(tx: Tx, composition: Row, why: str) -> None:
     """Head back to the last shape that was reached. A new composition has none, and fails."""
     events.record(tx, None, "composition.rolling_back", composition, why)
     if composition.committed_shape is None:
-        release(tx, None, composition, failure=why)
+        release(tx, None, composition, failure=why, ignore_agent=composition.ignore_agent)
         return
     compositions.revert_claims(tx, _node_ids(tx, composition))
     pursue(
@@ -87,7 +140,7 @@ def roll_back(tx: Tx, composition: Row, why: str) -> None:
         shape=composition.committed_shape,
         tentative=False,
         rolled_back=True,
-        reason=f"the resize was rolled back: {why}",
+        reason=f"the change was rolled back: {why}",
     )
 
 

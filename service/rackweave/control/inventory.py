@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rackweave.control import device_states, events, lookup, views
+from rackweave.control.signals import RECONCILER
 from rackweave.domain.access import READERS, Principal, Role
 from rackweave.domain.errors import Refusal
 from rackweave.domain.inventory import (
@@ -16,12 +17,13 @@ from rackweave.domain.inventory import (
     Host,
     HostPage,
     HostUpdate,
+    ServiceUpdate,
     Switch,
     SwitchPage,
 )
 from rackweave.domain.pages import PageRequest
 from rackweave.domain.states import DeviceState, Health, HostState
-from rackweave.store import inventory, tables
+from rackweave.store import compositions, inventory, tables
 from rackweave.store.transaction import Row, Tx
 
 _MOST_LABELS = 64
@@ -64,9 +66,25 @@ def update_host(
     host = lookup.host(tx, reference, lookup.fabric_id(tx, fabric))
     tx.lock(tables.fabrics, host.fabric_id)
     host = inventory.host(tx, host.id)
-    if changes := _service_changes(host, update):
+    changes = _service_changes(host, update)
+    if update.hot_plug is not None:
+        changes["hot_plug"] = update.hot_plug
+    if update.max_devices is not None:
+        changes["device_limit"] = update.max_devices or None
+    if changes:
         tx.update(tables.hosts, host.id, **changes)
         events.record(tx, who, "host.updated", host, _describe(changes), **changes)
+    return views.host(tx, inventory.host(tx, host.id), who)
+
+
+def forget_agent(tx: Tx, who: Principal, reference: str, fabric: str | None) -> Host:
+    who.require(Role.ADMIN)
+    host = lookup.host(tx, reference, lookup.fabric_id(tx, fabric))
+    tx.lock(tables.fabrics, host.fabric_id)
+    tx.delete_all(tables.agents, [host.id])
+    events.record(tx, who, "host.agent_forgotten", host, "no longer has an agent")
+    compositions.hasten(tx, fabric_id=host.fabric_id)
+    tx.announce(RECONCILER)
     return views.host(tx, inventory.host(tx, host.id), who)
 
 
@@ -117,7 +135,7 @@ def capacity_page(
     return CapacityPage(items=[Capacity.model_validate(row) for row in rows], next_cursor=cursor)
 
 
-def _service_changes(row: Row, update: HostUpdate) -> dict[str, Any]:
+def _service_changes(row: Row, update: ServiceUpdate) -> dict[str, Any]:
     in_service = row.in_service if update.in_service is None else update.in_service
     if in_service and update.note:
         raise Refusal.of_field("note", "says why something is out of service, and this is not")
@@ -131,6 +149,5 @@ def _describe(changes: dict[str, Any]) -> str:
         parts.append("returned to service" if changes["in_service"] else "taken out of service")
     if changes.get("note"):
         parts.append(changes["note"])
-    if "labels" in changes:
-        parts.append("labels changed")
+    parts += [f"{name} changed" for name in changes if name not in ("in_service", "note")]
     return "; ".join(parts)

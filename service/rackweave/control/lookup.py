@@ -5,7 +5,7 @@
 
 from collections.abc import Sequence
 
-from rackweave.domain.access import Principal
+from rackweave.domain.access import DEFAULT_PROJECT, Principal
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.states import CompositionState
 from rackweave.store import access, benchmarks, compositions, inventory
@@ -45,10 +45,17 @@ def project_id(tx: Tx, who: Principal, reference: str | None) -> str | None:
     return who.project_id if reference is None else project(tx, who, reference).id
 
 
-def composition(tx: Tx, who: Principal, reference: str, field: str | None = None) -> Row:
-    rows = compositions.live_named(tx, reference, who.project_id)
-    if not rows and (last := compositions.latest_named(tx, reference, who.project_id)):
-        # A failure answers to its name until the name is used again, so that one can ask why.
+def composition(
+    tx: Tx, who: Principal, reference: str, field: str | None = None, project: str | None = None
+) -> Row:
+    scope = project_id(tx, who, project)
+    rows = list(compositions.live_named(tx, reference, scope))
+    if scope is None and len(rows) == 1 and rows[0].project != DEFAULT_PROJECT:
+        # An admin who means their own ended composition must not reach another project's.
+        own = compositions.latest_ended(tx, reference, project_id(tx, who, DEFAULT_PROJECT))
+        rows += [own] if own else []
+    if not rows and (last := compositions.latest_ended(tx, reference, scope)):
+        # A failure answers to its name while nothing live has it, so that one can ask why.
         if last.state == CompositionState.FAILED:
             return last
         message = f"composition '{reference}' was released; it can be read as {last.id}"

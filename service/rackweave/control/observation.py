@@ -2,16 +2,26 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 from rackweave.control import device_states, events
+from rackweave.control.driver_calls import storable
 from rackweave.domain.ids import new_id
-from rackweave.domain.inventory import Capabilities, DeviceKind
+from rackweave.domain.inventory import Capabilities
 from rackweave.domain.states import DeviceState, Health
-from rackweave.drivers import FabricDriver, FabricUnavailable, Observation
+from rackweave.drivers import (
+    FabricDriver,
+    FabricUnavailable,
+    Observation,
+    ObservedDevice,
+    ObservedHost,
+    ObservedSwitch,
+)
 from rackweave.store import inventory, tables
 from rackweave.store.transaction import Row, Tx
+
+Thing = TypeVar("Thing", ObservedSwitch, ObservedHost, ObservedDevice)
 
 Facts = dict[str, dict[str, Any]]
 """Column values, by the key that the driver knows each thing by."""
@@ -37,7 +47,32 @@ def look(driver: FabricDriver[Any]) -> Sighting:
         for key, count in Counter(keys).most_common(1):
             if count > 1:
                 raise FabricUnavailable(f"the fabric manager lists {key} {count} times")
-    return Sighting(observed, driver.capabilities())
+    tidy = replace(
+        observed,
+        switches=[_storable(switch) for switch in observed.switches],
+        hosts=[_storable(host) for host in observed.hosts],
+        devices=[_storable(device) for device in observed.devices],
+    )
+    return Sighting(tidy, driver.capabilities())
+
+
+def _storable(thing: Thing) -> Thing:
+    dirty = {
+        k: v for k, v in vars(thing).items() if type(v) is str and k not in ("ref", "attached_to")
+    }
+    clean: dict[str, Any] = {k: text for k, v in dirty.items() if (text := storable(v)) != v}
+    return replace(thing, **clean) if clean else thing
+
+
+def doubt(tx: Tx, fabric: Row, sighting: Sighting) -> str | None:
+    """Why a sighting is not to be believed, given what we knew."""
+    if not sighting.observed.hosts and inventory.hosts_of(tx, fabric.id):
+        return "the fabric manager lists no hosts"
+    if not sighting.observed.devices and any(
+        not d.built_in for d in inventory.devices_of(tx, fabric.id)
+    ):
+        return "the fabric manager lists no devices"
+    return None
 
 
 def record(tx: Tx, fabric: Row, sighting: Sighting) -> set[str]:
@@ -48,7 +83,8 @@ def record(tx: Tx, fabric: Row, sighting: Sighting) -> set[str]:
     changed_hosts, host_ids = _merge(
         tx, tables.hosts, "hst", fabric, hosts, _host_facts(observed), gone={"present": False}
     )
-    before = inventory.devices_of(tx, fabric.id)
+    # Built-in GPUs that an agent found are not the fabric's to report.
+    before = [d for d in inventory.devices_of(tx, fabric.id) if d.host_identity is None]
     changed, _ = _merge(
         tx,
         tables.devices,
@@ -60,13 +96,6 @@ def record(tx: Tx, fabric: Row, sighting: Sighting) -> set[str]:
         fresh={"state": DeviceState.FREE},
     )
     after = inventory.devices_by_id(tx, changed)
-    # From the moment that a host could write to a drive, the drive may hold its user's data.
-    exposed = [
-        device.id
-        for device in after
-        if device.kind == DeviceKind.NVME and device.node_id and device_states.is_in_place(device)
-    ]
-    tx.update_all(tables.claims, exposed, needs_erase=True)
     device_states.restate_rows(tx, after)
     _tell_of_changes(tx, fabric, {device.id: device for device in before}, after)
     tx.update(
@@ -80,7 +109,7 @@ def record(tx: Tx, fabric: Row, sighting: Sighting) -> set[str]:
 
 
 def _host_facts(observed: Observation) -> Facts:
-    occupied = {device.attached_to for device in observed.devices}
+    occupied = {device.attached_to for device in observed.devices if not device.built_in}
     return {
         host.ref: {
             "name": host.name,
@@ -90,6 +119,7 @@ def _host_facts(observed: Observation) -> Facts:
             "is_foreign": host.foreign,
             "has_devices": host.ref in occupied,
             "p2p": host.p2p,
+            "machine": host.machine,
         }
         for host in observed.hosts
     }
@@ -109,6 +139,10 @@ def _device_facts(observed: Observation, host_ids: Mapping[str, str]) -> Facts:
             "switch": device.switch,
             "health": device.health,
             "attached_host_id": host_ids.get(device.attached_to or ""),
+            "built_in": device.built_in,
+            "reachable_from": None
+            if device.reachable_from is None
+            else sorted(host_ids[ref] for ref in device.reachable_from & host_ids.keys()),
             # Attached to a host that we do not know is still attached.
             "is_foreign": device.foreign
             or (device.attached_to is not None and device.attached_to not in host_ids),
@@ -132,20 +166,21 @@ def _merge(
     Returns the ids of the rows written, and every row's id by its ref.
     """
     ids = {row.ref: row.id for row in known}
-    by_difference: dict[tuple[tuple[str, Any], ...], list[str]] = {}
+    # Rows that changed alike, as in an attach, share one statement.
+    alike: dict[str, tuple[dict[str, Any], list[str]]] = {}
     for row in known:
         facts = seen.get(row.ref, gone)
-        if difference := tuple((k, v) for k, v in facts.items() if getattr(row, k) != v):
-            by_difference.setdefault(difference, []).append(row.id)
-    for difference, keys in by_difference.items():
-        tx.update_all(table, keys, **dict(difference))
+        if difference := {k: v for k, v in facts.items() if getattr(row, k) != v}:
+            alike.setdefault(repr(difference), (difference, []))[1].append(row.id)
+    for difference, keys in alike.values():
+        tx.update_all(table, keys, **difference)
     new = [
         {"id": new_id(prefix), "fabric_id": fabric.id, "ref": ref, **facts, **(fresh or {})}
         for ref, facts in seen.items()
         if ref not in ids
     ]
     tx.insert_all(table, new)
-    written = [key for keys in by_difference.values() for key in keys] + [r["id"] for r in new]
+    written = [key for _, keys in alike.values() for key in keys] + [r["id"] for r in new]
     return written, ids | {row["ref"]: row["id"] for row in new}
 
 
@@ -168,7 +203,15 @@ def _tell_of_changes(tx: Tx, fabric: Row, before: Mapping[str, Row], after: Iter
     for device in after:
         if device.id not in before:
             found.append(device.name)
-        elif (was := before[device.id].health) != device.health:
+            continue
+        old = before[device.id]
+        if old.serial and device.serial and old.serial != device.serial:
+            message = (
+                f"is now another card: {device.model} {device.serial}, not {old.model} {old.serial}"
+            )
+            tx.update(tables.claims, device.id, fault=message, identities=None)
+            events.record(tx, None, "device.replaced", device, message)
+        if (was := old.health) != device.health:
             message = f"health went from {was} to {device.health}"
             events.record(tx, None, "device.health_changed", device, message, health=device.health)
     if found:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from rackweave import placement
-from rackweave.control import device_states, lookup
+from rackweave.control import device_states, lookup, views
 from rackweave.domain.compositions import DeviceRequest, PlanSpec, Shape, Shortage
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.inventory import Capabilities, DeviceKind
@@ -32,9 +32,11 @@ class _Request:
     need: Need
     fabric_id: str | None
     host_id: str | None = None
+    allow_power_cycle: bool = False
 
 
 def p2p_for(shape: Shape, fabric: Row, gpus: int) -> bool:
+    """`gpus` counts pooled ones only: the fabric has no say over those that are built in."""
     return gpus >= 2 and shape.p2p is not False and Capabilities(**fabric.capabilities).p2p
 
 
@@ -45,7 +47,11 @@ def choose(tx: Tx, spec: PlanSpec, *, lock: bool) -> Choice:
         host = lookup.host(tx, spec.host, fabric_id, "host")
         fabric_id, host_id = host.fabric_id, host.id
     shape = Shape(devices=spec.devices, p2p=spec.p2p, mix_gpu_models=spec.mix_gpu_models)
-    request = replace(_resolve(tx, shape, spec.node_count, fabric_id), host_id=host_id)
+    request = replace(
+        _resolve(tx, shape, spec.node_count, fabric_id),
+        host_id=host_id,
+        allow_power_cycle=spec.allow_power_cycle,
+    )
 
     fabric_id = request.fabric_id or _best_fabric(tx, request).id
     fabric = tx.lock(tables.fabrics, fabric_id) if lock else lookup.fabric(tx, fabric_id)
@@ -64,7 +70,8 @@ def choose_again(tx: Tx, shape: Shape, fabric: Row, nodes: Sequence[Row]) -> Cho
     claimed = inventory.devices_claimed_by(tx, list(usable))
     # Listed last, what is out of service is the first to go when a node shrinks.
     for device in sorted(claimed, key=lambda device: not device.in_service):
-        if not device_states.is_leaving(device) and not device_states.trouble(device):
+        being_erased = device_states.is_leaving(device) and device.needs_erase
+        if not being_erased and not device_states.trouble(device):
             usable[device.node_id].append(_candidate(device))
     sites = [_site(inventory.host(tx, node.host_id), usable[node.id]) for node in nodes]
     outcome = _lacks_p2p(request, fabric) or placement.reshape(
@@ -125,17 +132,29 @@ def _best_fabric(tx: Tx, request: _Request) -> Row:
 
 def _place(tx: Tx, request: _Request, fabric: Row) -> Placement | NoFit:
     hosts = [h for h in inventory.hosts_of(tx, fabric.id) if request.host_id in (None, h.id)]
-    pool = Pool([_site(h) for h in hosts if h.state == HostState.FREE], _free_devices(tx, fabric))
+    unfit = {host.id: why for host in hosts if (why := _why_unfit(request, fabric, host))}
+    pool = Pool([_site(host) for host in hosts if host.id not in unfit], _free_devices(tx, fabric))
     outcome = _lacks_p2p(request, fabric) or placement.place(request.need, pool)
     if isinstance(outcome, Placement):
         return outcome
-    return NoFit(tuple(_with_cause(tx, request, hosts, short) for short in outcome.shortfalls))
+    return NoFit(
+        tuple(_with_cause(tx, request, list(unfit.values()), short) for short in outcome.shortfalls)
+    )
 
 
-def _with_cause(tx: Tx, request: _Request, hosts: Sequence[Row], short: Shortfall) -> Shortfall:
+def _why_unfit(request: _Request, fabric: Row, host: Row) -> str | None:
+    can = Capabilities(**fabric.capabilities)
+    if host.state != HostState.FREE:
+        return f"{host.name} is {host.state}"
+    if not (host.hot_plug and can.hot_plug) and not (request.allow_power_cycle and can.power):
+        way_out = "it needs allow_power_cycle" if can.power else "the fabric cannot switch it off"
+        return f"{host.name} cannot hot-plug, and {way_out}"
+    return None
+
+
+def _with_cause(tx: Tx, request: _Request, busy: Sequence[str], short: Shortfall) -> Shortfall:
     """The planner sees only what is free, so it cannot say why a thing is not."""
     if short.what == "host" and not short.note:
-        busy = [f"{host.name} is {host.state}" for host in hosts if host.state != HostState.FREE]
         return replace(short, note=", ".join(busy[:3]) + (", ..." if busy[3:] else ""))
     for line in request.need.lines:
         if line.exact is not None and short.what == str(line):
@@ -167,11 +186,19 @@ def _free_devices(tx: Tx, fabric: Row) -> list[Candidate]:
 
 
 def _site(host: Row, held: Sequence[Candidate] = ()) -> Site:
-    return Site(host.id, host.name, host.max_devices, tuple(held))
+    return Site(host.id, host.name, views.device_limit(host), tuple(held))
 
 
 def _candidate(row: Row) -> Candidate:
-    kind = DeviceKind(row.kind)
+    hosts = [row.attached_host_id] if row.built_in else row.reachable_from
     return Candidate(
-        row.id, row.name, kind, row.model, row.switch, row.memory_gib, row.capacity_gib
+        row.id,
+        row.name,
+        DeviceKind(row.kind),
+        row.model,
+        row.switch,
+        row.memory_gib,
+        row.capacity_gib,
+        hosts=None if hosts is None else frozenset(hosts),
+        built_in=row.built_in,
     )

@@ -65,7 +65,7 @@ class Reconciler:
                 return min(delay, early)
             if len(self._workers) >= _MOST_WORKERS:
                 break
-            if tenure := Tenure.begin(self._database, fabric_id, self._settings.lease_seconds):
+            if tenure := Tenure.begin(self._database, fabric_id, self._settings):
                 name = f"fabric {tenure.fabric_name}"
                 thread = threading.Thread(target=self._work, args=(tenure,), name=name, daemon=True)
                 self._workers[tenure] = thread

@@ -32,8 +32,15 @@ class Service:
     def running(self) -> Iterator[None]:
         with ExitStack() as stack:
             stack.callback(self.database.close)
-            self.settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            try:
+                self.settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            except OSError as error:
+                why = f"cannot be used as a folder: {error.strerror}"
+                raise Refusal.of_field(
+                    "RACKWEAVE_DATA_DIR", f"{self.settings.data_dir} {why}"
+                ) from None
             migrate.upgrade(self.database)
+            log.info("the database is %s", self.database)
             self._set_up_admin()
             for part in (
                 Reconciler(self.database, self.signals, self.settings),
@@ -50,14 +57,16 @@ class Service:
 
     def _set_up_admin(self) -> None:
         if self.settings.admin_token is not None:
-            secret, source = self.settings.admin_token.get_secret_value(), "RACKWEAVE_ADMIN_TOKEN"
-        else:
-            secret, source = _kept_secret(self.settings.admin_token_file), "its file"
-            log.info("the admin token is in %s", self.settings.admin_token_file)
-        if len(secret) < _SHORTEST_SAFE_TOKEN:
-            log.warning("the admin token is short enough to guess; make it longer")
-        if not self.database.write(access.bootstrap, secret):
-            log.warning("the admin token was revoked; for a new one, change or delete %s", source)
+            secret = self.settings.admin_token.get_secret_value()
+            if len(secret) < _SHORTEST_SAFE_TOKEN:
+                log.warning("RACKWEAVE_ADMIN_TOKEN is short enough to guess; make it longer")
+            if not self.database.write(access.bootstrap, secret, exclusive=True):
+                log.warning("RACKWEAVE_ADMIN_TOKEN was revoked; set it to a new value")
+            return
+        path = self.settings.admin_token_file
+        while not self.database.write(access.bootstrap, _kept_secret(path), exclusive=False):
+            path.unlink()  # It was revoked, which is how it is replaced.
+        log.info("the admin token is in %s", path)
 
 
 def _kept_secret(path: Path) -> str:

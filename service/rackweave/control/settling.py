@@ -21,10 +21,7 @@ def conclude(tx: Tx, composition: Row) -> None:
         return
     node_ids = [node.id for node in nodes]
     if composition.state == CompositionState.RELEASING:
-        tx.update_all(tables.nodes, node_ids, host_id=None, fabric_id=None)
-        end = CompositionState.FAILED if composition.rolled_back else CompositionState.RELEASED
-        _enter(tx, composition, end, composition.reason)
-        tx.update(tables.compositions, composition.id, ended_at=tx.now)
+        end(tx, composition, node_ids, composition.reason)
         return
     if composition.tentative:
         # Every node has the new shape, so there is no way back, and what was kept for it can go.
@@ -45,13 +42,20 @@ def conclude(tx: Tx, composition: Row) -> None:
         tx.announce(node.host_id)  # Its agent may have a job waiting.
 
 
+def end(tx: Tx, composition: Row, node_ids: Sequence[str], reason: str | None) -> None:
+    tx.update_all(tables.nodes, node_ids, host_id=None, fabric_id=None, due_at=None, holdup=None)
+    state = CompositionState.FAILED if composition.rolled_back else CompositionState.RELEASED
+    _enter(tx, composition, state, reason)
+    tx.update(tables.compositions, composition.id, ended_at=tx.now)
+
+
 def reassess(tx: Tx, composition_id: str) -> None:
     """After the fabric changed under a composition: say so, but touch nothing."""
     composition = tx.lock(tables.compositions, composition_id)
     if composition.state not in (CompositionState.READY, CompositionState.DEGRADED):
         return
     faults = _faults(tx, compositions.nodes_of(tx, composition_id))
-    if faults and faults != composition.reason:
+    if faults and not (composition.reason or "").endswith(faults):
         _enter(tx, composition, CompositionState.DEGRADED, faults)
     elif not faults and composition.state == CompositionState.DEGRADED:
         _enter(tx, composition, CompositionState.READY, None)
@@ -68,6 +72,8 @@ def _faults(tx: Tx, nodes: Sequence[Row]) -> str:
     for device in inventory.devices_claimed_by(tx, [node.id for node in nodes]):
         if why := device_states.trouble(device):
             found.append(f"{device.name} {why}")
+        elif device_states.is_leaving(device):
+            found.append(f"{device.name} could not be detached")
         elif not device_states.is_in_place(device):
             found.append(f"{device.name} was detached by someone else")
     return "; ".join(found[:10]) + (f"; and {len(found) - 10} more" if found[10:] else "")

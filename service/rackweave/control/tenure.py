@@ -3,10 +3,13 @@
 import threading
 import time
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any, TypeVar
 
-from rackweave.drivers import Interrupted
-from rackweave.store import leases, tables
+from rackweave.control.credentials import Credentials
+from rackweave.drivers import FabricTimeout, Interrupted, SecretRef
+from rackweave.settings import ServerSettings
+from rackweave.store import compositions, leases, tables
 from rackweave.store.database import Database
 from rackweave.store.leases import Lease
 from rackweave.store.transaction import Row, Stale, Tx
@@ -18,25 +21,28 @@ class Tenure:
     """Fences the worker's writes, and is the `DriverContext` that fences its driver's calls."""
 
     def __init__(
-        self, database: Database, lease: Lease, fabric: Row, seconds: float, since: float
+        self, database: Database, lease: Lease, fabric: Row, settings: ServerSettings, since: float
     ) -> None:
         self.lease = lease
         self.fabric = fabric
         self._database = database
-        self._seconds = seconds
+        self.credentials = Credentials(settings)
+        self._seconds = settings.lease_seconds
+        self._step_seconds = settings.compose_timeout_seconds
+        self._step_began = since
         self._renewed = since
         self._over = threading.Event()
 
     @classmethod
-    def begin(cls, database: Database, fabric_id: str, seconds: float) -> "Tenure | None":
+    def begin(cls, database: Database, fabric_id: str, settings: ServerSettings) -> "Tenure | None":
         def acquire(tx: Tx) -> tuple[Lease, Row] | None:
-            lease = leases.acquire(tx, fabric_id, seconds)
+            lease = leases.acquire(tx, fabric_id, settings.lease_seconds)
             fabric = tx.get(tables.fabrics, fabric_id)
             return (lease, fabric) if lease and fabric else None
 
         asked = time.monotonic()
         held = database.write(acquire)
-        return cls(database, *held, seconds, asked) if held else None
+        return cls(database, *held, settings, asked) if held else None
 
     def end(self) -> None:
         self._database.write(leases.release, self.lease)
@@ -72,12 +78,27 @@ class Tenure:
     def fabric_name(self) -> str:
         return str(self.fabric.name)
 
+    @cached_property
+    def adopted(self) -> dict[str, str | None]:
+        return self._database.read(compositions.adopted_machines, self.fabric.id)
+
+    def secret(self, reference: SecretRef) -> str:
+        return self.credentials.resolve(reference)
+
+    def begin_step(self) -> None:
+        self._step_began = time.monotonic()
+        vars(self).pop("adopted", None)  # Read again if it is needed: an adoption may have ended.
+        self.pause()
+
     def pause(self, seconds: float = 0) -> None:
-        self._over.wait(seconds)
+        left = self._step_began + self._step_seconds - time.monotonic()
+        self._over.wait(min(seconds, left))
         # A process that was frozen must not trust a lease from before it froze.
         self.keep_alive()
         if self._over.is_set():
             raise Interrupted("the lease is lost, or the server is stopping")
+        if seconds > left:
+            raise FabricTimeout(f"the fabric took over {self._step_seconds:g} s for one step")
 
     def recall(self) -> dict[str, Any]:
         row = self._database.read(Tx.get, tables.driver_states, self.fabric.id)

@@ -34,9 +34,16 @@ def host(tx: Tx, row: Row, who: Principal) -> Host:
             online=row.agent_expires_at > tx.now,
             version=row.agent_version,
             seen_at=row.agent_seen_at,
-            data_roots=row.agent_data_roots,
+            data_roots=row.agent_data_roots or [],
+            checks_devices=row.agent_inventory is not None,
         )
-    return Host.model_validate({**_with_holder(row, who), "agent": agent})
+    return Host.model_validate(
+        {**_with_holder(row, who), "agent": agent, "max_devices": device_limit(row)}
+    )
+
+
+def device_limit(host: Row) -> int | None:
+    return min(filter(None, (host.max_devices, host.device_limit)), default=None)
 
 
 def device(row: Row, who: Principal | None = None) -> Device:
@@ -77,6 +84,7 @@ def _composition(row: Row, nodes: list[Row], devices: dict[str, list[Row]]) -> C
                     fabric=node.fabric_name,
                     p2p=node.p2p,
                     verified=node.verified,
+                    warnings=node.warnings,
                     devices=[device(d) for d in devices[node.id] if d.wanted or releasing],
                 )
                 for node in nodes
@@ -92,6 +100,7 @@ def benchmark(tx: Tx, row: Row) -> Benchmark:
             **row._asdict(),
             "workload": parameters.pop("workload"),
             "parameters": parameters,
+            "hosts": [row.host],
             "reason": _waiting_for(tx, row) if row.state == BenchmarkState.QUEUED else row.reason,
             "result": row.measurement and {**row.measurement, **row.context},
         }
@@ -103,4 +112,4 @@ def _waiting_for(tx: Tx, row: Row) -> str:
         return f"waiting for {row.composition} to be ready; it is {row.composition_state}"
     if row.agent_expires_at is None or row.agent_expires_at < tx.now:
         return f"waiting for an agent: run `rackweave agent` on {row.host}"
-    return f"waiting for its turn on {row.host}"
+    return f"waiting for {row.host} to take it"

@@ -33,6 +33,9 @@ class Assignment(View):
     )
     timeout_seconds: int
     gpus: int = Field(description="How many GPUs the node has.")
+    gpu_uuids: list[str] | None = Field(
+        default=None, description="Exactly those GPUs, if the host has verified them."
+    )
     simulated: bool = Field(description="Whether those GPUs are simulated.")
 
 

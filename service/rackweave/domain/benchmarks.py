@@ -109,7 +109,7 @@ class Progress(View):
 
     step: int
     total_steps: int
-    loss: float
+    loss: float | None = Field(description="Null for a workload that does not train.")
     rate: float | None = Field(description="So far; null during the warm-up.")
     unit: str
 
@@ -139,8 +139,8 @@ class Measurement(View):
 
     rate: float = Field(description="Throughput after the warm-up, over all processes.")
     unit: str = Field(description="`images/s`, or `tokens/s` of target text without padding.")
-    first_loss: float = Field(description="The loss of the first step, before any learning.")
-    last_loss: float = Field(description="The mean loss of the last tenth of the steps.")
+    first_loss: float | None = Field(description="The loss of the first step, before any learning.")
+    last_loss: float | None = Field(description="The mean loss of the last tenth of the steps.")
     seconds: float = Field(description="How long the timed steps took.")
     settings: dict[str, Any] = Field(description="Every setting in force, defaults included.")
     dataset: dict[str, Any] = Field(description="What was read, and how much was skipped.")
@@ -164,7 +164,7 @@ class Benchmark(View):
     project: str
     composition: str
     composition_id: str
-    host: str
+    hosts: list[str]
     workload: Workload
     parameters: dict[str, Any] = Field(description="Those that the request set.")
     timeout_seconds: int

@@ -74,6 +74,14 @@ class PlanSpec(Input):
     mix_gpu_models: Flag = Field(
         default=False, description="Whether GPUs of no stated model may differ in model."
     )
+    allow_power_cycle: Flag = Field(
+        default=False,
+        description="Whether a host that cannot hot-plug may be switched off for each change, "
+        "the release included.",
+    )
+    auto_repair: Flag = Field(
+        default=False, description="Whether a spare replaces a broken device with no request."
+    )
     project: Reference | None = Field(
         default=None, description="Default: the token's project, or `default` for an admin."
     )
@@ -97,12 +105,23 @@ class CompositionUpdate(Input):
     devices: DeviceRequests | None = None
     p2p: Flag | None = None
     mix_gpu_models: Flag | None = None
+    allow_power_cycle: Flag | None = None
+    auto_repair: Flag | None = None
 
     @model_validator(mode="after")
     def _changes_something(self) -> Self:
         if not self.model_dump(exclude_none=True):
             raise FieldProblem("required, unless another field is given", "devices")
         return self
+
+
+class AdoptionSpec(Input):
+    """A machine that someone else composed, to be taken over as it is."""
+
+    name: Name
+    host: Reference
+    fabric: Reference | None = Field(default=None, description="Settles an ambiguous `host`.")
+    project: Reference | None = Field(default=None, description="Default: `default`.")
 
 
 class Shape(View):
@@ -127,6 +146,7 @@ class Node(PlannedNode):
     """A host, and the devices that a composition holds for it."""
 
     verified: bool = Field(description="Whether the host itself has seen every device working.")
+    warnings: list[str] = Field(description="Such as a slow link, or a drive that was not erased.")
 
 
 class Plan(View):
@@ -146,6 +166,8 @@ class Composition(View):
     reason: str | None = Field(description="Why it failed, is degraded, or is held up.")
     rolled_back: bool = Field(description="The latest change could not be made, and is undone.")
     request: Shape
+    allow_power_cycle: bool
+    auto_repair: bool
     node_count: int
     p2p: bool = Field(description="Whether GPU peer-to-peer is part of every node.")
     nodes: list[Node]

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from rackweave.domain.pages import Page
 from rackweave.domain.states import DeviceState, Health, HostState
-from rackweave.domain.values import Flag, Input, Line, Name, View
+from rackweave.domain.values import Flag, Input, Line, Name, View, whole
 
 
 class DeviceKind(StrEnum):
@@ -29,7 +29,15 @@ class Capabilities(View):
 
     p2p: bool = Field(default=False, description="Switches GPU peer-to-peer on for a host.")
     erase: bool = Field(default=False, description="Erases a drive securely.")
+    hot_plug: bool = Field(default=True, description="Moves devices while a host runs.")
+    power: bool = Field(default=False, description="Switches a host off and on.")
     simulated: bool = Field(default=False, description="The devices are not real.")
+
+
+ObserveSeconds = Annotated[
+    int | None,
+    Field(ge=0, le=86_400, strict=True, description="How often to look for drift; 0 for never."),
+]
 
 
 class FabricSpec(Input):
@@ -38,14 +46,17 @@ class FabricSpec(Input):
     name: Name
     driver: Line = Field(description="An installed driver, such as `mock`.")
     config: dict[str, Any] = Field(default_factory=dict, description="The driver's settings.")
+    observe_seconds: ObserveSeconds = None
 
 
 class FabricUpdate(Input):
-    """New driver settings."""
+    """New settings for a fabric."""
 
     config: dict[str, Any] = Field(
-        description="Each key replaces the stored one; null restores its default."
+        default_factory=dict,
+        description="Each key replaces the stored one; null restores its default.",
     )
+    observe_seconds: ObserveSeconds = None
 
 
 class Fabric(View):
@@ -56,6 +67,7 @@ class Fabric(View):
     driver: str
     config: dict[str, Any] | None = Field(description="The driver's settings. For admins only.")
     capabilities: Capabilities
+    observe_seconds: int
     discovery_pending: bool = Field(description="A discovery was asked for and has not ended.")
     observed_at: datetime = Field(description="When the inventory was last read from the fabric.")
     error: str | None = Field(description="Why the latest attempt to read it failed, if it did.")
@@ -85,6 +97,7 @@ class Agent(View):
     version: str
     seen_at: datetime
     data_roots: list[str] = Field(description="The folders under which jobs may read data.")
+    checks_devices: bool = Field(description="It verifies attaches, and quiesces before detaches.")
 
 
 class Host(View):
@@ -96,6 +109,7 @@ class Host(View):
     fabric_id: str
     switch: str | None
     max_devices: int | None
+    hot_plug: bool
     state: HostState
     in_service: bool
     note: str | None = Field(description="Why it is out of service.")
@@ -125,6 +139,7 @@ class Device(View):
     fabric: str
     fabric_id: str
     switch: str | None = Field(description="The switch or chassis that holds it.")
+    built_in: bool = Field(description="It is part of its `host`, and never moves.")
     state: DeviceState
     health: Health
     in_service: bool
@@ -135,16 +150,23 @@ class Device(View):
     labels: dict[str, str]
 
 
-class HostUpdate(Input):
-    """Changes to a host. A field left out stays as it is."""
-
+class ServiceUpdate(Input):
     in_service: Flag | None = Field(
         default=None, description="False keeps it out of new work; present work goes on."
     )
     note: Line | None = Field(default=None, description="Why. Cleared on return to service.")
 
 
-class DeviceUpdate(HostUpdate):
+class HostUpdate(ServiceUpdate):
+    """Changes to a host. A field left out stays as it is."""
+
+    hot_plug: Flag | None = Field(default=None, description="False if it must be off to change.")
+    max_devices: Annotated[int, whole(0, 4096)] | None = Field(
+        default=None, description="How many pooled devices its firmware can take; 0 for no limit."
+    )
+
+
+class DeviceUpdate(ServiceUpdate):
     """Changes to a device. A field left out stays as it is."""
 
     labels: Annotated[dict[Name, Line | None], Field(max_length=64)] | None = Field(

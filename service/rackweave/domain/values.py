@@ -22,7 +22,7 @@ class View(BaseModel):
     Some are also stored, as in a benchmark's result, so a field added later needs a default.
     """
 
-    model_config = ConfigDict(frozen=True, from_attributes=True)
+    model_config = ConfigDict(frozen=True, from_attributes=True, allow_inf_nan=False)
 
 
 def whole(low: int, high: int) -> Any:
@@ -32,7 +32,9 @@ def whole(low: int, high: int) -> Any:
 
 def _check_name(name: str) -> str:
     if not re.fullmatch(_NAME, name):
-        raise ValueError("use letters, digits, '.', '_' and '-', starting with a letter or digit")
+        raise ValueError(
+            f"{name!a}: use letters, digits, '.', '_' and '-', a letter or digit first"
+        )
     if is_id(name):
         raise ValueError("a name must not have the form of an id")
     return name
@@ -41,6 +43,8 @@ def _check_name(name: str) -> str:
 def _check_line(text: str) -> str:
     if re.search(r"[\x00-\x1f\x7f-\x9f]", text):
         raise ValueError("must be one line, with no control characters")
+    if not text.strip():
+        raise ValueError("must not be blank")
     return text.strip()
 
 

@@ -11,6 +11,7 @@ from rackweave.drivers.base import (
     ObservedHost,
     ObservedSwitch,
 )
+from rackweave.drivers.credentials import SecretRef
 from rackweave.drivers.errors import (
     ChangeRefused,
     DriverError,
@@ -18,6 +19,7 @@ from rackweave.drivers.errors import (
     FabricTimeout,
     FabricUnavailable,
     Interrupted,
+    StillWorking,
 )
 
 __all__ = [
@@ -37,4 +39,6 @@ __all__ = [
     "ObservedDevice",
     "ObservedHost",
     "ObservedSwitch",
+    "SecretRef",
+    "StillWorking",
 ]

@@ -5,7 +5,7 @@ and stay the same for as long as that piece of hardware is there.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
@@ -13,6 +13,7 @@ from pydantic import BaseModel
 
 from rackweave.domain.inventory import Capabilities, DeviceKind
 from rackweave.domain.states import Health
+from rackweave.drivers.credentials import SecretRef
 from rackweave.drivers.errors import ChangeRefused
 
 Config = TypeVar("Config", bound=BaseModel)
@@ -32,8 +33,10 @@ class ObservedHost:
     switch: str | None = None
     max_devices: int | None = None
     p2p: bool = False
+    machine: str | None = None
+    """The fabric's name for what has been set up around this host, whoever did it."""
     foreign: bool = False
-    """The fabric itself shows that it is someone else's."""
+    """The fabric itself shows that it is someone else's, and it has not been adopted."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,6 +56,10 @@ class ObservedDevice:
     """The ref of the host that has it, whoever attached it."""
     foreign: bool = False
     """The fabric itself shows that it is someone else's, attached or not."""
+    reachable_from: frozenset[str] | None = None
+    """The refs of the only hosts that it can be attached to; None for all."""
+    built_in: bool = False
+    """It is part of the host that it is `attached_to`. No change will ever name it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,6 +79,11 @@ class HostChange:
     p2p: bool = False
     release: bool = False
     """We are done with the host: undo whatever was set up to hold it."""
+    power_cycle: bool = False
+    """Have the host off while devices move. End with it on, also when none had to move.
+
+    Asked only of a driver that declares `power`.
+    """
 
 
 class DriverContext(Protocol):
@@ -80,10 +92,18 @@ class DriverContext(Protocol):
     @property
     def fabric_name(self) -> str: ...
 
+    @property
+    def adopted(self) -> Mapping[str, str | None]:
+        """By host ref, the `machine` that an admin has handed over. It now counts as ours."""
+
+    def secret(self, reference: SecretRef) -> str:
+        """The value behind a reference in the config. Raises `DriverError` if there is none."""
+
     def pause(self, seconds: float = 0) -> None:
         """Wait, then raise `Interrupted` if this worker no longer holds the fabric.
 
         Call it before each call that changes the fabric, and use it in place of `time.sleep`.
+        It raises `FabricTimeout` when one step has taken longer than a whole compose may.
         """
 
     def recall(self) -> dict[str, Any]:
@@ -97,7 +117,12 @@ class FabricDriver(ABC, Generic[Config]):
     """One fabric manager. An instance serves one thread for one spell of work, then is closed."""
 
     config_model: ClassVar[type[BaseModel]]
-    """Validates a fabric's `config`, which is stored as given and shown to admins."""
+    """Validates a fabric's `config`, which is stored as given and shown to admins.
+
+    So a credential in it must be a `SecretRef`.
+    """
+    observe_seconds: ClassVar[int] = 20
+    """How often to look for drift, unless the admin says otherwise. 0 for never."""
 
     def __init__(self, config: Config, context: DriverContext) -> None:
         self.config = config
@@ -128,7 +153,10 @@ class FabricDriver(ABC, Generic[Config]):
         """
 
     def erase(self, device: str) -> None:
-        """Erase a detached drive, and return when that is done. Safe to repeat."""
+        """Erase a detached drive, and return when that is done. Safe to repeat.
+
+        Nothing else happens on the fabric meanwhile, so raise `StillWorking` rather than wait long.
+        """
         raise ChangeRefused("this driver cannot erase drives")
 
     def close(self) -> None:

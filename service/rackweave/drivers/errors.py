@@ -21,6 +21,10 @@ class FabricTimeout(DriverError):
     """No reply came, so the outcome is unknown."""
 
 
+class StillWorking(DriverError):
+    """An erase has begun and needs more time. Other work goes on, and `erase` is called again."""
+
+
 class Interrupted(BaseException):
     """This worker must leave the fabric at once, without so much as a clean-up call.
 

@@ -6,16 +6,17 @@ from itertools import accumulate, chain, islice
 from rackweave.placement.matching import Matching
 from rackweave.placement.model import Candidate, Line
 
-# One line is met by the first set tried. Several are a set-cover problem, hence the bound.
-_MOST_SETS_TRIED = 2_000
-
 Chassis = list[Candidate]
 
 
 def choose(
-    lines: Sequence[Line], held: Sequence[Candidate], free: Sequence[Candidate]
+    lines: Sequence[Line], held: Sequence[Candidate], free: Sequence[Candidate], tries: int
 ) -> list[Candidate] | None:
-    """Keep as many held devices as the lines can use, and open the fewest further chassis."""
+    """Keep as many held devices as the lines can use, and open the fewest further chassis.
+
+    One line is met by the first set of chassis tried. Several make a set-cover problem, so
+    after `tries` sets any choice that fits will do.
+    """
 
     def match(*offers: Sequence[Candidate]) -> Matching:
         return Matching([(line.count, line.accepts) for line in lines]).offer(chain(*offers))
@@ -24,6 +25,7 @@ def choose(
     if not kept.missing:
         held, free = [], held  # Shrinking is choosing again, among those already there.
     named = [d for d in free if any(line.exact and line.accepts(d) for line in lines)]
+    named += [device for device in free if device.built_in and device not in named]
     start = match(held, named).devices()
 
     by_switch: dict[str | None, Chassis] = {}
@@ -37,7 +39,7 @@ def choose(
     everything = match(start, *chassis)
     if everything.missing:
         return None
-    for chosen in islice(_smallest_sets(chassis, match(start).missing), _MOST_SETS_TRIED):
+    for chosen in islice(_smallest_sets(chassis, match(start).missing), tries):
         if not (found := match(start, *chosen)).missing:
             return found.devices()
     return everything.devices()

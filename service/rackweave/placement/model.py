@@ -17,6 +17,12 @@ class Candidate:
     switch: str | None = None
     memory_gib: float | None = None
     capacity_gib: float | None = None
+    hosts: frozenset[str] | None = None
+    """The ids of the only hosts that can have it; None for all."""
+    built_in: bool = False
+
+    def reaches(self, host: "Site") -> bool:
+        return self.hosts is None or host.id in self.hosts
 
 
 @dataclass(frozen=True)
@@ -90,13 +96,21 @@ class NodePlacement:
 
     @property
     def gpu_chassis(self) -> set[str | None]:
-        return {device.switch for device in self.devices if device.kind is DeviceKind.GPU}
+        return {device.switch for device in self.pooled if device.kind is DeviceKind.GPU}
+
+    @property
+    def pooled(self) -> list[Candidate]:
+        return [device for device in self.devices if not device.built_in]
 
 
 @dataclass(frozen=True)
 class Placement:
     nodes: tuple[NodePlacement, ...]
     reasons: tuple[str, ...]
+
+    @property
+    def device_ids(self) -> set[str]:
+        return {device.id for node in self.nodes for device in node.devices}
 
     @property
     def spread(self) -> int:

@@ -24,62 +24,125 @@ from rackweave.placement.model import (
 PerNode = list[list[Candidate]]
 
 
+# Shared among a request's nodes, which keeps a hard one from holding the fabric for long.
+_MOST_CHASSIS_SETS_TRIED = 2_000
+
+
 def place(need: Need, pool: Pool) -> Placement | NoFit:
     """Choose hosts and devices for a new composition, or say all that is short."""
-    roomy = [host for host in pool.hosts if _has_room(host, need)]
+    roomy = [host for host in pool.hosts if _has_room(host, need, pool.devices)]
     # The most limited hosts that will do, so that the others stay free for larger requests.
-    hosts = sorted(roomy, key=lambda host: host.max_devices or math.inf)[: need.node_count]
-    if len(hosts) == need.node_count:
-        return reshape(need, hosts, pool.devices)
-    no_hosts = _too_few_hosts(need, pool.hosts, len(roomy))
-    rest = reshape(need, [Site("", "")] * need.node_count, pool.devices)
-    return NoFit((*(rest.shortfalls if isinstance(rest, NoFit) else ()), no_hosts))
+    roomy.sort(key=lambda host: host.max_devices or math.inf)
+    if len(roomy) < need.node_count:
+        anywhere = [replace(device, hosts=None) for device in pool.devices]
+        rest = reshape(need, [Site("", "")] * need.node_count, anywhere)
+        no_hosts = _too_few_hosts(need, pool.hosts, roomy)
+        return NoFit((*(rest.shortfalls if isinstance(rest, NoFit) else ()), no_hosts))
+    if all(device.hosts is None for device in pool.devices):
+        return reshape(need, roomy[: need.node_count], pool.devices)
+    return _place_within_reach(need, roomy, pool.devices)
+
+
+def _place_within_reach(
+    need: Need, hosts: Sequence[Site], free: Sequence[Candidate]
+) -> Placement | NoFit:
+    """Where hosts differ in what they can have, try each, and take those that borrow least."""
+    one = replace(need, node_count=1)
+    alone = [(host, reshape(one, [host], free)) for host in hosts]
+    fitting = [(host, found) for host, found in alone if isinstance(found, Placement)]
+    chosen, left = [], free
+    for host, _ in sorted(fitting, key=lambda fit: (len(fit[1].nodes[0].pooled), fit[1].spread)):
+        if isinstance(found := reshape(one, [host], left), Placement):
+            chosen.append(host)
+            taken = found.device_ids
+            left = [device for device in left if device.id not in taken]
+        if len(chosen) == need.node_count:
+            return reshape(need, chosen, free)
+    if fitting:
+        return NoFit(
+            (Shortfall("host", need.node_count, len(chosen), "no others reach such devices"),)
+        )
+    misfits = [(host, found) for host, found in alone if isinstance(found, NoFit)]
+    host, nearest = min(misfits, key=lambda m: sum(s.wanted - s.free for s in m[1].shortfalls))
+    within = f"within reach of {host.name}"
+    return NoFit(
+        tuple(
+            replace(s, note="; ".join(filter(None, (within, s.note)))) for s in nearest.shortfalls
+        )
+    )
 
 
 def reshape(need: Need, hosts: Sequence[Site], free: Sequence[Candidate]) -> Placement | NoFit:
     """Give each of these hosts what the need asks for, keeping all it can of what they hold."""
     shortfalls = []
-    if (roomy := sum(_has_room(host, need) for host in hosts)) < len(hosts):
-        shortfalls.append(_too_few_hosts(need, hosts, roomy))
     chosen: PerNode = [[] for _ in hosts]
     for kind in DeviceKind:
-        lines = [line for line in need.lines if line.kind is kind]
+        lines = _merged(line for line in need.lines if line.kind is kind)
         if not lines:
             continue
-        held = [[device for device in host.held if device.kind is kind] for host in hosts]
-        supply = [device for device in free if device.kind is kind]
+        sites = [
+            replace(host, held=tuple(d for d in host.held if d.kind is kind)) for host in hosts
+        ]
+        supply = [d for d in free if d.kind is kind and any(map(d.reaches, hosts))]
         one_model = kind is DeviceKind.GPU and not need.mix_gpu_models
-        found = (_share_one_model if one_model else _share)(lines, held, supply)
+        found = (_share_one_model if one_model else _share)(lines, sites, supply)
         if found is None:
-            shortfalls += _explain(lines, held, supply)
+            shortfalls += _explain(lines, sites, supply)
         else:
             chosen = [before + more for before, more in zip(chosen, found, strict=True)]
+    nodes = tuple(NodePlacement(host, tuple(d)) for host, d in zip(hosts, chosen, strict=True))
+    roomy = [node.host for node in nodes if len(node.pooled) <= (node.host.max_devices or math.inf)]
+    if len(roomy) < len(hosts):
+        shortfalls.append(_too_few_hosts(need, hosts, roomy))
     if shortfalls:
         return NoFit(tuple(shortfalls))
-    nodes = tuple(NodePlacement(host, tuple(d)) for host, d in zip(hosts, chosen, strict=True))
     return Placement(nodes, tuple(reason for node in nodes for reason in _reasons(node)))
 
 
-def _has_room(host: Site, need: Need) -> bool:
-    return host.max_devices is None or host.max_devices >= need.per_node()
+def _merged(lines: Iterable[Line]) -> list[Line]:
+    counts: Counter[Line] = Counter()
+    for line in lines:
+        counts[replace(line, count=0)] += line.count
+    return [replace(line, count=count) for line, count in counts.items()]
 
 
-def _too_few_hosts(need: Need, hosts: Sequence[Site], roomy: int) -> Shortfall:
-    limited = [host for host in hosts if not _has_room(host, need)]
+def _has_room(host: Site, need: Need, free: Sequence[Candidate]) -> bool:
+    if host.max_devices is None or host.max_devices >= need.per_node():
+        return True
+    built_in = sum(device.built_in and device.reaches(host) for device in free)
+    return host.max_devices + built_in >= need.per_node()
+
+
+def _too_few_hosts(need: Need, hosts: Sequence[Site], roomy: Sequence[Site]) -> Shortfall:
+    limited = [host for host in hosts if host not in roomy]
     note = ", ".join(f"{host.name} takes at most {host.max_devices}" for host in limited[:3])
-    return Shortfall(
-        "host", need.node_count, roomy, note and f"{need.per_node()} devices a node, but {note}"
-    )
+    what = f"host with room for {need.per_node()} devices" if limited else "host"
+    return Shortfall(what, need.node_count, len(roomy), note)
 
 
-def _share(lines: Sequence[Line], held: PerNode, free: Sequence[Candidate]) -> PerNode | None:
+def _held(sites: Sequence[Site]) -> list[Candidate]:
+    return [device for site in sites for device in site.held]
+
+
+def _lacking(lines: Sequence[Line], sites: Sequence[Site], free: Sequence[Candidate]) -> int:
+    """How many devices are short even if any could go to any node. Quick, and rules most out."""
+    demands = [(line.count * len(sites), line.accepts) for line in lines]
+    return Matching(demands).offer([*_held(sites), *free]).missing
+
+
+def _share(
+    lines: Sequence[Line], sites: Sequence[Site], free: Sequence[Candidate]
+) -> PerNode | None:
+    if len(sites) > 1 and _lacking(lines, sites, free):
+        return None
     chosen: PerNode = []
     left = free
-    for own in held:
-        devices = chassis.choose(lines, own, left)
+    for site in sites:
+        in_reach = [device for device in left if device.reaches(site)]
+        devices = chassis.choose(lines, site.held, in_reach, _MOST_CHASSIS_SETS_TRIED // len(sites))
         if devices is None:
-            # With several lines, an earlier node may have taken what only this one could use.
-            return _share_at_once(lines, held, free) if chosen and len(lines) > 1 else None
+            # An earlier node may have taken what only this one could use.
+            return _share_at_once(lines, sites, free) if chosen else None
         chosen.append(devices)
         taken = {device.id for device in devices}
         left = [device for device in left if device.id not in taken]
@@ -87,21 +150,20 @@ def _share(lines: Sequence[Line], held: PerNode, free: Sequence[Candidate]) -> P
 
 
 def _share_at_once(
-    lines: Sequence[Line], held: PerNode, free: Sequence[Candidate]
+    lines: Sequence[Line], sites: Sequence[Site], free: Sequence[Candidate]
 ) -> PerNode | None:
     """Any way that fits all nodes, with no regard for chassis."""
-    owner = {device.id: node for node, own in enumerate(held) for device in own}
+    owner = {device.id: site for site in sites for device in site.held}
 
-    def accepts(node: int, line: Line, device: Candidate) -> bool:
-        return owner.get(device.id, node) == node and line.accepts(device)
+    def accepts(site: Site, line: Line, device: Candidate) -> bool:
+        return owner.get(device.id, site) is site and device.reaches(site) and line.accepts(device)
 
-    nodes = range(len(held))
-    demands = [(line.count, partial(accepts, node, line)) for node in nodes for line in lines]
-    matching = Matching(demands).offer(device for own in held for device in own).offer(free)
+    demands = [(line.count, partial(accepts, site, line)) for site in sites for line in lines]
+    matching = Matching(demands).offer([*_held(sites), *free])
     if matching.missing:
         return None
     taken = iter(matching.taken)
-    return [[device for _ in lines for device in next(taken)] for _ in nodes]
+    return [[device for _ in lines for device in next(taken)] for _ in sites]
 
 
 def _open(line: Line) -> bool:
@@ -115,21 +177,22 @@ def _models(lines: Sequence[Line], devices: Iterable[Candidate]) -> Counter[str]
 
 
 def _share_one_model(
-    lines: Sequence[Line], held: PerNode, free: Sequence[Candidate]
+    lines: Sequence[Line], sites: Sequence[Site], free: Sequence[Candidate]
 ) -> PerNode | None:
     """Training goes at the pace of its slowest GPU, so models are not mixed unasked."""
     if not any(map(_open, lines)):
-        return _share(lines, held, free)
+        return _share(lines, sites, free)
     # A node grows in the model that it has; it is not emptied and refilled with another.
-    models = _models(lines, (device for own in held for device in own)) or _models(lines, free)
+    models = _models(lines, _held(sites)) or _models(lines, free)
     options = [
-        _share([replace(line, model=model) if _open(line) else line for line in lines], held, free)
+        _share([replace(line, model=model) if _open(line) else line for line in lines], sites, free)
         for model in models
     ]
 
-    def cost(option: PerNode) -> tuple[int, int, float]:
+    def cost(option: PerNode) -> tuple[int, int, int, float]:
         return (
             len({device.model for node in option for device in node}),
+            sum(not device.built_in for node in option for device in node),
             sum(len({device.switch for device in node}) for node in option),
             sum(device.memory_gib or 0 for node in option for device in node),
         )
@@ -137,27 +200,28 @@ def _share_one_model(
     return min(filter(None, options), key=cost, default=None)
 
 
-def _explain(lines: Sequence[Line], held: PerNode, free: Sequence[Candidate]) -> list[Shortfall]:
-    own = [device for node in held for device in node]
+def _explain(
+    lines: Sequence[Line], sites: Sequence[Site], free: Sequence[Candidate]
+) -> list[Shortfall]:
+    own = _held(sites)
     supply = [*own, *free]
     note = "free: " + _tally(device.model for device in free) if free else ""
     if own:
         note = "; ".join(filter(None, (f"counting the {len(own)} it has", note)))
     alone = [
-        Shortfall(str(line), line.count * len(held), able, "" if line.exact else note)
+        Shortfall(str(line), line.count * len(sites), able, "" if line.exact else note)
         for line in lines
-        if (able := sum(map(line.accepts, supply))) < line.count * len(held)
+        if (able := sum(map(line.accepts, supply))) < line.count * len(sites)
     ]
     if alone:
         return alone
-    kind, wanted = lines[0].kind, sum(line.count for line in lines) * len(held)
-    if _share(lines, held, free) is None:
-        demands = [(line.count * len(held), line.accepts) for line in lines]
-        able = wanted - max(Matching(demands).offer(supply).missing, 1)
+    kind, wanted = lines[0].kind, sum(line.count for line in lines) * len(sites)
+    if _share(lines, sites, free) is None:
+        able = wanted - max(_lacking(lines, sites, free), 1)
         return [Shortfall(f"{kind} in all", wanted, able, note)]
     counts = _models(lines, supply)
     most = max(counts[model] for model in _models(lines, own) or counts)
-    hint = f"{note}; mix_gpu_models allows a mix"
+    hint = f"{note}; {'a node keeps its model, but ' if own else ''}mix_gpu_models allows a mix"
     return [Shortfall(f"{kind} of one model", wanted, min(most, wanted - 1), hint)]
 
 
@@ -169,10 +233,12 @@ def _reasons(node: NodePlacement) -> Iterable[str]:
     for kind in DeviceKind:
         devices = [device for device in node.devices if device.kind is kind]
         if devices:
-            switches = Counter(device.switch or "an unknown chassis" for device in devices)
+            switches = Counter(
+                "the host" if d.built_in else d.switch or "an unknown chassis" for d in devices
+            )
             where = ", ".join(f"{count} in {switch}" for switch, count in switches.items())
             text = f"{node.host.name}: {_tally(d.model for d in devices)} ({kind}), {where}"
-            if kind is DeviceKind.GPU:
-                one = len(switches) == 1
+            if kind is DeviceKind.GPU and node.gpu_chassis:
+                one = len(node.gpu_chassis) == 1
                 text += "; all in one chassis" if one else "; no single chassis can supply them"
             yield text

@@ -1,27 +1,16 @@
-"""The simulated director: groups, machines, and one edit at a time.
-
-A device lies in the system pool, in one group's free pool, or in one machine of that group.
-A host is a device too. Nothing moves until the edit that asks for it is finished.
-"""
+"""The simulated director. `rackweave.director` describes its rules."""
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import wraps
+from itertools import count
 from typing import Concatenate, Literal, ParamSpec, TypeVar
 
 from pydantic import BaseModel
 
+from rackweave.director import Group, Machine, Refused, ReplyLost, Survey, Unavailable
 from rackweave.domain.inventory import DeviceKind
-from rackweave.simulator.faults import (
-    Call,
-    EditOpen,
-    Effect,
-    Fault,
-    Refused,
-    ReplyLost,
-    Unavailable,
-)
+from rackweave.simulator.faults import Call, Effect, Fault, next_effect
 from rackweave.simulator.topology import Topology
 
 _HIGHEST_MACHINE_ID = 16_383
@@ -33,20 +22,6 @@ R = TypeVar("R")
 def compute_device(host: str) -> str:
     """The device that stands for a host. No pooled device can have such a name."""
     return f"host:{host}"
-
-
-class Group(BaseModel):
-    id: int
-    name: str
-    free: set[str] = set()
-
-
-class Machine(BaseModel):
-    id: int
-    name: str
-    group: int
-    devices: set[str] = set()
-    p2p: bool = False
 
 
 class Edit(BaseModel):
@@ -62,13 +37,22 @@ class Wiring(BaseModel):
     groups: dict[int, Group] = {}
     machines: dict[int, Machine] = {}
     edit: Edit | None = None
+    switched_off: set[str] = set()
     reprograms: int = 0
     erasures: dict[str, int] = {}
     calls: dict[str, int] = {}
+    staged: dict[str, list[str]] = {}
 
-    def members(self, group: int) -> set[str]:
-        in_machines = (m.devices for m in self.machines.values() if m.group == group)
-        return self.groups[group].free.union(*in_machines)
+    def grouped(self) -> set[str]:
+        """Every device that is not in the system pool."""
+        free = (group.free for group in self.groups.values())
+        return set[str]().union(*free, *(machine.devices for machine in self.machines.values()))
+
+    def next_group_id(self) -> int:
+        return max(self.groups, default=0) + 1
+
+    def next_machine_id(self) -> int:
+        return next(number for number in count(1) if number not in self.machines)
 
     def take_out(self, devices: set[str]) -> None:
         """Put devices back in the system pool, wherever they are."""
@@ -78,23 +62,17 @@ class Wiring(BaseModel):
             machine.devices -= devices
 
 
-@dataclass(frozen=True)
-class Survey:
-    """What a client can read. As on a real director, an open edit is not part of it."""
-
-    groups: list[Group]
-    machines: list[Machine]
-
-
 def _call(
-    method: "Callable[Concatenate[Director, P], R]",
-) -> "Callable[Concatenate[Director, P], R]":
+    method: "Callable[Concatenate[SimulatedDirector, P], R]",
+) -> "Callable[Concatenate[SimulatedDirector, P], R]":
     """Make a method a call that faults can strike."""
     call = Call(method.__name__)
 
     @wraps(method)
-    def wrapper(self: "Director", /, *args: P.args, **kwargs: P.kwargs) -> R:
-        effect = self._next_effect(call)
+    def wrapper(self: "SimulatedDirector", /, *args: P.args, **kwargs: P.kwargs) -> R:
+        effect = next_effect(self._faults, self.wiring.calls, call)
+        if effect is Effect.RESTART:
+            self.wiring.edit = None
         if effect is Effect.REFUSE:
             raise Refused(f"{call} failed (injected fault)")
         if effect is Effect.UNAVAILABLE:
@@ -107,7 +85,7 @@ def _call(
     return wrapper
 
 
-class Director:
+class SimulatedDirector:
     def __init__(
         self,
         topology: Topology,
@@ -118,13 +96,13 @@ class Director:
         sleep: Callable[[float], None] = time.sleep,
     ) -> None:
         self.wiring = wiring
-        self.devices = topology.named_devices()
+        self.devices = {name: e for name, e in topology.named_devices().items() if e.host is None}
         self.hosts = {compute_device(host.name): host for host in topology.hosts}
         self._faults = faults
         self._reprogram_seconds = reprogram_seconds
         self._sleep = sleep
-        placed = set[str]().union(*(wiring.members(group) for group in wiring.groups))
-        wiring.take_out(placed - self.devices.keys() - self.hosts.keys())  # Unplugged since.
+        unplugged = wiring.grouped() - self.devices.keys() - self.hosts.keys()
+        wiring.take_out(unplugged)
 
     @_call
     def survey(self) -> Survey:
@@ -132,91 +110,93 @@ class Director:
         return Survey(list(copy.groups.values()), list(copy.machines.values()))
 
     @_call
-    def create_group(self, name: str) -> Group:
+    def create_group(self, name: str, number: int | None = None) -> Group:
         _check_name(name, [group.name for group in self.wiring.groups.values()])
-        group = Group(id=max(self.wiring.groups, default=0) + 1, name=name)
+        group = Group(id=self.wiring.next_group_id() if number is None else number, name=name)
+        if group.id < 1 or group.id in self.wiring.groups:
+            raise Refused(f"the group id {group.id} is taken or out of range")
         self.wiring.groups[group.id] = group
         return group.model_copy(deep=True)
 
     @_call
     def delete_group(self, group: int) -> None:
-        self._group(group)
+        self.group(group)
         self._check_no_edit()
         self.wiring.machines = {i: m for i, m in self.wiring.machines.items() if m.group != group}
         del self.wiring.groups[group]
 
     @_call
     def edit_pool(self, group: int) -> None:
-        self._group(group)
+        self.group(group)
         self._check_no_edit()
         self.wiring.edit = Edit(of="pool", target=group)
 
     @_call
     def add_to_group(self, group: int, device: str) -> None:
-        edit = self._edit("pool", group)
+        edit = self.open_edit("pool", group)
         if device not in self.devices and device not in self.hosts:
             raise Refused(f"there is no device {device}")
-        if any(device in self.wiring.members(other) for other in self.wiring.groups):
+        if device in self.wiring.grouped():
             raise Refused(f"{device} is not in the system pool")
         edit.add.add(device)
 
     @_call
     def remove_from_group(self, group: int, device: str) -> None:
-        edit = self._edit("pool", group)
+        edit = self.open_edit("pool", group)
         self._check_free_in(group, device)
         edit.remove.add(device)
 
     @_call
     def finish_pool_edit(self, group: int) -> None:
-        edit, pool = self._edit("pool", group), self._group(group)
+        edit, pool = self.open_edit("pool", group), self.group(group)
         pool.free = (pool.free | edit.add) - edit.remove
         self.wiring.edit = None
 
     @_call
     def cancel_pool_edit(self, group: int) -> None:
-        self._edit("pool", group)
+        self.open_edit("pool", group)
         self.wiring.edit = None
 
     @_call
-    def create_machine(self, group: int, name: str) -> Machine:
-        self._group(group)
+    def create_machine(self, group: int, name: str, number: int | None = None) -> Machine:
+        self.group(group)
         machines = self.wiring.machines
         _check_name(name, [machine.name for machine in machines.values()])
-        number = next((i for i in range(1, _HIGHEST_MACHINE_ID + 1) if i not in machines), None)
-        if number is None:
-            raise Refused("no machine id is left")
+        number = self.wiring.next_machine_id() if number is None else number
+        if number in machines or not 1 <= number <= _HIGHEST_MACHINE_ID:
+            raise Refused(f"the machine id {number} is taken or out of range")
         machines[number] = Machine(id=number, name=name, group=group)
         return machines[number].model_copy(deep=True)
 
     @_call
     def delete_machine(self, machine: int) -> None:
-        deleted = self._machine(machine)
+        deleted = self.machine(machine)
         self._check_no_edit()
-        self._group(deleted.group).free |= deleted.devices
+        self.group(deleted.group).free |= deleted.devices
         del self.wiring.machines[machine]
 
     @_call
     def edit_fabric(self, machine: int) -> None:
-        self._machine(machine)
+        self.machine(machine)
         self._check_no_edit()
         self.wiring.edit = Edit(of="fabric", target=machine)
 
     @_call
     def connect(self, machine: int, device: str) -> None:
-        edit = self._edit("fabric", machine)
-        self._check_free_in(self._machine(machine).group, device)
+        edit = self.open_edit("fabric", machine)
+        self._check_free_in(self.machine(machine).group, device)
         edit.add.add(device)
 
     @_call
     def disconnect(self, machine: int, device: str) -> None:
-        edit = self._edit("fabric", machine)
-        if device not in self._machine(machine).devices:
+        edit = self.open_edit("fabric", machine)
+        if device not in self.machine(machine).devices:
             raise Refused(f"{device} is not in machine {machine}")
         edit.remove.add(device)
 
     @_call
     def reprogram(self, machine: int) -> None:
-        edit, target = self._edit("fabric", machine), self._machine(machine)
+        edit, target = self.open_edit("fabric", machine), self.machine(machine)
         devices = (target.devices | edit.add) - edit.remove
         hosts = [self.hosts[name] for name in devices & self.hosts.keys()]
         if len(hosts) > 1:
@@ -226,7 +206,9 @@ class Director:
                 raise Refused(f"{host.name} takes at most {host.max_devices} devices")
         if self._reprogram_seconds:
             self._sleep(self._reprogram_seconds)
-        pool = self._group(target.group)
+            if self.wiring.edit is not edit:
+                raise Refused("the edit was lost during the reprogram")
+        pool = self.group(target.group)
         pool.free = (pool.free | edit.remove) - edit.add
         target.devices = devices
         self.wiring.reprograms += 1
@@ -234,15 +216,23 @@ class Director:
 
     @_call
     def cancel_fabric_edit(self, machine: int) -> None:
-        self._edit("fabric", machine)
+        self.open_edit("fabric", machine)
         self.wiring.edit = None
 
     @_call
     def set_p2p(self, machine: int, on: bool) -> None:
-        target = self._machine(machine)
+        target = self.machine(machine)
         if target.p2p == on:
             raise Refused(f"peer-to-peer is already {'on' if on else 'off'}")
         target.p2p = on
+
+    @_call
+    def set_power(self, machine: int, on: bool) -> None:
+        hosts = self.machine(machine).devices & self.hosts.keys()
+        if not hosts:
+            raise Refused(f"machine {machine} has no host")
+        off = self.wiring.switched_off
+        self.wiring.switched_off = off - hosts if on else off | hosts
 
     @_call
     def erase(self, device: str) -> None:
@@ -253,31 +243,23 @@ class Director:
         self.wiring.erasures[device] = self.wiring.erasures.get(device, 0) + 1
 
     def p2p_in_effect(self, machine: int) -> bool:
-        """The flag alone does nothing: it takes a host and two GPUs."""
-        target = self._machine(machine)
+        """The flag alone does nothing: it takes a host that is on, and two GPUs."""
+        target = self.machine(machine)
         kinds = [self.devices[name].kind for name in target.devices & self.devices.keys()]
-        has_host = not target.devices.isdisjoint(self.hosts)
-        return target.p2p and has_host and kinds.count(DeviceKind.GPU) >= 2
+        is_on = bool(target.devices & self.hosts.keys() - self.wiring.switched_off)
+        return target.p2p and is_on and kinds.count(DeviceKind.GPU) >= 2
 
-    def _next_effect(self, call: Call) -> Effect | None:
-        faults = [fault for fault in self._faults if fault.call is call]
-        if not faults:
-            return None
-        earlier = self.wiring.calls.get(call, 0)
-        self.wiring.calls[call] = earlier + 1
-        return next((fault.effect for fault in faults if fault.strikes(earlier)), None)
-
-    def _group(self, group: int) -> Group:
+    def group(self, group: int) -> Group:
         if group not in self.wiring.groups:
             raise Refused(f"there is no group {group}")
         return self.wiring.groups[group]
 
-    def _machine(self, machine: int) -> Machine:
+    def machine(self, machine: int) -> Machine:
         if machine not in self.wiring.machines:
             raise Refused(f"there is no machine {machine}")
         return self.wiring.machines[machine]
 
-    def _edit(self, of: str, target: int) -> Edit:
+    def open_edit(self, of: str, target: int) -> Edit:
         edit = self.wiring.edit
         if edit is None or (edit.of, edit.target) != (of, target):
             raise Refused(f"no {of} edit is open for {target}")
@@ -285,10 +267,10 @@ class Director:
 
     def _check_no_edit(self) -> None:
         if self.wiring.edit is not None:
-            raise EditOpen("another edit is open on the director")
+            raise Refused("another edit is open on the director")
 
     def _check_free_in(self, group: int, device: str) -> None:
-        if device not in self._group(group).free:
+        if device not in self.group(group).free:
             raise Refused(f"{device} is not in the free pool of group {group}")
 
 

@@ -1,29 +1,10 @@
-"""The ways in which the simulated director says no, and faults to inject on purpose."""
+"""Faults to inject on purpose."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import Annotated
 
 from rackweave.domain.values import Input, whole
-
-
-class DirectorError(Exception):
-    """The director did not confirm a call."""
-
-
-class Refused(DirectorError):
-    """The call breaks a rule, and changed nothing."""
-
-
-class EditOpen(Refused):
-    """Another edit is open. The director does not say whose."""
-
-
-class Unavailable(DirectorError):
-    """The call did not reach the director."""
-
-
-class ReplyLost(DirectorError):
-    """The call was carried out, but its reply never came."""
 
 
 class Call(StrEnum):
@@ -43,6 +24,7 @@ class Call(StrEnum):
     REPROGRAM = "reprogram"
     CANCEL_FABRIC_EDIT = "cancel_fabric_edit"
     SET_P2P = "set_p2p"
+    SET_POWER = "set_power"
     ERASE = "erase"
 
 
@@ -50,12 +32,14 @@ class Effect(StrEnum):
     REFUSE = "refuse"
     UNAVAILABLE = "unavailable"
     LOSE_REPLY = "lose_reply"
+    RESTART = "restart"
 
 
 class Fault(Input):
     """Let `after` such calls pass, then spoil the next `times` of them (null: all)."""
 
-    call: Call
+    call: Call | None = None
+    """None for any call."""
     effect: Effect = Effect.REFUSE
     after: Annotated[int, whole(0, 1_000_000)] = 0
     times: Annotated[int, whole(1, 1_000_000)] | None = 1
@@ -63,3 +47,14 @@ class Fault(Input):
     def strikes(self, earlier_calls: int) -> bool:
         past = earlier_calls - self.after
         return past >= 0 and (self.times is None or past < self.times)
+
+
+def next_effect(
+    faults: Sequence[Fault], counts: dict[str, int], call: Call | None
+) -> Effect | None:
+    """Count a call, and say what is to happen to it."""
+    armed = [(fault.call or "any", fault) for fault in faults if fault.call in (None, call)]
+    struck = next((fault.effect for key, fault in armed if fault.strikes(counts.get(key, 0))), None)
+    for key in {key for key, _ in armed}:
+        counts[key] = counts.get(key, 0) + 1
+    return struck

@@ -1,14 +1,15 @@
 """What a user sets up on a simulated fabric: hardware, delay, faults, and other people."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from rackweave.director import Group, Machine
 from rackweave.domain.errors import FieldProblem
 from rackweave.domain.values import Flag, Input, Name
-from rackweave.simulator.director import Director, Edit, Group, Machine, Wiring, compute_device
+from rackweave.simulator.director import Edit, SimulatedDirector, Wiring, compute_device
 from rackweave.simulator.faults import Fault
 from rackweave.simulator.topology import Topology, bundled
 
@@ -18,6 +19,8 @@ _OTHERS = "others"
 class Scenario(Input):
     topology: Topology
     reprogram_seconds: Annotated[float, Field(ge=0, le=3600)] = 0
+    delay_seconds: Annotated[float, Field(ge=0, le=3600)] = 0
+    real_devices: Flag = False
     faults: list[Fault] = Field(default_factory=list, max_length=100)
     failed_devices: list[Name] = Field(default_factory=list)
     foreign_machines: dict[Name, list[Name]] = Field(default_factory=dict)
@@ -41,6 +44,7 @@ class Scenario(Input):
         for index, name in enumerate(self.failed_devices):
             if name not in devices:
                 raise FieldProblem(f"unknown device '{name}'", "failed_devices", index)
+        devices = {name: entry for name, entry in devices.items() if entry.host is None}
         hosts = {host.name for host in self.topology.hosts}
         for host, names in self.foreign_machines.items():
             if host not in hosts:
@@ -53,11 +57,13 @@ class Scenario(Input):
     def fingerprint(self) -> str:
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
 
-    def director(self, wiring: Wiring, sleep: Callable[[float], None]) -> Director:
-        return Director(
+    def director(
+        self, wiring: Wiring, sleep: Callable[[float], None], faults: Sequence[Fault] = ()
+    ) -> SimulatedDirector:
+        return SimulatedDirector(
             self.topology,
             wiring,
-            faults=self.faults,
+            faults=faults,
             reprogram_seconds=self.reprogram_seconds,
             sleep=sleep,
         )
@@ -67,18 +73,25 @@ class Scenario(Input):
         wiring.calls.clear()
         group = next((g for g in wiring.groups.values() if g.name == _OTHERS), None)
         if group is None:
-            group = Group(id=max(wiring.groups, default=0) + 1, name=_OTHERS)
+            if not (self.foreign_machines or self.foreign_edit):
+                return
+            group = Group(id=wiring.next_group_id(), name=_OTHERS)
             wiring.groups[group.id] = group
-        wiring.machines = {i: m for i, m in wiring.machines.items() if m.group != group.id}
-        for host, names in self.foreign_machines.items():
-            devices = {compute_device(host), *names}
-            wiring.take_out(devices)
-            number = max(wiring.machines, default=0) + 1
-            wiring.machines[number] = Machine(
-                id=number, name=f"{_OTHERS}{number}", group=group.id, devices=devices
-            )
+        if wiring.staged != self.foreign_machines:
+            wiring.staged = self.foreign_machines
+            self._compose_by_hand(wiring, group)
         their_edit = Edit(of="pool", target=group.id)
         if self.foreign_edit:
             wiring.edit = their_edit
         elif wiring.edit == their_edit:
             wiring.edit = None
+
+    def _compose_by_hand(self, wiring: Wiring, group: Group) -> None:
+        wiring.machines = {i: m for i, m in wiring.machines.items() if m.group != group.id}
+        for host, names in self.foreign_machines.items():
+            devices = {compute_device(host), *names}
+            wiring.take_out(devices)
+            number = wiring.next_machine_id()
+            wiring.machines[number] = Machine(
+                id=number, name=f"{_OTHERS}{number}", group=group.id, devices=devices
+            )

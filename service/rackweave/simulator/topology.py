@@ -1,5 +1,6 @@
 """The hardware of a simulated fabric: a tree of switches with hosts and devices on it."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
@@ -32,12 +33,22 @@ class HostEntry(Input):
 class DeviceEntry(Input):
     kind: DeviceKind
     model: Line
-    switch: Name
+    switch: Name | None = None
+    host: Name | None = None
+    """In place of `switch`, for a device that is built into a host."""
     count: Annotated[int, whole(1, MOST_DEVICES)] = 1
     memory_gib: Size | None = None
     capacity_gib: Size | None = None
     link_generation: Annotated[int, whole(1, 8)] = 4
     link_lanes: Annotated[int, whole(1, 32)] | None = None
+
+    @model_validator(mode="after")
+    def _is_in_one_place(self) -> Self:
+        if (self.switch is None) == (self.host is None):
+            raise FieldProblem("give a switch or, for a built-in device, a host", "switch")
+        if self.host is not None and self.kind is not DeviceKind.GPU:
+            raise FieldProblem("only GPUs can be built in", "host")
+        return self
 
     @property
     def lanes(self) -> int:
@@ -59,6 +70,10 @@ class Topology(Input):
                 name = getattr(entry, field)
                 if name is not None and name not in parents:
                     raise FieldProblem(f"unknown switch '{name}'", section, index, field)
+        hosts = {None, *(host.name for host in self.hosts)}
+        for index, device in enumerate(self.devices):
+            if device.host not in hosts:
+                raise FieldProblem(f"unknown host '{device.host}'", "devices", index, "host")
         _check_no_cycle(parents)
         for index, switch in enumerate(self.switches):
             if (switch.parent is None) != (index == 0):
@@ -77,6 +92,12 @@ class Topology(Input):
                 named[f"{entry.kind}{seen[entry.kind]}"] = entry
                 seen[entry.kind] += 1
         return named
+
+
+def serial(fabric: str, name: str, entry: DeviceEntry) -> str:
+    return (
+        "SIM" + hashlib.sha256(f"{fabric}/{name}/{entry.model}".encode()).hexdigest()[:12].upper()
+    )
 
 
 def _check_unique(section: str, entries: Sequence[SwitchEntry | HostEntry]) -> None:

@@ -46,5 +46,5 @@ def token_page(tx: Tx, request: PageRequest) -> Rows:
     return finding.page(tx, _TOKENS, tokens.c.id, request)
 
 
-def delete_live_token_from_settings(tx: Tx) -> None:
-    tx.run(tokens.delete().where(tokens.c.from_settings, _LIVE))
+def live_tokens_from_settings(tx: Tx) -> Sequence[Row]:
+    return tx.all(_TOKENS.where(tokens.c.from_settings, _LIVE))

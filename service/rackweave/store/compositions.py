@@ -10,7 +10,7 @@ from rackweave.domain.pages import PageRequest
 from rackweave.domain.states import CompositionState
 from rackweave.store import finding
 from rackweave.store.finding import Rows, where
-from rackweave.store.tables import claims, compositions, nodes, projects
+from rackweave.store.tables import claims, compositions, hosts, nodes, projects
 from rackweave.store.transaction import Row, Tx
 
 _COMPOSITIONS = sa.select(compositions, projects.c.name.label("project")).join(projects)
@@ -28,11 +28,20 @@ def live_named(tx: Tx, reference: str, project_id: str | None) -> Sequence[Row]:
     return finding.named(tx, query, compositions, reference)
 
 
-def latest_named(tx: Tx, name: str, project_id: str | None) -> Row | None:
+def latest_ended(tx: Tx, name: str, project_id: str | None) -> Row | None:
+    """The last of this name to end; but first, one that failed and has not been acknowledged."""
     query = where(
         _COMPOSITIONS, (compositions.c.project_id, project_id), (compositions.c.name, name)
     )
-    return tx.first(query.order_by(compositions.c.id.desc()).limit(1))
+    failed = compositions.c.state == CompositionState.FAILED.value
+    return tx.first(query.where(~_LIVE).order_by(failed.desc(), compositions.c.id.desc()).limit(1))
+
+
+def wanting_repair(tx: Tx, fabric_id: str) -> Sequence[Row]:
+    there = sa.select(nodes.c.composition_id).where(nodes.c.fabric_id == fabric_id)
+    degraded = compositions.c.state == CompositionState.DEGRADED.value
+    wanting = (degraded, compositions.c.auto_repair, ~compositions.c.rolled_back)
+    return tx.all(compositions.select().where(*wanting, compositions.c.id.in_(there)))
 
 
 def page(
@@ -53,6 +62,16 @@ def page(
 def nodes_of(tx: Tx, *composition_ids: str) -> Sequence[Row]:
     query = nodes.select().where(nodes.c.composition_id.in_(composition_ids))
     return tx.all(query.order_by(nodes.c.id))
+
+
+def node_on(tx: Tx, host_id: str) -> Row | None:
+    return tx.first(nodes.select().where(nodes.c.host_id == host_id))
+
+
+def adopted_machines(tx: Tx, fabric_id: str) -> dict[str, str | None]:
+    query = sa.select(hosts.c.ref, nodes.c.machine).join(nodes, nodes.c.host_id == hosts.c.id)
+    rows = tx.all(query.where(nodes.c.fabric_id == fabric_id, nodes.c.adopted))
+    return {row.ref: row.machine for row in rows}
 
 
 def due_nodes(tx: Tx, fabric_id: str, now: datetime, limit: int | None = None) -> Sequence[Row]:

@@ -30,6 +30,14 @@ class Database:
             threading.Lock() if self.is_sqlite else nullcontext()
         )
 
+    def __str__(self) -> str:
+        url = self.engine.url
+        return (
+            f"SQLite, {url.database}"
+            if self.is_sqlite
+            else f"PostgreSQL, {url.database} on {url.host}"
+        )
+
     def read(self, work: Callable[Concatenate[Tx, P], R], *args: P.args, **kwargs: P.kwargs) -> R:
         """Run `work` on one consistent snapshot."""
         with self.connect() as connection:
@@ -67,7 +75,12 @@ class Database:
         try:
             with self.engine.connect() as connection:
                 yield connection
-        except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
+        except (
+            exc.OperationalError,
+            exc.InterfaceError,
+            exc.InternalError,
+            exc.TimeoutError,
+        ) as error:
             if getattr(getattr(error, "orig", None), "sqlstate", None) == _DEADLOCK:
                 raise Stale("deadlock") from error
             raise Refusal(Code.UNAVAILABLE, "the database is not answering") from error
@@ -89,7 +102,15 @@ def _engine(text: str) -> sa.Engine:
     options: dict[str, Any] = {"hide_parameters": True, "pool_size": 10, "max_overflow": 20}
     if url.get_backend_name() in ("postgresql", "postgres"):
         url = url.set(drivername="postgresql+psycopg")
-        return sa.create_engine(url, connect_args={"connect_timeout": 5}, **options)
+        engine = sa.create_engine(url, connect_args={"connect_timeout": 5}, **options)
+
+        @sa.event.listens_for(engine, "connect")
+        def limit(connection: Any, _: Any) -> None:
+            # A server that freezes inside a transaction must not keep its locks for ever.
+            connection.execute("SET idle_in_transaction_session_timeout = '20s'")
+            connection.commit()
+
+        return engine
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
         raise Refusal(
             Code.INVALID_REQUEST,

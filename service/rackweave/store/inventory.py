@@ -5,8 +5,9 @@ from functools import partial
 
 import sqlalchemy as sa
 
+from rackweave.domain.inventory import DeviceKind
 from rackweave.domain.pages import Order, PageRequest
-from rackweave.domain.states import DeviceState, HostState
+from rackweave.domain.states import DeviceState, Health, HostState
 from rackweave.store import finding
 from rackweave.store.finding import Rows, where
 from rackweave.store.tables import (
@@ -54,6 +55,8 @@ _DEVICES = sa.select(
     claims.c.wanted,
     claims.c.committed,
     claims.c.needs_erase,
+    claims.c.identities,
+    claims.c.fault,
     nodes.c.host_id.label("claimed_for_host_id"),
 ).select_from(
     devices.join(fabrics, fabrics.c.id == devices.c.fabric_id)
@@ -62,11 +65,16 @@ _DEVICES = sa.select(
     .outerjoin(nodes, nodes.c.id == claims.c.node_id)
     .outerjoin(compositions, compositions.c.id == nodes.c.composition_id)
 )
+_IS_PRESENT = devices.c.health != Health.MISSING.value
 _IS_FREE = devices.c.state == DeviceState.FREE.value
 
 
 def fabrics_named(tx: Tx, reference: str) -> Sequence[Row]:
     return finding.named(tx, fabrics.select(), fabrics, reference)
+
+
+def fabric_at(tx: Tx, address: str) -> Row | None:
+    return tx.first(fabrics.select().where(fabrics.c.address == address))
 
 
 def fabric_page(tx: Tx, request: PageRequest) -> Rows:
@@ -78,7 +86,10 @@ def switch_page(tx: Tx, request: PageRequest, fabric_id: str | None) -> Rows:
     query = sa.select(
         switches,
         fabrics.c.name.label("fabric"),
-        sa.select(sa.func.count()).where(inside).scalar_subquery().label("device_count"),
+        sa.select(sa.func.count())
+        .where(inside, _IS_PRESENT)
+        .scalar_subquery()
+        .label("device_count"),
     ).join(fabrics)
     return finding.page(tx, where(query, (switches.c.fabric_id, fabric_id)), switches.c.id, request)
 
@@ -144,6 +155,11 @@ def _devices_with(tx: Tx, column: sa.Column[str], values: Sequence[str]) -> list
     return sorted(rows, key=lambda row: row.id)
 
 
+def has_unclaimed_devices(tx: Tx, host_id: str) -> bool:
+    there = (devices.c.attached_host_id == host_id) & ~devices.c.built_in
+    return tx.first(_DEVICES.where(there, claims.c.node_id.is_(None)).limit(1)) is not None
+
+
 def free_devices(tx: Tx, fabric_id: str) -> Sequence[Row]:
     query = devices.select().where(devices.c.fabric_id == fabric_id, _IS_FREE)
     return tx.all(query.order_by(devices.c.id))
@@ -153,11 +169,15 @@ def capacity_page(tx: Tx, request: PageRequest, fabric_id: str | None, kind: str
     start = finding.number(request.cursor or "0")
     group = (devices.c.kind, devices.c.model)
     total, free = sa.func.count().label("total"), sa.func.count().filter(_IS_FREE).label("free")
-    first = sa.func.min(devices.c.id)
+    order = (
+        sa.case({kind.value: n for n, kind in enumerate(DeviceKind)}, value=group[0]),
+        group[1],
+    )
     query = (
         where(sa.select(*group, total, free), (devices.c.fabric_id, fabric_id), (group[0], kind))
+        .where(_IS_PRESENT)
         .group_by(*group)
-        .order_by(first.desc() if request.order is Order.NEWEST else first)
+        .order_by(*(key.desc() if request.order is Order.NEWEST else key for key in order))
     )
     rows = tx.all(query)  # A site has few models, and they must all be counted to be ordered.
     end = start + request.limit

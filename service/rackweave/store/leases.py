@@ -46,20 +46,22 @@ def fabrics_with_work(tx: Tx) -> list[tuple[str, datetime]]:
         .where(nodes.c.due_at.is_not(None), _IS_OPEN)
         .group_by(nodes.c.fabric_id)
     )
-    asked = sa.select(fabrics.c.id).join(leases).where(fabrics.c.discovery_pending, _IS_OPEN)
-    return [(row.fabric_id, row.due_at) for row in tx.all(due)] + [
-        (row.id, tx.now) for row in tx.all(asked)
-    ]
+    unheld = sa.select(fabrics.c.id).join(leases).where(_IS_OPEN)
+    to_observe = sa.union(
+        unheld.where(fabrics.c.discovery_pending), unheld.where(fabrics.c.observe_at <= tx.now)
+    )
+    work = [(row.fabric_id, row.due_at) for row in tx.all(due)]
+    return work + [(row.id, tx.now) for row in tx.all(to_observe)]
 
 
 def acquire(tx: Tx, fabric_id: str, seconds: float) -> Lease | None:
-    row = tx.first(
-        leases.update()
-        .where(leases.c.fabric_id == fabric_id, _IS_OPEN)
-        .values(fence=leases.c.fence + 1, expires_at=_Clock() + seconds)
-        .returning(leases.c.fence)
-    )
-    return Lease(fabric_id, row.fence) if row else None
+    # A frozen holder may still have the row locked. Waiting for it would stall every fabric.
+    free = leases.select().where(leases.c.fabric_id == fabric_id, _IS_OPEN)
+    row = tx.first(free.with_for_update(key_share=True, skip_locked=True))
+    if row is None:
+        return None
+    tx.update(leases, fabric_id, fence=row.fence + 1, expires_at=_Clock() + seconds)
+    return Lease(fabric_id, row.fence + 1)
 
 
 def renew(tx: Tx, lease: Lease, seconds: float) -> bool:

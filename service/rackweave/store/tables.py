@@ -88,6 +88,9 @@ fabrics = Table(
     _required("driver", Text),
     _required("config", Json),
     _required("capabilities", Json),
+    Column("address", Text, unique=True),  # So that one manager is not registered twice.
+    _required("observe_seconds", Integer),
+    Column("observe_at", Moment, index=True),  # The next look for drift.
     # Goes up with each request to look again, so that a look begun earlier cannot answer it.
     _required("revision", Integer),
     _required("discovery_pending", Boolean, index=True),
@@ -135,6 +138,9 @@ hosts = Table(
     _required("is_foreign", Boolean),
     _required("has_devices", Boolean),
     _required("p2p", Boolean),
+    Column("machine", Text),
+    _required("hot_plug", Boolean, default=True),
+    Column("device_limit", Integer),  # An admin's, where `max_devices` is the fabric's.
     _required("in_service", Boolean, default=True),
     Column("note", Text),
     UniqueConstraint("fabric_id", "ref"),
@@ -145,7 +151,9 @@ agents = Table(
     metadata,
     _part_of("host_id", "hosts", primary_key=True),
     _required("version", Text),
-    _required("data_roots", Json),
+    Column("data_roots", Json),
+    Column("instance", Text),
+    Column("inventory", Json),  # What the host has. Null for an agent that does not check.
     _required("seen_at", Moment),
     _required("expires_at", Moment),
 )
@@ -171,6 +179,9 @@ devices = Table(
     _required("in_service", Boolean, default=True),
     Column("note", Text),
     _required("labels", Json, default={}),
+    Column("reachable_from", Json),  # Host ids; null for all.
+    _required("built_in", Boolean, default=False),
+    Column("host_identity", Text),  # Set for one that only its host's agent knows of.
     # Follows from the columns above and the claim. Kept here so that an index can find it.
     _required("state", Text),
     UniqueConstraint("fabric_id", "ref"),
@@ -205,6 +216,9 @@ compositions = Table(
     Column("committed_shape", Json),  # The last that was reached; what a rollback returns to.
     _required("tentative", Boolean),  # `shape` is not reached yet, and may still be rolled back.
     _required("rolled_back", Boolean),
+    _required("allow_power_cycle", Boolean, default=False),
+    _required("auto_repair", Boolean, default=False),
+    _required("ignore_agent", Boolean, default=False),  # For the present change only.
     _required("generation", Integer),  # Goes up with each change of intent.
     _required("intended_at", Moment),
     _required("created_by", Text),
@@ -232,6 +246,12 @@ nodes = Table(
     Column("due_at", Moment),  # When the reconciler should look; null while nothing is to do.
     _required("attempts", Integer, default=0),
     Column("holdup", Text),
+    _required("warnings", Json, default=[]),
+    _required("adopted", Boolean, default=False),
+    Column("machine", Text),  # The one that was adopted.
+    Column("baseline", Json),
+    Column("task", Json),  # A question to the host,
+    Column("answer", Json),  # and what it said.
     _index_where("ix_nodes_due", "due_at IS NOT NULL", "due_at"),
 )
 
@@ -244,6 +264,8 @@ claims = Table(
     _required("wanted", Boolean, default=True),  # Part of the composition's `shape`.
     _required("committed", Boolean, default=False),  # Part of its `committed_shape`.
     _required("needs_erase", Boolean, default=False),
+    Column("identities", Json),  # What the host knows it by.
+    Column("fault", Text),  # Why it is of no use, although the fabric shows nothing wrong.
 )
 
 benchmarks = Table(

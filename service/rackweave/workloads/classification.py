@@ -48,7 +48,7 @@ class ResNet50Task(Task):
     def prepare(settings: Settings, folder: Folder, roots: Sequence[str]) -> None:
         classes = images.index(Path(settings.data["images"]), roots)
         count = images.save_index(classes, folder.path / _INDEX)
-        print(f"found {count:,} images in {len(classes):,} classes")
+        print(f"found {count:,} images in {len(classes):,} classes: {', '.join(list(classes)[:8])}")
         folder.write("dataset", {"kind": "images", "samples": count, "classes": len(classes)})
 
     def model(self) -> nn.Module:

@@ -17,6 +17,7 @@ from rackweave.workloads.order import WorkloadError
 _SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".gif", ".ppm", ".pgm", ".tif", ".tiff", ".webp"}
 # Pillow goes by content, not by name, and would hand some other formats to outside programs.
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP")
+_MOST_NAMED = 10
 
 
 def _is_clutter(name: str) -> bool:
@@ -116,6 +117,8 @@ class ImageBatches(IterableDataset[tuple[Tensor, Tensor, list[int]]]):
                 pixels.append(_decode(bytes(files[number]["path"]), self._size, rng))
                 labels.append(int(files[number]["label"]))
             except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+                if len(bad) < _MOST_NAMED:
+                    print(f"cannot decode {os.fsdecode(bytes(files[number]['path']))!r}; skipped")
                 bad.add(number)
                 skipped.append(number)
             if len(labels) == self._batch_size or len(bad) > len(files) // 2:

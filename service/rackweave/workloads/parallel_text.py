@@ -29,7 +29,9 @@ def _lines(field: str, path: str) -> list[str]:
     except OSError as error:
         raise WorkloadError(f"data.{field}: cannot read {path}: {error.strerror}") from None
     except UnicodeError:
-        raise WorkloadError(f"data.{field}: {path} is not text in UTF-8 or UTF-16") from None
+        raise WorkloadError(
+            f"data.{field}: {path} is not text in UTF-8 or UTF-16; save it as UTF-8"
+        ) from None
     return lines
 
 

@@ -118,7 +118,7 @@ def sync_detailed(
      For a host's agent: say that it is idle, and take the next benchmark for its host.
 
     Args:
-        wait (float | Unset): How long to wait for work. Default: 0.0.
+        wait (float | Unset): How long to wait for something to do. Default: 0.0.
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
         body (WorkRequest): An idle agent asks for work.
@@ -156,7 +156,7 @@ def sync(
      For a host's agent: say that it is idle, and take the next benchmark for its host.
 
     Args:
-        wait (float | Unset): How long to wait for work. Default: 0.0.
+        wait (float | Unset): How long to wait for something to do. Default: 0.0.
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
         body (WorkRequest): An idle agent asks for work.
@@ -189,7 +189,7 @@ async def asyncio_detailed(
      For a host's agent: say that it is idle, and take the next benchmark for its host.
 
     Args:
-        wait (float | Unset): How long to wait for work. Default: 0.0.
+        wait (float | Unset): How long to wait for something to do. Default: 0.0.
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
         body (WorkRequest): An idle agent asks for work.
@@ -225,7 +225,7 @@ async def asyncio(
      For a host's agent: say that it is idle, and take the next benchmark for its host.
 
     Args:
-        wait (float | Unset): How long to wait for work. Default: 0.0.
+        wait (float | Unset): How long to wait for something to do. Default: 0.0.
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
         body (WorkRequest): An idle agent asks for work.

@@ -14,10 +14,18 @@ from ...types import UNSET, Response, Unset
 def _get_kwargs(
     composition: str,
     *,
+    project: None | str | Unset = UNSET,
     wait: float | Unset = 0.0,
 ) -> dict[str, Any]:
 
     params: dict[str, Any] = {}
+
+    json_project: None | str | Unset
+    if isinstance(project, Unset):
+        json_project = UNSET
+    else:
+        json_project = project
+    params["project"] = json_project
 
     params["wait"] = wait
 
@@ -98,6 +106,7 @@ def sync_detailed(
     composition: str,
     *,
     client: AuthenticatedClient,
+    project: None | str | Unset = UNSET,
     wait: float | Unset = 0.0,
 ) -> Response[Composition | Problem]:
     """Get Composition
@@ -108,6 +117,7 @@ def sync_detailed(
 
     Args:
         composition (str): A composition's name or id.
+        project (None | str | Unset): Only in this project, by name or id.
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
 
     Raises:
@@ -120,6 +130,7 @@ def sync_detailed(
 
     kwargs = _get_kwargs(
         composition=composition,
+        project=project,
         wait=wait,
     )
 
@@ -134,6 +145,7 @@ def sync(
     composition: str,
     *,
     client: AuthenticatedClient,
+    project: None | str | Unset = UNSET,
     wait: float | Unset = 0.0,
 ) -> Composition | Problem | None:
     """Get Composition
@@ -144,6 +156,7 @@ def sync(
 
     Args:
         composition (str): A composition's name or id.
+        project (None | str | Unset): Only in this project, by name or id.
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
 
     Raises:
@@ -157,6 +170,7 @@ def sync(
     return sync_detailed(
         composition=composition,
         client=client,
+        project=project,
         wait=wait,
     ).parsed
 
@@ -165,6 +179,7 @@ async def asyncio_detailed(
     composition: str,
     *,
     client: AuthenticatedClient,
+    project: None | str | Unset = UNSET,
     wait: float | Unset = 0.0,
 ) -> Response[Composition | Problem]:
     """Get Composition
@@ -175,6 +190,7 @@ async def asyncio_detailed(
 
     Args:
         composition (str): A composition's name or id.
+        project (None | str | Unset): Only in this project, by name or id.
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
 
     Raises:
@@ -187,6 +203,7 @@ async def asyncio_detailed(
 
     kwargs = _get_kwargs(
         composition=composition,
+        project=project,
         wait=wait,
     )
 
@@ -199,6 +216,7 @@ async def asyncio(
     composition: str,
     *,
     client: AuthenticatedClient,
+    project: None | str | Unset = UNSET,
     wait: float | Unset = 0.0,
 ) -> Composition | Problem | None:
     """Get Composition
@@ -209,6 +227,7 @@ async def asyncio(
 
     Args:
         composition (str): A composition's name or id.
+        project (None | str | Unset): Only in this project, by name or id.
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
 
     Raises:
@@ -223,6 +242,7 @@ async def asyncio(
         await asyncio_detailed(
             composition=composition,
             client=client,
+            project=project,
             wait=wait,
         )
     ).parsed

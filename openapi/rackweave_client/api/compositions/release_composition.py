@@ -14,15 +14,29 @@ from ...types import UNSET, Response, Unset
 def _get_kwargs(
     composition: str,
     *,
-    force: bool | Unset = False,
+    allow_power_cycle: bool | Unset = False,
     wait: float | Unset = 0.0,
+    project: None | str | Unset = UNSET,
+    force: bool | Unset = False,
+    ignore_agent: bool | Unset = False,
 ) -> dict[str, Any]:
 
     params: dict[str, Any] = {}
 
-    params["force"] = force
+    params["allow_power_cycle"] = allow_power_cycle
 
     params["wait"] = wait
+
+    json_project: None | str | Unset
+    if isinstance(project, Unset):
+        json_project = UNSET
+    else:
+        json_project = project
+    params["project"] = json_project
+
+    params["force"] = force
+
+    params["ignore_agent"] = ignore_agent
 
     params = {k: v for k, v in params.items() if v is not UNSET and v is not None}
 
@@ -101,19 +115,26 @@ def sync_detailed(
     composition: str,
     *,
     client: AuthenticatedClient,
-    force: bool | Unset = False,
+    allow_power_cycle: bool | Unset = False,
     wait: float | Unset = 0.0,
+    project: None | str | Unset = UNSET,
+    force: bool | Unset = False,
+    ignore_agent: bool | Unset = False,
 ) -> Response[Composition | Problem]:
     """Release Composition
 
-     Detach everything, erase the drives, and return it all to the pool. Safe to repeat.
+     Detach everything, erase the drives, and return it all to the pool.
 
-    Benchmarks that have not started are cancelled.
+    Benchmarks that have not started are cancelled. By id, it is safe to repeat.
 
     Args:
         composition (str): A composition's name or id.
-        force (bool | Unset): Cancel a running benchmark rather than be refused. Default: False.
+        allow_power_cycle (bool | Unset): Switch off a host that cannot hot-plug. Default: False.
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
+        project (None | str | Unset): Only in this project, by name or id.
+        force (bool | Unset): Cancel a running benchmark rather than be refused. Default: False.
+        ignore_agent (bool | Unset): For admins: move devices without the host's consent. It may
+            crash. Default: False.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -125,8 +146,11 @@ def sync_detailed(
 
     kwargs = _get_kwargs(
         composition=composition,
-        force=force,
+        allow_power_cycle=allow_power_cycle,
         wait=wait,
+        project=project,
+        force=force,
+        ignore_agent=ignore_agent,
     )
 
     response = client.get_httpx_client().request(
@@ -140,19 +164,26 @@ def sync(
     composition: str,
     *,
     client: AuthenticatedClient,
-    force: bool | Unset = False,
+    allow_power_cycle: bool | Unset = False,
     wait: float | Unset = 0.0,
+    project: None | str | Unset = UNSET,
+    force: bool | Unset = False,
+    ignore_agent: bool | Unset = False,
 ) -> Composition | Problem | None:
     """Release Composition
 
-     Detach everything, erase the drives, and return it all to the pool. Safe to repeat.
+     Detach everything, erase the drives, and return it all to the pool.
 
-    Benchmarks that have not started are cancelled.
+    Benchmarks that have not started are cancelled. By id, it is safe to repeat.
 
     Args:
         composition (str): A composition's name or id.
-        force (bool | Unset): Cancel a running benchmark rather than be refused. Default: False.
+        allow_power_cycle (bool | Unset): Switch off a host that cannot hot-plug. Default: False.
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
+        project (None | str | Unset): Only in this project, by name or id.
+        force (bool | Unset): Cancel a running benchmark rather than be refused. Default: False.
+        ignore_agent (bool | Unset): For admins: move devices without the host's consent. It may
+            crash. Default: False.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -165,8 +196,11 @@ def sync(
     return sync_detailed(
         composition=composition,
         client=client,
-        force=force,
+        allow_power_cycle=allow_power_cycle,
         wait=wait,
+        project=project,
+        force=force,
+        ignore_agent=ignore_agent,
     ).parsed
 
 
@@ -174,19 +208,26 @@ async def asyncio_detailed(
     composition: str,
     *,
     client: AuthenticatedClient,
-    force: bool | Unset = False,
+    allow_power_cycle: bool | Unset = False,
     wait: float | Unset = 0.0,
+    project: None | str | Unset = UNSET,
+    force: bool | Unset = False,
+    ignore_agent: bool | Unset = False,
 ) -> Response[Composition | Problem]:
     """Release Composition
 
-     Detach everything, erase the drives, and return it all to the pool. Safe to repeat.
+     Detach everything, erase the drives, and return it all to the pool.
 
-    Benchmarks that have not started are cancelled.
+    Benchmarks that have not started are cancelled. By id, it is safe to repeat.
 
     Args:
         composition (str): A composition's name or id.
-        force (bool | Unset): Cancel a running benchmark rather than be refused. Default: False.
+        allow_power_cycle (bool | Unset): Switch off a host that cannot hot-plug. Default: False.
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
+        project (None | str | Unset): Only in this project, by name or id.
+        force (bool | Unset): Cancel a running benchmark rather than be refused. Default: False.
+        ignore_agent (bool | Unset): For admins: move devices without the host's consent. It may
+            crash. Default: False.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -198,8 +239,11 @@ async def asyncio_detailed(
 
     kwargs = _get_kwargs(
         composition=composition,
-        force=force,
+        allow_power_cycle=allow_power_cycle,
         wait=wait,
+        project=project,
+        force=force,
+        ignore_agent=ignore_agent,
     )
 
     response = await client.get_async_httpx_client().request(**kwargs)
@@ -211,19 +255,26 @@ async def asyncio(
     composition: str,
     *,
     client: AuthenticatedClient,
-    force: bool | Unset = False,
+    allow_power_cycle: bool | Unset = False,
     wait: float | Unset = 0.0,
+    project: None | str | Unset = UNSET,
+    force: bool | Unset = False,
+    ignore_agent: bool | Unset = False,
 ) -> Composition | Problem | None:
     """Release Composition
 
-     Detach everything, erase the drives, and return it all to the pool. Safe to repeat.
+     Detach everything, erase the drives, and return it all to the pool.
 
-    Benchmarks that have not started are cancelled.
+    Benchmarks that have not started are cancelled. By id, it is safe to repeat.
 
     Args:
         composition (str): A composition's name or id.
-        force (bool | Unset): Cancel a running benchmark rather than be refused. Default: False.
+        allow_power_cycle (bool | Unset): Switch off a host that cannot hot-plug. Default: False.
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
+        project (None | str | Unset): Only in this project, by name or id.
+        force (bool | Unset): Cancel a running benchmark rather than be refused. Default: False.
+        ignore_agent (bool | Unset): For admins: move devices without the host's consent. It may
+            crash. Default: False.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -237,7 +288,10 @@ async def asyncio(
         await asyncio_detailed(
             composition=composition,
             client=client,
-            force=force,
+            allow_power_cycle=allow_power_cycle,
             wait=wait,
+            project=project,
+            force=force,
+            ignore_agent=ignore_agent,
         )
     ).parsed

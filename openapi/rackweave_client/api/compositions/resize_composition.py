@@ -16,16 +16,27 @@ def _get_kwargs(
     composition: str,
     *,
     body: CompositionUpdate,
-    force: bool | Unset = False,
     wait: float | Unset = 0.0,
+    project: None | str | Unset = UNSET,
+    force: bool | Unset = False,
+    ignore_agent: bool | Unset = False,
 ) -> dict[str, Any]:
     headers: dict[str, Any] = {}
 
     params: dict[str, Any] = {}
 
+    params["wait"] = wait
+
+    json_project: None | str | Unset
+    if isinstance(project, Unset):
+        json_project = UNSET
+    else:
+        json_project = project
+    params["project"] = json_project
+
     params["force"] = force
 
-    params["wait"] = wait
+    params["ignore_agent"] = ignore_agent
 
     params = {k: v for k, v in params.items() if v is not UNSET and v is not None}
 
@@ -125,8 +136,10 @@ def sync_detailed(
     *,
     client: AuthenticatedClient,
     body: CompositionUpdate,
-    force: bool | Unset = False,
     wait: float | Unset = 0.0,
+    project: None | str | Unset = UNSET,
+    force: bool | Unset = False,
+    ignore_agent: bool | Unset = False,
 ) -> Response[Composition | Problem]:
     """Resize Composition
 
@@ -137,8 +150,11 @@ def sync_detailed(
 
     Args:
         composition (str): A composition's name or id.
-        force (bool | Unset): Cancel a running benchmark rather than be refused. Default: False.
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
+        project (None | str | Unset): Only in this project, by name or id.
+        force (bool | Unset): Cancel a running benchmark rather than be refused. Default: False.
+        ignore_agent (bool | Unset): For admins: move devices without the host's consent. It may
+            crash. Default: False.
         body (CompositionUpdate): A new shape for a composition. A field left out stays as it is.
 
     Raises:
@@ -152,8 +168,10 @@ def sync_detailed(
     kwargs = _get_kwargs(
         composition=composition,
         body=body,
-        force=force,
         wait=wait,
+        project=project,
+        force=force,
+        ignore_agent=ignore_agent,
     )
 
     response = client.get_httpx_client().request(
@@ -168,8 +186,10 @@ def sync(
     *,
     client: AuthenticatedClient,
     body: CompositionUpdate,
-    force: bool | Unset = False,
     wait: float | Unset = 0.0,
+    project: None | str | Unset = UNSET,
+    force: bool | Unset = False,
+    ignore_agent: bool | Unset = False,
 ) -> Composition | Problem | None:
     """Resize Composition
 
@@ -180,8 +200,11 @@ def sync(
 
     Args:
         composition (str): A composition's name or id.
-        force (bool | Unset): Cancel a running benchmark rather than be refused. Default: False.
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
+        project (None | str | Unset): Only in this project, by name or id.
+        force (bool | Unset): Cancel a running benchmark rather than be refused. Default: False.
+        ignore_agent (bool | Unset): For admins: move devices without the host's consent. It may
+            crash. Default: False.
         body (CompositionUpdate): A new shape for a composition. A field left out stays as it is.
 
     Raises:
@@ -196,8 +219,10 @@ def sync(
         composition=composition,
         client=client,
         body=body,
-        force=force,
         wait=wait,
+        project=project,
+        force=force,
+        ignore_agent=ignore_agent,
     ).parsed
 
 
@@ -206,8 +231,10 @@ async def asyncio_detailed(
     *,
     client: AuthenticatedClient,
     body: CompositionUpdate,
-    force: bool | Unset = False,
     wait: float | Unset = 0.0,
+    project: None | str | Unset = UNSET,
+    force: bool | Unset = False,
+    ignore_agent: bool | Unset = False,
 ) -> Response[Composition | Problem]:
     """Resize Composition
 
@@ -218,8 +245,11 @@ async def asyncio_detailed(
 
     Args:
         composition (str): A composition's name or id.
-        force (bool | Unset): Cancel a running benchmark rather than be refused. Default: False.
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
+        project (None | str | Unset): Only in this project, by name or id.
+        force (bool | Unset): Cancel a running benchmark rather than be refused. Default: False.
+        ignore_agent (bool | Unset): For admins: move devices without the host's consent. It may
+            crash. Default: False.
         body (CompositionUpdate): A new shape for a composition. A field left out stays as it is.
 
     Raises:
@@ -233,8 +263,10 @@ async def asyncio_detailed(
     kwargs = _get_kwargs(
         composition=composition,
         body=body,
-        force=force,
         wait=wait,
+        project=project,
+        force=force,
+        ignore_agent=ignore_agent,
     )
 
     response = await client.get_async_httpx_client().request(**kwargs)
@@ -247,8 +279,10 @@ async def asyncio(
     *,
     client: AuthenticatedClient,
     body: CompositionUpdate,
-    force: bool | Unset = False,
     wait: float | Unset = 0.0,
+    project: None | str | Unset = UNSET,
+    force: bool | Unset = False,
+    ignore_agent: bool | Unset = False,
 ) -> Composition | Problem | None:
     """Resize Composition
 
@@ -259,8 +293,11 @@ async def asyncio(
 
     Args:
         composition (str): A composition's name or id.
-        force (bool | Unset): Cancel a running benchmark rather than be refused. Default: False.
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
+        project (None | str | Unset): Only in this project, by name or id.
+        force (bool | Unset): Cancel a running benchmark rather than be refused. Default: False.
+        ignore_agent (bool | Unset): For admins: move devices without the host's consent. It may
+            crash. Default: False.
         body (CompositionUpdate): A new shape for a composition. A field left out stays as it is.
 
     Raises:
@@ -276,7 +313,9 @@ async def asyncio(
             composition=composition,
             client=client,
             body=body,
-            force=force,
             wait=wait,
+            project=project,
+            force=force,
+            ignore_agent=ignore_agent,
         )
     ).parsed

@@ -70,6 +70,11 @@ def _parse_response(
 
         return response_404
 
+    if response.status_code == 409:
+        response_409 = Problem.from_dict(response.json())
+
+        return response_409
+
     if response.status_code == 413:
         response_413 = Problem.from_dict(response.json())
 
@@ -126,7 +131,7 @@ def sync_detailed(
     Args:
         fabric (str): A fabric's name or id.
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
-        body (FabricUpdate): New driver settings.
+        body (FabricUpdate): New settings for a fabric.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -163,7 +168,7 @@ def sync(
     Args:
         fabric (str): A fabric's name or id.
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
-        body (FabricUpdate): New driver settings.
+        body (FabricUpdate): New settings for a fabric.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -195,7 +200,7 @@ async def asyncio_detailed(
     Args:
         fabric (str): A fabric's name or id.
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
-        body (FabricUpdate): New driver settings.
+        body (FabricUpdate): New settings for a fabric.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -230,7 +235,7 @@ async def asyncio(
     Args:
         fabric (str): A fabric's name or id.
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
-        body (FabricUpdate): New driver settings.
+        body (FabricUpdate): New settings for a fabric.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.

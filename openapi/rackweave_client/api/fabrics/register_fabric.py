@@ -118,7 +118,8 @@ def sync_detailed(
 
      Register a fabric, and answer after a first discovery of what is on it. For admins.
 
-    The `mock` driver's `topology` is a bundled name or an object, never a path.
+    The `mock` driver's `topology` is a bundled name or an object, never a path. Credentials
+    are references, `env:NAME` or `file:/PATH`, that the server's settings allow.
 
     Args:
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
@@ -155,7 +156,8 @@ def sync(
 
      Register a fabric, and answer after a first discovery of what is on it. For admins.
 
-    The `mock` driver's `topology` is a bundled name or an object, never a path.
+    The `mock` driver's `topology` is a bundled name or an object, never a path. Credentials
+    are references, `env:NAME` or `file:/PATH`, that the server's settings allow.
 
     Args:
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
@@ -187,7 +189,8 @@ async def asyncio_detailed(
 
      Register a fabric, and answer after a first discovery of what is on it. For admins.
 
-    The `mock` driver's `topology` is a bundled name or an object, never a path.
+    The `mock` driver's `topology` is a bundled name or an object, never a path. Credentials
+    are references, `env:NAME` or `file:/PATH`, that the server's settings allow.
 
     Args:
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
@@ -222,7 +225,8 @@ async def asyncio(
 
      Register a fabric, and answer after a first discovery of what is on it. For admins.
 
-    The `mock` driver's `topology` is a bundled name or an object, never a path.
+    The `mock` driver's `topology` is a bundled name or an object, never a path. Credentials
+    are references, `env:NAME` or `file:/PATH`, that the server's settings allow.
 
     Args:
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key

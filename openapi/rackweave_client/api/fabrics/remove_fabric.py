@@ -7,18 +7,27 @@ import httpx
 from ... import errors
 from ...client import AuthenticatedClient, Client
 from ...models.problem import Problem
-from ...types import Response
+from ...types import UNSET, Response, Unset
 
 
 def _get_kwargs(
     fabric: str,
+    *,
+    abandon: bool | Unset = False,
 ) -> dict[str, Any]:
+
+    params: dict[str, Any] = {}
+
+    params["abandon"] = abandon
+
+    params = {k: v for k, v in params.items() if v is not UNSET and v is not None}
 
     _kwargs: dict[str, Any] = {
         "method": "delete",
         "url": "/v1/fabrics/{fabric}".format(
             fabric=quote(str(fabric), safe=""),
         ),
+        "params": params,
     }
 
     return _kwargs
@@ -87,6 +96,7 @@ def sync_detailed(
     fabric: str,
     *,
     client: AuthenticatedClient,
+    abandon: bool | Unset = False,
 ) -> Response[Any | Problem]:
     """Remove Fabric
 
@@ -96,6 +106,8 @@ def sync_detailed(
 
     Args:
         fabric (str): A fabric's name or id.
+        abandon (bool | Unset): If the fabric is unreachable, give up the releases that wait for
+            it. Default: False.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -107,6 +119,7 @@ def sync_detailed(
 
     kwargs = _get_kwargs(
         fabric=fabric,
+        abandon=abandon,
     )
 
     response = client.get_httpx_client().request(
@@ -120,6 +133,7 @@ def sync(
     fabric: str,
     *,
     client: AuthenticatedClient,
+    abandon: bool | Unset = False,
 ) -> Any | Problem | None:
     """Remove Fabric
 
@@ -129,6 +143,8 @@ def sync(
 
     Args:
         fabric (str): A fabric's name or id.
+        abandon (bool | Unset): If the fabric is unreachable, give up the releases that wait for
+            it. Default: False.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -141,6 +157,7 @@ def sync(
     return sync_detailed(
         fabric=fabric,
         client=client,
+        abandon=abandon,
     ).parsed
 
 
@@ -148,6 +165,7 @@ async def asyncio_detailed(
     fabric: str,
     *,
     client: AuthenticatedClient,
+    abandon: bool | Unset = False,
 ) -> Response[Any | Problem]:
     """Remove Fabric
 
@@ -157,6 +175,8 @@ async def asyncio_detailed(
 
     Args:
         fabric (str): A fabric's name or id.
+        abandon (bool | Unset): If the fabric is unreachable, give up the releases that wait for
+            it. Default: False.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -168,6 +188,7 @@ async def asyncio_detailed(
 
     kwargs = _get_kwargs(
         fabric=fabric,
+        abandon=abandon,
     )
 
     response = await client.get_async_httpx_client().request(**kwargs)
@@ -179,6 +200,7 @@ async def asyncio(
     fabric: str,
     *,
     client: AuthenticatedClient,
+    abandon: bool | Unset = False,
 ) -> Any | Problem | None:
     """Remove Fabric
 
@@ -188,6 +210,8 @@ async def asyncio(
 
     Args:
         fabric (str): A fabric's name or id.
+        abandon (bool | Unset): If the fabric is unreachable, give up the releases that wait for
+            it. Default: False.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -201,5 +225,6 @@ async def asyncio(
         await asyncio_detailed(
             fabric=fabric,
             client=client,
+            abandon=abandon,
         )
     ).parsed

@@ -131,7 +131,9 @@ def sync_detailed(
 ) -> Response[Host | Problem]:
     """Update Host
 
-     Take a host out of service, or return it. For admins. Its composition is left running.
+     Take a host out of service, return it, or say what it can do. For admins.
+
+    Its composition is left running.
 
     Args:
         host (str): A host's name or id.
@@ -168,7 +170,9 @@ def sync(
 ) -> Host | Problem | None:
     """Update Host
 
-     Take a host out of service, or return it. For admins. Its composition is left running.
+     Take a host out of service, return it, or say what it can do. For admins.
+
+    Its composition is left running.
 
     Args:
         host (str): A host's name or id.
@@ -200,7 +204,9 @@ async def asyncio_detailed(
 ) -> Response[Host | Problem]:
     """Update Host
 
-     Take a host out of service, or return it. For admins. Its composition is left running.
+     Take a host out of service, return it, or say what it can do. For admins.
+
+    Its composition is left running.
 
     Args:
         host (str): A host's name or id.
@@ -235,7 +241,9 @@ async def asyncio(
 ) -> Host | Problem | None:
     """Update Host
 
-     Take a host out of service, or return it. For admins. Its composition is left running.
+     Take a host out of service, return it, or say what it can do. For admins.
+
+    Its composition is left running.
 
     Args:
         host (str): A host's name or id.

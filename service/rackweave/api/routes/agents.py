@@ -6,17 +6,20 @@ from fastapi import Query
 from rackweave.api import gate
 from rackweave.api.call import Poster
 from rackweave.api.routes.benchmarks import BenchmarkId
-from rackweave.control import agents
+from rackweave.control import agents, host_reports
 from rackweave.domain.agents import Receipt, Report, Work, WorkRequest
+from rackweave.domain.host_checks import HostOrders, HostReport
 
 router = gate.router("agent")
+
+Patience = Annotated[float, Query(ge=0, le=60, description="How long to wait for something to do.")]
 
 
 @router.post("/agent/work")
 async def take_work(
     request: WorkRequest,
     call: Poster,
-    wait: Annotated[float, Query(ge=0, le=60, description="How long to wait for work.")] = 0,
+    wait: Patience = 0,
 ) -> Work:
     """For a host's agent: say that it is idle, and take the next benchmark for its host."""
     patience = call.service.agent_patience
@@ -31,3 +34,23 @@ async def take_work(
 async def report_on_benchmark(benchmark: BenchmarkId, report: Report, call: Poster) -> Receipt:
     """For a host's agent: send logs, progress or the outcome. Each report is a sign of life."""
     return await call.once(Receipt, agents.report, benchmark, report, call.service.agent_patience)
+
+
+@router.post("/agent/host")
+async def report_on_host(report: HostReport, call: Poster, wait: Patience = 0) -> HostOrders:
+    """For a host's agent: say what the host has, answer the last task, and take the next.
+
+    From its first report on, attaches are verified and detaches wait for the host's consent.
+    """
+    await call.write(
+        host_reports.record, report, call.service.agent_patience + timedelta(seconds=wait)
+    )
+    orders = HostOrders(task=None)
+
+    async def has_task() -> bool:
+        nonlocal orders
+        orders = await call.read(host_reports.orders)
+        return orders.task is not None
+
+    await call.until(agents.own_host(call.who), has_task, wait)
+    return orders

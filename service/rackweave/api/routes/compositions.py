@@ -1,11 +1,12 @@
 from typing import Annotated
 
-from fastapi import Path, Query
+from fastapi import Depends, Path, Query
 
 from rackweave.api import gate
 from rackweave.api.call import Caller, InFabric, InProject, Paging, Poster, Wait, errors
-from rackweave.control import compositions
+from rackweave.control import adoption, compositions, resizing
 from rackweave.domain.compositions import (
+    AdoptionSpec,
     Composition,
     CompositionPage,
     CompositionSpec,
@@ -19,7 +20,23 @@ from rackweave.domain.states import CompositionState
 router = gate.router("compositions")
 
 CompositionRef = Annotated[str, Path(description="A composition's name or id.", examples=["big"])]
-Force = Annotated[bool, Query(description="Cancel a running benchmark rather than be refused.")]
+
+
+async def _target(
+    composition: CompositionRef,
+    project: InProject = None,
+    force: Annotated[
+        bool, Query(description="Cancel a running benchmark rather than be refused.")
+    ] = False,
+    ignore_agent: Annotated[
+        bool,
+        Query(description="For admins: move devices without the host's consent. It may crash."),
+    ] = False,
+) -> compositions.Target:
+    return compositions.Target(composition, project, force, ignore_agent)
+
+
+Target = Annotated[compositions.Target, Depends(_target)]
 
 _PLACING = (Code.NOT_FOUND, Code.AMBIGUOUS_NAME, Code.INSUFFICIENT_CAPACITY)
 
@@ -55,12 +72,14 @@ async def list_compositions(
 
 
 @router.get("/compositions/{composition}", openapi_extra=errors(Code.AMBIGUOUS_NAME))
-async def get_composition(composition: CompositionRef, call: Caller, wait: Wait = 0) -> Composition:
+async def get_composition(
+    composition: CompositionRef, call: Caller, project: InProject = None, wait: Wait = 0
+) -> Composition:
     """Read a composition. It has settled when `ready`, `degraded`, `failed` or `released`.
 
     A released one can be read only by its id.
     """
-    found = await call.read(compositions.get, composition)
+    found = await call.read(compositions.get, composition, project)
     return await call.settled(found, compositions.get, wait)
 
 
@@ -70,32 +89,60 @@ async def get_composition(composition: CompositionRef, call: Caller, wait: Wait 
     openapi_extra=errors(*_PLACING, Code.WRONG_STATE, Code.IN_USE),
 )
 async def resize_composition(
-    composition: CompositionRef,
-    update: CompositionUpdate,
-    call: Caller,
-    force: Force = False,
-    wait: Wait = 0,
+    target: Target, update: CompositionUpdate, call: Caller, wait: Wait = 0
 ) -> Composition:
     """Grow or shrink each node in place. `devices` is the whole new shape, not a difference.
 
     Devices that still fit stay attached. If the change fails, the composition returns to its
     last shape with `rolled_back` set and a `reason`.
     """
-    claimed = await call.write(compositions.resize, composition, update, force)
+    claimed = await call.write(resizing.resize, target, update)
+    return await call.settled(claimed, compositions.get, wait)
+
+
+@router.post(
+    "/compositions/{composition}/repair",
+    status_code=202,
+    openapi_extra=errors(*_PLACING, Code.WRONG_STATE, Code.IN_USE),
+)
+async def repair_composition(target: Target, call: Poster, wait: Wait = 0) -> Composition:
+    """Replace each broken device of a `degraded` composition with a spare."""
+    claimed = await call.once(Composition, resizing.repair, target)
     return await call.settled(claimed, compositions.get, wait)
 
 
 @router.delete(
     "/compositions/{composition}",
     status_code=202,
-    openapi_extra=errors(Code.AMBIGUOUS_NAME, Code.IN_USE),
+    openapi_extra=errors(Code.AMBIGUOUS_NAME, Code.IN_USE, Code.WRONG_STATE),
 )
 async def release_composition(
-    composition: CompositionRef, call: Caller, force: Force = False, wait: Wait = 0
+    target: Target,
+    call: Caller,
+    allow_power_cycle: Annotated[
+        bool, Query(description="Switch off a host that cannot hot-plug.")
+    ] = False,
+    wait: Wait = 0,
 ) -> Composition:
-    """Detach everything, erase the drives, and return it all to the pool. Safe to repeat.
+    """Detach everything, erase the drives, and return it all to the pool.
 
-    Benchmarks that have not started are cancelled.
+    Benchmarks that have not started are cancelled. By id, it is safe to repeat.
     """
-    releasing = await call.write(compositions.release, composition, force)
+    releasing = await call.write(compositions.release, target, allow_power_cycle)
     return await call.settled(releasing, compositions.get, wait)
+
+
+@router.post(
+    "/adoptions",
+    status_code=202,
+    openapi_extra=errors(
+        Code.NOT_FOUND, Code.AMBIGUOUS_NAME, Code.NAME_TAKEN, Code.WRONG_STATE, Code.IN_USE
+    ),
+)
+async def adopt_machine(spec: AdoptionSpec, call: Poster, wait: Wait = 0) -> Composition:
+    """Make a composition of a `foreign` host and its devices, with no fabric change. For admins.
+
+    From then on it is like any other: releasing it erases its drives.
+    """
+    adopted = await call.once(Composition, adoption.adopt, spec)
+    return await call.settled(adopted, compositions.get, wait)

@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from fastapi import Path
+from fastapi import Path, Query
 from fastapi.concurrency import run_in_threadpool
 
 from rackweave.api import gate
@@ -15,16 +15,19 @@ FabricRef = Annotated[str, Path(description="A fabric's name or id.", examples=[
 
 
 @router.post(
-    "/fabrics", status_code=201, openapi_extra=errors(Code.NAME_TAKEN, Code.FABRIC_UNREACHABLE)
+    "/fabrics",
+    status_code=201,
+    openapi_extra=errors(Code.NAME_TAKEN, Code.IN_USE, Code.FABRIC_UNREACHABLE),
 )
 async def register_fabric(spec: FabricSpec, call: Poster) -> Fabric:
     """Register a fabric, and answer after a first discovery of what is on it. For admins.
 
-    The `mock` driver's `topology` is a bundled name or an object, never a path.
+    The `mock` driver's `topology` is a bundled name or an object, never a path. Credentials
+    are references, `env:NAME` or `file:/PATH`, that the server's settings allow.
     """
     if earlier := await call.earlier_reply(Fabric):
         return earlier
-    look = await run_in_threadpool(fabrics.first_look, call.who, spec)
+    look = await run_in_threadpool(fabrics.first_look, call.who, spec, call.service.settings)
     return await call.once(Fabric, fabrics.register, spec, look)
 
 
@@ -40,12 +43,12 @@ async def get_fabric(fabric: FabricRef, call: Caller, wait: Wait = 0) -> Fabric:
     return await call.settled(await call.read(fabrics.get, fabric), fabrics.get, wait)
 
 
-@router.patch("/fabrics/{fabric}", status_code=202)
+@router.patch("/fabrics/{fabric}", status_code=202, openapi_extra=errors(Code.IN_USE))
 async def configure_fabric(
     fabric: FabricRef, update: FabricUpdate, call: Caller, wait: Wait = 0
 ) -> Fabric:
     """Change the driver's settings, and discover again with them. For admins."""
-    changed = await call.write(fabrics.reconfigure, fabric, update)
+    changed = await call.write(fabrics.reconfigure, fabric, update, call.service.settings)
     return await call.settled(changed, fabrics.get, wait)
 
 
@@ -60,9 +63,16 @@ async def discover_fabric(fabric: FabricRef, call: Poster, wait: Wait = 0) -> Fa
 
 
 @router.delete("/fabrics/{fabric}", status_code=204, openapi_extra=errors(Code.IN_USE))
-async def remove_fabric(fabric: FabricRef, call: Caller) -> None:
+async def remove_fabric(
+    fabric: FabricRef,
+    call: Caller,
+    abandon: Annotated[
+        bool,
+        Query(description="If the fabric is unreachable, give up the releases that wait for it."),
+    ] = False,
+) -> None:
     """Forget a fabric that no composition uses, with its inventory and agent tokens. For admins.
 
     The hardware is not touched. Events and benchmark results are kept.
     """
-    await call.write(fabrics.remove, fabric)
+    await call.write(fabrics.remove, fabric, abandon)

@@ -84,8 +84,17 @@ async def get_host(host: HostRef, call: Caller, fabric: InFabric = None) -> Host
 async def update_host(
     host: HostRef, update: HostUpdate, call: Caller, fabric: InFabric = None
 ) -> Host:
-    """Take a host out of service, or return it. For admins. Its composition is left running."""
+    """Take a host out of service, return it, or say what it can do. For admins.
+
+    Its composition is left running.
+    """
     return await call.write(inventory.update_host, host, fabric, update)
+
+
+@router.delete("/hosts/{host}/agent", openapi_extra=_AMBIGUOUS)
+async def forget_agent(host: HostRef, call: Caller, fabric: InFabric = None) -> Host:
+    """Say that a host has no agent any more, so that changes stop waiting for it. For admins."""
+    return await call.write(inventory.forget_agent, host, fabric)
 
 
 @router.get("/switches", openapi_extra=_UNKNOWN_FABRIC)

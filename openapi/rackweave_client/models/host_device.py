@@ -1,0 +1,122 @@
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, TypeVar, cast
+
+from attrs import define as _attrs_define
+
+from ..models.device_kind import DeviceKind, check_device_kind
+from ..types import UNSET, Unset
+
+T = TypeVar("T", bound="HostDevice")
+
+
+@_attrs_define
+class HostDevice:
+    """A PCI device that a host really has.
+
+    Attributes:
+        identity (str):
+        kind (DeviceKind):
+        address (str): Its PCI address at this moment.
+        model (None | str | Unset):
+        serial (None | str | Unset):
+        memory_gib (float | None | Unset):
+    """
+
+    identity: str
+    kind: DeviceKind
+    address: str
+    model: None | str | Unset = UNSET
+    serial: None | str | Unset = UNSET
+    memory_gib: float | None | Unset = UNSET
+
+    def to_dict(self) -> dict[str, Any]:
+        identity = self.identity
+
+        kind: str = self.kind
+
+        address = self.address
+
+        model: None | str | Unset
+        if isinstance(self.model, Unset):
+            model = UNSET
+        else:
+            model = self.model
+
+        serial: None | str | Unset
+        if isinstance(self.serial, Unset):
+            serial = UNSET
+        else:
+            serial = self.serial
+
+        memory_gib: float | None | Unset
+        if isinstance(self.memory_gib, Unset):
+            memory_gib = UNSET
+        else:
+            memory_gib = self.memory_gib
+
+        field_dict: dict[str, Any] = {}
+
+        field_dict.update(
+            {
+                "identity": identity,
+                "kind": kind,
+                "address": address,
+            }
+        )
+        if model is not UNSET:
+            field_dict["model"] = model
+        if serial is not UNSET:
+            field_dict["serial"] = serial
+        if memory_gib is not UNSET:
+            field_dict["memory_gib"] = memory_gib
+
+        return field_dict
+
+    @classmethod
+    def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        d = dict(src_dict)
+        identity = d.pop("identity")
+
+        kind = check_device_kind(d.pop("kind"))
+
+        address = d.pop("address")
+
+        def _parse_model(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        model = _parse_model(d.pop("model", UNSET))
+
+        def _parse_serial(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        serial = _parse_serial(d.pop("serial", UNSET))
+
+        def _parse_memory_gib(data: object) -> float | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(float | None | Unset, data)
+
+        memory_gib = _parse_memory_gib(d.pop("memory_gib", UNSET))
+
+        host_device = cls(
+            identity=identity,
+            kind=kind,
+            address=address,
+            model=model,
+            serial=serial,
+            memory_gib=memory_gib,
+        )
+
+        return host_device

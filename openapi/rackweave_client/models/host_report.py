@@ -1,0 +1,109 @@
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from attrs import define as _attrs_define
+
+from ..types import UNSET, Unset
+
+if TYPE_CHECKING:
+    from ..models.host_answer import HostAnswer
+    from ..models.host_device import HostDevice
+
+
+T = TypeVar("T", bound="HostReport")
+
+
+@_attrs_define
+class HostReport:
+    """What a host has now, and its answer to the last task if it had one.
+
+    Attributes:
+        instance (str): New each time that the agent starts.
+        version (str):
+        devices (list[HostDevice]):
+        answer (HostAnswer | None | Unset):
+    """
+
+    instance: str
+    version: str
+    devices: list[HostDevice]
+    answer: HostAnswer | None | Unset = UNSET
+
+    def to_dict(self) -> dict[str, Any]:
+        from ..models.host_answer import HostAnswer  # noqa: PLC0415
+
+        instance = self.instance
+
+        version = self.version
+
+        devices = []
+        for devices_item_data in self.devices:
+            devices_item = devices_item_data.to_dict()
+            devices.append(devices_item)
+
+        answer: dict[str, Any] | None | Unset
+        if isinstance(self.answer, Unset):
+            answer = UNSET
+        elif isinstance(self.answer, HostAnswer):
+            answer = self.answer.to_dict()
+        else:
+            answer = self.answer
+
+        field_dict: dict[str, Any] = {}
+
+        field_dict.update(
+            {
+                "instance": instance,
+                "version": version,
+                "devices": devices,
+            }
+        )
+        if answer is not UNSET:
+            field_dict["answer"] = answer
+
+        return field_dict
+
+    @classmethod
+    def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        from ..models.host_answer import HostAnswer  # noqa: PLC0415
+        from ..models.host_device import HostDevice  # noqa: PLC0415
+
+        d = dict(src_dict)
+        instance = d.pop("instance")
+
+        version = d.pop("version")
+
+        devices = []
+        _devices = d.pop("devices")
+        for devices_item_data in _devices:
+            devices_item = HostDevice.from_dict(devices_item_data)
+
+            devices.append(devices_item)
+
+        def _parse_answer(data: object) -> HostAnswer | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, dict):
+                    raise TypeError()
+                answer_type_0 = HostAnswer.from_dict(data)
+
+                return answer_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(HostAnswer | None | Unset, data)
+
+        answer = _parse_answer(d.pop("answer", UNSET))
+
+        host_report = cls(
+            instance=instance,
+            version=version,
+            devices=devices,
+            answer=answer,
+        )
+
+        return host_report

@@ -1,0 +1,64 @@
+"""Removing cards from the PCI bus and rescanning it, without ever hanging the agent."""
+
+import subprocess
+from pathlib import Path
+
+import psutil
+
+from rackweave.agent.host.pci import Function
+
+_NAME = "rackweave-pci-write"
+
+
+class BusError(Exception):
+    """The message is written to follow a card's name."""
+
+
+class Bus:
+    """A write that meets a busy device blocks for good, and holds a lock that all others need.
+
+    So each is made by a child with a deadline, and none is begun while another is stuck. A stuck
+    child is found by its name, which also works after the agent has been restarted.
+    """
+
+    def __init__(self, root: Path, seconds: float = 30) -> None:
+        self._root = root
+        self._seconds = seconds
+        self._children: list[subprocess.Popen[bytes]] = []
+
+    def remove(self, function: Function) -> None:
+        if function.path.exists():
+            self._write(function.path / "remove")
+        if function.path.exists():
+            raise BusError(f"is still at {function.address} after its removal")
+
+    def rescan(self) -> None:
+        self._write(self._root / "sys/bus/pci/rescan")
+
+    def stuck_write(self) -> str | None:
+        self._children = [child for child in self._children if child.poll() is None]
+        for process in psutil.process_iter(["cmdline"]):
+            command = process.info["cmdline"] or []
+            if command[3:4] == [_NAME] and Path(command[-1]).is_relative_to(self._root):
+                return str(command[-1])
+        return None
+
+    def _write(self, path: Path) -> None:
+        if stuck := self.stuck_write():
+            raise BusError(
+                f"cannot be moved: a write to {stuck} hangs, and the host needs a reboot"
+            )
+        child = subprocess.Popen(
+            ["sh", "-c", 'echo 1 > "$1"', _NAME, path],
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+        )
+        self._children.append(child)
+        try:
+            _, said = child.communicate(timeout=self._seconds)
+        except subprocess.TimeoutExpired:
+            raise BusError(
+                f"cannot be moved: a write to {path} hangs, and the host needs a reboot"
+            ) from None
+        if child.returncode:
+            raise BusError(f"cannot be moved: {said.decode(errors='replace').strip()}")

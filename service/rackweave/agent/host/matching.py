@@ -1,0 +1,71 @@
+"""Which of the host's cards are the devices that the fabric says it attached."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+from rackweave.agent.host.cards import Card
+from rackweave.domain.host_checks import ExpectedDevice, HostTask
+
+
+@dataclass(frozen=True)
+class Match:
+    cards: list[Card] = field(default_factory=list)
+    """One, or all of a group that cannot be told apart. Empty if it is not there."""
+    complete: bool = True
+    """False if its group has fewer cards than devices."""
+    by_elimination: bool = False
+    doubt: str | None = None
+    """Set if it may be any of several cards, some of which are not ours."""
+
+
+def _plain(serial: str | None) -> str:
+    return re.sub(r"[^0-9a-z]", "", (serial or "").lower())
+
+
+def match(task: HostTask, cards: list[Card]) -> dict[str, Match]:
+    """By serial; else by what was matched before; else by being new since the baseline."""
+    found: dict[str, Match] = {}
+    asked = Counter((device.kind, _plain(device.serial)) for device in task.devices)
+    for device in task.devices:
+        serial = _plain(device.serial)
+        same = [
+            card for card in cards if card.kind is device.kind and _plain(card.serial) == serial
+        ]
+        if serial and len(same) == 1 and asked[device.kind, serial] == 1:
+            found[device.id] = Match(same)
+
+    def unmatched() -> list[Card]:
+        taken = {card.main.address for each in found.values() for card in each.cards}
+        return [card for card in cards if card.main.address not in taken]
+
+    left = unmatched()
+    known = [device for device in task.devices if device.id not in found and device.identities]
+    for device in known:
+        group = [card for card in left if card.identity in device.identities]
+        peers = sum(other.identities == device.identities for other in known)
+        found[device.id] = Match(group, complete=len(group) >= peers)
+
+    left = unmatched()
+    strangers = [device for device in task.devices if device.id not in found]
+    return found | {
+        device.id: _eliminate(device, strangers, left, task.baseline) for device in strangers
+    }
+
+
+def _eliminate(
+    device: ExpectedDevice,
+    strangers: list[ExpectedDevice],
+    left: list[Card],
+    baseline: list[str] | None,
+) -> Match:
+    peers = sum(other.kind is device.kind for other in strangers)
+    new = [
+        card for card in left if card.kind is device.kind and card.identity not in (baseline or ())
+    ]
+    # With no baseline, a lone drive might be the boot disk.
+    if len(new) > peers or (new and baseline is None):
+        return Match(
+            doubt=f"cannot be told from the host's other {device.kind} devices: no serial matches"
+        )
+    return Match(new, complete=len(new) == peers, by_elimination=True)

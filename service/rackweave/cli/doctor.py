@@ -1,0 +1,83 @@
+"""doctor: what is wrong on this host, in plain words."""
+
+import importlib.util
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import typer
+
+from rackweave.agent.host import checks, usage
+from rackweave.agent.host.bus import Bus
+from rackweave.agent.host.cards import Scanner
+from rackweave.cli import output
+from rackweave.cli.exits import Unsuccessful
+from rackweave.cli.options import AsJson, connect
+from rackweave.domain.access import Role
+from rackweave.domain.errors import Refusal
+from rackweave.domain.inventory import DeviceKind
+from rackweave.remote import Json, RemoteError
+
+app = typer.Typer()
+
+HOST_ROOT = Path("/")
+
+
+def _said(level: str, subject: str, message: str) -> Json:
+    return {"level": level, "subject": subject, "message": message}
+
+
+@app.command()
+def doctor(as_json: AsJson = False) -> None:
+    """Check this host's devices and its agent's set-up. Changes nothing; run it as root."""
+    findings = [*_set_up(), *examine(Scanner(HOST_ROOT))]
+    if as_json:
+        output.print_json(findings)
+    else:
+        for found in findings:
+            output.say(f"{found['level']:<8} {found['subject']} {found['message']}")
+    if problems := sum(found["level"] == "problem" for found in findings):
+        raise Unsuccessful(f"found {problems} problem{'s' if problems > 1 else ''}")
+
+
+def _set_up() -> Iterator[Json]:
+    if os.geteuid() != 0:
+        yield _said(
+            "warning", "this user", "is not root, so it cannot see who uses a device, or remove one"
+        )
+    if importlib.util.find_spec("torch") is None:
+        yield _said("warning", "PyTorch", "is missing; benchmarks need Rackweave's `train` extra")
+    try:
+        remote = connect()
+        me = remote.call("GET", "whoami")
+    except (Refusal, RemoteError) as error:
+        yield _said("problem", "the service", f"cannot be used: {error}")
+        return
+    if me["role"] == Role.AGENT:
+        yield _said(
+            "ok",
+            "the service",
+            f"at {remote.url} knows this host as {me['host']} in {me['fabric']}",
+        )
+    else:
+        yield _said(
+            "warning", "the token", f"has the role {me['role']}; the agent needs one for its host"
+        )
+
+
+def examine(scanner: Scanner) -> Iterator[Json]:
+    if stuck := Bus(scanner.root).stuck_write():
+        yield _said("problem", "the PCI bus", f"is stuck in a write to {stuck}; reboot the host")
+    cards = scanner.scan(fresh=True)
+    several_gpus = sum(card.kind is DeviceKind.GPU for card in cards) > 1
+    for card in cards:
+        name = " ".join(filter(None, (card.kind, card.model, f"({card.identity})")))
+        problems, warnings = checks.problems(card), checks.link_warnings(card)
+        if several_gpus and card.kind is DeviceKind.GPU:
+            # Only warnings here: they matter to a composition that asks for peer-to-peer.
+            warnings += [sentence for found in checks.peer_to_peer(card) for sentence in found]
+        yield from (_said("problem", name, problem) for problem in problems)
+        yield from (_said("warning", name, warning) for warning in warnings)
+        if not problems:
+            yield _said("ok", name, f"works, at {card.main.address}")
+        yield from (_said("in use", name, user) for user in usage.users(scanner.root, card))

@@ -1,0 +1,62 @@
+"""Taking over a machine that someone else composed, with no change to the fabric."""
+
+from collections import Counter
+
+from rackweave.control import compositions, events, fabrics, intent, lookup, views
+from rackweave.domain.access import Principal, Role
+from rackweave.domain.compositions import AdoptionSpec, Composition, DeviceRequest, Shape
+from rackweave.domain.errors import Code, Refusal
+from rackweave.domain.inventory import DeviceKind
+from rackweave.domain.states import CompositionState, HostState
+from rackweave.store import inventory, tables
+from rackweave.store.transaction import Tx
+
+
+def adopt(tx: Tx, who: Principal, spec: AdoptionSpec) -> Composition:
+    who.require(Role.ADMIN)
+    project = compositions.project_with_name_free(tx, who, spec.project, spec.name)
+    found = lookup.host(tx, spec.host, lookup.fabric_id(tx, spec.fabric), "host")
+    fabric = tx.lock(tables.fabrics, found.fabric_id)
+    host = inventory.host(tx, found.id)
+    devices = [d for d in inventory.devices_of(tx, fabric.id) if d.attached_host_id == host.id]
+    if host.state != HostState.FOREIGN or not any(not device.built_in for device in devices):
+        message = f"{host.name} is {host.state}; only a foreign host with devices can be adopted"
+        raise Refusal.of_field("host", message, Code.WRONG_STATE)
+    for device in devices:
+        # Where the host itself is nobody's, a foreign device is one that other hosts use too.
+        if device.node_id or (device.is_foreign and not host.is_foreign):
+            message = f"{device.name} is shared, or is held by a composition; it cannot be adopted"
+            raise Refusal.of_field("host", message, Code.IN_USE)
+
+    counts = Counter((device.kind, device.model) for device in devices)
+    lines = [DeviceRequest(kind=kind, model=model, count=n) for (kind, model), n in counts.items()]
+    shape = Shape(devices=lines, p2p=host.p2p, mix_gpu_models=False)
+    composition, (node_id,) = compositions.insert(
+        tx, who, spec.name, project, shape, fabric, [host]
+    )
+    claims = [
+        {
+            "device_id": d.id,
+            "node_id": node_id,
+            "committed": True,
+            "needs_erase": d.kind == DeviceKind.NVME,
+        }
+        for d in devices
+    ]
+    tx.insert_all(tables.claims, claims)
+    tx.update_all(tables.devices, [device.id for device in devices], is_foreign=False)
+    tx.update(tables.hosts, host.id, is_foreign=False)
+    intent.pursue(
+        tx,
+        composition,
+        CompositionState.COMPOSING,
+        committed_shape=composition.shape,
+        tentative=False,
+    )
+    # As it is, so that the driver is asked for nothing.
+    tx.update(tables.nodes, node_id, adopted=True, machine=host.machine, p2p=host.p2p, applied=True)
+    fabrics.look_again(tx, fabric)  # A look that is under way still takes the machine for foreign.
+    names = {host.name: sorted(device.name for device in devices)}
+    message = f"adopted {host.name} with {len(devices)} devices"
+    events.record(tx, who, "composition.adopted", composition, message, devices=names)
+    return views.composition(tx, composition.id)

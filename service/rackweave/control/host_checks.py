@@ -1,0 +1,76 @@
+"""Asking a host to verify or quiesce, as part of a node's convergence.
+
+A question and its answer are kept on the node, so they survive restarts on either side.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rackweave.control.device_states import is_in_place
+from rackweave.domain.host_checks import ExpectedDevice, HostAction, HostAnswer, HostTask
+from rackweave.domain.ids import new_id
+from rackweave.domain.states import Health
+from rackweave.store import tables
+from rackweave.store.transaction import Row, Tx
+
+
+@dataclass(frozen=True)
+class Verdict:
+    problems: dict[str, str]
+    """By device id, in words that follow its name."""
+    warnings: list[str]
+    summary: str
+
+
+def ask(tx: Tx, node: Row, action: HostAction, devices: Sequence[Row]) -> Verdict | None:
+    """The host's verdict, or None while the question is still with the host."""
+    if node.task is None or node.task["action"] != action:
+        task = HostTask(
+            id=new_id("tsk"),
+            action=action,
+            devices=[_expected(device) for device in devices if _concerns(action, device)],
+            baseline=node.baseline,
+            p2p=node.p2p,
+        )
+        tx.update(tables.nodes, node.id, task=task.model_dump(mode="json"), answer=None)
+        tx.announce(node.host_id)
+        return None
+    if node.answer is None:
+        return None
+    findings = {found.device_id: found for found in HostAnswer.model_validate(node.answer).findings}
+    problems, warnings, named = {}, [], []
+    for asked in HostTask.model_validate(node.task).devices:
+        found = findings.get(asked.id)
+        if found is None or found.problems:
+            problems[asked.id] = "; ".join(found.problems) if found else "was not checked"
+            named.append(f"{asked.name} {problems[asked.id]}")
+        if found and found.identities:
+            tx.update(tables.claims, asked.id, identities=found.identities)
+        warnings += [f"{asked.name} {warning}" for warning in (found.warnings if found else ())]
+    more = f"; and {len(named) - 4} more" if named[4:] else ""
+    return Verdict(problems, warnings, "; ".join(named[:4]) + more)
+
+
+def note_baseline(tx: Tx, node: Row, host: Row, devices: Sequence[Row]) -> None:
+    """Before the first attach, so that a device with no usable serial shows by being new."""
+    nothing_yet = not any(is_in_place(device) and not device.built_in for device in devices)
+    if node.baseline is None and host.agent_inventory is not None and nothing_yet:
+        identities = [device["identity"] for device in host.agent_inventory]
+        tx.update(tables.nodes, node.id, baseline=identities)
+
+
+def _concerns(action: HostAction, device: Row) -> bool:
+    if action is HostAction.QUIESCE:
+        return is_in_place(device)  # Those that stay too, to tell them from those that go.
+    return bool(device.wanted and is_in_place(device) and device.health != Health.FAILED)
+
+
+def _expected(device: Row) -> ExpectedDevice:
+    return ExpectedDevice(
+        id=device.id,
+        name=device.name,
+        kind=device.kind,
+        serial=device.serial,
+        identities=[device.host_identity] if device.host_identity else device.identities or [],
+        leaving=not device.wanted and not device.built_in,
+    )

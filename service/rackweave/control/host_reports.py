@@ -1,0 +1,119 @@
+"""Use cases for what a host's agent says about its devices."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from itertools import count
+
+from rackweave.control import access, agents, device_states, events, intent, lookup, settling
+from rackweave.control.signals import RECONCILER
+from rackweave.domain.access import Principal
+from rackweave.domain.host_checks import HostDevice, HostOrders, HostReport, HostTask
+from rackweave.domain.ids import new_id
+from rackweave.domain.inventory import Capabilities, DeviceKind
+from rackweave.domain.states import CompositionState, DeviceState, Health
+from rackweave.store import compositions, inventory, tables
+from rackweave.store.transaction import Row, Tx
+
+
+def record(tx: Tx, who: Principal, report: HostReport, patience: timedelta) -> None:
+    host_id = agents.own_host(who)
+    fabric = tx.lock(tables.fabrics, lookup.host(tx, host_id, None).fabric_id)
+    host = inventory.host(tx, host_id)
+    seen = [device.model_dump(mode="json") for device in report.devices]
+    agents.heard_from(
+        tx, host_id, report.version, patience, inventory=seen, instance=report.instance
+    )
+    if Capabilities(**fabric.capabilities).simulated:
+        return  # The agent's machine is not the host that the fabric describes.
+    node = compositions.node_on(tx, host_id)
+    if node is None or node.due_at is None:
+        _record_built_in(tx, who, host, report.devices)
+    if node is None:
+        return
+    composition = tx.lock(tables.compositions, node.composition_id)
+    if report.answer and node.task and node.task["id"] == report.answer.task_id:
+        tx.update(tables.nodes, node.id, answer=report.answer.model_dump(mode="json"))
+    if node.due_at is None:
+        _verify_again_if_in_doubt(
+            tx, composition, node, report, host.agent_instance != report.instance
+        )
+    elif report.answer or not agents.is_online(tx, host):
+        compositions.hasten(tx, node_id=node.id)
+        tx.announce(RECONCILER)
+
+
+def orders(tx: Tx, who: Principal) -> HostOrders:
+    access.require_unrevoked(tx, who)
+    node = compositions.node_on(tx, agents.own_host(who))
+    waiting = node and node.task and node.answer is None and node.due_at is not None
+    return HostOrders(task=HostTask.model_validate(node.task) if node and waiting else None)
+
+
+def _verify_again_if_in_doubt(
+    tx: Tx, composition: Row, node: Row, report: HostReport, restarted: bool
+) -> None:
+    devices = inventory.devices_claimed_by(tx, [node.id])
+    if composition.state == CompositionState.READY:
+        known = {identity for device in devices for identity in device.identities or ()}
+        lost = known - {device.identity for device in report.devices}
+        in_doubt = bool(restarted or lost or not node.verified)
+    else:
+        # A reboot often mends what a host complained of. What the fabric shows is left alone.
+        in_place = all(map(device_states.is_in_place, devices))
+        complained = any(device.fault for device in devices)
+        in_doubt = (
+            composition.state == CompositionState.DEGRADED and restarted and complained and in_place
+        )
+    if in_doubt:
+        intent.verify_again(tx, composition)
+
+
+def _record_built_in(tx: Tx, who: Principal, host: Row, seen: Sequence[HostDevice]) -> None:
+    """A GPU is built in if the host has it and, beyond doubt, the fabric did not give it."""
+    known = [d for d in inventory.devices_of(tx, host.fabric_id) if d.kind == DeviceKind.GPU]
+    own = {d.host_identity: d for d in known if d.host_identity and d.attached_host_id == host.id}
+    pooled = [d for d in known if not d.host_identity]
+    serials = {d.serial for d in pooled if d.serial}
+    matched = {identity for d in pooled for identity in d.identities or ()}
+    gpus = {
+        d.identity: d for d in seen if d.kind is DeviceKind.GPU and d.identity.startswith("GPU-")
+    }
+    built_in = {i: d for i, d in gpus.items() if i not in matched and d.serial not in serials}
+    here = {d.serial for d in gpus.values()} - {None}
+    sure = all(d.identities or d.serial in here for d in pooled if d.attached_host_id == host.id)
+
+    changed = []
+    for identity, row in own.items():
+        health = Health.OK if identity in built_in else Health.MISSING
+        if health != row.health:
+            tx.update(tables.devices, row.id, health=health)
+            events.record(
+                tx, who, "device.health_changed", row, f"health went from {row.health} to {health}"
+            )
+            changed.append(row.id)
+    taken = {device.name for device in known}
+    names = (name for n in count() if (name := f"{host.name}.gpu{n}") not in taken)
+    for identity, gpu in built_in.items():
+        if sure and identity not in own:
+            changed.append(new_id("dev"))
+            tx.insert(
+                tables.devices,
+                id=changed[-1],
+                fabric_id=host.fabric_id,
+                ref=f"{host.ref}/{identity}",
+                name=next(names),
+                kind=DeviceKind.GPU,
+                model=gpu.model or "unknown",
+                serial=gpu.serial,
+                memory_gib=gpu.memory_gib,
+                health=Health.OK,
+                attached_host_id=host.id,
+                is_foreign=False,
+                built_in=True,
+                host_identity=identity,
+                state=DeviceState.FREE,
+            )
+            events.record(tx, who, "host.gpu_found", host, f"has a built-in {gpu.model or 'GPU'}")
+    device_states.restate(tx, changed)
+    if changed and host.composition_id:
+        settling.reassess(tx, host.composition_id)

@@ -1,0 +1,126 @@
+"""Use cases that change a live composition's devices: resizing, and repair with spares."""
+
+from collections.abc import Sequence
+
+from rackweave.control import (
+    benchmarks,
+    compositions,
+    device_states,
+    events,
+    intent,
+    lookup,
+    planning,
+    views,
+)
+from rackweave.domain.access import WRITERS, Principal
+from rackweave.domain.compositions import Composition, CompositionUpdate, DeviceRequest, Shape
+from rackweave.domain.errors import Code, Refusal
+from rackweave.domain.states import CompositionState, can_move
+from rackweave.store import compositions as stored
+from rackweave.store import inventory, tables
+from rackweave.store.transaction import Row, Tx
+
+
+def resize(
+    tx: Tx, who: Principal, target: compositions.Target, update: CompositionUpdate
+) -> Composition:
+    who.require(*WRITERS)
+    composition = compositions.lock(tx, who, target)
+    if not can_move(composition.state, CompositionState.COMPOSING):
+        message = f"composition {composition.name} is {composition.state}, and cannot be changed"
+        raise Refusal(Code.WRONG_STATE, message)
+    changes = update.model_dump(exclude_none=True)
+    policy = {
+        name: changes.pop(name) for name in ("allow_power_cycle", "auto_repair") if name in changes
+    }
+    if policy:
+        tx.update(tables.compositions, composition.id, **policy, updated_at=tx.now)
+        said = ", ".join(f"{name} {'on' if on else 'off'}" for name, on in policy.items())
+        events.record(tx, who, "composition.updated", composition, said, **policy)
+    if changes:
+        shape = Shape.model_validate({**composition.shape, **changes})
+        composition = stored.get(tx, composition.id)
+        _reshape(tx, who, composition, shape, target, "resize", replan=update.devices is not None)
+    return views.composition(tx, composition.id)
+
+
+def repair(tx: Tx, who: Principal, target: compositions.Target) -> Composition:
+    who.require(*WRITERS)
+    composition = compositions.lock(tx, who, target)
+    if composition.state != CompositionState.DEGRADED:
+        message = f"composition {composition.name} is {composition.state}, not degraded"
+        raise Refusal(Code.WRONG_STATE, message)
+    _reshape(tx, who, composition, _with_spares(tx, composition), target, "repair")
+    return views.composition(tx, composition.id)
+
+
+def repair_by_policy(tx: Tx, fabric_id: str) -> None:
+    """After each observation, since a spare may have come free. A failed repair is not repeated."""
+    for row in stored.wanting_repair(tx, fabric_id):
+        composition = tx.lock(tables.compositions, row.id)
+        try:
+            _reshape(
+                tx,
+                None,
+                composition,
+                _with_spares(tx, composition),
+                compositions.Target(row.id),
+                "repair",
+            )
+        except Refusal:
+            continue  # No spare, or a job is running. It is refused before anything is written.
+
+
+def _with_spares(tx: Tx, composition: Row) -> Shape:
+    """Its shape, with each broken device that was asked for by name replaced by its like."""
+    node_ids = [node.id for node in stored.nodes_of(tx, composition.id)]
+    broken = {
+        d.id: d for d in inventory.devices_claimed_by(tx, node_ids) if device_states.trouble(d)
+    }
+    shape = Shape.model_validate(composition.shape)
+    lines = [
+        DeviceRequest(kind=device.kind, model=device.model, count=1)
+        if (device := broken.get(line.device))
+        else line
+        for line in shape.devices
+    ]
+    return shape.model_copy(update={"devices": lines})
+
+
+def _reshape(
+    tx: Tx,
+    who: Principal | None,
+    composition: Row,
+    shape: Shape,
+    target: compositions.Target,
+    word: str,
+    replan: bool = True,
+) -> None:
+    nodes = stored.nodes_of(tx, composition.id)
+    fabric = lookup.fabric(tx, nodes[0].fabric_id)
+    held = inventory.devices_claimed_by(tx, [node.id for node in nodes])
+    choice = planning.choose_again(tx, shape, fabric, nodes) if replan else None
+    wanted = choice.placement.device_ids if choice else {d.id for d in held if d.wanted}
+
+    in_place = {device.id for device in held if device_states.is_in_place(device)}
+    power_cycles = wanted != in_place and intent.needs_power_cycle(tx, composition, nodes)
+    loses_p2p = shape.p2p is False and any(node.p2p for node in nodes)
+    if power_cycles or loses_p2p or _gives_up_devices(held, wanted):
+        benchmarks.make_way(tx, who, composition, "changed", target.force)
+    if choice:
+        intent.claim(tx, composition.id, choice)
+    intent.pursue(
+        tx,
+        composition,
+        CompositionState.COMPOSING,
+        shape=(choice.shape if choice else shape).model_dump(mode="json"),
+        tentative=True,
+        rolled_back=False,
+        reason=None,
+        ignore_agent=target.ignore_agent,
+    )
+    compositions.record_request(tx, who, f"composition.{word}_requested", composition)
+
+
+def _gives_up_devices(held: Sequence[Row], wanted: set[str]) -> bool:
+    return any(device.committed and device.id not in wanted for device in held)

@@ -1,0 +1,88 @@
+"""The messages by which a host vouches for its devices, and lets go of them.
+
+An *identity* is what a host knows a device by wherever it appears: a GPU's UUID, a drive's
+serial, a NIC's permanent address. Indexes and device files are not identities.
+"""
+
+from enum import StrEnum
+from typing import Annotated
+
+from pydantic import Field
+
+from rackweave.domain.inventory import DeviceKind
+from rackweave.domain.values import Input, Line, Size, View
+
+Sentences = Annotated[list[Annotated[str, Field(max_length=1000)]], Field(max_length=20)]
+
+
+class HostDevice(Input):
+    """A PCI device that a host really has."""
+
+    identity: Line
+    kind: DeviceKind
+    address: Line = Field(description="Its PCI address at this moment.")
+    model: Line | None = None
+    serial: Line | None = None
+    memory_gib: Size | None = None
+
+
+class HostAction(StrEnum):
+    VERIFY = "verify"
+    QUIESCE = "quiesce"
+
+
+class ExpectedDevice(View):
+    """A device that the fabric shows attached to the host."""
+
+    id: str
+    name: str
+    kind: DeviceKind
+    serial: str | None
+    identities: list[str] = Field(
+        description="What the host matched it to before. Several, for devices that arrived "
+        "together and cannot be told apart."
+    )
+    leaving: bool = Field(description="For `quiesce`: it is about to be detached.")
+
+
+class HostTask(View):
+    """Something for the host to do. Doing it twice is safe."""
+
+    id: str
+    action: HostAction
+    devices: list[ExpectedDevice]
+    baseline: list[str] | None = Field(
+        description="The identities that the host had before any of these came, if that is known."
+    )
+    p2p: bool
+
+
+class Finding(Input):
+    """What the host made of one expected device."""
+
+    device_id: Line
+    identities: list[Line] = Field(default_factory=list, max_length=4096)
+    problems: Sentences = Field(default_factory=list, description="Any of these fails the task.")
+    warnings: Sentences = Field(default_factory=list)
+
+
+class HostAnswer(Input):
+    """The outcome of a task."""
+
+    task_id: Line
+    findings: list[Finding] = Field(max_length=4096)
+
+
+class HostReport(Input):
+    """What a host has now, and its answer to the last task if it had one."""
+
+    instance: Line = Field(description="New each time that the agent starts.")
+    version: Line
+    devices: list[HostDevice] = Field(max_length=4096)
+    answer: HostAnswer | None = None
+
+
+class HostOrders(View):
+    """The answer to a host's report."""
+
+    task: HostTask | None

@@ -1,0 +1,87 @@
+"""What drivers that speak HTTP have in common: their settings, their client and their errors."""
+
+import re
+import ssl
+from typing import Annotated, Any, Self
+
+import httpx
+from pydantic import AfterValidator, Field, model_validator
+
+from rackweave.domain.errors import FieldProblem
+from rackweave.domain.values import Input, Line
+from rackweave.drivers.base import DriverContext
+from rackweave.drivers.credentials import SecretRef
+from rackweave.drivers.errors import FabricTimeout, FabricUnavailable
+
+_LARGEST_REPLY = 32 * 2**20
+
+
+def _check_url(text: str) -> str:
+    try:
+        url = httpx.URL(text)
+    except httpx.InvalidURL:
+        url = httpx.URL()
+    if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > 65_535:
+        raise ValueError("must look like https://HOST:PORT")
+    if url.userinfo or url.query or url.fragment:
+        raise ValueError("must hold no user, password or query; see `username` and `password`")
+    return text
+
+
+class HttpConfig(Input):
+    url: Annotated[Line, AfterValidator(_check_url)]
+    username: Line | None = None
+    password: SecretRef | None = None
+    ca_cert: SecretRef | None = None
+    timeout_seconds: Annotated[float, Field(gt=0, le=3600)] = 60
+    task_seconds: Annotated[float, Field(gt=0, le=86_400)] = 300
+
+    @property
+    def address(self) -> str:
+        """The same for every way of writing one fabric manager's URL."""
+        url = httpx.URL(self.url)
+        prefix = re.sub(r"(/liqid/api/v2|/redfish/v1)?/*$", "", url.path)
+        return f"{url.host}:{url.port or url.scheme}{prefix}"
+
+    @model_validator(mode="after")
+    def _has_both_or_neither(self) -> Self:
+        if (self.username is None) != (self.password is None):
+            missing = "username" if self.username is None else "password"
+            raise FieldProblem("username and password go together", missing)
+        return self
+
+
+def open_client(config: HttpConfig, context: DriverContext) -> httpx.Client:
+    """It follows no redirect and uses no proxy, so credentials go to the configured host alone."""
+    verify: ssl.SSLContext | bool = False
+    if httpx.URL(config.url).scheme == "https":
+        try:
+            pem = context.secret(config.ca_cert) if config.ca_cert else None
+            verify = ssl.create_default_context(cadata=pem)
+        except (ssl.SSLError, ValueError, TypeError):
+            raise FabricUnavailable("ca_cert does not hold a PEM certificate") from None
+    timeout = httpx.Timeout(config.timeout_seconds, connect=min(config.timeout_seconds, 10))
+    return httpx.Client(verify=verify, timeout=timeout, trust_env=False)
+
+
+def send(client: httpx.Client, method: str, url: httpx.URL | str, **options: Any) -> httpx.Response:
+    """One request. Any status is returned; the lack of a reply is raised."""
+    what = f"{method} {httpx.URL(url).path}"
+    try:
+        with client.stream(method, url, **options) as reply:
+            body = bytearray()
+            for chunk in reply.iter_bytes():
+                body += chunk
+                if len(body) > _LARGEST_REPLY:
+                    raise FabricUnavailable(
+                        f"the reply to {what} is over {_LARGEST_REPLY >> 20} MiB"
+                    )
+    except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+        raise FabricUnavailable(f"cannot connect to {httpx.URL(url).host}: {error}") from None
+    except (httpx.RequestError, httpx.InvalidURL) as error:
+        # By type only: the message may quote a header.
+        raise FabricTimeout(f"no reply to {what} ({type(error).__name__})") from None
+    headers = [(k, v) for k, v in reply.headers.raw if k.lower() != b"content-encoding"]
+    return httpx.Response(
+        reply.status_code, headers=headers, content=bytes(body), request=reply.request
+    )

@@ -1,0 +1,196 @@
+"""A director's calls over HTTP. None of them is fabric-wide."""
+
+from functools import cached_property
+
+from rackweave.director import Group, Machine, Refused, Survey, Unavailable
+from rackweave.drivers.base import DriverContext
+from rackweave.drivers.liqid import values
+from rackweave.drivers.liqid.config import LiqidConfig
+from rackweave.drivers.liqid.session import Session, task_state
+from rackweave.drivers.liqid.values import Item
+
+KINDS = {
+    "compute": "compute",
+    "gpu": "gpu",
+    "target/ssd": "storage",
+    "ethernet_link": "network",
+    "infiniband_link": "network",
+    "fibrechannel_link": "network",
+    "fpga": "fpga",
+    "mem": "memory",
+}
+
+
+def kind_of(status: Item) -> str | None:
+    """The word for a device in paths; None for what cannot be composed, such as a switch."""
+    return KINDS.get(str(status.get("device_type")).lower())
+
+
+class LiqidClient:
+    """Bodies are whole objects as last read, so `survey` comes before any change."""
+
+    def __init__(self, config: LiqidConfig, context: DriverContext) -> None:
+        self.session = Session(config, context)
+        self._config = config
+        self._context = context
+        self.statuses: dict[str, Item] = {}
+        self._groups: dict[int, Item] = {}
+        self._machines: dict[int, Item] = {}
+
+    def survey(self) -> Survey:
+        items = self.session.items
+        self.statuses = {values.required_text(s, "name"): s for s in items("status") if kind_of(s)}
+        self._groups = {values.required_number(g, "grp_id"): g for g in items("group")}
+        self._machines = {values.required_number(m, "mach_id"): m for m in items("machine")}
+        groups = {
+            n: Group(id=n, name=values.required_text(g, "group_name"))
+            for n, g in self._groups.items()
+        }
+        machines = {n: _machine(item) for n, item in self._machines.items()}
+        if any(machine.group not in groups for machine in machines.values()):
+            raise Unavailable("the director lists a machine without its group")
+        # Directors differ on whether a group's list includes its machines' devices, so ask both.
+        for group in groups.values():
+            for held in items("predevice", grp_id=group.id):
+                machine = machines.get(values.number(held.get("mach_id")) or 0)
+                (machine.devices if machine else group.free).add(values.required_text(held, "name"))
+        for machine in machines.values():
+            for held in items("predevice", grp_id=machine.group, mach_id=machine.id):
+                if values.number(held.get("mach_id")) == machine.id:
+                    machine.devices.add(values.required_text(held, "name"))
+            groups[machine.group].free -= machine.devices
+        for group in groups.values():
+            group.free &= self.statuses.keys()
+        return Survey(list(groups.values()), list(machines.values()))
+
+    def create_group(self, name: str) -> Group:
+        number = self._value("group/nextid")
+        body = {"grp_id": number, "group_name": name, "fabr_id": self._fabric_id, "pod_id": -1}
+        self._groups[number] = self._created("group", body)
+        return Group(id=number, name=name)
+
+    def edit_pool(self, group: int) -> None:
+        self._pool("edit", group)
+
+    def add_to_group(self, group: int, device: str) -> None:
+        self._predevice("POST", group, device)
+
+    def remove_from_group(self, group: int, device: str) -> None:
+        self._predevice("DELETE", group, device)
+
+    def finish_pool_edit(self, group: int) -> None:
+        self._pool("done", group)
+
+    def cancel_pool_edit(self, group: int) -> None:
+        self._pool("cancel", group)
+
+    def create_machine(self, group: int, name: str) -> Machine:
+        number = self._value("machine/nextid")
+        body = {"mach_id": number, "mach_name": name, "grp_id": group, "fabr_id": self._fabric_id}
+        self._machines[number] = self._created("machine", body)
+        return Machine(id=number, name=name, group=group)
+
+    def delete_machine(self, machine: int) -> None:
+        self.session.change("DELETE", f"machine/{machine}")
+
+    def edit_fabric(self, machine: int) -> None:
+        self.session.change("POST", "fabric/edit", self._reread(machine))
+
+    def connect(self, machine: int, device: str) -> None:
+        self._relate("POST", machine, device)
+
+    def disconnect(self, machine: int, device: str) -> None:
+        self._relate("DELETE", machine, device)
+
+    def reprogram(self, machine: int) -> None:
+        self.session.change("POST", "fabric/reprogram", self._machines[machine])
+
+    def cancel_fabric_edit(self, machine: int) -> None:
+        self.session.change("POST", "fabric/edit/cancel", self._reread(machine))
+
+    def set_p2p(self, machine: int, on: bool) -> None:
+        body = {**self._reread(machine), "p2p": "on" if on else "off"}
+        self.session.change("POST", "machine/p2p", body)
+
+    def set_power(self, machine: int, on: bool) -> None:
+        group = values.required_number(self._machines[machine], "grp_id")
+        self.session.change("PUT", f"power/{'start' if on else 'shutdown'}/{group}/{machine}")
+        if not on:
+            self._context.pause(self._config.power_off_seconds)  # No call says when it is down.
+
+    def begin_erase(self, device: str) -> None:
+        self.session.change("PUT", f"device/{self._dev_id(device)}")
+
+    def erase_state(self, device: str) -> str | None:
+        """Of the drive's latest erase, whoever began it; None if the director knows of none."""
+        try:
+            # Both slashes, as the vendor's own client sends.
+            data = self.session.read(f"device/erase//{self._dev_id(device)}")
+        except Refused:
+            return None
+        return task_state(data) if data else None
+
+    @property
+    def computes(self) -> set[str]:
+        return {name for name, status in self.statuses.items() if kind_of(status) == "compute"}
+
+    def _dev_id(self, device: str) -> str:
+        return f"0x{values.required_number(self._status(device), 'dev_id'):08x}"
+
+    @cached_property
+    def _fabric_id(self) -> int:
+        return self._value("fabric/id")
+
+    @cached_property
+    def _coordinates(self) -> Item | None:
+        return next(iter(self.session.items("coordinates")), None)
+
+    def _value(self, path: str) -> int:
+        return values.required_number({path: next(iter(self.session.read(path)), None)}, path)
+
+    def _created(self, path: str, body: Item) -> Item:
+        try:
+            made = self.session.change("POST", path, body)
+        except Refused as error:
+            key = "grp_id" if path == "group" else "mach_id"
+            if any(values.number(item.get(key)) == body[key] for item in self.session.items(path)):
+                raise Unavailable(f"another client took {path} id {body[key]} first") from error
+            raise
+        return made[0] if made and isinstance(made[0], dict) and "grp_id" in made[0] else body
+
+    def _reread(self, machine: int) -> Item:
+        for item in self.session.items("machine"):
+            if values.number(item.get("mach_id")) == machine:
+                self._machines[machine] = item
+                return item
+        raise Refused(f"there is no machine {machine}")
+
+    def _status(self, device: str) -> Item:
+        if device not in self.statuses:
+            raise Refused(f"the director has no device {device}")
+        return self.statuses[device]
+
+    def _pool(self, verb: str, group: int) -> None:
+        body = {"grp_id": group, "fabr_id": self._fabric_id, "coordinates": self._coordinates}
+        self.session.change("POST", f"pool/{verb}", body)
+
+    def _predevice(self, method: str, group: int, device: str) -> None:
+        status = self._status(device)
+        kind = "mem" if kind_of(status) == "memory" else kind_of(status)  # Here only.
+        body = {"deviceStatus": status, "group": self._groups[group]}
+        self.session.change(method, f"predevice/{kind}", body)
+
+    def _relate(self, method: str, machine: int, device: str) -> None:
+        status, target = self._status(device), self._machines[machine]
+        group = self._groups[values.required_number(target, "grp_id")]
+        body = {"groupDeviceRelator": {"deviceStatus": status, "group": group}, "machine": target}
+        self.session.change(method, f"relate/{kind_of(status)}", body)
+
+
+def _machine(item: Item) -> Machine:
+    return Machine(
+        id=values.required_number(item, "mach_id"),
+        name=values.required_text(item, "mach_name"),
+        group=values.required_number(item, "grp_id"),
+        p2p=str(item.get("p2p")).lower() in ("on", "true"),
+    )

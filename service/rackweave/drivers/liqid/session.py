@@ -1,0 +1,115 @@
+"""One request to a director: its envelope, its errors, its pacing and its long tasks."""
+
+import time
+from typing import Any
+
+import httpx
+
+from rackweave.director import Refused, ReplyLost, Unavailable
+from rackweave.drivers import http
+from rackweave.drivers.base import DriverContext
+from rackweave.drivers.errors import FabricTimeout, FabricUnavailable
+from rackweave.drivers.liqid import values
+from rackweave.drivers.liqid.config import LiqidConfig
+from rackweave.drivers.liqid.values import Item
+
+_BASE = "/liqid/api/v2"
+
+
+class Gone(Refused):
+    """HTTP 404."""
+
+
+class Session:
+    def __init__(self, config: LiqidConfig, context: DriverContext) -> None:
+        self._config = config
+        self._context = context
+        self._base = httpx.URL(config.url.rstrip("/").removesuffix(_BASE) + _BASE + "/")
+        self._auth: dict[str, Any] = {}
+        if config.api_key:
+            self._auth["headers"] = {"X-API-Key": context.secret(config.api_key)}
+        elif config.password:
+            self._auth["auth"] = (config.username, context.secret(config.password))
+        self._client = http.open_client(config, context)
+
+    def close(self) -> None:
+        self._client.close()
+
+    def read(self, path: str, **query: Any) -> list[Any]:
+        return self._request("GET", httpx.URL(f"{self._base}{path}", params=query or None))[1]
+
+    def items(self, path: str, **query: Any) -> list[Item]:
+        """A read that the director refuses says nothing about any change, so it is no `Refused`."""
+        try:
+            found = self.read(path, **query)
+        except Refused as error:
+            raise Unavailable(str(error)) from error
+        if not all(isinstance(item, dict) for item in found):
+            raise Unavailable(f"GET {path} did not list objects")
+        return found
+
+    def change(self, method: str, path: str, body: Item | None = None) -> list[Any]:
+        """Returns when the change is done, also if the director makes a task of it."""
+        # Directors have been seen to crash when changes follow each other too closely.
+        self._context.pause(self._config.pace_seconds)
+        status, data = self._request(method, httpx.URL(f"{self._base}{path}"), body)
+        if status == 202:
+            self._await_task(data, f"{method} {path}")
+        return data
+
+    def _await_task(self, data: list[Any], what: str) -> None:
+        try:
+            link = self._base.join(data[0]["links"][0]["href"])
+        except (LookupError, TypeError, httpx.InvalidURL):
+            raise ReplyLost(f"{what} began a task, but gave no link to it") from None
+        # Only the path: a director may name itself otherwise, and credentials go nowhere else.
+        url = self._base.copy_with(raw_path=link.raw_path)
+        seconds = self._config.task_seconds
+        deadline, delay = time.monotonic() + seconds, 0.05
+        while time.monotonic() < deadline:
+            try:
+                state = task_state(self._request("GET", url)[1])
+            except Gone:
+                return  # A task that is forgotten has ended. The next observation shows how.
+            except Refused as error:
+                raise ReplyLost(f"lost track of {what}: {error}") from error
+            if state == "success":
+                return
+            if state == "failure":
+                raise Refused(f"the director's task for {what} failed")
+            self._context.pause(max(delay, self._config.pace_seconds))
+            delay = min(delay * 2, 2)
+        raise ReplyLost(f"{what} did not end in {seconds:g} s")
+
+    def _request(
+        self, method: str, url: httpx.URL, body: Item | None = None
+    ) -> tuple[int, list[Any]]:
+        what = f"{method} {url.path.removeprefix(self._base.path)}"
+        try:
+            reply = http.send(self._client, method, url, json=body, **self._auth)
+        except FabricTimeout as error:
+            raise ReplyLost(str(error)) from error
+        except FabricUnavailable as error:
+            raise Unavailable(str(error)) from error
+        status = reply.status_code
+        if status in (401, 403):
+            raise Unavailable(f"the director does not accept our credentials (HTTP {status})")
+        if status == 404:
+            raise Gone(f"{what}: HTTP 404; is this a Liqid director?")
+        try:
+            envelope = reply.json()["response"]
+            code, errors, data = envelope.get("code"), envelope.get("errors"), envelope.get("data")
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            raise Unavailable(f"{what}: HTTP {status}, and not a director's reply") from None
+        # A failure may come inside a 200.
+        if errors or (values.number(code) or 0) > 0 or not reply.is_success:
+            listed = errors if isinstance(errors, list) else [errors] if errors else []
+            said = "; ".join(str(e.get("message") if isinstance(e, dict) else e) for e in listed)
+            failure = Unavailable if status >= 500 or status in (408, 429) else Refused
+            raise failure(f"{what}: {said or f'code {code}, HTTP {status}'}")
+        return status, data if isinstance(data, list) else [] if data is None else [data]
+
+
+def task_state(data: list[Any]) -> str:
+    known = data and isinstance(data[0], dict)
+    return str(data[0].get("command_execution_state")).lower() if known else "pending"

@@ -1,0 +1,97 @@
+"""The simulated director as a service: shared by clients, with tasks and keys, and restartable."""
+
+import secrets
+import threading
+import time
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from rackweave.director import Refused
+from rackweave.simulator.director import Wiring
+from rackweave.simulator.scenario import Scenario
+from rackweave.simulator.wire.objects import Catalogue
+
+
+class NotFound(Refused):
+    """Answered with HTTP 404."""
+
+
+@dataclass(frozen=True)
+class Accepted:
+    task: int
+
+
+class ServedFabric:
+    """Hold `lock` to use it."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.lock = threading.Condition()
+        self.wiring = Wiring()
+        self.keys: dict[str, str] = {}
+        self._tasks: dict[int, str] = {}
+        self._task_count = 0
+        self._erasures: dict[str, tuple[str, float]] = {}
+        self.configure(scenario)
+
+    def configure(self, scenario: Scenario) -> None:
+        self.scenario = scenario
+        scenario.stage(self.wiring)
+        self.catalogue = Catalogue(scenario)
+        # With no faults of its own: here they strike requests. Waiting lets go of the lock.
+        self.director = scenario.director(self.wiring, self._wait)
+
+    def _wait(self, seconds: float) -> None:
+        self.lock.wait(seconds)
+
+    def restart(self) -> None:
+        """The wiring stays, as on hardware. An open edit and running tasks are lost."""
+        self.wiring.edit = None
+        self._tasks.clear()
+        self._erasures.clear()
+
+    def refuse_while_reprogramming(self) -> None:
+        if "Pending" in self._tasks.values():
+            raise Refused("the fabric is being reprogrammed")
+
+    def reprogram(self, machine: int) -> Accepted | None:
+        self.refuse_while_reprogramming()
+        if not self.scenario.reprogram_seconds:
+            self.director.reprogram(machine)
+            return None
+        self.director.open_edit("fabric", machine)
+        self._task_count += 1
+        self._tasks = {self._task_count: "Pending"}  # Earlier ones are forgotten.
+        threading.Thread(target=self._run, args=(self._task_count, machine), daemon=True).start()
+        return Accepted(self._task_count)
+
+    def _run(self, task: int, machine: int) -> None:
+        with self.lock:
+            try:
+                self.director.reprogram(machine)
+                state = "SUCCESS"
+            except Refused:
+                state = "FAILURE"
+            if task in self._tasks:
+                self._tasks[task] = state
+
+    def task_state(self, task: int) -> str:
+        if task not in self._tasks:
+            raise NotFound(f"there is no task {task}")
+        return self._tasks[task]
+
+    def erase(self, device: str) -> None:
+        self.director.erase(device)
+        ends = time.monotonic() + self.scenario.reprogram_seconds
+        self._erasures[device] = (datetime.now(UTC).isoformat(), ends)
+
+    def erasure(self, device: str) -> tuple[str, str]:
+        if device not in self._erasures:
+            raise NotFound(f"{device} has no erase on record")
+        began, ends = self._erasures[device]
+        return began, "Pending" if time.monotonic() < ends else "SUCCESS"
+
+    def issue_key(self, label: str) -> str:
+        if " " in label or label == "slurm" or label in self.keys:
+            raise Refused("the label has a space, is reserved, or is in use")
+        self.keys[label] = secrets.token_hex(16)
+        return self.keys[label]

@@ -1,0 +1,164 @@
+"""A folder laid out like a host's /sys and /proc, for the cases that QEMU cannot stage."""
+
+import os
+import shutil
+import threading
+from contextlib import contextmanager
+
+from rackweave.agent.host.bus import Bus
+from rackweave.agent.host.cards import Scanner
+from rackweave.agent.host.operator import Operator
+from rackweave.domain.host_checks import HostOrders
+
+LINK = {
+    "current_link_width": 16,
+    "max_link_width": 16,
+    "current_link_speed": "16.0 GT/s PCIe",
+    "max_link_speed": "16.0 GT/s PCIe",
+}
+BAR = "0x0000100000000000 0x0000103fffffffff 0x000000000014220c\n"
+CLASSES = {"gpu": "0x030200", "nvme": "0x010802", "nic": "0x020000"}
+
+
+def write(folder, **files):
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (folder / name).write_text(f"{content}\n")
+
+
+def acs(control):
+    """Configuration space in which ACS is the second extended capability."""
+    config = bytearray(4096)
+    config[0x100:0x104] = (0x0001 | 0x150 << 20).to_bytes(4, "little")
+    config[0x150:0x158] = (0x000D).to_bytes(4, "little") + bytes([0x1F, 0, control, 0])
+    return bytes(config)
+
+
+class FakeHost(Bus):
+    """It is also the bus: after each real write it does what the kernel would."""
+
+    def __init__(self, root):
+        super().__init__(root, seconds=5)
+        self.root = root
+        self.switch = root / "sys/devices/pci0000:00/0000:00:01.0/0000:01:00.0"
+        self.places = {}
+        self.spoil = {}
+        self.removed = set()
+        self._plugged = {}
+        self._nvml = {}
+        for bridge in (self.switch, self.switch.parent):
+            write(bridge, **LINK)
+            (bridge / "config").write_bytes(acs(0))
+        write(root / "sys/bus/pci/devices")
+        write(root / "proc/net", route="", ipv6_route="")
+        self.process(1, "init")
+        self.scanner = Scanner(root, lambda: dict(self._nvml))
+        self.operator = Operator(self.scanner, self, appear_seconds=0.12, is_root=True)
+
+    def plug(self, name, serial):
+        """Bus numbers count down, so that their order is not the fabric's."""
+        self._plugged[name] = serial
+        kind, number = name.rstrip("0123456789"), 200 - len(self.places)
+        card = self.places.setdefault(name, self.switch / f"0000:{number:02x}:00.0")
+        number = int(card.name[5:7], 16)
+        write(
+            card, **LINK, **{"class": CLASSES[kind]}, vendor="0x10de", resource=BAR * 3, remove=""
+        )
+        (card / "driver").symlink_to(f"../../drivers/{kind}")
+        (self.root / "sys/bus/pci/devices" / card.name).symlink_to(card)
+        if kind == "gpu":
+            facts = f"GPU UUID: \t GPU-{name}\nDevice Minor: \t {number}"
+            write(self.root / "proc/driver/nvidia/gpus" / card.name, information=facts)
+            self._nvml[card.name] = {"uuid": f"GPU-{name}", "model": "A100", "serial": serial}
+        elif kind == "nvme":
+            write(card / f"nvme/nvme{number}", serial=f"{serial}     ", state="live")
+            write(card / f"nvme/nvme{number}/nvme7c{number}n1")
+            write(self.root / "sys/class/block/nvme7n1/nvme7n1p1", dev="259:1")
+        else:
+            write(card / "net/fabric0", address=serial)
+        self.spoil.get(name, lambda card: None)(card)
+        return card
+
+    def unplug(self, name):
+        card = self.places[name]
+        (self.root / "sys/bus/pci/devices" / card.name).unlink(missing_ok=True)
+        shutil.rmtree(card, ignore_errors=True)
+        self._nvml.pop(card.name, None)
+
+    def process(self, pid, name, opens=None, mountinfo="", namespace=1):
+        folder = self.root / f"proc/{pid}"
+        shutil.rmtree(folder, ignore_errors=True)
+        write(folder, comm=name, mountinfo=mountinfo)
+        for link, target in (("ns/mnt", f"mnt:[{namespace}]"), ("fd/3", opens or "/dev/null")):
+            (folder / link).parent.mkdir()
+            (folder / link).symlink_to(target)
+
+    def device_file(self, gpu):
+        return f"/dev/nvidia{int(self.places[gpu].name[5:7], 16)}"
+
+    @contextmanager
+    def removal_hanging(self, name):
+        remove = self.places[name] / "remove"
+        remove.unlink()
+        os.mkfifo(remove)
+        self._seconds = 0.2
+        try:
+            yield
+        finally:
+            self._seconds = 5
+            reader = os.open(remove, os.O_RDWR)
+            remove.unlink()
+            for child in list(self._children):
+                child.wait()
+            os.close(reader)
+
+    def _write(self, path):
+        super()._write(path)
+        for name, card in list(self.places.items()):
+            if path == card / "remove":
+                self.unplug(name)
+                self.removed.add(name)
+            elif path.name == "rescan" and name in self.removed & self._plugged.keys():
+                self.removed.remove(name)
+                self.plug(name, self._plugged[name])
+
+    def follow(self, attached):
+        """Hot-plug: have what the fabric has attached, given as serials by name."""
+        for name in attached.keys() - self._plugged.keys():
+            self.removed.discard(name)
+            self.plug(name, attached[name])
+        for name in [n for n in self._plugged if n not in attached and not n.endswith("99")]:
+            assert name in self.removed or self.may_be_surprised, f"{name} was pulled while in use"
+            del self._plugged[name]
+            self.unplug(name)
+
+    may_be_surprised = False
+
+    @contextmanager
+    def agent(self, api, attached, instance="first"):
+        """The agent's conversation about the host, which a test can stop."""
+        stop, failures = threading.Event(), []
+
+        def exchange(answer, wait):
+            self.follow(attached())
+            devices = [card.for_server().model_dump() for card in self.scanner.scan()]
+            body = {"instance": instance, "version": "1", "devices": devices, "answer": answer}
+            task = HostOrders(**api.post("agent/host", body, wait=wait)).task
+            self.follow(attached())
+            return task and self.operator.carry_out(task).model_dump()
+
+        def converse(answer):
+            try:
+                while not stop.is_set():
+                    answer = exchange(answer, wait=0.1)
+            except Exception as error:
+                failures.append(error)
+
+        thread = threading.Thread(target=converse, args=(exchange(None, wait=0),))
+        thread.start()
+        try:
+            yield
+        finally:
+            stop.set()
+            thread.join()
+            assert failures == []

@@ -1,0 +1,80 @@
+"""The real agent on a real kernel. The test is the cable: it plugs in what the fabric attaches."""
+
+import json
+import subprocess
+import sys
+
+import httpx
+import pytest
+
+from tests.conftest import serving
+from tests.support import guest as qemu
+from tests.support.api import eventually, lines
+from tests.support.hardware import Hardware
+
+pytestmark = [pytest.mark.system, pytest.mark.timeout(1200)]
+
+PATIENCE = 400
+
+
+def file_system(path):
+    subprocess.run(["mkfs.ext4", "-q", path, "16M"], check=True, stdout=subprocess.DEVNULL)
+    return path
+
+
+def test_a_hot_plugged_drive_is_verified_refused_while_mounted_and_then_removed(tmp_path):
+    database_url = f"sqlite:///{tmp_path / 'rackweave.db'}"
+    hardware = Hardware.of_mock(database_url)
+    with (
+        serving(
+            database_url=database_url, retry_seconds=0.2, agent_timeout_seconds=PATIENCE
+        ) as api,
+        qemu.running(tmp_path, httpx.URL(api.url).port) as guest,
+    ):
+        api.add_fabric(real_devices=True)
+        serial = api.get("devices/nvme0")["serial"]
+        # The host's own drive comes first, so the fabric's nvme0 is the kernel's nvme1.
+        guest.plug_drive(1, file_system(tmp_path / "own.img"), "THE-HOSTS-OWN")
+        eventually(lambda: "nvme0n1" in guest.run("ls /sys/block"), PATIENCE)
+        rackweave = (
+            f"RACKWEAVE_URL=http://{qemu.SERVICE}:8700 RACKWEAVE_TOKEN={api.as_agent().token} "
+            f"HOME=/run {sys.executable} -m rackweave"
+        )
+        guest.run(f"({rackweave} agent &)")
+        eventually(lambda: api.get("hosts/host-1")["agent"], PATIENCE, 0.2)
+
+        def until(condition):
+            path = f"compositions/{node['id']}"
+            return eventually(lambda: condition(now := api.get(path)) and now, PATIENCE, 0.2)
+
+        node = api.start_composing(devices=lines(nvme=1), host="host-1")
+        until(lambda now: "waiting for the host to verify" in (now["reason"] or ""))
+        guest.plug_drive(2, file_system(tmp_path / "pooled.img"), serial)
+
+        ready = until(lambda now: now["state"] != "composing")
+        assert (ready["state"], ready["nodes"][0]["verified"]) == ("ready", True), ready["reason"]
+        assert not any("being new" in warning for warning in ready["nodes"][0]["warnings"])
+
+        guest.run("mkdir /run/data && mount /dev/nvme1n1 /run/data && echo hello > /run/data/file")
+        api.release(wait=0)
+        until(lambda now: "nvme0 is mounted at /run/data" in (now["reason"] or ""))
+        assert hardware.devices_on("host-1") == {"nvme0"}
+        assert guest.run("cat /run/data/file") == "hello"
+
+        guest.run(f"{rackweave} doctor --json > /run/doctor")
+        in_use = [
+            found
+            for found in json.loads(guest.run("cat /run/doctor"))
+            if found["level"] == "in use"
+        ]
+        assert any(serial in f["subject"] and "/run/data" in f["message"] for f in in_use)
+        assert any("default route on eth0" in found["message"] for found in in_use)
+
+        guest.run("umount /run/data")
+        until(lambda now: now["state"] == "released")
+        assert guest.run("cat /sys/class/nvme/*/serial") == "THE-HOSTS-OWN"
+        assert hardware.is_untouched()
+    written = subprocess.check_output(
+        ["debugfs", "-R", "cat /file", tmp_path / "pooled.img"], text=True
+    )
+    assert written == "hello\n"
