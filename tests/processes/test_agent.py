@@ -3,6 +3,7 @@
 import psutil
 import pytest
 
+from rackweave.agent.run import Run
 from tests.support.api import SETTLE, eventually
 from tests.support.processes import free_port, living
 from tests.support.samples import write_images, write_text
@@ -171,3 +172,13 @@ def test_an_agent_needs_a_live_token_for_its_host(processes, api, agent):
     assert (as_admin.wait(), agent.wait()) == (4, 4)
     assert "--role agent --host" in as_admin.log.read_text()
     assert "revoked" in agent.log.read_text()
+
+
+def test_a_run_is_shown_only_its_nodes_gpus(tmp_path):
+    order = {"workload": "resnet50", "node_gpus": 2, "simulated": False}
+    run = Run(order, tmp_path, None, ["GPU-a", "GPU-b"])
+
+    (keeper,) = [p for p in psutil.Process().children() if str(tmp_path) in p.cmdline()]
+    assert keeper.environ()["CUDA_VISIBLE_DEVICES"] == "GPU-a,GPU-b"
+    eventually(lambda: run.ended_within(1))
+    assert "the node has 2 GPUs but PyTorch sees 0" in run.outcome()["error"]

@@ -15,7 +15,9 @@ def commands(page):
     return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("rackweave ")]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/composing.md", "docs/simulator.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/composing.md", "docs/sharing.md", "docs/simulator.md"]
+)
 def test_a_pages_commands_succeed_in_order(page, local_pod, monkeypatch, tmp_path):
     monkeypatch.setenv("RACKWEAVE_URL", local_pod.url)
     monkeypatch.setenv("RACKWEAVE_TOKEN", local_pod.token)

@@ -1,13 +1,17 @@
-"""compose, resize, release, list and show."""
+"""compose, resize, repair, adopt, release, list and show."""
 
-from collections import Counter
-from itertools import groupby
-from string import digits
 from typing import Annotated
 
 import typer
 
 from rackweave.cli import output, waiting
+from rackweave.cli.composition_output import (
+    print_composition,
+    print_plan,
+    print_warnings,
+    some,
+    tally,
+)
 from rackweave.cli.exits import Unsuccessful
 from rackweave.cli.options import AsJson, InFabric, InProject, Patience, Waiting, connect, given
 from rackweave.cli.shapes import (
@@ -94,7 +98,7 @@ def compose(
     )
     remote = connect()
     if dry_run:
-        _print_plan(remote.call("POST", "plans", body=body), as_json)
+        print_plan(remote.call("POST", "plans", body=body), as_json)
     else:
         _see_through(
             remote, remote.call("POST", "compositions", body=body), wait, patience, as_json
@@ -205,13 +209,7 @@ def release(
         output.print_json(composition)
     else:
         output.say(f"{composition['name']} is {composition['state']}")
-    _warn(composition)
-
-
-def _warn(composition: Json) -> None:
-    for node in composition["nodes"]:
-        for warning in node["warnings"]:
-            output.note(f"warning: {node['host']}: {warning}")
+    print_warnings(composition)
 
 
 @app.command("list")
@@ -228,8 +226,8 @@ def list_compositions(
         "name": "name",
         "project": "project",
         "state": "state",
-        "hosts": lambda c: _some([node["host"] for node in c["nodes"]]),
-        "each node": lambda c: _tally(c["nodes"][0]["devices"]),
+        "hosts": lambda c: some([node["host"] for node in c["nodes"]]),
+        "each node": lambda c: tally(c["nodes"][0]["devices"]),
         "id": "id",
     }
     items = connect().items("compositions", state=state, project=project, fabric=fabric)
@@ -279,68 +277,3 @@ def _status(composition: Json) -> waiting.Status:
         text += f" ({composition['reason']})"
     releasing = composition["state"] == CompositionState.RELEASING
     return text, len(devices) - attached if releasing else attached, len(devices) or None
-
-
-def print_composition(composition: Json, as_json: bool = False) -> None:
-    columns: output.Columns = {
-        "name": "name",
-        "id": "id",
-        "project": "project",
-        "state": "state",
-        "reason": "reason",
-        "peer-to-peer": lambda c: "on" if c["p2p"] else "off",
-        "verified": lambda c: (
-            all(node["verified"] for node in c["nodes"]) or "no (no host has checked these devices)"
-        ),
-    }
-    output.details(composition, columns, as_json)
-    if not as_json:
-        _print_nodes(composition["nodes"])
-        _warn(composition)
-
-
-def _print_plan(plan: Json, as_json: bool) -> None:
-    if as_json:
-        output.print_json(plan)
-        return
-    output.say("\n".join(["A dry run: nothing was changed.", *plan["reasons"]]))
-    _print_nodes(plan["nodes"])
-
-
-def _print_nodes(nodes: list[Json]) -> None:
-    fields = ("kind", "model", "switch", "state", "health")
-    rows = []
-    for node in nodes:
-        for key, alike in groupby(node["devices"], lambda d: [d[field] for field in fields]):
-            names = [device["name"] for device in alike]
-            row = {"host": node["host"], "count": len(names), "devices": _ranges(names)}
-            rows.append(row | dict(zip(fields, key, strict=True)))
-    if rows:
-        print()
-        headings = ("host", "count", "kind", "model", "switch", "state", "health", "devices")
-        output.table(rows, {heading: heading for heading in headings}, False, "")
-
-
-def _ranges(names: list[str]) -> str:
-    """`gpu0-2 gpu5` for gpu0, gpu1, gpu2 and gpu5."""
-    runs: list[list[str]] = []
-    for name in names:
-        stem = name.rstrip(digits)
-        follows = (
-            runs and name != stem and runs[-1][-1] == f"{stem}{int(name.removeprefix(stem)) - 1}"
-        )
-        if follows:
-            runs[-1].append(name)
-        else:
-            runs.append([name])
-    return " ".join(
-        f"{r[0]}-{r[-1].removeprefix(r[-1].rstrip(digits))}" if r[1:] else r[0] for r in runs
-    )
-
-
-def _tally(devices: list[Json]) -> str:
-    return ", ".join(f"{n} {kind}" for kind, n in Counter(d["kind"] for d in devices).items())
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if names[3:] else "")

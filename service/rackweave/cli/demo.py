@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from rackweave.cli import benchmarks, compositions, output, sandbox
+from rackweave.cli.composition_output import print_composition
 from rackweave.cli.options import AsJson
 from rackweave.settings import DEFAULT_PORT
 
@@ -33,7 +34,7 @@ def demo(as_json: AsJson = False) -> None:
         node = compositions.follow(remote, remote.call("POST", "compositions", body=_ORANGE_NODE))
         compositions.require_ready(node)
         if not as_json:
-            compositions.print_composition(node)
+            print_composition(node)
 
         output.note("== Training a small ResNet")
         run = benchmarks.follow(
