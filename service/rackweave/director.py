@@ -47,6 +47,8 @@ class Survey:
 
     groups: list[Group]
     machines: list[Machine]
+    devices: set[str]
+    """All that it lists. A machine may still name one that has vanished."""
 
     def group_named(self, name: str | None) -> Group | None:
         return next((group for group in self.groups if group.name == name), None)
@@ -63,6 +65,7 @@ class Survey:
 
 class Director(Protocol):
     def survey(self) -> Survey: ...
+    def is_drive(self, device: str) -> bool: ...
     def create_group(self, name: str) -> Group: ...
     def edit_pool(self, group: int) -> None: ...
     def add_to_group(self, group: int, device: str) -> None: ...

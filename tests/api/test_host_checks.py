@@ -206,6 +206,7 @@ def test_a_release_waits_until_the_drive_is_unmounted(pod, host, agent):
     assert pod.devices_in("attached") == ["nvme0"]
     host.process(1, "init")
     assert pod.settled(node)["state"] == "released"
+    assert pod.actions().count("composition.held_up") == 1
 
 
 def test_a_removal_that_hangs_leaves_the_fabric_untouched_and_the_agent_alive(
@@ -295,6 +296,73 @@ def test_a_drive_that_cannot_be_told_from_the_boot_disk_is_not_removed(pod, host
 
         held_up_by(pod, "cannot let go: nvme0 cannot be told from the host's other nvme devices")
         assert host.removed == set()
+
+
+def test_a_device_handed_to_a_virtual_machine_does_not_pass_for_gone(pod, host, agent, hardware):
+    pod.compose(devices=lines(nvme=1))
+    card = host.places["nvme0"]
+    (card / "driver").unlink()
+    (card / "driver").symlink_to("../../drivers/vfio-pci")
+    shutil.rmtree(card / "nvme")
+
+    pod.release(wait=0)
+
+    held_up_by(pod, "which vfio-pci has but does not identify")
+    assert (hardware.devices_on("host-1"), hardware.wiring.erasures) == ({"nvme0"}, {})
+
+
+def test_a_disk_that_came_up_late_is_not_taken_for_the_fabrics(pod, host, start_agent):
+    own = host.plug("nvme99", "BOOT")
+    (own / "nvme").rename(own / "not-yet")
+    host.spoil["nvme0"] = lambda card: (shutil.rmtree(card), (own / "not-yet").rename(own / "nvme"))
+    host.may_be_surprised = True
+
+    with start_agent():
+        assert "nvme0 did not appear" in pod.compose(devices=lines(nvme=1))["reason"]
+
+    assert host.removed == set()
+
+
+def test_an_admin_can_say_which_card_a_device_is(pod, host, start_agent):
+    host.plug("nvme99", "BOOT")
+    pod.compose(devices=lines(nvme=1))
+    pod.call("PATCH", "devices/nvme0", {"labels": {"host_identity": "nvme:OTHER"}})
+
+    with start_agent(serial=lambda name: "OTHER"):
+        becomes(pod, "ready", verified=True)
+        assert pod.release()["state"] == "released"
+
+    assert host.removed == {"nvme0"}
+
+
+def test_a_fault_outlasts_a_change_that_the_host_never_checked(serve, host, hardware):
+    api = serve(agent_timeout_seconds=1, compose_timeout_seconds=2)
+    api.add_fabric(real_devices=True)
+    api.compose(devices=lines(gpu=1))
+    host.spoil["gpu0"] = lambda card: (card / "driver").unlink()
+    with host.agent(api.as_agent(), lambda: {"gpu0": api.get("devices/gpu0")["serial"]}):
+        becomes(api, "degraded")
+
+    after = api.call("PATCH", "compositions/big", {"p2p": False}, wait=SETTLE)
+
+    assert (after["state"], "no driver bound" in after["reason"]) == ("degraded", True)
+
+
+def test_a_device_detached_by_hand_is_not_taken_back_when_the_host_misses_it(api, host, simulate):
+    director = simulate(real_devices=True)
+    director.register(api).raise_for_status()
+    serials = {device["name"]: device["serial"] for device in api.items("devices")}
+    host.may_be_surprised = True
+
+    with host.agent(
+        api.as_agent(), lambda: {n: serials[n] for n in director.hardware.devices_on("host-1")}
+    ):
+        api.compose()
+        director.server.fabric.wiring.take_out({"gpu1"})
+
+        assert becomes(api, "degraded")["reason"] == "gpu1 was detached by someone else"
+
+    assert director.hardware.wiring.reprograms == 1
 
 
 def test_the_doctor_says_what_is_wrong(host):

@@ -65,6 +65,16 @@ def test_a_repair_by_policy_that_fails_is_not_tried_for_ever(api):
     assert api.actions().count("composition.repair_requested") == 1
 
 
+def test_a_resize_that_failed_does_not_switch_the_policy_off(pod):
+    pod.compose(auto_repair=True)
+    pod.configure(faults=[{"call": "connect"}])
+    assert pod.resize("big", lines(gpu=3))["rolled_back"]
+
+    pod.configure(faults=[], failed_devices=["gpu0"])
+
+    assert names(pod.get("compositions/big", wait=SETTLE)) == ["gpu1", "gpu2"]
+
+
 def test_built_in_gpus_count_first_and_never_move(api, hardware):
     topology = chassis(4)
     topology["hosts"][1]["max_devices"] = 1
@@ -98,6 +108,15 @@ def test_a_host_that_cannot_hot_plug_is_changed_only_by_leave(pod, hardware):
 
     assert (hardware.wiring.calls["set_power"], hardware.wiring.switched_off) == (2, set())
     assert pod.compose()["nodes"][0]["host"] == "host-2"
+
+
+def test_a_cold_host_that_was_taken_is_not_switched_off_for_a_release(pod, hardware):
+    pod.call("PATCH", "hosts/host-1", {"hot_plug": False})
+    pod.compose(host="host-1", allow_power_cycle=True)
+    pod.configure(foreign_machines={"host-1": []}, faults=[{"call": "set_power"}])
+
+    assert pod.release()["state"] == "released"
+    assert "set_power" not in hardware.wiring.calls
 
 
 def test_an_admin_can_limit_a_hosts_devices(pod):

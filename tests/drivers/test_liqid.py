@@ -169,6 +169,59 @@ def test_it_takes_only_from_groups_that_it_may_and_gives_back_to_them(api, simul
     assert groups == {"spares": {"gpu0", "gpu1"}, "theirs": {"gpu2"}, "rackweave": set()}
 
 
+def test_a_borrowed_device_that_vanishes_blocks_nothing(api, simulate):
+    director = simulate(topology=chassis(3))
+    director.make_group("spares", "gpu2")
+    director.register(api, source_groups=["spares"]).raise_for_status()
+    api.compose(devices=lines(gpu=3))
+
+    director.configure(topology=chassis(2))
+
+    assert (api.release()["state"], api.compose()["state"]) == ("released", "ready")
+
+
+def test_an_edit_on_a_shared_group_is_its_owners_even_if_replies_get_lost(api, simulate):
+    director = simulate(topology=chassis(2))
+    spares = director.make_group("spares", "gpu0", "gpu1")
+    director.register(api, source_groups=["spares"]).raise_for_status()
+    director.call("POST", "pool/edit", spares)
+    director.configure(faults=[{"call": "edit_pool", "effect": "lose_reply", "times": 2}])
+
+    node = api.start_composing()
+
+    eventually(lambda: director.hardware.wiring.calls.get("edit_pool", 0) > 3)
+    director.call("POST", "pool/done", spares)
+    assert api.settled(node)["state"] == "ready"
+
+
+def test_its_edit_is_not_forgotten_because_one_cancel_was_refused(pod, director):
+    director.configure(
+        faults=[{"call": "connect", "effect": "lose_reply"}, {"call": "cancel_fabric_edit"}]
+    )
+
+    assert pod.compose()["state"] == "ready"
+
+
+def test_a_drive_stays_out_of_others_reach_until_it_is_erased(pod, director):
+    director.configure(faults=[{"call": "erase"}])
+    pod.compose(devices=lines(gpu=1, nvme=1))
+
+    pod.release()
+
+    assert director.hardware.wiring.grouped() == {"nvme0"}
+
+
+def test_a_cold_host_stays_on_while_someone_else_is_editing(api, director):
+    director.register(api, hot_plug=False, power_off_seconds=0).raise_for_status()
+    node = api.compose(allow_power_cycle=True)
+    director.configure(foreign_edit=True)
+
+    api.resize("big", lines(gpu=1), wait=0)
+
+    assert "another edit is open" in api.held_up(node)["reason"]
+    assert director.hardware.wiring.switched_off == set()
+
+
 def test_a_machine_is_adopted_with_no_call_that_changes_anything(api, simulate):
     director = simulate(foreign_machines={"host-2": ["gpu0", "gpu1", "nvme0"]})
     director.register(api).raise_for_status()
@@ -288,7 +341,7 @@ class TestCredentials:
         self, api, simulate, monkeypatch, caplog
     ):
         def quote_the_password(*_):
-            raise Refused("admin:hunter2 may not")
+            raise Refused("admin:hunter2 (Basic YWRtaW46aHVudGVyMg==) may not")
 
         caplog.set_level(logging.INFO)
         director = simulate(credentials="admin:hunter2")
@@ -299,7 +352,7 @@ class TestCredentials:
         ).raise_for_status()
 
         answer_instead(monkeypatch, lambda path: path == "machine/p2p", quote_the_password)
-        assert "admin:[secret] may not" in api.compose()["reason"]
+        assert "admin:[secret] (Basic [secret]) may not" in api.compose()["reason"]
         assert "hunter2" not in str(api.snapshot()) + caplog.text
 
     def test_an_api_key_and_a_sites_ca_come_from_files(self, api, simulate, secrets):

@@ -220,6 +220,8 @@ def upgrade() -> None:
         sa.Column("due_at", sa.DateTime(timezone=True)),
         sa.Column("attempts", sa.Integer(), nullable=False),
         sa.Column("holdup", sa.Text()),
+        sa.Column("last_setback", sa.Text()),
+        sa.Column("verify_only", sa.Boolean(), nullable=False),
         sa.Column("warnings", sa.JSON(), nullable=False),
         sa.Column("adopted", sa.Boolean(), nullable=False),
         sa.Column("machine", sa.Text()),

@@ -54,7 +54,9 @@ def adopt(tx: Tx, who: Principal, spec: AdoptionSpec) -> Composition:
         tentative=False,
     )
     # As it is, so that the driver is asked for nothing.
-    tx.update(tables.nodes, node_id, adopted=True, machine=host.machine, p2p=host.p2p, applied=True)
+    tx.update(
+        tables.nodes, node_id, adopted=True, machine=host.machine, p2p=host.p2p, verify_only=True
+    )
     fabrics.look_again(tx, fabric)  # A look that is under way still takes the machine for foreign.
     names = {host.name: sorted(device.name for device in devices)}
     message = f"adopted {host.name} with {len(devices)} devices"

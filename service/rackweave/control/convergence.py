@@ -68,7 +68,7 @@ class _Turn:
         # Even with no difference the driver is called once: a call that was cut short may have
         # left something that no observation shows, such as an open edit.
         unfinished = change.attach or change.detach or wrong_p2p or not self.node.applied
-        if unfinished and (host_is_ours or self.releasing):
+        if unfinished and not self.node.verify_only and (host_is_ours or self.releasing):
             return self._apply(change)
         if host_is_ours and not self.releasing and not self._verified():
             return None
@@ -106,7 +106,7 @@ class _Turn:
             self.setbacks.wait(f"waiting for benchmark {job.id} to stop")
         elif self.node.applied:
             self.setbacks.stumble("the fabric accepted the change but does not show it")
-        elif not (change.attach or change.detach) or self._host_allows(change):
+        elif not (change.attach or self._takes_away(change)) or self._host_allows(change):
             host_checks.note_baseline(self.tx, self.node, self.host, self.devices)
             # From now on, since we may never get to see that the host had the drive.
             drives = [
@@ -116,6 +116,12 @@ class _Turn:
             self.tx.update(tables.nodes, self.node.id, task=None, answer=None)
             return Apply(self.node, self.composition.generation, change)
         return None
+
+    def _takes_away(self, change: HostChange) -> bool:
+        """A release may also take a device that only the host can still see."""
+        return bool(
+            change.detach or (change.release and any(map(host_checks.is_lost, self.devices)))
+        )
 
     def _host_allows(self, change: HostChange) -> bool:
         if change.power_cycle:
@@ -129,7 +135,7 @@ class _Turn:
             # Nor is anything attached, which could be neither verified nor taken back.
             self.setbacks.stumble("its agent is silent; start it, or an admin may ignore it")
             return False
-        if not change.detach:
+        if not self._takes_away(change):
             return True
         verdict = host_checks.ask(self.tx, self.node, HostAction.QUIESCE, self.devices)
         if verdict is None:
@@ -152,8 +158,9 @@ class _Turn:
         if verdict.problems and tentative:
             self.setbacks.refused(f"the host's check failed: {verdict.summary}")
             return False
-        for device_id, problem in verdict.problems.items():
-            tx.update(tables.claims, device_id, fault=problem)
+        for device in self.devices:
+            if device.id in verdict.asked and device.fault != verdict.problems.get(device.id):
+                tx.update(tables.claims, device.id, fault=verdict.problems.get(device.id))
         if verdict.warnings and verdict.warnings != self.node.warnings:
             events.record(
                 tx, None, "composition.warning", self.composition, "; ".join(verdict.warnings)

@@ -16,6 +16,7 @@ from rackweave.store.transaction import Row, Tx
 
 @dataclass(frozen=True)
 class Verdict:
+    asked: set[str]
     problems: dict[str, str]
     """By device id, in words that follow its name."""
     warnings: list[str]
@@ -39,7 +40,8 @@ def ask(tx: Tx, node: Row, action: HostAction, devices: Sequence[Row]) -> Verdic
         return None
     findings = {found.device_id: found for found in HostAnswer.model_validate(node.answer).findings}
     problems, warnings, named = {}, [], []
-    for asked in HostTask.model_validate(node.task).devices:
+    task = HostTask.model_validate(node.task)
+    for asked in task.devices:
         found = findings.get(asked.id)
         if found is None or found.problems:
             problems[asked.id] = "; ".join(found.problems) if found else "was not checked"
@@ -48,7 +50,9 @@ def ask(tx: Tx, node: Row, action: HostAction, devices: Sequence[Row]) -> Verdic
             tx.update(tables.claims, asked.id, identities=found.identities)
         warnings += [f"{asked.name} {warning}" for warning in (found.warnings if found else ())]
     more = f"; and {len(named) - 4} more" if named[4:] else ""
-    return Verdict(problems, warnings, "; ".join(named[:4]) + more)
+    return Verdict(
+        {device.id for device in task.devices}, problems, warnings, "; ".join(named[:4]) + more
+    )
 
 
 def note_baseline(tx: Tx, node: Row, host: Row, devices: Sequence[Row]) -> None:
@@ -59,18 +63,25 @@ def note_baseline(tx: Tx, node: Row, host: Row, devices: Sequence[Row]) -> None:
         tx.update(tables.nodes, node.id, baseline=identities)
 
 
+def is_lost(device: Row) -> bool:
+    """The host had it, and the fabric no longer lists it."""
+    return bool(device.health == Health.MISSING and device.identities and not device.built_in)
+
+
 def _concerns(action: HostAction, device: Row) -> bool:
     if action is HostAction.QUIESCE:
-        return is_in_place(device)  # Those that stay too, to tell them from those that go.
+        # Those that stay too, to tell them from those that go.
+        return is_in_place(device) or is_lost(device)
     return bool(device.wanted and is_in_place(device) and device.health != Health.FAILED)
 
 
 def _expected(device: Row) -> ExpectedDevice:
+    given = device.host_identity or device.labels.get("host_identity")
     return ExpectedDevice(
         id=device.id,
         name=device.name,
         kind=device.kind,
         serial=device.serial,
-        identities=[device.host_identity] if device.host_identity else device.identities or [],
+        identities=[given] if given else device.identities or [],
         leaving=not device.wanted and not device.built_in,
     )

@@ -63,12 +63,12 @@ def pursue(tx: Tx, composition: Row, state: CompositionState, **changes: Any) ->
             "verified": False,
             "attempts": 0,
             "holdup": None,
+            "last_setback": None,
+            "verify_only": False,
             "task": None,
             "answer": None,
         }
         tx.update(tables.nodes, node.id, p2p=p2p, due_at=tx.now, **fresh)
-    # What is kept gets another chance: the host is about to be asked again.
-    tx.update_all(tables.claims, [d.id for d in devices if d.fault and d.wanted], fault=None)
     tx.announce(RECONCILER)
 
 
@@ -84,7 +84,7 @@ def verify_again(tx: Tx, composition: Row) -> None:
         rolled_back=False,
     )
     for node in before:
-        tx.update(tables.nodes, node.id, applied=True, p2p=node.p2p)
+        tx.update(tables.nodes, node.id, verify_only=True, p2p=node.p2p)
 
 
 def hurry(tx: Tx, composition: Row) -> None:

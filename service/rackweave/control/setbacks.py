@@ -29,7 +29,10 @@ class Setbacks:
 
     def stumble(self, why: str) -> None:
         """Something went wrong. Later, start again: ask the host, and call the driver."""
-        if self._postpone(why, applied=False, task=None, answer=None) and why != self.node.holdup:
+        if (
+            self._postpone(why, applied=False, task=None, answer=None, last_setback=why)
+            and why != self.node.last_setback
+        ):
             message = f"{self.node.host_name}: {why}"
             events.record(self.tx, None, "composition.held_up", self.composition, message)
 

@@ -57,6 +57,8 @@ def reassess(tx: Tx, composition_id: str) -> None:
     faults = _faults(tx, compositions.nodes_of(tx, composition_id))
     if faults and not (composition.reason or "").endswith(faults):
         _enter(tx, composition, CompositionState.DEGRADED, faults)
+        # New trouble, which a repair by policy may take on whatever became of the last change.
+        tx.update(tables.compositions, composition.id, rolled_back=False)
     elif not faults and composition.state == CompositionState.DEGRADED:
         _enter(tx, composition, CompositionState.READY, None)
 

@@ -81,8 +81,9 @@ class MockDriver(FabricDriver[Scenario]):
             tenant.apply(change, compute_device(change.host))
 
     def erase(self, device: str) -> None:
-        with self._session() as (director, _):
+        with self._session() as (director, tenant):
             director.erase(device)
+            tenant.give_back_erased(device)
 
     @contextmanager
     def _session(self) -> Iterator[tuple[SimulatedDirector, Tenant]]:

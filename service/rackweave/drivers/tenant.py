@@ -23,6 +23,8 @@ from rackweave.drivers.errors import ChangeRefused, FabricBusy, FabricTimeout, F
 
 DEFAULT_GROUP = "rackweave"
 
+Edit = tuple[Literal["pool", "fabric"], int]
+
 
 class Loan(BaseModel):
     group: str
@@ -33,9 +35,12 @@ class Loan(BaseModel):
 class Journal(BaseModel):
     """What a director cannot tell us after a crash. Each entry is written before its call."""
 
-    edit: tuple[Literal["pool", "fabric"], int] | None = None
+    edits: list[Edit] = []
+    """Those that we asked for, and do not know to be closed."""
     loans: dict[str, Loan] = {}
     switched_off: set[str] = set()
+    unerased: set[str] = set()
+    """Drives that may hold our users' data. They stay in the group, out of others' reach."""
     erasing: set[str] = set()
 
 
@@ -88,14 +93,24 @@ class Tenant:
 
     def apply(self, change: HostChange, compute: str) -> None:
         """`compute` is the device that stands for the change's host."""
-        self._cancel_edit()
-        try:
+        with self._leaving_no_edit_open():
             self._change(change, compute)
             self._give_back()
+
+    def give_back_erased(self, drive: str) -> None:
+        self.journal.unerased.discard(drive)
+        with self._leaving_no_edit_open():
+            self._give_back()
+
+    @contextmanager
+    def _leaving_no_edit_open(self) -> Iterator[None]:
+        """One left open would block everyone who shares the director."""
+        self._cancel_edits()
+        try:
+            yield
         except DirectorError:
-            # An edit left open would block everyone who shares the director.
             with suppress(DirectorError):
-                self._cancel_edit()
+                self._cancel_edits()
             raise
 
     def _may_take(self, device: str, group: Group) -> bool:
@@ -121,6 +136,7 @@ class Tenant:
         present = machine.devices if machine else set()
         connect = set() if change.release else {compute, *change.attach} - present
         disconnect = present.intersection(change.detach)
+        vanished = (present - survey.devices) & self.journal.loans.keys()
         if taken := connect & (holdings := self.holdings(survey)).foreign.union(holdings.machine):
             raise Refused(f"someone else has {', '.join(sorted(taken))}")
 
@@ -130,18 +146,20 @@ class Tenant:
         machine = machine or self.director.create_machine(group.id, name)
         if machine.p2p and not change.p2p:
             self.director.set_p2p(machine.id, False)
-        if change.power_cycle and (connect | disconnect) - {compute}:
+        has_host = compute in present | connect
+        if change.power_cycle and has_host and (connect | disconnect) - {compute}:
             # Power calls name a machine, so the host must be in one first.
             self._reprogram(machine, connect & {compute}, set())
             connect -= {compute}
+            self._wait_for_our_turn()  # Or the host would be off for all of someone else's edit.
             self._switch(machine, compute, on=False)
         self._reprogram(machine, connect, disconnect)
-        if compute in self.journal.switched_off:
+        if has_host and compute in self.journal.switched_off:
             self._switch(machine, compute, on=True)
         if change.p2p and not machine.p2p:
             self.director.set_p2p(machine.id, True)
         # Deleting the machine would also detach what someone has added to it by hand.
-        if change.release and present - disconnect <= {compute}:
+        if change.release and present - disconnect - vanished <= {compute}:
             self.director.delete_machine(machine.id)
 
     def _switch(self, machine: Machine, compute: str, on: bool) -> None:
@@ -155,6 +173,7 @@ class Tenant:
     def _borrow(self, survey: Survey, group: Group, devices: set[str], also_note: set[str]) -> None:
         """Bring devices into `group`, noting where each goes when we are done with it."""
         self.journal.erasing -= devices  # An old erase says nothing about what comes now.
+        self.journal.unerased.update(filter(self.director.is_drive, devices | also_note))
         loans = self.journal.loans
         for device in devices | also_note:
             source = survey.group_with_free(device)
@@ -173,30 +192,35 @@ class Tenant:
         survey = self.director.survey()
         own = survey.group_named(self.group)
         loans = {d: Loan(group=self.group) for d in (own.free if own else ())} | self.journal.loans
-        in_use = {
-            d
-            for machine in survey.machines
-            if self._is_ours(survey, machine)
-            for d in machine.devices
-        }
-        loose = {d for d in loans if not survey.machine_with(d) and not survey.group_with_free(d)}
-        for group in survey.groups:
-            leaving = {
-                d
-                for d in group.free
-                if d in loans and loans[d].group == group.name != loans[d].home
-            }
-            self._edit_pool(group, remove=leaving)
-            loose |= leaving
-        for group in survey.groups:
-            self._edit_pool(group, add={d for d in loose if loans[d].home == group.name})
-        self.journal.loans = {d: loan for d, loan in loans.items() if d in in_use}
+        ours = [machine for machine in survey.machines if self._is_ours(survey, machine)]
+        staying = self.journal.unerased.union(
+            loans.keys() - survey.devices, *(m.devices for m in ours)
+        )
+        idle = {device: loan for device, loan in loans.items() if device not in staying}
+        loose = {d for d in idle if not survey.machine_with(d) and not survey.group_with_free(d)}
+        try:
+            for group in survey.groups:
+                leaving = {
+                    d
+                    for d in group.free & idle.keys()
+                    if idle[d].group == group.name != idle[d].home
+                }
+                self._edit_pool(group, remove=leaving)
+                loose |= leaving
+            for group in survey.groups:
+                self._edit_pool(group, add={d for d in loose if idle[d].home == group.name})
+        except Refused:
+            return  # It is no fault of the change that was made. The next one tries again.
+        self.journal.loans = {device: loan for device, loan in loans.items() if device in staying}
         self.save()
 
     def _edit_pool(
         self, group: Group, add: Collection[str] = (), remove: Collection[str] = ()
     ) -> None:
         if add or remove:
+            if group.name != self.group:
+                # If the reply is lost, an edit on this group is then ours, and not its owner's.
+                self._wait_for_our_turn()
             with self._editing("pool", group.id):
                 for device in sorted(add):
                     self.director.add_to_group(group.id, device)
@@ -213,38 +237,56 @@ class Tenant:
                     self.director.connect(machine.id, device)
                 self.director.reprogram(machine.id)
 
+    def _wait_for_our_turn(self) -> None:
+        """No call shows an open edit, but an empty one on our own group cannot open beside it."""
+        own = self.director.survey().group_named(self.group) or self.director.create_group(
+            self.group
+        )
+        with self._editing("pool", own.id):
+            self.director.cancel_pool_edit(own.id)
+
     @contextmanager
     def _editing(self, of: Literal["pool", "fabric"], target: int) -> Iterator[None]:
-        self._note_edit((of, target))
+        in_doubt = self.journal.edits
+        self._note([*in_doubt, (of, target)])
         try:
             (self.director.edit_pool if of == "pool" else self.director.edit_fabric)(target)
         except Refused as error:
-            self._note_edit(None)
+            self._note(in_doubt)
             raise FabricBusy(f"waiting for the director to allow an edit: {error}") from error
+        self._note([(of, target)])  # It opened, so no earlier one was still open.
         try:
             yield
         except Refused as error:
-            if self._cancel_edit():
+            if self._cancel_edits():
                 raise
             # It was not the change that was refused: a restart has wiped the edit.
             raise Unavailable(f"the director has lost our edit: {error}") from error
-        self._note_edit(None)
+        self._note([])
 
-    def _cancel_edit(self) -> bool:
-        """Cancel the edit that we may have left open, and no other. Return whether it was open."""
-        if self.journal.edit is None:
+    def _cancel_edits(self) -> bool:
+        """Cancel an edit that we may have left open, and no other. Return whether there was one."""
+        if not self.journal.edits:
             return False
-        of, target = self.journal.edit
-        cancel = (
-            self.director.cancel_pool_edit if of == "pool" else self.director.cancel_fabric_edit
-        )
-        was_open = False
-        with suppress(Refused):
-            cancel(target)
-            was_open = True
-        self._note_edit(None)
-        return was_open
+        survey = self.director.survey()
+        only_ours: set[Edit] = {
+            ("fabric", m.id) for m in survey.machines if self._is_ours(survey, m)
+        }
+        only_ours |= {("pool", group.id) for group in survey.groups if group.name == self.group}
+        for of, target in dict.fromkeys(self.journal.edits):
+            with suppress(Refused):
+                if of == "pool":
+                    self.director.cancel_pool_edit(target)
+                elif (of, target) in only_ours:  # A machine's id may have gone to someone else.
+                    self.director.cancel_fabric_edit(target)
+                else:
+                    continue
+                self._note([])
+                return True
+        # A refusal does not prove that it is closed. But on a shared group, the next may be theirs.
+        self._note([edit for edit in dict.fromkeys(self.journal.edits) if edit in only_ours])
+        return False
 
-    def _note_edit(self, edit: tuple[Literal["pool", "fabric"], int] | None) -> None:
-        self.journal.edit = edit
+    def _note(self, edits: list[Edit]) -> None:
+        self.journal.edits = edits
         self.save()

@@ -107,7 +107,9 @@ class SimulatedDirector:
     @_call
     def survey(self) -> Survey:
         copy = self.wiring.model_copy(deep=True)
-        return Survey(list(copy.groups.values()), list(copy.machines.values()))
+        return Survey(
+            list(copy.groups.values()), list(copy.machines.values()), {*self.devices, *self.hosts}
+        )
 
     @_call
     def create_group(self, name: str, number: int | None = None) -> Group:
@@ -236,11 +238,14 @@ class SimulatedDirector:
 
     @_call
     def erase(self, device: str) -> None:
-        if device not in self.devices or self.devices[device].kind is not DeviceKind.NVME:
+        if not self.is_drive(device):
             raise Refused(f"{device} is not a drive")
         if any(device in machine.devices for machine in self.wiring.machines.values()):
             raise Refused(f"{device} is in a machine")
         self.wiring.erasures[device] = self.wiring.erasures.get(device, 0) + 1
+
+    def is_drive(self, device: str) -> bool:
+        return device in self.devices and self.devices[device].kind is DeviceKind.NVME
 
     def p2p_in_effect(self, machine: int) -> bool:
         """The flag alone does nothing: it takes a host that is on, and two GPUs."""

@@ -246,6 +246,8 @@ nodes = Table(
     Column("due_at", Moment),  # When the reconciler should look; null while nothing is to do.
     _required("attempts", Integer, default=0),
     Column("holdup", Text),
+    Column("last_setback", Text),  # So that the history does not repeat it at each retry.
+    _required("verify_only", Boolean, default=False),  # The fabric is to be left as it is.
     _required("warnings", Json, default=[]),
     _required("adopted", Boolean, default=False),
     Column("machine", Text),  # The one that was adopted.

@@ -30,6 +30,11 @@ class Card:
     def main(self) -> Function:
         return self.functions[0]
 
+    @property
+    def anonymous_identity(self) -> str:
+        """Its identity while its driver tells us nothing."""
+        return f"pci:{self.main.address}"
+
     def below(self, pattern: str) -> list[Path]:
         return sorted(path for function in self.functions for path in function.path.glob(pattern))
 

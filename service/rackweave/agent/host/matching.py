@@ -23,6 +23,11 @@ def _plain(serial: str | None) -> str:
     return re.sub(r"[^0-9a-z]", "", (serial or "").lower())
 
 
+def is_new(card: Card, baseline: list[str] | None) -> bool:
+    """A card whose driver was not up at the baseline is there by its address alone."""
+    return {card.identity, card.anonymous_identity}.isdisjoint(baseline or ())
+
+
 def match(task: HostTask, cards: list[Card]) -> dict[str, Match]:
     """By serial; else by what was matched before; else by being new since the baseline."""
     found: dict[str, Match] = {}
@@ -60,9 +65,7 @@ def _eliminate(
     baseline: list[str] | None,
 ) -> Match:
     peers = sum(other.kind is device.kind for other in strangers)
-    new = [
-        card for card in left if card.kind is device.kind and card.identity not in (baseline or ())
-    ]
+    new = [card for card in left if card.kind is device.kind and is_new(card, baseline)]
     # With no baseline, a lone drive might be the boot disk.
     if len(new) > peers or (new and baseline is None):
         return Match(

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from rackweave.agent.host import checks, usage
 from rackweave.agent.host.bus import Bus, BusError
 from rackweave.agent.host.cards import Card, Scanner
-from rackweave.agent.host.matching import Match, match
+from rackweave.agent.host.matching import Match, is_new, match
 from rackweave.domain.host_checks import Finding, HostAction, HostAnswer, HostTask
 from rackweave.domain.inventory import DeviceKind
 
@@ -52,9 +52,20 @@ class Operator:
 
     def _quiesce(self, task: HostTask) -> list[Finding]:
         """Nothing is removed unless all of it can be."""
-        matches = match(task, self.scanner.scan())
+        cards = self.scanner.scan()
+        matches = match(task, cards)
         leaving = {device.id: matches[device.id] for device in task.devices if device.leaving}
         problems = {key: self._objections(found) for key, found in leaving.items()}
+        matched = [card for found in matches.values() for card in found.cards]
+        nameless = [card for card in cards if card not in matched and _is_in_hiding(card, task)]
+        for device in task.devices:
+            if device.leaving and not (matches[device.id].cards and matches[device.id].complete):
+                problems[device.id] += [
+                    f"may be the device at {card.main.address}, which {card.main.driver} has "
+                    "but does not identify; is it passed through, or in a container?"
+                    for card in nameless
+                    if card.kind is device.kind
+                ]
         if not any(problems.values()):
             for key, found in leaving.items():
                 try:
@@ -87,6 +98,12 @@ class Operator:
             _run("blockdev", "--flushbufs", str(self.scanner.root / "dev" / disk.name))
         for function in reversed(card.functions):
             self.bus.remove(function)
+
+
+def _is_in_hiding(card: Card, task: HostTask) -> bool:
+    """Handed to a virtual machine, a card loses its name. That must not pass for being gone."""
+    nameless = card.identity == card.anonymous_identity
+    return nameless and card.main.driver is not None and is_new(card, task.baseline)
 
 
 def _run(*command: str) -> None:

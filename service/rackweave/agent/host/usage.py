@@ -4,6 +4,7 @@ import errno
 import os
 import re
 import socket
+import stat
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -21,7 +22,7 @@ def users(root: Path, card: Card) -> list[str]:
     if any((function.driver or "").startswith("vfio") for function in card.functions):
         return ["is passed through with vfio, to a virtual machine or to SPDK"]
     find = {DeviceKind.GPU: _gpu_users, DeviceKind.NVME: _drive_users, DeviceKind.NIC: _nic_users}
-    return list(dict.fromkeys(find[card.kind](root, card))) if card.kind in find else []
+    return list(dict.fromkeys(find.get(card.kind, _other_users)(root, card)))
 
 
 def _processes(root: Path) -> list[Path]:
@@ -33,13 +34,38 @@ def _processes(root: Path) -> list[Path]:
 
 def _held_open(root: Path, names: Collection[str]) -> Iterator[str]:
     files = {f"/dev/{name}" for name in names}
+    numbers = {_device_number(root / "dev" / name) for name in names} - {None}
     for process in _processes(root) if files else ():
         with suppress(OSError):  # It has just ended.
-            for descriptor in (process / "fd").iterdir():
-                with suppress(OSError):
-                    if str(descriptor.readlink()).removesuffix(" (deleted)") in files:
-                        yield f"is held open by {read(process / 'comm')} (pid {process.name})"
-                        break
+            if any(
+                _is_one_of(descriptor, files, numbers) for descriptor in (process / "fd").iterdir()
+            ):
+                yield f"is held open by {read(process / 'comm')} (pid {process.name})"
+
+
+def _is_one_of(descriptor: Path, files: set[str], numbers: set[tuple[int, int] | None]) -> bool:
+    try:
+        target = str(descriptor.readlink()).removesuffix(" (deleted)")
+    except OSError:
+        return False
+    # By number too, since a container may rename it. Other files may be on a server that hangs.
+    return target in files or (target.startswith("/dev/") and _device_number(descriptor) in numbers)
+
+
+def _device_number(path: Path) -> tuple[int, int] | None:
+    try:
+        found = path.stat()
+    except OSError:
+        return None
+    return (stat.S_IFMT(found.st_mode), found.st_rdev) if found.st_rdev else None
+
+
+def _other_users(root: Path, card: Card) -> Iterator[str]:
+    if card.kind is DeviceKind.MEMORY and card.main.driver:
+        yield f"may hold memory that is in use; take it offline, and unbind {card.main.driver}"
+    for event in card.below("*/*/uevent"):
+        if event.resolve().is_relative_to(event.parents[2]):  # Not a neighbour, through a link.
+            yield from _held_open(root, re.findall(r"^DEVNAME=(.+)", read(event), re.M))
 
 
 def _gpu_users(root: Path, card: Card) -> Iterator[str]:

@@ -52,8 +52,13 @@ class LiqidClient:
         # Directors differ on whether a group's list includes its machines' devices, so ask both.
         for group in groups.values():
             for held in items("predevice", grp_id=group.id):
-                machine = machines.get(values.number(held.get("mach_id")) or 0)
-                (machine.devices if machine else group.free).add(values.required_text(held, "name"))
+                number = values.number(held.get("mach_id"))
+                if number and number not in machines:
+                    raise Unavailable(
+                        f"the director has devices in machine {number}, but does not list it"
+                    )
+                holder = machines[number].devices if number else group.free
+                holder.add(values.required_text(held, "name"))
         for machine in machines.values():
             for held in items("predevice", grp_id=machine.group, mach_id=machine.id):
                 if values.number(held.get("mach_id")) == machine.id:
@@ -61,7 +66,25 @@ class LiqidClient:
             groups[machine.group].free -= machine.devices
         for group in groups.values():
             group.free &= self.statuses.keys()
-        return Survey(list(groups.values()), list(machines.values()))
+        grouped = set[str]().union(
+            *(g.free for g in groups.values()), *(m.devices for m in machines.values())
+        )
+        self._check_in_system_pool(self.statuses.keys() - grouped)
+        return Survey(list(groups.values()), list(machines.values()), set(self.statuses))
+
+    def _check_in_system_pool(self, names: set[str]) -> None:
+        """A director that has just started may list no groups. Believed, all would look free."""
+        for kind in sorted({kind_of(self.statuses[name]) or "" for name in names} - {"memory"}):
+            pool = {
+                values.text(s.get("name"))
+                for s in self.session.items(f"status/{kind}", filter="true")
+            }
+            for name in sorted(names - pool):
+                if kind_of(self.statuses[name]) == kind:
+                    raise Unavailable(f"the director has {name} in a group, but does not say which")
+
+    def is_drive(self, device: str) -> bool:
+        return kind_of(self.statuses.get(device, {})) == "storage"
 
     def create_group(self, name: str) -> Group:
         number = self._value("group/nextid")
@@ -176,7 +199,7 @@ class LiqidClient:
 
     def _predevice(self, method: str, group: int, device: str) -> None:
         status = self._status(device)
-        kind = "mem" if kind_of(status) == "memory" else kind_of(status)  # Here only.
+        kind = "mem" if kind_of(status) == "memory" else kind_of(status)  # As the vendor's SDKs do.
         body = {"deviceStatus": status, "group": self._groups[group]}
         self.session.change(method, f"predevice/{kind}", body)
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 
-from rackweave.director import Refused, Survey, Unavailable
+from rackweave.director import Refused
 from rackweave.domain.inventory import DeviceKind
 from rackweave.domain.states import Health
 from rackweave.drivers.base import Observation, ObservedDevice, ObservedHost, ObservedSwitch
@@ -20,21 +20,6 @@ _POOLED = {
     "fpga": (DeviceKind.FPGA, "fpga"),
     "memory": (DeviceKind.MEMORY, "mem"),
 }
-
-
-def cross_check(client: LiqidClient, survey: Survey) -> None:
-    """A director that has just started may list no groups. Believed, all would look free."""
-    grouped = {d for g in survey.groups for d in g.free} | {
-        d for m in survey.machines for d in m.devices
-    }
-    for kind in sorted({kind_of(s) or "" for s in client.statuses.values()} - {"memory"}):
-        pool = {
-            values.text(s.get("name"))
-            for s in client.session.items(f"status/{kind}", filter="true")
-        }
-        for name, status in client.statuses.items():
-            if kind_of(status) == kind and name not in grouped and name not in pool:
-                raise Unavailable(f"the director has {name} in a group, but does not say which")
 
 
 def describe(client: LiqidClient, held: Holdings, host_names: Mapping[str, str]) -> Observation:

@@ -34,7 +34,6 @@ class LiqidDriver(FabricDriver[LiqidConfig]):
                 versions = self._client.session.items("version")
                 self._simulated = any(v.get("component") == SIMULATED_COMPONENT for v in versions)
             survey = self._client.survey()
-            discovery.cross_check(self._client, survey)
             return discovery.describe(
                 self._client,
                 self._tenant().holdings(survey, self._client.computes),
@@ -61,6 +60,8 @@ class LiqidDriver(FabricDriver[LiqidConfig]):
                 state = self._client.erase_state(device)
             if state not in ("success", "failure"):
                 raise StillWorking(f"erasing {device}")
+            if state == "success":
+                tenant.give_back_erased(device)
             tenant.journal.erasing.discard(device)
             tenant.save()
             if state == "failure":

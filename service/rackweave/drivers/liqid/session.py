@@ -1,5 +1,6 @@
 """One request to a director: its envelope, its errors, its pacing and its long tasks."""
 
+import base64
 import time
 from typing import Any
 
@@ -26,10 +27,13 @@ class Session:
         self._context = context
         self._base = httpx.URL(config.url.rstrip("/").removesuffix(_BASE) + _BASE + "/")
         self._auth: dict[str, Any] = {}
+        self._encoded: str | None = None
         if config.api_key:
             self._auth["headers"] = {"X-API-Key": context.secret(config.api_key)}
         elif config.password:
-            self._auth["auth"] = (config.username, context.secret(config.password))
+            pair = f"{config.username}:{context.secret(config.password)}"
+            self._encoded = base64.b64encode(pair.encode()).decode()
+            self._auth["headers"] = {"Authorization": f"Basic {self._encoded}"}
         self._client = http.open_client(config, context)
 
     def close(self) -> None:
@@ -105,6 +109,8 @@ class Session:
         if errors or (values.number(code) or 0) > 0 or not reply.is_success:
             listed = errors if isinstance(errors, list) else [errors] if errors else []
             said = "; ".join(str(e.get("message") if isinstance(e, dict) else e) for e in listed)
+            if self._encoded:  # The server knows the password itself, but not this form of it.
+                said = said.replace(self._encoded, "[secret]")
             failure = Unavailable if status >= 500 or status in (408, 429) else Refused
             raise failure(f"{what}: {said or f'code {code}, HTTP {status}'}")
         return status, data if isinstance(data, list) else [] if data is None else [data]
