@@ -2,7 +2,7 @@
 
 import pytest
 
-from rackweave.drivers import ChangeRefused, FabricBusy, FabricTimeout
+from rackweave.drivers import ChangeRefused, FabricBusy, FabricTimeout, StillWorking
 from tests.support.redfish_fabrics import Blocks, Zones
 from tests.support.redfish_http import Reply, connect_fixture, error  # noqa: F401
 from tests.support.redfish_service import SYSTEMS
@@ -170,12 +170,13 @@ def test_an_erase_that_left_no_record_does_not_count(connect):
         connect(fabric).erase("drive-1")
 
 
-def test_an_erase_that_outlasts_our_patience_is_taken_up_where_it_is(connect):
+@pytest.mark.parametrize("polls_left", [0, 2])
+def test_an_erase_that_outlasts_our_patience_is_taken_up_where_it_is(connect, polls_left):
     fabric = Zones(polls=10**6)
     client = connect(fabric, task_seconds=0.01)
-    with pytest.raises(FabricTimeout):
+    with pytest.raises(StillWorking):
         client.erase("drive-1")
-    fabric.tasks["1"]["polls"] = 2
+    fabric.tasks["1"]["polls"] = polls_left
     client.config["task_seconds"] = 60
 
     client.erase("drive-1")

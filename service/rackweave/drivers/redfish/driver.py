@@ -1,6 +1,7 @@
 """The driver's verbs."""
 
 from collections import Counter
+from functools import partial
 
 from rackweave.domain.inventory import Capabilities
 from rackweave.drivers.base import (
@@ -11,6 +12,7 @@ from rackweave.drivers.base import (
     ObservedHost,
 )
 from rackweave.drivers.errors import ChangeRefused, DriverError
+from rackweave.drivers.redfish import erasing
 from rackweave.drivers.redfish.blocks import survey_blocks
 from rackweave.drivers.redfish.change import Changer
 from rackweave.drivers.redfish.config import RedfishConfig
@@ -19,8 +21,10 @@ from rackweave.drivers.redfish.power import can_switch
 from rackweave.drivers.redfish.reader import Reader
 from rackweave.drivers.redfish.session import Session
 from rackweave.drivers.redfish.survey import Device, Survey
-from rackweave.drivers.redfish.writer import Outcome, Writer
+from rackweave.drivers.redfish.writer import Writer
 from rackweave.drivers.redfish.zones import survey_zones
+
+_ERASE_PATIENCE = 2
 
 
 class RedfishDriver(FabricDriver[RedfishConfig]):
@@ -61,7 +65,8 @@ class RedfishDriver(FabricDriver[RedfishConfig]):
     def apply(self, change: HostChange) -> None:
         if change.p2p and not change.release:
             raise ChangeRefused("Redfish has no way to switch peer-to-peer on")
-        writer = self._writer(change.host)
+        erasing.forget(self.context, change.attach)
+        writer = self._writer(change.host, self.config.task_seconds)
         Changer(change, self.config, self.context, self._look, self._survey, writer).run()
 
     def erase(self, device: str) -> None:
@@ -73,10 +78,8 @@ class RedfishDriver(FabricDriver[RedfishConfig]):
         if not found.hardware.erasers:
             raise ChangeRefused(f"{device} does not offer a secure erase")
         body = {"SanitizationType": self.config.erase_type} if self.config.erase_type else {}
-        for target in found.hardware.erasers:
-            writer = self._writer(target)
-            # Started afresh at each call, an erase that outlasts `task_seconds` would never end.
-            _check_erased(device, writer.resume() or writer.write("POST", target, body))
+        writer_for = partial(self._writer, seconds=min(self.config.task_seconds, _ERASE_PATIENCE))
+        erasing.erase(self.context, device, found.hardware.erasers, body, writer_for)
 
     def close(self) -> None:
         if self._opened:
@@ -92,8 +95,8 @@ class RedfishDriver(FabricDriver[RedfishConfig]):
     def _look(self) -> Reader:
         return Reader(self._session, self.context)
 
-    def _writer(self, subject: str) -> Writer:
-        return Writer(self._session, self.context, subject, self.config.task_seconds)
+    def _writer(self, subject: str, seconds: float) -> Writer:
+        return Writer(self._session, self.context, subject, seconds)
 
     def _survey(self) -> Survey:
         reader, style = self._look(), self.config.style
@@ -130,11 +133,3 @@ def _observed(survey: Survey, device: Device, name: str) -> ObservedDevice:
         foreign=device.foreign,
         reachable_from=None if reaches_all else device.reachable_from,
     )
-
-
-def _check_erased(device: str, outcome: Outcome) -> None:
-    """No field of a drive shows that it was erased, so only the service's word counts."""
-    if not outcome.confirmed:
-        raise ChangeRefused(f"the service left no record of how the erase of {device} ended")
-    if outcome.complaints:
-        raise ChangeRefused(f"the erase of {device} is in doubt: {outcome.complaints}")

@@ -13,6 +13,10 @@ _SHORTEST_PAUSE = 0.02
 _LONGEST_PAUSE = 2.0
 
 
+class OutOfPatience(FabricTimeout):
+    """What was awaited may yet happen."""
+
+
 class Patience:
     def __init__(self, context: DriverContext, seconds: float, awaited: str) -> None:
         self._context = context
@@ -24,7 +28,7 @@ class Patience:
         """Pause for as long as the service asked, or else a little longer each time."""
         left = self._deadline - time.monotonic()
         if left <= 0:
-            raise FabricTimeout(self._complaint)
+            raise OutOfPatience(self._complaint)
         self._context.pause(min(max(asked or 0, self._pause), left))
         self._pause = min(2 * self._pause, _LONGEST_PAUSE)
 

@@ -56,10 +56,10 @@ class Writer:
             self._stale_tags |= {etag} if etag else set()
             raise
 
-    def resume(self) -> Outcome | None:
+    def resume(self, even_if_ended: bool = False) -> Outcome | None:
         """See out the task that an earlier call left running, if there is one.
 
-        The result of one that has already ended is not used: its address may have been reused.
+        The result of one that has ended is used only if asked for: its address may be another's.
         """
         addresses = self._remembered().get(self._subject)
         if not addresses:
@@ -67,7 +67,11 @@ class Writer:
         reply = self._poll(addresses)
         if reply is None or not _is_running(reply):
             self._remember([])
-            return None
+            if not even_if_ended:
+                return None
+            return (
+                self._conclude("an earlier request", reply) if reply else Outcome(confirmed=False)
+            )
         return self._follow("an earlier request", addresses, retry_after(reply))
 
     def _follow(self, what: str, addresses: list[str], delay: float | None) -> Outcome:
@@ -99,7 +103,9 @@ class Writer:
 
     def _remember(self, addresses: list[str]) -> None:
         tasks = self._remembered() | {self._subject: addresses}
-        self._context.remember({"tasks": {key: task for key, task in tasks.items() if task}})
+        self._context.remember(
+            self._context.recall() | {"tasks": {key: task for key, task in tasks.items() if task}}
+        )
 
 
 def _addresses_of_task(reply: httpx.Response) -> list[str]:
