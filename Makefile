@@ -1,5 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Three even on two cores, since tests often wait.
+PYTEST := $(BIN)/pytest -n 3 --dist worksteal
+# Compiling all of PyTorch ahead takes longer than compiling what is used.
+INSTALL := $(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable
 
 .PHONY: demo sandbox test test-system lint format openapi constraints clean
 
@@ -10,11 +14,11 @@ sandbox: .venv/.train
 	@$(BIN)/rackweave sandbox
 
 test: .venv/.dev
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal -m "not system"
+	$(PYTEST) -m "not system"
 
 # Needs PostgreSQL, Chromium, QEMU and more; see CONTRIBUTING.md.
 test-system: .venv/.dev
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal -m system
+	$(PYTEST) -m system
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -43,11 +47,9 @@ $(BIN)/python:
 		"Rackweave needs Python 3.11 or newer; name one, as in: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
 
-.venv/.train: pyproject.toml constraints.txt | $(BIN)/python
+.venv/.train: EXTRAS := train
+.venv/.dev: EXTRAS := train,dev
+.venv/.train .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing into .venv. PyTorch is large, so the first time takes a while."
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[train]'
-	@touch $@
-
-.venv/.dev: .venv/.train
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[train,dev]'
-	@touch $@
+	$(INSTALL) '.[$(EXTRAS)]'
+	@touch .venv/.train $@

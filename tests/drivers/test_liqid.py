@@ -118,6 +118,7 @@ def test_whichever_call_of_a_compose_or_release_goes_wrong_all_ends_in_agreement
     assert 40 < number < 999
 
 
+@pytest.mark.system
 def test_its_own_edit_left_open_by_a_crash_is_cleared(processes, director, database_url):
     port = free_port()
     server, api = processes.server(port, database_url=database_url, lease_seconds=1)

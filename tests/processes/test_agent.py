@@ -71,6 +71,7 @@ def test_two_processes_train_together_on_parallel_text(api, agent, data):
     assert one_process_at_most < result["rate"] * result["seconds"] < 2 * one_process_at_most
 
 
+@pytest.mark.system
 def test_a_corrupt_image_is_skipped_and_counted(api, agent, data):
     (write_images(data) / "red/broken.jpg").write_bytes(b"\xff\xd8 not a picture")
 
@@ -80,6 +81,7 @@ def test_a_corrupt_image_is_skipped_and_counted(api, agent, data):
     assert result["settings"]["compute_type"] == "bfloat16"
 
 
+@pytest.mark.system
 def test_a_run_that_diverges_fails_with_advice(api, agent):
     ended = api.outcome(api.benchmark(learning_rate=100, steps=2000))
 
@@ -138,6 +140,7 @@ def test_a_killed_agent_takes_its_processes_with_it_and_fails_the_job(processes)
     assert eventually(lambda: not living(tree))
 
 
+@pytest.mark.system
 def test_a_result_outlives_a_restart_of_the_server(processes):
     port = free_port()
     server, api = processes.server(port)

@@ -170,6 +170,7 @@ def test_tokens_are_issued_for_scripts_and_revoked(cli, monkeypatch):
     assert cli("token revoke ci --json").json["revoked_at"]
 
 
+@pytest.mark.system
 def test_a_benchmark_is_followed_to_its_result(cli, local_pod, processes):
     cli("compose big --gpus 2")
     queued = cli("benchmark run big transformer --no-wait --json").json

@@ -35,6 +35,7 @@ def test_kill_9_in_the_middle_of_a_composition_ends_in_ready_with_nothing_leaked
     assert hardware.is_untouched()
 
 
+@pytest.mark.system
 def test_kill_9_in_the_middle_of_a_release_ends_in_released(start, hardware):
     server, api = start()
     api.add_fabric()
@@ -53,6 +54,7 @@ def test_kill_9_in_the_middle_of_a_release_ends_in_released(start, hardware):
     assert (hardware.is_untouched(), hardware.wiring.erasures) == (True, {"nvme0": 1})
 
 
+@pytest.mark.system
 def test_sigterm_answers_waiting_requests_and_leaves_the_fabric_as_it_was(start, hardware):
     server, api = start()
     api.add_fabric()

@@ -54,6 +54,7 @@ def test_it_serves_tls_and_the_cli_trusts_only_the_sites_ca(processes, tmp_path)
         Api(url.replace("https", "http"), ADMIN_TOKEN).get("whoami")
 
 
+@pytest.mark.system
 def test_a_start_that_cannot_work_says_why_without_a_traceback_or_a_password():
     no_database = f"postgresql://rackweave:hunter2@127.0.0.1:{free_port()}/rackweave"
     with socket.create_server(("127.0.0.1", 0)) as taken:
