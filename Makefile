@@ -2,8 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Three even on two cores, since tests often wait.
 PYTEST := $(BIN)/pytest -n 3 --dist worksteal
-# Compiling all of PyTorch ahead takes longer than compiling what is used.
-INSTALL := $(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable
+# The tests start many processes, and each would compile our sources anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo sandbox test test-system lint format openapi constraints clean
 
@@ -51,5 +51,5 @@ $(BIN)/python:
 .venv/.dev: EXTRAS := train,dev
 .venv/.train .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing into .venv. PyTorch is large, so the first time takes a while."
-	$(INSTALL) '.[$(EXTRAS)]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[$(EXTRAS)]'
 	@touch .venv/.train $@
