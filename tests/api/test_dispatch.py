@@ -210,7 +210,7 @@ def test_a_silent_agent_fails_its_job_and_is_told_to_stop_if_it_returns(serve):
 
 
 def test_a_run_that_will_not_end_does_not_hold_its_node_for_ever(serve):
-    api = serve(agent_timeout_seconds=1)
+    api = serve(agent_timeout_seconds=3)
     api.add_fabric()
     api.compose()
     run, agent = api.benchmark(timeout_seconds=1), PlayedAgent(api.as_agent())

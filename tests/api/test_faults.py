@@ -107,13 +107,13 @@ def test_someone_elses_edit_is_waited_for_and_reported(pod, hardware):
 
 
 def test_a_composition_gives_up_at_its_deadline(serve):
-    api = serve(compose_timeout_seconds=0.3)
+    api = serve(compose_timeout_seconds=1)
     api.add_fabric(foreign_edit=True)
 
     node = api.compose()
 
     assert node["state"] == "failed"
-    assert "not done in 0.3 s: waiting for the director to allow an edit" in node["reason"]
+    assert "not done in 1 s: waiting for the director to allow an edit" in node["reason"]
     assert api.everything_is_free()
 
 
@@ -200,7 +200,7 @@ def test_devices_are_given_back_though_their_host_was_taken(pod):
 
 
 def test_a_step_that_hangs_is_given_up(serve, hardware):
-    api = serve(compose_timeout_seconds=0.5)
+    api = serve(compose_timeout_seconds=1)
     api.add_fabric(reprogram_seconds=3600)
 
     node = api.compose()

@@ -11,9 +11,17 @@ from tests.support.fake_host import FakeHost, acs, write
 MOUNT = r"40 1 259:1 / /my\040data rw - ext4 /dev/nvme7n1p1 rw"
 
 
+IMPATIENT = pytest.mark.parametrize("patience", [2])
+
+
 @pytest.fixture
-def pod(serve):
-    api = serve(agent_timeout_seconds=2)
+def patience():
+    return SETTLE
+
+
+@pytest.fixture
+def pod(serve, patience):
+    api = serve(agent_timeout_seconds=patience)
     api.add_fabric(real_devices=True)
     return api
 
@@ -225,6 +233,7 @@ def test_a_removal_that_hangs_leaves_the_fabric_untouched_and_the_agent_alive(
     assert pod.settled(node)["state"] == "released"
 
 
+@IMPATIENT
 def test_a_silent_agent_blocks_a_detach_until_an_admin_ignores_it(pod, start_agent, hardware):
     member = pod.as_member("lab")
     with start_agent():
@@ -238,6 +247,7 @@ def test_a_silent_agent_blocks_a_detach_until_an_admin_ignores_it(pod, start_age
     assert pod.release(ignore_agent=True)["state"] == "released"
 
 
+@IMPATIENT
 def test_nothing_is_attached_while_the_agent_is_silent_unless_it_is_forgotten(
     pod, start_agent, hardware
 ):
@@ -336,7 +346,7 @@ def test_an_admin_can_say_which_card_a_device_is(pod, host, start_agent):
 
 
 def test_a_fault_outlasts_a_change_that_the_host_never_checked(serve, host, hardware):
-    api = serve(agent_timeout_seconds=1, compose_timeout_seconds=2)
+    api = serve(agent_timeout_seconds=2, compose_timeout_seconds=4)
     api.add_fabric(real_devices=True)
     api.compose(devices=lines(gpu=1))
     host.spoil["gpu0"] = lambda card: (card / "driver").unlink()

@@ -43,7 +43,7 @@ def test_it_composes_without_pytorch_and_runs_the_demo_with_it(
     url, python = source(tmp_path), tmp_path / "venv/bin/python"
     monkeypatch.chdir(tmp_path)
     run(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
-    install = (python, "-m", "pip", "install", "--no-compile", "-c", ROOT / "constraints.txt")
+    install = (python, "-m", "pip", "install", "-c", ROOT / "constraints.txt")
 
     run(*install, f"rackweave @ {url}", cwd=tmp_path)
 

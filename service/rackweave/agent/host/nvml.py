@@ -22,7 +22,9 @@ def query() -> Facts:
         [sys.executable, "-m", __name__], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
     )
     try:
-        facts: Facts = json.loads(child.communicate(timeout=_SECONDS)[0] or "{}")
+        facts: Facts = json.loads(child.communicate(timeout=_SECONDS)[0])
+    except ValueError:
+        return {}
     except subprocess.TimeoutExpired:
         child.kill()  # And no waiting: inside the driver it may not be able to die.
         return {}

@@ -38,16 +38,16 @@ class Operator:
                 m.complete and m.cards and not any(map(checks.problems, m.cards))
                 for m in matches.values()
             )
-            if up or waited >= self.appear_seconds:
-                return [_examine(key, found, task.p2p, stuck) for key, found in matches.items()]
-            # An early rescan can race with hot-plug, and spoil the assignment of address space.
             absent = not all(m.cards and m.complete for m in matches.values())
+            # An early rescan can race with hot-plug, and spoil the assignment of address space.
             if absent and not rescanned and waited >= self.appear_seconds / 6:
                 rescanned = True
                 try:
                     self.bus.rescan()
                 except BusError as error:
                     stuck = str(error)
+            elif up or waited >= self.appear_seconds:
+                return [_examine(key, found, task.p2p, stuck) for key, found in matches.items()]
             time.sleep(min(_POLL_SECONDS, self.appear_seconds / 12))
 
     def _quiesce(self, task: HostTask) -> list[Finding]:
