@@ -296,6 +296,7 @@ def test_without_a_topology_devices_are_grouped_by_their_switch(api, director, m
 
 def test_loose_types_and_unknown_keys_do_no_harm(api, director, monkeypatch):
     group, status = objects.group, objects.Catalogue.status
+    answer_instead(monkeypatch, lambda path: path == "device/info/link", lambda *_: [None])
     monkeypatch.setattr(objects, "group", lambda g: {**group(g), "grp_id": str(g.id), "new": None})
     monkeypatch.setattr(
         objects.Catalogue, "status", lambda *a: {**status(*a), "lanes": "n/a", "swit_gid": None}

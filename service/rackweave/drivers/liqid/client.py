@@ -109,7 +109,13 @@ class LiqidClient:
 
     def create_machine(self, group: int, name: str) -> Machine:
         number = self._value("machine/nextid")
-        body = {"mach_id": number, "mach_name": name, "grp_id": group, "fabr_id": self._fabric_id}
+        body = {
+            "mach_id": number,
+            "mach_name": name,
+            "comp_name": name,
+            "grp_id": group,
+            "fabr_id": self._fabric_id,
+        }
         self._machines[number] = self._created("machine", body)
         return Machine(id=number, name=name, group=group)
 

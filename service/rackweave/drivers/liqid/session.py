@@ -45,7 +45,7 @@ class Session:
     def items(self, path: str, **query: Any) -> list[Item]:
         """A read that the director refuses says nothing about any change, so it is no `Refused`."""
         try:
-            found = self.read(path, **query)
+            found = [item for item in self.read(path, **query) if item is not None]
         except Refused as error:
             raise Unavailable(str(error)) from error
         if not all(isinstance(item, dict) for item in found):
