@@ -4,6 +4,7 @@ from datetime import timedelta
 from typing import Any
 
 from rackweave.control import access, benchmarks, events, lookup, views
+from rackweave.control.host_states import agent_is_online
 from rackweave.domain.access import Principal, Role
 from rackweave.domain.agents import MOST_LOG_LINES, Assignment, Receipt, Report, Work, WorkRequest
 from rackweave.domain.benchmarks import Basis
@@ -30,10 +31,6 @@ def heard_from(tx: Tx, host_id: str, version: str, patience: timedelta, **facts:
     facts |= {"version": version, "seen_at": tx.now, "expires_at": tx.now + patience}
     if not tx.update(tables.agents, host_id, **facts):
         tx.insert(tables.agents, host_id=host_id, **facts)
-
-
-def is_online(tx: Tx, host: Row) -> bool:
-    return host.agent_expires_at is not None and host.agent_expires_at > tx.now
 
 
 def has_work(tx: Tx, who: Principal, request: WorkRequest) -> bool:
@@ -127,7 +124,7 @@ def give_up_on(tx: Tx, benchmark_id: str, patience: timedelta) -> None:
     row = benchmarks.lock(tx, stored.get(tx, benchmark_id))
     if row.state == BenchmarkState.RUNNING and row.expires_at < tx.now:
         why = f"the agent on {row.host} was lost: no word for {patience.total_seconds():g} s"
-        if row.agent_expires_at and row.agent_expires_at > tx.now and _is_overdue(tx, row):
+        if agent_is_online(tx, row) and _is_overdue(tx, row):
             why = f"timed out after {row.timeout_seconds} s, and its processes did not end"
         _end_early(tx, None, row, why)
 

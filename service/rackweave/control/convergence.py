@@ -7,8 +7,9 @@ runs in one transaction, with the fabric locked and its lease held.
 
 from dataclasses import dataclass
 
-from rackweave.control import agents, device_states, events, host_checks, intent, settling
+from rackweave.control import device_states, events, host_checks, intent, settling
 from rackweave.control.device_states import is_in_place, is_leaving, trouble
+from rackweave.control.host_states import agent_is_online, can_hot_plug
 from rackweave.control.setbacks import Setbacks
 from rackweave.domain.host_checks import HostAction
 from rackweave.domain.inventory import Capabilities, DeviceKind
@@ -98,7 +99,7 @@ class _Turn:
         )
 
     def _is_cold(self) -> bool:
-        return not (self.host.hot_plug and self.can.hot_plug)
+        return not can_hot_plug(self.host, self.can)
 
     def _apply(self, change: HostChange) -> Apply | None:
         job = benchmarks.running_on(self.tx, self.host.id)
@@ -131,7 +132,7 @@ class _Turn:
             return False
         if not self.host_has_a_say:
             return True
-        if not agents.is_online(self.tx, self.host):
+        if not agent_is_online(self.tx, self.host):
             # Nor is anything attached, which could be neither verified nor taken back.
             self.setbacks.stumble("its agent is silent; start it, or an admin may ignore it")
             return False
@@ -148,7 +149,7 @@ class _Turn:
         """Whether the node may go on. Its `verified` says whether the host vouched for it."""
         tx, tentative = self.tx, self.composition.tentative
         # A new shape waits for a silent agent. An old one settles, and is verified on its return.
-        if not self.host_has_a_say or not (tentative or agents.is_online(tx, self.host)):
+        if not self.host_has_a_say or not (tentative or agent_is_online(tx, self.host)):
             tx.update(tables.nodes, self.node.id, verified=False, warnings=[])
             return True
         verdict = host_checks.ask(tx, self.node, HostAction.VERIFY, self.devices)

@@ -5,6 +5,7 @@ from datetime import timedelta
 from itertools import count
 
 from rackweave.control import access, agents, device_states, events, intent, lookup, settling
+from rackweave.control.host_states import agent_is_online
 from rackweave.control.signals import RECONCILER
 from rackweave.domain.access import Principal
 from rackweave.domain.host_checks import HostDevice, HostOrders, HostReport, HostTask
@@ -37,7 +38,7 @@ def record(tx: Tx, who: Principal, report: HostReport, patience: timedelta) -> N
         _verify_again_if_in_doubt(
             tx, composition, node, report, host.agent_instance != report.instance
         )
-    elif report.answer or not agents.is_online(tx, host):
+    elif report.answer or not agent_is_online(tx, host):
         compositions.hasten(tx, node_id=node.id)
         tx.announce(RECONCILER)
 

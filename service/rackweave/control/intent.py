@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from rackweave.control import benchmarks, device_states, events, lookup, planning
+from rackweave.control.host_states import can_hot_plug
 from rackweave.control.signals import RECONCILER
 from rackweave.domain.access import Principal
 from rackweave.domain.compositions import Shape
@@ -97,7 +98,7 @@ def needs_power_cycle(tx: Tx, composition: Row, nodes: Sequence[Row]) -> bool:
     """Whether moving devices would switch a host off. Refuses if that has not been allowed."""
     for node in nodes:
         can = Capabilities(**lookup.fabric(tx, node.fabric_id).capabilities)
-        if not (can.hot_plug and inventory.host(tx, node.host_id).hot_plug):
+        if not can_hot_plug(inventory.host(tx, node.host_id), can):
             if not composition.allow_power_cycle:
                 message = f"{node.host_name} cannot hot-plug, so this needs allow_power_cycle"
                 raise Refusal(Code.WRONG_STATE, message)

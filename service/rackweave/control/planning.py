@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from rackweave import placement
-from rackweave.control import device_states, lookup, views
+from rackweave.control import device_states, lookup
+from rackweave.control.host_states import can_hot_plug, device_limit
 from rackweave.domain.compositions import DeviceRequest, PlanSpec, Shape, Shortage
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.inventory import Capabilities, DeviceKind
@@ -146,7 +147,7 @@ def _why_unfit(request: _Request, fabric: Row, host: Row) -> str | None:
     can = Capabilities(**fabric.capabilities)
     if host.state != HostState.FREE:
         return f"{host.name} is {host.state}"
-    if not (host.hot_plug and can.hot_plug) and not (request.allow_power_cycle and can.power):
+    if not can_hot_plug(host, can) and not (request.allow_power_cycle and can.power):
         way_out = "it needs allow_power_cycle" if can.power else "the fabric cannot switch it off"
         return f"{host.name} cannot hot-plug, and {way_out}"
     return None
@@ -186,7 +187,7 @@ def _free_devices(tx: Tx, fabric: Row) -> list[Candidate]:
 
 
 def _site(host: Row, held: Sequence[Candidate] = ()) -> Site:
-    return Site(host.id, host.name, views.device_limit(host), tuple(held))
+    return Site(host.id, host.name, device_limit(host), tuple(held))
 
 
 def _candidate(row: Row) -> Candidate:

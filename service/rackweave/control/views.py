@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from rackweave.control.host_states import agent_is_online, device_limit
 from rackweave.domain.access import Principal, Role
 from rackweave.domain.benchmarks import Benchmark
 from rackweave.domain.compositions import Composition, Node
@@ -31,7 +32,7 @@ def host(tx: Tx, row: Row, who: Principal) -> Host:
     agent = None
     if row.agent_seen_at is not None:
         agent = Agent(
-            online=row.agent_expires_at > tx.now,
+            online=agent_is_online(tx, row),
             version=row.agent_version,
             seen_at=row.agent_seen_at,
             data_roots=row.agent_data_roots or [],
@@ -40,10 +41,6 @@ def host(tx: Tx, row: Row, who: Principal) -> Host:
     return Host.model_validate(
         {**_with_holder(row, who), "agent": agent, "max_devices": device_limit(row)}
     )
-
-
-def device_limit(host: Row) -> int | None:
-    return min(filter(None, (host.max_devices, host.device_limit)), default=None)
 
 
 def device(row: Row, who: Principal | None = None) -> Device:
@@ -110,6 +107,6 @@ def benchmark(tx: Tx, row: Row) -> Benchmark:
 def _waiting_for(tx: Tx, row: Row) -> str:
     if row.composition_state != CompositionState.READY:
         return f"waiting for {row.composition} to be ready; it is {row.composition_state}"
-    if row.agent_expires_at is None or row.agent_expires_at < tx.now:
+    if not agent_is_online(tx, row):
         return f"waiting for an agent: run `rackweave agent` on {row.host}"
     return f"waiting for {row.host} to take it"

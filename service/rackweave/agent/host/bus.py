@@ -14,6 +14,11 @@ class BusError(Exception):
     """The message is written to follow a card's name."""
 
 
+class WriteHangs(BusError):
+    def __init__(self, path: Path | str) -> None:
+        super().__init__(f"cannot be moved: a write to {path} hangs, and the host needs a reboot")
+
+
 class Bus:
     """A write that meets a busy device blocks for good, and holds a lock that all others need.
 
@@ -45,9 +50,7 @@ class Bus:
 
     def _write(self, path: Path) -> None:
         if stuck := self.stuck_write():
-            raise BusError(
-                f"cannot be moved: a write to {stuck} hangs, and the host needs a reboot"
-            )
+            raise WriteHangs(stuck)
         child = subprocess.Popen(
             ["sh", "-c", 'echo 1 > "$1"', _NAME, path],
             stderr=subprocess.PIPE,
@@ -57,8 +60,6 @@ class Bus:
         try:
             _, said = child.communicate(timeout=self._seconds)
         except subprocess.TimeoutExpired:
-            raise BusError(
-                f"cannot be moved: a write to {path} hangs, and the host needs a reboot"
-            ) from None
+            raise WriteHangs(path) from None
         if child.returncode:
             raise BusError(f"cannot be moved: {said.decode(errors='replace').strip()}")

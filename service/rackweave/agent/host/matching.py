@@ -18,6 +18,10 @@ class Match:
     doubt: str | None = None
     """Set if it may be any of several cards, some of which are not ours."""
 
+    @property
+    def is_there(self) -> bool:
+        return bool(self.cards) and self.complete
+
 
 def _plain(serial: str | None) -> str:
     return re.sub(r"[^0-9a-z]", "", (serial or "").lower())

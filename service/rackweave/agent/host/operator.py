@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from rackweave.agent.host import checks, usage
-from rackweave.agent.host.bus import Bus, BusError
+from rackweave.agent.host.bus import Bus, BusError, WriteHangs
 from rackweave.agent.host.cards import Card, Scanner
 from rackweave.agent.host.matching import Match, is_new, match
 from rackweave.domain.host_checks import Finding, HostAction, HostAnswer, HostTask
@@ -34,11 +34,10 @@ class Operator:
         while True:
             matches = match(task, self.scanner.scan(fresh=True))
             waited = time.monotonic() - began
-            up = all(
-                m.complete and m.cards and not any(map(checks.problems, m.cards))
-                for m in matches.values()
+            absent = not all(found.is_there for found in matches.values())
+            up = not absent and not any(
+                checks.problems(card) for found in matches.values() for card in found.cards
             )
-            absent = not all(m.cards and m.complete for m in matches.values())
             # An early rescan can race with hot-plug, and spoil the assignment of address space.
             if absent and not rescanned and waited >= self.appear_seconds / 6:
                 rescanned = True
@@ -59,7 +58,7 @@ class Operator:
         matched = [card for found in matches.values() for card in found.cards]
         nameless = [card for card in cards if card not in matched and _is_in_hiding(card, task)]
         for device in task.devices:
-            if device.leaving and not (matches[device.id].cards and matches[device.id].complete):
+            if device.leaving and not matches[device.id].is_there:
                 problems[device.id] += [
                     f"may be the device at {card.main.address}, which {card.main.driver} has "
                     "but does not identify; is it passed through, or in a container?"
@@ -83,7 +82,7 @@ class Operator:
             return ["cannot be checked for users, because the agent does not run as root"]
         # Checked even for a card that has left the list: its removal may be the one that hangs.
         if stuck := self.bus.stuck_write():
-            return [f"cannot be moved: a write to {stuck} hangs, and the host needs a reboot"]
+            return [str(WriteHangs(stuck))]
         return [user for card in found.cards for user in self._users(card)]
 
     def _users(self, card: Card) -> list[str]:
@@ -113,7 +112,7 @@ def _run(*command: str) -> None:
 
 
 def _examine(key: str, found: Match, p2p: bool, stuck: str | None) -> Finding:
-    if found.doubt or not (found.cards and found.complete):
+    if found.doubt or not found.is_there:
         absent = "did not appear on the host; it may be at its limit of devices. See `dmesg`"
         # No identities: half a group must not be remembered as the whole.
         return _finding(key, Match(), [found.doubt or stuck or absent])

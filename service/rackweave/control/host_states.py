@@ -1,0 +1,18 @@
+"""What follows from a host's stored facts."""
+
+from rackweave.domain.inventory import Capabilities
+from rackweave.store.transaction import Row, Tx
+
+
+def agent_is_online(tx: Tx, row: Row) -> bool:
+    """For a host, or for a benchmark on one."""
+    return row.agent_expires_at is not None and row.agent_expires_at > tx.now
+
+
+def can_hot_plug(host: Row, can: Capabilities) -> bool:
+    return bool(host.hot_plug and can.hot_plug)
+
+
+def device_limit(host: Row) -> int | None:
+    """The lower of the fabric's and the admin's."""
+    return min(filter(None, (host.max_devices, host.device_limit)), default=None)
