@@ -11,6 +11,8 @@ from rackweave.domain.compositions import MOST_NODES, Composition
 from rackweave.domain.errors import FieldProblem
 from rackweave.domain.pages import Page
 from rackweave.domain.states import BenchmarkState
+from rackweave.domain.training import Basis as Basis
+from rackweave.domain.training import Precision as Precision
 from rackweave.domain.values import Input, Reference, View, whole
 
 
@@ -22,16 +24,6 @@ class Workload(StrEnum):
 class Preset(StrEnum):
     FULL = "full"
     SMALL = "small"
-
-
-class Precision(StrEnum):
-    AMP = "amp"
-    FP32 = "fp32"
-
-
-class Basis(StrEnum):
-    MEASURED = "measured"
-    ESTIMATED = "estimated"
 
 
 def _check_path(text: str) -> str:
