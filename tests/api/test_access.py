@@ -21,7 +21,7 @@ ROLES = {
     **dict.fromkeys(["list_devices", "get_device", "list_hosts", "get_host"], READERS),
     **dict.fromkeys(["plan_composition", "list_compositions", "get_composition"], READERS),
     **dict.fromkeys(["list_benchmarks", "get_benchmark", "list_benchmark_logs"], READERS),
-    **dict.fromkeys(["list_events", "list_projects"], READERS),
+    **dict.fromkeys(["list_events", "list_projects", "estimate_throughput"], READERS),
     **dict.fromkeys(["take_work", "report_on_benchmark", "report_on_host"], AGENT),
     "get_own_token": READERS | AGENT,
 }

@@ -16,6 +16,7 @@ def test_discovery_finds_the_orange_pod(pod):
         "fabric": "pod",
         "fabric_id": None,
         "switch": "jbog-2",
+        "socket": None,
         "built_in": False,
         "state": "free",
         "health": "ok",

@@ -9,6 +9,8 @@ from rackweave.cli.main import run
 from tests.support.api import chassis, names
 from tests.support.processes import free_port
 
+TRAINING = "--batch-size 256 --single-gpu-rate 2000"
+
 
 class Outcome(NamedTuple):
     status: int
@@ -63,6 +65,35 @@ def test_an_operator_composes_looks_resizes_and_releases(cli):
         "composition.release_requested",
         "composition.released",
     ]
+
+
+def test_an_estimate_is_printed_as_one(cli):
+    alone = cli(f"estimate resnet50 {TRAINING} --gpus 8 --storage-gbytes-per-s 1")
+    planned = cli(f"compose big --gpus 8 --dry-run --workload resnet50 {TRAINING}")
+
+    assert alone.rows[:2] == [
+        ["rate", "5,000", "images/s", "(estimated)"],
+        ["bottleneck", "storage"],
+    ]
+    assert ["bottleneck", "compute"] in planned.rows
+
+
+def test_a_refused_estimate_speaks_of_flags_and_composes_nothing(cli):
+    dry_run = "compose big --gpus 8 --dry-run --workload vgg19 --batch-size 64"
+
+    assert "error: --single-gpu-rate: required" in cli(dry_run, expect=2).err
+    assert "--dry-run" in cli(f"compose big --gpus 8 --workload vgg19 {TRAINING}", expect=2).err
+    assert cli("list --json").json == []
+
+
+def test_an_admin_states_links_and_sockets_and_takes_them_back(cli):
+    assert "edge_switch=a" in cli("host configure host-1 --edge-switch a").out
+    assert ["socket", "0"] in cli("device configure gpu0 --socket 0").rows
+
+    links = cli("host configure host-1 --forget-links --network ib --json").json["links"]
+
+    assert (links["edge_switch"], links["network"]) == (None, "ib")
+    assert cli("device configure gpu0 --forget-socket --json").json["socket"] is None
 
 
 def test_json_is_what_the_api_says(cli, local_pod):

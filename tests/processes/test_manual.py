@@ -4,6 +4,7 @@ import re
 import shlex
 
 import pytest
+import yaml
 
 from rackweave.cli.main import run
 from tests.support.processes import ROOT
@@ -16,7 +17,8 @@ def commands(page):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/composing.md", "docs/sharing.md", "docs/simulator.md"]
+    "page",
+    ["README.md", "docs/composing.md", "docs/estimates.md", "docs/sharing.md", "docs/simulator.md"],
 )
 def test_a_pages_commands_succeed_in_order(page, local_pod, monkeypatch, tmp_path):
     monkeypatch.setenv("RACKWEAVE_URL", local_pod.url)
@@ -24,6 +26,9 @@ def test_a_pages_commands_succeed_in_order(page, local_pod, monkeypatch, tmp_pat
     monkeypatch.chdir(tmp_path)
     for topology in re.findall(r"```yaml\n(.*?)```", (ROOT / page).read_text(), re.S):
         (tmp_path / "rack.yaml").write_text(topology)
+        local_pod.call("DELETE", "fabrics/pod")
+        local_pod.add_fabric(topology=yaml.safe_load(topology))
+    if (tmp_path / "rack.yaml").exists():
         local_pod.call("DELETE", "fabrics/pod")
 
     assert commands(page)

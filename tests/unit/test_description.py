@@ -10,6 +10,7 @@ from rackweave.domain import (
     agents,
     benchmarks,
     compositions,
+    estimates,
     events,
     host_checks,
     inventory,
@@ -18,7 +19,17 @@ from tests.support.processes import ROOT
 
 MODELS = {
     name: model
-    for module in (access, agents, benchmarks, compositions, events, host_checks, inventory, health)
+    for module in (
+        access,
+        agents,
+        benchmarks,
+        compositions,
+        estimates,
+        events,
+        host_checks,
+        inventory,
+        health,
+    )
     for name, model in vars(module).items()
 }
 OPERATIONS = [

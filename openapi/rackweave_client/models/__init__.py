@@ -13,6 +13,7 @@ from .benchmark_result_dataset import BenchmarkResultDataset
 from .benchmark_result_settings import BenchmarkResultSettings
 from .benchmark_spec import BenchmarkSpec
 from .benchmark_state import BenchmarkState
+from .bottleneck import Bottleneck
 from .capabilities import Capabilities
 from .capacity import Capacity
 from .capacity_page import CapacityPage
@@ -30,6 +31,8 @@ from .device_request import DeviceRequest
 from .device_state import DeviceState
 from .device_update import DeviceUpdate
 from .device_update_labels import DeviceUpdateLabels
+from .estimate import Estimate
+from .estimate_spec import EstimateSpec
 from .event import Event
 from .event_data import EventData
 from .event_page import EventPage
@@ -51,6 +54,7 @@ from .host import Host
 from .host_action import HostAction
 from .host_answer import HostAnswer
 from .host_device import HostDevice
+from .host_links import HostLinks
 from .host_orders import HostOrders
 from .host_page import HostPage
 from .host_report import HostReport
@@ -58,12 +62,14 @@ from .host_state import HostState
 from .host_task import HostTask
 from .host_update import HostUpdate
 from .issued_token import IssuedToken
+from .layout import Layout
 from .link import Link
 from .log_line import LogLine
 from .log_page import LogPage
 from .measurement import Measurement
 from .measurement_dataset import MeasurementDataset
 from .measurement_settings import MeasurementSettings
+from .network_kind import NetworkKind
 from .node import Node
 from .order import Order
 from .plan import Plan
@@ -76,17 +82,24 @@ from .progress import Progress
 from .project import Project
 from .project_page import ProjectPage
 from .project_spec import ProjectSpec
+from .rate_origin import RateOrigin
 from .receipt import Receipt
 from .report import Report
 from .role import Role
 from .shape import Shape
 from .shortage import Shortage
+from .single_gpu import SingleGpu
 from .status import Status
+from .step_time import StepTime
+from .strategy import Strategy
+from .strategy_rate import StrategyRate
 from .switch import Switch
 from .switch_page import SwitchPage
 from .token import Token
 from .token_page import TokenPage
 from .token_spec import TokenSpec
+from .training_spec import TrainingSpec
+from .training_workload import TrainingWorkload
 from .work import Work
 from .work_request import WorkRequest
 from .workload import Workload
@@ -105,6 +118,7 @@ __all__ = (
     "BenchmarkResultSettings",
     "BenchmarkSpec",
     "BenchmarkState",
+    "Bottleneck",
     "Capabilities",
     "Capacity",
     "CapacityPage",
@@ -122,6 +136,8 @@ __all__ = (
     "DeviceState",
     "DeviceUpdate",
     "DeviceUpdateLabels",
+    "Estimate",
+    "EstimateSpec",
     "Event",
     "EventData",
     "EventPage",
@@ -143,6 +159,7 @@ __all__ = (
     "HostAction",
     "HostAnswer",
     "HostDevice",
+    "HostLinks",
     "HostOrders",
     "HostPage",
     "HostReport",
@@ -150,12 +167,14 @@ __all__ = (
     "HostTask",
     "HostUpdate",
     "IssuedToken",
+    "Layout",
     "Link",
     "LogLine",
     "LogPage",
     "Measurement",
     "MeasurementDataset",
     "MeasurementSettings",
+    "NetworkKind",
     "Node",
     "Order",
     "Plan",
@@ -168,17 +187,24 @@ __all__ = (
     "Project",
     "ProjectPage",
     "ProjectSpec",
+    "RateOrigin",
     "Receipt",
     "Report",
     "Role",
     "Shape",
     "Shortage",
+    "SingleGpu",
     "Status",
+    "StepTime",
+    "Strategy",
+    "StrategyRate",
     "Switch",
     "SwitchPage",
     "Token",
     "TokenPage",
     "TokenSpec",
+    "TrainingSpec",
+    "TrainingWorkload",
     "Work",
     "Workload",
     "WorkRequest",

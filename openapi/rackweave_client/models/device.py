@@ -9,6 +9,7 @@ from attrs import field as _attrs_field
 from ..models.device_kind import DeviceKind, check_device_kind
 from ..models.device_state import DeviceState, check_device_state
 from ..models.health import Health, check_health
+from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
     from ..models.device_labels import DeviceLabels
@@ -43,6 +44,7 @@ class Device:
         composition (None | str): Null also when it is another project's.
         composition_id (None | str):
         labels (DeviceLabels):
+        socket (int | None | Unset): The CPU socket that it hangs from.
     """
 
     id: str
@@ -65,6 +67,7 @@ class Device:
     composition: None | str
     composition_id: None | str
     labels: DeviceLabels
+    socket: int | None | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -116,6 +119,12 @@ class Device:
 
         labels = self.labels.to_dict()
 
+        socket: int | None | Unset
+        if isinstance(self.socket, Unset):
+            socket = UNSET
+        else:
+            socket = self.socket
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -142,6 +151,8 @@ class Device:
                 "labels": labels,
             }
         )
+        if socket is not UNSET:
+            field_dict["socket"] = socket
 
         return field_dict
 
@@ -231,6 +242,15 @@ class Device:
 
         labels = DeviceLabels.from_dict(d.pop("labels"))
 
+        def _parse_socket(data: object) -> int | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(int | None | Unset, data)
+
+        socket = _parse_socket(d.pop("socket", UNSET))
+
         device = cls(
             id=id,
             name=name,
@@ -252,6 +272,7 @@ class Device:
             composition=composition,
             composition_id=composition_id,
             labels=labels,
+            socket=socket,
         )
 
         device.additional_properties = d

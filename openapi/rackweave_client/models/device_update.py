@@ -22,11 +22,13 @@ class DeviceUpdate:
         in_service (bool | None | Unset): False keeps it out of new work; present work goes on.
         note (None | str | Unset): Why. Cleared on return to service.
         labels (DeviceUpdateLabels | None | Unset): Labels to set; null removes one.
+        socket (int | None | Unset): Its CPU socket. It overrides the fabric's; null takes that back.
     """
 
     in_service: bool | None | Unset = UNSET
     note: None | str | Unset = UNSET
     labels: DeviceUpdateLabels | None | Unset = UNSET
+    socket: int | None | Unset = UNSET
 
     def to_dict(self) -> dict[str, Any]:
         from ..models.device_update_labels import DeviceUpdateLabels  # noqa: PLC0415
@@ -51,6 +53,12 @@ class DeviceUpdate:
         else:
             labels = self.labels
 
+        socket: int | None | Unset
+        if isinstance(self.socket, Unset):
+            socket = UNSET
+        else:
+            socket = self.socket
+
         field_dict: dict[str, Any] = {}
 
         field_dict.update({})
@@ -60,6 +68,8 @@ class DeviceUpdate:
             field_dict["note"] = note
         if labels is not UNSET:
             field_dict["labels"] = labels
+        if socket is not UNSET:
+            field_dict["socket"] = socket
 
         return field_dict
 
@@ -104,10 +114,20 @@ class DeviceUpdate:
 
         labels = _parse_labels(d.pop("labels", UNSET))
 
+        def _parse_socket(data: object) -> int | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(int | None | Unset, data)
+
+        socket = _parse_socket(d.pop("socket", UNSET))
+
         device_update = cls(
             in_service=in_service,
             note=note,
             labels=labels,
+            socket=socket,
         )
 
         return device_update

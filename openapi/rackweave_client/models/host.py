@@ -7,9 +7,11 @@ from attrs import define as _attrs_define
 from attrs import field as _attrs_field
 
 from ..models.host_state import HostState, check_host_state
+from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
     from ..models.agent import Agent
+    from ..models.host_links import HostLinks
 
 
 T = TypeVar("T", bound="Host")
@@ -33,6 +35,8 @@ class Host:
         composition (None | str): Null also when it is another project's.
         composition_id (None | str):
         agent (Agent | None): Null until an agent has called in.
+        links (HostLinks | Unset): How a host is connected, for placing and estimating. Null is unknown. Rates are one
+            way.
     """
 
     id: str
@@ -48,6 +52,7 @@ class Host:
     composition: None | str
     composition_id: None | str
     agent: Agent | None
+    links: HostLinks | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -88,6 +93,10 @@ class Host:
         else:
             agent = self.agent
 
+        links: dict[str, Any] | Unset = UNSET
+        if not isinstance(self.links, Unset):
+            links = self.links.to_dict()
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -107,12 +116,15 @@ class Host:
                 "agent": agent,
             }
         )
+        if links is not UNSET:
+            field_dict["links"] = links
 
         return field_dict
 
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
         from ..models.agent import Agent  # noqa: PLC0415
+        from ..models.host_links import HostLinks  # noqa: PLC0415
 
         d = dict(src_dict)
         id = d.pop("id")
@@ -179,6 +191,13 @@ class Host:
 
         agent = _parse_agent(d.pop("agent"))
 
+        _links = d.pop("links", UNSET)
+        links: HostLinks | Unset
+        if isinstance(_links, Unset):
+            links = UNSET
+        else:
+            links = HostLinks.from_dict(_links)
+
         host = cls(
             id=id,
             name=name,
@@ -193,6 +212,7 @@ class Host:
             composition=composition,
             composition_id=composition_id,
             agent=agent,
+            links=links,
         )
 
         host.additional_properties = d

@@ -1,11 +1,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from attrs import define as _attrs_define
 
 from ..types import UNSET, Unset
+
+if TYPE_CHECKING:
+    from ..models.host_links import HostLinks
+
 
 T = TypeVar("T", bound="HostUpdate")
 
@@ -19,14 +23,18 @@ class HostUpdate:
         note (None | str | Unset): Why. Cleared on return to service.
         hot_plug (bool | None | Unset): False if it must be off to change.
         max_devices (int | None | Unset): How many pooled devices its firmware can take; 0 for no limit.
+        links (HostLinks | None | Unset): Each field given overrides the fabric's; null takes that back.
     """
 
     in_service: bool | None | Unset = UNSET
     note: None | str | Unset = UNSET
     hot_plug: bool | None | Unset = UNSET
     max_devices: int | None | Unset = UNSET
+    links: HostLinks | None | Unset = UNSET
 
     def to_dict(self) -> dict[str, Any]:
+        from ..models.host_links import HostLinks  # noqa: PLC0415
+
         in_service: bool | None | Unset
         if isinstance(self.in_service, Unset):
             in_service = UNSET
@@ -51,6 +59,14 @@ class HostUpdate:
         else:
             max_devices = self.max_devices
 
+        links: dict[str, Any] | None | Unset
+        if isinstance(self.links, Unset):
+            links = UNSET
+        elif isinstance(self.links, HostLinks):
+            links = self.links.to_dict()
+        else:
+            links = self.links
+
         field_dict: dict[str, Any] = {}
 
         field_dict.update({})
@@ -62,11 +78,15 @@ class HostUpdate:
             field_dict["hot_plug"] = hot_plug
         if max_devices is not UNSET:
             field_dict["max_devices"] = max_devices
+        if links is not UNSET:
+            field_dict["links"] = links
 
         return field_dict
 
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        from ..models.host_links import HostLinks  # noqa: PLC0415
+
         d = dict(src_dict)
 
         def _parse_in_service(data: object) -> bool | None | Unset:
@@ -105,11 +125,29 @@ class HostUpdate:
 
         max_devices = _parse_max_devices(d.pop("max_devices", UNSET))
 
+        def _parse_links(data: object) -> HostLinks | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, dict):
+                    raise TypeError()
+                links_type_0 = HostLinks.from_dict(data)
+
+                return links_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(HostLinks | None | Unset, data)
+
+        links = _parse_links(d.pop("links", UNSET))
+
         host_update = cls(
             in_service=in_service,
             note=note,
             hot_plug=hot_plug,
             max_devices=max_devices,
+            links=links,
         )
 
         return host_update

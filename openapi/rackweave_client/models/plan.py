@@ -6,7 +6,10 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from attrs import define as _attrs_define
 from attrs import field as _attrs_field
 
+from ..types import UNSET, Unset
+
 if TYPE_CHECKING:
+    from ..models.estimate import Estimate
     from ..models.planned_node import PlannedNode
 
 
@@ -20,19 +23,31 @@ class Plan:
     Attributes:
         nodes (list[PlannedNode]):
         reasons (list[str]): Why these hosts and devices.
+        estimate (Estimate | None | Unset): If the request asked for one.
     """
 
     nodes: list[PlannedNode]
     reasons: list[str]
+    estimate: Estimate | None | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
+        from ..models.estimate import Estimate  # noqa: PLC0415
+
         nodes = []
         for nodes_item_data in self.nodes:
             nodes_item = nodes_item_data.to_dict()
             nodes.append(nodes_item)
 
         reasons = self.reasons
+
+        estimate: dict[str, Any] | None | Unset
+        if isinstance(self.estimate, Unset):
+            estimate = UNSET
+        elif isinstance(self.estimate, Estimate):
+            estimate = self.estimate.to_dict()
+        else:
+            estimate = self.estimate
 
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
@@ -42,11 +57,14 @@ class Plan:
                 "reasons": reasons,
             }
         )
+        if estimate is not UNSET:
+            field_dict["estimate"] = estimate
 
         return field_dict
 
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        from ..models.estimate import Estimate  # noqa: PLC0415
         from ..models.planned_node import PlannedNode  # noqa: PLC0415
 
         d = dict(src_dict)
@@ -59,9 +77,27 @@ class Plan:
 
         reasons = cast(list[str], d.pop("reasons"))
 
+        def _parse_estimate(data: object) -> Estimate | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, dict):
+                    raise TypeError()
+                estimate_type_0 = Estimate.from_dict(data)
+
+                return estimate_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(Estimate | None | Unset, data)
+
+        estimate = _parse_estimate(d.pop("estimate", UNSET))
+
         plan = cls(
             nodes=nodes,
             reasons=reasons,
+            estimate=estimate,
         )
 
         plan.additional_properties = d

@@ -9,6 +9,7 @@ from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
     from ..models.device_request import DeviceRequest
+    from ..models.training_spec import TrainingSpec
 
 
 T = TypeVar("T", bound="PlanSpec")
@@ -31,6 +32,7 @@ class PlanSpec:
             release included. Default: False.
         auto_repair (bool | Unset): Whether a spare replaces a broken device with no request. Default: False.
         project (None | str | Unset): Default: the token's project, or `default` for an admin.
+        estimate (None | TrainingSpec | Unset): Training whose throughput to predict on the planned nodes.
     """
 
     devices: list[DeviceRequest]
@@ -43,8 +45,11 @@ class PlanSpec:
     allow_power_cycle: bool | Unset = False
     auto_repair: bool | Unset = False
     project: None | str | Unset = UNSET
+    estimate: None | TrainingSpec | Unset = UNSET
 
     def to_dict(self) -> dict[str, Any]:
+        from ..models.training_spec import TrainingSpec  # noqa: PLC0415
+
         devices = []
         for devices_item_data in self.devices:
             devices_item = devices_item_data.to_dict()
@@ -88,6 +93,14 @@ class PlanSpec:
         else:
             project = self.project
 
+        estimate: dict[str, Any] | None | Unset
+        if isinstance(self.estimate, Unset):
+            estimate = UNSET
+        elif isinstance(self.estimate, TrainingSpec):
+            estimate = self.estimate.to_dict()
+        else:
+            estimate = self.estimate
+
         field_dict: dict[str, Any] = {}
 
         field_dict.update(
@@ -113,12 +126,15 @@ class PlanSpec:
             field_dict["auto_repair"] = auto_repair
         if project is not UNSET:
             field_dict["project"] = project
+        if estimate is not UNSET:
+            field_dict["estimate"] = estimate
 
         return field_dict
 
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
         from ..models.device_request import DeviceRequest  # noqa: PLC0415
+        from ..models.training_spec import TrainingSpec  # noqa: PLC0415
 
         d = dict(src_dict)
         devices = []
@@ -181,6 +197,23 @@ class PlanSpec:
 
         project = _parse_project(d.pop("project", UNSET))
 
+        def _parse_estimate(data: object) -> None | TrainingSpec | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, dict):
+                    raise TypeError()
+                estimate_type_0 = TrainingSpec.from_dict(data)
+
+                return estimate_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(None | TrainingSpec | Unset, data)
+
+        estimate = _parse_estimate(d.pop("estimate", UNSET))
+
         plan_spec = cls(
             devices=devices,
             name=name,
@@ -192,6 +225,7 @@ class PlanSpec:
             allow_power_cycle=allow_power_cycle,
             auto_repair=auto_repair,
             project=project,
+            estimate=estimate,
         )
 
         return plan_spec

@@ -15,6 +15,7 @@ from rackweave.api.routes import (
     agents,
     benchmarks,
     compositions,
+    estimates,
     events,
     fabrics,
     health,
@@ -50,7 +51,17 @@ def _routes() -> FastAPI:
         separate_input_output_schemas=False,
         swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0},
     )
-    for module in (fabrics, inventory, compositions, benchmarks, events, access, agents, health):
+    for module in (
+        fabrics,
+        inventory,
+        compositions,
+        estimates,
+        benchmarks,
+        events,
+        access,
+        agents,
+        health,
+    ):
         app.include_router(module.router)
     app.add_api_route("/", lambda: RedirectResponse("docs"), include_in_schema=False)
     problems.install(app)

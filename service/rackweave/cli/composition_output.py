@@ -5,6 +5,7 @@ from itertools import groupby
 from string import digits
 
 from rackweave.cli import output
+from rackweave.cli.estimates import print_estimate
 from rackweave.remote import Json
 
 
@@ -32,6 +33,9 @@ def print_plan(plan: Json, as_json: bool) -> None:
         return
     output.say("\n".join(["A dry run: nothing was changed.", *plan["reasons"]]))
     _print_nodes(plan["nodes"])
+    if plan.get("estimate"):
+        print()
+        print_estimate(plan["estimate"])
 
 
 def _print_nodes(nodes: list[Json]) -> None:

@@ -12,6 +12,14 @@ from rackweave.cli.composition_output import (
     some,
     tally,
 )
+from rackweave.cli.estimates import (
+    TRAINING,
+    BatchSize,
+    InPrecision,
+    MeasuredOn,
+    SingleGpuRate,
+    WithStrategy,
+)
 from rackweave.cli.exits import Unsuccessful
 from rackweave.cli.options import AsJson, InFabric, InProject, Patience, Waiting, connect, given
 from rackweave.cli.shapes import (
@@ -28,6 +36,7 @@ from rackweave.cli.shapes import (
     Nvme,
     P2p,
 )
+from rackweave.domain.estimates import TrainingWorkload
 from rackweave.domain.states import CompositionState, DeviceState
 from rackweave.remote import Json, Remote
 
@@ -76,6 +85,15 @@ def compose(
     allow_power_cycle: PowerCycle = None,
     auto_repair: AutoRepair = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the plan only.")] = False,
+    workload: Annotated[
+        TrainingWorkload | None,
+        typer.Option(help="On a dry run, estimate its throughput.", rich_help_panel=TRAINING),
+    ] = None,
+    batch_size: BatchSize = None,
+    precision: InPrecision = None,
+    strategy: WithStrategy = None,
+    single_gpu_rate: SingleGpuRate = None,
+    measured_on: MeasuredOn = None,
     wait: Waiting = True,
     patience: Patience = None,
     as_json: AsJson = False,
@@ -96,6 +114,18 @@ def compose(
         p2p=p2p,
         mix_gpu_models=mix_gpu_models,
     )
+    training = given(
+        workload=workload,
+        batch_size=batch_size,
+        precision=precision,
+        strategy=strategy,
+        single_gpu_rate=single_gpu_rate,
+        gpu_model=measured_on,
+    )
+    if training:
+        if not dry_run or workload is None or batch_size is None:
+            raise typer.BadParameter("an estimate needs --dry-run, --workload and --batch-size")
+        body["estimate"] = training
     remote = connect()
     if dry_run:
         print_plan(remote.call("POST", "plans", body=body), as_json)

@@ -1,12 +1,12 @@
 """capacity, and the device and host commands."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from rackweave.cli import output
 from rackweave.cli.options import AsJson, InFabric, connect, given, group
-from rackweave.domain.inventory import DeviceKind
+from rackweave.domain.inventory import DeviceKind, HostLinks, NetworkKind
 from rackweave.domain.states import DeviceState, Health, HostState
 from rackweave.remote import Json
 
@@ -53,6 +53,7 @@ _WHOLE_DEVICE: output.Columns = {
     **_same("host", "kind", "serial"),
     "built in": "built_in",
     "link": _link,
+    "socket": lambda device: device.get("socket"),
     "labels": lambda device: ", ".join(f"{k}={v}" for k, v in device["labels"].items()),
     **_SERVICE,
 }
@@ -61,6 +62,9 @@ _WHOLE_HOST: output.Columns = {
     "data roots": lambda host: host["agent"] and ", ".join(host["agent"]["data_roots"]),
     "max devices": "max_devices",
     "hot-plug": "hot_plug",
+    "links": lambda host: ", ".join(
+        f"{name}={value}" for name, value in host.get("links", {}).items() if value is not None
+    ),
     **_SERVICE,
 }
 
@@ -151,6 +155,27 @@ def label(
     output.details(changed, _WHOLE_DEVICE, as_json)
 
 
+@devices.command("configure", epilog="Example: rackweave device configure gpu0 --socket 1")
+def configure_device(
+    name: Existing,
+    socket: Annotated[int | None, typer.Option(help="The CPU socket that it hangs from.")] = None,
+    forget_socket: Annotated[
+        bool, typer.Option("--forget-socket", help="Go by the fabric again.")
+    ] = False,
+    fabric: InFabric = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say where a device sits, for estimates."""
+    if (socket is not None) == forget_socket:
+        raise typer.BadParameter("give either --socket or --forget-socket")
+    changed = connect().call("PATCH", "devices", name, body={"socket": socket}, fabric=fabric)
+    output.details(changed, _WHOLE_DEVICE, as_json)
+
+
+def _link_option(field: str) -> Any:
+    return typer.Option(help=HostLinks.model_fields[field].description, rich_help_panel="Links")
+
+
 @hosts.command()
 def configure(
     name: Existing,
@@ -161,11 +186,37 @@ def configure(
     max_devices: Annotated[
         int | None, typer.Option(help="How many it can take; 0 for no limit.")
     ] = None,
+    network: Annotated[str | None, _link_option("network")] = None,
+    network_gbits_per_s: Annotated[float | None, _link_option("network_gbits_per_s")] = None,
+    network_kind: Annotated[NetworkKind | None, _link_option("network_kind")] = None,
+    edge_switch: Annotated[str | None, _link_option("edge_switch")] = None,
+    blocking_factor: Annotated[float | None, _link_option("blocking_factor")] = None,
+    host_link_gbytes_per_s: Annotated[float | None, _link_option("host_link_gbytes_per_s")] = None,
+    local_disk_gbytes_per_s: Annotated[
+        float | None, _link_option("local_disk_gbytes_per_s")
+    ] = None,
+    forget_links: Annotated[
+        bool,
+        typer.Option(
+            "--forget-links", help="Take back all that was stated before.", rich_help_panel="Links"
+        ),
+    ] = False,
     fabric: InFabric = None,
     as_json: AsJson = False,
 ) -> None:
-    """Say what a host can do."""
-    body = given(hot_plug=hot_plug, max_devices=max_devices)
+    """Say what a host can do, and how it is connected."""
+    links = given(
+        network=network,
+        network_gbits_per_s=network_gbits_per_s,
+        network_kind=network_kind,
+        edge_switch=edge_switch,
+        blocking_factor=blocking_factor,
+        host_link_gbytes_per_s=host_link_gbytes_per_s,
+        local_disk_gbytes_per_s=local_disk_gbytes_per_s,
+    )
+    if forget_links:
+        links = dict.fromkeys(HostLinks.model_fields) | links
+    body = given(hot_plug=hot_plug, max_devices=max_devices, links=links or None)
     output.details(
         connect().call("PATCH", "hosts", name, body=body, fabric=fabric), _WHOLE_HOST, as_json
     )

@@ -15,6 +15,7 @@ from rackweave.cli import (
     daemons,
     demo,
     doctor,
+    estimates,
     events,
     exits,
     fabrics,
@@ -26,7 +27,17 @@ from rackweave.domain.errors import Code, Refusal
 from rackweave.remote import RemoteError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
-for commands in (compositions, inventory, events, access, daemons, doctor, simulate, demo):
+for commands in (
+    compositions,
+    estimates,
+    inventory,
+    events,
+    access,
+    daemons,
+    doctor,
+    simulate,
+    demo,
+):
     app.add_typer(commands.app)
 app.add_typer(benchmarks.app, name="benchmark")
 app.add_typer(fabrics.app, name="fabric")
@@ -59,6 +70,9 @@ _FLAGS = {
     "allow_power_cycle": "--allow-power-cycle",
     "force=true": "--force",
     "node_count": "--nodes",
+    "estimate.single_gpu_rate": "--single-gpu-rate",
+    "single_gpu_rate": "--single-gpu-rate",
+    "set gpu_model": "set --measured-on",
     "data.images": "--images",
     "data.source": "--source",
     "data.target": "--target",

@@ -39,7 +39,7 @@ def adopt(tx: Tx, who: Principal, spec: AdoptionSpec) -> Composition:
             "device_id": d.id,
             "node_id": node_id,
             "committed": True,
-            "needs_erase": d.kind == DeviceKind.NVME,
+            "needs_erase": d.kind == DeviceKind.NVME and not d.built_in,
         }
         for d in devices
     ]

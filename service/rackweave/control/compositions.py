@@ -4,7 +4,16 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rackweave.control import benchmarks, device_states, events, intent, lookup, planning, views
+from rackweave.control import (
+    benchmarks,
+    device_states,
+    estimates,
+    events,
+    intent,
+    lookup,
+    planning,
+    views,
+)
 from rackweave.domain.access import DEFAULT_PROJECT, READERS, WRITERS, Principal, Role
 from rackweave.domain.compositions import (
     Composition,
@@ -52,7 +61,8 @@ def plan(tx: Tx, who: Principal, spec: PlanSpec) -> Plan:
                 devices=[views.device(row, who) for row in devices],
             )
         )
-    return Plan(nodes=nodes, reasons=list(choice.placement.reasons))
+    estimate = spec.estimate and estimates.for_plan(tx, who, spec.estimate, nodes)
+    return Plan(nodes=nodes, reasons=list(choice.placement.reasons), estimate=estimate)
 
 
 def create(tx: Tx, who: Principal, spec: CompositionSpec) -> Composition:

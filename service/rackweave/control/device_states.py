@@ -24,6 +24,11 @@ def is_taken(device: Row) -> bool:
     return bool(device.is_foreign or (attached_elsewhere and not device.built_in))
 
 
+def socket_of(device: Row) -> int | None:
+    socket: int | None = device.socket if device.stated_socket is None else device.stated_socket
+    return socket
+
+
 def trouble(device: Row) -> str | None:
     """Why a claimed device is of no use, in words that follow its name."""
     return trouble_on_fabric(device) or device.fault

@@ -1,6 +1,6 @@
 """What follows from a host's stored facts."""
 
-from rackweave.domain.inventory import Capabilities
+from rackweave.domain.inventory import Capabilities, HostLinks
 from rackweave.store.transaction import Row, Tx
 
 
@@ -16,3 +16,8 @@ def can_hot_plug(host: Row, can: Capabilities) -> bool:
 def device_limit(host: Row) -> int | None:
     """The lower of the fabric's and the admin's."""
     return min(filter(None, (host.max_devices, host.device_limit)), default=None)
+
+
+def links_of(host: Row) -> HostLinks:
+    """What an admin stated, and for the rest what the fabric reports."""
+    return HostLinks.model_validate((host.links or {}) | (host.stated_links or {}))

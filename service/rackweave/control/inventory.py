@@ -71,6 +71,11 @@ def update_host(
         changes["hot_plug"] = update.hot_plug
     if update.max_devices is not None:
         changes["device_limit"] = update.max_devices or None
+    if update.links is not None:
+        before = host.stated_links or {}
+        stated = before | update.links.model_dump(mode="json", exclude_unset=True)
+        if (links := {k: v for k, v in stated.items() if v is not None}) != before:
+            changes["stated_links"] = links
     if changes:
         tx.update(tables.hosts, host.id, **changes)
         events.record(tx, who, "host.updated", host, _describe(changes), **changes)
@@ -120,6 +125,8 @@ def update_device(
         raise Refusal.of_field("labels", f"a device has at most {_MOST_LABELS} labels")
     if labels != device.labels:
         changes["labels"] = labels
+    if "socket" in update.model_fields_set and update.socket != device.stated_socket:
+        changes["stated_socket"] = update.socket
     if changes:
         tx.update(tables.devices, device.id, **changes)
         device_states.restate(tx, [device.id])

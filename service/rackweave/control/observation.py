@@ -120,6 +120,7 @@ def _host_facts(observed: Observation) -> Facts:
             "has_devices": host.ref in occupied,
             "p2p": host.p2p,
             "machine": host.machine,
+            "links": host.links and host.links.model_dump(mode="json", exclude_none=True),
         }
         for host in observed.hosts
     }
@@ -136,6 +137,7 @@ def _device_facts(observed: Observation, host_ids: Mapping[str, str]) -> Facts:
             "capacity_gib": device.capacity_gib,
             "link_generation": device.link_generation,
             "link_lanes": device.link_lanes,
+            "socket": device.socket,
             "switch": device.switch,
             "health": device.health,
             "attached_host_id": host_ids.get(device.attached_to or ""),

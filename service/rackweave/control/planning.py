@@ -6,8 +6,8 @@ from itertools import islice
 
 from rackweave import placement
 from rackweave.control import device_states, lookup
-from rackweave.control.host_states import can_hot_plug, device_limit
-from rackweave.domain.compositions import DeviceRequest, PlanSpec, Shape, Shortage
+from rackweave.control.host_states import can_hot_plug, device_limit, links_of
+from rackweave.domain.compositions import DeviceRequest, NodesSpec, Shape, Shortage
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.inventory import Capabilities, DeviceKind
 from rackweave.domain.states import HostState
@@ -41,7 +41,7 @@ def p2p_for(shape: Shape, fabric: Row, gpus: int) -> bool:
     return gpus >= 2 and shape.p2p is not False and Capabilities(**fabric.capabilities).p2p
 
 
-def choose(tx: Tx, spec: PlanSpec, *, lock: bool) -> Choice:
+def choose(tx: Tx, spec: NodesSpec, *, lock: bool) -> Choice:
     """Place a new composition. With `lock`, the answer holds until the transaction ends."""
     fabric_id, host_id = lookup.fabric_id(tx, spec.fabric), None
     if spec.host is not None:
@@ -187,7 +187,10 @@ def _free_devices(tx: Tx, fabric: Row) -> list[Candidate]:
 
 
 def _site(host: Row, held: Sequence[Candidate] = ()) -> Site:
-    return Site(host.id, host.name, device_limit(host), tuple(held))
+    links = links_of(host)
+    return Site(
+        host.id, host.name, device_limit(host), tuple(held), links.network, links.edge_switch
+    )
 
 
 def _candidate(row: Row) -> Candidate:

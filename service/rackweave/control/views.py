@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from rackweave.control.host_states import agent_is_online, device_limit
+from rackweave.control.device_states import socket_of
+from rackweave.control.host_states import agent_is_online, device_limit, links_of
 from rackweave.domain.access import Principal, Role
 from rackweave.domain.benchmarks import Benchmark
 from rackweave.domain.compositions import Composition, Node
@@ -38,14 +39,13 @@ def host(tx: Tx, row: Row, who: Principal) -> Host:
             data_roots=row.agent_data_roots or [],
             checks_devices=row.agent_inventory is not None,
         )
-    return Host.model_validate(
-        {**_with_holder(row, who), "agent": agent, "max_devices": device_limit(row)}
-    )
+    derived = {"agent": agent, "max_devices": device_limit(row), "links": links_of(row)}
+    return Host.model_validate({**_with_holder(row, who), **derived})
 
 
 def device(row: Row, who: Principal | None = None) -> Device:
     link = {"generation": row.link_generation, "lanes": row.link_lanes}
-    return Device.model_validate({**_with_holder(row, who), "link": link})
+    return Device.model_validate({**_with_holder(row, who), "link": link, "socket": socket_of(row)})
 
 
 def compositions(tx: Tx, rows: Sequence[Row]) -> list[Composition]:

@@ -6,6 +6,7 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from rackweave.domain.errors import FieldProblem
+from rackweave.domain.estimates import Estimate, TrainingSpec
 from rackweave.domain.inventory import Device, DeviceKind
 from rackweave.domain.pages import Page
 from rackweave.domain.states import CompositionState
@@ -56,8 +57,8 @@ DeviceRequests = Annotated[
 ]
 
 
-class PlanSpec(Input):
-    """A composition to try out."""
+class NodesSpec(Input):
+    """What a composition and a dry run of it both ask for."""
 
     name: Name | None = None
     devices: DeviceRequests
@@ -93,7 +94,15 @@ class PlanSpec(Input):
         return self
 
 
-class CompositionSpec(PlanSpec):
+class PlanSpec(NodesSpec):
+    """A composition to try out."""
+
+    estimate: TrainingSpec | None = Field(
+        default=None, description="Training whose throughput to predict on the planned nodes."
+    )
+
+
+class CompositionSpec(NodesSpec):
     """A composition to make."""
 
     name: Name = Field(description="Unique among the project's live compositions.")
@@ -154,6 +163,7 @@ class Plan(View):
 
     nodes: list[PlannedNode]
     reasons: list[str] = Field(description="Why these hosts and devices.")
+    estimate: Estimate | None = Field(default=None, description="If the request asked for one.")
 
 
 class Composition(View):

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from rackweave.domain.pages import Page
 from rackweave.domain.states import DeviceState, Health, HostState
-from rackweave.domain.values import Flag, Input, Line, Name, View, whole
+from rackweave.domain.values import Flag, Input, Line, Name, Rate, View, whole
 
 
 class DeviceKind(StrEnum):
@@ -100,6 +100,35 @@ class Agent(View):
     checks_devices: bool = Field(description="It verifies attaches, and quiesces before detaches.")
 
 
+class NetworkKind(StrEnum):
+    RDMA = "rdma"
+    TCP = "tcp"
+
+
+BlockingFactor = Annotated[float, Field(ge=1, le=1000, strict=True)]
+Socket = Annotated[int, whole(0, 63)]
+
+
+class HostLinks(Input):
+    """How a host is connected, for placing and estimating. Null is unknown. Rates are one way."""
+
+    network: Name | None = Field(default=None, description="A name for its cluster's network.")
+    network_gbits_per_s: Rate | None = Field(default=None, description="Its link to other hosts.")
+    network_kind: NetworkKind | None = Field(
+        default=None, description="`rdma` for InfiniBand, Omni-Path and RoCE."
+    )
+    edge_switch: Name | None = Field(default=None, description="The network switch that it is on.")
+    blocking_factor: BlockingFactor | None = Field(
+        default=None, description="8 if the edge switch's uplinks are oversubscribed 8:1."
+    )
+    host_link_gbytes_per_s: Rate | None = Field(
+        default=None, description="Between one CPU socket and all the GPUs under it."
+    )
+    local_disk_gbytes_per_s: Rate | None = Field(
+        default=None, description="How fast its own disk reads."
+    )
+
+
 class Host(View):
     """A bare-metal server that devices can be attached to."""
 
@@ -110,6 +139,9 @@ class Host(View):
     switch: str | None
     max_devices: int | None
     hot_plug: bool
+    links: HostLinks = Field(
+        default_factory=HostLinks, description="What an admin stated, or else the fabric reports."
+    )
     state: HostState
     in_service: bool
     note: str | None = Field(description="Why it is out of service.")
@@ -139,6 +171,7 @@ class Device(View):
     fabric: str
     fabric_id: str
     switch: str | None = Field(description="The switch or chassis that holds it.")
+    socket: int | None = Field(default=None, description="The CPU socket that it hangs from.")
     built_in: bool = Field(description="It is part of its `host`, and never moves.")
     state: DeviceState
     health: Health
@@ -164,6 +197,9 @@ class HostUpdate(ServiceUpdate):
     max_devices: Annotated[int, whole(0, 4096)] | None = Field(
         default=None, description="How many pooled devices its firmware can take; 0 for no limit."
     )
+    links: HostLinks | None = Field(
+        default=None, description="Each field given overrides the fabric's; null takes that back."
+    )
 
 
 class DeviceUpdate(ServiceUpdate):
@@ -171,6 +207,9 @@ class DeviceUpdate(ServiceUpdate):
 
     labels: Annotated[dict[Name, Line | None], Field(max_length=64)] | None = Field(
         default=None, description="Labels to set; null removes one."
+    )
+    socket: Socket | None = Field(
+        default=None, description="Its CPU socket. It overrides the fabric's; null takes that back."
     )
 
 

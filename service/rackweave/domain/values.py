@@ -58,3 +58,6 @@ Reference = Line
 """The name or the id of something that exists."""
 Flag = Annotated[bool, Field(strict=True)]
 Size = Annotated[float, Field(gt=0, le=1e9, strict=True)]
+SLOWEST_RATE = 1e-3
+Rate = Annotated[float, Field(ge=SLOWEST_RATE, le=1e9, strict=True)]
+"""So much a second. It gets divided by, so it keeps clear of zero."""

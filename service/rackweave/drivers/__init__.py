@@ -1,6 +1,6 @@
 """The driver interface. What this module exports only ever grows."""
 
-from rackweave.domain.inventory import Capabilities, DeviceKind
+from rackweave.domain.inventory import Capabilities, DeviceKind, HostLinks, NetworkKind
 from rackweave.domain.states import Health
 from rackweave.drivers.base import (
     DriverContext,
@@ -34,7 +34,9 @@ __all__ = [
     "FabricUnavailable",
     "Health",
     "HostChange",
+    "HostLinks",
     "Interrupted",
+    "NetworkKind",
     "Observation",
     "ObservedDevice",
     "ObservedHost",

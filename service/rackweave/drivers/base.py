@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 from pydantic import BaseModel
 
-from rackweave.domain.inventory import Capabilities, DeviceKind
+from rackweave.domain.inventory import Capabilities, DeviceKind, HostLinks
 from rackweave.domain.states import Health
 from rackweave.drivers.credentials import SecretRef
 from rackweave.drivers.errors import ChangeRefused
@@ -37,6 +37,8 @@ class ObservedHost:
     """The fabric's name for what has been set up around this host, whoever did it."""
     foreign: bool = False
     """The fabric itself shows that it is someone else's, and it has not been adopted."""
+    links: HostLinks | None = None
+    """Its network and other links, if the fabric knows them."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,6 +62,8 @@ class ObservedDevice:
     """The refs of the only hosts that it can be attached to; None for all."""
     built_in: bool = False
     """It is part of the host that it is `attached_to`. No change will ever name it."""
+    socket: int | None = None
+    """The CPU socket of its host that it hangs from, if the fabric knows."""
 
 
 @dataclass(frozen=True, kw_only=True)

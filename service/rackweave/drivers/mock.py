@@ -47,7 +47,10 @@ class MockDriver(FabricDriver[Scenario]):
             hosts.append(
                 ObservedHost(
                     ref=host.name,
-                    **host.model_dump(),
+                    name=host.name,
+                    switch=host.switch,
+                    max_devices=host.max_devices,
+                    links=host.links,
                     p2p=bool(machine and machine.p2p),
                     machine=machine.name if machine else None,
                     foreign=compute in held.foreign,
@@ -70,6 +73,7 @@ class MockDriver(FabricDriver[Scenario]):
                 attached_to=entry.host or host_of.get(name),
                 foreign=name in held.foreign,
                 built_in=entry.host is not None,
+                socket=entry.sockets[0] if entry.sockets else None,
             )
             for name, entry in self.config.topology.named_devices().items()
         ]

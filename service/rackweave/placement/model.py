@@ -33,6 +33,8 @@ class Site:
     name: str
     max_devices: int | None = None
     held: tuple[Candidate, ...] = ()
+    network: str | None = None
+    edge_switch: str | None = None
 
 
 @dataclass(frozen=True)

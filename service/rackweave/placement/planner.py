@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from rackweave.domain.inventory import DeviceKind
-from rackweave.placement import chassis
+from rackweave.placement import chassis, network
 from rackweave.placement.matching import Matching
 from rackweave.placement.model import (
     Candidate,
@@ -38,9 +38,17 @@ def place(need: Need, pool: Pool) -> Placement | NoFit:
         rest = reshape(need, [Site("", "")] * need.node_count, anywhere)
         no_hosts = _too_few_hosts(need, pool.hosts, roomy)
         return NoFit((*(rest.shortfalls if isinstance(rest, NoFit) else ()), no_hosts))
-    if all(device.hosts is None for device in pool.devices):
-        return reshape(need, roomy[: need.node_count], pool.devices)
-    return _place_within_reach(need, roomy, pool.devices)
+    for close in network.neighbourhoods(roomy, need.node_count):
+        if isinstance(found := _place_among(need, close, pool.devices), Placement):
+            return found
+    return _place_among(need, roomy, pool.devices)
+
+
+def _place_among(need: Need, hosts: Sequence[Site], free: Sequence[Candidate]) -> Placement | NoFit:
+    if all(device.hosts is None for device in free):
+        return reshape(need, hosts[: need.node_count], free)
+    ids = {host.id for host in hosts}
+    return _place_within_reach(need, hosts, [d for d in free if d.hosts is None or d.hosts & ids])
 
 
 def _place_within_reach(
@@ -50,18 +58,9 @@ def _place_within_reach(
     one = replace(need, node_count=1)
     alone = [(host, reshape(one, [host], free)) for host in hosts]
     fitting = [(host, found) for host, found in alone if isinstance(found, Placement)]
-    chosen, left = [], free
-    for host, _ in sorted(fitting, key=lambda fit: (len(fit[1].nodes[0].pooled), fit[1].spread)):
-        if isinstance(found := reshape(one, [host], left), Placement):
-            chosen.append(host)
-            taken = found.device_ids
-            left = [device for device in left if device.id not in taken]
-        if len(chosen) == need.node_count:
-            return reshape(need, chosen, free)
     if fitting:
-        return NoFit(
-            (Shortfall("host", need.node_count, len(chosen), "no others reach such devices"),)
-        )
+        fitting.sort(key=lambda fit: (len(fit[1].nodes[0].pooled), fit[1].spread))
+        return _place_on_alike(need, fitting, free)
     misfits = [(host, found) for host, found in alone if isinstance(found, NoFit)]
     host, nearest = min(misfits, key=lambda m: sum(s.wanted - s.free for s in m[1].shortfalls))
     within = f"within reach of {host.name}"
@@ -70,6 +69,42 @@ def _place_within_reach(
             replace(s, note="; ".join(filter(None, (within, s.note)))) for s in nearest.shortfalls
         )
     )
+
+
+def _place_on_alike(
+    need: Need, fitting: Sequence[tuple[Site, Placement]], free: Sequence[Candidate]
+) -> Placement | NoFit:
+    """Hosts that each fit alone may do so with GPUs of different models."""
+    outcome = _place_on_first(need, [host for host, _ in fitting], free)
+    alike: dict[frozenset[str], list[Site]] = {}
+    for host, found in fitting:
+        models = frozenset(d.model for d in found.nodes[0].devices if d.kind is DeviceKind.GPU)
+        alike.setdefault(models, []).append(host)
+    if isinstance(outcome, Placement) or len(alike) == 1 or need.mix_gpu_models:
+        return outcome
+    for hosts in alike.values():
+        if isinstance(other := _place_on_first(need, hosts, free), Placement):
+            return other
+    if (most := max(map(len, alike.values()))) < need.node_count <= len(fitting):
+        what, hint = "host with GPUs of one model", "mix_gpu_models allows a mix"
+        return NoFit((Shortfall(what, need.node_count, most, hint),))
+    return outcome
+
+
+def _place_on_first(
+    need: Need, hosts: Sequence[Site], free: Sequence[Candidate]
+) -> Placement | NoFit:
+    """Take hosts in order, passing over one that the others have left too little."""
+    one = replace(need, node_count=1)
+    chosen, left = [], free
+    for host in hosts:
+        if isinstance(found := reshape(one, [host], left), Placement):
+            chosen.append(host)
+            taken = found.device_ids
+            left = [device for device in left if device.id not in taken]
+        if len(chosen) == need.node_count:
+            return reshape(need, chosen, free)
+    return NoFit((Shortfall("host", need.node_count, len(chosen), "no others reach such devices"),))
 
 
 def reshape(need: Need, hosts: Sequence[Site], free: Sequence[Candidate]) -> Placement | NoFit:
@@ -96,7 +131,8 @@ def reshape(need: Need, hosts: Sequence[Site], free: Sequence[Candidate]) -> Pla
         shortfalls.append(_too_few_hosts(need, hosts, roomy))
     if shortfalls:
         return NoFit(tuple(shortfalls))
-    return Placement(nodes, tuple(reason for node in nodes for reason in _reasons(node)))
+    reasons = (reason for node in nodes for reason in _reasons(node))
+    return Placement(nodes, (*reasons, *network.reasons(hosts)))
 
 
 def _merged(lines: Iterable[Line]) -> list[Line]:

@@ -97,7 +97,7 @@ class SimulatedDirector:
     ) -> None:
         self.wiring = wiring
         self.devices = {name: e for name, e in topology.named_devices().items() if e.host is None}
-        self.hosts = {compute_device(host.name): host for host in topology.hosts}
+        self.hosts = {compute_device(host.name): host for host in topology.named_hosts()}
         self._faults = faults
         self._reprogram_seconds = reprogram_seconds
         self._sleep = sleep

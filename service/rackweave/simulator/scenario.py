@@ -45,7 +45,7 @@ class Scenario(Input):
             if name not in devices:
                 raise FieldProblem(f"unknown device '{name}'", "failed_devices", index)
         devices = {name: entry for name, entry in devices.items() if entry.host is None}
-        hosts = {host.name for host in self.topology.hosts}
+        hosts = {host.name for host in self.topology.named_hosts()}
         for host, names in self.foreign_machines.items():
             if host not in hosts:
                 raise FieldProblem("unknown host", "foreign_machines", host)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Self
@@ -11,10 +11,12 @@ from pydantic import Field, model_validator
 
 from rackweave import documents
 from rackweave.domain.errors import FieldProblem
-from rackweave.domain.inventory import DeviceKind
+from rackweave.domain.inventory import DeviceKind, HostLinks, Socket
 from rackweave.domain.values import Input, Line, Name, Size, whole
 
 MOST_DEVICES = 20_000
+MOST_HOSTS = 2_000
+_LONGEST_STEM = 63 - len(f"-edge-{MOST_HOSTS}")
 _BUNDLED = Path(__file__).parent / "topologies"
 
 
@@ -28,6 +30,33 @@ class HostEntry(Input):
     name: Name
     switch: Name
     max_devices: Annotated[int, whole(1, 4096)] | None = None
+    links: HostLinks | None = None
+    count: Annotated[int, whole(1, MOST_HOSTS)] | None = None
+    """So many hosts alike, called `name-1`, `name-2`, ..."""
+    hosts_per_edge_switch: Annotated[int, whole(1, MOST_HOSTS)] | None = None
+    """They fill the edge switches `name-edge-1`, `name-edge-2`, ... in order."""
+
+    @model_validator(mode="after")
+    def _can_be_numbered(self) -> Self:
+        if self.hosts_per_edge_switch and self.links and self.links.edge_switch:
+            raise FieldProblem("cannot be combined with links.edge_switch", "hosts_per_edge_switch")
+        if (self.count or self.hosts_per_edge_switch) and len(self.name) > _LONGEST_STEM:
+            raise FieldProblem(f"at most {_LONGEST_STEM} characters, to be numbered", "name")
+        return self
+
+    def names(self) -> list[str]:
+        return [f"{self.name}-{n + 1}" for n in range(self.count)] if self.count else [self.name]
+
+    def each(self) -> Iterator["HostEntry"]:
+        """An entry for each single host."""
+        for index, name in enumerate(self.names()):
+            links = self.links
+            if self.hosts_per_edge_switch:
+                edge = f"{self.name}-edge-{index // self.hosts_per_edge_switch + 1}"
+                links = (links or HostLinks()).model_copy(update={"edge_switch": edge})
+            yield HostEntry(
+                name=name, switch=self.switch, max_devices=self.max_devices, links=links
+            )
 
 
 class DeviceEntry(Input):
@@ -35,7 +64,9 @@ class DeviceEntry(Input):
     model: Line
     switch: Name | None = None
     host: Name | None = None
-    """In place of `switch`, for a device that is built into a host."""
+    """In place of `switch`, for a device that is built into a host, or into each of a kind."""
+    sockets: Annotated[list[Socket], Field(min_length=1, max_length=64)] | None = None
+    """The CPU sockets that share a host's `count` evenly."""
     count: Annotated[int, whole(1, MOST_DEVICES)] = 1
     memory_gib: Size | None = None
     capacity_gib: Size | None = None
@@ -46,9 +77,24 @@ class DeviceEntry(Input):
     def _is_in_one_place(self) -> Self:
         if (self.switch is None) == (self.host is None):
             raise FieldProblem("give a switch or, for a built-in device, a host", "switch")
-        if self.host is not None and self.kind is not DeviceKind.GPU:
-            raise FieldProblem("only GPUs can be built in", "host")
+        if self.host is not None and self.kind not in (DeviceKind.GPU, DeviceKind.NVME):
+            raise FieldProblem("only GPUs and NVMe drives can be built in", "host")
+        if self.sockets and self.host is None:
+            raise FieldProblem("only a built-in device has a socket", "sockets")
+        if self.sockets and self.count % len(self.sockets):
+            raise FieldProblem(f"cannot share a count of {self.count} evenly", "sockets")
         return self
+
+    def each(self, hosts: Iterable[str]) -> Iterator["DeviceEntry"]:
+        """An entry for each single device. A built-in one has its own host and socket."""
+        if self.host is None:
+            yield from [self] * self.count
+            return
+        places = [[socket] for socket in self.sockets] if self.sockets else [[]]
+        for host in hosts:
+            for sockets in places:
+                placed = self.model_copy(update={"host": host, "sockets": sockets or None})
+                yield from [placed] * (self.count // len(places))
 
     @property
     def lanes(self) -> int:
@@ -57,39 +103,53 @@ class DeviceEntry(Input):
 
 class Topology(Input):
     switches: list[SwitchEntry] = Field(min_length=1, max_length=2000)
-    hosts: list[HostEntry] = Field(min_length=1, max_length=2000)
+    hosts: list[HostEntry] = Field(min_length=1, max_length=MOST_HOSTS)
     devices: list[DeviceEntry] = Field(max_length=MOST_DEVICES)
 
     @model_validator(mode="after")
     def _is_one_tree(self) -> Self:
-        _check_unique("switches", self.switches)
-        _check_unique("hosts", self.hosts)
+        if sum(host.count or 1 for host in self.hosts) > MOST_HOSTS:
+            raise FieldProblem(f"the counts add up to more than {MOST_HOSTS:,}", "hosts")
+        _check_unique("switches", ({switch.name} for switch in self.switches))
+        _check_unique("hosts", ({host.name, *host.names()} for host in self.hosts))
         parents = {switch.name: switch.parent for switch in self.switches}
         for section, field in (("switches", "parent"), ("hosts", "switch"), ("devices", "switch")):
             for index, entry in enumerate(getattr(self, section)):
                 name = getattr(entry, field)
                 if name is not None and name not in parents:
                     raise FieldProblem(f"unknown switch '{name}'", section, index, field)
-        hosts = {None, *(host.name for host in self.hosts)}
+        hosts = self._hosts_called()
         for index, device in enumerate(self.devices):
-            if device.host not in hosts:
+            if device.host is not None and device.host not in hosts:
                 raise FieldProblem(f"unknown host '{device.host}'", "devices", index, "host")
         _check_no_cycle(parents)
         for index, switch in enumerate(self.switches):
             if (switch.parent is None) != (index == 0):
                 rule = "the first switch is the root, and every other one needs a parent"
                 raise FieldProblem(rule, "switches", index, "parent")
-        if sum(entry.count for entry in self.devices) > MOST_DEVICES:
+        if (
+            sum(d.count * (len(hosts[d.host]) if d.host else 1) for d in self.devices)
+            > MOST_DEVICES
+        ):
             raise FieldProblem(f"the counts add up to more than {MOST_DEVICES:,}", "devices")
         return self
+
+    def _hosts_called(self) -> dict[str, list[str]]:
+        """A host's name stands for itself, and that of a counted entry for all of its hosts."""
+        kinds = {entry.name: entry.names() for entry in self.hosts}
+        return kinds | {name: [name] for names in kinds.values() for name in names}
+
+    def named_hosts(self) -> list[HostEntry]:
+        return [host for entry in self.hosts for host in entry.each()]
 
     def named_devices(self) -> dict[str, DeviceEntry]:
         """`gpu0`, `gpu1`, `nvme0`, ... in file order."""
         seen: Counter[str] = Counter()
         named = {}
+        hosts = self._hosts_called()
         for entry in self.devices:
-            for _ in range(entry.count):
-                named[f"{entry.kind}{seen[entry.kind]}"] = entry
+            for device in entry.each(hosts[entry.host] if entry.host else ()):
+                named[f"{entry.kind}{seen[entry.kind]}"] = device
                 seen[entry.kind] += 1
         return named
 
@@ -100,12 +160,12 @@ def serial(fabric: str, name: str, entry: DeviceEntry) -> str:
     )
 
 
-def _check_unique(section: str, entries: Sequence[SwitchEntry | HostEntry]) -> None:
-    seen = set()
-    for index, entry in enumerate(entries):
-        if entry.name in seen:
-            raise FieldProblem(f"duplicate name '{entry.name}'", section, index, "name")
-        seen.add(entry.name)
+def _check_unique(section: str, names_by_entry: Iterable[set[str]]) -> None:
+    seen: set[str] = set()
+    for index, names in enumerate(names_by_entry):
+        if taken := names & seen:
+            raise FieldProblem(f"duplicate name '{min(taken)}'", section, index, "name")
+        seen |= names
 
 
 def _check_no_cycle(parents: dict[str, str | None]) -> None:

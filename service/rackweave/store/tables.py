@@ -141,6 +141,8 @@ hosts = Table(
     Column("machine", Text),
     _required("hot_plug", Boolean, default=True),
     Column("device_limit", Integer),  # An admin's, where `max_devices` is the fabric's.
+    Column("links", Json),
+    Column("stated_links", Json),  # An admin's, which override the fabric's one by one.
     _required("in_service", Boolean, default=True),
     Column("note", Text),
     UniqueConstraint("fabric_id", "ref"),
@@ -172,6 +174,8 @@ devices = Table(
     Column("capacity_gib", Double),
     Column("link_generation", Integer),
     Column("link_lanes", Integer),
+    Column("socket", Integer),
+    Column("stated_socket", Integer),  # An admin's, which overrides the fabric's.
     Column("switch", Text),
     _required("health", Text),
     _part_of("attached_host_id", "hosts", index=True),

@@ -118,6 +118,8 @@ def sync_detailed(
 
      A dry run: what `compose` would choose now, and why. Changes nothing.
 
+    With `estimate`, it also predicts how fast those nodes would train.
+
     Args:
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
@@ -153,6 +155,8 @@ def sync(
 
      A dry run: what `compose` would choose now, and why. Changes nothing.
 
+    With `estimate`, it also predicts how fast those nodes would train.
+
     Args:
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
@@ -182,6 +186,8 @@ async def asyncio_detailed(
     """Plan Composition
 
      A dry run: what `compose` would choose now, and why. Changes nothing.
+
+    With `estimate`, it also predicts how fast those nodes would train.
 
     Args:
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
@@ -215,6 +221,8 @@ async def asyncio(
     """Plan Composition
 
      A dry run: what `compose` would choose now, and why. Changes nothing.
+
+    With `estimate`, it also predicts how fast those nodes would train.
 
     Args:
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key

@@ -131,7 +131,7 @@ def sync_detailed(
 ) -> Response[Device | Problem]:
     """Update Device
 
-     Take a device out of service, return it, or label it. For admins.
+     Take a device out of service, return it, label it, or state its socket. For admins.
 
     A composition that has the device keeps it.
 
@@ -170,7 +170,7 @@ def sync(
 ) -> Device | Problem | None:
     """Update Device
 
-     Take a device out of service, return it, or label it. For admins.
+     Take a device out of service, return it, label it, or state its socket. For admins.
 
     A composition that has the device keeps it.
 
@@ -204,7 +204,7 @@ async def asyncio_detailed(
 ) -> Response[Device | Problem]:
     """Update Device
 
-     Take a device out of service, return it, or label it. For admins.
+     Take a device out of service, return it, label it, or state its socket. For admins.
 
     A composition that has the device keeps it.
 
@@ -241,7 +241,7 @@ async def asyncio(
 ) -> Device | Problem | None:
     """Update Device
 
-     Take a device out of service, return it, or label it. For admins.
+     Take a device out of service, return it, label it, or state its socket. For admins.
 
     A composition that has the device keeps it.
 

@@ -131,7 +131,7 @@ def sync_detailed(
 ) -> Response[Host | Problem]:
     """Update Host
 
-     Take a host out of service, return it, or say what it can do. For admins.
+     Take a host out of service, return it, or state its limits and links. For admins.
 
     Its composition is left running.
 
@@ -170,7 +170,7 @@ def sync(
 ) -> Host | Problem | None:
     """Update Host
 
-     Take a host out of service, return it, or say what it can do. For admins.
+     Take a host out of service, return it, or state its limits and links. For admins.
 
     Its composition is left running.
 
@@ -204,7 +204,7 @@ async def asyncio_detailed(
 ) -> Response[Host | Problem]:
     """Update Host
 
-     Take a host out of service, return it, or say what it can do. For admins.
+     Take a host out of service, return it, or state its limits and links. For admins.
 
     Its composition is left running.
 
@@ -241,7 +241,7 @@ async def asyncio(
 ) -> Host | Problem | None:
     """Update Host
 
-     Take a host out of service, return it, or say what it can do. For admins.
+     Take a host out of service, return it, or state its limits and links. For admins.
 
     Its composition is left running.
 

@@ -53,7 +53,10 @@ async def compose(spec: CompositionSpec, call: Poster, wait: Wait = 0) -> Compos
 
 @router.post("/plans", openapi_extra=errors(*_PLACING))
 async def plan_composition(spec: PlanSpec, call: Poster) -> Plan:
-    """A dry run: what `compose` would choose now, and why. Changes nothing."""
+    """A dry run: what `compose` would choose now, and why. Changes nothing.
+
+    With `estimate`, it also predicts how fast those nodes would train.
+    """
     return await call.read(compositions.plan, spec)
 
 

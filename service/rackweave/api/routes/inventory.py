@@ -56,7 +56,7 @@ async def get_device(device: DeviceRef, call: Caller, fabric: InFabric = None) -
 async def update_device(
     device: DeviceRef, update: DeviceUpdate, call: Caller, fabric: InFabric = None
 ) -> Device:
-    """Take a device out of service, return it, or label it. For admins.
+    """Take a device out of service, return it, label it, or state its socket. For admins.
 
     A composition that has the device keeps it.
     """
@@ -84,7 +84,7 @@ async def get_host(host: HostRef, call: Caller, fabric: InFabric = None) -> Host
 async def update_host(
     host: HostRef, update: HostUpdate, call: Caller, fabric: InFabric = None
 ) -> Host:
-    """Take a host out of service, return it, or say what it can do. For admins.
+    """Take a host out of service, return it, or state its limits and links. For admins.
 
     Its composition is left running.
     """

@@ -71,7 +71,7 @@ class Catalogue:
             WireDevice(
                 compute_device(host.name), f"pcpu{n}", COMPUTE, n, self._gids[host.switch], None
             )
-            for n, host in enumerate(topology.hosts)
+            for n, host in enumerate(topology.named_hosts())
         ] + [
             WireDevice(
                 name, name, WORDS[e.kind], int(name.removeprefix(e.kind)), self._gids[e.switch], e

@@ -1,0 +1,41 @@
+"""What the model needs to know of each workload."""
+
+from dataclasses import dataclass
+
+from rackweave.domain.estimates import TrainingWorkload
+
+BUCKET_BYTES = 25 * 2**20
+"""DistributedDataParallel sends gradients in buckets of this size."""
+# Gradients are fp32 under mixed precision too.
+_BYTES_PER_PARAMETER = 4
+# SHARCNET reports 40 MB/s for 200 ImageNet images a second.
+_IMAGE_BYTES = 200_000
+
+
+@dataclass(frozen=True)
+class Profile:
+    unit: str
+    parameters: int
+    sample_bytes: int
+    tied_parameters: int = 0
+    """Those of the first layer and the last alike, whose gradient is whole only at the end."""
+    uneven_batches: bool = False
+
+    @property
+    def gradient_bytes(self) -> int:
+        return self.parameters * _BYTES_PER_PARAMETER
+
+    @property
+    def late_share(self) -> float:
+        """Of the gradients, those that cannot leave before the backward pass has ended."""
+        return max(BUCKET_BYTES, self.tied_parameters * _BYTES_PER_PARAMETER) / self.gradient_bytes
+
+
+PROFILES = {
+    TrainingWorkload.RESNET50: Profile("images/s", 25_557_032, _IMAGE_BYTES),
+    TrainingWorkload.VGG19: Profile("images/s", 143_667_240, _IMAGE_BYTES),
+    # A token is about five bytes of text on each side.
+    TrainingWorkload.TRANSFORMER: Profile(
+        "tokens/s", 210_882_560, 10, tied_parameters=33_712 * 1024, uneven_batches=True
+    ),
+}
