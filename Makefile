@@ -17,7 +17,7 @@ test: .venv/.dev
 	$(PYTEST) -m "not system"
 
 # Needs PostgreSQL, Chromium, QEMU and more; see CONTRIBUTING.md.
-test-system: .venv/.dev
+test-system: .venv/.system
 	$(PYTEST) -m system
 
 lint: .venv/.dev
@@ -49,7 +49,8 @@ $(BIN)/python:
 
 .venv/.train: EXTRAS := train
 .venv/.dev: EXTRAS := train,dev
-.venv/.train .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
+.venv/.system: EXTRAS := train,dev,kernels
+.venv/.train .venv/.dev .venv/.system: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing into .venv. PyTorch is large, so the first time takes a while."
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[$(EXTRAS)]'
-	@touch .venv/.train $@
+	@touch .venv/.train $(if $(findstring dev,$(EXTRAS)),.venv/.dev) $@

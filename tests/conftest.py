@@ -33,6 +33,7 @@ def _isolated(monkeypatch, tmp_path):
     for name in [name for name in os.environ if name.startswith("RACKWEAVE_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("RACKWEAVE_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.setenv("RACKWEAVE_CACHE_DIR", str(tmp_path / "cache"))
     # Tests run side by side: threads would fight for the cores, and a GPU may be someone's.
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")

@@ -28,7 +28,7 @@ class _Settings(BaseSettings):
             found = [f"{PREFIX}{str(at[0]).upper()}: {why}" for at, why in explain(error.errors())]
             raise Refusal(Code.INVALID_REQUEST, "; ".join(found)) from None
 
-    @field_validator("data_dir")
+    @field_validator("data_dir", "cache_dir", check_fields=False)
     @classmethod
     def _expand(cls, path: Path) -> Path:
         return path.expanduser().absolute()
@@ -44,7 +44,9 @@ class _Settings(BaseSettings):
             raise ValueError("must be printable ASCII")
         return SecretStr(secret)
 
-    @field_validator("data_roots", "secret_dirs", "secret_env", mode="before", check_fields=False)
+    @field_validator(
+        "data_roots", "scratch_dirs", "secret_dirs", "secret_env", mode="before", check_fields=False
+    )
     @classmethod
     def _split(cls, value: Any) -> Any:
         return [p for p in value.split(os.pathsep) if p] if isinstance(value, str) else value
@@ -87,6 +89,16 @@ class ClientSettings(_Settings):
 
 class AgentSettings(ClientSettings):
     data_roots: Annotated[list[Path], NoDecode] = []
+    scratch_dirs: Annotated[list[Path], NoDecode] = []
+    interface: str | None = None
+    # Root's own cache folder is closed to a job user.
+    cache_dir: Path = Field(
+        default_factory=lambda: (
+            platformdirs.user_cache_path("rackweave")
+            if os.geteuid()
+            else Path("/var/cache/rackweave")
+        )
+    )
 
 
 def unknown_variables() -> list[str]:

@@ -6,42 +6,7 @@ import pytest
 
 from rackweave.domain.agents import MOST_LOG_LINES
 from tests.support.api import SETTLE, blamed, eventually, lines, names, refused
-
-MEASUREMENT = {
-    "rate": 10.0,
-    "unit": "images/s",
-    "first_loss": 2.0,
-    "last_loss": 1.0,
-    "seconds": 3.0,
-    "settings": {},
-    "dataset": {},
-    "hardware": {
-        "device": "cpu",
-        "gpus": [],
-        "cpu": "test",
-        "cpu_cores": 1,
-        "memory_gib": 1.0,
-        "hostname": "test",
-        "software": {},
-    },
-}
-
-
-class PlayedAgent:
-    def __init__(self, api, instance="first"):
-        self.api = api
-        self.instance = instance
-
-    def take(self, wait=0, data_roots=()):
-        hello = {"instance": self.instance, "version": "0.1.0", "data_roots": list(data_roots)}
-        return self.api.post("agent/work", hello, wait=wait)["assignment"]
-
-    def try_report(self, run, **news):
-        body = {"instance": self.instance, **news}
-        return self.api.attempt("POST", f"agent/benchmarks/{run['id']}/reports", body)
-
-    def report(self, run, **news):
-        return self.try_report(run, **news).raise_for_status().json()
+from tests.support.played_agent import MEASUREMENT, STOP, PlayedAgent
 
 
 @pytest.fixture
@@ -87,6 +52,7 @@ def test_a_waiting_agent_gets_only_what_the_user_set(pod, agent):
         "gpus": 4,
         "gpu_uuids": None,
         "simulated": True,
+        "drives": [],
     }
 
 
@@ -128,11 +94,13 @@ def test_an_agent_has_nothing_to_do_with_another_hosts_job(pod, running):
 def test_a_repeated_report_adds_no_line_twice_and_the_log_is_bounded(pod, agent, running):
     agent.report(running, lines=["one", "two"])
     agent.report(running, first_line=2, lines=["two", "<b>three</b>"])
-    agent.report(running, first_line=MOST_LOG_LINES, lines=["last", "beyond"])
+    assert pod.log(running) == ["one", "two", "<b>three</b>"]
 
-    assert pod.log(running) == ["one", "two", "<b>three</b>", "last"]
-    later = pod.items(f"benchmarks/{running['id']}/logs", after=2)
-    assert [line["number"] for line in later] == [3, MOST_LOG_LINES]
+    for first in range(4, MOST_LOG_LINES + 100, 100):
+        agent.report(running, first_line=first, lines=[str(first + n) for n in range(100)])
+
+    later = pod.items(f"benchmarks/{running['id']}/logs", after=MOST_LOG_LINES - 1)
+    assert [(line["number"], line["text"]) for line in later] == [(20_000, "20000")]
 
 
 def test_a_cancelled_job_runs_until_its_agent_confirms(pod, agent, running):
@@ -140,7 +108,7 @@ def test_a_cancelled_job_runs_until_its_agent_confirms(pod, agent, running):
 
     assert pod.post(f"benchmarks/{queued['id']}/cancel")["state"] == "cancelled"
     assert pod.post(f"benchmarks/{running['id']}/cancel")["state"] == "running"
-    assert agent.report(running) == {"stop": True}
+    assert agent.report(running) == STOP
     agent.report(running, error="stopped")
     ended = pod.outcome(running)
     assert (ended["state"], ended["reason"]) == ("cancelled", "cancelled by admin")
@@ -150,7 +118,7 @@ def test_a_cancelled_job_runs_until_its_agent_confirms(pod, agent, running):
 def test_a_finished_job_cannot_be_changed(pod, agent, running):
     agent.report(running, measurement=MEASUREMENT)
 
-    assert agent.report(running, error="late") == {"stop": True}
+    assert agent.report(running, error="late") == STOP
     refused(pod.attempt("POST", f"benchmarks/{running['id']}/cancel"), 409, "wrong_state")
     assert state(pod, running) == "succeeded"
 
@@ -206,7 +174,7 @@ def test_a_silent_agent_fails_its_job_and_is_told_to_stop_if_it_returns(serve):
 
     assert (ended["state"], "agent on host-1 was lost" in ended["reason"]) == ("failed", True)
     assert not api.get("hosts/host-1")["agent"]["online"]
-    assert agent.report(run) == {"stop": True}
+    assert agent.report(run) == STOP
 
 
 def test_a_run_that_will_not_end_does_not_hold_its_node_for_ever(serve):
@@ -229,9 +197,41 @@ def test_data_outside_the_agents_roots_is_refused_at_once(pod, agent):
     assert pod.benchmark(data={"images": "/data/x"})["state"] == "queued"
 
 
-def test_with_several_nodes_the_job_names_one(pod):
-    pod.compose(node_count=2)
-    body = {"composition": "big", "workload": "resnet50"}
+@pytest.mark.parametrize(
+    ("fields", "culprit", "words"),
+    [
+        ({"batch_size": "biggest"}, "batch_size", 'or "max"'),
+        ({"batch_size": True}, "batch_size", "whole number"),
+        ({"workload": "storage", "batch_size": 8}, "batch_size", "no such parameter"),
+        ({"workload": "allreduce", "data": {"images": "/d"}}, "data", "no such parameter"),
+        ({"target_loss": 2.5}, "target_loss", "time_to_loss"),
+        ({"staging": "staged"}, "staging", "no data to stage"),
+        ({"cold_reads": True}, "cold_reads", "no data to read"),
+        ({"data": {"images": "/a", "shards": "/b"}}, "data", "images, or shards"),
+        ({"data": {"images": "/a"}, "drive_as_scratch": True}, "drive_as_scratch", "staged"),
+        (
+            {"workload": "storage", "data": {"images": "/a"}, "file_mib": 8},
+            "file_mib",
+            "no scratch",
+        ),
+    ],
+)
+def test_a_parameter_that_would_do_nothing_is_refused(local_pod, fields, culprit, words):
+    reply = local_pod.attempt(
+        "POST", "benchmarks", {"composition": "big", "workload": "vgg19", **fields}
+    )
 
-    assert blamed(pod.attempt("POST", "benchmarks", body)) == ["node"]
-    assert pod.benchmark(node=1)["hosts"] == ["host-2"]
+    assert (blamed(reply), words in reply.json()["detail"]) == ([culprit], True)
+
+
+def test_a_node_composed_without_peer_to_peer_trains_without_it(pod):
+    pod.compose(devices=lines(gpu=2), p2p=False)
+    pod.benchmark()
+
+    assert PlayedAgent(pod.as_agent()).take()["job"] == {"workload": "resnet50", "p2p_off": True}
+
+
+def test_a_batch_that_does_not_fit_is_told_from_other_failures(pod, agent, running):
+    agent.report(running, error="too large", cause="does_not_fit")
+
+    assert pod.outcome(running).items() >= {"state": "failed", "cause": "does_not_fit"}.items()

@@ -1,6 +1,8 @@
 """Small data sets on disk, each with something that a model can learn."""
 
+import io
 import random
+import tarfile
 
 from PIL import Image
 
@@ -34,3 +36,18 @@ def write_text(folder, pairs=400):
     source.write_text("".join(" ".join(words) + "\n" for words in sentences), "utf-8")
     target.write_text("".join(" ".join(map(NUMBERS.get, words)) + "\n" for words in sentences))
     return source, target
+
+
+def write_shards(folder, images, shards=2):
+    """WebDataset's layout, with the classes shuffled."""
+    files = sorted(images.glob("*/*"))
+    random.Random(0).shuffle(files)
+    folder.mkdir(parents=True)
+    for shard in range(shards):
+        with tarfile.open(folder / f"train-{shard:03}.tar", "w") as archive:
+            for number, file in enumerate(files[shard::shards]):
+                archive.add(file, f"{number:05}{file.suffix}")
+                label = tarfile.TarInfo(f"{number:05}.cls")
+                label.size = len(text := f"{file.parent.name}\n".encode())
+                archive.addfile(label, io.BytesIO(text))
+    return folder

@@ -14,6 +14,8 @@ from rackweave.domain import (
     events,
     host_checks,
     inventory,
+    jobs,
+    results,
 )
 from tests.support.processes import ROOT
 
@@ -28,6 +30,8 @@ MODELS = {
         events,
         host_checks,
         inventory,
+        jobs,
+        results,
         health,
     )
     for name, model in vars(module).items()

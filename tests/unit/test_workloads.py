@@ -1,150 +1,133 @@
-import numpy as np
+"""A run's settings, its network, its verdict, and its goal."""
+
 import pytest
-import torch
-from PIL import Image
 
-from rackweave.workloads import images, parallel_text
-from rackweave.workloads.catalogue import TASKS
-from rackweave.workloads.order import Folder, WorkloadError, settle
-from rackweave.workloads.transformer import PAD, Transformer, TransformerShape
-from tests.support.samples import write_images, write_text
-
-
-def order(**fields):
-    return {"workload": "resnet50", "node_gpus": 16, "simulated": True, **fields}
-
-
-@pytest.mark.parametrize(
-    ("workload", "published"), [("resnet50", 25_557_032), ("transformer", 210_882_560)]
-)
-def test_the_full_presets_are_the_standard_models(workload, published, tmp_path):
-    settings = settle(order(workload=workload, preset="full"), visible_gpus=0)
-
-    with torch.device("meta") as device:
-        model = TASKS[workload](settings, Folder(tmp_path), device, rank=0).model()
-
-    assert sum(parameter.numel() for parameter in model.parameters()) == published
-
-
-def test_the_resnet_strides_in_its_three_by_three_convolutions(tmp_path):
-    task = TASKS["resnet50"](settle(order(), 0), Folder(tmp_path), torch.device("cpu"), rank=0)
-
-    first_of_second_stage = task.model()[5].residual
-
-    layers = [layer for layer in first_of_second_stage if isinstance(layer, torch.nn.Conv2d)]
-    assert [(c.kernel_size[0], c.stride[0]) for c in layers] == [(1, 1), (3, 2), (1, 1)]
-
-
-def test_the_transformer_sees_neither_the_future_nor_padding():
-    model = Transformer(TransformerShape(2, 16, 2, 32, vocabulary=20, dropout=0))
-
-    def first_two(source, previous):
-        return model(torch.tensor([source]), torch.tensor([previous]))[0, :2]
-
-    plain = first_two([5, 6], [2, 7, 8])
-    assert torch.allclose(plain, first_two([5, 6, PAD, PAD], [2, 7, 9]), atol=1e-5)
-    assert not torch.allclose(plain, first_two([5, 9], [2, 7, 8]), atol=1e-5)
+from rackweave.workloads import network
+from rackweave.workloads.order import WorkloadError
+from rackweave.workloads.settings import settle
+from rackweave.workloads.training import summary
+from rackweave.workloads.training.clock import Step
+from rackweave.workloads.training.goal import Goal
+from rackweave.workloads.training.record import Record
+from tests.support.workloads import order
 
 
 def test_defaults_suit_the_hardware_that_is_really_there():
     def chosen(visible, **fields):
-        settings = settle(order(**fields), visible)
-        return settings.device, settings.processes, settings.preset, settings.precision
+        s = settle(order(**fields), visible)[0]
+        return s.device, s.processes, s.preset, s.precision, s.backend, s.fast
 
-    assert chosen(0) == chosen(2, node_gpus=0) == ("cpu", 1, "small", "fp32")
-    assert chosen(2) == chosen(4, node_gpus=2, simulated=False) == ("cuda", 2, "full", "amp")
-    with pytest.raises(WorkloadError, match="has 16 GPUs but PyTorch sees 2"):
-        chosen(2, simulated=False)
-    with pytest.raises(WorkloadError, match="more than the 2 GPUs"):
-        chosen(2, processes=3)
+    assert chosen(0) == chosen(2, node_gpus=0) == ("cpu", 1, "small", "fp32", "gloo", False)
+    on_gpus = ("cuda", 2, "full", "amp", "nccl", True)
+    assert chosen(2) == chosen(4, node_gpus=2, simulated=False) == on_gpus
+    assert chosen(2, processes=3)[:2] == ("cpu", 3)
 
 
-def test_an_image_folder_may_hold_clutter_and_links_within_the_roots(tmp_path):
-    folder = write_images(tmp_path / "images", each=2)
-    for clutter in (
-        "red/.DS_Store",
-        "red/._0.png",
-        "red/Thumbs.db",
-        "labels.csv",
-        "__MACOSX/a.png",
-    ):
-        (folder / clutter).parent.mkdir(exist_ok=True)
-        (folder / clutter).write_text("clutter")
-    (folder / "empty").mkdir()
-    (folder / "red/loop").symlink_to(folder / "red")
-    (folder / "blue/linked.png").symlink_to(folder / "blue/1.png")
-
-    found = images.index(folder, [str(tmp_path)])
-
-    assert {name: len(files) for name, files in found.items()} == {"blue": 3, "green": 2, "red": 2}
+@pytest.mark.parametrize(
+    ("visible", "fields", "words"),
+    [
+        (2, {}, "has 16 GPUs but PyTorch sees 2"),
+        (2, {"node_gpus": 2, "processes": 3}, "more than the 2 GPUs"),
+        (1, {"node_gpus": 1, "workload": "allreduce"}, "needs two"),
+        (0, {"node_gpus": 0, "backend": "nccl"}, "nccl needs GPUs"),
+        (0, {"node_gpus": 0, "strategy": "parameter_server_gpu"}, "no GPU to keep"),
+    ],
+)
+def test_a_real_node_never_stands_in_for_what_it_lacks(visible, fields, words):
+    with pytest.raises(WorkloadError, match=words):
+        settle(order(simulated=False, **fields), visible)
 
 
-@pytest.mark.parametrize(("link", "target"), [("red/x.png", "red/1.png"), ("more", "red")])
-def test_a_link_may_not_lead_out_of_the_roots(tmp_path, link, target):
-    folder, outside = write_images(tmp_path / "in", 2), write_images(tmp_path / "out", 2)
-    (folder / link).symlink_to(outside / target)
+def test_compiling_is_never_timed():
+    settings, notes = settle(order(warmup_steps=0), visible_gpus=1)
 
-    with pytest.raises(WorkloadError, match="leaves the agent's data roots"):
-        images.index(folder, [str(folder)])
+    assert (settings.warmup_steps, "warmup_steps was raised" in notes[0]) == (4, True)
 
 
-def test_a_folder_without_classes_says_what_is_expected(tmp_path):
-    with pytest.raises(WorkloadError, match="a folder of images for each class"):
-        images.index(write_images(tmp_path, 2) / "red", [str(tmp_path)])
-
-
-def test_images_of_every_mode_decode_alike_and_ranks_get_different_ones(tmp_path):
-    grey = Image.new("RGB", (30, 20), (128, 128, 128))
-    files = {
-        "a.png": grey.convert("RGBA"),
-        "b.jpg": grey.convert("CMYK"),
-        "c.gif": grey.convert("L"),
-        "d.png": Image.fromarray(np.full((1, 1), 128 * 256, np.uint16)),
+def test_infiniband_comes_first_then_the_fastest_card(tmp_path):
+    cards = {
+        "lo": (772, "unknown", None, False),
+        "docker0": (1, "up", 400_000, False),
+        "eno1": (1, "up", 1000, True),
+        "ens2": (1, "up", 100_000, True),
+        "ens3": (1, "down", 200_000, True),
+        "bond0": (1, "up", 25_000, False),
+        "ib0": (32, "up", 56_000, True),
     }
-    for name, image in files.items():
-        image.save(tmp_path / name)
-    images.save_index({name: [str(tmp_path / name)] for name in files}, tmp_path / "index.npy")
+    for name, (kind, state, speed, real) in cards.items():
+        (folder := tmp_path / name).mkdir()
+        for file, text in {"type": kind, "operstate": state, "speed": speed or -1}.items():
+            (folder / file).write_text(f"{text}\n")
+        if real:
+            (folder / "device").mkdir()
+    (tmp_path / "bond0/lower_eno1").symlink_to(tmp_path / "eno1")
+    usable = dict.fromkeys(cards, "10.0.0.1")
 
-    batches = [
-        next(iter(images.ImageBatches(tmp_path / "index.npy", 8, 2, 0, r, 2))) for r in (0, 1)
-    ]
+    assert network.choose("eno1", usable, tmp_path).gbits_per_s == 1
+    preferred = []
+    for _ in range(5):
+        preferred.append(chosen := network.choose(None, usable, tmp_path))
+        del usable[chosen.name]
 
-    assert sorted(label for _, labels, _ in batches for label in labels.tolist()) == [0, 1, 2, 3]
-    assert all((pixels.int() - 128).abs().max() <= 2 for pixels, _, _ in batches)
-
-
-def test_text_as_people_save_it_gives_the_same_pairs(tmp_path):
-    source, target = write_text(tmp_path, pairs=20)
-    clean, german = parallel_text.read_pairs(source, target), source.read_text("utf-8")
-
-    for saved in (
-        german.replace("\n", "\r\n").encode("utf-8-sig"),
-        german.encode("utf-16"),
-        german.rstrip().encode(),
-        (german + "\n\n").encode(),
-    ):
-        source.write_bytes(saved)
-        assert parallel_text.read_pairs(source, target) == clean
-
-    source.write_bytes(german.encode("latin-1"))
-    with pytest.raises(WorkloadError, match="not text in UTF-8"):
-        parallel_text.read_pairs(source, target)
-    source.write_text("eins\n")
-    with pytest.raises(WorkloadError, match="source has 1 lines and target has 20"):
-        parallel_text.read_pairs(source, target)
+    assert [i.name for i in preferred] == ["ib0", "ens2", "bond0", "eno1", "docker0"]
+    assert [i.kind for i in preferred[:2]] == ["infiniband", "ethernet"]
+    for named in (None, "ib0"):
+        with pytest.raises(WorkloadError, match="address"):
+            network.choose(named, usable, tmp_path)
 
 
-def test_an_epoch_of_text_has_every_sentence_once_within_the_token_budget(tmp_path):
-    pairs = [*parallel_text.read_pairs(*write_text(tmp_path, 200)), ("", "x"), ("eins " * 300, "x")]
+@pytest.mark.parametrize(
+    ("waits", "reading", "limit"),
+    [
+        ([(0.01, 0.05), (0.02, 0.06)], (0, 1), "compute"),
+        ([(0.0, 0.4), (0.0, 0.3)], (0, 1), "interconnect"),
+        # One process is starved, and the other seems to be communicating while it waits.
+        ([(0.6, 0.01), (0.0, 0.61)], (0.01, 1), "input_decoding"),
+        ([(0.6, 0.01), (0.0, 0.61)], (0.7, 1), "storage"),
+    ],
+)
+def test_the_verdict_blames_what_the_processes_truly_waited_for(waits, reading, limit):
+    ranks = []
+    for data, communication in waits:
+        record = Record(warmup_steps=1)
+        for seconds in (50, 1, 1):
+            record.add(Step(seconds, data, communication, loss=1, size=10))
+        gauges = {"gpu_use": 0.5, "gpu_watts": 100, "cpu_cores_used": 1, "peak_memory_gib": 1}
+        ranks.append(record.plain() | gauges | {"reading": reading})
 
-    assert parallel_text.tokenise(pairs, 1000, 0, tmp_path) == 200
+    result = summary.of(ranks, [])
 
-    batches = parallel_text.batches(tmp_path, budget=64, seed=0, rank=0, ranks=1)
-    epoch = []
-    while len(epoch) < 200:
-        batch = next(batches)
-        assert max(batch.source.size, batch.target.size) <= 64
-        epoch += [row[row != PAD].tolist() for row in np.hstack([batch.source, batch.target])]
-    lengths = np.load(tmp_path / "lengths.npy").sum(axis=1)
-    expected = np.split(np.load(tmp_path / "tokens.npy"), np.cumsum(lengths)[:-1])
-    assert sorted(epoch) == sorted(pair.tolist() for pair in expected)
+    assert (result["bottleneck"], result["rate"], result["gpu_watts"]) == (limit, 20, 200)
+    assert result["step_ms"]["max"] == 1000
+
+
+def test_a_long_curve_is_thinned_and_keeps_its_end():
+    record = Record(0)
+    for step in range(1, 5001):
+        record.add(Step(1, 0, 0, loss=1 / step, size=1))
+        record.point(step, 1 / step, last=step == 5000)
+
+    assert 500 <= len(record.curve) <= 1000
+    assert (record.curve[0]["step"] < 20, record.curve[-1]["step"]) == (True, 5000)
+
+
+@pytest.mark.parametrize(
+    ("target", "losses", "reached", "best_step"),
+    [
+        (None, [3, 2, 2.5, 1, 1.2, 0.9999], True, 3),
+        (2.0, [3, 2], True, 1),
+        (1.0, [3, 2, 4, 4], False, 1),
+    ],
+)
+def test_a_run_to_a_loss_ends_at_its_target_or_once_it_stalls(target, losses, reached, best_step):
+    goal = Goal(settle(order(mode="time_to_loss", patience=2, target_loss=target), 0)[0])
+
+    over = [goal.is_over(step, step * 10.0, loss) for step, loss in enumerate(losses)]
+
+    assert over == [False] * (len(losses) - 1) + [True]
+    outcome = goal.outcome()
+    assert (outcome["reached"], outcome["step"], outcome["seconds"]) == (
+        reached,
+        best_step,
+        best_step * 10,
+    )

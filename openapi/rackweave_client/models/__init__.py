@@ -4,6 +4,7 @@ from .adoption_spec import AdoptionSpec
 from .agent import Agent
 from .assignment import Assignment
 from .assignment_job import AssignmentJob
+from .backend import Backend
 from .basis import Basis
 from .benchmark import Benchmark
 from .benchmark_page import BenchmarkPage
@@ -17,11 +18,13 @@ from .bottleneck import Bottleneck
 from .capabilities import Capabilities
 from .capacity import Capacity
 from .capacity_page import CapacityPage
+from .cause import Cause
 from .composition import Composition
 from .composition_page import CompositionPage
 from .composition_spec import CompositionSpec
 from .composition_state import CompositionState
 from .composition_update import CompositionUpdate
+from .curve_point import CurvePoint
 from .data_source import DataSource
 from .device import Device
 from .device_kind import DeviceKind
@@ -31,6 +34,7 @@ from .device_request import DeviceRequest
 from .device_state import DeviceState
 from .device_update import DeviceUpdate
 from .device_update_labels import DeviceUpdateLabels
+from .endpoint import Endpoint
 from .estimate import Estimate
 from .estimate_spec import EstimateSpec
 from .event import Event
@@ -69,9 +73,14 @@ from .log_page import LogPage
 from .measurement import Measurement
 from .measurement_dataset import MeasurementDataset
 from .measurement_settings import MeasurementSettings
+from .message_rate import MessageRate
+from .mode import Mode
+from .network_interface import NetworkInterface
 from .network_kind import NetworkKind
 from .node import Node
 from .order import Order
+from .peer_rate import PeerRate
+from .percentiles import Percentiles
 from .plan import Plan
 from .plan_spec import PlanSpec
 from .planned_node import PlannedNode
@@ -83,18 +92,21 @@ from .project import Project
 from .project_page import ProjectPage
 from .project_spec import ProjectSpec
 from .rate_origin import RateOrigin
+from .read_rate import ReadRate
 from .receipt import Receipt
 from .report import Report
 from .role import Role
 from .shape import Shape
 from .shortage import Shortage
 from .single_gpu import SingleGpu
+from .staging import Staging
 from .status import Status
 from .step_time import StepTime
 from .strategy import Strategy
 from .strategy_rate import StrategyRate
 from .switch import Switch
 from .switch_page import SwitchPage
+from .time_to_loss import TimeToLoss
 from .token import Token
 from .token_page import TokenPage
 from .token_spec import TokenSpec
@@ -109,6 +121,7 @@ __all__ = (
     "Agent",
     "Assignment",
     "AssignmentJob",
+    "Backend",
     "Basis",
     "Benchmark",
     "BenchmarkPage",
@@ -122,11 +135,13 @@ __all__ = (
     "Capabilities",
     "Capacity",
     "CapacityPage",
+    "Cause",
     "Composition",
     "CompositionPage",
     "CompositionSpec",
     "CompositionState",
     "CompositionUpdate",
+    "CurvePoint",
     "DataSource",
     "Device",
     "DeviceKind",
@@ -136,6 +151,7 @@ __all__ = (
     "DeviceState",
     "DeviceUpdate",
     "DeviceUpdateLabels",
+    "Endpoint",
     "Estimate",
     "EstimateSpec",
     "Event",
@@ -174,9 +190,14 @@ __all__ = (
     "Measurement",
     "MeasurementDataset",
     "MeasurementSettings",
+    "MessageRate",
+    "Mode",
+    "NetworkInterface",
     "NetworkKind",
     "Node",
     "Order",
+    "PeerRate",
+    "Percentiles",
     "Plan",
     "PlannedNode",
     "PlanSpec",
@@ -188,18 +209,21 @@ __all__ = (
     "ProjectPage",
     "ProjectSpec",
     "RateOrigin",
+    "ReadRate",
     "Receipt",
     "Report",
     "Role",
     "Shape",
     "Shortage",
     "SingleGpu",
+    "Staging",
     "Status",
     "StepTime",
     "Strategy",
     "StrategyRate",
     "Switch",
     "SwitchPage",
+    "TimeToLoss",
     "Token",
     "TokenPage",
     "TokenSpec",

@@ -27,6 +27,7 @@ class Assignment:
         gpus (int): How many GPUs the node has.
         simulated (bool): Whether those GPUs are simulated.
         gpu_uuids (list[str] | None | Unset): Exactly those GPUs, if the host has verified them.
+        drives (list[str] | Unset): The node's pooled drives, as the host verified them.
     """
 
     benchmark_id: str
@@ -35,6 +36,7 @@ class Assignment:
     gpus: int
     simulated: bool
     gpu_uuids: list[str] | None | Unset = UNSET
+    drives: list[str] | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -57,6 +59,10 @@ class Assignment:
         else:
             gpu_uuids = self.gpu_uuids
 
+        drives: list[str] | Unset = UNSET
+        if not isinstance(self.drives, Unset):
+            drives = self.drives
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -70,6 +76,8 @@ class Assignment:
         )
         if gpu_uuids is not UNSET:
             field_dict["gpu_uuids"] = gpu_uuids
+        if drives is not UNSET:
+            field_dict["drives"] = drives
 
         return field_dict
 
@@ -105,6 +113,8 @@ class Assignment:
 
         gpu_uuids = _parse_gpu_uuids(d.pop("gpu_uuids", UNSET))
 
+        drives = cast(list[str], d.pop("drives", UNSET))
+
         assignment = cls(
             benchmark_id=benchmark_id,
             job=job,
@@ -112,6 +122,7 @@ class Assignment:
             gpus=gpus,
             simulated=simulated,
             gpu_uuids=gpu_uuids,
+            drives=drives,
         )
 
         assignment.additional_properties = d

@@ -8,7 +8,9 @@ from attrs import define as _attrs_define
 from attrs import field as _attrs_field
 
 from ..models.benchmark_state import BenchmarkState, check_benchmark_state
+from ..models.cause import Cause, check_cause
 from ..models.workload import Workload, check_workload
+from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
     from ..models.benchmark_parameters import BenchmarkParameters
@@ -40,6 +42,7 @@ class Benchmark:
         created_at (datetime.datetime):
         started_at (datetime.datetime | None):
         ended_at (datetime.datetime | None):
+        cause (Cause | None | Unset): What kind of failure it was.
     """
 
     id: str
@@ -58,6 +61,7 @@ class Benchmark:
     created_at: datetime.datetime
     started_at: datetime.datetime | None
     ended_at: datetime.datetime | None
+    cause: Cause | None | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -113,6 +117,14 @@ class Benchmark:
         else:
             ended_at = self.ended_at
 
+        cause: None | str | Unset
+        if isinstance(self.cause, Unset):
+            cause = UNSET
+        elif isinstance(self.cause, str):
+            cause = self.cause
+        else:
+            cause = self.cause
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -135,6 +147,8 @@ class Benchmark:
                 "ended_at": ended_at,
             }
         )
+        if cause is not UNSET:
+            field_dict["cause"] = cause
 
         return field_dict
 
@@ -234,6 +248,23 @@ class Benchmark:
 
         ended_at = _parse_ended_at(d.pop("ended_at"))
 
+        def _parse_cause(data: object) -> Cause | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, str):
+                    raise TypeError()
+                cause_type_0 = check_cause(data)
+
+                return cause_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(Cause | None | Unset, data)
+
+        cause = _parse_cause(d.pop("cause", UNSET))
+
         benchmark = cls(
             id=id,
             project=project,
@@ -251,6 +282,7 @@ class Benchmark:
             created_at=created_at,
             started_at=started_at,
             ended_at=ended_at,
+            cause=cause,
         )
 
         benchmark.additional_properties = d

@@ -7,12 +7,21 @@ from attrs import define as _attrs_define
 from attrs import field as _attrs_field
 
 from ..models.basis import Basis, check_basis
+from ..models.bottleneck import Bottleneck, check_bottleneck
+from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
     from ..models.benchmark_result_dataset import BenchmarkResultDataset
     from ..models.benchmark_result_settings import BenchmarkResultSettings
     from ..models.composition import Composition
+    from ..models.curve_point import CurvePoint
     from ..models.hardware import Hardware
+    from ..models.message_rate import MessageRate
+    from ..models.network_interface import NetworkInterface
+    from ..models.peer_rate import PeerRate
+    from ..models.percentiles import Percentiles
+    from ..models.read_rate import ReadRate
+    from ..models.time_to_loss import TimeToLoss
 
 
 T = TypeVar("T", bound="BenchmarkResult")
@@ -24,7 +33,8 @@ class BenchmarkResult:
 
     Attributes:
         rate (float): Throughput after the warm-up, over all processes.
-        unit (str): `images/s`, or `tokens/s` of target text without padding.
+        unit (str): `images/s`; `tokens/s` of target text without padding; `GB/s` on the bus for the largest all-reduce;
+            or `MB/s` of sequential reads.
         first_loss (float | None): The loss of the first step, before any learning.
         last_loss (float | None): The mean loss of the last tenth of the steps.
         seconds (float): How long the timed steps took.
@@ -34,6 +44,23 @@ class BenchmarkResult:
         basis (Basis):
         simulated_fabric (bool): True when the composition's devices were simulated and computed nothing.
         composition (Composition): One or more nodes, composed and released together.
+        bottleneck (Bottleneck | None | Unset):
+        verdict (None | str | Unset): Why that is the bottleneck.
+        step_ms (None | Percentiles | Unset):
+        data_wait_share (float | None | Unset): Of the steps' time.
+        communication_share (float | None | Unset): Of the steps' time. Only what computing does not hide.
+        peak_memory_gib (float | None | Unset): The most that one process held: on its GPU, or else in RAM.
+        gpu_use (float | None | Unset): The mean over time and GPUs.
+        gpu_watts (float | None | Unset): All GPUs together.
+        cpu_cores_used (float | None | Unset): On all nodes together.
+        startup_seconds (float | None | Unset): Building the model, compiling, and the warm-up.
+        curve (list[CurvePoint] | Unset):
+        time_to_loss (None | TimeToLoss | Unset):
+        network (list[NetworkInterface] | Unset): One for each node.
+        allreduce (list[MessageRate] | Unset):
+        peers (list[PeerRate] | Unset):
+        reads (list[ReadRate] | Unset):
+        notes (list[str] | Unset): Such as a fall-back.
     """
 
     rate: float
@@ -47,9 +74,29 @@ class BenchmarkResult:
     basis: Basis
     simulated_fabric: bool
     composition: Composition
+    bottleneck: Bottleneck | None | Unset = UNSET
+    verdict: None | str | Unset = UNSET
+    step_ms: None | Percentiles | Unset = UNSET
+    data_wait_share: float | None | Unset = UNSET
+    communication_share: float | None | Unset = UNSET
+    peak_memory_gib: float | None | Unset = UNSET
+    gpu_use: float | None | Unset = UNSET
+    gpu_watts: float | None | Unset = UNSET
+    cpu_cores_used: float | None | Unset = UNSET
+    startup_seconds: float | None | Unset = UNSET
+    curve: list[CurvePoint] | Unset = UNSET
+    time_to_loss: None | TimeToLoss | Unset = UNSET
+    network: list[NetworkInterface] | Unset = UNSET
+    allreduce: list[MessageRate] | Unset = UNSET
+    peers: list[PeerRate] | Unset = UNSET
+    reads: list[ReadRate] | Unset = UNSET
+    notes: list[str] | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
+        from ..models.percentiles import Percentiles  # noqa: PLC0415
+        from ..models.time_to_loss import TimeToLoss  # noqa: PLC0415
+
         rate = self.rate
 
         unit = self.unit
@@ -74,6 +121,117 @@ class BenchmarkResult:
 
         composition = self.composition.to_dict()
 
+        bottleneck: None | str | Unset
+        if isinstance(self.bottleneck, Unset):
+            bottleneck = UNSET
+        elif isinstance(self.bottleneck, str):
+            bottleneck = self.bottleneck
+        else:
+            bottleneck = self.bottleneck
+
+        verdict: None | str | Unset
+        if isinstance(self.verdict, Unset):
+            verdict = UNSET
+        else:
+            verdict = self.verdict
+
+        step_ms: dict[str, Any] | None | Unset
+        if isinstance(self.step_ms, Unset):
+            step_ms = UNSET
+        elif isinstance(self.step_ms, Percentiles):
+            step_ms = self.step_ms.to_dict()
+        else:
+            step_ms = self.step_ms
+
+        data_wait_share: float | None | Unset
+        if isinstance(self.data_wait_share, Unset):
+            data_wait_share = UNSET
+        else:
+            data_wait_share = self.data_wait_share
+
+        communication_share: float | None | Unset
+        if isinstance(self.communication_share, Unset):
+            communication_share = UNSET
+        else:
+            communication_share = self.communication_share
+
+        peak_memory_gib: float | None | Unset
+        if isinstance(self.peak_memory_gib, Unset):
+            peak_memory_gib = UNSET
+        else:
+            peak_memory_gib = self.peak_memory_gib
+
+        gpu_use: float | None | Unset
+        if isinstance(self.gpu_use, Unset):
+            gpu_use = UNSET
+        else:
+            gpu_use = self.gpu_use
+
+        gpu_watts: float | None | Unset
+        if isinstance(self.gpu_watts, Unset):
+            gpu_watts = UNSET
+        else:
+            gpu_watts = self.gpu_watts
+
+        cpu_cores_used: float | None | Unset
+        if isinstance(self.cpu_cores_used, Unset):
+            cpu_cores_used = UNSET
+        else:
+            cpu_cores_used = self.cpu_cores_used
+
+        startup_seconds: float | None | Unset
+        if isinstance(self.startup_seconds, Unset):
+            startup_seconds = UNSET
+        else:
+            startup_seconds = self.startup_seconds
+
+        curve: list[dict[str, Any]] | Unset = UNSET
+        if not isinstance(self.curve, Unset):
+            curve = []
+            for curve_item_data in self.curve:
+                curve_item = curve_item_data.to_dict()
+                curve.append(curve_item)
+
+        time_to_loss: dict[str, Any] | None | Unset
+        if isinstance(self.time_to_loss, Unset):
+            time_to_loss = UNSET
+        elif isinstance(self.time_to_loss, TimeToLoss):
+            time_to_loss = self.time_to_loss.to_dict()
+        else:
+            time_to_loss = self.time_to_loss
+
+        network: list[dict[str, Any]] | Unset = UNSET
+        if not isinstance(self.network, Unset):
+            network = []
+            for network_item_data in self.network:
+                network_item = network_item_data.to_dict()
+                network.append(network_item)
+
+        allreduce: list[dict[str, Any]] | Unset = UNSET
+        if not isinstance(self.allreduce, Unset):
+            allreduce = []
+            for allreduce_item_data in self.allreduce:
+                allreduce_item = allreduce_item_data.to_dict()
+                allreduce.append(allreduce_item)
+
+        peers: list[dict[str, Any]] | Unset = UNSET
+        if not isinstance(self.peers, Unset):
+            peers = []
+            for peers_item_data in self.peers:
+                peers_item = peers_item_data.to_dict()
+                peers.append(peers_item)
+
+        reads: list[dict[str, Any]] | Unset = UNSET
+        if not isinstance(self.reads, Unset):
+            reads = []
+            for reads_item_data in self.reads:
+                reads_item = reads_item_data.to_dict()
+                reads.append(reads_item)
+
+        notes: list[str] | Unset = UNSET
+        if not isinstance(self.notes, Unset):
+            notes = self.notes
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -91,6 +249,40 @@ class BenchmarkResult:
                 "composition": composition,
             }
         )
+        if bottleneck is not UNSET:
+            field_dict["bottleneck"] = bottleneck
+        if verdict is not UNSET:
+            field_dict["verdict"] = verdict
+        if step_ms is not UNSET:
+            field_dict["step_ms"] = step_ms
+        if data_wait_share is not UNSET:
+            field_dict["data_wait_share"] = data_wait_share
+        if communication_share is not UNSET:
+            field_dict["communication_share"] = communication_share
+        if peak_memory_gib is not UNSET:
+            field_dict["peak_memory_gib"] = peak_memory_gib
+        if gpu_use is not UNSET:
+            field_dict["gpu_use"] = gpu_use
+        if gpu_watts is not UNSET:
+            field_dict["gpu_watts"] = gpu_watts
+        if cpu_cores_used is not UNSET:
+            field_dict["cpu_cores_used"] = cpu_cores_used
+        if startup_seconds is not UNSET:
+            field_dict["startup_seconds"] = startup_seconds
+        if curve is not UNSET:
+            field_dict["curve"] = curve
+        if time_to_loss is not UNSET:
+            field_dict["time_to_loss"] = time_to_loss
+        if network is not UNSET:
+            field_dict["network"] = network
+        if allreduce is not UNSET:
+            field_dict["allreduce"] = allreduce
+        if peers is not UNSET:
+            field_dict["peers"] = peers
+        if reads is not UNSET:
+            field_dict["reads"] = reads
+        if notes is not UNSET:
+            field_dict["notes"] = notes
 
         return field_dict
 
@@ -99,7 +291,14 @@ class BenchmarkResult:
         from ..models.benchmark_result_dataset import BenchmarkResultDataset  # noqa: PLC0415
         from ..models.benchmark_result_settings import BenchmarkResultSettings  # noqa: PLC0415
         from ..models.composition import Composition  # noqa: PLC0415
+        from ..models.curve_point import CurvePoint  # noqa: PLC0415
         from ..models.hardware import Hardware  # noqa: PLC0415
+        from ..models.message_rate import MessageRate  # noqa: PLC0415
+        from ..models.network_interface import NetworkInterface  # noqa: PLC0415
+        from ..models.peer_rate import PeerRate  # noqa: PLC0415
+        from ..models.percentiles import Percentiles  # noqa: PLC0415
+        from ..models.read_rate import ReadRate  # noqa: PLC0415
+        from ..models.time_to_loss import TimeToLoss  # noqa: PLC0415
 
         d = dict(src_dict)
         rate = d.pop("rate")
@@ -134,6 +333,176 @@ class BenchmarkResult:
 
         composition = Composition.from_dict(d.pop("composition"))
 
+        def _parse_bottleneck(data: object) -> Bottleneck | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, str):
+                    raise TypeError()
+                bottleneck_type_0 = check_bottleneck(data)
+
+                return bottleneck_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(Bottleneck | None | Unset, data)
+
+        bottleneck = _parse_bottleneck(d.pop("bottleneck", UNSET))
+
+        def _parse_verdict(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        verdict = _parse_verdict(d.pop("verdict", UNSET))
+
+        def _parse_step_ms(data: object) -> None | Percentiles | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, dict):
+                    raise TypeError()
+                step_ms_type_0 = Percentiles.from_dict(data)
+
+                return step_ms_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(None | Percentiles | Unset, data)
+
+        step_ms = _parse_step_ms(d.pop("step_ms", UNSET))
+
+        def _parse_data_wait_share(data: object) -> float | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(float | None | Unset, data)
+
+        data_wait_share = _parse_data_wait_share(d.pop("data_wait_share", UNSET))
+
+        def _parse_communication_share(data: object) -> float | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(float | None | Unset, data)
+
+        communication_share = _parse_communication_share(d.pop("communication_share", UNSET))
+
+        def _parse_peak_memory_gib(data: object) -> float | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(float | None | Unset, data)
+
+        peak_memory_gib = _parse_peak_memory_gib(d.pop("peak_memory_gib", UNSET))
+
+        def _parse_gpu_use(data: object) -> float | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(float | None | Unset, data)
+
+        gpu_use = _parse_gpu_use(d.pop("gpu_use", UNSET))
+
+        def _parse_gpu_watts(data: object) -> float | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(float | None | Unset, data)
+
+        gpu_watts = _parse_gpu_watts(d.pop("gpu_watts", UNSET))
+
+        def _parse_cpu_cores_used(data: object) -> float | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(float | None | Unset, data)
+
+        cpu_cores_used = _parse_cpu_cores_used(d.pop("cpu_cores_used", UNSET))
+
+        def _parse_startup_seconds(data: object) -> float | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(float | None | Unset, data)
+
+        startup_seconds = _parse_startup_seconds(d.pop("startup_seconds", UNSET))
+
+        _curve = d.pop("curve", UNSET)
+        curve: list[CurvePoint] | Unset = UNSET
+        if _curve is not UNSET:
+            curve = []
+            for curve_item_data in _curve:
+                curve_item = CurvePoint.from_dict(curve_item_data)
+
+                curve.append(curve_item)
+
+        def _parse_time_to_loss(data: object) -> None | TimeToLoss | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, dict):
+                    raise TypeError()
+                time_to_loss_type_0 = TimeToLoss.from_dict(data)
+
+                return time_to_loss_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(None | TimeToLoss | Unset, data)
+
+        time_to_loss = _parse_time_to_loss(d.pop("time_to_loss", UNSET))
+
+        _network = d.pop("network", UNSET)
+        network: list[NetworkInterface] | Unset = UNSET
+        if _network is not UNSET:
+            network = []
+            for network_item_data in _network:
+                network_item = NetworkInterface.from_dict(network_item_data)
+
+                network.append(network_item)
+
+        _allreduce = d.pop("allreduce", UNSET)
+        allreduce: list[MessageRate] | Unset = UNSET
+        if _allreduce is not UNSET:
+            allreduce = []
+            for allreduce_item_data in _allreduce:
+                allreduce_item = MessageRate.from_dict(allreduce_item_data)
+
+                allreduce.append(allreduce_item)
+
+        _peers = d.pop("peers", UNSET)
+        peers: list[PeerRate] | Unset = UNSET
+        if _peers is not UNSET:
+            peers = []
+            for peers_item_data in _peers:
+                peers_item = PeerRate.from_dict(peers_item_data)
+
+                peers.append(peers_item)
+
+        _reads = d.pop("reads", UNSET)
+        reads: list[ReadRate] | Unset = UNSET
+        if _reads is not UNSET:
+            reads = []
+            for reads_item_data in _reads:
+                reads_item = ReadRate.from_dict(reads_item_data)
+
+                reads.append(reads_item)
+
+        notes = cast(list[str], d.pop("notes", UNSET))
+
         benchmark_result = cls(
             rate=rate,
             unit=unit,
@@ -146,6 +515,23 @@ class BenchmarkResult:
             basis=basis,
             simulated_fabric=simulated_fabric,
             composition=composition,
+            bottleneck=bottleneck,
+            verdict=verdict,
+            step_ms=step_ms,
+            data_wait_share=data_wait_share,
+            communication_share=communication_share,
+            peak_memory_gib=peak_memory_gib,
+            gpu_use=gpu_use,
+            gpu_watts=gpu_watts,
+            cpu_cores_used=cpu_cores_used,
+            startup_seconds=startup_seconds,
+            curve=curve,
+            time_to_loss=time_to_loss,
+            network=network,
+            allreduce=allreduce,
+            peers=peers,
+            reads=reads,
+            notes=notes,
         )
 
         benchmark_result.additional_properties = d

@@ -16,13 +16,18 @@ class DataSource:
 
     Attributes:
         images (None | str | Unset): A folder with a folder per class.
+        shards (None | str | Unset): A folder of tar files of images.
         source (None | str | Unset): Text, one sentence a line.
         target (None | str | Unset): Its translation, line for line.
+        directory (None | str | Unset): For `storage`: where to make its scratch file. This one must lie under one of
+            the agent's scratch folders.
     """
 
     images: None | str | Unset = UNSET
+    shards: None | str | Unset = UNSET
     source: None | str | Unset = UNSET
     target: None | str | Unset = UNSET
+    directory: None | str | Unset = UNSET
 
     def to_dict(self) -> dict[str, Any]:
         images: None | str | Unset
@@ -30,6 +35,12 @@ class DataSource:
             images = UNSET
         else:
             images = self.images
+
+        shards: None | str | Unset
+        if isinstance(self.shards, Unset):
+            shards = UNSET
+        else:
+            shards = self.shards
 
         source: None | str | Unset
         if isinstance(self.source, Unset):
@@ -43,15 +54,25 @@ class DataSource:
         else:
             target = self.target
 
+        directory: None | str | Unset
+        if isinstance(self.directory, Unset):
+            directory = UNSET
+        else:
+            directory = self.directory
+
         field_dict: dict[str, Any] = {}
 
         field_dict.update({})
         if images is not UNSET:
             field_dict["images"] = images
+        if shards is not UNSET:
+            field_dict["shards"] = shards
         if source is not UNSET:
             field_dict["source"] = source
         if target is not UNSET:
             field_dict["target"] = target
+        if directory is not UNSET:
+            field_dict["directory"] = directory
 
         return field_dict
 
@@ -67,6 +88,15 @@ class DataSource:
             return cast(None | str | Unset, data)
 
         images = _parse_images(d.pop("images", UNSET))
+
+        def _parse_shards(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        shards = _parse_shards(d.pop("shards", UNSET))
 
         def _parse_source(data: object) -> None | str | Unset:
             if data is None:
@@ -86,10 +116,21 @@ class DataSource:
 
         target = _parse_target(d.pop("target", UNSET))
 
+        def _parse_directory(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        directory = _parse_directory(d.pop("directory", UNSET))
+
         data_source = cls(
             images=images,
+            shards=shards,
             source=source,
             target=target,
+            directory=directory,
         )
 
         return data_source

@@ -20,7 +20,7 @@ class Hardware:
 
     Attributes:
         device (str): `cuda` or `cpu`.
-        gpus (list[Gpu]):
+        gpus (list[Gpu]): Of all nodes. The other fields are the first node's.
         cpu (str):
         cpu_cores (int):
         memory_gib (float):

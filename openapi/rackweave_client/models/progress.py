@@ -6,19 +6,22 @@ from typing import Any, TypeVar, cast
 from attrs import define as _attrs_define
 from attrs import field as _attrs_field
 
+from ..types import UNSET, Unset
+
 T = TypeVar("T", bound="Progress")
 
 
 @_attrs_define
 class Progress:
-    """How far a run has come. Steps include the warm-up.
+    """How far a run has come. In training, steps include the warm-up.
 
     Attributes:
         step (int):
-        total_steps (int):
+        total_steps (int): Of this phase; 0 where that is not known.
         loss (float | None): Null for a workload that does not train.
         rate (float | None): So far; null during the warm-up.
         unit (str):
+        phase (str | Unset): Such as `staging` or `compiling`. Default: 'training'.
     """
 
     step: int
@@ -26,6 +29,7 @@ class Progress:
     loss: float | None
     rate: float | None
     unit: str
+    phase: str | Unset = "training"
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -41,6 +45,8 @@ class Progress:
 
         unit = self.unit
 
+        phase = self.phase
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -52,6 +58,8 @@ class Progress:
                 "unit": unit,
             }
         )
+        if phase is not UNSET:
+            field_dict["phase"] = phase
 
         return field_dict
 
@@ -78,12 +86,15 @@ class Progress:
 
         unit = d.pop("unit")
 
+        phase = d.pop("phase", UNSET)
+
         progress = cls(
             step=step,
             total_steps=total_steps,
             loss=loss,
             rate=rate,
             unit=unit,
+            phase=phase,
         )
 
         progress.additional_properties = d

@@ -1,10 +1,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from attrs import define as _attrs_define
 from attrs import field as _attrs_field
+
+from ..types import UNSET, Unset
+
+if TYPE_CHECKING:
+    from ..models.endpoint import Endpoint
+
 
 T = TypeVar("T", bound="Receipt")
 
@@ -15,13 +21,25 @@ class Receipt:
 
     Attributes:
         stop (bool): The agent must end the run, and then report an error.
+        meeting (Endpoint | None | Unset): The first node's, once every node is prepared.
     """
 
     stop: bool
+    meeting: Endpoint | None | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
+        from ..models.endpoint import Endpoint  # noqa: PLC0415
+
         stop = self.stop
+
+        meeting: dict[str, Any] | None | Unset
+        if isinstance(self.meeting, Unset):
+            meeting = UNSET
+        elif isinstance(self.meeting, Endpoint):
+            meeting = self.meeting.to_dict()
+        else:
+            meeting = self.meeting
 
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
@@ -30,16 +48,38 @@ class Receipt:
                 "stop": stop,
             }
         )
+        if meeting is not UNSET:
+            field_dict["meeting"] = meeting
 
         return field_dict
 
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        from ..models.endpoint import Endpoint  # noqa: PLC0415
+
         d = dict(src_dict)
         stop = d.pop("stop")
 
+        def _parse_meeting(data: object) -> Endpoint | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, dict):
+                    raise TypeError()
+                meeting_type_0 = Endpoint.from_dict(data)
+
+                return meeting_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(Endpoint | None | Unset, data)
+
+        meeting = _parse_meeting(d.pop("meeting", UNSET))
+
         receipt = cls(
             stop=stop,
+            meeting=meeting,
         )
 
         receipt.additional_properties = d

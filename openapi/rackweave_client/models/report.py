@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from attrs import define as _attrs_define
 
+from ..models.cause import Cause, check_cause
 from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
+    from ..models.endpoint import Endpoint
     from ..models.measurement import Measurement
     from ..models.progress import Progress
 
@@ -17,25 +19,32 @@ T = TypeVar("T", bound="Report")
 
 @_attrs_define
 class Report:
-    """News of a running benchmark. `measurement` or `error` ends it.
+    """News of a running benchmark. `measurement`, `done` or `error` ends this node's part.
 
     Attributes:
         instance (str):
         first_line (int | Unset): The number of `lines[0]`, which makes a report safe to repeat. Default: 1.
         lines (list[str] | Unset):
         progress (None | Progress | Unset):
+        prepared (Endpoint | None | Unset): It waits for the other nodes.
         measurement (Measurement | None | Unset):
+        done (bool | Unset): It is over, and another node has the figures. Default: False.
         error (None | str | Unset):
+        cause (Cause | None | Unset): Null if it only stopped as it was told.
     """
 
     instance: str
     first_line: int | Unset = 1
     lines: list[str] | Unset = UNSET
     progress: None | Progress | Unset = UNSET
+    prepared: Endpoint | None | Unset = UNSET
     measurement: Measurement | None | Unset = UNSET
+    done: bool | Unset = False
     error: None | str | Unset = UNSET
+    cause: Cause | None | Unset = UNSET
 
     def to_dict(self) -> dict[str, Any]:
+        from ..models.endpoint import Endpoint  # noqa: PLC0415
         from ..models.measurement import Measurement  # noqa: PLC0415
         from ..models.progress import Progress  # noqa: PLC0415
 
@@ -55,6 +64,14 @@ class Report:
         else:
             progress = self.progress
 
+        prepared: dict[str, Any] | None | Unset
+        if isinstance(self.prepared, Unset):
+            prepared = UNSET
+        elif isinstance(self.prepared, Endpoint):
+            prepared = self.prepared.to_dict()
+        else:
+            prepared = self.prepared
+
         measurement: dict[str, Any] | None | Unset
         if isinstance(self.measurement, Unset):
             measurement = UNSET
@@ -63,11 +80,21 @@ class Report:
         else:
             measurement = self.measurement
 
+        done = self.done
+
         error: None | str | Unset
         if isinstance(self.error, Unset):
             error = UNSET
         else:
             error = self.error
+
+        cause: None | str | Unset
+        if isinstance(self.cause, Unset):
+            cause = UNSET
+        elif isinstance(self.cause, str):
+            cause = self.cause
+        else:
+            cause = self.cause
 
         field_dict: dict[str, Any] = {}
 
@@ -82,15 +109,22 @@ class Report:
             field_dict["lines"] = lines
         if progress is not UNSET:
             field_dict["progress"] = progress
+        if prepared is not UNSET:
+            field_dict["prepared"] = prepared
         if measurement is not UNSET:
             field_dict["measurement"] = measurement
+        if done is not UNSET:
+            field_dict["done"] = done
         if error is not UNSET:
             field_dict["error"] = error
+        if cause is not UNSET:
+            field_dict["cause"] = cause
 
         return field_dict
 
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        from ..models.endpoint import Endpoint  # noqa: PLC0415
         from ..models.measurement import Measurement  # noqa: PLC0415
         from ..models.progress import Progress  # noqa: PLC0415
 
@@ -118,6 +152,23 @@ class Report:
 
         progress = _parse_progress(d.pop("progress", UNSET))
 
+        def _parse_prepared(data: object) -> Endpoint | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, dict):
+                    raise TypeError()
+                prepared_type_0 = Endpoint.from_dict(data)
+
+                return prepared_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(Endpoint | None | Unset, data)
+
+        prepared = _parse_prepared(d.pop("prepared", UNSET))
+
         def _parse_measurement(data: object) -> Measurement | None | Unset:
             if data is None:
                 return data
@@ -135,6 +186,8 @@ class Report:
 
         measurement = _parse_measurement(d.pop("measurement", UNSET))
 
+        done = d.pop("done", UNSET)
+
         def _parse_error(data: object) -> None | str | Unset:
             if data is None:
                 return data
@@ -144,13 +197,33 @@ class Report:
 
         error = _parse_error(d.pop("error", UNSET))
 
+        def _parse_cause(data: object) -> Cause | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, str):
+                    raise TypeError()
+                cause_type_0 = check_cause(data)
+
+                return cause_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(Cause | None | Unset, data)
+
+        cause = _parse_cause(d.pop("cause", UNSET))
+
         report = cls(
             instance=instance,
             first_line=first_line,
             lines=lines,
             progress=progress,
+            prepared=prepared,
             measurement=measurement,
+            done=done,
             error=error,
+            cause=cause,
         )
 
         return report

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from attrs import define as _attrs_define
 from attrs import field as _attrs_field
 
+from ..types import UNSET, Unset
+
 if TYPE_CHECKING:
     from ..models.assignment import Assignment
 
@@ -19,9 +21,11 @@ class Work:
 
     Attributes:
         assignment (Assignment | None):
+        composition_id (None | str | Unset): The one that the host serves.
     """
 
     assignment: Assignment | None
+    composition_id: None | str | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -33,6 +37,12 @@ class Work:
         else:
             assignment = self.assignment
 
+        composition_id: None | str | Unset
+        if isinstance(self.composition_id, Unset):
+            composition_id = UNSET
+        else:
+            composition_id = self.composition_id
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -40,6 +50,8 @@ class Work:
                 "assignment": assignment,
             }
         )
+        if composition_id is not UNSET:
+            field_dict["composition_id"] = composition_id
 
         return field_dict
 
@@ -64,8 +76,18 @@ class Work:
 
         assignment = _parse_assignment(d.pop("assignment"))
 
+        def _parse_composition_id(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        composition_id = _parse_composition_id(d.pop("composition_id", UNSET))
+
         work = cls(
             assignment=assignment,
+            composition_id=composition_id,
         )
 
         work.additional_properties = d

@@ -1,6 +1,6 @@
 from typing import Literal, cast
 
-Workload = Literal["resnet50", "transformer"]
+Workload = Literal["allreduce", "resnet50", "storage", "transformer", "vgg19"]
 
 
 def check_workload(value: str) -> Workload:

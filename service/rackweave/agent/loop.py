@@ -4,38 +4,47 @@ import logging
 import secrets
 import tempfile
 import threading
-from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from ipaddress import ip_address
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from rackweave import __version__
 from rackweave.agent import jobs
+from rackweave.agent.host import scratch_drive
 from rackweave.agent.host.bus import Bus
 from rackweave.agent.host.cards import Scanner
 from rackweave.agent.host.operator import Operator
 from rackweave.agent.host_watch import HostWatch
+from rackweave.agent.reporter import Reporter
 from rackweave.agent.retry import persist
 from rackweave.agent.run import Run
+from rackweave.agent.scratch import Scratch
 from rackweave.domain.access import Role
-from rackweave.domain.agents import LONGEST_LOG_LINE, MOST_LINES_IN_A_REPORT, Assignment, Work
+from rackweave.domain.agents import AssignedJob, Assignment, Work
+from rackweave.domain.benchmarks import Cause
 from rackweave.domain.errors import Code, Refusal
-from rackweave.remote import Json, Remote, RemoteError
+from rackweave.domain.jobs import Staging
+from rackweave.remote import Json, Remote
 
 log = logging.getLogger(__name__)
 
 _WAIT_FOR_WORK_SECONDS = 20
 _REPORT_SECONDS = 0.4
+# The nodes of a large job take turns on one lock in the server, so each reports less often.
+_REPORTS_A_SECOND = 100
 
 
 class Agent:
-    def __init__(self, remote: Remote, data_roots: Sequence[Path], job_user: str | None) -> None:
-        self._job_user = job_user
+    def __init__(self, remote: Remote, policy: jobs.Policy) -> None:
         self._remote = remote
-        self._data_roots = data_roots
+        self._policy = policy
         self._instance = secrets.token_hex(8)
+        self._me: Json = {}
 
     def serve(self) -> None:
         """Until interrupted, or until the token is revoked."""
-        me = persist(lambda: self._remote.call("GET", "whoami"))
+        self._me = me = persist(lambda: self._remote.call("GET", "whoami"))
         if me["role"] != Role.AGENT:
             raise Refusal(
                 Code.FORBIDDEN,
@@ -45,99 +54,120 @@ class Agent:
         log.info(
             "agent for %s in fabric %s, calling %s", me["host"], me["fabric"], self._remote.url
         )
-        # A user may know a root by its link or by its target.
-        roots = {str(form) for root in self._data_roots for form in (root, root.resolve())}
-        hello = {"instance": self._instance, "version": __version__, "data_roots": sorted(roots)}
+        with suppress(jobs.JobRefused, OSError):
+            scratch_drive.unmount()
         root = Path("/")
         HostWatch(self._remote, self._instance, Operator(Scanner(root), Bus(root))).start()
+        scratches = [
+            Scratch(place, me["fabric"], me["host"]) for place in self._policy.scratch_dirs[:1]
+        ]
+        kept: list[str] = []
+        with suppress(OSError):
+            kept = [name for scratch in scratches for name in scratch.kept_for()]
+        holder = kept[0] if kept else None
         while True:
-            reply = persist(
-                lambda: self._remote.call(
-                    "POST", "agent", "work", body=hello, wait=_WAIT_FOR_WORK_SECONDS
-                )
-            )
-            if assignment := Work.model_validate(reply).assignment:
-                self._work(assignment)
+            work = self._ask(holder)
+            if work.assignment:
+                self._work(work.assignment, work.composition_id or "")
+            with suppress(OSError):
+                for scratch in scratches:
+                    scratch.tidy(work.composition_id)
+            holder = work.composition_id if scratches else None
 
-    def _work(self, assignment: Assignment) -> None:
+    def _ask(self, holder: str | None) -> Work:
+        # A user may know a root by its link or by its target.
+        roots = {str(form) for root in self._policy.data_roots for form in (root, root.resolve())}
+        hello = {
+            "instance": self._instance,
+            "version": __version__,
+            "data_roots": sorted(roots),
+            "keeps_files_of": holder,
+        }
+        reply = persist(
+            lambda: self._remote.call(
+                "POST", "agent", "work", body=hello, wait=_WAIT_FOR_WORK_SECONDS
+            )
+        )
+        return Work.model_validate(reply)
+
+    def _work(self, assignment: Assignment, composition_id: str) -> None:
         log.info("starting benchmark %s", assignment.benchmark_id)
-        reporter = _Reporter(self._remote, assignment.benchmark_id, self._instance)
+        reporter = Reporter(self._remote, assignment.benchmark_id, self._instance)
         try:
-            order = jobs.prepare(assignment, self._data_roots)
-            with tempfile.TemporaryDirectory(prefix="rackweave-job-") as folder:
-                run = Run(order, Path(folder), self._job_user, assignment.gpu_uuids)
-                try:
-                    outcome = _supervise(run, reporter, assignment.timeout_seconds)
-                finally:
-                    run.stop()
+            job = jobs.check(assignment)
+            order = jobs.order_for(job, assignment, self._policy) | {"host": self._me["host"]}
+            if assignment.simulated and _is_loopback(self._remote.url):
+                order["interface"] = order["interface"] or "lo"  # The other agents are here too.
+            with ExitStack() as stack:
+                # A drive can take longer to format or to flush than the server waits for word.
+                with reporter.keeping_alive():
+                    order["scratch"] = self._scratch(job, assignment, composition_id, stack)
+                folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="rackweave-job-"))
+                run = Run(order, Path(folder), self._policy, assignment.gpu_uuids)
+                stack.callback(run.stop)
+                outcome = _supervise(run, reporter, assignment.timeout_seconds, job.nodes)
+                with reporter.keeping_alive():
+                    stack.close()
         except (jobs.JobRefused, OSError) as error:
-            outcome = {"error": str(error)}
+            outcome = {"error": str(error), "cause": Cause.ERROR}
         except KeyboardInterrupt:
-            reporter.try_to_send({"error": "the agent was stopped"})
+            reporter.try_to_send({"error": "the agent was stopped", "cause": Cause.AGENT_LOST})
             raise
         log.info("benchmark %s: %s", assignment.benchmark_id, outcome.get("error", "succeeded"))
         reporter.deliver(outcome)
 
+    def _scratch(
+        self, job: AssignedJob, assignment: Assignment, composition_id: str, stack: ExitStack
+    ) -> str | None:
+        if not job.needs_scratch:
+            return None
+        # A simulated drive stores nothing. The result names the storage that stood in for it.
+        if job.drive_as_scratch and not assignment.simulated:
+            place = stack.enter_context(scratch_drive.mounted(assignment.drives))
+        elif self._policy.scratch_dirs:
+            place = self._policy.scratch_dirs[0]
+        elif job.staging is Staging.STAGED:
+            raise jobs.JobRefused(
+                "staging: this host has no scratch space; start its agent with --scratch FOLDER"
+                + ("" if assignment.simulated else ", or compose a drive and set drive_as_scratch")
+            )
+        else:
+            return None
+        scratch = Scratch(place, self._me["fabric"], self._me["host"])
+        return str(scratch.folder_for(composition_id, self._policy.user))
 
-def _supervise(run: Run, reporter: "_Reporter", timeout_seconds: int) -> Json:
+
+def _is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _supervise(run: Run, reporter: Reporter, timeout_seconds: int, nodes: int) -> Json:
     """Reports go on while the processes are being ended, or the server would think us lost."""
     reporter.lines = run.lines
-    error = None
+    ending: Json | None = None
 
-    def stop(why: str) -> None:
-        nonlocal error
-        error = error or why
+    def stop(why: str, cause: Cause | None) -> None:
+        nonlocal ending
+        # What the run says from here on is only about being stopped.
+        ending = ending or run.failure() or {"error": why, "cause": cause}
         run.ask_to_stop()
 
     # On a timer, so that a server that is slow to answer cannot extend the limit.
-    timer = threading.Timer(timeout_seconds, stop, [f"timed out after {timeout_seconds} s"])
+    overdue = (f"timed out after {timeout_seconds} s", Cause.TIMED_OUT)
+    timer = threading.Timer(timeout_seconds, stop, overdue)
     timer.daemon = True
     timer.start()
     try:
-        while not run.ended_within(_REPORT_SECONDS):
-            if reporter.try_to_send({"progress": run.progress()}):
-                stop("stopped at the server's request")
+        while not run.ended_within(max(_REPORT_SECONDS, nodes / _REPORTS_A_SECOND)):
+            receipt = reporter.try_to_send(run.news())
+            if receipt.stop:
+                stop("stopped at the server's request", None)
+            elif receipt.meeting:
+                run.meet(receipt.meeting)
     finally:
         timer.cancel()
-    return {"progress": run.progress(), **({"error": error} if error else run.outcome())}
-
-
-class _Reporter:
-    """Sends each log line until it is acknowledged; the server drops those it already has."""
-
-    def __init__(self, remote: Remote, benchmark_id: str, instance: str) -> None:
-        self._remote = remote
-        self._path = ("agent", "benchmarks", benchmark_id, "reports")
-        self._instance = instance
-        self._sent = 0
-        self.lines: list[str] = []
-
-    def _send(self, news: Json) -> bool:
-        lines = self.lines[self._sent : self._sent + MOST_LINES_IN_A_REPORT]
-        body = {"instance": self._instance, "first_line": self._sent + 1, "lines": lines, **news}
-        try:
-            receipt = self._remote.call("POST", *self._path, body=body)
-        except RemoteError as error:
-            if error.code != Code.NOT_FOUND:
-                raise
-            receipt = {"stop": True}  # The server gave up on us, and the node is gone.
-        self._sent += len(lines)
-        return bool(receipt["stop"])
-
-    def try_to_send(self, news: Json) -> bool:
-        """Whether the run must stop. It goes on while the server is away."""
-        try:
-            return self._send(news)
-        except RemoteError as error:
-            if not error.passing:
-                raise
-            return False
-
-    def deliver(self, outcome: Json) -> None:
-        """A result may have cost hours, so it is kept until the server has it."""
-        if "error" in outcome:
-            storable = outcome["error"].encode(errors="replace").decode().replace("\0", "")
-            outcome = {**outcome, "error": storable[:LONGEST_LOG_LINE]}
-        while len(self.lines) - self._sent > MOST_LINES_IN_A_REPORT:
-            persist(lambda: self._send({}))
-        persist(lambda: self._send(outcome))
+    return {"progress": run.news()["progress"], **(ending or run.outcome())}

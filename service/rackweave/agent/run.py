@@ -1,5 +1,6 @@
 """One workload's processes, and what they print and write."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -9,7 +10,10 @@ import threading
 from pathlib import Path
 from typing import IO, Any
 
-from rackweave.domain.agents import LONGEST_LOG_LINE, MOST_LOG_LINES
+from rackweave.agent.jobs import Policy
+from rackweave.agent.scratch import make_for
+from rackweave.domain.agents import LONGEST_LOG_LINE, MOST_LOG_LINES, Endpoint
+from rackweave.domain.benchmarks import Cause
 from rackweave.keeper import Kept
 from rackweave.settings import PREFIX
 
@@ -18,9 +22,11 @@ class Run:
     """The workload reads `order.json` in `folder`, and leaves its news there as files."""
 
     def __init__(
-        self, order: dict[str, Any], folder: Path, user: str | None, gpu_uuids: list[str] | None
+        self, order: dict[str, Any], folder: Path, policy: Policy, gpu_uuids: list[str] | None
     ) -> None:
-        self._folder = folder
+        self._folder, user = folder, policy.user
+        self._has_figures = order["node"] == 0
+        self._met = False
         self.lines: list[str] = []
         (folder / "order.json").write_text(json.dumps(order))
         # The workload has no use for the agent's token.
@@ -30,6 +36,11 @@ class Run:
         if user is not None:
             shutil.chown(folder, user)
             env |= {"HOME": str(folder), "USER": user, "LOGNAME": user}
+        # Without it, a run only compiles anew. By user, since what is in it is run as code.
+        with contextlib.suppress(OSError):
+            policy.cache_dir.mkdir(mode=0o755, parents=True, exist_ok=True)
+            compiled = make_for(policy.cache_dir / f"compiled-{user or os.geteuid()}", user)
+            env["TORCHINDUCTOR_CACHE_DIR"] = str(compiled)
         self._kept = Kept(
             [sys.executable, "-m", "rackweave.workloads.launch", str(folder)],
             # A killed run cannot tidy up, so its temporary files go where we will.
@@ -63,17 +74,39 @@ class Run:
     def stop(self) -> None:
         self._kept.stop()
 
-    def progress(self) -> dict[str, Any] | None:
-        return self._read("progress.json")
+    def news(self) -> dict[str, Any]:
+        """The fields of a report while it runs."""
+        news = {"progress": self._read("progress.json")}
+        if not self._met and (prepared := self._read("prepared.json")):
+            news["prepared"] = prepared
+        return news
+
+    def meet(self, first_node: Endpoint) -> None:
+        if not self._met:
+            self._met = True
+            draft = self._folder / "meeting.draft"
+            with draft.open("x") as file:  # Never through a link that the job's user made.
+                file.write(first_node.model_dump_json())
+                os.fchmod(file.fileno(), 0o644)
+            draft.replace(self._folder / "meeting.json")
+
+    def failure(self) -> dict[str, Any] | None:
+        if (failure := self._read("error.json")) is None:
+            return None
+        cause = Cause.DOES_NOT_FIT if failure["does_not_fit"] else Cause.ERROR
+        return {"error": failure["error"], "cause": cause}
 
     def outcome(self) -> dict[str, Any]:
         """The closing fields of the last report."""
         status = self._kept.process.returncode
-        if failure := self._read("error.json"):
-            return {"error": failure["error"]}
+        if failure := self.failure():
+            return failure
+        if status == 0 and not self._has_figures:
+            return {"done": True}
         if status == 0 and (measurement := self._read("result.json")):
             return {"measurement": measurement}
-        return {"error": f"the workload ended with status {status} and no result; see its log"}
+        why = f"the workload ended with status {status} and no result; see its log"
+        return {"error": why, "cause": Cause.ERROR}
 
     def _read(self, name: str) -> dict[str, Any] | None:
         try:

@@ -1,23 +1,40 @@
 """benchmark run, list, show, logs and cancel."""
 
-from collections import Counter
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from rackweave.cli import output, waiting
+from rackweave.cli.benchmark_output import of_result, print_benchmark, ran_on, rate
 from rackweave.cli.exits import Unsuccessful
 from rackweave.cli.options import AsJson, InProject, Patience, Waiting, connect, given, group
-from rackweave.domain.benchmarks import Precision, Preset, Workload
+from rackweave.domain.jobs import Backend, Mode, Preset, Staging, Workload
 from rackweave.domain.states import BenchmarkState
+from rackweave.domain.training import Precision, Strategy
 from rackweave.remote import Json, Remote
 
-app = group("Train on a composed node, and see how fast it is.")
+app = group("Run workloads on a composition, and see how fast it is.")
 
 Id = Annotated[str, typer.Argument(metavar="ID", help="A benchmark's id.")]
 
 _SETTLED = {state.value for state in BenchmarkState if state.settled}
+
+
+def _in(panel: str) -> Callable[..., Any]:
+    return lambda text, *flags, **more: typer.Option(
+        *flags, help=text, rich_help_panel=panel, **more
+    )
+
+
+_training, _to_a_loss, _together, _data, _others = map(
+    _in, ("Training", "Time to a loss", "Several GPUs and nodes", "Data", "allreduce and storage")
+)
+
+
+def batch_size_of(text: str) -> int | str:
+    """A number or `max`. Anything else is for the server to refuse, in its own words."""
+    return int(text) if text.isascii() and text.isdigit() and len(text) < 12 else text.lower()
 
 
 @app.command(epilog="Example: rackweave benchmark run big resnet50 --images /data/imagenet/train")
@@ -27,40 +44,83 @@ def run(
     preset: Annotated[
         Preset | None, typer.Option(help="Default: full on a GPU, else small.")
     ] = None,
-    batch_size: Annotated[int | None, typer.Option(help="Per GPU: images, or tokens.")] = None,
-    steps: Annotated[int | None, typer.Option(help="Timed steps.")] = None,
-    warmup_steps: Annotated[int | None, typer.Option(help="Untimed steps before them.")] = None,
-    precision: Annotated[Precision | None, typer.Option(help="Default: amp on a GPU.")] = None,
-    learning_rate: Annotated[float | None, typer.Option(help="Default: the preset's.")] = None,
-    seed: Annotated[
-        int | None, typer.Option(help="For weights and data order. Default: 0.")
+    batch_size: Annotated[
+        str | None, _training("Per GPU: images, or tokens.", metavar="N|max")
     ] = None,
-    processes: Annotated[int | None, typer.Option(help="Default: one per GPU.")] = None,
-    images: Annotated[str | None, typer.Option(help="On the host: a folder per class.")] = None,
-    source: Annotated[str | None, typer.Option(help="On the host: a sentence a line.")] = None,
-    target: Annotated[str | None, typer.Option(help="On the host: its translation.")] = None,
-    node: Annotated[int | None, typer.Option(help="Which of several nodes, from 0.")] = None,
+    steps: Annotated[int | None, _training("Timed steps; to a loss, the most.")] = None,
+    warmup_steps: Annotated[int | None, _training("Untimed steps before them.")] = None,
+    precision: Annotated[Precision | None, _training("Default: amp on a GPU.")] = None,
+    fast: Annotated[bool | None, _training("Compile. Default: on a GPU.", "--fast/--plain")] = None,
+    learning_rate: Annotated[float | None, _training("At its peak.")] = None,
+    learning_rate_warmup: Annotated[int | None, _training("Steps until that peak.")] = None,
+    seed: Annotated[int | None, _training("For weights and data. Default: 0.")] = None,
+    memory_limit_gib: Annotated[float | None, _training("As if each GPU were this small.")] = None,
+    mode: Annotated[
+        Mode | None, _to_a_loss("Default: throughput, unless there is a target.")
+    ] = None,
+    target_loss: Annotated[float | None, _to_a_loss("Default: the least validation loss.")] = None,
+    validate_every: Annotated[int | None, _to_a_loss("Steps between validations.")] = None,
+    stalls: Annotated[
+        int | None, _to_a_loss("Validations with no gain. Default: 5.", "--patience")
+    ] = None,
+    node: Annotated[int | None, _together("Only this node, from 0. Default: all.")] = None,
+    processes: Annotated[int | None, _together("On each node. Default: one per GPU.")] = None,
+    strategy: Annotated[Strategy | None, _together("Default: replicated.")] = None,
+    backend: Annotated[Backend | None, _together("Default: nccl on GPUs.")] = None,
+    images: Annotated[str | None, _data("On the host: a folder per class.")] = None,
+    shards: Annotated[str | None, _data("On the host: a folder of tar files.")] = None,
+    source: Annotated[str | None, _data("On the host: a sentence a line.")] = None,
+    target: Annotated[str | None, _data("On the host: its translation.")] = None,
+    staging: Annotated[Staging | None, _data("staged: copy it to scratch space first.")] = None,
+    drive_as_scratch: Annotated[
+        bool, _data("Format and use the node's pooled drive, if blank.", "--drive-as-scratch")
+    ] = False,
+    cold_reads: Annotated[
+        bool, _data("Keep images out of the page cache.", "--cold-reads")
+    ] = False,
+    largest_mib: Annotated[int | None, _others("The largest all-reduce.")] = None,
+    directory: Annotated[
+        str | None, _others("On the host: where to make the scratch file.")
+    ] = None,
+    file_mib: Annotated[int | None, _others("Its size.")] = None,
+    seconds: Annotated[float | None, _others("For each pattern of reads.")] = None,
     timeout: Annotated[
-        int | None, typer.Option(metavar="SECONDS", help="End the run after this. Default: 3600.")
+        int | None, typer.Option(metavar="SECONDS", help="Default: an hour, or a day to a loss.")
     ] = None,
     wait: Waiting = True,
     patience: Patience = None,
     as_json: AsJson = False,
 ) -> None:
     """Run a workload, on synthetic data or your own, and follow it to its result."""
+    data = given(images=images, shards=shards, source=source, target=target, directory=directory)
     body = given(
         composition=composition,
         workload=workload,
         preset=preset,
-        batch_size=batch_size,
+        batch_size=batch_size and batch_size_of(batch_size),
         steps=steps,
         warmup_steps=warmup_steps,
         precision=precision,
+        fast=fast,
         learning_rate=learning_rate,
+        learning_rate_warmup=learning_rate_warmup,
         seed=seed,
-        processes=processes,
-        data=given(images=images, source=source, target=target) or None,
+        memory_limit_gib=memory_limit_gib,
+        mode=mode or (Mode.TIME_TO_LOSS if target_loss is not None else None),
+        target_loss=target_loss,
+        validate_every=validate_every,
+        patience=stalls,
         node=node,
+        processes=processes,
+        strategy=strategy,
+        backend=backend,
+        data=data or None,
+        staging=staging,
+        drive_as_scratch=drive_as_scratch or None,
+        cold_reads=cold_reads or None,
+        largest_mib=largest_mib,
+        file_mib=file_mib,
+        seconds=seconds,
         timeout_seconds=timeout,
     )
     remote = connect()
@@ -89,8 +149,9 @@ def list_benchmarks(
         "composition": "composition",
         "workload": "workload",
         "state": "state",
-        "rate": _of_result(_rate),
-        "ran on": _of_result(_ran_on),
+        "rate": of_result(rate),
+        "limit": of_result(lambda result: result["bottleneck"]),
+        "ran on": of_result(ran_on),
     }
     items = connect().items("benchmarks", composition=composition, state=state, project=project)
     output.table(items, columns, as_json, "no benchmarks; start one with `rackweave benchmark run`")
@@ -161,54 +222,5 @@ def require_success(benchmark: Json) -> None:
 
 def _status(benchmark: Json) -> waiting.Status:
     progress = benchmark["progress"] or {}
-    text = benchmark["reason"] or benchmark["state"]
-    return text, progress.get("step", 0), progress.get("total_steps")
-
-
-def print_benchmark(benchmark: Json, as_json: bool = False) -> None:
-    columns: output.Columns = {
-        "id": "id",
-        "workload": "workload",
-        "composition": lambda b: f"{b['composition']} on {', '.join(b['hosts'])}",
-        "state": "state",
-        "reason": "reason",
-        "step": lambda b: b["progress"] and "{step} of {total_steps}".format(**b["progress"]),
-        "throughput": _of_result(_rate),
-        "loss": _of_result(_loss),
-        "settings": _of_result(_settings),
-        "data": _of_result(lambda r: ", ".join(f"{k} {v}" for k, v in r["dataset"].items())),
-        "ran on": _of_result(_ran_on),
-        "note": _of_result(_caveat),
-    }
-    output.details(benchmark, columns, as_json)
-
-
-def _of_result(describe: Callable[[Json], str | None]) -> Callable[[Json], str | None]:
-    return lambda benchmark: benchmark["result"] and describe(benchmark["result"])
-
-
-def _rate(result: Json) -> str:
-    return f"{result['rate']:,.1f} {result['unit']} ({result['basis']})"
-
-
-def _loss(result: Json) -> str | None:
-    trains = result["first_loss"] is not None
-    return f"{result['first_loss']:.3f} -> {result['last_loss']:.3f}" if trains else None
-
-
-def _settings(result: Json) -> str:
-    shown = ("preset", "batch_size", "compute_type", "processes")
-    return ", ".join(f"{name} {result['settings'].get(name)}" for name in shown)
-
-
-def _ran_on(result: Json) -> str:
-    hardware = result["hardware"]
-    gpus = Counter(gpu["name"] for gpu in hardware["gpus"])
-    on_cpu = f"CPU: {hardware['cpu']}, {hardware['cpu_cores']} cores"
-    return ", ".join(f"{count} x {name}" for name, count in gpus.items()) or on_cpu
-
-
-def _caveat(result: Json) -> str | None:
-    if result["simulated_fabric"]:
-        return "the fabric is simulated, so this figure says nothing about its GPUs"
-    return None
+    text = benchmark["reason"] or progress.get("phase") or benchmark["state"]
+    return text, progress.get("step", 0), progress.get("total_steps") or None

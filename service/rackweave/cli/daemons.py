@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from rackweave.agent.jobs import Policy
 from rackweave.agent.loop import Agent
 from rackweave.domain.errors import Refusal
 from rackweave.remote import Remote
@@ -46,11 +47,23 @@ def serve(
         Server(ServerSettings.load(tls_cert=tls_cert, tls_key=tls_key), host, port).run()
 
 
-@app.command(epilog="Example: RACKWEAVE_TOKEN=... rackweave agent --data-root /data")
+@app.command(
+    epilog="Example: RACKWEAVE_TOKEN=... rackweave agent --data-root /data --scratch /nvme"
+)
 def agent(
     data_root: Annotated[
         list[Path] | None,
         typer.Option(help="A folder under which jobs may read data. Repeatable. Default: none."),
+    ] = None,
+    scratch: Annotated[
+        list[Path] | None,
+        typer.Option(
+            help="A folder in which jobs may write. Repeatable; data is staged to the first."
+        ),
+    ] = None,
+    interface: Annotated[
+        str | None,
+        typer.Option(help="The network for jobs on several nodes. Default: the fastest."),
     ] = None,
     job_user: Annotated[
         str | None, typer.Option(help="Run benchmarks as this user, when the agent runs as root.")
@@ -63,10 +76,21 @@ def agent(
         raise typer.BadParameter(
             "--job-user needs an existing user, and an agent that runs as root"
         )
-    settings = AgentSettings.load(data_roots=data_root)
-    roots = [root.expanduser().absolute() for root in settings.data_roots]
-    for root in roots:
-        if not root.is_dir() or ".." in root.parts:
-            raise Refusal.of_field("data root", f"{root} must be a folder, written without '..'")
+    settings = AgentSettings.load(data_roots=data_root, scratch_dirs=scratch, interface=interface)
+    policy = Policy(
+        _folders("data root", settings.data_roots),
+        _folders("scratch", settings.scratch_dirs),
+        settings.cache_dir,
+        job_user,
+        settings.interface,
+    )
     with _until_stopped():
-        Agent(Remote.of(settings), roots, job_user).serve()
+        Agent(Remote.of(settings), policy).serve()
+
+
+def _folders(what: str, given: list[Path]) -> list[Path]:
+    folders = [path.expanduser().absolute() for path in given]
+    for folder in folders:
+        if not folder.is_dir() or ".." in folder.parts:
+            raise Refusal.of_field(what, f"{folder} must be a folder, written without '..'")
+    return folders

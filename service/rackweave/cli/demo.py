@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from rackweave.cli import benchmarks, compositions, output, sandbox
+from rackweave.cli.benchmark_output import print_benchmark
 from rackweave.cli.composition_output import print_composition
 from rackweave.cli.options import AsJson
 from rackweave.settings import DEFAULT_PORT
@@ -20,8 +21,14 @@ _ORANGE_NODE = {
     "devices": [{"kind": "gpu", "count": 16}, {"kind": "nvme", "count": 2}],
     "p2p": True,
 }
-# The small preset on a GPU too, so that the demo is as short there and needs little memory.
-_TRAINING = {"composition": "orange", "workload": "resnet50", "preset": "small", "processes": 1}
+# Small and not compiled on a GPU too, so that the demo is as short there and needs little memory.
+_TRAINING = {
+    "composition": "orange",
+    "workload": "resnet50",
+    "preset": "small",
+    "processes": 1,
+    "fast": False,
+}
 
 
 @app.command()
@@ -42,7 +49,7 @@ def demo(as_json: AsJson = False) -> None:
         )
         benchmarks.require_success(run)
         if not as_json:
-            benchmarks.print_benchmark(run)
+            print_benchmark(run)
 
         output.note("== Releasing")
         compositions.follow(remote, remote.call("DELETE", "compositions", node["id"]))

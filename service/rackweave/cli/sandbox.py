@@ -58,7 +58,8 @@ def running(port: int = 0, data_roots: Sequence[Path] = ()) -> Iterator[Sandbox]
         remote.call("POST", "fabrics", body={"name": FABRIC, "driver": "mock", "config": config})
         issued = remote.call("POST", "tokens", body={"name": HOST, "role": "agent", "host": HOST})
         roots = [f"--data-root={root.absolute()}" for root in data_roots]
-        agent = start(["agent", *roots], url=remote.url, token=issued["secret"])
+        own = {"scratch_dirs": str(folder), "cache_dir": str(folder)}
+        agent = start(["agent", *roots], url=remote.url, token=issued["secret"], **own)
         sandbox = Sandbox(remote, token, {"serve": server, "agent": agent}, folder)
         while remote.call("GET", "hosts", HOST)["agent"] is None:
             sandbox.check_running()

@@ -1,4 +1,4 @@
-"""Use cases for benchmarks, on the agent's side."""
+"""Use cases for an idle agent: checking in, and taking its host's next benchmark."""
 
 from datetime import timedelta
 from typing import Any
@@ -6,13 +6,12 @@ from typing import Any
 from rackweave.control import access, benchmarks, events, lookup, views
 from rackweave.control.host_states import agent_is_online
 from rackweave.domain.access import Principal, Role
-from rackweave.domain.agents import MOST_LOG_LINES, Assignment, Receipt, Report, Work, WorkRequest
-from rackweave.domain.benchmarks import Basis
-from rackweave.domain.errors import Code, Refusal
+from rackweave.domain.agents import Assignment, Work, WorkRequest
 from rackweave.domain.inventory import Capabilities, DeviceKind
 from rackweave.domain.states import BenchmarkState, move
+from rackweave.domain.training import Basis
 from rackweave.store import benchmarks as stored
-from rackweave.store import inventory, tables
+from rackweave.store import inventory, runners, tables
 from rackweave.store.transaction import Row, Stale, Tx
 
 
@@ -33,108 +32,100 @@ def heard_from(tx: Tx, host_id: str, version: str, patience: timedelta, **facts:
         tx.insert(tables.agents, host_id=host_id, **facts)
 
 
-def has_work(tx: Tx, who: Principal, request: WorkRequest) -> bool:
+def has_news(tx: Tx, who: Principal, request: WorkRequest) -> bool:
     access.require_unrevoked(tx, who)
-    return _job_for(tx, own_host(who), request.instance) is not None
+    host_id = own_host(who)
+    if request.keeps_files_of and request.keeps_files_of != _composition_on(tx, host_id):
+        return True
+    return _job_for(tx, host_id, request.instance) is not None
+
+
+def _composition_on(tx: Tx, host_id: str) -> str | None:
+    composition_id: str | None = inventory.host(tx, host_id).composition_id
+    return composition_id
 
 
 def _job_for(tx: Tx, host_id: str, instance: str) -> Row | None:
-    running = stored.running_on(tx, host_id)
-    if running is None:
-        return stored.next_in_line(tx, host_id)
-    # An idle agent that has a job never got the reply that gave it the job.
-    return running if running.agent_instance == instance else None
+    if (runner := runners.on_host(tx, host_id)) is not None:
+        # An idle agent that has a job never got the reply that gave it the job.
+        ours = runner.agent_instance in (None, instance)
+        return stored.get(tx, runner.benchmark_id) if ours else None
+    row = stored.next_in_line(tx, host_id)
+    if row is None or not row.all_nodes:
+        return row
+    # It starts only when every node is free and can be heard, and no later job overtakes it.
+    its_turn = stored.first_unfinished(tx, row.composition_id) == row.id
+    return (
+        row if its_turn and all(agent_is_online(tx, n) for n in stored.nodes_of(tx, row)) else None
+    )
 
 
 def take_work(tx: Tx, who: Principal, request: WorkRequest, patience: timedelta) -> Work:
-    seen = _job_for(tx, own_host(who), request.instance)
+    host_id = own_host(who)
+    seen = _job_for(tx, host_id, request.instance)
     if seen is None:
-        return Work(assignment=None)
+        return Work(assignment=None, composition_id=_composition_on(tx, host_id))
     row = benchmarks.lock(tx, seen)
-    still = _job_for(tx, own_host(who), request.instance)
+    still = _job_for(tx, host_id, request.instance)
     if still is None or still.id != row.id:
         raise Stale("the queue moved before it was locked")
-    composition = views.composition(tx, row.composition_id)
-    simulated = Capabilities(**lookup.fabric(tx, row.fabric_id).capabilities).simulated
     if row.state == BenchmarkState.QUEUED:
-        tx.update(
-            tables.benchmarks,
-            row.id,
-            state=move(row.state, BenchmarkState.RUNNING),
-            agent_instance=request.instance,
-            started_at=tx.now,
-            expires_at=tx.now + patience,
-            context={
-                "basis": Basis.MEASURED,
-                "simulated_fabric": simulated,
-                "composition": composition.model_dump(mode="json"),
-            },
-        )
-        events.record(tx, who, "benchmark.running", row, f"started on {row.host}")
-    node = next(node for node in composition.nodes if node.host_id == row.host_id)
-    gpus = [d for d in inventory.devices_claimed_by(tx, [row.node_id]) if d.kind == DeviceKind.GPU]
-    assignment = Assignment(
+        _start(tx, who, row, patience)
+    runner = runners.on_host(tx, host_id)
+    assert runner is not None
+    tx.update(tables.runners, runner.node_id, agent_instance=request.instance)
+    assignment = _assignment(tx, stored.get(tx, row.id), runner)
+    return Work(assignment=assignment, composition_id=row.composition_id)
+
+
+def _start(tx: Tx, who: Principal, row: Row, patience: timedelta) -> None:
+    nodes = stored.nodes_of(tx, row)
+    fabrics = (lookup.fabric(tx, fabric_id) for fabric_id in {node.fabric_id for node in nodes})
+    context = {
+        "basis": Basis.MEASURED,
+        "simulated_fabric": any(Capabilities(**f.capabilities).simulated for f in fabrics),
+        "composition": views.composition(tx, row.composition_id).model_dump(mode="json"),
+    }
+    state = move(row.state, BenchmarkState.RUNNING)
+    tx.update(tables.benchmarks, row.id, state=state, started_at=tx.now, context=context)
+    part = {"benchmark_id": row.id, "expires_at": tx.now + patience}
+    tx.insert_all(
+        tables.runners, [{"node_id": n.id, "rank": i, **part} for i, n in enumerate(nodes)]
+    )
+    where = row.hosts[0] if len(nodes) == 1 else f"{len(nodes)} hosts"
+    events.record(tx, who, "benchmark.running", row, f"started on {where}")
+    for node in nodes:
+        tx.announce(node.host_id)
+
+
+def _assignment(tx: Tx, row: Row, runner: Row) -> Assignment:
+    composition = row.context["composition"]
+    node = next(node for node in composition["nodes"] if node["host_id"] == runner.host_id)
+    # Those that it had at the start, so that every node of a job has as many.
+    held = {device["id"] for device in node["devices"]}
+    devices = [d for d in inventory.devices_claimed_by(tx, [runner.node_id]) if d.id in held]
+    gpus = [device for device in devices if device.kind == DeviceKind.GPU]
+    # A drive that the host cannot tell from another is not one to format.
+    drives = [
+        device.identities[0]
+        for device in devices
+        if device.kind == DeviceKind.NVME
+        and not device.built_in
+        and len(device.identities or ()) == 1
+    ]
+    job = dict(row.job)
+    if row.all_nodes:
+        job |= {"nodes": len(row.hosts), "node": runner.rank}
+    if composition["request"]["p2p"] is False and len(gpus) > 1:
+        job["p2p_off"] = True
+    return Assignment(
         benchmark_id=row.id,
-        job=row.job,
+        job=job,
         timeout_seconds=row.timeout_seconds,
         gpus=len(gpus),
-        gpu_uuids=sorted({i for gpu in gpus for i in gpu.identities or ()})
-        if node.verified
+        gpu_uuids=sorted({i for g in gpus for i in g.identities or ()})
+        if node["verified"]
         else None,
-        simulated=simulated,
+        simulated=row.context["simulated_fabric"],
+        drives=drives if node["verified"] else [],
     )
-    return Work(assignment=assignment)
-
-
-def report(tx: Tx, who: Principal, benchmark_id: str, news: Report, patience: timedelta) -> Receipt:
-    host_id = own_host(who)
-    seen = stored.find(tx, benchmark_id)
-    if seen is None or seen.host_id != host_id:
-        raise Refusal(Code.NOT_FOUND, f"this host has no benchmark '{benchmark_id}'")
-    row = benchmarks.lock(tx, seen)
-    if row.state != BenchmarkState.RUNNING or row.agent_instance != news.instance:
-        return Receipt(stop=True)
-
-    lines = [
-        {"benchmark_id": row.id, "number": number, "time": tx.now, "text": text}
-        for number, text in enumerate(news.lines, start=news.first_line)
-        if row.log_lines < number <= MOST_LOG_LINES
-    ]
-    tx.insert_all(tables.log_lines, lines)
-    tx.update(
-        tables.benchmarks,
-        row.id,
-        # A run that is told to stop and does not must not hold its node for ever.
-        expires_at=row.expires_at if row.cancelling or _is_overdue(tx, row) else tx.now + patience,
-        log_lines=lines[-1]["number"] if lines else row.log_lines,
-        progress=news.progress.model_dump() if news.progress else row.progress,
-    )
-    tx.update(tables.agents, host_id, seen_at=tx.now, expires_at=tx.now + patience)
-    if news.measurement is not None:
-        # Even if a cancel is on its way: the run is over, and its figure is sound.
-        measurement = news.measurement.model_dump(mode="json")
-        benchmarks.finish(tx, who, row, BenchmarkState.SUCCEEDED, None, measurement=measurement)
-    elif news.error is not None:
-        _end_early(tx, who, row, news.error)
-    return Receipt(stop=row.cancelling)
-
-
-def give_up_on(tx: Tx, benchmark_id: str, patience: timedelta) -> None:
-    """End a run whose agent has gone silent, unless it has just spoken."""
-    row = benchmarks.lock(tx, stored.get(tx, benchmark_id))
-    if row.state == BenchmarkState.RUNNING and row.expires_at < tx.now:
-        why = f"the agent on {row.host} was lost: no word for {patience.total_seconds():g} s"
-        if agent_is_online(tx, row) and _is_overdue(tx, row):
-            why = f"timed out after {row.timeout_seconds} s, and its processes did not end"
-        _end_early(tx, None, row, why)
-
-
-def _is_overdue(tx: Tx, row: Row) -> bool:
-    return bool(tx.now > row.started_at + timedelta(seconds=row.timeout_seconds))
-
-
-def _end_early(tx: Tx, who: Principal | None, row: Row, why: str) -> None:
-    if row.cancelling:
-        benchmarks.finish(tx, who, row, BenchmarkState.CANCELLED, row.reason)
-    else:
-        benchmarks.finish(tx, who, row, BenchmarkState.FAILED, why)

@@ -1,28 +1,22 @@
 """Use cases for benchmarks, on the user's side."""
 
+from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
 from rackweave.control import events, lookup, views
-from rackweave.control.signals import RECONCILER
 from rackweave.domain.access import READERS, WRITERS, Principal
-from rackweave.domain.benchmarks import (
-    Benchmark,
-    BenchmarkPage,
-    BenchmarkSpec,
-    DataSource,
-    Job,
-    LogLine,
-    LogPage,
-)
+from rackweave.domain.benchmarks import Benchmark, BenchmarkPage, BenchmarkSpec, LogLine, LogPage
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.ids import new_id
+from rackweave.domain.jobs import DataSource, Mode, Workload
 from rackweave.domain.pages import PageRequest
 from rackweave.domain.states import BenchmarkState, CompositionState, move
 from rackweave.store import benchmarks, compositions, tables
 from rackweave.store.transaction import Row, Tx
 
 _MOST_UNFINISHED = 1000
+_HOUR, _DAY = 3600, 86_400
 
 
 def create(tx: Tx, who: Principal, spec: BenchmarkSpec) -> Benchmark:
@@ -34,13 +28,10 @@ def create(tx: Tx, who: Principal, spec: BenchmarkSpec) -> Benchmark:
         if composition.state == CompositionState.DEGRADED:
             message += f" ({composition.reason}); repair or resize it first"
         raise Refusal.of_field("composition", message, Code.WRONG_STATE)
-    nodes = compositions.nodes_of(tx, composition.id)
-    if (spec.node is None and len(nodes) > 1) or (spec.node or 0) >= len(nodes):
-        message = f"a benchmark runs on one node; {composition.name} has 0 to {len(nodes) - 1}"
-        raise Refusal.of_field("node", message)
-    node = nodes[spec.node or 0]
+    nodes = _nodes_for(tx, composition, spec)
     if spec.data is not None:
-        _check_roots(tx, node, spec.data)
+        for node in nodes:
+            _check_roots(tx, node, spec.data)
     if len(benchmarks.unfinished(tx, composition.id)) >= _MOST_UNFINISHED:
         message = f"{composition.name} already has {_MOST_UNFINISHED:,} benchmarks waiting"
         raise Refusal.of_field("composition", message, Code.IN_USE)
@@ -49,17 +40,31 @@ def create(tx: Tx, who: Principal, spec: BenchmarkSpec) -> Benchmark:
         tables.benchmarks,
         id=benchmark_id,
         composition_id=composition.id,
-        node_id=node.id,
-        job=spec.model_dump(mode="json", include=set(Job.model_fields), exclude_none=True),
-        timeout_seconds=spec.timeout_seconds,
+        node_id=nodes[0].id,
+        all_nodes=len(nodes) > 1,
+        hosts=[node.host_name for node in nodes],
+        job=spec.parameters(),
+        timeout_seconds=spec.timeout_seconds or (_DAY if spec.mode is Mode.TIME_TO_LOSS else _HOUR),
         state=BenchmarkState.QUEUED,
         created_by=who.name,
         created_at=tx.now,
     )
     row = benchmarks.get(tx, benchmark_id)
     events.record(tx, who, "benchmark.queued", row, f"{spec.workload} on {composition.name}")
-    tx.announce(node.host_id)
+    tx.announce(nodes[0].host_id)
     return views.benchmark(tx, row)
+
+
+def _nodes_for(tx: Tx, composition: Row, spec: BenchmarkSpec) -> Sequence[Row]:
+    nodes = compositions.nodes_of(tx, composition.id)
+    choice = f"{composition.name} has nodes 0 to {len(nodes) - 1}"
+    if spec.node is not None:
+        if spec.node >= len(nodes):
+            raise Refusal.of_field("node", choice)
+        return [nodes[spec.node]]
+    if spec.workload is Workload.STORAGE and len(nodes) > 1:
+        raise Refusal.of_field("node", f"storage measures one node at a time; {choice}")
+    return nodes
 
 
 def _check_roots(tx: Tx, node: Row, data: DataSource) -> None:
@@ -68,7 +73,9 @@ def _check_roots(tx: Tx, node: Row, data: DataSource) -> None:
     if agent is None or agent.data_roots is None or agent.expires_at < tx.now:
         return
     for field, path in data.paths().items():
-        if not any(PurePosixPath(path).is_relative_to(root) for root in agent.data_roots):
+        if field != "directory" and not any(
+            PurePosixPath(path).is_relative_to(root) for root in agent.data_roots
+        ):
             roots = ", ".join(agent.data_roots) or "it has none; see `rackweave agent --data-root`"
             message = f"not under a data root of the agent on {node.host_name} ({roots})"
             raise Refusal.of_field(f"data.{field}", message)
@@ -148,7 +155,5 @@ def finish(
     state = move(row.state, state)
     tx.update(tables.benchmarks, row.id, state=state, reason=reason, ended_at=tx.now, **more)
     events.record(tx, who, f"benchmark.{state}", row, reason or state)
-    # A detach, or the next job, may be waiting for this one to end.
-    compositions.hasten(tx, node_id=row.node_id)
-    tx.announce(RECONCILER)
-    tx.announce(row.host_id)
+    for node in benchmarks.nodes_of(tx, row):
+        tx.announce(node.host_id)  # The next job may be waiting for this one to end.

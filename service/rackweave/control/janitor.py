@@ -5,8 +5,8 @@ import threading
 import time
 from datetime import timedelta
 
-from rackweave.control import agents, idempotency
-from rackweave.store import benchmarks
+from rackweave.control import idempotency, running
+from rackweave.store import runners
 from rackweave.store.database import Database
 
 log = logging.getLogger(__name__)
@@ -33,11 +33,13 @@ class Janitor:
         listening_since = next_purge = time.monotonic()
         while not self._stopping.wait(_ROUND_SECONDS):
             try:
-                silent = self._database.read(benchmarks.gone_silent)
+                silent = self._database.read(runners.gone_silent)
                 # While we or the database were down, no agent could have been heard.
                 if time.monotonic() - listening_since > self._patience.total_seconds():
                     for benchmark_id in silent:
-                        self._database.write(agents.give_up_on, benchmark_id, self._patience)
+                        self._database.write(
+                            running.give_up_on_the_silent, benchmark_id, self._patience
+                        )
                 if time.monotonic() >= next_purge:
                     self._database.write(idempotency.forget_old)
                     next_purge = time.monotonic() + _PURGE_SECONDS

@@ -11,8 +11,8 @@ from rackweave.domain.benchmarks import Benchmark
 from rackweave.domain.compositions import Composition, Node
 from rackweave.domain.inventory import Agent, Device, Fabric, Host
 from rackweave.domain.states import BenchmarkState, CompositionState
+from rackweave.store import benchmarks, inventory
 from rackweave.store import compositions as stored
-from rackweave.store import inventory
 from rackweave.store.transaction import Row, Tx
 
 
@@ -92,14 +92,15 @@ def _composition(row: Row, nodes: list[Row], devices: dict[str, list[Row]]) -> C
 
 def benchmark(tx: Tx, row: Row) -> Benchmark:
     parameters = dict(row.job)
+    succeeded = row.state == BenchmarkState.SUCCEEDED
     return Benchmark.model_validate(
         {
             **row._asdict(),
             "workload": parameters.pop("workload"),
             "parameters": parameters,
-            "hosts": [row.host],
+            "cause": row.cause if row.state == BenchmarkState.FAILED else None,
             "reason": _waiting_for(tx, row) if row.state == BenchmarkState.QUEUED else row.reason,
-            "result": row.measurement and {**row.measurement, **row.context},
+            "result": {**row.measurement, **row.context} if succeeded else None,
         }
     )
 
@@ -107,6 +108,11 @@ def benchmark(tx: Tx, row: Row) -> Benchmark:
 def _waiting_for(tx: Tx, row: Row) -> str:
     if row.composition_state != CompositionState.READY:
         return f"waiting for {row.composition} to be ready; it is {row.composition_state}"
-    if not agent_is_online(tx, row):
-        return f"waiting for an agent: run `rackweave agent` on {row.host}"
-    return f"waiting for {row.host} to take it"
+    absent = [n.host_name for n in benchmarks.nodes_of(tx, row) if not agent_is_online(tx, n)]
+    if absent:
+        return f"waiting for an agent: run `rackweave agent` on {_some_of(absent)}"
+    return f"waiting for {_some_of(row.hosts)} to take it"
+
+
+def _some_of(hosts: Sequence[str]) -> str:
+    return ", ".join(hosts[:5]) + (f" and {len(hosts) - 5} more" if hosts[5:] else "")

@@ -1,12 +1,16 @@
 """The messages between a host's agent and the server."""
 
+from ipaddress import ip_address
 from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
-from rackweave.domain.benchmarks import HostPath, Measurement, Progress
+from rackweave.domain.benchmarks import Cause
+from rackweave.domain.compositions import MOST_NODES
 from rackweave.domain.errors import FieldProblem
-from rackweave.domain.values import Input, Line, View, whole
+from rackweave.domain.jobs import HostPath, Job
+from rackweave.domain.results import Measurement, Progress
+from rackweave.domain.values import Flag, Input, Line, View, whole
 
 MOST_LOG_LINES = 20_000
 MOST_LINES_IN_A_REPORT = 100
@@ -21,6 +25,19 @@ class WorkRequest(Input):
     instance: Line = Field(description="New each time that the agent starts.")
     version: Line
     data_roots: list[HostPath] = Field(default_factory=list, max_length=128)
+    keeps_files_of: Line | None = Field(
+        default=None,
+        description="The composition whose staged data it holds. The server answers at once "
+        "when that one has left the host.",
+    )
+
+
+class AssignedJob(Job):
+    """A job with what the server adds to it. An agent too old to know a field refuses the job."""
+
+    nodes: Annotated[int, whole(1, MOST_NODES)] = 1
+    node: Annotated[int, whole(0, MOST_NODES - 1)] = 0
+    p2p_off: Flag = False
 
 
 class Assignment(View):
@@ -37,16 +54,27 @@ class Assignment(View):
         default=None, description="Exactly those GPUs, if the host has verified them."
     )
     simulated: bool = Field(description="Whether those GPUs are simulated.")
+    drives: list[str] = Field(
+        default_factory=list, description="The node's pooled drives, as the host verified them."
+    )
 
 
 class Work(View):
     """The answer to an idle agent."""
 
     assignment: Assignment | None
+    composition_id: str | None = Field(default=None, description="The one that the host serves.")
+
+
+class Endpoint(Input):
+    """Where a node of a job is. Only the first one listens."""
+
+    address: Annotated[str, Field(max_length=64), AfterValidator(lambda a: str(ip_address(a)))]
+    port: Annotated[int, whole(1, 65_535)] | None = None
 
 
 class Report(Input):
-    """News of a running benchmark. `measurement` or `error` ends it."""
+    """News of a running benchmark. `measurement`, `done` or `error` ends this node's part."""
 
     instance: Line
     first_line: Annotated[int, whole(1, 2**31 - 1)] = Field(
@@ -54,8 +82,11 @@ class Report(Input):
     )
     lines: list[Text] = Field(default_factory=list, max_length=MOST_LINES_IN_A_REPORT)
     progress: Progress | None = None
+    prepared: Endpoint | None = Field(default=None, description="It waits for the other nodes.")
     measurement: Measurement | None = None
+    done: Flag = Field(default=False, description="It is over, and another node has the figures.")
     error: Text | None = None
+    cause: Cause | None = Field(default=None, description="Null if it only stopped as it was told.")
 
     @model_validator(mode="after")
     def _ends_one_way(self) -> Self:
@@ -68,3 +99,6 @@ class Receipt(View):
     """The answer to a report."""
 
     stop: bool = Field(description="The agent must end the run, and then report an error.")
+    meeting: Endpoint | None = Field(
+        default=None, description="The first node's, once every node is prepared."
+    )

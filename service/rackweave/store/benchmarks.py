@@ -8,7 +8,15 @@ from rackweave.domain.pages import PageRequest
 from rackweave.domain.states import BenchmarkState, CompositionState
 from rackweave.store import finding
 from rackweave.store.finding import Rows, where
-from rackweave.store.tables import agents, benchmarks, compositions, log_lines, nodes, projects
+from rackweave.store.tables import (
+    agents,
+    benchmarks,
+    compositions,
+    log_lines,
+    nodes,
+    projects,
+    runners,
+)
 from rackweave.store.transaction import Row, Tx
 
 _BENCHMARKS = sa.select(
@@ -17,15 +25,8 @@ _BENCHMARKS = sa.select(
     compositions.c.state.label("composition_state"),
     compositions.c.project_id,
     projects.c.name.label("project"),
-    nodes.c.host_name.label("host"),
-    nodes.c.host_id,
-    nodes.c.fabric_id,
-    agents.c.expires_at.label("agent_expires_at"),
 ).select_from(
-    benchmarks.join(compositions, compositions.c.id == benchmarks.c.composition_id)
-    .join(projects)
-    .join(nodes, nodes.c.id == benchmarks.c.node_id)
-    .outerjoin(agents, agents.c.host_id == nodes.c.host_id)
+    benchmarks.join(compositions, compositions.c.id == benchmarks.c.composition_id).join(projects)
 )
 _RUNNING = benchmarks.c.state == BenchmarkState.RUNNING.value
 _QUEUED = benchmarks.c.state == BenchmarkState.QUEUED.value
@@ -62,18 +63,37 @@ def unfinished(tx: Tx, composition_id: str) -> Sequence[Row]:
 
 
 def running_on(tx: Tx, host_id: str) -> Row | None:
-    return tx.first(_BENCHMARKS.where(nodes.c.host_id == host_id, _RUNNING))
+    part = sa.select(runners.c.benchmark_id).join(nodes).where(nodes.c.host_id == host_id)
+    return tx.first(_BENCHMARKS.where(benchmarks.c.id.in_(part)))
 
 
 def next_in_line(tx: Tx, host_id: str) -> Row | None:
+    ours = sa.and_(
+        nodes.c.composition_id == benchmarks.c.composition_id,
+        benchmarks.c.all_nodes | (nodes.c.id == benchmarks.c.node_id),
+    )
     ready = compositions.c.state == CompositionState.READY.value
-    query = _BENCHMARKS.where(nodes.c.host_id == host_id, _QUEUED, ready)
+    query = _BENCHMARKS.join(nodes, ours).where(nodes.c.host_id == host_id, _QUEUED, ready)
     return tx.first(query.order_by(benchmarks.c.id).limit(1))
 
 
-def gone_silent(tx: Tx) -> list[str]:
-    query = sa.select(benchmarks.c.id).where(_RUNNING, benchmarks.c.expires_at < tx.now)
-    return [row.id for row in tx.all(query)]
+def first_unfinished(tx: Tx, composition_id: str) -> str | None:
+    query = sa.select(sa.func.min(benchmarks.c.id))
+    found = tx.one(query.where(benchmarks.c.composition_id == composition_id, _RUNNING | _QUEUED))
+    first: str | None = found[0]
+    return first
+
+
+def nodes_of(tx: Tx, benchmark: Row) -> Sequence[Row]:
+    """Those that it runs on, in order."""
+    query = sa.select(nodes, agents.c.expires_at.label("agent_expires_at")).outerjoin(
+        agents, agents.c.host_id == nodes.c.host_id
+    )
+    if benchmark.all_nodes:
+        query = query.where(nodes.c.composition_id == benchmark.composition_id)
+    else:
+        query = query.where(nodes.c.id == benchmark.node_id)
+    return tx.all(query.order_by(nodes.c.id))
 
 
 def log_page(tx: Tx, request: PageRequest, benchmark_id: str, after: int) -> Rows:

@@ -279,14 +279,15 @@ benchmarks = Table(
     metadata,
     _id(),
     _refers("composition_id", "compositions", nullable=False, index=True),
-    _refers("node_id", "nodes", nullable=False),
+    _refers("node_id", "nodes", nullable=False),  # The first, if it runs on several.
+    _required("all_nodes", Boolean, default=False),
+    _required("hosts", Json),
     _required("job", Json),
     _required("timeout_seconds", Integer),
     _required("state", Text),
     Column("reason", Text),
-    _required("cancelling", Boolean, default=False),
-    Column("agent_instance", Text),
-    Column("expires_at", Moment),  # With no report by then, the agent counts as lost.
+    _required("cancelling", Boolean, default=False),  # Its processes have been told to stop,
+    Column("cause", Text),  # and with this it then counts as failed.
     _required("log_lines", Integer, default=0),
     Column("progress", Json),
     Column("context", Json),  # The composition as it was at the start.
@@ -296,7 +297,19 @@ benchmarks = Table(
     Column("started_at", Moment),
     Column("ended_at", Moment),
     Index(None, "state", "node_id"),
-    _index_where("uq_benchmarks_one_running", "state = 'running'", "node_id", unique=True),
+)
+
+# A node's part in a running benchmark. The key is what keeps a node to one at a time.
+runners = Table(
+    "runners",
+    metadata,
+    _refers("node_id", "nodes", primary_key=True),
+    _refers("benchmark_id", "benchmarks", nullable=False, index=True),
+    _required("rank", Integer),
+    Column("agent_instance", Text),  # Null until an agent has taken it.
+    _required("expires_at", Moment),  # With no report by then, the agent counts as lost.
+    _required("log_lines", Integer, default=0),
+    Column("endpoint", Json),
 )
 
 log_lines = Table(

@@ -2,12 +2,9 @@
 
 import os
 import platform
+import sys
 from pathlib import Path
 from typing import Any
-
-import torch
-
-from rackweave.workloads.order import Settings
 
 
 def usable_cores() -> int:
@@ -24,17 +21,20 @@ def _cpu_name() -> str:
     return platform.processor() or platform.machine()
 
 
-def describe(settings: Settings) -> dict[str, Any]:
-    software = {"python": platform.python_version(), "torch": str(torch.__version__)}
+def describe(gpu_count: int) -> dict[str, Any]:
+    software = {"python": platform.python_version()}
     gpus = []
-    if settings.device == "cuda":
-        software |= {"cuda": str(torch.version.cuda), "cudnn": str(torch.backends.cudnn.version())}
-        for index in range(settings.processes):
+    if torch := sys.modules.get("torch"):  # The storage workload runs without it.
+        software["torch"] = str(torch.__version__)
+        for index in range(gpu_count):
             gpu = torch.cuda.get_device_properties(index)
             memory = round(gpu.total_memory / 2**30, 1)
             gpus.append({"name": gpu.name, "memory_gib": memory, "uuid": f"GPU-{gpu.uuid}"})
+        if gpus:
+            software["cuda"] = str(torch.version.cuda)
+            software["cudnn"] = str(torch.backends.cudnn.version())
     return {
-        "device": settings.device,
+        "device": "cuda" if gpus else "cpu",
         "gpus": gpus,
         "cpu": _cpu_name(),
         "cpu_cores": usable_cores(),

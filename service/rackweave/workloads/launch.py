@@ -1,10 +1,10 @@
-"""Looks at the host, prepares the data once, and hands over to torchrun."""
+"""A run's first process on a host. It loads PyTorch only for a workload that needs it."""
 
 import importlib.util
-import os
 import sys
+import traceback
 
-from rackweave.workloads.order import Folder, WorkloadError, settle
+from rackweave.workloads.order import Folder, WorkloadError
 
 _PACKAGES = {
     "torch": "PyTorch",
@@ -24,53 +24,28 @@ def _check_installed() -> None:
 
 
 def _launch(folder: Folder) -> None:
-    _check_installed()
-    # Imported only now, so that a host without them gets the advice above.
-    import torch
-    from torch.distributed import run as torchrun
-    from torch.distributed.elastic.multiprocessing.errors import ChildFailedError
-
-    from rackweave.workloads import hardware
-    from rackweave.workloads.catalogue import TASKS
-
     order = folder.read("order")
-    settings = settle(order, torch.cuda.device_count() if torch.cuda.is_available() else 0)
-    folder.write_settings(settings)
-    where = "GPU" if settings.device == "cuda" else "CPU"
-    print(f"{settings.workload} ({settings.preset}) on {settings.processes} {where} process(es)")
-    if order["simulated"]:
-        print(f"the fabric is simulated: training runs on this machine's own {where}")
-    if settings.data:
-        TASKS[settings.workload].prepare(settings, folder, order["data_roots"])
+    folder.progress("starting")
+    print(f"starting {order['workload']}")
+    if order["workload"] == "storage":
+        from rackweave.workloads.storage.run import measure
 
-    threads = max(1, hardware.usable_cores() // settings.processes)
-    os.environ.setdefault("OMP_NUM_THREADS", str(threads))
-    # All processes are on this host, so nothing may listen on its network. PyTorch's TCP store
-    # would, on every interface and with no authentication; they meet through files instead.
-    os.environ["TORCH_DISABLE_SHARE_RDZV_TCP_STORE"] = "1"
-    if sys.platform == "linux":
-        os.environ.update(GLOO_SOCKET_IFNAME="lo", NCCL_SOCKET_IFNAME="lo")
-    arguments = [
-        *("--nnodes=1", f"--nproc-per-node={settings.processes}", "--local-addr=127.0.0.1"),
-        *("--rdzv-backend=c10d", "--rdzv-conf=store_type=file", "--max-restarts=0"),
-        f"--rdzv-endpoint={folder.path / 'rendezvous'}",
-        *("--module", "rackweave.workloads.worker", str(folder.path)),
-    ]
-    try:
-        torchrun.main(arguments)
-    except ChildFailedError as error:
-        rank, failure = error.get_first_failure()
-        how = failure.signal_name() if failure.exitcode < 0 else f"status {failure.exitcode}"
-        hint = ", often a sign that the host ran out of memory" if how == "SIGKILL" else ""
-        raise WorkloadError(f"training process {rank} ended with {how}{hint}") from None
+        folder.write("result", measure(order, folder))
+    else:
+        _check_installed()
+        from rackweave.workloads.node import lead
+
+        lead(order, folder)
 
 
 def main() -> int:
     folder = Folder(sys.argv[1])
     try:
         _launch(folder)
-    except WorkloadError as error:
-        folder.fail(str(error))
+    except Exception as error:
+        if not isinstance(error, WorkloadError):
+            traceback.print_exc()
+        folder.fail(error)
         return 1
     return 0
 

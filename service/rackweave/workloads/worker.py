@@ -1,57 +1,75 @@
-"""One training process, as torchrun starts it."""
+"""One process of a run, as torchrun starts it."""
 
 import os
 import sys
+import threading
+import time
 import traceback
+from typing import Any
 
-import torch
 from torch import distributed
 
-from rackweave.workloads.catalogue import TASKS
-from rackweave.workloads.order import Folder, Settings, WorkloadError
-from rackweave.workloads.trainer import Trainer
+from rackweave.workloads import allreduce, hardware, meeting
+from rackweave.workloads.order import Folder, WorkloadError
+from rackweave.workloads.settings import AllreduceSettings, TrainingSettings, restore
+from rackweave.workloads.team import Team
+from rackweave.workloads.training.session import train
 
 
-def _train(folder: Folder, settings: Settings) -> None:
-    rank = int(os.environ["RANK"])
-    device = torch.device("cpu")
-    if settings.device == "cuda":
-        device = torch.device("cuda", int(os.environ["LOCAL_RANK"]))
-        torch.cuda.set_device(device)
-        torch.backends.cudnn.benchmark = True
-        # cuDNN's attention builds a plan for each new shape, and text has many shapes.
-        torch.backends.cuda.enable_cudnn_sdp(False)
-        torch.backends.cudnn.allow_tf32 = settings.precision != "fp32"  # So that fp32 is fp32.
-    if settings.processes > 1:
-        distributed.init_process_group(
-            "nccl" if settings.device == "cuda" else "gloo",
-            init_method=f"file://{folder.path / 'store'}",
-            rank=rank,
-            world_size=settings.processes,
-        )
-    result = Trainer(TASKS[settings.workload](settings, folder, device, rank)).run()
-    if rank == 0:
+def _work(folder: Folder, attempt: dict[str, Any], store: distributed.Store) -> None:
+    settings = restore(attempt["settings"])
+    team = Team(settings, distributed.PrefixStore(f"workers-{attempt['number']}", store))
+    if isinstance(settings, AllreduceSettings):
+        result = allreduce.measure(settings, folder, team)
+    else:
+        assert isinstance(settings, TrainingSettings)
+        result = train(settings, folder, team)
+    ours = {
+        "host": attempt["host"],
+        "interface": attempt["interface"],
+        "hardware": hardware.describe(settings.processes if settings.device == "cuda" else 0),
+    }
+    nodes = team.gather(ours)[:: settings.processes]
+    gpus = [gpu for node in nodes for gpu in node["hardware"]["gpus"]]
+    result |= {
+        "hardware": nodes[0]["hardware"] | {"gpus": gpus},
+        "network": [{"host": n["host"], **n["interface"]} for n in nodes if n["interface"]],
+        "notes": attempt["notes"] + result.get("notes", []),
+    }
+    if team.rank == 0:
         folder.write("result", result)
-    if settings.processes > 1:
-        distributed.destroy_process_group()
+    team.meet()
+    distributed.destroy_process_group()
+
+
+def _leave_on_revision(folder: Folder, attempt: int) -> None:
+    """The process that asked for one is gone, and NCCL would wait for it for ever."""
+    store = meeting.connect(folder)
+    while meeting.revision_of(store, attempt) is None:
+        time.sleep(0.5)
+    os._exit(0)
 
 
 def main() -> int:
     folder = Folder(sys.argv[1])
-    settings = folder.read_settings()
+    attempt = folder.read("attempt")
+    store = meeting.connect(folder)
+    watch = (folder, attempt["number"])
+    threading.Thread(target=_leave_on_revision, args=watch, daemon=True).start()
     try:
-        _train(folder, settings)
-    except WorkloadError as error:
-        folder.fail(str(error))
-    except torch.OutOfMemoryError:
-        folder.fail(f"a batch of {settings.batch_size:,} does not fit in memory; lower batch_size")
+        _work(folder, attempt, store)
+    except meeting.Revision as revision:
+        meeting.propose(store, attempt["number"], revision)
     except Exception as error:
-        traceback.print_exc()
-        folder.fail(f"{type(error).__name__}: {error}")
-    else:
-        return 0
-    return 1
+        if not isinstance(error, WorkloadError):
+            if meeting.revision_of(meeting.connect(folder), attempt["number"]):
+                return 0  # All that went wrong is that a peer has left.
+            traceback.print_exc()
+        folder.fail(error)
+        return 1
+    return 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    # Tidying up in the usual way could wait for peers that are gone.
+    os._exit(main())

@@ -122,7 +122,8 @@ def sync_detailed(
         benchmark (str): A benchmark's id.
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
-        body (Report): News of a running benchmark. `measurement` or `error` ends it.
+        body (Report): News of a running benchmark. `measurement`, `done` or `error` ends this
+            node's part.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -160,7 +161,8 @@ def sync(
         benchmark (str): A benchmark's id.
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
-        body (Report): News of a running benchmark. `measurement` or `error` ends it.
+        body (Report): News of a running benchmark. `measurement`, `done` or `error` ends this
+            node's part.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -193,7 +195,8 @@ async def asyncio_detailed(
         benchmark (str): A benchmark's id.
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
-        body (Report): News of a running benchmark. `measurement` or `error` ends it.
+        body (Report): News of a running benchmark. `measurement`, `done` or `error` ends this
+            node's part.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -229,7 +232,8 @@ async def asyncio(
         benchmark (str): A benchmark's id.
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
-        body (Report): News of a running benchmark. `measurement` or `error` ends it.
+        body (Report): News of a running benchmark. `measurement`, `done` or `error` ends this
+            node's part.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.

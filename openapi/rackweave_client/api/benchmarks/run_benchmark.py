@@ -125,15 +125,15 @@ def sync_detailed(
 ) -> Response[Benchmark | Problem]:
     """Run Benchmark
 
-     Queue a training run on a composed node. For admins and members.
+     Queue a run of a workload on a composition. For admins and members.
 
-    The host's agent runs them one at a time, oldest first, once the composition is `ready`.
+    Each host's agent runs them one at a time, oldest first, once the composition is `ready`.
 
     Args:
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
-        body (BenchmarkSpec): A benchmark to run on a composed node.
+        body (BenchmarkSpec): A benchmark to run on a composition.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -165,15 +165,15 @@ def sync(
 ) -> Benchmark | Problem | None:
     """Run Benchmark
 
-     Queue a training run on a composed node. For admins and members.
+     Queue a run of a workload on a composition. For admins and members.
 
-    The host's agent runs them one at a time, oldest first, once the composition is `ready`.
+    Each host's agent runs them one at a time, oldest first, once the composition is `ready`.
 
     Args:
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
-        body (BenchmarkSpec): A benchmark to run on a composed node.
+        body (BenchmarkSpec): A benchmark to run on a composition.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -200,15 +200,15 @@ async def asyncio_detailed(
 ) -> Response[Benchmark | Problem]:
     """Run Benchmark
 
-     Queue a training run on a composed node. For admins and members.
+     Queue a run of a workload on a composition. For admins and members.
 
-    The host's agent runs them one at a time, oldest first, once the composition is `ready`.
+    Each host's agent runs them one at a time, oldest first, once the composition is `ready`.
 
     Args:
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
-        body (BenchmarkSpec): A benchmark to run on a composed node.
+        body (BenchmarkSpec): A benchmark to run on a composition.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -238,15 +238,15 @@ async def asyncio(
 ) -> Benchmark | Problem | None:
     """Run Benchmark
 
-     Queue a training run on a composed node. For admins and members.
+     Queue a run of a workload on a composition. For admins and members.
 
-    The host's agent runs them one at a time, oldest first, once the composition is `ready`.
+    Each host's agent runs them one at a time, oldest first, once the composition is `ready`.
 
     Args:
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
-        body (BenchmarkSpec): A benchmark to run on a composed node.
+        body (BenchmarkSpec): A benchmark to run on a composition.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.

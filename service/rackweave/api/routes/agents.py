@@ -6,7 +6,7 @@ from fastapi import Query
 from rackweave.api import gate
 from rackweave.api.call import Poster
 from rackweave.api.routes.benchmarks import BenchmarkId
-from rackweave.control import agents, host_reports
+from rackweave.control import agents, host_reports, running
 from rackweave.domain.agents import Receipt, Report, Work, WorkRequest
 from rackweave.domain.host_checks import HostOrders, HostReport
 
@@ -25,15 +25,14 @@ async def take_work(
     patience = call.service.agent_patience
     await call.write(agents.check_in, request, patience + timedelta(seconds=wait))
     host = agents.own_host(call.who)
-    if await call.until(host, lambda: call.read(agents.has_work, request), wait):
-        return await call.once(Work, agents.take_work, request, patience)
-    return Work(assignment=None)
+    await call.until(host, lambda: call.read(agents.has_news, request), wait)
+    return await call.once(Work, agents.take_work, request, patience)
 
 
 @router.post("/agent/benchmarks/{benchmark}/reports")
 async def report_on_benchmark(benchmark: BenchmarkId, report: Report, call: Poster) -> Receipt:
     """For a host's agent: send logs, progress or the outcome. Each report is a sign of life."""
-    return await call.once(Receipt, agents.report, benchmark, report, call.service.agent_patience)
+    return await call.once(Receipt, running.report, benchmark, report, call.service.agent_patience)
 
 
 @router.post("/agent/host")

@@ -20,9 +20,9 @@ BenchmarkId = Annotated[str, Path(description="A benchmark's id.")]
     openapi_extra=errors(Code.NOT_FOUND, Code.AMBIGUOUS_NAME, Code.WRONG_STATE, Code.IN_USE),
 )
 async def run_benchmark(spec: BenchmarkSpec, call: Poster, wait: Wait = 0) -> Benchmark:
-    """Queue a training run on a composed node. For admins and members.
+    """Queue a run of a workload on a composition. For admins and members.
 
-    The host's agent runs them one at a time, oldest first, once the composition is `ready`.
+    Each host's agent runs them one at a time, oldest first, once the composition is `ready`.
     """
     queued = await call.once(Benchmark, benchmarks.create, spec)
     return await call.settled(queued, benchmarks.get, wait)

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 
 from torch import Tensor, nn
+from torch.nn import functional
+
+from rackweave.workloads.models import layers
 
 _EXPANSION = 4
 
@@ -34,14 +37,27 @@ class Bottleneck(nn.Module):
         return total.relu_()
 
 
-def resnet(blocks: Sequence[int], width: int, classes: int) -> nn.Module:
-    """ResNet-50 is `blocks=(3, 4, 6, 3)` and `width=64`."""
-    layers = [*_convolution(3, width, 7, 2), nn.ReLU(inplace=True), nn.MaxPool2d(3, 2, padding=1)]
-    channels = width
-    for stage, count in enumerate(blocks):
-        for block in range(count):
-            layers.append(Bottleneck(channels, width << stage, 2 if stage and not block else 1))
-            channels = (width << stage) * _EXPANSION
-    return nn.Sequential(
-        *layers, nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(channels, classes)
-    )
+class ResNet(nn.Module):
+    """ResNet-50 is `depths=(3, 4, 6, 3)` and `width=64`."""
+
+    def __init__(self, depths: Sequence[int], width: int, image_size: int, classes: int) -> None:
+        super().__init__()
+        self.stem = nn.Sequential(*_convolution(3, width, 7, 2))
+        self.blocks = nn.Sequential()
+        channels = width
+        for stage, count in enumerate(depths):
+            for block in range(count):
+                stride = 2 if stage and not block else 1
+                self.blocks.append(Bottleneck(channels, width << stage, stride))
+                channels = (width << stage) * _EXPANSION
+        self.head = nn.Linear(channels, classes)
+
+    def forward(self, x: Tensor, fast: bool = False) -> Tensor:
+        if fast:
+            convolution, norm = self.stem
+            assert isinstance(convolution, nn.Conv2d)
+            x = layers.halve(norm(layers.first_seven_by_seven(x, convolution)), 3).relu()
+        else:
+            x = functional.max_pool2d(self.stem(x).relu_(), 3, 2, padding=1)
+        scores: Tensor = self.head(self.blocks(x).mean((2, 3)))
+        return scores

@@ -10,6 +10,7 @@ from torch.nn import functional
 PAD, UNKNOWN, BEGIN, END = range(4)
 FIRST_WORD = 4
 LONGEST_SENTENCE = 256
+LABEL_SMOOTHING = 0.1
 
 
 @dataclass(frozen=True)
@@ -27,11 +28,12 @@ class Transformer(nn.Module):
 
     def __init__(self, shape: TransformerShape) -> None:
         super().__init__()
+        self.shape = shape
         self.embedding = nn.Embedding(shape.vocabulary, shape.width)
         nn.init.normal_(self.embedding.weight, std=shape.width**-0.5)
         self.register_buffer("positions", _sinusoids(shape.width), persistent=False)
         self.dropout = nn.Dropout(shape.dropout)
-        # Normalising first trains without the long learning-rate warm-up that a benchmark lacks.
+        # Normalising first trains even with the short learning-rate warm-up of a benchmark.
         sizes = (shape.width, shape.heads, shape.feed_forward, shape.dropout)
         self.encoder = nn.TransformerEncoder(
             nn.TransformerEncoderLayer(*sizes, batch_first=True, norm_first=True),
@@ -53,7 +55,16 @@ class Transformer(nn.Module):
         embedded: Tensor = self.dropout(scaled + self.positions[: tokens.shape[1]])
         return embedded
 
-    def forward(self, source: Tensor, previous: Tensor) -> Tensor:
+    def forward(self, source: Tensor, previous: Tensor, target: Tensor) -> Tensor:
+        """The mean loss for each target token."""
+        return functional.cross_entropy(
+            self.scores(source, previous).flatten(0, 1),
+            target.flatten(),
+            ignore_index=PAD,
+            label_smoothing=LABEL_SMOOTHING,
+        )
+
+    def scores(self, source: Tensor, previous: Tensor) -> Tensor:
         """Scores for each next target token, given the source and the tokens before it."""
         padding = source == PAD
         memory = self.encoder(self._embed(source), src_key_padding_mask=padding)

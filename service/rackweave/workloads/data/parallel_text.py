@@ -5,14 +5,16 @@ import io
 import itertools
 import random
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import sentencepiece
+import torch
+from torch import Tensor
 
+from rackweave.workloads.models.transformer import BEGIN, END, LONGEST_SENTENCE, PAD, UNKNOWN
 from rackweave.workloads.order import WorkloadError
-from rackweave.workloads.transformer import BEGIN, END, LONGEST_SENTENCE, PAD, UNKNOWN
 
 MOST_PAIRS = 5_000_000
 _PAIRS_FOR_VOCABULARY = 100_000
@@ -97,32 +99,51 @@ def tokenise(pairs: list[tuple[str, str]], vocabulary: int, seed: int, folder: P
     return len(lengths)
 
 
-@dataclass(frozen=True)
-class Padded:
-    source: np.ndarray
-    target: np.ndarray
+class Padded(NamedTuple):
+    source: Tensor
+    target: Tensor
 
 
-def batches(folder: Path, budget: int, seed: int, rank: int, ranks: int) -> Iterator[Padded]:
-    """Endless batches of sentences of like length, of at most `budget` tokens with padding."""
-    tokens = np.load(folder / "tokens.npy", mmap_mode="r")
-    lengths = np.load(folder / "lengths.npy")
-    starts = (np.cumsum(lengths, dtype=np.int64) - lengths.ravel()).reshape(lengths.shape)
-    longer = lengths.max(axis=1)
-    shuffler = np.random.default_rng(seed)
+class Corpus:
+    """The pairs that `tokenise` wrote."""
 
-    def pad(group: np.ndarray, side: int) -> np.ndarray:
-        columns = np.arange(lengths[group, side].max())
-        real = columns < lengths[group, side][:, None]
-        return np.where(real, tokens[(starts[group, side][:, None] + columns) * real], PAD)
+    def __init__(self, folder: Path) -> None:
+        self._tokens = np.load(folder / "tokens.npy", mmap_mode="r")
+        self._lengths = lengths = np.load(folder / "lengths.npy")
+        self._starts = (np.cumsum(lengths, dtype=np.int64) - lengths.ravel()).reshape(lengths.shape)
 
-    while True:
-        order = np.lexsort((shuffler.random(len(longer)), lengths[:, 1], longer))
+    def __len__(self) -> int:
+        return len(self._lengths)
+
+    def longest(self) -> int:
+        return int(self._lengths.max())
+
+    def groups(self, pairs: np.ndarray, budget: int) -> list[np.ndarray]:
+        """Pairs of like length, with at most `budget` tokens on each side, padding included."""
+        longer = self._lengths[pairs].max(axis=1)
+        order = np.lexsort((self._lengths[pairs, 1], longer))
         groups = []
         end = len(order)
         while end > 0:  # From the longest down, so that each group's first sentence sizes it.
             count = max(1, budget // int(longer[order[end - 1]]))
-            groups.append(order[max(0, end - count) : end])
+            groups.append(pairs[order[max(0, end - count) : end]])
             end -= count
-        for number in shuffler.permutation(len(groups))[rank % len(groups) :: ranks]:
-            yield Padded(pad(groups[number], 0), pad(groups[number], 1))
+        return groups
+
+    def padded(self, group: np.ndarray) -> Padded:
+        sides = []
+        for starts, lengths in zip(self._starts[group].T, self._lengths[group].T, strict=True):
+            columns = np.arange(lengths.max())
+            real = columns < lengths[:, None]
+            sides.append(np.where(real, self._tokens[(starts[:, None] + columns) * real], PAD))
+        return Padded(*map(torch.from_numpy, sides))
+
+    def batches(
+        self, pairs: np.ndarray, budget: int, seed: int, rank: int, ranks: int
+    ) -> Iterator[Padded]:
+        """Without end. In each epoch, every rank takes its own slice of one shared shuffle."""
+        shuffler = np.random.default_rng(seed)
+        while True:
+            groups = self.groups(shuffler.permutation(pairs), budget)
+            for number in shuffler.permutation(len(groups))[rank % len(groups) :: ranks]:
+                yield self.padded(groups[number])

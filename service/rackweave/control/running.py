@@ -1,0 +1,126 @@
+"""Use cases for a busy agent: its reports, and the end of its node's part in a benchmark."""
+
+from datetime import timedelta
+
+from rackweave.control import agents, benchmarks
+from rackweave.control.host_states import agent_is_online
+from rackweave.control.signals import RECONCILER
+from rackweave.domain.access import Principal
+from rackweave.domain.agents import LONGEST_LOG_LINE, MOST_LOG_LINES, Receipt, Report
+from rackweave.domain.benchmarks import Cause
+from rackweave.domain.errors import Code, Refusal
+from rackweave.domain.states import BenchmarkState
+from rackweave.store import benchmarks as stored
+from rackweave.store import compositions, runners, tables
+from rackweave.store.transaction import Row, Tx
+
+
+def report(tx: Tx, who: Principal, benchmark_id: str, news: Report, patience: timedelta) -> Receipt:
+    host_id = agents.own_host(who)
+    seen = stored.find(tx, benchmark_id)
+    row = seen and benchmarks.lock(tx, seen)
+    runner = runners.on_host(tx, host_id)
+    if row is None or runner is None or runner.benchmark_id != row.id:
+        if row is None or all(node.host_id != host_id for node in stored.nodes_of(tx, row)):
+            raise Refusal(Code.NOT_FOUND, f"this host has no benchmark '{benchmark_id}'")
+        return Receipt(stop=True)
+    if runner.agent_instance != news.instance:
+        return Receipt(stop=True)
+
+    _note(tx, row, runner, news, patience)
+    if news.measurement is not None or news.done:
+        if news.measurement is not None and runner.rank == 0:
+            tx.update(
+                tables.benchmarks, row.id, measurement=news.measurement.model_dump(mode="json")
+            )
+        _end_part(tx, who, runner)
+    elif news.error is not None:
+        if news.cause or not row.cancelling:
+            _fail(tx, row, news.cause or Cause.ERROR, _from(row, runner, news.error))
+        _end_part(tx, who, runner)
+    elif news.prepared is not None and not row.cancelling:
+        # Nobody is told where to meet until all are prepared, so all start or none does.
+        endpoints = [part.endpoint for part in runners.of(tx, row.id)]
+        if len(endpoints) == len(row.hosts) and all(endpoints):
+            return Receipt(stop=False, meeting=endpoints[0])
+    return Receipt(stop=row.cancelling)
+
+
+def _from(row: Row, runner: Row, text: str) -> str:
+    return f"{runner.host_name}: {text}" if row.all_nodes else text
+
+
+def _note(tx: Tx, row: Row, runner: Row, news: Report, patience: timedelta) -> None:
+    fresh = news.lines[max(runner.log_lines + 1 - news.first_line, 0) :]
+    lines = [
+        {"benchmark_id": row.id, "number": number, "time": tx.now, "text": _from(row, runner, text)}
+        for number, text in zip(range(row.log_lines + 1, MOST_LOG_LINES + 1), fresh, strict=False)
+    ]
+    tx.insert_all(tables.log_lines, lines)
+    tx.update(
+        tables.benchmarks,
+        row.id,
+        log_lines=row.log_lines + len(lines),
+        progress=news.progress.model_dump() if news.progress and not runner.rank else row.progress,
+    )
+    tx.update(
+        tables.runners,
+        runner.node_id,
+        # A run that is told to stop and does not must not hold its node for ever.
+        expires_at=runner.expires_at
+        if row.cancelling or _is_overdue(tx, row)
+        else tx.now + patience,
+        log_lines=min(max(runner.log_lines, news.first_line + len(news.lines) - 1), MOST_LOG_LINES),
+        endpoint=news.prepared.model_dump() if news.prepared else runner.endpoint,
+    )
+    tx.update(tables.agents, runner.host_id, seen_at=tx.now, expires_at=tx.now + patience)
+
+
+def give_up_on_the_silent(tx: Tx, benchmark_id: str, patience: timedelta) -> None:
+    """End the parts whose agents have gone silent, unless they have just spoken."""
+    benchmarks.lock(tx, stored.get(tx, benchmark_id))
+    for runner in runners.of(tx, benchmark_id):
+        if runner.expires_at >= tx.now:
+            continue
+        row = stored.get(tx, benchmark_id)
+        if not agent_is_online(tx, runner) or not (row.cancelling or _is_overdue(tx, row)):
+            silence = f"no word for {patience.total_seconds():g} s"
+            _fail(tx, row, Cause.AGENT_LOST, f"the agent on {runner.host_name} was lost: {silence}")
+        elif not row.cancelling:
+            why = f"timed out after {row.timeout_seconds} s, and its processes did not end"
+            _fail(tx, row, Cause.TIMED_OUT, why)
+        _end_part(tx, None, runner)
+
+
+def _is_overdue(tx: Tx, row: Row) -> bool:
+    return bool(tx.now > row.started_at + timedelta(seconds=row.timeout_seconds))
+
+
+def _fail(tx: Tx, row: Row, cause: Cause, why: str) -> None:
+    """One node's failure stops the others. A cancel that came first stays a cancel."""
+    if row.cancelling and row.cause is None:
+        return
+    if row.cause is not None:
+        # The first to speak may only have lost its peer, so the others are heard too.
+        cause = cause if row.cause == Cause.ERROR else row.cause
+        why = f"{row.reason}; {why}"[: 2 * LONGEST_LOG_LINE]
+    tx.update(tables.benchmarks, row.id, cancelling=True, cause=cause, reason=why)
+
+
+def _end_part(tx: Tx, who: Principal | None, runner: Row) -> None:
+    tx.delete_all(tables.runners, [runner.node_id])
+    compositions.hasten(tx, node_id=runner.node_id)  # A detach may be waiting for this.
+    tx.announce(RECONCILER)
+    if runners.of(tx, runner.benchmark_id):
+        return
+    row = stored.get(tx, runner.benchmark_id)
+    if row.measurement is not None:
+        # Even if a cancel is on its way: the run is over, and its figure is sound.
+        benchmarks.finish(tx, who, row, BenchmarkState.SUCCEEDED, None)
+    elif row.cancelling:
+        state = BenchmarkState.FAILED if row.cause else BenchmarkState.CANCELLED
+        benchmarks.finish(tx, who, row, state, row.reason)
+    else:
+        benchmarks.finish(
+            tx, who, row, BenchmarkState.FAILED, "no node had a result", cause=Cause.ERROR
+        )

@@ -1,0 +1,152 @@
+"""What a run reports: while it goes on, and at its end.
+
+These are stored, and older agents send them, so every field that is added needs a default.
+"""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from rackweave.domain.training import Bottleneck
+from rackweave.domain.values import View
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Progress(View):
+    """How far a run has come. In training, steps include the warm-up."""
+
+    phase: str = Field(default="training", description="Such as `staging` or `compiling`.")
+    step: int
+    total_steps: int = Field(description="Of this phase; 0 where that is not known.")
+    loss: float | None = Field(description="Null for a workload that does not train.")
+    rate: float | None = Field(description="So far; null during the warm-up.")
+    unit: str
+
+
+class Gpu(View):
+    """A real GPU that a run used."""
+
+    name: str
+    memory_gib: float
+    uuid: str | None
+
+
+class Hardware(View):
+    """What a run truly ran on. On a simulated fabric, that is not the composition's devices."""
+
+    device: str = Field(description="`cuda` or `cpu`.")
+    gpus: list[Gpu] = Field(description="Of all nodes. The other fields are the first node's.")
+    cpu: str
+    cpu_cores: int
+    memory_gib: float
+    hostname: str
+    software: dict[str, str] = Field(description="Versions of Python, PyTorch and CUDA.")
+
+
+class NetworkInterface(View):
+    """The interface that a host chose for talking to the other nodes."""
+
+    host: str
+    name: str
+    kind: str = Field(description="`infiniband`, `ethernet`, `loopback` or `other`.")
+    gbits_per_s: float | None
+    address: str
+
+
+class Percentiles(View):
+    """The spread of some durations."""
+
+    p50: float
+    p90: float
+    p99: float
+    max: float
+
+
+class CurvePoint(View):
+    """The loss at one moment of a run."""
+
+    step: int
+    seconds: float = Field(description="Since the end of the warm-up.")
+    loss: float = Field(description="The mean training loss since the point before.")
+    validation_loss: float | None
+
+
+class TimeToLoss(View):
+    """The best validation loss of a run, and when it came."""
+
+    target_loss: float | None = Field(description="Null where the aim was the minimum.")
+    reached: bool = Field(description="The target was met, or the loss stopped falling.")
+    validation_loss: float
+    step: int
+    seconds: float = Field(description="Since the end of the warm-up, validation included.")
+
+
+class MessageRate(View):
+    """All-reduces of one size."""
+
+    bytes: int
+    ms: Percentiles
+    gbytes_per_s: float = Field(description="The message's size over its median time.")
+    bus_gbytes_per_s: float = Field(description="What each link of a ring carried, one way.")
+
+
+class PeerRate(View):
+    """One process sending to another. They are numbered node by node, in the order of GPUs."""
+
+    source: int
+    target: int
+    gbytes_per_s: float
+    p2p: bool = Field(description="Whether the two GPUs could reach each other's memory.")
+
+
+class ReadRate(View):
+    """Reads of one pattern that bypassed the page cache."""
+
+    pattern: str = Field(description="`sequential` or `random`.")
+    block_bytes: int
+    depth: int = Field(description="How many were under way at once.")
+    mbytes_per_s: float
+    reads_per_s: float
+    latency_us: Percentiles
+    cpu_cores_used: float
+
+
+class Measurement(View):
+    """What a finished run measured. A field that does not apply is null or empty."""
+
+    rate: float = Field(description="Throughput after the warm-up, over all processes.")
+    unit: str = Field(
+        description="`images/s`; `tokens/s` of target text without padding; `GB/s` on the bus for "
+        "the largest all-reduce; or `MB/s` of sequential reads."
+    )
+    first_loss: float | None = Field(description="The loss of the first step, before any learning.")
+    last_loss: float | None = Field(description="The mean loss of the last tenth of the steps.")
+    seconds: float = Field(description="How long the timed steps took.")
+    settings: dict[str, Any] = Field(description="Every setting in force, defaults included.")
+    dataset: dict[str, Any] = Field(description="What was read, and how much was skipped.")
+    hardware: Hardware
+
+    bottleneck: Bottleneck | None = None
+    verdict: str | None = Field(default=None, description="Why that is the bottleneck.")
+    step_ms: Percentiles | None = None
+    data_wait_share: Share | None = Field(default=None, description="Of the steps' time.")
+    communication_share: Share | None = Field(
+        default=None, description="Of the steps' time. Only what computing does not hide."
+    )
+    peak_memory_gib: float | None = Field(
+        default=None, description="The most that one process held: on its GPU, or else in RAM."
+    )
+    gpu_use: Share | None = Field(default=None, description="The mean over time and GPUs.")
+    gpu_watts: float | None = Field(default=None, description="All GPUs together.")
+    cpu_cores_used: float | None = Field(default=None, description="On all nodes together.")
+    startup_seconds: float | None = Field(
+        default=None, description="Building the model, compiling, and the warm-up."
+    )
+    curve: list[CurvePoint] = Field(default_factory=list)
+    time_to_loss: TimeToLoss | None = None
+    network: list[NetworkInterface] = Field(default_factory=list, description="One for each node.")
+    allreduce: list[MessageRate] = Field(default_factory=list)
+    peers: list[PeerRate] = Field(default_factory=list)
+    reads: list[ReadRate] = Field(default_factory=list)
+    notes: list[str] = Field(default_factory=list, description="Such as a fall-back.")

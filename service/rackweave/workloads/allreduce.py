@@ -1,0 +1,113 @@
+"""The `allreduce` workload: bandwidth by message size, and between each two processes."""
+
+import itertools
+import os
+import time
+from typing import Any
+
+import torch
+from torch import distributed
+
+from rackweave.workloads import gauges
+from rackweave.workloads.order import Folder, WorkloadError
+from rackweave.workloads.settings import AllreduceSettings
+from rackweave.workloads.team import Team
+
+_SMALLEST_BYTES = 4096
+_ROUNDS = 5
+_BYTES_IN_A_ROUND = 2**26
+_MOST_CALLS_IN_A_ROUND = 20
+_PEER_BYTES = 2**26
+_PEER_SENDS = 4
+MOST_PEERS = 32
+
+
+def measure(settings: AllreduceSettings, folder: Folder, team: Team) -> dict[str, Any]:
+    group = team.device_group()
+    largest = settings.largest_mib * 2**20
+    sizes = [largest >> shift for shift in range(40, -1, -2) if largest >> shift >= _SMALLEST_BYTES]
+    watch = gauges.Gauges(team.device)
+    started = time.perf_counter()
+    watch.start()
+    rows: list[dict[str, Any]] = []
+    for size in sizes:
+        folder.progress("all-reduce", len(rows), len(sizes))
+        rows.append(_at_size(size, team, group))
+        team.say("{bytes:>13,} bytes  {bus_gbytes_per_s:8.3f} GB/s".format(**rows[-1]))
+    readings = gauges.combined(team.gather(watch.stop()))
+    seconds = time.perf_counter() - started
+    folder.progress("peer matrix", len(sizes), len(sizes))
+    many = team.size > MOST_PEERS
+    return {
+        "rate": rows[-1]["bus_gbytes_per_s"],
+        "unit": "GB/s",
+        "first_loss": None,
+        "last_loss": None,
+        "seconds": seconds,
+        "settings": settings.plain(),
+        "dataset": {"kind": "synthetic"},
+        "step_ms": rows[-1]["ms"],
+        "bottleneck": "interconnect",
+        "verdict": "this workload measures nothing else",
+        "allreduce": rows,
+        "peers": _peers(settings, team, group, min(largest, _PEER_BYTES)),
+        "notes": [f"the peer matrix has the first {MOST_PEERS} processes"] if many else [],
+        **readings,
+    }
+
+
+def _at_size(size: int, team: Team, group: Any) -> dict[str, Any]:
+    message = torch.full((size // 4,), team.rank + 1.0, device=team.device)
+    distributed.all_reduce(message, group=group)
+    # A fabric that routes peer-to-peer traffic wrongly can be fast and still lose data.
+    if not bool((message == team.size * (team.size + 1) / 2).all()):
+        raise WorkloadError(
+            f"an all-reduce of {size:,} bytes gave a wrong sum; check ACS and the IOMMU with "
+            "`rackweave doctor`, or compose without peer-to-peer"
+        )
+    calls = min(max(_BYTES_IN_A_ROUND // size, 1), _MOST_CALLS_IN_A_ROUND)
+    rounds = []
+    for _ in range(_ROUNDS):
+        message.uniform_()
+        team.meet()
+        started = time.perf_counter()
+        for _ in range(calls):
+            distributed.all_reduce(message, group=group)
+        team.finish_device_work()
+        rounds.append((time.perf_counter() - started) / calls * 1000)
+    ms = gauges.percentiles(map(max, zip(*team.gather(rounds), strict=True)))
+    rate = size / ms["p50"] / 1e6
+    # In a ring, each link carries this much for every byte of the message.
+    per_link = 2 * (team.size - 1) / team.size
+    return {"bytes": size, "ms": ms, "gbytes_per_s": rate, "bus_gbytes_per_s": rate * per_link}
+
+
+def _peers(settings: AllreduceSettings, team: Team, group: Any, size: int) -> list[dict[str, Any]]:
+    """One pair at a time, so that none shares a link with another."""
+    over_nccl = settings.backend == "nccl"  # Gloo sends only from host memory.
+    message = torch.rand(size // 4, device=team.device if over_nccl else "cpu")
+    ours = []
+    for source, target in itertools.permutations(range(min(team.size, MOST_PEERS)), 2):
+        team.meet()
+        if team.rank not in (source, target):
+            continue
+        for sends in (1, _PEER_SENDS):  # The first sets the connection up.
+            started = time.perf_counter()
+            for _ in range(sends):
+                if team.rank == source:
+                    distributed.send(message, target, group)
+                else:
+                    distributed.recv(message, source, group)
+            team.finish_device_work()
+        if team.rank == target:
+            rate = _PEER_SENDS * size / (time.perf_counter() - started) / 1e9
+            direct = over_nccl and _have_peer_access(source, target, settings.processes)
+            ours.append({"source": source, "target": target, "gbytes_per_s": rate, "p2p": direct})
+    found = itertools.chain.from_iterable(team.gather(ours))
+    return sorted(found, key=lambda pair: (pair["source"], pair["target"]))
+
+
+def _have_peer_access(source: int, target: int, processes: int) -> bool:
+    if source // processes != target // processes or os.environ.get("NCCL_P2P_DISABLE") == "1":
+        return False
+    return torch.cuda.can_device_access_peer(source % processes, target % processes)

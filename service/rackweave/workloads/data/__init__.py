@@ -1,0 +1,1 @@
+"""Finding, copying and reading a user's data."""

@@ -1,0 +1,88 @@
+"""A list of a data set's images, made once on each node and shared by all of its loaders."""
+
+import os
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rackweave.workloads import hardware
+from rackweave.workloads.data import listing, shards, staging
+from rackweave.workloads.order import Folder, WorkloadError
+
+_WHOLE_FILE = -1
+_MOST_CLASSES = 100_000
+_MOST_NAMED = 10
+_ROW = [("file", "i4"), ("offset", "i8"), ("size", "i8"), ("label", "i4")]
+
+
+def build(order: dict[str, Any], folder: Folder) -> dict[str, Any]:
+    """Write the index into `folder`, and describe the data set."""
+    ((kind, path),) = order["data"].items()
+    damaged = 0
+    if kind == "images":
+        classes = listing.images(Path(path), order["data_roots"])
+        files, facts = staging.place([f for fs in classes.values() for f in fs], order, folder)
+        labels = [name for name, paths in classes.items() for _ in paths]
+        found = [(number, 0, _WHOLE_FILE, label) for number, label in enumerate(labels)]
+    else:
+        files, facts = staging.place(listing.shards(Path(path), order["data_roots"]), order, folder)
+        found = []
+        with ProcessPoolExecutor(min(hardware.usable_cores(), len(files))) as pool:
+            for number, (members, fault) in enumerate(pool.map(shards.members, files)):
+                found += [(number, member.offset, member.size, member.label) for member in members]
+                damaged += fault is not None
+                if fault and damaged <= _MOST_NAMED:
+                    print(f"{files[number]!r}: {fault}; using {len(members):,} of its images")
+        facts["shards"] = len(files)
+    numbers = {name: n for n, name in enumerate(sorted({row[3] for row in found}))}
+    if not 2 <= len(numbers) <= _MOST_CLASSES:
+        raise WorkloadError(
+            f"data.{kind}: there must be 2 to {_MOST_CLASSES:,} classes, and {len(found):,} "
+            f"images have {len(numbers):,}; a class comes from a folder or a .cls file"
+        )
+    rows = np.array([(*row[:3], numbers[row[3]]) for row in found], dtype=_ROW)
+    np.save(folder.path / "images.npy", rows)
+    np.save(folder.path / "files.npy", np.array([os.fsencode(file) for file in files]))
+    print(f"found {len(rows):,} images in {len(numbers):,} classes: {', '.join(list(numbers)[:8])}")
+    return {"kind": kind, "samples": len(rows), "classes": len(numbers), "skipped": damaged} | facts
+
+
+class ImageIndex:
+    """Mapped, so that a million paths are in memory once and not once for each loader."""
+
+    def __init__(self, folder: Path, cold: bool = False) -> None:
+        self._rows = np.load(folder / "images.npy", mmap_mode="r")
+        self._files = np.load(folder / "files.npy", mmap_mode="r")
+        self._cold = cold and hasattr(os, "posix_fadvise")
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def label(self, number: int) -> int:
+        return int(self._rows[number]["label"])
+
+    def name(self, number: int) -> str:
+        file, offset, size, _ = self._rows[number].item()
+        return repr(os.fsdecode(self._files[file])) + (f" at byte {offset}" if size >= 0 else "")
+
+    def neighbours_differ(self) -> bool:
+        """Whether the classes were shuffled before they were packed."""
+        labels = self._rows["label"]
+        return bool(self._rows[0]["size"] >= 0 and (labels[1:] != labels[:-1]).mean() > 0.25)
+
+    def read(self, number: int) -> bytes:
+        """Empty if it cannot be read, which no decoder takes."""
+        file, offset, size, _ = self._rows[number].item()
+        try:
+            with Path(os.fsdecode(self._files[file])).open("rb", buffering=0) as source:
+                if self._cold:
+                    # The kernel drops whole pages only, and a page may be 2 MiB of a shard.
+                    start, length = offset >> 21 << 21, 0 if size < 0 else size + (1 << 22)
+                    os.posix_fadvise(source.fileno(), start, length, os.POSIX_FADV_DONTNEED)
+                    os.posix_fadvise(source.fileno(), 0, 0, os.POSIX_FADV_RANDOM)
+                source.seek(offset)
+                return source.read(size)
+        except OSError:
+            return b""

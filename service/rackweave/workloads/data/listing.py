@@ -1,0 +1,76 @@
+"""Finding the files of a data set. Links are followed, but not out of the agent's data roots."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from rackweave.workloads.order import WorkloadError
+
+IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".gif", ".ppm", ".pgm", ".tif", ".tiff", ".webp")
+_COMPRESSED = (".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar.zst")
+
+
+def is_clutter(name: str) -> bool:
+    """What macOS, Jupyter and their like leave in a folder."""
+    return name.startswith(".") or name == "__MACOSX"
+
+
+def _walk(field: str, top: Path, roots: Sequence[str], suffixes: tuple[str, ...]) -> Iterator[str]:
+    seen = {str(top.parent)}
+
+    def check(path: str) -> str:
+        target = Path(path).resolve()
+        if not any(target.is_relative_to(root) for root in roots):
+            raise WorkloadError(
+                f"data.{field}: {path} is a link that leaves the agent's data roots"
+            )
+        return str(target)
+
+    def files(directory: str) -> Iterator[str]:
+        if (real := check(directory)) in seen:
+            return
+        seen.add(real)
+        for entry in sorted(os.scandir(directory), key=lambda entry: entry.name):
+            if is_clutter(entry.name):
+                continue
+            if entry.is_dir():
+                yield from files(entry.path)
+            elif entry.is_file() and entry.name.lower().endswith(suffixes):
+                yield check(entry.path) if entry.is_symlink() else entry.path
+
+    return files(str(top))
+
+
+def _read(field: str, listing: Callable[[], dict[str, list[str]]]) -> dict[str, list[str]]:
+    try:
+        return {name: paths for name, paths in listing().items() if paths}
+    except OSError as error:
+        message = f"data.{field}: cannot read {error.filename}: {error.strerror}"
+        raise WorkloadError(message) from None
+
+
+def images(folder: Path, roots: Sequence[str]) -> dict[str, list[str]]:
+    """The image files of each class."""
+
+    def by_class() -> dict[str, list[str]]:
+        inner = sorted(p for p in folder.iterdir() if p.is_dir() and not is_clutter(p.name))
+        return {path.name: list(_walk("images", path, roots, IMAGE_SUFFIXES)) for path in inner}
+
+    classes = _read("images", by_class)
+    if len(classes) < 2:
+        raise WorkloadError(
+            f"data.images: {folder} must hold a folder of images for each class, "
+            f"and two classes at least; it has {len(classes)}"
+        )
+    return classes
+
+
+def shards(folder: Path, roots: Sequence[str]) -> list[str]:
+    found = _read(
+        "shards", lambda: {"": list(_walk("shards", folder, roots, (".tar", *_COMPRESSED)))}
+    )
+    plain = [path for path in found.get("", []) if not path.lower().endswith(_COMPRESSED)]
+    if not plain:
+        why = "only compressed ones, which cannot be read in parts" if found else "none"
+        raise WorkloadError(f"data.shards: {folder} must hold .tar files, and has {why}")
+    return plain

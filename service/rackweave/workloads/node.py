@@ -1,0 +1,105 @@
+"""One node's part in a PyTorch run: prepare the data, meet the others, and start torchrun."""
+
+import itertools
+import os
+import sys
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch.distributed import run as torchrun
+from torch.distributed.elastic.multiprocessing.errors import ChildFailedError
+
+from rackweave.workloads import hardware, meeting, network
+from rackweave.workloads.order import Folder, WorkloadError
+from rackweave.workloads.settings import Settings, TrainingSettings, settle
+from rackweave.workloads.training import search
+from rackweave.workloads.training.catalogue import TASKS
+
+
+def lead(order: dict[str, Any], folder: Folder) -> None:
+    settings, notes = settle(order, torch.cuda.device_count() if torch.cuda.is_available() else 0)
+    where = "GPU" if settings.device == "cuda" else "CPU"
+    print(f"{settings.workload} ({settings.preset}) on {settings.processes} {where} process(es)")
+    if order["simulated"]:
+        print(f"the fabric is simulated: the run is on this machine's own {where}")
+    dataset = {"kind": "synthetic"}
+    if isinstance(settings, TrainingSettings) and settings.data:
+        folder.progress("reading the data")
+        dataset = TASKS[settings.workload].prepare(settings, order, folder)
+    folder.write("dataset", dataset)
+
+    interface = None
+    if settings.nodes == 1:
+        store = meeting.connect(folder)
+    else:
+        interface = network.choose(order["interface"], network.addresses(), Path("/sys/class/net"))
+        print(f"using {interface.name} ({interface.kind}, {interface.address})")
+        store = meeting.convene(folder, order["node"], interface)
+        meeting.agree(store, settings.plain() | {"samples": dataset.get("samples")})
+    _set_environment(order, settings, interface)
+
+    if isinstance(settings, TrainingSettings) and settings.batch_size == "max":
+        size = search.largest_batch(settings, folder)
+        size = meeting.least(store, order["node"], settings.nodes, size)
+        settings = replace(settings, batch_size=size, batch_searched=True)
+        notes.append(f"the largest batch that fits is {size:,}")
+
+    place = {"host": order["host"], "interface": interface and asdict(interface)}
+    for attempt in itertools.count():
+        folder.write(
+            "attempt", {"number": attempt, "settings": settings.plain(), "notes": notes} | place
+        )
+        _torchrun(folder, settings, order["node"], attempt)
+        if (revision := meeting.revision_of(store, attempt)) is None:
+            break
+        print(revision)
+        settings, notes = replace(settings, **revision.changes), [*notes, str(revision)]
+    if settings.nodes > 1:
+        # The store goes with the first node's process, so that one leaves last.
+        if store.add("left", 1) == settings.nodes:
+            store.set("empty", "")
+        if order["node"] == 0:
+            store.wait(["empty"])
+
+
+def _set_environment(
+    order: dict[str, Any], settings: Settings, interface: network.Interface | None
+) -> None:
+    # On a GPU the cores are for decoding, and idle OpenMP threads would spin on them.
+    here = settings.ranks if interface and interface.kind == "loopback" else settings.processes
+    threads = 1 if settings.device == "cuda" else hardware.usable_cores() // here
+    os.environ.setdefault("OMP_NUM_THREADS", str(max(threads, 1)))
+    if interface is None:
+        # Nothing may listen on the host's network. This store would, with no authentication.
+        os.environ["TORCH_DISABLE_SHARE_RDZV_TCP_STORE"] = "1"
+    if sys.platform == "linux":
+        name = interface.name if interface else "lo"
+        os.environ.update(GLOO_SOCKET_IFNAME=name, NCCL_SOCKET_IFNAME=f"={name}")
+    if order["p2p_off"]:
+        os.environ["NCCL_P2P_DISABLE"] = "1"
+
+
+def _torchrun(folder: Folder, settings: Settings, node: int, attempt: int) -> None:
+    if settings.nodes == 1:
+        rendezvous = [
+            *("--rdzv-backend=c10d", "--rdzv-conf=store_type=file", "--local-addr=127.0.0.1"),
+            f"--rdzv-endpoint={folder.path / f'rendezvous-{attempt}'}",
+        ]
+    else:
+        place = folder.read("meeting")
+        address = f"[{place['address']}]" if ":" in place["address"] else place["address"]
+        rendezvous = [f"--node-rank={node}", f"--rdzv-endpoint={address}:{place['port']}"]
+    arguments = [
+        *(f"--nnodes={settings.nodes}", f"--nproc-per-node={settings.processes}"),
+        *(*rendezvous, f"--rdzv-id=attempt-{attempt}", "--max-restarts=0"),
+        *("--module", "rackweave.workloads.worker", str(folder.path)),
+    ]
+    try:
+        torchrun.main(arguments)
+    except ChildFailedError as error:
+        rank, failure = error.get_first_failure()
+        how = failure.signal_name() if failure.exitcode < 0 else f"status {failure.exitcode}"
+        hint = ", often a sign that the host ran out of memory" if how == "SIGKILL" else ""
+        raise WorkloadError(f"process {rank} ended with {how}{hint}") from None

@@ -1,0 +1,131 @@
+"""Choosing what to read: a scratch file of our own, or a data set's files as they are."""
+
+import contextlib
+import errno
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from rackweave.workloads import hardware, mounts
+from rackweave.workloads.data import listing, staging
+from rackweave.workloads.order import Folder, WorkloadError
+from rackweave.workloads.storage import fio, threads
+from rackweave.workloads.storage.pattern import PATTERNS, Pattern
+
+_DEFAULTS = {"full": {"file_mib": 4096, "seconds": 10.0}, "small": {"file_mib": 64, "seconds": 0.5}}
+_MOST_FILES = 200_000
+_IN_MEMORY = ("(tmpfs ", "(ramfs ")
+
+
+@dataclass(frozen=True)
+class _Target:
+    engine: str
+    read: Callable[[Pattern, float], dict[str, Any]]
+    dataset: dict[str, Any]
+
+
+def measure(order: dict[str, Any], folder: Folder) -> dict[str, Any]:
+    preset = order.get("preset", "small" if order["simulated"] else "full")
+    settings: dict[str, Any] = {"workload": "storage", "preset": preset, **_DEFAULTS[preset]}
+    settings |= {n: order[n] for n in ("file_mib", "seconds", "data", "staging") if n in order}
+    own_file = not {"images", "shards"} & order.get("data", {}).keys()
+    if not own_file:
+        del settings["file_mib"]
+    rows: list[dict[str, Any]] = []
+    with _scratch_file(order, settings, folder) if own_file else _data_set(order, folder) as target:
+        started = time.monotonic()
+        for pattern in PATTERNS:
+            folder.progress(f"{pattern.name} reads", len(rows), len(PATTERNS))
+            rows.append(_read(target, pattern, settings["seconds"]))
+    notes = []
+    if any(sign in target.dataset["read_from"] for sign in _IN_MEMORY):
+        notes.append("the files are in memory, so these figures are not those of any drive")
+    if target.engine == "threads":
+        notes.append("read by Python's threads, which a fast drive outruns at small random reads")
+    return {
+        "rate": rows[0]["mbytes_per_s"],
+        "unit": "MB/s",
+        "first_loss": None,
+        "last_loss": None,
+        "seconds": time.monotonic() - started,
+        "settings": settings | {"engine": target.engine},
+        "dataset": target.dataset,
+        "hardware": hardware.describe(0),
+        "cpu_cores_used": rows[0]["cpu_cores_used"],
+        "bottleneck": "storage",
+        "verdict": "this workload measures nothing else",
+        "reads": rows,
+        "notes": notes,
+    }
+
+
+def _read(target: _Target, pattern: Pattern, seconds: float) -> dict[str, Any]:
+    try:
+        row = target.read(pattern, seconds)
+    except OSError as error:
+        why = "it cannot bypass the page cache" if error.errno == errno.EINVAL else error.strerror
+        raise WorkloadError(f"cannot measure {target.dataset['read_from']}: {why}") from None
+    line = "{pattern} reads, {depth} at once: {mbytes_per_s:,.0f} MB/s, {reads_per_s:,.0f} a second"
+    print(line.format(**row))
+    return row
+
+
+@contextlib.contextmanager
+def _data_set(order: dict[str, Any], folder: Folder) -> Iterator[_Target]:
+    ((kind, path),) = order["data"].items()
+    roots = order["data_roots"]
+    if kind == "images":
+        paths = [file for files in listing.images(Path(path), roots).values() for file in files]
+    else:
+        paths = listing.shards(Path(path), roots)
+    paths, facts = staging.place(paths, order, folder)
+    sample = paths[:: -(-len(paths) // _MOST_FILES)]
+    readable = (file for file in sample if os.access(file, os.R_OK))
+    files = [(file, size) for file in readable if (size := Path(file).stat().st_size)]
+    if not files:
+        raise WorkloadError(f"data.{kind}: every file is empty or cannot be read")
+    facts |= {"kind": kind, "files": len(files), "skipped": len(sample) - len(files)}
+    yield _Target("threads", lambda *how: threads.read(files, *how), facts)
+
+
+@contextlib.contextmanager
+def _scratch_file(
+    order: dict[str, Any], settings: dict[str, Any], folder: Folder
+) -> Iterator[_Target]:
+    directory = Path(order.get("data", {}).get("directory") or order["scratch"] or folder.path)
+    facts = {"kind": "scratch file", "read_from": mounts.describe(directory)}
+    size = settings["file_mib"] * 2**20
+    if size > 0.9 * (free := shutil.disk_usage(directory).free):
+        raise WorkloadError(
+            f"file_mib: {facts['read_from']} has only {free / 2**20:,.0f} MiB free, "
+            "and a tenth of that is left alone"
+        )
+    with contextlib.ExitStack() as stack:
+        try:
+            # It has no name, so it can replace no file, and is gone however the run ends.
+            file = stack.enter_context(tempfile.TemporaryFile(dir=directory))
+            _fill(file, settings["file_mib"], folder)
+        except OSError as error:
+            raise WorkloadError(f"cannot write in {directory}: {error.strerror}") from None
+        whole = [(f"/proc/self/fd/{file.fileno()}", size)]
+        by_threads = _Target("threads", lambda *how: threads.read(whole, *how), facts)
+        by_fio = _Target("fio", lambda *how: fio.read(file.fileno(), size, *how), facts)
+        yield by_fio if shutil.which("fio") else by_threads
+
+
+def _fill(file: IO[bytes], mib: int, folder: Folder) -> None:
+    """With bytes that nothing on the way can compress, skip, or store only once."""
+    noise = memoryview(os.urandom(2**21))
+    for number in range(mib):
+        if number % 256 == 0:
+            folder.progress("writing the scratch file", number, mib)
+        shift = number * 4099 % 2**20
+        file.write(noise[shift : shift + 2**20])
+    file.flush()
+    os.fsync(file.fileno())
+    os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)

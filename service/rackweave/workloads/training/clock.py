@@ -1,0 +1,59 @@
+"""Timing steps on the device's own clock, without making the host wait inside one."""
+
+import time
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+
+# The host may run so many steps ahead. That keeps a GPU fed, and the news fresh.
+_STEPS_AHEAD = 2
+
+
+@dataclass(frozen=True)
+class Step:
+    seconds: float
+    data_wait: float
+    communication: float
+    loss: float
+    size: int
+
+
+class Clock:
+    def __init__(self, device: torch.device) -> None:
+        self._on_gpu = device.type == "cuda"
+        self._pending: deque[tuple[dict[str, Any], Tensor, int]] = deque()
+        self._marks: dict[str, Any] = {}
+
+    def mark(self, name: str) -> None:
+        """`began`, `fed`, and around any communication `computed` and `exchanged`."""
+        if self._on_gpu:
+            self._marks[name] = torch.cuda.Event(enable_timing=True, blocking=True)
+            self._marks[name].record()
+        else:
+            self._marks[name] = time.perf_counter()
+
+    def end_step(self, loss: Tensor, size: int) -> None:
+        on_host = loss.detach().to("cpu", non_blocking=True)
+        self.mark("ended")
+        self._pending.append((self._marks, on_host, size))
+        self._marks = {"began": self._marks["ended"]}  # No time falls between two steps.
+
+    def finished(self, wait: bool = False) -> Iterator[Step]:
+        """The steps that are long over or, after waiting, all of them."""
+        while len(self._pending) > (_STEPS_AHEAD if self._on_gpu and not wait else 0):
+            marks, loss, size = self._pending.popleft()
+            if self._on_gpu:
+                marks["ended"].synchronize()
+            spans = (("began", "ended"), ("began", "fed"), ("computed", "exchanged"))
+            seconds, data_wait, communication = (self._between(marks, *span) for span in spans)
+            yield Step(seconds, data_wait, communication, loss.item(), size)
+
+    def _between(self, marks: dict[str, Any], first: str, second: str) -> float:
+        if first not in marks:
+            return 0.0
+        start, end = marks[first], marks[second]
+        return max(float(start.elapsed_time(end) / 1000 if self._on_gpu else end - start), 0.0)

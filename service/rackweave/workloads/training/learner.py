@@ -1,0 +1,113 @@
+"""A model, its optimizer, and one step of training under the chosen strategy."""
+
+import inspect
+import math
+from typing import Any
+
+import torch
+from torch import Tensor, distributed
+from torch.distributed.algorithms.ddp_comm_hooks.default_hooks import allreduce_hook
+from torch.nn.parallel import DistributedDataParallel
+
+from rackweave.workloads.team import Team
+from rackweave.workloads.training.clock import Clock
+from rackweave.workloads.training.parameter_server import ParameterServer
+from rackweave.workloads.training.task import Batch, Task
+
+# The compiler cuts the model at each bucket, so that communication can overlap what follows.
+_FAST_BUCKET_MIB = 64
+# Each process keeps its own batch statistics. The option has a new name in later PyTorch releases.
+_OWN_BUFFERS: dict[str, Any] = (
+    {"forward_sync_buffers": False}
+    if "forward_sync_buffers" in inspect.signature(DistributedDataParallel).parameters
+    else {"broadcast_buffers": False}
+)
+
+
+def compute_type(precision: str, device: torch.device) -> torch.dtype:
+    if precision == "fp32":
+        return torch.float32
+    # GPUs before Ampere have no bfloat16, and their float16 needs its loss scaled.
+    old_gpu = device.type == "cuda" and torch.cuda.get_device_capability(device) < (8, 0)
+    return torch.float16 if old_gpu else torch.bfloat16
+
+
+class Learner:
+    def __init__(self, task: Task, team: Team | None, clock: Clock) -> None:
+        """Without a team, it trains alone and in the plain form."""
+        self._settings = settings = task.settings
+        self._clock, self._device = clock, task.device
+        torch.manual_seed(settings.seed)
+        self.model = task.model()
+        torch.manual_seed(settings.seed + 1 + task.rank)  # Same weights, different dropout.
+        self.dtype = compute_type(settings.precision, task.device)
+        self._scaler = torch.GradScaler(task.device.type, enabled=self.dtype is torch.float16)
+        self._steps = 0
+
+        fast = settings.fast and team is not None
+        form = task.fast_form(self.model) if fast else self.model
+        parameters: list[Tensor] = list(self.model.parameters())
+        self._optimizer: torch.optim.Optimizer
+        if team is None or settings.strategy == "replicated":
+            self._optimizer = task.optimizer(parameters)
+            if team is not None and team.size > 1:
+                form = self._replicated(form, team, _FAST_BUCKET_MIB if fast else None)
+        else:
+            on_cpu = settings.strategy == "parameter_server_cpu"
+            self._optimizer = ParameterServer(
+                parameters, task.optimizer, team, settings.nodes, on_cpu
+            )
+        self._loss_of: Any = form
+        if fast:
+            graphs = "reduce-overhead" if task.device.type == "cuda" else None
+            self._loss_of = torch.compile(form, mode=graphs, dynamic=False)
+
+    def _replicated(self, form: torch.nn.Module, team: Team, bucket: int | None) -> torch.nn.Module:
+        group = team.device_group()
+        replica = DistributedDataParallel(
+            form,
+            process_group=group,
+            gradient_as_bucket_view=True,
+            bucket_cap_mb=bucket,
+            **_OWN_BUFFERS,
+        )
+
+        def reduce(_: None, bucket: distributed.GradBucket) -> torch.futures.Future[Tensor]:
+            if bucket.is_last():
+                self._clock.mark("computed")  # From here on, the device only waits.
+            return allreduce_hook(group, bucket)
+
+        replica.register_comm_hook(None, reduce)
+        return replica
+
+    def _autocast(self) -> torch.autocast:
+        mixed = self.dtype is not torch.float32
+        return torch.autocast(self._device.type, self.dtype if mixed else None, enabled=mixed)
+
+    def step(self, batch: Batch) -> Tensor:
+        self._steps += 1
+        # The rate rises in a line, and then falls with the square root of the step.
+        share = self._steps / self._settings.learning_rate_warmup
+        for group in self._optimizer.param_groups:
+            group["lr"] = self._settings.learning_rate * min(share, 1 / math.sqrt(share))
+        with self._autocast():
+            loss: Tensor = self._loss_of(*batch.tensors)
+        self._scaler.scale(loss).backward()
+        served = isinstance(self._optimizer, ParameterServer)
+        self._clock.mark("computed" if served else "exchanged")
+        if isinstance(self._optimizer, ParameterServer) and self._scaler.is_enabled():
+            self._optimizer.share_overflow()
+        self._scaler.step(self._optimizer)
+        if served:
+            self._clock.mark("exchanged")
+        self._scaler.update()
+        self._optimizer.zero_grad()
+        return loss.detach()
+
+    def total_loss(self, batches: list[Batch]) -> float:
+        """Summed over every sample, with no dropout and no learning."""
+        self.model.eval()
+        with torch.no_grad(), self._autocast():
+            total = sum(self.model(*batch.tensors).double() * batch.size for batch in batches)
+        self.model.train()
+        return float(total)

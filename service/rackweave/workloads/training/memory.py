@@ -1,0 +1,59 @@
+"""Running out of memory safely, and telling that failure from others."""
+
+import resource
+import sys
+
+import psutil
+import torch
+
+from rackweave.workloads.settings import TrainingSettings
+
+# The heap's waste varies from run to run, and a host, unlike a GPU, has room for that.
+_SLACK_AFTER_A_SEARCH = 1.2
+# How the libraries under PyTorch say it, each in its own way.
+_SIGNS = (
+    "out of memory",
+    "can't allocate memory",
+    "bad_alloc",
+    "ALLOC_FAILED",
+    "could not create a primitive",
+    "could not execute a primitive",
+    "unable to find an engine",
+)
+
+
+def ran_out(error: BaseException | None) -> bool:
+    while error is not None:
+        if isinstance(error, torch.OutOfMemoryError | MemoryError):
+            return True
+        if any(sign in str(error) for sign in _SIGNS):
+            return True
+        error = error.__cause__ or error.__context__
+    return False
+
+
+def limit(settings: TrainingSettings, device: torch.device) -> float:
+    """Hold this process to its memory, and return how many GiB that is."""
+    asked = settings.memory_limit_gib and settings.memory_limit_gib * 2**30
+    if device.type == "cuda":
+        total = torch.cuda.get_device_properties(device).total_memory
+        allowed = min(asked or total, total)
+        torch.cuda.set_per_process_memory_fraction(allowed / total)
+    else:
+        # Linux would grant any amount, and then kill some process: perhaps not ours.
+        spare = 0.8 * psutil.virtual_memory().available / settings.processes
+        allowed = min(asked or spare, spare)
+        if sys.platform == "linux" and (asked or not settings.fast):  # A compiler would inherit it.
+            torch.ones(2**20).sum()  # Threads that cannot get a stack end the process.
+            hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
+            slack = _SLACK_AFTER_A_SEARCH if settings.batch_searched else 1
+            soft = int(psutil.Process().memory_info().data + allowed * slack)
+            resource.setrlimit(resource.RLIMIT_DATA, (soft if hard < 0 else min(soft, hard), hard))
+    return float(allowed / 2**30)
+
+
+def peak_gib(device: torch.device) -> float:
+    if device.type == "cuda":
+        return torch.cuda.max_memory_reserved() / 2**30
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 2**30

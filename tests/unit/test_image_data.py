@@ -1,0 +1,149 @@
+import io
+import itertools
+import random
+import tarfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+from rackweave.workloads.data import images, listing
+from rackweave.workloads.data.image_index import ImageIndex
+from rackweave.workloads.order import WorkloadError
+from rackweave.workloads.training import feeding
+from rackweave.workloads.training.task import Reading
+from tests.support.samples import write_images, write_shards
+from tests.support.workloads import task
+
+
+def test_an_image_folder_may_hold_clutter_and_links_within_the_roots(tmp_path):
+    folder = write_images(tmp_path / "images", each=2)
+    for clutter in (
+        "red/.DS_Store",
+        "red/._0.png",
+        "red/Thumbs.db",
+        "labels.csv",
+        "__MACOSX/a.png",
+    ):
+        (folder / clutter).parent.mkdir(exist_ok=True)
+        (folder / clutter).write_text("clutter")
+    (folder / "empty").mkdir()
+    (folder / "red/loop").symlink_to(folder / "red")
+    (folder / "blue/linked.png").symlink_to(folder / "blue/1.png")
+
+    found = listing.images(folder, [str(tmp_path)])
+
+    assert {name: len(files) for name, files in found.items()} == {"blue": 3, "green": 2, "red": 2}
+
+
+@pytest.mark.parametrize(("link", "target"), [("red/x.png", "red/1.png"), ("more", "red")])
+def test_a_link_may_not_lead_out_of_the_roots(tmp_path, link, target):
+    folder, outside = write_images(tmp_path / "in", 2), write_images(tmp_path / "out", 2)
+    (folder / link).symlink_to(outside / target)
+
+    with pytest.raises(WorkloadError, match="leaves the agent's data roots"):
+        listing.images(folder, [str(folder)])
+
+
+def test_a_folder_without_classes_says_what_is_expected(tmp_path):
+    with pytest.raises(WorkloadError, match="a folder of images for each class"):
+        listing.images(write_images(tmp_path, 2) / "red", [str(tmp_path)])
+
+
+@pytest.mark.parametrize(
+    ("mode", "form"),
+    [("RGBA", "PNG"), ("CMYK", "JPEG"), ("L", "GIF"), ("I;16", "PNG"), ("RGB", "JPEG")],
+)
+def test_images_of_every_mode_decode_alike(mode, form):
+    grey = Image.new("RGB", (301, 203), (128, 128, 128))
+    deep = Image.fromarray(np.full((1, 1), 128 * 256, np.uint16))
+    (deep if mode == "I;16" else grey.convert(mode)).save(file := io.BytesIO(), form)
+
+    for rng in (None, random.Random(0)):
+        pixels = images.decode(file.getvalue(), 8, rng)
+        assert (pixels.shape, np.abs(pixels.astype(int) - 128).max() <= 2) == ((8, 8, 3), True)
+
+
+def contents(folder):
+    index = ImageIndex(folder, cold=True)
+    return sorted((index.label(n), index.read(n)) for n in range(len(index)))
+
+
+@pytest.mark.parametrize("layout", ["webdataset", "folders", "a shard for each class"])
+def test_shards_of_every_layout_hold_the_same_as_the_folder(tmp_path, layout):
+    folder, packed = write_images(tmp_path / "images", 4), tmp_path / "shards"
+    task(tmp_path, data={"images": str(folder)})
+    expected = contents(tmp_path)
+    if layout == "webdataset":
+        write_shards(packed, folder)
+    else:
+        packed.mkdir()
+        for colour in folder.iterdir():
+            (colour / "._0.png").write_text("what macOS adds")
+            name = colour.name if layout != "folders" else f"part-{len(list(packed.iterdir()))}"
+            with tarfile.open(packed / f"{name}.tar", "w") as archive:
+                archive.add(colour, f"train/{colour.name}" if layout == "folders" else ".")
+
+    made = task(tmp_path, data={"shards": str(packed)})
+
+    assert (contents(tmp_path), made.dataset["skipped"]) == (expected, 0)
+
+
+def test_a_damaged_shard_gives_what_it_can_and_is_counted(tmp_path):
+    packed = write_shards(tmp_path / "shards", write_images(tmp_path / "images"))
+    whole = (packed / "train-000.tar").read_bytes()
+    (packed / "train-000.tar").write_bytes(whole[: len(whole) // 2])
+    (packed / "junk.tar").write_bytes(b"not an archive")
+
+    dataset = task(tmp_path, data={"shards": str(packed)}).dataset
+
+    assert (dataset["skipped"], dataset["classes"], 18 < dataset["samples"] < 36) == (2, 3, True)
+
+
+def test_compressed_shards_are_refused_with_the_reason(tmp_path):
+    (tmp_path / "train.tar.gz").touch()
+
+    with pytest.raises(WorkloadError, match="only compressed ones"):
+        listing.shards(tmp_path, ["/"])
+
+
+@pytest.mark.parametrize("kind", ["images", "shards"])
+def test_in_an_epoch_the_ranks_read_every_image_once_but_for_those_held_out(tmp_path, kind):
+    write_shards(tmp_path / "shards", write_images(tmp_path / "images"))
+    made = task(tmp_path, data={kind: str(tmp_path / kind)}, mode="time_to_loss")
+    alone = images.ImageChunks(tmp_path, 8, 1, 0, validates=True)
+    halves = [images.ImageChunks(tmp_path, 8, 16, 0, rank, 2) for rank in (0, 1)]
+
+    trained = [chunk.labels[0] for chunk in itertools.islice(alone, 33)]
+    (held_out,) = made.validation()
+
+    assert sorted(trained + held_out.tensors[1].tolist()) == [0] * 12 + [1] * 12 + [2] * 12
+    assert next(iter(halves[0])).labels != next(iter(halves[1])).labels
+
+
+def test_chunks_make_whole_batches_and_a_corrupt_file_counts_once(tmp_path):
+    folder = write_images(tmp_path / "images", 2)
+    (folder / "red/broken.jpg").write_bytes(b"\xff\xd8 not a picture")
+    task(tmp_path, data={"images": str(folder)})
+    chunks, reading = iter(images.ImageChunks(tmp_path, 8, 3, 0)), Reading()
+
+    batches = list(itertools.islice(feeding.batches(chunks, 4, torch.device("cpu"), reading, 7), 6))
+
+    assert len(reading.skipped) == 1
+    for batch in batches:
+        pixels, labels = batch.tensors
+        # The classes are blue, green and red, so the brightest channel gives the label away.
+        assert (2 - pixels.float().mean((1, 2)).argmax(1)).tolist() == labels.tolist()
+        assert len(labels) == 4
+
+
+def test_a_data_set_that_is_mostly_corrupt_is_refused(tmp_path):
+    for file in Path(write_images(tmp_path / "images", 2)).glob("*/*"):
+        file.write_text("gone")
+    task(tmp_path, data={"images": str(tmp_path / "images")})
+    chunks = iter(images.ImageChunks(tmp_path, 8, 3, 0))
+
+    with pytest.raises(WorkloadError, match="more than half"):
+        next(feeding.batches(chunks, 4, torch.device("cpu"), Reading(), 6))
