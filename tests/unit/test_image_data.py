@@ -11,6 +11,7 @@ from PIL import Image
 
 from rackweave.workloads.data import images, listing
 from rackweave.workloads.data.image_index import ImageIndex
+from rackweave.workloads.data.loaders import Loaders
 from rackweave.workloads.order import WorkloadError
 from rackweave.workloads.training import feeding
 from rackweave.workloads.training.task import Reading
@@ -110,26 +111,30 @@ def test_compressed_shards_are_refused_with_the_reason(tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["images", "shards"])
-def test_in_an_epoch_the_ranks_read_every_image_once_but_for_those_held_out(tmp_path, kind):
-    write_shards(tmp_path / "shards", write_images(tmp_path / "images"))
+def test_in_an_epoch_the_loaders_read_every_image_once_but_for_those_held_out(tmp_path, kind):
+    write_shards(tmp_path / "shards", write_images(tmp_path / "images", 13))
     made = task(tmp_path, data={kind: str(tmp_path / kind)}, mode="time_to_loss")
-    alone = images.ImageChunks(tmp_path, 8, 1, 0, validates=True)
-    halves = [images.ImageChunks(tmp_path, 8, 16, 0, rank, 2) for rank in (0, 1)]
+    index, (held_out,) = ImageIndex(tmp_path), made.validation()
 
-    trained = [chunk.labels[0] for chunk in itertools.islice(alone, 33)]
-    (held_out,) = made.validation()
+    ranks = [Loaders(tmp_path, 8, 1, 2, rank=rank, ranks=2, validates=True) for rank in (0, 1)]
+    read = [
+        n for r in ranks for loader in (0, 1) for n in itertools.islice(r.numbers(index, loader), 9)
+    ]
 
-    assert sorted(trained + held_out.tensors[1].tolist()) == [0] * 12 + [1] * 12 + [2] * 12
-    assert next(iter(halves[0])).labels != next(iter(halves[1])).labels
+    assert len(set(read)) == 36
+    labels = [*map(index.label, read), *held_out.tensors[1].tolist()]
+    assert sorted(labels) == [0] * 13 + [1] * 13 + [2] * 13
 
 
 def test_chunks_make_whole_batches_and_a_corrupt_file_counts_once(tmp_path):
     folder = write_images(tmp_path / "images", 2)
     (folder / "red/broken.jpg").write_bytes(b"\xff\xd8 not a picture")
     task(tmp_path, data={"images": str(folder)})
-    chunks, reading = iter(images.ImageChunks(tmp_path, 8, 3, 0)), Reading()
+    chunks, reading = Loaders(tmp_path, 8, 3, count=2).start(), Reading()
 
-    batches = list(itertools.islice(feeding.batches(chunks, 4, torch.device("cpu"), reading, 7), 6))
+    batches = list(
+        itertools.islice(feeding.batches(chunks, 4, torch.device("cpu"), reading, 7), 30)
+    )
 
     assert len(reading.skipped) == 1
     for batch in batches:
@@ -143,7 +148,7 @@ def test_a_data_set_that_is_mostly_corrupt_is_refused(tmp_path):
     for file in Path(write_images(tmp_path / "images", 2)).glob("*/*"):
         file.write_text("gone")
     task(tmp_path, data={"images": str(tmp_path / "images")})
-    chunks = iter(images.ImageChunks(tmp_path, 8, 3, 0))
+    chunks = Loaders(tmp_path, 8, 3, count=2).start()
 
     with pytest.raises(WorkloadError, match="more than half"):
         next(feeding.batches(chunks, 4, torch.device("cpu"), Reading(), 6))

@@ -40,7 +40,7 @@ class Run:
         with contextlib.suppress(OSError):
             policy.cache_dir.mkdir(mode=0o755, parents=True, exist_ok=True)
             compiled = make_for(policy.cache_dir / f"compiled-{user or os.geteuid()}", user)
-            env["TORCHINDUCTOR_CACHE_DIR"] = str(compiled)
+            env.setdefault("TORCHINDUCTOR_CACHE_DIR", str(compiled))
         self._kept = Kept(
             [sys.executable, "-m", "rackweave.workloads.launch", str(folder)],
             # A killed run cannot tidy up, so its temporary files go where we will.

@@ -1,32 +1,19 @@
-"""Decoding images, in loader processes."""
+"""Decoding one image."""
 
 import io
-import itertools
 import math
-import os
 import random
-import time
-from collections import deque
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
-import torch
 from PIL import Image
-from torch import Tensor
-from torch.utils.data import IterableDataset, get_worker_info
-
-from rackweave.workloads.data.holdout import split
-from rackweave.workloads.data.image_index import ImageIndex
 
 # Pillow goes by content, not by name, and would hand some other formats to outside programs.
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP")
-_MOST_NAMED = 10
-_READERS = 2
-_READ_TOGETHER = 16
+
+
+def keep_freed_memory() -> None:
+    """Once glibc has seen a block this large freed, it stops returning each image's to the kernel."""
+    bytearray(2**24)
 
 
 def decode(data: bytes, size: int, rng: random.Random | None) -> np.ndarray | None:
@@ -60,81 +47,3 @@ def _crop(aspect: float, rng: random.Random | None) -> tuple[float, float, float
     )
     x, y = (rng.random(), rng.random()) if rng else (0.5, 0.5)
     return x * (1 - across), y * (1 - down), across, down
-
-
-class Chunk(NamedTuple):
-    pixels: Tensor
-    labels: list[int]
-    skipped: list[int]
-    reading_seconds: float
-    """Only the wait: reading that keeps ahead of the decoder costs nothing."""
-    busy_seconds: float
-
-
-@dataclass
-class ImageChunks(IterableDataset[Chunk]):
-    """Endless chunks of decoded images. They are smaller than a batch, so little lies in wait.
-
-    In each epoch, every loader of every rank takes its own slice of one shared shuffle.
-    """
-
-    folder: Path
-    size: int
-    chunk: int
-    seed: int
-    rank: int = 0
-    ranks: int = 1
-    validates: bool = False
-    cold: bool = False
-
-    def _numbers(self, index: ImageIndex, share: int, shares: int) -> Iterator[int]:
-        numbers = split(len(index), self.validates, self.seed)[0]
-        # Shards are made to be read in order, which is safe where neighbours differ in class.
-        run = min(_READ_TOGETHER, -(-len(numbers) // shares)) if index.neighbours_differ() else 1
-        runs = -(-len(numbers) // run)
-        shuffler = np.random.default_rng(self.seed)
-        while True:
-            for start in shuffler.permutation(runs)[share % runs :: shares] * run:
-                yield from numbers[start : start + run].tolist()
-
-    def __iter__(self) -> Iterator[Chunk]:
-        index = ImageIndex(self.folder, self.cold)
-        worker = get_worker_info()
-        loader, loaders = (worker.id, worker.num_workers) if worker else (0, 1)
-        if worker:
-            os.nice(5)  # There is a loader for every core, and the GPU's feeder must not wait.
-        rng = random.Random(f"{self.seed}/{self.rank}/{loader}")
-        numbers = self._numbers(index, self.rank * loaders + loader, self.ranks * loaders)
-        bad: set[int] = set()
-
-        def read(group: list[int]) -> list[tuple[int, bytes]]:
-            return [(number, index.read(number)) for number in group]
-
-        with ThreadPoolExecutor(_READERS) as readers:
-            reads = (
-                readers.submit(read, list(itertools.islice(numbers, self.chunk)))
-                for _ in itertools.count()
-            )
-            ahead = deque(itertools.islice(reads, _READERS))
-            while True:
-                started = time.perf_counter()
-                files = ahead.popleft().result()
-                waited = time.perf_counter() - started
-                ahead.append(next(reads))
-                pixels = torch.empty(self.chunk, self.size, self.size, 3, dtype=torch.uint8)
-                # Decoded straight into shared memory, or the loader would copy it there.
-                array = (pixels.share_memory_() if worker else pixels).numpy()
-                labels: list[int] = []
-                skipped = []
-                for number, data in files:
-                    if (image := decode(data, self.size, rng)) is not None:
-                        array[len(labels)] = image
-                        labels.append(index.label(number))
-                    elif number not in bad:
-                        if len(bad) < _MOST_NAMED:
-                            print(f"cannot decode {index.name(number)}; skipped")
-                        bad.add(number)
-                        skipped.append(number)
-                yield Chunk(
-                    pixels[: len(labels)], labels, skipped, waited, time.perf_counter() - started
-                )

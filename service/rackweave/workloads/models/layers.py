@@ -46,7 +46,7 @@ def convolve_relu(x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
     """Keeps the size. cuDNN adds the bias and clips at no cost, but PyTorch cannot train so."""
     x, weight = (tensor.contiguous(memory_format=_CHANNELS_LAST) for tensor in (x, weight))
     padding = [weight.shape[2] // 2] * 2
-    if x.is_cuda:
+    if x.is_cuda and x.dtype is not torch.float64:
         out = torch.cudnn_convolution_relu(x, weight, bias, (1, 1), padding, (1, 1), 1)
     else:
         out = functional.conv2d(x, weight, bias, padding=padding).relu_()

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from rackweave.workloads.data import holdout, image_index, images
+from rackweave.workloads.data.loaders import Loaders
 from rackweave.workloads.models.resnet import ResNet
 from rackweave.workloads.models.vgg import Vgg
 from rackweave.workloads.order import Folder
@@ -88,17 +89,17 @@ class _ClassificationTask(Task):
             first = self.rank * _SYNTHETIC_BATCHES
             numbers = range(first, first + _SYNTHETIC_BATCHES)
             return itertools.cycle([self._synthetic(settings.batch, n) for n in numbers])
-        source = images.ImageChunks(
+        arriving = Loaders(
             self.folder.path,
             self._shape.image_size,
             min(settings.batch, feeding.LARGEST_CHUNK),
+            self._loaders,
             settings.seed,
             self.rank,
             settings.ranks,
             settings.validates,
             settings.cold_reads,
-        )
-        arriving = feeding.chunks(source, self._loaders, pinned=self.device.type == "cuda")
+        ).start()
         samples = self.dataset["samples"]
         return feeding.batches(arriving, settings.batch, self.device, self.reading, samples)
 

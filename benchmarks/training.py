@@ -1,0 +1,173 @@
+"""Rackweave's training on this machine's GPU, through the API and the agent, against its targets.
+
+It needs torchvision for the baseline. Name some checks, or none for all. With `--text`, the folder
+that `ding.py` wrote, `learning` compares the Transformer on real text, and `to-loss` can run.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from benchmarks import jpegs
+from rackweave.cli import sandbox
+from rackweave.remote import Json, Remote
+
+_WARMUP, _STEPS = 10, 100
+# The batch, and the least ratio to the tuned baseline.
+_MODELS = {"resnet50": (512, 1.05), "vgg19": (128, 1.05), "transformer": (10_240, 1.15)}
+_WIDEST_LOSS_GAP = 0.03
+
+
+@dataclass
+class Bench:
+    remote: Remote
+    folder: Path
+    text: Path | None
+    models: list[str]
+    missed: int = 0
+
+    def __post_init__(self) -> None:
+        self._results: dict[str, Json] = {}
+
+    def job(self, workload: str, **more: Any) -> Json:
+        batch_size = _MODELS[workload][0]
+        usual = {"batch_size": batch_size, "warmup_steps": _WARMUP, "steps": _STEPS, "fast": True}
+        return {"workload": workload, "processes": 1, **usual, **more}
+
+    def run(self, workload: str, **more: Any) -> Json:
+        """Once for each job, however many checks ask."""
+        job = self.job(workload, **more)
+        if (key := json.dumps(job, sort_keys=True)) not in self._results:
+            run = self.remote.call("POST", "benchmarks", body={"composition": "node", **job})
+            while run["state"] in ("queued", "running"):
+                run = self.remote.call("GET", "benchmarks", run["id"], wait=20)
+            result = run["result"]
+            if not result or result["settings"]["fast"] != job["fast"]:
+                sys.exit(f"{workload}: {result['notes'] if result else run['reason']}")
+            self._results[key] = result
+        return self._results[key]
+
+    def judge(self, what: str, figure: float, met: bool, target: str) -> None:
+        self.missed += not met
+        print(f"{what}: {figure:.3f} (target {target}: {'met' if met else 'MISSED'})", flush=True)
+
+    def text_data(self) -> Json:
+        if self.text is None:
+            return {}
+        return {"data": {"source": f"{self.text}/train.de", "target": f"{self.text}/train.en"}}
+
+
+def speed(bench: Bench) -> None:
+    for workload in bench.models:
+        batch_size, target = _MODELS[workload]
+        command = ["-m", "benchmarks.stock", workload, str(batch_size), str(_WARMUP), str(_STEPS)]
+        stock = json.loads(subprocess.check_output([sys.executable, *command]))
+        ours = bench.run(workload)
+        assert ours["settings"]["parameters"] == stock["parameters"], "not the same model"
+        line = "{rate:,.0f} {unit}, start {startup_seconds:.0f} s, {peak_memory_gib:.1f} GiB, "
+        line += "GPU {gpu_use:.0%} busy, {gpu_watts:.0f} W"
+        gpu = ours["hardware"]["gpus"][0]["name"]
+        print(f"{workload} on {gpu}: stock {stock['rate']:,.0f}; ours {line.format(**ours)}")
+        ratio = ours["rate"] / stock["rate"]
+        bench.judge("  ours over stock", ratio, ratio >= target, f"{target} or more")
+
+
+def jpeg(bench: Bench) -> None:
+    size = jpegs.write(folder := bench.folder / "jpegs")
+    decoding, synthetic = jpegs.decoding_rate(folder), bench.run("resnet50")["rate"]
+    ours = bench.run("resnet50", data={"images": str(folder)}, steps=2 * _STEPS)
+    print(
+        f"from JPEG files of {size:.0f} kB: {ours['rate']:,.0f} images/s, limited by "
+        f"{ours['bottleneck']}; decoding alone {decoding:,.0f}, synthetic {synthetic:,.0f}; "
+        f"start with the cache {ours['startup_seconds']:.0f} s"
+    )
+    ratio = ours["rate"] / min(decoding, synthetic)
+    bench.judge("  over the lower of those", ratio, ratio >= 0.9, "0.9 or more")
+
+
+def dispatch(bench: Bench) -> None:
+    dispatched = bench.run("transformer")["rate"]
+    (folder := bench.folder / "direct").mkdir()
+    alone = {"node_gpus": 1, "simulated": True, "node": 0, "host": "here", "p2p_off": False}
+    (folder / "order.json").write_text(json.dumps(bench.job("transformer") | alone))
+    launch = [sys.executable, "-m", "rackweave.workloads.launch", str(folder)]
+    subprocess.run(launch, check=True, stdout=subprocess.DEVNULL)
+    ratio = dispatched / json.loads((folder / "result.json").read_text())["rate"]
+    bench.judge("dispatched over started by hand", ratio, ratio > 0.98, "over 0.98")
+
+    delays = []
+    for _ in range(5):
+        started = time.perf_counter()
+        run = bench.remote.call(
+            "POST", "benchmarks", body={"composition": "node", "workload": "vgg19"}
+        )
+        while not bench.remote.call("GET", "benchmarks", run["id"])["progress"]:
+            time.sleep(0.01)
+        delays.append(time.perf_counter() - started)
+        bench.remote.call("POST", "benchmarks", run["id"], "cancel", wait=20)
+    what = "seconds from POST until the API shows its process at work, the worst of 5"
+    bench.judge(what, max(delays), max(delays) < 1, "under 1")
+
+
+def learning(bench: Bench) -> None:
+    for workload in bench.models:
+        more: Json = {"steps": 300}
+        if workload == "transformer":
+            more |= bench.text_data()
+        fast, plain = (bench.run(workload, fast=path, **more) for path in (True, False))
+        for name, result in (("fast", fast), ("plain", plain)):
+            losses = " ".join(f"{point['loss']:.3f}" for point in result["curve"][::-11][::-1])
+            print(f"{workload}, {name}: {result['rate']:,.0f} {result['unit']}, losses {losses}")
+        gaps = [
+            abs(a["loss"] - b["loss"]) for a, b in zip(fast["curve"], plain["curve"], strict=True)
+        ]
+        gap = fmean(gaps) / (plain["first_loss"] - plain["last_loss"])
+        target = f"under {_WIDEST_LOSS_GAP}"
+        bench.judge("  mean gap over what was learnt", gap, 0 <= gap < _WIDEST_LOSS_GAP, target)
+
+
+def to_loss(bench: Bench) -> None:
+    if bench.text is None:
+        print("to-loss needs --text")
+        return
+    more = {"mode": "time_to_loss", "steps": 20_000, "validate_every": 100, **bench.text_data()}
+    result = bench.run("transformer", **more)
+    curve = " ".join(f"{p['step']}:{p['validation_loss']:.2f}" for p in result["curve"])
+    print(f"{result['rate']:,.0f} tokens/s, {result['time_to_loss']}\n{curve}")
+
+
+_CHECKS: dict[str, Callable[[Bench], None]] = {
+    check.__name__.replace("_", "-"): check for check in (speed, jpeg, dispatch, learning, to_loss)
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("checks", nargs="*", metavar="|".join(_CHECKS))
+    parser.add_argument("--text", type=lambda path: Path(path).resolve())
+    parser.add_argument("--model", action="append", choices=_MODELS, help="for speed and learning")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.checks) - set(_CHECKS):
+        parser.error(f"no such check: {', '.join(unknown)}")
+    with tempfile.TemporaryDirectory() as name:
+        os.environ.setdefault("TORCHINDUCTOR_CACHE_DIR", f"{name}/compiled")
+        with sandbox.running(data_roots=[Path(name), *filter(None, [arguments.text])]) as box:
+            node = {"name": "node", "host": sandbox.HOST, "devices": [{"kind": "gpu", "count": 1}]}
+            box.remote.call("POST", "compositions", body=node, wait=20)
+            bench = Bench(box.remote, Path(name), arguments.text, arguments.model or list(_MODELS))
+            for check in arguments.checks or _CHECKS:
+                _CHECKS[check](bench)
+    return int(bench.missed > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,142 @@
+"""Processes that read and decode images without end, into memory that they share with ours.
+
+PyTorch's DataLoader maps fresh memory for every batch and copies it twice. On a host that can
+only just decode fast enough, that is paid for in training.
+"""
+
+import itertools
+import mmap
+import multiprocessing
+import os
+import queue
+import random
+import time
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rackweave.workloads.data.holdout import split
+from rackweave.workloads.data.image_index import ImageIndex
+from rackweave.workloads.data.images import decode, keep_freed_memory
+from rackweave.workloads.order import WorkloadError
+
+_SLOTS = 3
+_READERS = 2
+_READ_TOGETHER = 16
+_MOST_NAMED = 10
+
+
+class Chunk(NamedTuple):
+    labels: list[int]
+    skipped: list[int]
+    reading_seconds: float
+    """Only the wait: reading that keeps ahead of the decoder costs nothing."""
+    busy_seconds: float
+
+
+@dataclass(frozen=True)
+class Loaders:
+    """In each epoch, every loader of every rank takes its own slice of one shared shuffle."""
+
+    folder: Path
+    size: int
+    chunk: int
+    """Images handed over at once. Fewer than a batch, so that little lies in wait."""
+    count: int = 1
+    seed: int = 0
+    rank: int = 0
+    ranks: int = 1
+    validates: bool = False
+    cold: bool = False
+
+    def start(self) -> Iterator[tuple[np.ndarray, Chunk]]:
+        """The pixels are good until the next chunk is asked for.
+
+        Chunks come as they are ready: taken in turn, all would go at the slowest loader's pace.
+        """
+        shape = (self.count, _SLOTS, self.chunk, self.size, self.size, 3)
+        slots = np.frombuffer(mmap.mmap(-1, int(np.prod(shape))), np.uint8).reshape(shape)
+        context = multiprocessing.get_context("fork")
+        filled = context.Queue()
+        free = [context.Semaphore(_SLOTS) for _ in range(self.count)]
+        processes = [
+            context.Process(target=self._load, args=(n, slots[n], free[n], filled), daemon=True)
+            for n in range(self.count)
+        ]
+        for process in processes:
+            process.start()
+        try:
+            while True:
+                if not all(process.is_alive() for process in processes):
+                    raise WorkloadError("a process that decodes images has ended; see the log")
+                try:
+                    loader, slot, chunk = filled.get(timeout=1)
+                except queue.Empty:
+                    continue
+                yield slots[loader, slot, : len(chunk.labels)], chunk
+                free[loader].release()
+        finally:
+            for process in processes:
+                if process.is_alive():
+                    process.kill()
+                    process.join()
+
+    def numbers(self, index: ImageIndex, loader: int) -> Iterator[int]:
+        share, shares = self.rank * self.count + loader, self.ranks * self.count
+        numbers = split(len(index), self.validates, self.seed)[0]
+        # Shards are made to be read in order, which is safe where neighbours differ in class.
+        run = min(_READ_TOGETHER, -(-len(numbers) // shares)) if index.neighbours_differ() else 1
+        runs = -(-len(numbers) // run)
+        shuffler = np.random.default_rng(self.seed)
+        while True:
+            for start in shuffler.permutation(runs)[share % runs :: shares] * run:
+                yield from numbers[start : start + run].tolist()
+
+    def _files(self, index: ImageIndex, loader: int) -> Iterator[list[tuple[int, bytes]]]:
+        def read(group: list[int]) -> list[tuple[int, bytes]]:
+            return [(number, index.read(number)) for number in group]
+
+        numbers, readers = self.numbers(index, loader), ThreadPoolExecutor(_READERS)
+        reads = (
+            readers.submit(read, list(itertools.islice(numbers, self.chunk)))
+            for _ in itertools.count()
+        )
+        ahead = deque(itertools.islice(reads, _READERS))
+        for later in reads:
+            ahead.append(later)
+            yield ahead.popleft().result()
+
+    def _load(self, loader: int, slots: np.ndarray, free: Any, filled: Any) -> None:
+        os.nice(5)  # There is a loader for every core, and the GPU's feeder must not wait.
+        keep_freed_memory()
+        parent = os.getppid()
+        index = ImageIndex(self.folder, self.cold)
+        files = self._files(index, loader)
+        rng = random.Random(f"{self.seed}/{self.rank}/{loader}")
+        bad: set[int] = set()
+        for slot in itertools.cycle(range(_SLOTS)):
+            while not free.acquire(timeout=1):
+                if os.getppid() != parent:
+                    os._exit(0)
+            started = time.perf_counter()
+            group = next(files)
+            waited = time.perf_counter() - started
+            labels: list[int] = []
+            skipped = []
+            for number, data in group:
+                if (image := decode(data, self.size, rng)) is not None:
+                    slots[slot, len(labels)] = image
+                    labels.append(index.label(number))
+                elif number not in bad:
+                    if len(bad) < _MOST_NAMED:
+                        print(f"cannot decode {index.name(number)}; skipped")
+                    bad.add(number)
+                    skipped.append(number)
+            filled.put(
+                (loader, slot, Chunk(labels, skipped, waited, time.perf_counter() - started))
+            )
