@@ -3,7 +3,8 @@
 import os
 import re
 import ssl
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Any, Self
@@ -62,35 +63,56 @@ class Remote:
 
     def call(self, method: str, *path: str, body: Json | None = None, **query: Any) -> Json:
         """`path` lies below `/v1`. Query values that are None are left out."""
+        with self._open(method, path, body, query) as reply:
+            reply.read()
+        try:
+            document: Json = reply.json() if reply.status_code != 204 else {}
+        except ValueError:
+            raise self._refusal(reply) from None
+        return document
+
+    def text(self, *path: str, **query: Any) -> Iterator[str]:
+        """A reply that is not JSON, in pieces as it arrives."""
+        with self._open("GET", path, None, query) as reply:
+            yield from reply.iter_text()
+
+    @contextmanager
+    def _open(
+        self, method: str, path: Sequence[str], body: Json | None, query: Json
+    ) -> Iterator[httpx.Response]:
         # Dots too, or the name ".." would be taken for a step up.
         url = "/v1/" + "/".join(quote(part, safe="").replace(".", "%2E") for part in path)
         try:
-            reply = self._http.request(
+            with self._http.stream(
                 method,
                 url,
                 json=body,
                 params={name: value for name, value in query.items() if value is not None},
                 timeout=httpx.Timeout(_TIMEOUT_SECONDS + (query.get("wait") or 0), connect=10),
-            )
-            document: Json = reply.json() if reply.status_code != 204 else {}
+            ) as reply:
+                if not reply.is_success:
+                    reply.read()
+                    raise self._refusal(reply)
+                yield reply
         except httpx.RequestError as error:
             raise _unreachable(
                 f"cannot reach {self.url}: {error or type(error).__name__}"
             ) from error
+
+    def _refusal(self, reply: httpx.Response) -> RemoteError:
+        try:
+            document = reply.json()
         except ValueError:
-            document = {}
-        else:
-            if reply.is_success:
-                return document
+            document = None
         if isinstance(document, dict) and {"code", "detail"} <= document.keys():
             if document["code"] == Code.UNAUTHENTICATED:
                 document["detail"] += f" (at {self.url})"
-            raise RemoteError(document)
-        raise _unreachable(f"{self.url} answered HTTP {reply.status_code}, and not as Rackweave")
+            return RemoteError(document)
+        return _unreachable(f"{self.url} answered HTTP {reply.status_code}, and not as Rackweave")
 
     def items(self, *path: str, **query: Any) -> Iterator[Json]:
-        """Every item of a list, over all of its pages."""
-        cursor = None
+        """Every item of a list, over all of its pages or those from a `cursor` on."""
+        cursor = query.get("cursor")
         while True:
             page = self.call("GET", *path, **{"limit": 1000, **query, "cursor": cursor})
             yield from page["items"]

@@ -22,6 +22,10 @@ ROLES = {
     **dict.fromkeys(["plan_composition", "list_compositions", "get_composition"], READERS),
     **dict.fromkeys(["list_benchmarks", "get_benchmark", "list_benchmark_logs"], READERS),
     **dict.fromkeys(["list_events", "list_projects", "estimate_throughput"], READERS),
+    **dict.fromkeys(["run_sweep", "cancel_sweep", "set_baseline", "remove_baseline"], WRITERS),
+    **dict.fromkeys(["plan_sweep", "list_sweeps", "get_sweep", "get_sweep_report"], READERS),
+    **dict.fromkeys(["list_suites", "get_suite", "list_baselines", "compare_benchmarks"], READERS),
+    **dict.fromkeys(["export_benchmarks", "export_benchmarks_csv", "export_sweep_csv"], READERS),
     **dict.fromkeys(["take_work", "report_on_benchmark", "report_on_host"], AGENT),
     "get_own_token": READERS | AGENT,
 }

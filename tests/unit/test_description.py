@@ -8,14 +8,18 @@ from rackweave.api.routes import health
 from rackweave.domain import (
     access,
     agents,
+    baselines,
     benchmarks,
     compositions,
     estimates,
     events,
+    experiments,
     host_checks,
     inventory,
     jobs,
+    reports,
     results,
+    sweeps,
 )
 from tests.support.processes import ROOT
 
@@ -24,14 +28,18 @@ MODELS = {
     for module in (
         access,
         agents,
+        baselines,
         benchmarks,
         compositions,
         estimates,
         events,
+        experiments,
         host_checks,
         inventory,
         jobs,
+        reports,
         results,
+        sweeps,
         health,
     )
     for name, model in vars(module).items()

@@ -5,6 +5,10 @@ from .agent import Agent
 from .assignment import Assignment
 from .assignment_job import AssignmentJob
 from .backend import Backend
+from .baseline import Baseline
+from .baseline_page import BaselinePage
+from .baseline_shape import BaselineShape
+from .baseline_spec import BaselineSpec
 from .basis import Basis
 from .benchmark import Benchmark
 from .benchmark_page import BenchmarkPage
@@ -14,11 +18,16 @@ from .benchmark_result_dataset import BenchmarkResultDataset
 from .benchmark_result_settings import BenchmarkResultSettings
 from .benchmark_spec import BenchmarkSpec
 from .benchmark_state import BenchmarkState
+from .benchmark_summary import BenchmarkSummary
+from .benchmark_summary_page import BenchmarkSummaryPage
 from .bottleneck import Bottleneck
 from .capabilities import Capabilities
 from .capacity import Capacity
 from .capacity_page import CapacityPage
 from .cause import Cause
+from .compared_run import ComparedRun
+from .comparison import Comparison
+from .comparison_spec import ComparisonSpec
 from .composition import Composition
 from .composition_page import CompositionPage
 from .composition_spec import CompositionSpec
@@ -34,6 +43,7 @@ from .device_request import DeviceRequest
 from .device_state import DeviceState
 from .device_update import DeviceUpdate
 from .device_update_labels import DeviceUpdateLabels
+from .difference import Difference
 from .endpoint import Endpoint
 from .estimate import Estimate
 from .estimate_spec import EstimateSpec
@@ -41,6 +51,8 @@ from .event import Event
 from .event_data import EventData
 from .event_page import EventPage
 from .expected_device import ExpectedDevice
+from .experiment import Experiment
+from .experiment_heading import ExperimentHeading
 from .fabric import Fabric
 from .fabric_config import FabricConfig
 from .fabric_page import FabricPage
@@ -49,8 +61,10 @@ from .fabric_spec_config import FabricSpecConfig
 from .fabric_update import FabricUpdate
 from .fabric_update_config import FabricUpdateConfig
 from .field_error import FieldError
+from .figures import Figures
 from .finding import Finding
 from .gpu import Gpu
+from .grid import Grid
 from .hardware import Hardware
 from .hardware_software import HardwareSoftware
 from .health import Health
@@ -66,14 +80,17 @@ from .host_state import HostState
 from .host_task import HostTask
 from .host_update import HostUpdate
 from .issued_token import IssuedToken
+from .job_template import JobTemplate
 from .layout import Layout
 from .link import Link
 from .log_line import LogLine
 from .log_page import LogPage
+from .matrix import Matrix
 from .measurement import Measurement
 from .measurement_dataset import MeasurementDataset
 from .measurement_settings import MeasurementSettings
 from .message_rate import MessageRate
+from .metric import Metric
 from .mode import Mode
 from .network_interface import NetworkInterface
 from .network_kind import NetworkKind
@@ -84,6 +101,9 @@ from .percentiles import Percentiles
 from .plan import Plan
 from .plan_spec import PlanSpec
 from .planned_node import PlannedNode
+from .point import Point
+from .point_parameters import PointParameters
+from .point_state import PointState
 from .precision import Precision
 from .preset import Preset
 from .problem import Problem
@@ -91,19 +111,35 @@ from .progress import Progress
 from .project import Project
 from .project_page import ProjectPage
 from .project_spec import ProjectSpec
+from .published import Published
+from .published_figure import PublishedFigure
 from .rate_origin import RateOrigin
 from .read_rate import ReadRate
 from .receipt import Receipt
 from .report import Report
+from .reported_point import ReportedPoint
+from .reported_point_parameters import ReportedPointParameters
 from .role import Role
 from .shape import Shape
 from .shortage import Shortage
 from .single_gpu import SingleGpu
 from .staging import Staging
+from .standing import Standing
 from .status import Status
 from .step_time import StepTime
+from .storage import Storage
 from .strategy import Strategy
 from .strategy_rate import StrategyRate
+from .suite import Suite
+from .suite_page import SuitePage
+from .sweep import Sweep
+from .sweep_page import SweepPage
+from .sweep_plan import SweepPlan
+from .sweep_points_by_state import SweepPointsByState
+from .sweep_report import SweepReport
+from .sweep_size import SweepSize
+from .sweep_spec import SweepSpec
+from .sweep_state import SweepState
 from .switch import Switch
 from .switch_page import SwitchPage
 from .time_to_loss import TimeToLoss
@@ -122,6 +158,10 @@ __all__ = (
     "Assignment",
     "AssignmentJob",
     "Backend",
+    "Baseline",
+    "BaselinePage",
+    "BaselineShape",
+    "BaselineSpec",
     "Basis",
     "Benchmark",
     "BenchmarkPage",
@@ -131,11 +171,16 @@ __all__ = (
     "BenchmarkResultSettings",
     "BenchmarkSpec",
     "BenchmarkState",
+    "BenchmarkSummary",
+    "BenchmarkSummaryPage",
     "Bottleneck",
     "Capabilities",
     "Capacity",
     "CapacityPage",
     "Cause",
+    "ComparedRun",
+    "Comparison",
+    "ComparisonSpec",
     "Composition",
     "CompositionPage",
     "CompositionSpec",
@@ -151,6 +196,7 @@ __all__ = (
     "DeviceState",
     "DeviceUpdate",
     "DeviceUpdateLabels",
+    "Difference",
     "Endpoint",
     "Estimate",
     "EstimateSpec",
@@ -158,6 +204,8 @@ __all__ = (
     "EventData",
     "EventPage",
     "ExpectedDevice",
+    "Experiment",
+    "ExperimentHeading",
     "Fabric",
     "FabricConfig",
     "FabricPage",
@@ -166,8 +214,10 @@ __all__ = (
     "FabricUpdate",
     "FabricUpdateConfig",
     "FieldError",
+    "Figures",
     "Finding",
     "Gpu",
+    "Grid",
     "Hardware",
     "HardwareSoftware",
     "Health",
@@ -183,14 +233,17 @@ __all__ = (
     "HostTask",
     "HostUpdate",
     "IssuedToken",
+    "JobTemplate",
     "Layout",
     "Link",
     "LogLine",
     "LogPage",
+    "Matrix",
     "Measurement",
     "MeasurementDataset",
     "MeasurementSettings",
     "MessageRate",
+    "Metric",
     "Mode",
     "NetworkInterface",
     "NetworkKind",
@@ -201,6 +254,9 @@ __all__ = (
     "Plan",
     "PlannedNode",
     "PlanSpec",
+    "Point",
+    "PointParameters",
+    "PointState",
     "Precision",
     "Preset",
     "Problem",
@@ -208,19 +264,35 @@ __all__ = (
     "Project",
     "ProjectPage",
     "ProjectSpec",
+    "Published",
+    "PublishedFigure",
     "RateOrigin",
     "ReadRate",
     "Receipt",
     "Report",
+    "ReportedPoint",
+    "ReportedPointParameters",
     "Role",
     "Shape",
     "Shortage",
     "SingleGpu",
     "Staging",
+    "Standing",
     "Status",
     "StepTime",
+    "Storage",
     "Strategy",
     "StrategyRate",
+    "Suite",
+    "SuitePage",
+    "Sweep",
+    "SweepPage",
+    "SweepPlan",
+    "SweepPointsByState",
+    "SweepReport",
+    "SweepSize",
+    "SweepSpec",
+    "SweepState",
     "Switch",
     "SwitchPage",
     "TimeToLoss",

@@ -1,6 +1,6 @@
 from typing import Literal, cast
 
-Basis = Literal["estimated", "measured"]
+Basis = Literal["estimated", "measured", "published"]
 
 
 def check_basis(value: str) -> Basis:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from ..models.benchmark_parameters import BenchmarkParameters
     from ..models.benchmark_result import BenchmarkResult
     from ..models.progress import Progress
+    from ..models.standing import Standing
 
 
 T = TypeVar("T", bound="Benchmark")
@@ -43,6 +44,8 @@ class Benchmark:
         started_at (datetime.datetime | None):
         ended_at (datetime.datetime | None):
         cause (Cause | None | Unset): What kind of failure it was.
+        is_baseline (bool | Unset):  Default: False.
+        baseline (None | Standing | Unset): Against the baseline that its shape had when it ended.
     """
 
     id: str
@@ -62,11 +65,14 @@ class Benchmark:
     started_at: datetime.datetime | None
     ended_at: datetime.datetime | None
     cause: Cause | None | Unset = UNSET
+    is_baseline: bool | Unset = False
+    baseline: None | Standing | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
         from ..models.benchmark_result import BenchmarkResult  # noqa: PLC0415
         from ..models.progress import Progress  # noqa: PLC0415
+        from ..models.standing import Standing  # noqa: PLC0415
 
         id = self.id
 
@@ -125,6 +131,16 @@ class Benchmark:
         else:
             cause = self.cause
 
+        is_baseline = self.is_baseline
+
+        baseline: dict[str, Any] | None | Unset
+        if isinstance(self.baseline, Unset):
+            baseline = UNSET
+        elif isinstance(self.baseline, Standing):
+            baseline = self.baseline.to_dict()
+        else:
+            baseline = self.baseline
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -149,6 +165,10 @@ class Benchmark:
         )
         if cause is not UNSET:
             field_dict["cause"] = cause
+        if is_baseline is not UNSET:
+            field_dict["is_baseline"] = is_baseline
+        if baseline is not UNSET:
+            field_dict["baseline"] = baseline
 
         return field_dict
 
@@ -157,6 +177,7 @@ class Benchmark:
         from ..models.benchmark_parameters import BenchmarkParameters  # noqa: PLC0415
         from ..models.benchmark_result import BenchmarkResult  # noqa: PLC0415
         from ..models.progress import Progress  # noqa: PLC0415
+        from ..models.standing import Standing  # noqa: PLC0415
 
         d = dict(src_dict)
         id = d.pop("id")
@@ -265,6 +286,25 @@ class Benchmark:
 
         cause = _parse_cause(d.pop("cause", UNSET))
 
+        is_baseline = d.pop("is_baseline", UNSET)
+
+        def _parse_baseline(data: object) -> None | Standing | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, dict):
+                    raise TypeError()
+                baseline_type_0 = Standing.from_dict(data)
+
+                return baseline_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(None | Standing | Unset, data)
+
+        baseline = _parse_baseline(d.pop("baseline", UNSET))
+
         benchmark = cls(
             id=id,
             project=project,
@@ -283,6 +323,8 @@ class Benchmark:
             started_at=started_at,
             ended_at=ended_at,
             cause=cause,
+            is_baseline=is_baseline,
+            baseline=baseline,
         )
 
         benchmark.additional_properties = d

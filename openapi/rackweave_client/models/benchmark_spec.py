@@ -43,17 +43,17 @@ class BenchmarkSpec:
         target_loss (float | None | Unset): The validation loss to reach. Default: its minimum.
         validate_every (int | None | Unset): Steps between validations.
         patience (int | None | Unset): Validations with no gain, after which the run ends. Default: 5.
-        processes (int | None | Unset): On each node. Default: one for each GPU, or one on a CPU.
         strategy (None | Strategy | Unset): Default: `replicated`.
         backend (Backend | None | Unset): Default: `nccl` on GPUs, `gloo` on CPUs.
         data (DataSource | None | Unset): Default: synthetic data.
-        staging (None | Staging | Unset): `staged` copies the data to the node's scratch space first.
         drive_as_scratch (bool | None | Unset): Make the node's largest pooled drive its scratch space. A blank one is
             formatted; one that holds anything else is refused.
         cold_reads (bool | None | Unset): Read every image from storage, as if the data were too large to cache.
         largest_mib (int | None | Unset): For `allreduce`: the largest message.
         file_mib (int | None | Unset): For `storage`: the size of its scratch file.
         seconds (float | None | Unset): For `storage`: how long to read in each pattern.
+        processes (int | None | Unset): On each node. Default: one for each GPU, or one on a CPU.
+        staging (None | Staging | Unset): `staged` copies the data to the node's scratch space first.
         node (int | None | Unset): Only this node, from 0. Default: all of them, as one job.
         timeout_seconds (int | None | Unset): Counted from the start of the run. Default: an hour, or a day to a loss.
     """
@@ -74,16 +74,16 @@ class BenchmarkSpec:
     target_loss: float | None | Unset = UNSET
     validate_every: int | None | Unset = UNSET
     patience: int | None | Unset = UNSET
-    processes: int | None | Unset = UNSET
     strategy: None | Strategy | Unset = UNSET
     backend: Backend | None | Unset = UNSET
     data: DataSource | None | Unset = UNSET
-    staging: None | Staging | Unset = UNSET
     drive_as_scratch: bool | None | Unset = UNSET
     cold_reads: bool | None | Unset = UNSET
     largest_mib: int | None | Unset = UNSET
     file_mib: int | None | Unset = UNSET
     seconds: float | None | Unset = UNSET
+    processes: int | None | Unset = UNSET
+    staging: None | Staging | Unset = UNSET
     node: int | None | Unset = UNSET
     timeout_seconds: int | None | Unset = UNSET
 
@@ -184,12 +184,6 @@ class BenchmarkSpec:
         else:
             patience = self.patience
 
-        processes: int | None | Unset
-        if isinstance(self.processes, Unset):
-            processes = UNSET
-        else:
-            processes = self.processes
-
         strategy: None | str | Unset
         if isinstance(self.strategy, Unset):
             strategy = UNSET
@@ -213,14 +207,6 @@ class BenchmarkSpec:
             data = self.data.to_dict()
         else:
             data = self.data
-
-        staging: None | str | Unset
-        if isinstance(self.staging, Unset):
-            staging = UNSET
-        elif isinstance(self.staging, str):
-            staging = self.staging
-        else:
-            staging = self.staging
 
         drive_as_scratch: bool | None | Unset
         if isinstance(self.drive_as_scratch, Unset):
@@ -251,6 +237,20 @@ class BenchmarkSpec:
             seconds = UNSET
         else:
             seconds = self.seconds
+
+        processes: int | None | Unset
+        if isinstance(self.processes, Unset):
+            processes = UNSET
+        else:
+            processes = self.processes
+
+        staging: None | str | Unset
+        if isinstance(self.staging, Unset):
+            staging = UNSET
+        elif isinstance(self.staging, str):
+            staging = self.staging
+        else:
+            staging = self.staging
 
         node: int | None | Unset
         if isinstance(self.node, Unset):
@@ -300,16 +300,12 @@ class BenchmarkSpec:
             field_dict["validate_every"] = validate_every
         if patience is not UNSET:
             field_dict["patience"] = patience
-        if processes is not UNSET:
-            field_dict["processes"] = processes
         if strategy is not UNSET:
             field_dict["strategy"] = strategy
         if backend is not UNSET:
             field_dict["backend"] = backend
         if data is not UNSET:
             field_dict["data"] = data
-        if staging is not UNSET:
-            field_dict["staging"] = staging
         if drive_as_scratch is not UNSET:
             field_dict["drive_as_scratch"] = drive_as_scratch
         if cold_reads is not UNSET:
@@ -320,6 +316,10 @@ class BenchmarkSpec:
             field_dict["file_mib"] = file_mib
         if seconds is not UNSET:
             field_dict["seconds"] = seconds
+        if processes is not UNSET:
+            field_dict["processes"] = processes
+        if staging is not UNSET:
+            field_dict["staging"] = staging
         if node is not UNSET:
             field_dict["node"] = node
         if timeout_seconds is not UNSET:
@@ -492,15 +492,6 @@ class BenchmarkSpec:
 
         patience = _parse_patience(d.pop("patience", UNSET))
 
-        def _parse_processes(data: object) -> int | None | Unset:
-            if data is None:
-                return data
-            if isinstance(data, Unset):
-                return data
-            return cast(int | None | Unset, data)
-
-        processes = _parse_processes(d.pop("processes", UNSET))
-
         def _parse_strategy(data: object) -> None | Strategy | Unset:
             if data is None:
                 return data
@@ -552,23 +543,6 @@ class BenchmarkSpec:
 
         data = _parse_data(d.pop("data", UNSET))
 
-        def _parse_staging(data: object) -> None | Staging | Unset:
-            if data is None:
-                return data
-            if isinstance(data, Unset):
-                return data
-            try:
-                if not isinstance(data, str):
-                    raise TypeError()
-                staging_type_0 = check_staging(data)
-
-                return staging_type_0
-            except (TypeError, ValueError, AttributeError, KeyError):
-                pass
-            return cast(None | Staging | Unset, data)
-
-        staging = _parse_staging(d.pop("staging", UNSET))
-
         def _parse_drive_as_scratch(data: object) -> bool | None | Unset:
             if data is None:
                 return data
@@ -614,6 +588,32 @@ class BenchmarkSpec:
 
         seconds = _parse_seconds(d.pop("seconds", UNSET))
 
+        def _parse_processes(data: object) -> int | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(int | None | Unset, data)
+
+        processes = _parse_processes(d.pop("processes", UNSET))
+
+        def _parse_staging(data: object) -> None | Staging | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, str):
+                    raise TypeError()
+                staging_type_0 = check_staging(data)
+
+                return staging_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(None | Staging | Unset, data)
+
+        staging = _parse_staging(d.pop("staging", UNSET))
+
         def _parse_node(data: object) -> int | None | Unset:
             if data is None:
                 return data
@@ -649,16 +649,16 @@ class BenchmarkSpec:
             target_loss=target_loss,
             validate_every=validate_every,
             patience=patience,
-            processes=processes,
             strategy=strategy,
             backend=backend,
             data=data,
-            staging=staging,
             drive_as_scratch=drive_as_scratch,
             cold_reads=cold_reads,
             largest_mib=largest_mib,
             file_mib=file_mib,
             seconds=seconds,
+            processes=processes,
+            staging=staging,
             node=node,
             timeout_seconds=timeout_seconds,
         )

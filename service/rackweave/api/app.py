@@ -20,6 +20,8 @@ from rackweave.api.routes import (
     fabrics,
     health,
     inventory,
+    results,
+    sweeps,
 )
 from rackweave.control.service import Service
 
@@ -57,6 +59,8 @@ def _routes() -> FastAPI:
         compositions,
         estimates,
         benchmarks,
+        sweeps,
+        results,
         events,
         access,
         agents,

@@ -28,6 +28,7 @@ def print_benchmark(benchmark: Json, as_json: bool = False) -> None:
         "reason": "reason",
         "progress": _progress,
         "throughput": of_result(rate),
+        "baseline": _baseline,
         "limit": of_result(lambda r: r["bottleneck"] and f"{r['bottleneck']}: {r['verdict']}"),
         "step": of_result(_step),
         "waiting": of_result(_waiting),
@@ -50,8 +51,49 @@ def of_result(describe: Callable[[Json], str | None]) -> Callable[[Json], str | 
 
 
 def rate(result: Json) -> str:
-    digits = 1 if result["rate"] >= 100 else 3
-    return f"{result['rate']:,.{digits}f} {result['unit']} ({result['basis']})"
+    return f"{output.figure(result['rate'])} {result['unit']} ({result['basis']})"
+
+
+def _figure(field: str, style: str) -> Callable[[Json], str | None]:
+    return of_result(lambda result: None if result[field] is None else style.format(result[field]))
+
+
+def _to_loss(result: Json) -> str | None:
+    if (loss := result["validation_loss"]) is None:
+        return None
+    seconds = result["seconds_to_loss"]
+    return f"not reached; {loss:.3f}" if seconds is None else f"{loss:.3f} in {seconds:,.1f} s"
+
+
+FIGURES = {
+    "to loss": of_result(_to_loss),
+    "time": _figure("seconds", "{:,.1f} s"),
+    "staging": _figure("staging_seconds", "{:,.1f} s"),
+    "random reads": _figure("random_reads_per_s", "{:,.0f}/s"),
+    "p50": _figure("read_p50_us", "{:,.0f} us"),
+    "p99": _figure("read_p99_us", "{:,.0f} us"),
+    "data wait": _figure("data_wait_share", "{:.0%}"),
+    "cpu cores": _figure("cpu_cores_used", "{:.1f}"),
+    "limit": _figure("bottleneck", "{}"),
+}
+"""Of a result in brief, for tables."""
+
+
+def standing(run: Json) -> str | None:
+    """Of a benchmark or a point, against its baseline."""
+    if run.get("is_baseline"):
+        return "is the baseline"
+    if not (against := run["baseline"]):
+        return None
+    how = "missed its loss" if against["ratio"] is None else f"{against['ratio']:.1%}"
+    return f"BEHIND: {how}" if against["behind"] else how
+
+
+def _baseline(run: Json) -> str | None:
+    if run["is_baseline"] or not (against := run["baseline"]):
+        return standing(run)
+    of = "unlike" if against["ratio"] is None else "of the speed of"
+    return f"{standing(run)} {of} {against['benchmark_id']}"
 
 
 def ran_on(result: Json) -> str:

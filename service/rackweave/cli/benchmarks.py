@@ -1,14 +1,14 @@
-"""benchmark run, list, show, logs and cancel."""
+"""benchmark run, show, logs and cancel."""
 
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from rackweave.cli import output, waiting
-from rackweave.cli.benchmark_output import of_result, print_benchmark, ran_on, rate
+from rackweave.cli.benchmark_output import print_benchmark
 from rackweave.cli.exits import Unsuccessful
-from rackweave.cli.options import AsJson, InProject, Patience, Waiting, connect, given, group
+from rackweave.cli.options import AsJson, Patience, Waiting, connect, given, group, in_panel
 from rackweave.domain.jobs import Backend, Mode, Preset, Staging, Workload
 from rackweave.domain.states import BenchmarkState
 from rackweave.domain.training import Precision, Strategy
@@ -21,14 +21,9 @@ Id = Annotated[str, typer.Argument(metavar="ID", help="A benchmark's id.")]
 _SETTLED = {state.value for state in BenchmarkState if state.settled}
 
 
-def _in(panel: str) -> Callable[..., Any]:
-    return lambda text, *flags, **more: typer.Option(
-        *flags, help=text, rich_help_panel=panel, **more
-    )
-
-
 _training, _to_a_loss, _together, _data, _others = map(
-    _in, ("Training", "Time to a loss", "Several GPUs and nodes", "Data", "allreduce and storage")
+    in_panel,
+    ("Training", "Time to a loss", "Several GPUs and nodes", "Data", "allreduce and storage"),
 )
 
 
@@ -133,28 +128,6 @@ def run(
     print_benchmark(benchmark, as_json)
     if wait:
         require_success(benchmark)
-
-
-@app.command("list")
-def list_benchmarks(
-    composition: Annotated[str | None, typer.Option(help="Only on this composition.")] = None,
-    state: Annotated[BenchmarkState | None, typer.Option(help="Only in this state.")] = None,
-    project: InProject = None,
-    as_json: AsJson = False,
-) -> None:
-    """List benchmarks."""
-    columns: output.Columns = {
-        "id": "id",
-        "created": output.moment("created_at"),
-        "composition": "composition",
-        "workload": "workload",
-        "state": "state",
-        "rate": of_result(rate),
-        "limit": of_result(lambda result: result["bottleneck"]),
-        "ran on": of_result(ran_on),
-    }
-    items = connect().items("benchmarks", composition=composition, state=state, project=project)
-    output.table(items, columns, as_json, "no benchmarks; start one with `rackweave benchmark run`")
 
 
 @app.command()

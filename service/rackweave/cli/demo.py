@@ -1,5 +1,6 @@
 """demo and sandbox."""
 
+import shlex
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -7,17 +8,19 @@ from typing import Annotated
 
 import typer
 
-from rackweave.cli import benchmarks, compositions, output, sandbox
+from rackweave.cli import benchmarks, compositions, output, sample_images, sandbox
 from rackweave.cli.benchmark_output import print_benchmark
 from rackweave.cli.composition_output import print_composition
+from rackweave.cli.fabrics import driver_config
 from rackweave.cli.options import AsJson
+from rackweave.experiments import suites
 from rackweave.settings import DEFAULT_PORT
 
 app = typer.Typer()
 
 _ORANGE_NODE = {
     "name": "orange",
-    "host": sandbox.HOST,
+    "host": "host-1",
     "devices": [{"kind": "gpu", "count": 16}, {"kind": "nvme", "count": 2}],
     "p2p": True,
 }
@@ -66,15 +69,23 @@ def run_sandbox(
     data_root: Annotated[
         list[Path] | None, typer.Option(help="A folder under which jobs may read data.")
     ] = None,
+    topology: Annotated[
+        str, typer.Option(metavar="NAME_OR_FILE", help="A bundled name, or a YAML or JSON file.")
+    ] = sandbox.TOPOLOGY,
 ) -> None:
-    """Keep a throw-away service, agent and simulated fabric running, to explore."""
-    with suppress(KeyboardInterrupt), sandbox.running(port, data_root or []) as box:
+    """Keep a throw-away service, two agents and a simulated fabric running, to explore."""
+    hardware = driver_config(topology, None)["topology"]
+    with suppress(KeyboardInterrupt), sandbox.running(port, data_root or [], hardware, 2) as box:
+        images = sample_images.write(box.data_root / "images")
+        hosts = " and ".join(box.hosts)
+        suite = topology if topology in suites.bundled() else sandbox.TOPOLOGY
         output.say(
-            f"The fabric '{sandbox.FABRIC}' is simulated, and {sandbox.HOST} has an agent.\n"
+            f"The fabric '{sandbox.FABRIC}' is simulated. Agents run on {hosts}.\n"
             f"Open {box.remote.url}/docs, press Authorize, and paste the token below.\n"
             "Or use the CLI from another terminal:\n\n"
             f"  export RACKWEAVE_URL={box.remote.url} RACKWEAVE_TOKEN={box.token}\n"
-            "  rackweave compose big --gpus 16 --nvme 2\n\n"
+            "  rackweave capacity\n"
+            f"  rackweave sweep run --suite {suite} --images {shlex.quote(str(images))}\n\n"
             "Ctrl-C stops the sandbox and deletes all that is in it."
         )
         while True:

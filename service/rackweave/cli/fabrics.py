@@ -2,14 +2,14 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from rackweave import documents
 from rackweave.cli import output, waiting
 from rackweave.cli.exits import Exit, Unsuccessful
-from rackweave.cli.options import AsJson, connect, given, group
+from rackweave.cli.options import AsJson, connect, given, group, with_settings
 from rackweave.remote import Json, Remote
 from rackweave.simulator.topology import Topology, bundled
 
@@ -107,12 +107,7 @@ def driver_config(topology: str | None, settings: list[str] | None) -> Json:
     config: Json = {}
     if topology is not None:
         config["topology"] = topology if topology in bundled() else _read_topology(topology)
-    for setting in settings or []:
-        key, equals, text = setting.partition("=")
-        if not equals or key in config:
-            raise typer.BadParameter(f"--set takes KEY=VALUE, and each key once: {key}")
-        config[key] = _json_or_text(key, text)
-    return config
+    return with_settings(config, settings)
 
 
 def _read_topology(name: str) -> Json:
@@ -121,15 +116,6 @@ def _read_topology(name: str) -> Json:
         known = ", ".join(bundled())
         raise typer.BadParameter(f"{name} is neither a file nor a bundled topology ({known})")
     return documents.load(path, Topology).model_dump(mode="json", exclude_unset=True)
-
-
-def _json_or_text(key: str, text: str) -> Any:
-    try:
-        return json.loads(text.lower() if text in ("True", "False") else text, parse_constant=str)
-    except (ValueError, RecursionError) as error:
-        if text.lstrip().startswith(("{", "[")):
-            raise typer.BadParameter(f"--set {key} is not valid JSON: {error}") from None
-        return text
 
 
 def _await_discovery(remote: Remote, fabric: Json, as_json: bool) -> None:

@@ -21,8 +21,11 @@ from rackweave.cli import (
     fabrics,
     inventory,
     output,
+    results,
     simulate,
+    sweeps,
 )
+from rackweave.cli.flags import in_flags
 from rackweave.domain.errors import Code, Refusal
 from rackweave.remote import RemoteError
 
@@ -39,7 +42,10 @@ for commands in (
     demo,
 ):
     app.add_typer(commands.app)
+benchmarks.app.add_typer(results.app)
 app.add_typer(benchmarks.app, name="benchmark")
+app.add_typer(sweeps.app, name="sweep")
+app.add_typer(results.baselines, name="baseline")
 app.add_typer(fabrics.app, name="fabric")
 app.add_typer(inventory.devices, name="device")
 app.add_typer(inventory.hosts, name="host")
@@ -65,32 +71,6 @@ def rackweave(
     """
 
 
-_FLAGS = {
-    "mix_gpu_models": "--mix-gpu-models",
-    "allow_power_cycle": "--allow-power-cycle",
-    "force=true": "--force",
-    "node_count": "--nodes",
-    "estimate.single_gpu_rate": "--single-gpu-rate",
-    "single_gpu_rate": "--single-gpu-rate",
-    "set gpu_model": "set --measured-on",
-    "data.images": "--images",
-    "data.shards": "--shards",
-    "data.directory": "--directory",
-    "drive_as_scratch": "--drive-as-scratch",
-    'batch_size "max"': "--batch-size max",
-    "data.source": "--source",
-    "data.target": "--target",
-    "Send your own as an object: the server reads no files": "Give a file with --topology",
-}
-
-
-def _in_flags(message: str) -> str:
-    """The server speaks of its fields. Here the user has flags."""
-    for field, flag in _FLAGS.items():
-        message = message.replace(field, flag)
-    return message
-
-
 def run(arguments: Sequence[str]) -> int:
     try:
         app(list(arguments), prog_name="rackweave")
@@ -101,7 +81,9 @@ def run(arguments: Sequence[str]) -> int:
             local = {"code": error.code, "detail": str(error)}
             output.print_json(error.problem if isinstance(error, RemoteError) else local)
         cause = getattr(error.__cause__, "orig", None) if error.code == Code.UNAVAILABLE else None
-        output.note(f"error: {_in_flags(str(error))}" + (f": {cause}" if cause else ""))
+        # A refusal of our own is about a file or a variable, in which fields are fields.
+        said = in_flags(str(error)) if isinstance(error, RemoteError) else str(error)
+        output.note(f"error: {said}" + (f": {cause}" if cause else ""))
         return exits.for_code(error.code)
     except exits.Unsuccessful as error:
         output.note(f"error: {error}")

@@ -1,10 +1,12 @@
 """What many commands share."""
 
-from typing import Annotated
+import json
+from collections.abc import Callable
+from typing import Annotated, Any
 
 import typer
 
-from rackweave.remote import Remote
+from rackweave.remote import Json, Remote
 from rackweave.settings import ClientSettings
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the API's own JSON.")]
@@ -30,6 +32,33 @@ def group(description: str) -> typer.Typer:
     return typer.Typer(help=description, no_args_is_help=True)
 
 
+def in_panel(panel: str) -> Callable[..., Any]:
+    """A maker of options that `--help` shows under this heading."""
+    return lambda text, *flags, **more: typer.Option(
+        *flags, help=text, rich_help_panel=panel, **more
+    )
+
+
 def given(**fields: object) -> dict[str, object]:
     """A request body, without the options that were left out."""
     return {name: value for name, value in fields.items() if value is not None}
+
+
+def with_settings(fields: Json, settings: list[str] | None) -> Json:
+    """`fields`, and one more for each `--set KEY=VALUE`."""
+    fields = dict(fields)
+    for setting in settings or []:
+        key, equals, text = setting.partition("=")
+        if not equals or key in fields:
+            raise typer.BadParameter(f"--set takes KEY=VALUE, and each key once: {key}")
+        fields[key] = _json_or_text(key, text)
+    return fields
+
+
+def _json_or_text(key: str, text: str) -> Any:
+    try:
+        return json.loads(text.lower() if text in ("True", "False") else text, parse_constant=str)
+    except (ValueError, RecursionError) as error:
+        if text.lstrip().startswith(("{", "[")):
+            raise typer.BadParameter(f"--set {key} is not valid JSON: {error}") from None
+        return text

@@ -18,7 +18,16 @@ Columns = Mapping[str, str | Callable[[Json], Any]]
 
 _COLOURS = {
     "green": ("ready", "free", "succeeded", "ok", "online"),
-    "yellow": ("composing", "releasing", "claimed", "cleaning", "queued", "running", "warning"),
+    "yellow": (
+        "composing",
+        "releasing",
+        "claimed",
+        "cleaning",
+        "queued",
+        "running",
+        "warning",
+        "skipped",
+    ),
     "red": ("failed", "degraded", "missing", "unavailable", "offline"),
 }
 _STYLES = {word: colour for colour, words in _COLOURS.items() for word in words}
@@ -80,6 +89,12 @@ def table(items: Iterable[Json], columns: Columns, as_json: bool, empty: str) ->
         _print(grid)
 
 
+def sparse_table(items: list[Json], columns: Columns, empty: str = "") -> None:
+    """A table without the columns that are empty in every row."""
+    filled = {h: c for h, c in columns.items() if any(_value(i, c) is not None for i in items)}
+    table(items, filled, False, empty)
+
+
 def details(item: Json, columns: Columns, as_json: bool = False) -> None:
     """One thing, a field to a line. Empty fields are left out."""
     if as_json:
@@ -92,6 +107,10 @@ def details(item: Json, columns: Columns, as_json: bool = False) -> None:
         if (value := _value(item, column)) not in (None, ""):
             grid.add_row(heading, _cell(value))
     _print(grid)
+
+
+def figure(value: float) -> str:
+    return f"{value:,.{1 if value >= 100 else 3}f}"
 
 
 def moment(field: str) -> Callable[[Json], str | None]:

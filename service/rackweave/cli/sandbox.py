@@ -12,13 +12,14 @@ from pathlib import Path
 
 from rackweave.cli.exits import Unsuccessful
 from rackweave.keeper import Kept
-from rackweave.remote import Remote
+from rackweave.remote import Json, Remote
 from rackweave.settings import PREFIX, ClientSettings
 
 FABRIC = "pod"
-HOST = "host-1"
+TOPOLOGY = "orange-pod"
 
 _START_SECONDS = 60
+_DATA = "data"
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,12 @@ class Sandbox:
     token: str
     processes: dict[str, Kept]
     folder: Path
+    hosts: list[str]
+    """Those that have an agent."""
+
+    @property
+    def data_root(self) -> Path:
+        return self.folder / _DATA
 
     def check_running(self) -> None:
         for name, kept in self.processes.items():
@@ -34,8 +41,10 @@ class Sandbox:
 
 
 @contextmanager
-def running(port: int = 0, data_roots: Sequence[Path] = ()) -> Iterator[Sandbox]:
-    """The `orange-pod` on the mock driver, with an agent on its first host."""
+def running(
+    port: int = 0, data_roots: Sequence[Path] = (), topology: str | Json = TOPOLOGY, agents: int = 1
+) -> Iterator[Sandbox]:
+    """A topology on the mock driver, with agents on its first hosts."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="rackweave-")))
         # The user's own settings may point at a real database or a real server.
@@ -43,25 +52,31 @@ def running(port: int = 0, data_roots: Sequence[Path] = ()) -> Iterator[Sandbox]
             name: value for name, value in os.environ.items() if not name.upper().startswith(PREFIX)
         }
 
-        def start(arguments: list[str], **settings: str) -> Kept:
+        def start(process: str, arguments: list[str], **settings: str) -> Kept:
             env = {PREFIX + name.upper(): value for name, value in settings.items()}
-            log = stack.enter_context((folder / f"{arguments[0]}.log").open("wb"))
+            log = stack.enter_context((folder / f"{process}.log").open("wb"))
             command = [sys.executable, "-m", "rackweave", *arguments]
             kept = Kept(command, {**base, **env, f"{PREFIX}DATA_DIR": str(folder)}, folder, log)
             stack.callback(kept.stop)
             return kept
 
         token = f"rw_{secrets.token_urlsafe(32)}"
-        server = start(["serve", "--port", str(port)], admin_token=token)
+        server = start("serve", ["serve", "--port", str(port)], admin_token=token)
         remote = Remote(_await_url(server, folder), token)
-        config = {"topology": "orange-pod", "reprogram_seconds": 1}
+        config = {"topology": topology, "reprogram_seconds": 1}
         remote.call("POST", "fabrics", body={"name": FABRIC, "driver": "mock", "config": config})
-        issued = remote.call("POST", "tokens", body={"name": HOST, "role": "agent", "host": HOST})
-        roots = [f"--data-root={root.absolute()}" for root in data_roots]
-        own = {"scratch_dirs": str(folder), "cache_dir": str(folder)}
-        agent = start(["agent", *roots], url=remote.url, token=issued["secret"], **own)
-        sandbox = Sandbox(remote, token, {"serve": server, "agent": agent}, folder)
-        while remote.call("GET", "hosts", HOST)["agent"] is None:
+        hosts = [host["name"] for host in remote.call("GET", "hosts", limit=agents)["items"]]
+        sandbox = Sandbox(remote, token, {"serve": server}, folder, hosts)
+        sandbox.data_root.mkdir()
+        roots = [f"--data-root={root.absolute()}" for root in (*data_roots, sandbox.data_root)]
+        own = {"url": remote.url, "scratch_dirs": str(folder), "cache_dir": str(folder)}
+        for number, host in enumerate(hosts, start=1):
+            name = f"agent-{number}"
+            issued = remote.call(
+                "POST", "tokens", body={"name": name, "role": "agent", "host": host}
+            )
+            sandbox.processes[name] = start(name, ["agent", *roots], token=issued["secret"], **own)
+        while any(remote.call("GET", "hosts", host)["agent"] is None for host in hosts):
             sandbox.check_running()
             time.sleep(0.05)
         yield sandbox
@@ -86,4 +101,4 @@ def _check_running(name: str, kept: Kept, folder: Path) -> None:
             .strip()[-2000:]
             .removeprefix("error: ")
         )
-        raise Unsuccessful(f"the sandbox's `rackweave {name}` ended: {said}")
+        raise Unsuccessful(f"the sandbox's `rackweave {name.partition('-')[0]}` ended: {said}")

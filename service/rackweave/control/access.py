@@ -22,7 +22,7 @@ from rackweave.domain.events import SYSTEM
 from rackweave.domain.ids import new_id
 from rackweave.domain.pages import PageRequest
 from rackweave.store import access, tables
-from rackweave.store.transaction import Tx
+from rackweave.store.transaction import Row, Tx
 
 _FIRST_ADMIN = "admin"
 
@@ -40,7 +40,11 @@ def authenticate(tx: Tx, secret: str) -> Principal:
     row = access.token_with_digest(tx, _digest(secret))
     if row is None or row.revoked_at is not None:
         raise Refusal(Code.UNAUTHENTICATED, "the token is unknown or was revoked")
-    return Principal(row.id, row.name, Role(row.role), row.project_id, row.host_id)
+    return holder_of(row)
+
+
+def holder_of(token: Row) -> Principal:
+    return Principal(token.id, token.name, Role(token.role), token.project_id, token.host_id)
 
 
 def require_unrevoked(tx: Tx, who: Principal) -> None:

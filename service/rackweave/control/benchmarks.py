@@ -1,12 +1,12 @@
 """Use cases for benchmarks, on the user's side."""
 
 from collections.abc import Sequence
-from pathlib import PurePosixPath
 from typing import Any
 
 from rackweave.control import events, lookup, views
+from rackweave.control.signals import SWEEPER
 from rackweave.domain.access import READERS, WRITERS, Principal
-from rackweave.domain.benchmarks import Benchmark, BenchmarkPage, BenchmarkSpec, LogLine, LogPage
+from rackweave.domain.benchmarks import Benchmark, BenchmarkSpec, LogLine, LogPage
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.ids import new_id
 from rackweave.domain.jobs import DataSource, Mode, Workload
@@ -72,33 +72,19 @@ def _check_roots(tx: Tx, node: Row, data: DataSource) -> None:
     agent = tx.get(tables.agents, node.host_id)
     if agent is None or agent.data_roots is None or agent.expires_at < tx.now:
         return
-    for field, path in data.paths().items():
-        if field != "directory" and not any(
-            PurePosixPath(path).is_relative_to(root) for root in agent.data_roots
-        ):
-            roots = ", ".join(agent.data_roots) or "it has none; see `rackweave agent --data-root`"
-            message = f"not under a data root of the agent on {node.host_name} ({roots})"
-            raise Refusal.of_field(f"data.{field}", message)
+    require_under_roots(data, node.host_name, agent.data_roots)
+
+
+def require_under_roots(data: DataSource, host: str, data_roots: Sequence[str]) -> None:
+    for field in data.outside(data_roots):
+        roots = ", ".join(data_roots) or "it has none; see `rackweave agent --data-root`"
+        message = f"not under a data root of the agent on {host} ({roots})"
+        raise Refusal.of_field(f"data.{field}", message)
 
 
 def get(tx: Tx, who: Principal, reference: str) -> Benchmark:
     who.require(*READERS)
     return views.benchmark(tx, lookup.benchmark(tx, who, reference))
-
-
-def page(
-    tx: Tx,
-    who: Principal,
-    request: PageRequest,
-    project: str | None,
-    composition: str | None,
-    state: BenchmarkState | None,
-) -> BenchmarkPage:
-    who.require(*READERS)
-    composition_id = composition and lookup.composition(tx, who, composition, "composition").id
-    project_id = lookup.project_id(tx, who, project)
-    rows, cursor = benchmarks.page(tx, request, project_id, composition_id, state)
-    return BenchmarkPage(items=[views.benchmark(tx, row) for row in rows], next_cursor=cursor)
 
 
 def log_page(tx: Tx, who: Principal, request: PageRequest, reference: str, after: int) -> LogPage:
@@ -155,5 +141,6 @@ def finish(
     state = move(row.state, state)
     tx.update(tables.benchmarks, row.id, state=state, reason=reason, ended_at=tx.now, **more)
     events.record(tx, who, f"benchmark.{state}", row, reason or state)
+    tx.announce(SWEEPER)
     for node in benchmarks.nodes_of(tx, row):
         tx.announce(node.host_id)  # The next job may be waiting for this one to end.

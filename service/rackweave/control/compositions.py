@@ -1,7 +1,7 @@
 """Use cases that make, read and release compositions. None calls a driver."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from rackweave.control import (
@@ -65,10 +65,12 @@ def plan(tx: Tx, who: Principal, spec: PlanSpec) -> Plan:
     return Plan(nodes=nodes, reasons=list(choice.placement.reasons), estimate=estimate)
 
 
-def create(tx: Tx, who: Principal, spec: CompositionSpec) -> Composition:
+def create(
+    tx: Tx, who: Principal, spec: CompositionSpec, among: Collection[str] | None = None
+) -> Composition:
     who.require(*WRITERS)
     project = project_with_name_free(tx, who, spec.project, spec.name)
-    choice = planning.choose(tx, spec, lock=True)
+    choice = planning.choose(tx, spec, lock=True, among=among)
     hosts = [node.host for node in choice.placement.nodes]
     composition, _ = insert(tx, who, spec.name, project, choice.shape, choice.fabric, hosts)
     intent.claim(tx, composition.id, choice)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from rackweave.domain.access import DEFAULT_PROJECT, Principal
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.states import CompositionState
-from rackweave.store import access, benchmarks, compositions, inventory
+from rackweave.store import access, benchmarks, compositions, inventory, sweeps
 from rackweave.store.transaction import Row, Tx
 
 
@@ -63,9 +63,15 @@ def composition(
     return _only(rows, "composition", reference, field, within="project")
 
 
-def benchmark(tx: Tx, who: Principal, reference: str) -> Row:
+def benchmark(tx: Tx, who: Principal, reference: str, field: str | None = None) -> Row:
     row = benchmarks.find(tx, reference, who.project_id)
-    return _only([row] if row else [], "benchmark", reference, None)
+    return _only([row] if row else [], "benchmark", reference, field)
+
+
+def sweep(tx: Tx, who: Principal, reference: str, field: str | None = None) -> Row:
+    """A name stands for the latest sweep to have it."""
+    rows = sweeps.latest_named(tx, reference, who.project_id)
+    return _only(rows, "sweep", reference, field, within="project")
 
 
 def _only(

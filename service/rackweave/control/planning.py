@@ -1,6 +1,6 @@
 """Putting a request and the stored inventory before the planner."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -32,7 +32,7 @@ class _Request:
     shape: Shape
     need: Need
     fabric_id: str | None
-    host_id: str | None = None
+    host_ids: Collection[str] | None = None
     allow_power_cycle: bool = False
 
 
@@ -41,16 +41,19 @@ def p2p_for(shape: Shape, fabric: Row, gpus: int) -> bool:
     return gpus >= 2 and shape.p2p is not False and Capabilities(**fabric.capabilities).p2p
 
 
-def choose(tx: Tx, spec: NodesSpec, *, lock: bool) -> Choice:
-    """Place a new composition. With `lock`, the answer holds until the transaction ends."""
-    fabric_id, host_id = lookup.fabric_id(tx, spec.fabric), None
+def choose(tx: Tx, spec: NodesSpec, *, lock: bool, among: Collection[str] | None = None) -> Choice:
+    """Place a new composition, on the host that it names or else `among` those with these ids.
+
+    With `lock`, the answer holds until the transaction ends.
+    """
+    fabric_id = lookup.fabric_id(tx, spec.fabric)
     if spec.host is not None:
         host = lookup.host(tx, spec.host, fabric_id, "host")
-        fabric_id, host_id = host.fabric_id, host.id
+        fabric_id, among = host.fabric_id, {host.id}
     shape = Shape(devices=spec.devices, p2p=spec.p2p, mix_gpu_models=spec.mix_gpu_models)
     request = replace(
         _resolve(tx, shape, spec.node_count, fabric_id),
-        host_id=host_id,
+        host_ids=among,
         allow_power_cycle=spec.allow_power_cycle,
     )
 
@@ -132,7 +135,8 @@ def _best_fabric(tx: Tx, request: _Request) -> Row:
 
 
 def _place(tx: Tx, request: _Request, fabric: Row) -> Placement | NoFit:
-    hosts = [h for h in inventory.hosts_of(tx, fabric.id) if request.host_id in (None, h.id)]
+    among = request.host_ids
+    hosts = [h for h in inventory.hosts_of(tx, fabric.id) if among is None or h.id in among]
     unfit = {host.id: why for host in hosts if (why := _why_unfit(request, fabric, host))}
     pool = Pool([_site(host) for host in hosts if host.id not in unfit], _free_devices(tx, fabric))
     outcome = _lacks_p2p(request, fabric) or placement.place(request.need, pool)

@@ -24,11 +24,7 @@ from rackweave.store.transaction import Row, Tx
 def resize(
     tx: Tx, who: Principal, target: compositions.Target, update: CompositionUpdate
 ) -> Composition:
-    who.require(*WRITERS)
-    composition = compositions.lock(tx, who, target)
-    if not can_move(composition.state, CompositionState.COMPOSING):
-        message = f"composition {composition.name} is {composition.state}, and cannot be changed"
-        raise Refusal(Code.WRONG_STATE, message)
+    composition = _lock_for_change(tx, who, target)
     changes = update.model_dump(exclude_none=True)
     policy = {
         name: changes.pop(name) for name in ("allow_power_cycle", "auto_repair") if name in changes
@@ -42,6 +38,20 @@ def resize(
         composition = stored.get(tx, composition.id)
         _reshape(tx, who, composition, shape, target, "resize", replan=update.devices is not None)
     return views.composition(tx, composition.id)
+
+
+def replace_shape(tx: Tx, who: Principal, target: compositions.Target, shape: Shape) -> None:
+    """A resize that keeps nothing of the old request, and so can return `p2p` to its default."""
+    _reshape(tx, who, _lock_for_change(tx, who, target), shape, target, "resize")
+
+
+def _lock_for_change(tx: Tx, who: Principal, target: compositions.Target) -> Row:
+    who.require(*WRITERS)
+    composition = compositions.lock(tx, who, target)
+    if not can_move(composition.state, CompositionState.COMPOSING):
+        message = f"composition {composition.name} is {composition.state}, and cannot be changed"
+        raise Refusal(Code.WRONG_STATE, message)
+    return composition
 
 
 def repair(tx: Tx, who: Principal, target: compositions.Target) -> Composition:

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from rackweave.control import agents, benchmarks
+from rackweave.control import agents, baselines, benchmarks
 from rackweave.control.host_states import agent_is_online
 from rackweave.control.signals import RECONCILER
 from rackweave.domain.access import Principal
@@ -117,6 +117,7 @@ def _end_part(tx: Tx, who: Principal | None, runner: Row) -> None:
     if row.measurement is not None:
         # Even if a cancel is on its way: the run is over, and its figure is sound.
         benchmarks.finish(tx, who, row, BenchmarkState.SUCCEEDED, None)
+        baselines.judge(tx, row.id)
     elif row.cancelling:
         state = BenchmarkState.FAILED if row.cause else BenchmarkState.CANCELLED
         benchmarks.finish(tx, who, row, state, row.reason)

@@ -11,6 +11,7 @@ from rackweave.control import access
 from rackweave.control.janitor import Janitor
 from rackweave.control.reconciler import Reconciler
 from rackweave.control.signals import Signals
+from rackweave.control.sweeper import Sweeper
 from rackweave.domain.errors import Code, Refusal
 from rackweave.settings import ServerSettings
 from rackweave.store import migrate
@@ -45,6 +46,7 @@ class Service:
             for part in (
                 Reconciler(self.database, self.signals, self.settings),
                 Janitor(self.database, self.agent_patience),
+                Sweeper(self.database, self.signals),
             ):
                 part.start()
                 stack.callback(part.stop)

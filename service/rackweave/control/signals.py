@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 RECONCILER = "reconciler"
-"""The reconciler's topic. Every other topic is the id of the thing that changed."""
+SWEEPER = "sweeper"
+"""The topics of those two. Every other topic is the id of the thing that changed."""
 
 
 class Signals:

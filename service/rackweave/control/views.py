@@ -98,6 +98,7 @@ def benchmark(tx: Tx, row: Row) -> Benchmark:
             **row._asdict(),
             "workload": parameters.pop("workload"),
             "parameters": parameters,
+            "baseline": row.standing,
             "cause": row.cause if row.state == BenchmarkState.FAILED else None,
             "reason": _waiting_for(tx, row) if row.state == BenchmarkState.QUEUED else row.reason,
             "result": {**row.measurement, **row.context} if succeeded else None,
@@ -110,9 +111,9 @@ def _waiting_for(tx: Tx, row: Row) -> str:
         return f"waiting for {row.composition} to be ready; it is {row.composition_state}"
     absent = [n.host_name for n in benchmarks.nodes_of(tx, row) if not agent_is_online(tx, n)]
     if absent:
-        return f"waiting for an agent: run `rackweave agent` on {_some_of(absent)}"
-    return f"waiting for {_some_of(row.hosts)} to take it"
+        return f"waiting for an agent: run `rackweave agent` on {some_of(absent)}"
+    return f"waiting for {some_of(row.hosts)} to take it"
 
 
-def _some_of(hosts: Sequence[str]) -> str:
+def some_of(hosts: Sequence[str]) -> str:
     return ", ".join(hosts[:5]) + (f" and {len(hosts) - 5} more" if hosts[5:] else "")

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from rackweave.domain.baselines import Standing
 from rackweave.domain.compositions import MOST_NODES, Composition
 from rackweave.domain.jobs import Job, Workload
 from rackweave.domain.pages import Page
@@ -63,6 +64,10 @@ class Benchmark(View):
     cause: Cause | None = Field(default=None, description="What kind of failure it was.")
     progress: Progress | None
     result: BenchmarkResult | None
+    is_baseline: bool = False
+    baseline: Standing | None = Field(
+        default=None, description="Against the baseline that its shape had when it ended."
+    )
     created_by: str
     created_at: datetime
     started_at: datetime | None

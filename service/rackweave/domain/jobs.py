@@ -1,5 +1,6 @@
 """The catalogue of workloads, with their typed parameters."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal, Self
@@ -18,6 +19,7 @@ from rackweave.domain.training import Precision, Strategy
 from rackweave.domain.values import Flag, Input, whole
 
 _LARGEST_BATCH = 1_000_000
+MOST_PROCESSES = 64
 
 
 class Workload(StrEnum):
@@ -85,14 +87,22 @@ class DataSource(Input):
     def paths(self) -> dict[str, str]:
         return self.model_dump(exclude_none=True)
 
+    def outside(self, roots: Sequence[str]) -> list[str]:
+        """The fields whose data is to be read, and lies under none of these folders."""
+        return [
+            field
+            for field, path in self.paths().items()
+            if field != "directory" and not any(map(PurePosixPath(path).is_relative_to, roots))
+        ]
+
 
 _OF_PROCESSES = {"processes", "backend"}
 _OF_DATA = {"data", "staging", "drive_as_scratch"}
-_OF_A_GOAL = {"target_loss", "validate_every", "patience"}
+OF_A_GOAL = {"target_loss", "validate_every", "patience"}
 _OF_TRAINING = {
     *("batch_size", "steps", "warmup_steps", "precision", "learning_rate", "seed", "mode"),
     *("learning_rate_warmup", "strategy", "fast", "memory_limit_gib"),
-    *(_OF_PROCESSES | _OF_DATA | _OF_A_GOAL),
+    *(_OF_PROCESSES | _OF_DATA | OF_A_GOAL),
 }
 PARAMETERS = {
     Workload.RESNET50: _OF_TRAINING | {"cold_reads"},
@@ -112,10 +122,10 @@ DATA_FORMS = {
 }
 
 
-class Job(Input):
-    """A workload and its parameters. The host fills in those left out, to suit its hardware."""
+class JobTemplate(Input):
+    """Parameters for jobs, any of which may be left out."""
 
-    workload: Workload
+    workload: Workload | None = None
     preset: Preset | None = Field(
         default=None, description="Default: `full` on a GPU, `small` on a CPU."
     )
@@ -155,18 +165,12 @@ class Job(Input):
         default=None, description="Validations with no gain, after which the run ends. Default: 5."
     )
 
-    processes: Annotated[int, whole(1, 64)] | None = Field(
-        default=None, description="On each node. Default: one for each GPU, or one on a CPU."
-    )
     strategy: Strategy | None = Field(default=None, description="Default: `replicated`.")
     backend: Backend | None = Field(
         default=None, description="Default: `nccl` on GPUs, `gloo` on CPUs."
     )
 
     data: DataSource | None = Field(default=None, description="Default: synthetic data.")
-    staging: Staging | None = Field(
-        default=None, description="`staged` copies the data to the node's scratch space first."
-    )
     drive_as_scratch: Flag | None = Field(
         default=None,
         description="Make the node's largest pooled drive its scratch space. "
@@ -187,6 +191,18 @@ class Job(Input):
         default=None, description="For `storage`: how long to read in each pattern."
     )
 
+
+class Job(JobTemplate):
+    """A workload and its parameters. The host fills in those left out, to suit its hardware."""
+
+    workload: Workload
+    processes: Annotated[int, whole(1, MOST_PROCESSES)] | None = Field(
+        default=None, description="On each node. Default: one for each GPU, or one on a CPU."
+    )
+    staging: Staging | None = Field(
+        default=None, description="`staged` copies the data to the node's scratch space first."
+    )
+
     def parameters(self) -> dict[str, Any]:
         """Those that are set, with the workload, as they are stored and sent to an agent."""
         return self.model_dump(mode="json", include=set(Job.model_fields), exclude_none=True)
@@ -197,7 +213,7 @@ class Job(Input):
         for name in sorted(given - PARAMETERS[self.workload]):
             raise FieldProblem(f"{self.workload} has no such parameter", name)
         if self.mode is not Mode.TIME_TO_LOSS:
-            for name in sorted(given & _OF_A_GOAL):
+            for name in sorted(given & OF_A_GOAL):
                 raise FieldProblem("needs the mode `time_to_loss`", name)
         paths = list(self.data.paths()) if self.data else None
         if paths is not None and paths not in (forms := DATA_FORMS[self.workload]):

@@ -56,7 +56,35 @@ class BenchmarkState(StrEnum):
         return self not in (self.QUEUED, self.RUNNING)
 
 
-_C, _B = CompositionState, BenchmarkState
+class SweepState(StrEnum):
+    RUNNING = "running"
+    RELEASING = "releasing"
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+    @property
+    def settled(self) -> bool:
+        return self not in (self.RUNNING, self.RELEASING)
+
+
+class PointState(StrEnum):
+    PENDING = "pending"
+    COMPOSING = "composing"
+    RUNNING = "running"
+    SUCCEEDED = "succeeded"
+    DOES_NOT_FIT = "does_not_fit"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+    CANCELLED = "cancelled"
+
+    @property
+    def settled(self) -> bool:
+        return self not in (self.PENDING, self.COMPOSING, self.RUNNING)
+
+
+_C, _B, _S, _P = CompositionState, BenchmarkState, SweepState, PointState
+_UNMEASURED = {_P.FAILED, _P.SKIPPED, _P.CANCELLED}
 _MOVES: dict[type[StrEnum], dict[StrEnum, set[StrEnum]]] = {
     CompositionState: {
         _C.QUEUED: {_C.COMPOSING, _C.RELEASING},
@@ -76,9 +104,22 @@ _MOVES: dict[type[StrEnum], dict[StrEnum, set[StrEnum]]] = {
         _B.FAILED: set(),
         _B.CANCELLED: set(),
     },
+    SweepState: {
+        # Only through `releasing`, so that an ended sweep never holds anything.
+        _S.RUNNING: {_S.RELEASING},
+        _S.RELEASING: {_S.SUCCEEDED, _S.FAILED, _S.CANCELLED},
+        **{state: set() for state in _S if state.settled},
+    },
+    PointState: {
+        # Back to `pending` is a second try.
+        _P.PENDING: {_P.PENDING, _P.COMPOSING, _P.RUNNING, *_UNMEASURED},
+        _P.COMPOSING: {_P.PENDING, _P.RUNNING, *_UNMEASURED},
+        _P.RUNNING: {_P.PENDING, _P.SUCCEEDED, _P.DOES_NOT_FIT, _P.FAILED, _P.CANCELLED},
+        **{state: set() for state in _P if state.settled},
+    },
 }
 
-State = TypeVar("State", CompositionState, BenchmarkState)
+State = TypeVar("State", CompositionState, BenchmarkState, SweepState, PointState)
 
 
 def can_move(current: str, to: State) -> bool:

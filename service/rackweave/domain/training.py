@@ -11,6 +11,7 @@ class Precision(StrEnum):
 class Basis(StrEnum):
     MEASURED = "measured"
     ESTIMATED = "estimated"
+    PUBLISHED = "published"
 
 
 class Strategy(StrEnum):

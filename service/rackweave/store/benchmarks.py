@@ -1,6 +1,7 @@
 """Queries on benchmarks and their logs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
@@ -10,12 +11,14 @@ from rackweave.store import finding
 from rackweave.store.finding import Rows, where
 from rackweave.store.tables import (
     agents,
+    baselines,
     benchmarks,
     compositions,
     log_lines,
     nodes,
     projects,
     runners,
+    sweep_points,
 )
 from rackweave.store.transaction import Row, Tx
 
@@ -25,11 +28,24 @@ _BENCHMARKS = sa.select(
     compositions.c.state.label("composition_state"),
     compositions.c.project_id,
     projects.c.name.label("project"),
+    sa.exists().where(baselines.c.benchmark_id == benchmarks.c.id).label("is_baseline"),
 ).select_from(
     benchmarks.join(compositions, compositions.c.id == benchmarks.c.composition_id).join(projects)
 )
 _RUNNING = benchmarks.c.state == BenchmarkState.RUNNING.value
 _QUEUED = benchmarks.c.state == BenchmarkState.QUEUED.value
+# A result holds its curve and its whole composition, so few are in memory at once.
+_AT_A_TIME = 50
+
+
+@dataclass(frozen=True)
+class Filter:
+    project_id: str | None = None
+    composition_id: str | None = None
+    sweep_id: str | None = None
+    state: str | None = None
+    workload: str | None = None
+    behind: bool | None = None
 
 
 def find(tx: Tx, benchmark_id: str, project_id: str | None = None) -> Row | None:
@@ -41,20 +57,26 @@ def get(tx: Tx, benchmark_id: str) -> Row:
     return tx.one(_BENCHMARKS.where(benchmarks.c.id == benchmark_id))
 
 
-def page(
-    tx: Tx,
-    request: PageRequest,
-    project_id: str | None,
-    composition_id: str | None,
-    state: str | None,
-) -> Rows:
+def each(tx: Tx, only: Filter, start: PageRequest) -> Iterator[Row]:
+    """From `start`'s cursor on, in its order, and only as far as the caller goes."""
+    behind = sa.func.coalesce(benchmarks.c.standing["behind"].as_boolean(), False)
     query = where(
         _BENCHMARKS,
-        (compositions.c.project_id, project_id),
-        (benchmarks.c.composition_id, composition_id),
-        (benchmarks.c.state, state),
+        (compositions.c.project_id, only.project_id),
+        (benchmarks.c.composition_id, only.composition_id),
+        (benchmarks.c.state, only.state),
+        (benchmarks.c.job["workload"].as_string(), only.workload),
+        (behind, only.behind),
     )
-    return finding.page(tx, query, benchmarks.c.id, request)
+    if only.sweep_id is not None:
+        own = sa.select(sweep_points.c.benchmark_id).where(sweep_points.c.sweep_id == only.sweep_id)
+        query = query.where(benchmarks.c.id.in_(own))
+
+    def read(request: PageRequest) -> Rows:
+        request = replace(request, cursor=request.cursor or start.cursor, order=start.order)
+        return finding.page(tx, query, benchmarks.c.id, request)
+
+    return finding.each(read, _AT_A_TIME)
 
 
 def unfinished(tx: Tx, composition_id: str) -> Sequence[Row]:

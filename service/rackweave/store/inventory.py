@@ -115,6 +115,11 @@ def hosts_of(tx: Tx, fabric_id: str) -> Sequence[Row]:
     return tx.all(_HOSTS.where(hosts.c.fabric_id == fabric_id).order_by(hosts.c.id))
 
 
+def online_agents(tx: Tx) -> Sequence[Row]:
+    query = sa.select(agents.c.host_id, agents.c.data_roots, hosts.c.name, hosts.c.fabric_id)
+    return tx.all(query.join(hosts).where(agents.c.expires_at > tx.now).order_by(hosts.c.id))
+
+
 def devices_named(tx: Tx, reference: str, fabric_id: str | None = None) -> Sequence[Row]:
     return finding.named(tx, where(_DEVICES, (devices.c.fabric_id, fabric_id)), devices, reference)
 

@@ -292,6 +292,7 @@ benchmarks = Table(
     Column("progress", Json),
     Column("context", Json),  # The composition as it was at the start.
     Column("measurement", Json),
+    Column("standing", Json),  # Against the baseline that its shape had when it ended.
     _required("created_by", Text),
     _required("created_at", Moment),
     Column("started_at", Moment),
@@ -319,6 +320,58 @@ log_lines = Table(
     Column("number", Integer, primary_key=True, autoincrement=False),
     _required("time", Moment),
     _required("text", Text),
+)
+
+baselines = Table(
+    "baselines",
+    metadata,
+    _refers("benchmark_id", "benchmarks", primary_key=True),
+    _refers("project_id", "projects", nullable=False),
+    _required("shape_digest", Text),
+    _required("tolerance", Double),
+    _required("created_by", Text),
+    _required("created_at", Moment),
+    UniqueConstraint("project_id", "shape_digest"),
+)
+
+sweeps = Table(
+    "sweeps",
+    metadata,
+    _id(),
+    _required("name", Text, index=True),
+    _refers("project_id", "projects", nullable=False, index=True),
+    _refers("token_id", "tokens", nullable=False),  # In whose name it acts.
+    Column("suite", Text),
+    Column("description", Text),
+    _required("size", Text),
+    _required("setup", Json),
+    _required("experiments", Json),
+    _required("state", Text, index=True),
+    Column("outcome", Text),  # The state that follows `releasing`.
+    Column("reason", Text),
+    Column("holdup", Text),
+    Column("waiting_since", Moment),  # For an agent.
+    _refers("composition_id", "compositions"),
+    _required("letting_go", Boolean, default=False),  # That composition's release is our own.
+    _required("created_by", Text),
+    _required("created_at", Moment),
+    Column("ended_at", Moment),
+    _index_where("uq_sweeps_live_name", "ended_at IS NULL", "project_id", "name", unique=True),
+)
+
+sweep_points = Table(
+    "sweep_points",
+    metadata,
+    _id(),  # In the order in which they run.
+    _part_of("sweep_id", "sweeps", nullable=False, index=True),
+    _required("number", Integer),
+    _required("experiment", Text),
+    _required("coordinates", Json),
+    _required("parameters", Json),
+    _required("state", Text),
+    Column("reason", Text),
+    _required("retried", Boolean, default=False),
+    _refers("benchmark_id", "benchmarks"),
 )
 
 events = Table(

@@ -43,8 +43,8 @@ class Tx:
     def lock(self, table: sa.Table, key: str) -> Row:
         """Read a row, and hold it until the end.
 
-        The order is fabric, lease, composition, benchmark. On SQLite a writer already holds
-        the whole database.
+        The order is sweep, fabric, lease, composition, benchmark. On SQLite a writer already
+        holds the whole database.
         """
         row = self.first(table.select().where(_key(table) == key).with_for_update(key_share=True))
         if row is None:

@@ -9,20 +9,39 @@ from ...models.benchmark_page import BenchmarkPage
 from ...models.benchmark_state import BenchmarkState
 from ...models.order import Order
 from ...models.problem import Problem
+from ...models.workload import Workload
 from ...types import UNSET, Response, Unset
 
 
 def _get_kwargs(
     *,
-    state: BenchmarkState | None | Unset = UNSET,
-    composition: None | str | Unset = UNSET,
-    project: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
+    state: BenchmarkState | None | Unset = UNSET,
+    composition: None | str | Unset = UNSET,
+    project: None | str | Unset = UNSET,
+    sweep: None | str | Unset = UNSET,
+    workload: None | Unset | Workload = UNSET,
+    behind: bool | None | Unset = UNSET,
 ) -> dict[str, Any]:
 
     params: dict[str, Any] = {}
+
+    params["limit"] = limit
+
+    json_cursor: None | str | Unset
+    if isinstance(cursor, Unset):
+        json_cursor = UNSET
+    else:
+        json_cursor = cursor
+    params["cursor"] = json_cursor
+
+    json_order: str | Unset = UNSET
+    if not isinstance(order, Unset):
+        json_order = order
+
+    params["order"] = json_order
 
     json_state: None | str | Unset
     if isinstance(state, Unset):
@@ -47,20 +66,28 @@ def _get_kwargs(
         json_project = project
     params["project"] = json_project
 
-    params["limit"] = limit
-
-    json_cursor: None | str | Unset
-    if isinstance(cursor, Unset):
-        json_cursor = UNSET
+    json_sweep: None | str | Unset
+    if isinstance(sweep, Unset):
+        json_sweep = UNSET
     else:
-        json_cursor = cursor
-    params["cursor"] = json_cursor
+        json_sweep = sweep
+    params["sweep"] = json_sweep
 
-    json_order: str | Unset = UNSET
-    if not isinstance(order, Unset):
-        json_order = order
+    json_workload: None | str | Unset
+    if isinstance(workload, Unset):
+        json_workload = UNSET
+    elif isinstance(workload, str):
+        json_workload = workload
+    else:
+        json_workload = workload
+    params["workload"] = json_workload
 
-    params["order"] = json_order
+    json_behind: bool | None | Unset
+    if isinstance(behind, Unset):
+        json_behind = UNSET
+    else:
+        json_behind = behind
+    params["behind"] = json_behind
 
     params = {k: v for k, v in params.items() if v is not UNSET and v is not None}
 
@@ -136,24 +163,32 @@ def _build_response(
 def sync_detailed(
     *,
     client: AuthenticatedClient,
-    state: BenchmarkState | None | Unset = UNSET,
-    composition: None | str | Unset = UNSET,
-    project: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
+    state: BenchmarkState | None | Unset = UNSET,
+    composition: None | str | Unset = UNSET,
+    project: None | str | Unset = UNSET,
+    sweep: None | str | Unset = UNSET,
+    workload: None | Unset | Workload = UNSET,
+    behind: bool | None | Unset = UNSET,
 ) -> Response[BenchmarkPage | Problem]:
     """List Benchmarks
 
      List benchmarks. A member sees those of their own project.
 
+    Results are large, so a page ends before its `limit` once it has passed 4 MiB.
+
     Args:
-        state (BenchmarkState | None | Unset): Only in this state.
-        composition (None | str | Unset): Only on this composition, by name or id.
-        project (None | str | Unset): Only in this project, by name or id.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
+        state (BenchmarkState | None | Unset): Only in this state.
+        composition (None | str | Unset): Only on this composition, by name or id.
+        project (None | str | Unset): Only in this project, by name or id.
+        sweep (None | str | Unset): Only this sweep's points, by name or id.
+        workload (None | Unset | Workload): Only of this workload.
+        behind (bool | None | Unset): Only those that fell behind a baseline, or did not.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -164,12 +199,15 @@ def sync_detailed(
     """
 
     kwargs = _get_kwargs(
-        state=state,
-        composition=composition,
-        project=project,
         limit=limit,
         cursor=cursor,
         order=order,
+        state=state,
+        composition=composition,
+        project=project,
+        sweep=sweep,
+        workload=workload,
+        behind=behind,
     )
 
     response = client.get_httpx_client().request(
@@ -182,24 +220,32 @@ def sync_detailed(
 def sync(
     *,
     client: AuthenticatedClient,
-    state: BenchmarkState | None | Unset = UNSET,
-    composition: None | str | Unset = UNSET,
-    project: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
+    state: BenchmarkState | None | Unset = UNSET,
+    composition: None | str | Unset = UNSET,
+    project: None | str | Unset = UNSET,
+    sweep: None | str | Unset = UNSET,
+    workload: None | Unset | Workload = UNSET,
+    behind: bool | None | Unset = UNSET,
 ) -> BenchmarkPage | Problem | None:
     """List Benchmarks
 
      List benchmarks. A member sees those of their own project.
 
+    Results are large, so a page ends before its `limit` once it has passed 4 MiB.
+
     Args:
-        state (BenchmarkState | None | Unset): Only in this state.
-        composition (None | str | Unset): Only on this composition, by name or id.
-        project (None | str | Unset): Only in this project, by name or id.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
+        state (BenchmarkState | None | Unset): Only in this state.
+        composition (None | str | Unset): Only on this composition, by name or id.
+        project (None | str | Unset): Only in this project, by name or id.
+        sweep (None | str | Unset): Only this sweep's points, by name or id.
+        workload (None | Unset | Workload): Only of this workload.
+        behind (bool | None | Unset): Only those that fell behind a baseline, or did not.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -211,36 +257,47 @@ def sync(
 
     return sync_detailed(
         client=client,
-        state=state,
-        composition=composition,
-        project=project,
         limit=limit,
         cursor=cursor,
         order=order,
+        state=state,
+        composition=composition,
+        project=project,
+        sweep=sweep,
+        workload=workload,
+        behind=behind,
     ).parsed
 
 
 async def asyncio_detailed(
     *,
     client: AuthenticatedClient,
-    state: BenchmarkState | None | Unset = UNSET,
-    composition: None | str | Unset = UNSET,
-    project: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
+    state: BenchmarkState | None | Unset = UNSET,
+    composition: None | str | Unset = UNSET,
+    project: None | str | Unset = UNSET,
+    sweep: None | str | Unset = UNSET,
+    workload: None | Unset | Workload = UNSET,
+    behind: bool | None | Unset = UNSET,
 ) -> Response[BenchmarkPage | Problem]:
     """List Benchmarks
 
      List benchmarks. A member sees those of their own project.
 
+    Results are large, so a page ends before its `limit` once it has passed 4 MiB.
+
     Args:
-        state (BenchmarkState | None | Unset): Only in this state.
-        composition (None | str | Unset): Only on this composition, by name or id.
-        project (None | str | Unset): Only in this project, by name or id.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
+        state (BenchmarkState | None | Unset): Only in this state.
+        composition (None | str | Unset): Only on this composition, by name or id.
+        project (None | str | Unset): Only in this project, by name or id.
+        sweep (None | str | Unset): Only this sweep's points, by name or id.
+        workload (None | Unset | Workload): Only of this workload.
+        behind (bool | None | Unset): Only those that fell behind a baseline, or did not.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -251,12 +308,15 @@ async def asyncio_detailed(
     """
 
     kwargs = _get_kwargs(
-        state=state,
-        composition=composition,
-        project=project,
         limit=limit,
         cursor=cursor,
         order=order,
+        state=state,
+        composition=composition,
+        project=project,
+        sweep=sweep,
+        workload=workload,
+        behind=behind,
     )
 
     response = await client.get_async_httpx_client().request(**kwargs)
@@ -267,24 +327,32 @@ async def asyncio_detailed(
 async def asyncio(
     *,
     client: AuthenticatedClient,
-    state: BenchmarkState | None | Unset = UNSET,
-    composition: None | str | Unset = UNSET,
-    project: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
+    state: BenchmarkState | None | Unset = UNSET,
+    composition: None | str | Unset = UNSET,
+    project: None | str | Unset = UNSET,
+    sweep: None | str | Unset = UNSET,
+    workload: None | Unset | Workload = UNSET,
+    behind: bool | None | Unset = UNSET,
 ) -> BenchmarkPage | Problem | None:
     """List Benchmarks
 
      List benchmarks. A member sees those of their own project.
 
+    Results are large, so a page ends before its `limit` once it has passed 4 MiB.
+
     Args:
-        state (BenchmarkState | None | Unset): Only in this state.
-        composition (None | str | Unset): Only on this composition, by name or id.
-        project (None | str | Unset): Only in this project, by name or id.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
+        state (BenchmarkState | None | Unset): Only in this state.
+        composition (None | str | Unset): Only on this composition, by name or id.
+        project (None | str | Unset): Only in this project, by name or id.
+        sweep (None | str | Unset): Only this sweep's points, by name or id.
+        workload (None | Unset | Workload): Only of this workload.
+        behind (bool | None | Unset): Only those that fell behind a baseline, or did not.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -297,11 +365,14 @@ async def asyncio(
     return (
         await asyncio_detailed(
             client=client,
-            state=state,
-            composition=composition,
-            project=project,
             limit=limit,
             cursor=cursor,
             order=order,
+            state=state,
+            composition=composition,
+            project=project,
+            sweep=sweep,
+            workload=workload,
+            behind=behind,
         )
     ).parsed

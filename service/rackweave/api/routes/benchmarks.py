@@ -1,17 +1,34 @@
 from typing import Annotated
 
-from fastapi import Path, Query
+from fastapi import Depends, Path, Query
 
 from rackweave.api import gate
 from rackweave.api.call import Caller, InProject, Paging, Poster, Wait, errors, only
-from rackweave.control import benchmarks
+from rackweave.control import benchmarks, results
 from rackweave.domain.benchmarks import Benchmark, BenchmarkPage, BenchmarkSpec, LogPage
 from rackweave.domain.errors import Code
+from rackweave.domain.jobs import Workload
 from rackweave.domain.states import BenchmarkState
 
 router = gate.router("benchmarks")
 
 BenchmarkId = Annotated[str, Path(description="A benchmark's id.")]
+
+
+async def _selection(
+    state: Annotated[BenchmarkState | None, Query(description="Only in this state.")] = None,
+    composition: Annotated[str | None, only("Only on this composition, by name or id.")] = None,
+    project: InProject = None,
+    sweep: Annotated[str | None, only("Only this sweep's points, by name or id.")] = None,
+    workload: Annotated[Workload | None, Query(description="Only of this workload.")] = None,
+    behind: Annotated[
+        bool | None, Query(description="Only those that fell behind a baseline, or did not.")
+    ] = None,
+) -> results.Selection:
+    return results.Selection(project, composition, sweep, state, workload, behind)
+
+
+Selected = Annotated[results.Selection, Depends(_selection)]
 
 
 @router.post(
@@ -29,15 +46,12 @@ async def run_benchmark(spec: BenchmarkSpec, call: Poster, wait: Wait = 0) -> Be
 
 
 @router.get("/benchmarks", openapi_extra=errors(Code.NOT_FOUND, Code.AMBIGUOUS_NAME))
-async def list_benchmarks(
-    call: Caller,
-    paging: Paging,
-    state: Annotated[BenchmarkState | None, Query(description="Only in this state.")] = None,
-    composition: Annotated[str | None, only("Only on this composition, by name or id.")] = None,
-    project: InProject = None,
-) -> BenchmarkPage:
-    """List benchmarks. A member sees those of their own project."""
-    return await call.read(benchmarks.page, paging, project, composition, state)
+async def list_benchmarks(call: Caller, paging: Paging, only: Selected) -> BenchmarkPage:
+    """List benchmarks. A member sees those of their own project.
+
+    Results are large, so a page ends before its `limit` once it has passed 4 MiB.
+    """
+    return await call.read(results.page, paging, only)
 
 
 @router.get("/benchmarks/{benchmark}")

@@ -1,17 +1,16 @@
-"""An example of every body, by the name of its schema. A test validates each of them."""
+"""Examples of fabrics, their inventory, compositions, and who may make them."""
 
 from typing import Any
 
-_TIME = "2026-03-02T09:30:00Z"
+TIME = "2026-03-02T09:30:00Z"
 _FABRIC_ID = "fab_019cadd1a2b3c4d5e6f701"
 _HOST_ID = "hst_019cadd1a2b3c4d5e6f702"
-_COMPOSITION_ID = "cmp_019cadd1a2b3c4d5e6f703"
-_BENCHMARK_ID = "bmk_019cadd1a2b3c4d5e6f704"
+COMPOSITION_ID = "cmp_019cadd1a2b3c4d5e6f703"
 _TOKEN_ID = "tok_019cadd1a2b3c4d5e6f705"
 
 _IN_POD = {"fabric": "pod", "fabric_id": _FABRIC_ID}
-_IN_BIG = {"composition": "big", "composition_id": _COMPOSITION_ID}
-_MADE = {"created_by": "admin", "created_at": _TIME}
+IN_BIG = {"composition": "big", "composition_id": COMPOSITION_ID}
+MADE = {"created_by": "admin", "created_at": TIME}
 _MOCK = {"name": "pod", "driver": "mock", "config": {"topology": "orange-pod"}}
 _ORANGE_NODE = [{"kind": "gpu", "count": 16}, {"kind": "nvme", "count": 2}]
 
@@ -33,7 +32,7 @@ _DEVICE = {
     "in_service": True,
     "note": None,
     "host": "host-1",
-    **_IN_BIG,
+    **IN_BIG,
     "labels": {"rack": "B4"},
 }
 _FREE = {"state": "free", "host": None, "composition": None, "composition_id": None}
@@ -45,10 +44,9 @@ _TOKEN = {
     "project": "vision",
     "host": None,
     "fabric": None,
-    **_MADE,
+    **MADE,
     "revoked_at": None,
 }
-_PROGRESS = {"step": 4, "total_steps": 60, "loss": 6.91, "rate": None, "unit": "images/s"}
 
 EXAMPLES: dict[str, dict[str, Any]] = {
     "Status": {"status": "ok", "version": "0.1.0"},
@@ -66,9 +64,9 @@ EXAMPLES: dict[str, dict[str, Any]] = {
         },
         "observe_seconds": 0,
         "discovery_pending": False,
-        "observed_at": _TIME,
+        "observed_at": TIME,
         "error": None,
-        "created_at": _TIME,
+        "created_at": TIME,
     },
     "Switch": {
         "id": "swt_019cadd1a2b3c4d5e6f707",
@@ -90,11 +88,11 @@ EXAMPLES: dict[str, dict[str, Any]] = {
         "state": "composed",
         "in_service": True,
         "note": None,
-        **_IN_BIG,
+        **IN_BIG,
         "agent": {
             "online": True,
             "version": "0.1.0",
-            "seen_at": _TIME,
+            "seen_at": TIME,
             "data_roots": ["/data"],
             "checks_devices": True,
         },
@@ -110,7 +108,7 @@ EXAMPLES: dict[str, dict[str, Any]] = {
     "CompositionSpec": {"name": "big", "devices": _ORANGE_NODE},
     "CompositionUpdate": {"devices": [{"kind": "gpu", "count": 8}]},
     "Composition": {
-        "id": _COMPOSITION_ID,
+        "id": COMPOSITION_ID,
         "name": "big",
         "project": "default",
         "state": "ready",
@@ -122,83 +120,10 @@ EXAMPLES: dict[str, dict[str, Any]] = {
         "node_count": 1,
         "p2p": False,
         "nodes": [{**_NODE, "verified": False, "warnings": [], "devices": [_DEVICE]}],
-        **_MADE,
-        "updated_at": _TIME,
+        **MADE,
+        "updated_at": TIME,
         "ended_at": None,
     },
-    "EstimateSpec": {
-        "workload": "resnet50",
-        "batch_size": 256,
-        "precision": "amp",
-        "gpus": 8,
-        "single_gpu_rate": 2000,
-        "gpu_link_gbytes_per_s": 300,
-    },
-    "Estimate": {
-        "basis": "estimated",
-        "rate": 14_400,
-        "unit": "images/s",
-        "bottleneck": "compute",
-        "slowest_link": "GPU link",
-        "scaling_efficiency": 0.9,
-        "step": {
-            "seconds": 0.1425,
-            "compute_seconds": 0.128,
-            "straggler_seconds": 0.014,
-            "exchange_seconds": 0.0005,
-            "input_seconds": 0,
-        },
-        "strategies": [{"strategy": "replicated", "rate": 14_400}],
-        "single_gpu": {"rate": 2000, "origin": "given"},
-        "layout": {
-            "nodes": 1,
-            "gpus_per_node": 8,
-            "gpu_link_gbytes_per_s": 300,
-            "nvlink": True,
-            "p2p": True,
-            "gpus_per_chassis": None,
-            "uplink_gbytes_per_s": None,
-            "gpus_per_socket": 8,
-            "host_link_gbytes_per_s": 64,
-            "network_gbits_per_s": 100,
-            "network_kind": "rdma",
-            "nodes_per_edge_switch": 1,
-            "blocking_factor": 1,
-            "storage_gbytes_per_s": None,
-            "shared_storage_gbytes_per_s": None,
-            "decode_rate": None,
-        },
-        "assumptions": ["so fast a GPU link is NVLink", "storage keeps up"],
-    },
-    "BenchmarkSpec": {"composition": "big", "workload": "resnet50"},
-    "Benchmark": {
-        "id": _BENCHMARK_ID,
-        "project": "default",
-        **_IN_BIG,
-        "hosts": ["host-1"],
-        "workload": "resnet50",
-        "parameters": {"batch_size": 256},
-        "timeout_seconds": 3600,
-        "state": "running",
-        "reason": None,
-        "progress": _PROGRESS,
-        "result": None,
-        **_MADE,
-        "started_at": _TIME,
-        "ended_at": None,
-    },
-    "LogLine": {"number": 1, "time": _TIME, "text": "step 4/60  loss 6.910"},
-    "WorkRequest": {"instance": "5f0c2a9e", "version": "0.1.0", "data_roots": ["/data"]},
-    "Work": {
-        "assignment": {
-            "benchmark_id": _BENCHMARK_ID,
-            "job": {"workload": "resnet50", "batch_size": 256},
-            "timeout_seconds": 3600,
-            "gpus": 16,
-            "simulated": True,
-        }
-    },
-    "Report": {"instance": "5f0c2a9e", "lines": ["step 4/60  loss 6.910"], "progress": _PROGRESS},
     "AdoptionSpec": {"name": "legacy", "host": "host-2"},
     "HostReport": {
         "instance": "5f0c2a9e",
@@ -206,29 +131,21 @@ EXAMPLES: dict[str, dict[str, Any]] = {
         "devices": [{"identity": "nvme:S4YN", "kind": "nvme", "address": "0000:3b:00.0"}],
     },
     "HostOrders": {"task": None},
-    "Receipt": {"stop": False},
     "ProjectSpec": {"name": "vision"},
-    "Project": {"id": "prj_019cadd1a2b3c4d5e6f708", "name": "vision", "created_at": _TIME},
+    "Project": {"id": "prj_019cadd1a2b3c4d5e6f708", "name": "vision", "created_at": TIME},
     "TokenSpec": {"name": "vision-ci", "role": "member", "project": "vision"},
     "Token": _TOKEN,
     "IssuedToken": {**_TOKEN, "secret": "rw_..."},
     "Event": {
         "id": 12,
-        "time": _TIME,
+        "time": TIME,
         "actor": "vision-ci",
         "actor_id": _TOKEN_ID,
         "action": "composition.requested",
         "subject": "big",
-        "subject_id": _COMPOSITION_ID,
+        "subject_id": COMPOSITION_ID,
         "project": "vision",
         "message": "asked for 1 gpu on host-1",
         "data": {"devices": {"host-1": ["gpu0"]}},
     },
 }
-
-
-def example(schema: str) -> dict[str, Any]:
-    if schema.endswith("Page"):
-        item = {"LogPage": "LogLine"}.get(schema, schema.removesuffix("Page"))
-        return {"items": [EXAMPLES[item]], "next_cursor": None}
-    return EXAMPLES[schema]

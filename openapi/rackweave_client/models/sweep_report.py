@@ -1,0 +1,122 @@
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from attrs import define as _attrs_define
+from attrs import field as _attrs_field
+
+if TYPE_CHECKING:
+    from ..models.experiment_heading import ExperimentHeading
+    from ..models.published_figure import PublishedFigure
+    from ..models.reported_point import ReportedPoint
+    from ..models.sweep import Sweep
+
+
+T = TypeVar("T", bound="SweepReport")
+
+
+@_attrs_define
+class SweepReport:
+    """All that a sweep has found so far.
+
+    Attributes:
+        sweep (Sweep): A sweep, and how far it has come. Its report has the points.
+        experiments (list[ExperimentHeading]):
+        points (list[ReportedPoint]):
+        published (list[PublishedFigure]):
+    """
+
+    sweep: Sweep
+    experiments: list[ExperimentHeading]
+    points: list[ReportedPoint]
+    published: list[PublishedFigure]
+    additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
+
+    def to_dict(self) -> dict[str, Any]:
+        sweep = self.sweep.to_dict()
+
+        experiments = []
+        for experiments_item_data in self.experiments:
+            experiments_item = experiments_item_data.to_dict()
+            experiments.append(experiments_item)
+
+        points = []
+        for points_item_data in self.points:
+            points_item = points_item_data.to_dict()
+            points.append(points_item)
+
+        published = []
+        for published_item_data in self.published:
+            published_item = published_item_data.to_dict()
+            published.append(published_item)
+
+        field_dict: dict[str, Any] = {}
+        field_dict.update(self.additional_properties)
+        field_dict.update(
+            {
+                "sweep": sweep,
+                "experiments": experiments,
+                "points": points,
+                "published": published,
+            }
+        )
+
+        return field_dict
+
+    @classmethod
+    def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        from ..models.experiment_heading import ExperimentHeading  # noqa: PLC0415
+        from ..models.published_figure import PublishedFigure  # noqa: PLC0415
+        from ..models.reported_point import ReportedPoint  # noqa: PLC0415
+        from ..models.sweep import Sweep  # noqa: PLC0415
+
+        d = dict(src_dict)
+        sweep = Sweep.from_dict(d.pop("sweep"))
+
+        experiments = []
+        _experiments = d.pop("experiments")
+        for experiments_item_data in _experiments:
+            experiments_item = ExperimentHeading.from_dict(experiments_item_data)
+
+            experiments.append(experiments_item)
+
+        points = []
+        _points = d.pop("points")
+        for points_item_data in _points:
+            points_item = ReportedPoint.from_dict(points_item_data)
+
+            points.append(points_item)
+
+        published = []
+        _published = d.pop("published")
+        for published_item_data in _published:
+            published_item = PublishedFigure.from_dict(published_item_data)
+
+            published.append(published_item)
+
+        sweep_report = cls(
+            sweep=sweep,
+            experiments=experiments,
+            points=points,
+            published=published,
+        )
+
+        sweep_report.additional_properties = d
+        return sweep_report
+
+    @property
+    def additional_keys(self) -> list[str]:
+        return list(self.additional_properties.keys())
+
+    def __getitem__(self, key: str) -> Any:
+        return self.additional_properties[key]
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        self.additional_properties[key] = value
+
+    def __delitem__(self, key: str) -> None:
+        del self.additional_properties[key]
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.additional_properties

@@ -1,0 +1,78 @@
+from collections.abc import AsyncIterator
+from typing import Annotated
+
+from fastapi import Path
+
+from rackweave.api import gate, spreadsheets
+from rackweave.api.call import Caller, InProject, Paging, Poster, errors
+from rackweave.api.routes.benchmarks import Selected
+from rackweave.api.spreadsheets import CsvResponse
+from rackweave.control import baselines, results
+from rackweave.domain.baselines import Baseline, BaselinePage, BaselineSpec
+from rackweave.domain.errors import Code
+from rackweave.domain.pages import PageRequest
+from rackweave.domain.reports import (
+    BenchmarkSummary,
+    BenchmarkSummaryPage,
+    Comparison,
+    ComparisonSpec,
+)
+
+router = gate.router("results")
+
+_OF_FILTERS = (Code.NOT_FOUND, Code.AMBIGUOUS_NAME)
+_ROWS_AT_A_TIME = 200
+
+
+@router.post("/comparisons", openapi_extra=errors(Code.NOT_FOUND))
+async def compare_benchmarks(spec: ComparisonSpec, call: Poster) -> Comparison:
+    """Put runs side by side, with the settings in which they differ. Changes nothing."""
+    return await call.read(results.compare, spec)
+
+
+@router.post("/baselines", status_code=201, openapi_extra=errors(Code.NOT_FOUND, Code.WRONG_STATE))
+async def set_baseline(spec: BaselineSpec, call: Poster) -> Baseline:
+    """Make a run the baseline of its shape, in place of any other. For admins and members.
+
+    Each run of that shape which the project finishes from now on is held against it.
+    """
+    return await call.once(Baseline, baselines.mark, spec)
+
+
+@router.get("/baselines", openapi_extra=errors(Code.NOT_FOUND))
+async def list_baselines(call: Caller, paging: Paging, project: InProject = None) -> BaselinePage:
+    """List baselines. A member sees those of their own project."""
+    return await call.read(baselines.page, paging, project)
+
+
+@router.delete("/baselines/{benchmark}", status_code=204)
+async def remove_baseline(
+    benchmark: Annotated[str, Path(description="The id of the baseline's benchmark.")], call: Caller
+) -> None:
+    """Leave a shape with no baseline. Runs that were held against it keep their standing."""
+    await call.write(baselines.unmark, benchmark)
+
+
+@router.get("/exports/benchmarks", openapi_extra=errors(*_OF_FILTERS))
+async def export_benchmarks(call: Caller, paging: Paging, only: Selected) -> BenchmarkSummaryPage:
+    """List benchmarks in brief: the main figures, without curves, tables and devices."""
+    return await call.read(results.summary_page, paging, only)
+
+
+@router.get(
+    "/exports/benchmarks.csv", response_class=CsvResponse, openapi_extra=errors(*_OF_FILTERS)
+)
+async def export_benchmarks_csv(call: Caller, only: Selected) -> CsvResponse:
+    """The same as CSV, oldest first and all in one reply."""
+
+    async def read(cursor: str | None) -> BenchmarkSummaryPage:
+        return await call.read(results.summary_page, PageRequest(_ROWS_AT_A_TIME, cursor), only)
+
+    async def batches(page: BenchmarkSummaryPage) -> AsyncIterator[list[BenchmarkSummary]]:
+        yield page.items
+        while page.next_cursor is not None:
+            page = await read(page.next_cursor)
+            yield page.items
+
+    # The first page is read before the reply begins, while a refusal can still be one.
+    return spreadsheets.respond(BenchmarkSummary, batches(await read(None)))

@@ -1,0 +1,102 @@
+from collections.abc import AsyncIterator
+from typing import Annotated
+
+from fastapi import Path, Query
+
+from rackweave.api import gate, spreadsheets
+from rackweave.api.call import Caller, InProject, Paging, Poster, Wait, errors
+from rackweave.api.spreadsheets import CsvResponse
+from rackweave.control import sweeps
+from rackweave.domain.errors import Code
+from rackweave.domain.experiments import Suite, SuitePage
+from rackweave.domain.reports import ReportedPoint, SweepReport
+from rackweave.domain.states import SweepState
+from rackweave.domain.sweeps import Sweep, SweepPage, SweepPlan, SweepSpec
+
+router = gate.router("sweeps")
+
+SweepRef = Annotated[str, Path(description="A sweep's id, or a name for the latest to have it.")]
+
+_OF_A_SPEC = (Code.NOT_FOUND, Code.AMBIGUOUS_NAME)
+
+
+@router.post(
+    "/sweeps",
+    status_code=202,
+    openapi_extra=errors(*_OF_A_SPEC, Code.NAME_TAKEN, Code.INSUFFICIENT_CAPACITY, Code.IN_USE),
+)
+async def run_sweep(spec: SweepSpec, call: Poster, wait: Wait = 0) -> Sweep:
+    """Start a sweep. For admins and members.
+
+    The server composes nodes for each point, runs its benchmark, and releases them at the end,
+    all in the name of this token. A sweep none of whose points could run is refused.
+    """
+    return await call.settled(await call.once(Sweep, sweeps.create, spec), sweeps.get, wait)
+
+
+@router.post("/sweep-plans", openapi_extra=errors(*_OF_A_SPEC))
+async def plan_sweep(spec: SweepSpec, call: Poster) -> SweepPlan:
+    """List a sweep's points, and say which would be skipped at present. Changes nothing."""
+    return await call.read(sweeps.plan, spec)
+
+
+@router.get("/sweeps", openapi_extra=errors(Code.NOT_FOUND))
+async def list_sweeps(
+    call: Caller,
+    paging: Paging,
+    state: Annotated[SweepState | None, Query(description="Only in this state.")] = None,
+    project: InProject = None,
+) -> SweepPage:
+    """List sweeps. A member sees those of their own project."""
+    return await call.read(sweeps.page, paging, project, state)
+
+
+@router.get("/sweeps/{sweep}", openapi_extra=errors(Code.AMBIGUOUS_NAME))
+async def get_sweep(sweep: SweepRef, call: Caller, wait: Wait = 0) -> Sweep:
+    """Read a sweep. It has settled when `succeeded`, `failed` or `cancelled`."""
+    return await call.settled(await call.read(sweeps.get, sweep), sweeps.get, wait)
+
+
+@router.get("/sweeps/{sweep}/report", openapi_extra=errors(Code.AMBIGUOUS_NAME))
+async def get_sweep_report(sweep: SweepRef, call: Caller) -> SweepReport:
+    """Read its points so far, with scaling efficiency and the published figures."""
+    return await call.read(sweeps.report, sweep)
+
+
+@router.get(
+    "/sweeps/{sweep}/report.csv",
+    response_class=CsvResponse,
+    openapi_extra=errors(Code.AMBIGUOUS_NAME),
+)
+async def export_sweep_csv(sweep: SweepRef, call: Caller) -> CsvResponse:
+    """The report's points as CSV."""
+    report = await call.read(sweeps.report, sweep)
+
+    async def batches() -> AsyncIterator[list[ReportedPoint]]:
+        yield report.points
+
+    return spreadsheets.respond(ReportedPoint, batches())
+
+
+@router.post(
+    "/sweeps/{sweep}/cancel",
+    status_code=202,
+    openapi_extra=errors(Code.AMBIGUOUS_NAME, Code.WRONG_STATE),
+)
+async def cancel_sweep(sweep: SweepRef, call: Poster, wait: Wait = 0) -> Sweep:
+    """Cancel a sweep. It is `cancelled` once its run has ended and its nodes are released."""
+    return await call.settled(await call.once(Sweep, sweeps.cancel, sweep), sweeps.get, wait)
+
+
+@router.get("/suites")
+async def list_suites(call: Caller, paging: Paging) -> SuitePage:
+    """List the bundled suites."""
+    return await call.read(sweeps.suite_page, paging)
+
+
+@router.get("/suites/{suite}")
+async def get_suite(
+    suite: Annotated[str, Path(description="A suite's name.")], call: Caller
+) -> Suite:
+    """Read a suite. The reply is also a body for `POST /v1/sweeps`, to start your own from."""
+    return await call.read(sweeps.suite, suite)

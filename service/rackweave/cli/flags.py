@@ -1,0 +1,34 @@
+"""The server speaks of its fields. Here the user has flags."""
+
+import re
+
+_AXES = ("nodes", "gpus", "precision", "strategy", "backend", "p2p", "storage")
+_FLAGS = {
+    "job.data.": "data.",
+    "job.drive_as_scratch": "drive_as_scratch",
+    "job.cold_reads": "--cold-reads",
+    "matrix.batch_size": "--batch-size",
+    **{f"matrix.{axis}": f"--{axis}" for axis in _AXES},
+    "mix_gpu_models": "--mix-gpu-models",
+    "allow_power_cycle": "--allow-power-cycle",
+    "force=true": "--force",
+    "node_count": "--nodes",
+    "estimate.single_gpu_rate": "--single-gpu-rate",
+    "single_gpu_rate": "--single-gpu-rate",
+    "set gpu_model": "set --measured-on",
+    "data.images": "--images",
+    "data.shards": "--shards",
+    "data.directory": "--directory",
+    "drive_as_scratch": "--drive-as-scratch",
+    'batch_size "max"': "--batch-size max",
+    "data.source": "--source",
+    "data.target": "--target",
+    "Send your own as an object: the server reads no files": "Give a file with --topology",
+}
+
+
+def in_flags(message: str) -> str:
+    for field, flag in _FLAGS.items():
+        # Not inside a longer path, which is a place in the user's file.
+        message = re.sub(rf"(?<![\w.-]){re.escape(field)}", flag, message)
+    return message

@@ -1,0 +1,280 @@
+"""sweep run, follow, report, export, list, cancel and suites."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rackweave import documents
+from rackweave.cli import exporting, output, waiting
+from rackweave.cli.benchmarks import batch_size_of
+from rackweave.cli.exits import Unsuccessful
+from rackweave.cli.exporting import InFormat, ToFile
+from rackweave.cli.flags import in_flags
+from rackweave.cli.options import (
+    AsJson,
+    InFabric,
+    InProject,
+    Patience,
+    Waiting,
+    connect,
+    given,
+    group,
+    in_panel,
+    with_settings,
+)
+from rackweave.cli.shapes import Counts, GpuModel, MinNvmeCapacity, Nics, Nvme
+from rackweave.cli.sweep_output import (
+    points_done,
+    points_ended,
+    print_plan,
+    print_report,
+    print_sweep,
+)
+from rackweave.domain.jobs import Workload
+from rackweave.domain.states import SweepState
+from rackweave.domain.sweeps import SweepSize, SweepSpec
+from rackweave.remote import Json, Remote
+
+app = group("Run a matrix of benchmarks, or a bundled suite, composing nodes for each point.")
+
+Existing = Annotated[
+    str, typer.Argument(metavar="NAME", help="A sweep's id, or a name for the latest to have it.")
+]
+
+_SETTLED = {state.value for state in SweepState if state.settled}
+_SWITCHES = {"on": True, "off": False, "true": True, "false": False, "yes": True, "no": False}
+
+_what, _axis, _job, _data = map(
+    in_panel, ("What to run", "Matrix: values with commas between", "Each job", "Data")
+)
+
+
+def _axis_of(texts: list[str] | None, read: Callable[[str], object] = str) -> list[object] | None:
+    """A value that cannot be read is for the server to refuse, in its own words."""
+    values = [value.strip().lower() for text in texts or () for value in text.split(",")]
+    return [read(value) for value in values] or None
+
+
+@app.command(
+    epilog="Examples: rackweave sweep run resnet50 --gpus 1,2,4,8 --batch-size 256,max\n\n"
+    "rackweave sweep run --suite shared-nvme --images /mnt/shared/imagenet"
+)
+def run(
+    workloads: Annotated[
+        list[Workload] | None, typer.Argument(metavar="[WORKLOAD]...", show_default=False)
+    ] = None,
+    suite: Annotated[str | None, _what("A bundled suite; see `sweep suites`.")] = None,
+    file: Annotated[Path | None, _what("Your own, in YAML or JSON.", "--file", "-f")] = None,
+    only: Annotated[list[str] | None, _what("This experiment. Repeatable.", metavar="NAME")] = None,
+    size: Annotated[SweepSize | None, _what("Default: small on a simulated fabric.")] = None,
+    name: Annotated[str | None, _what("For the sweep. Default: the suite's.")] = None,
+    gpus: Annotated[list[str] | None, _axis("On each node.", metavar="N,...")] = None,
+    max_gpus: Annotated[int | None, _axis("Use this many where it asks for more.")] = None,
+    nodes: Annotated[list[str] | None, _axis("Default: 1.", metavar="N,...")] = None,
+    batch_size: Annotated[list[str] | None, _axis("Per GPU.", metavar="N|max,...")] = None,
+    precision: Annotated[list[str] | None, _axis("amp, fp32.")] = None,
+    strategy: Annotated[
+        list[str] | None, _axis("replicated, parameter_server_cpu, parameter_server_gpu.")
+    ] = None,
+    backend: Annotated[list[str] | None, _axis("nccl, gloo.")] = None,
+    p2p: Annotated[list[str] | None, _axis("on, off.", "--p2p")] = None,
+    storage: Annotated[list[str] | None, _axis("synthetic, in_place, staged.")] = None,
+    steps: Annotated[int | None, _job("Timed steps; to a loss, the most.")] = None,
+    settings: Annotated[
+        list[str] | None,
+        _job("Any other parameter, such as fast=false. Repeatable.", "--set", metavar="KEY=VALUE"),
+    ] = None,
+    timeout: Annotated[
+        int | None, _job("Default: an hour, or a day to a loss.", metavar="SECONDS")
+    ] = None,
+    images: Annotated[str | None, _data("On the hosts: a folder per class.")] = None,
+    shards: Annotated[str | None, _data("On the hosts: a folder of tar files.")] = None,
+    source: Annotated[str | None, _data("On the hosts: a sentence a line.")] = None,
+    target: Annotated[str | None, _data("On the hosts: its translation.")] = None,
+    directory: Annotated[str | None, _data("Where `storage` makes its scratch file.")] = None,
+    drive_as_scratch: Annotated[
+        bool, _data("Compose a pooled drive, and format it if blank.", "--drive-as-scratch")
+    ] = False,
+    cold_reads: Annotated[
+        bool, _data("Keep images out of the page cache.", "--cold-reads")
+    ] = False,
+    gpu_model: GpuModel = None,
+    nvme: Nvme = None,
+    min_nvme_capacity: MinNvmeCapacity = None,
+    nics: Nics = None,
+    host: Annotated[list[str] | None, typer.Option(help="Only these hosts. Repeatable.")] = None,
+    fabric: InFabric = None,
+    project: Annotated[str | None, typer.Option(help="For this project (admins).")] = None,
+    allow_power_cycle: Annotated[
+        bool, typer.Option("--allow-power-cycle", help="Switch off a host that cannot hot-plug.")
+    ] = False,
+    agent_wait: Annotated[
+        int | None, typer.Option(metavar="SECONDS", help="For a missing agent. Default: 120.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="List the points only.")] = False,
+    wait: Waiting = True,
+    patience: Patience = None,
+    as_json: AsJson = False,
+) -> None:
+    """Start a sweep, and follow it to its report. Options override a suite's or a file's."""
+    if not (workloads or suite or file):
+        raise typer.BadParameter("name a workload, a --suite or a --file")
+    body = (
+        documents.load(file, SweepSpec).model_dump(mode="json", exclude_none=True) if file else {}
+    )
+    others = Counts(nvme=nvme, nics=nics, min_nvme_capacity=min_nvme_capacity)
+    body |= given(
+        suite=suite,
+        only=only or None,
+        size=size,
+        name=name,
+        max_gpus=max_gpus,
+        timeout_seconds=timeout,
+        gpu_model=gpu_model,
+        devices=None if others == Counts() else others.for_new([]),
+        hosts=host or None,
+        fabric=fabric,
+        project=project,
+        allow_power_cycle=allow_power_cycle or None,
+        agent_wait_seconds=agent_wait,
+    )
+    body["matrix"] = body.get("matrix", {}) | given(
+        workload=workloads or None,
+        nodes=_axis_of(nodes, batch_size_of),
+        gpus=_axis_of(gpus, batch_size_of),
+        batch_size=_axis_of(batch_size, batch_size_of),
+        precision=_axis_of(precision),
+        strategy=_axis_of(strategy),
+        backend=_axis_of(backend),
+        p2p=_axis_of(p2p, lambda text: _SWITCHES.get(text, text)),
+        storage=_axis_of(storage),
+    )
+    job = body.get("job", {})
+    data = given(images=images, shards=shards, source=source, target=target, directory=directory)
+    flags = given(
+        steps=steps,
+        data=job.get("data", {}) | data if data else None,
+        drive_as_scratch=drive_as_scratch or None,
+        cold_reads=cold_reads or None,
+    )
+    body["job"] = job | with_settings(flags, settings)
+
+    remote = connect()
+    if dry_run:
+        print_plan(remote.call("POST", "sweep-plans", body=body), as_json)
+        return
+    sweep = remote.call("POST", "sweeps", body=body)
+    if not wait:
+        print_sweep(sweep, as_json)
+        return
+    output.note(f"started {sweep['name']}. Ctrl-C leaves it running; `sweep cancel` ends it")
+    _follow_to_report(remote, sweep, patience, as_json)
+
+
+@app.command()
+def follow(sweep: Existing, patience: Patience = None, as_json: AsJson = False) -> None:
+    """Follow a sweep to its report."""
+    remote = connect()
+    _follow_to_report(remote, remote.call("GET", "sweeps", sweep), patience, as_json)
+
+
+@app.command()
+def report(sweep: Existing, as_json: AsJson = False) -> None:
+    """Show what a sweep has found so far, beside the published figures."""
+    print_report(connect().call("GET", "sweeps", sweep, "report"), as_json)
+
+
+@app.command(epilog="Example: rackweave sweep export orange-pod -o orange-pod.csv")
+def export(sweep: Existing, chosen: InFormat = None, file: ToFile = None) -> None:
+    """Write a sweep's points as CSV, or its whole report as JSON."""
+    if exporting.is_json(chosen, file):
+        whole = connect().call("GET", "sweeps", sweep, "report")
+        exporting.write(iter([json.dumps(whole, indent=2), "\n"]), file)
+    else:
+        exporting.write(connect().text("sweeps", sweep, "report.csv"), file)
+
+
+@app.command("list")
+def list_sweeps(
+    state: Annotated[SweepState | None, typer.Option(help="Only in this state.")] = None,
+    project: InProject = None,
+    as_json: AsJson = False,
+) -> None:
+    """List sweeps."""
+    columns: output.Columns = {
+        "name": "name",
+        "project": "project",
+        "created": output.moment("created_at"),
+        "state": "state",
+        "ended": points_done,
+        "id": "id",
+        "reason": "reason",
+    }
+    items = connect().items("sweeps", state=state, project=project)
+    output.table(items, columns, as_json, "no sweeps; start one with `rackweave sweep run`")
+
+
+@app.command()
+def cancel(
+    sweep: Existing, wait: Waiting = True, patience: Patience = None, as_json: AsJson = False
+) -> None:
+    """Cancel a sweep, and release its nodes. What it has measured is kept."""
+    remote = connect()
+    stopping = remote.call("POST", "sweeps", sweep, "cancel")
+    print_sweep(_follow(remote, stopping, patience, lambda: None) if wait else stopping, as_json)
+
+
+@app.command()
+def suites(
+    suite: Annotated[
+        str | None, typer.Argument(metavar="[NAME]", help="Show this one's experiments.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the bundled suites. One of them, with --json, is a file for `sweep run -f`."""
+    columns: output.Columns = {"name": "name", "about": "description"}
+    if suite is None:
+        output.table(connect().items("suites"), columns, as_json, "no suites")
+    elif as_json:
+        output.print_json(connect().call("GET", "suites", suite))
+    else:
+        output.table(connect().call("GET", "suites", suite)["experiments"], columns, False, "")
+
+
+def _follow_to_report(remote: Remote, sweep: Json, patience: float | None, as_json: bool) -> None:
+    seen = None
+
+    def tell_news() -> None:
+        nonlocal seen
+        for event in remote.items("events", subject=sweep["id"], cursor=seen):
+            if event["action"].startswith(("sweep.requested", "sweep.point_")):
+                output.note(in_flags(event["message"]))
+            seen = event["id"]
+
+    ended = _follow(remote, sweep, patience, tell_news)
+    print_report(remote.call("GET", "sweeps", sweep["id"], "report"), as_json)
+    if ended["state"] != SweepState.SUCCEEDED:
+        raise Unsuccessful(f"sweep {ended['state']}: {ended['reason']}")
+
+
+def _follow(remote: Remote, sweep: Json, patience: float | None, then: Callable[[], None]) -> Json:
+    def refresh() -> Json:
+        latest = remote.call("GET", "sweeps", sweep["id"], wait=waiting.ROUND_SECONDS)
+        then()
+        return latest
+
+    then()
+    return waiting.follow(sweep, refresh, lambda s: s["state"] in _SETTLED, _status, patience)
+
+
+def _status(sweep: Json) -> waiting.Status:
+    """The bar is of the whole sweep, and moves with the steps of the point that is running."""
+    text, done = sweep["reason"] or sweep["state"], 100 * points_ended(sweep)
+    if progress := sweep["progress"]:
+        text += f", {progress['phase']}"
+        if progress["total_steps"]:
+            done += 100 * progress["step"] // progress["total_steps"]
+    return text, done, 100 * sweep["point_count"]

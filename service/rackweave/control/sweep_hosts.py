@@ -1,0 +1,91 @@
+"""Finding a sweep's points their hosts: those with room, an agent, and a way to the data."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from rackweave.control import benchmarks, compositions, lookup, planning
+from rackweave.domain.access import Principal
+from rackweave.domain.compositions import Composition, CompositionSpec
+from rackweave.domain.errors import Refusal
+from rackweave.domain.inventory import Capabilities
+from rackweave.domain.jobs import DataSource
+from rackweave.domain.sweeps import Point, Setup
+from rackweave.store import finding, inventory
+from rackweave.store.transaction import Row, Tx
+
+
+def resolve(tx: Tx, setup: Setup) -> Setup:
+    """With ids for names, since another fabric may come to use a host's name."""
+    fabric_id = lookup.fabric_id(tx, setup.fabric)
+    hosts = [
+        lookup.host(tx, reference, fabric_id, f"hosts[{index}]")
+        for index, reference in enumerate(setup.hosts or ())
+    ]
+    if len(fabric_ids := {host.fabric_id for host in hosts}) == 1:
+        (fabric_id,) = fabric_ids
+    return setup.model_copy(update={"fabric": fabric_id, "hosts": [h.id for h in hosts] or None})
+
+
+def all_are_simulated(tx: Tx, setup: Setup) -> bool:
+    fabrics = finding.each(lambda request: inventory.fabric_page(tx, request), at_a_time=100)
+    return all(
+        Capabilities(**f.capabilities).simulated for f in fabrics if setup.fabric in (None, f.id)
+    )
+
+
+def require_data_in_reach(tx: Tx, setup: Setup, points: Iterable[Point]) -> None:
+    """Refuse data that none of the agents could read. With none online, it is too soon to say."""
+    agents = _agents(tx, setup)
+    for data in _data_of(points):
+        if agents and all(data.outside(agent.data_roots) for agent in agents):
+            benchmarks.require_under_roots(data, agents[0].name, agents[0].data_roots)
+
+
+def lack_of_room(tx: Tx, setup: Setup, point: Point) -> Refusal | None:
+    """Why the point could not be composed now, even if every host had an agent."""
+    try:
+        planning.choose(tx, _spec(setup, point, "plan", None), lock=False, among=setup.hosts)
+    except Refusal as refusal:
+        return refusal
+    return None
+
+
+def compose(
+    tx: Tx, who: Principal, sweep: Row, setup: Setup, points: Sequence[Point]
+) -> Composition | None:
+    """Nodes for the first of the points, or None if the hosts with agents have no room for it."""
+    spec = _spec(setup, points[0], f"sweep-{sweep.id[-8:]}", sweep.project_id)
+    agents, data = _agents(tx, setup), _data_of(points)
+    # The points to come will stay on these hosts if they can.
+    readers = [agent for agent in agents if not any(d.outside(agent.data_roots) for d in data)]
+    for hosts in dict.fromkeys(frozenset(a.host_id for a in some) for some in (readers, agents)):
+        if len(hosts) >= spec.node_count:
+            with suppress(Refusal):  # It is refused before anything is written.
+                return compositions.create(tx, who, spec, among=hosts)
+    return None
+
+
+def _spec(setup: Setup, point: Point, name: str, project_id: str | None) -> CompositionSpec:
+    return CompositionSpec(
+        **dict(setup.shape_for(point)),
+        name=name,
+        node_count=point.nodes,
+        fabric=setup.fabric,
+        allow_power_cycle=setup.allow_power_cycle,
+        project=project_id,
+    )
+
+
+def _agents(tx: Tx, setup: Setup) -> list[Row]:
+    return [
+        agent
+        for agent in inventory.online_agents(tx)
+        # One that has not told its data roots has not yet asked for work.
+        if agent.data_roots is not None
+        and setup.fabric in (None, agent.fabric_id)
+        and (setup.hosts is None or agent.host_id in setup.hosts)
+    ]
+
+
+def _data_of(points: Iterable[Point]) -> list[DataSource]:
+    return list(dict.fromkeys(DataSource(**point.parameters.get("data", {})) for point in points))

@@ -1,0 +1,89 @@
+"""A sweep's rows as a caller sees them, and its report."""
+
+from collections.abc import Mapping, Sequence
+
+from rackweave.control import views
+from rackweave.domain.experiments import Experiment
+from rackweave.domain.pages import PageRequest
+from rackweave.domain.reports import ExperimentHeading, ReportedPoint, SweepReport
+from rackweave.domain.states import BenchmarkState, CompositionState, PointState, SweepState
+from rackweave.domain.sweeps import Point, Sweep
+from rackweave.experiments import report as findings
+from rackweave.store import benchmarks
+from rackweave.store import sweeps as stored
+from rackweave.store.transaction import Row, Tx
+
+
+def point(row: Row) -> Point:
+    return Point.model_validate({**row._asdict(), **row.coordinates})
+
+
+def title(point: Point) -> str:
+    return f"point {point.number} ({point})"
+
+
+def sweep(tx: Tx, sweep_id: str) -> Sweep:
+    return sweeps(tx, [stored.get(tx, sweep_id)])[0]
+
+
+def sweeps(tx: Tx, rows: Sequence[Row]) -> list[Sweep]:
+    counts = stored.point_counts(tx, *(row.id for row in rows))
+    return [_sweep(tx, row, counts[row.id]) for row in rows]
+
+
+def _sweep(tx: Tx, row: Row, counts: Mapping[str, int]) -> Sweep:
+    words, run = [row.reason], None
+    if not SweepState(row.state).settled:
+        for current in stored.open_points(tx, row.id, limit=1):
+            words.append(title(point(current)))
+            run = benchmarks.get(tx, current.benchmark_id) if current.benchmark_id else None
+        words.append(_activity(tx, row, run))
+    return Sweep.model_validate(
+        {
+            **row._asdict(),
+            "reason": ": ".join(filter(None, words)) or None,
+            "point_count": sum(counts.values()),
+            "points_by_state": counts,
+            "benchmark_id": run and run.id,
+            "progress": run and run.progress,
+        }
+    )
+
+
+def _activity(tx: Tx, row: Row, run: Row | None) -> str | None:
+    if row.composition_id is not None:
+        composition = views.composition(tx, row.composition_id)
+        if composition.state is not CompositionState.READY:
+            return ", ".join(filter(None, (composition.state, composition.reason, row.holdup)))
+    return row.holdup or (run.state if run else None)
+
+
+def report(tx: Tx, row: Row) -> SweepReport:
+    points = {p.number: ReportedPoint(**dict(p)) for p in map(point, stored.points(tx, row.id))}
+    numbers = {p.benchmark_id: n for n, p in points.items() if p.state is PointState.SUCCEEDED}
+    measured = []
+    only = benchmarks.Filter(sweep_id=row.id, state=BenchmarkState.SUCCEEDED)
+    for found in benchmarks.each(tx, only, PageRequest()):
+        if number := numbers.get(found.id):
+            run = views.benchmark(tx, found)
+            measured.append(one := findings.Measured.of(points[number], run))
+            more = {"result": one.figures, "baseline": run.baseline}
+            points[number] = points[number].model_copy(update=more)
+    measured.sort(key=lambda one: one.point.number)
+
+    experiments = [Experiment.model_validate(experiment) for experiment in row.experiments]
+    published = []
+    for experiment in experiments:
+        own = [one for one in measured if one.point.experiment == experiment.name]
+        for number, more in findings.relations(own).items():
+            points[number] = points[number].model_copy(update=more)
+        listed = [p for p in points.values() if p.experiment == experiment.name]
+        published += [
+            findings.beside(f, experiment.name, listed, own) for f in experiment.published
+        ]
+    return SweepReport(
+        sweep=sweep(tx, row.id),
+        experiments=[ExperimentHeading.model_validate(experiment) for experiment in experiments],
+        points=list(points.values()),
+        published=published,
+    )

@@ -1,0 +1,158 @@
+"""Runs in brief and side by side: for exports, comparisons and the reports of sweeps."""
+
+from datetime import datetime
+from typing import Any
+
+from pydantic import Field
+
+from rackweave.domain.baselines import Standing
+from rackweave.domain.benchmarks import Cause
+from rackweave.domain.experiments import Metric
+from rackweave.domain.jobs import Workload
+from rackweave.domain.pages import Page
+from rackweave.domain.states import BenchmarkState
+from rackweave.domain.sweeps import Point, Sweep
+from rackweave.domain.training import Basis, Bottleneck
+from rackweave.domain.values import Input, Reference, View
+
+_MOST_COMPARED = 50
+
+
+class Figures(View):
+    """A result in one row, with the settings that were in force. Null does not apply."""
+
+    basis: Basis
+    rate: float
+    unit: str
+    ran_on: str = Field(description="The real hardware, in words.")
+    simulated_fabric: bool
+    preset: str | None = None
+    nodes: int | None = None
+    processes: int | None = Field(default=None, description="On each node.")
+    batch_size: int | None = None
+    precision: str | None = None
+    strategy: str | None = None
+    backend: str | None = None
+    p2p: bool | None = None
+    data: str | None = Field(default=None, description="Its kind, such as `synthetic`.")
+    staging: str | None = None
+    read_from: str | None = None
+    seconds: float = Field(description="How long the timed steps took.")
+    staging_seconds: float | None = None
+    seconds_to_loss: float | None = Field(default=None, description="Null if it was not reached.")
+    validation_loss: float | None = None
+    last_loss: float | None = None
+    data_wait_share: float | None = None
+    communication_share: float | None = None
+    peak_memory_gib: float | None = None
+    cpu_cores_used: float | None = None
+    random_reads_per_s: float | None = Field(default=None, description="With the most at once.")
+    read_p50_us: float | None = Field(default=None, description="Random, with the fewest at once.")
+    read_p99_us: float | None = None
+    bottleneck: Bottleneck | None = None
+
+
+class BenchmarkSummary(View):
+    """A benchmark without its curves, tables and devices."""
+
+    id: str
+    project: str
+    composition: str
+    hosts: list[str]
+    workload: Workload
+    state: BenchmarkState
+    reason: str | None
+    cause: Cause | None
+    result: Figures | None
+    is_baseline: bool
+    baseline: Standing | None
+    created_by: str
+    created_at: datetime
+    ended_at: datetime | None
+
+
+class BenchmarkSummaryPage(Page[BenchmarkSummary]):
+    """A page of benchmarks in brief."""
+
+
+class ComparisonSpec(Input):
+    """Runs to put side by side."""
+
+    benchmarks: list[Reference] = Field(
+        min_length=2, max_length=_MOST_COMPARED, description="Ratios are to the first."
+    )
+
+
+class ComparedRun(BenchmarkSummary):
+    """A run beside the first. Ratios are of speeds, so above 1 is better."""
+
+    rate_ratio: float | None = Field(description="Null unless both have a rate of one unit.")
+    time_to_loss_ratio: float | None = Field(
+        description="Null unless both reached the same goal with the same workload."
+    )
+
+
+class Difference(View):
+    """A setting in which runs differ."""
+
+    setting: str
+    values: list[Any] = Field(description="One for each run; null where it has none.")
+
+
+class Comparison(View):
+    """Runs side by side."""
+
+    runs: list[ComparedRun]
+    differences: list[Difference] = Field(description="Among those that have a result.")
+
+
+class ReportedPoint(Point):
+    """A point with what it measured, and how that compares within its experiment."""
+
+    result: Figures | None = None
+    scaling_efficiency: float | None = Field(
+        default=None, description="Its rate for each process, over that of point `scaled_from`."
+    )
+    scaled_from: int | None = Field(
+        default=None, description="The point with fewest processes that ran like it otherwise."
+    )
+    relative_rate: float | None = Field(
+        default=None, description="Its rate over that of point `relative_to`."
+    )
+    relative_to: int | None = Field(
+        default=None, description="The first point with the same workload, GPUs, nodes and batch."
+    )
+    baseline: Standing | None = None
+
+
+class PublishedFigure(View):
+    """What someone else reported, beside the point that is most like it."""
+
+    basis: Basis = Field(description="Always `published`.")
+    experiment: str
+    what: str
+    metric: Metric
+    value: float | None = Field(description="Null for a finding with no figure.")
+    unit: str | None
+    hardware: str
+    source: str
+    point: int | None = Field(description="That point's number.")
+    measured: float | None = Field(description="Its figure, in the same unit.")
+    ratio: float | None = Field(description="`measured` over `value`, if they are comparable.")
+    no_ratio_because: str | None
+
+
+class ExperimentHeading(View):
+    """An experiment, as a report introduces it."""
+
+    name: str
+    description: str | None
+
+
+class SweepReport(View):
+    """All that a sweep has found so far."""
+
+    sweep: Sweep
+    experiments: list[ExperimentHeading]
+    points: list[ReportedPoint]
+    published: list[PublishedFigure]

@@ -1,0 +1,1 @@
+"""From a matrix to points, and from results to findings. No database, clock or driver."""

@@ -1,0 +1,43 @@
+"""Any runs side by side, with what sets them apart."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from rackweave.domain.benchmarks import Benchmark
+from rackweave.domain.experiments import Metric
+from rackweave.domain.reports import ComparedRun, Comparison, Difference
+from rackweave.experiments import figures, shapes
+
+
+def compare(runs: Sequence[Benchmark]) -> Comparison:
+    facts = [_facts(run) if run.result else None for run in runs]
+    known = [found for found in facts if found is not None]
+    differences = [
+        Difference(setting=name, values=[found and found.get(name) for found in facts])
+        for name in dict.fromkeys(name for found in known for name in found)
+        if any(found.get(name) != known[0].get(name) for found in known)
+    ]
+    return Comparison(runs=[_beside(run, runs[0]) for run in runs], differences=differences)
+
+
+def _facts(run: Benchmark) -> dict[str, Any]:
+    """Its shape, and then all else that could explain a difference."""
+    result = shapes.result_of(run)
+    # Another workload differs in every detail of its model, which says nothing more.
+    rest = ("batch_size", "steps", "warmup_steps", "learning_rate", "seed", "compute_type")
+    return {
+        **shapes.of(run),
+        **{name: result.settings.get(name) for name in rest},
+        "hosts": ", ".join(run.hosts),
+        "read_from": result.dataset.get("read_from"),
+        **{f"{name}_version": version for name, version in result.hardware.software.items()},
+    }
+
+
+def _beside(run: Benchmark, first: Benchmark) -> ComparedRun:
+    rate = time = None
+    if run.result and first.result:
+        rate = figures.speed_ratio(Metric.RATE, run.result, first.result)
+        if run.workload is first.workload:
+            time = figures.speed_ratio(Metric.TIME_TO_LOSS, run.result, first.result)
+    return ComparedRun(**dict(figures.summary(run)), rate_ratio=rate, time_to_loss_ratio=time)

@@ -1,0 +1,161 @@
+"""Turning a sweep's matrices into its points, in the order in which they are to run."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from rackweave.domain.errors import Refusal, field_path
+from rackweave.domain.experiments import Experiment, Matrix, Storage, takes
+from rackweave.domain.jobs import DATA_FORMS, OF_A_GOAL, Job, Mode, Preset, Staging, Workload
+from rackweave.domain.states import PointState
+from rackweave.domain.sweeps import MOST_POINTS, MOST_SHAPES, Point, SweepSize, SweepSpec
+from rackweave.experiments import suites
+
+Values = dict[str, Any]
+
+_AXES = list(Matrix.model_fields)
+_SCRATCH_FILE = ["directory"]
+_NEEDS = {
+    "p2p": "two GPUs on a node",
+    "cold_reads": "images to read",
+    "drive_as_scratch": "the storage `staged`",
+    **dict.fromkeys(OF_A_GOAL, "the mode `time_to_loss`"),
+    **dict.fromkeys(
+        ["source", "target"], "the other text as well, and a transformer that reads them"
+    ),
+}
+
+
+def experiments_of(spec: SweepSpec) -> list[Experiment]:
+    if spec.suite is not None:
+        listed = suites.named(spec.suite).experiments
+    elif spec.experiments is not None:
+        listed = spec.experiments
+    else:
+        workloads = spec.choices()["workload"]
+        listed = [Experiment(name="-".join(workloads), matrix=Matrix(workload=workloads))]
+    names = [experiment.name for experiment in listed]
+    for index, name in enumerate(spec.only or ()):
+        if name not in names:
+            message = f"there is no experiment '{name}'; there are {', '.join(names)}"
+            raise Refusal.of_field(f"only[{index}]", message)
+    return [experiment for experiment in listed if experiment.name in (spec.only or names)]
+
+
+def expand(spec: SweepSpec, experiments: Sequence[Experiment], size: SweepSize) -> list[Point]:
+    grids = {experiment.name: _choices(spec, experiment, size) for experiment in experiments}
+    count = sum(math.prod(map(len, choices.values())) for choices in grids.values())
+    if count > MOST_POINTS:
+        message = f"{count:,} combinations, and a sweep may have {MOST_POINTS}"
+        raise Refusal.of_field("matrix", message)
+    points: list[Point] = []
+    for name, choices in grids.items():
+        for values in _combinations(choices):
+            points.append(_point(len(points) + 1, name, values))
+    _check_overrides_apply(spec, points)
+    if (shapes := len({point.wiring for point in points})) > MOST_SHAPES:
+        message = (
+            f"{shapes} combinations of nodes, gpus and p2p, and a sweep may have {MOST_SHAPES}"
+        )
+        raise Refusal.of_field("matrix", message)
+    return sorted(points, key=_turn)
+
+
+def _turn(point: Point) -> tuple[int, int, bool, bool]:
+    """Each shape is composed once. The largest comes first, so the rest need only give up GPUs:
+    they keep the host and the GPU model, and nobody else can take what they will need.
+    """
+    return -point.nodes, -point.gpus, point.p2p is False, point.p2p is None
+
+
+def _choices(spec: SweepSpec, experiment: Experiment, size: SweepSize) -> dict[str, list[Any]]:
+    choices: dict[str, list[Any]] = {"nodes": [1], "gpus": [1], **experiment.choices()}
+    if size is SweepSize.SMALL:
+        choices["preset"] = [Preset.SMALL]
+        choices |= experiment.small.choices() if experiment.small else {}
+    choices |= spec.choices()
+    choices["gpus"] = [min(gpus, spec.max_gpus or gpus) for gpus in choices["gpus"]]
+    return {name: choices[name] for name in (*_AXES, *choices) if name in choices}
+
+
+def _combinations(choices: dict[str, list[Any]]) -> Iterator[Values]:
+    """Those that differ only in what does not apply to them are one."""
+    seen = []
+    for combination in itertools.product(*choices.values()):
+        values = _applicable(dict(zip(choices, combination, strict=True)))
+        if values not in seen:
+            seen.append(values)
+            yield values
+
+
+def _applicable(asked: Values) -> Values:
+    workload = asked["workload"]
+    values = {name: value for name, value in asked.items() if takes(workload, name)}
+    values.setdefault("nodes", 1)
+    unused = set() if values.get("mode") is Mode.TIME_TO_LOSS else set(OF_A_GOAL)
+    if values["gpus"] == 1:
+        unused.add("p2p")
+    if takes(workload, "data"):
+        paths = values.pop("data").paths() if "data" in values else {}
+        data_set = _first_form(paths, _data_sets(workload))
+        storage = values.setdefault("storage", Storage.IN_PLACE if data_set else Storage.SYNTHETIC)
+        if storage is Storage.SYNTHETIC:
+            unused.add("cold_reads")
+            data = _first_form(paths, [_SCRATCH_FILE] if workload is Workload.STORAGE else [])
+            needs_scratch = workload is Workload.STORAGE and not data
+        else:
+            unused.add("file_mib")
+            data, needs_scratch = data_set, storage is Storage.STAGED
+        values |= {"data": data} if data else {}
+        unused |= set() if needs_scratch else {"drive_as_scratch"}
+    return {name: value for name, value in values.items() if name not in unused}
+
+
+def _data_sets(workload: Workload) -> list[list[str]]:
+    return [form for form in DATA_FORMS[workload] if form != _SCRATCH_FILE]
+
+
+def _first_form(paths: dict[str, str], forms: list[list[str]]) -> dict[str, str]:
+    form = next((form for form in forms if paths.keys() >= set(form)), [])
+    return {field: paths[field] for field in form}
+
+
+def _point(number: int, experiment: str, values: Values) -> Point:
+    workload, storage = values["workload"], values.get("storage")
+    parameters = {name: value for name, value in values.items() if name in Job.model_fields}
+    if takes(workload, "processes"):
+        # Stated, so that on a simulated fabric too the point runs as many as it says.
+        parameters["processes"] = values["gpus"]
+    if storage is Storage.STAGED:
+        parameters["staging"] = Staging.STAGED
+    reason = None
+    if storage in (Storage.IN_PLACE, Storage.STAGED) and "data" not in values:
+        forms = (" and ".join(f"data.{field}" for field in form) for form in _data_sets(workload))
+        reason = f"needs your data: give {' or '.join(forms)}"
+    elif workload is Workload.ALLREDUCE and values["gpus"] == values["nodes"] == 1:
+        reason = "allreduce needs two GPUs or two nodes"
+    else:
+        parameters = Job(**parameters).parameters()
+    return Point(
+        **{axis: values.get(axis) for axis in _AXES},
+        number=number,
+        experiment=experiment,
+        parameters={name: value for name, value in parameters.items() if name != "workload"},
+        state=PointState.SKIPPED if reason else PointState.PENDING,
+        reason=reason,
+    )
+
+
+def _check_overrides_apply(spec: SweepSpec, points: Sequence[Point]) -> None:
+    """A setting that changes nothing is most likely a mistake, and hours could go by on it."""
+    used = {name for point in points for name in point.parameters}
+    used |= {axis for point in points for axis in _AXES if getattr(point, axis) is not None}
+    used |= {field for point in points for field in point.parameters.get("data", ())}
+    given: list[tuple[str, ...]] = [spec.path_of(name) for name in spec.choices() if name != "data"]
+    if spec.job.data is not None:
+        given += [("job", "data", field) for field in spec.job.data.paths()]
+    for path in given:
+        if path[-1] not in used:
+            needs = f"; it needs {_NEEDS[path[-1]]}" if path[-1] in _NEEDS else ""
+            raise Refusal.of_field(field_path(path), f"applies to no point of this sweep{needs}")

@@ -1,0 +1,77 @@
+"""A run's figures in one row, and its speed beside another's."""
+
+import math
+from typing import Any, TypeVar
+
+from rackweave.domain.benchmarks import Benchmark, BenchmarkResult
+from rackweave.domain.experiments import Metric
+from rackweave.domain.reports import BenchmarkSummary, Figures
+from rackweave.experiments import shapes
+
+Kind = TypeVar("Kind")
+
+
+def summary(run: Benchmark) -> BenchmarkSummary:
+    return BenchmarkSummary.model_validate({**dict(run), "result": run.result and of(run)})
+
+
+def of(run: Benchmark) -> Figures:
+    result = shapes.result_of(run)
+    settings, dataset, goal = result.settings, result.dataset, result.time_to_loss
+    random = sorted((r for r in result.reads if r.pattern == "random"), key=lambda r: r.depth)
+    fields: dict[str, Any] = {
+        **dict(result),
+        **{name: _only(int, settings.get(name)) for name in ("nodes", "processes", "batch_size")},
+        **{
+            name: _only(str, settings.get(name))
+            for name in ("preset", "precision", "strategy", "backend")
+        },
+        "ran_on": shapes.ran_on(result.hardware),
+        "p2p": shapes.p2p(run),
+        "data": _only(str, dataset.get("kind")),
+        "staging": _only(str, settings.get("staging")) if settings.get("data") else None,
+        "read_from": _only(str, dataset.get("read_from")),
+        "staging_seconds": _only(float, dataset.get("staging_seconds")),
+        "seconds_to_loss": seconds_to_loss(result),
+        "validation_loss": goal and goal.validation_loss,
+    }
+    if random:
+        fields |= {
+            "random_reads_per_s": random[-1].reads_per_s,
+            "read_p50_us": random[0].latency_us.p50,
+            "read_p99_us": random[0].latency_us.p99,
+        }
+    return Figures.model_validate(fields)
+
+
+def _only(kind: type[Kind], value: object) -> Kind | None:
+    """An agent's settings have no schema, and one odd run must not spoil every list."""
+    return value if isinstance(value, kind) else None
+
+
+def seconds_to_loss(result: BenchmarkResult) -> float | None:
+    goal = result.time_to_loss
+    return goal.seconds if goal and goal.reached else None
+
+
+def aim(result: BenchmarkResult) -> tuple[Metric, float | None, str]:
+    """What the run was for, with its figure and unit."""
+    if result.time_to_loss:
+        return Metric.TIME_TO_LOSS, seconds_to_loss(result), "s"
+    return Metric.RATE, result.rate, result.unit
+
+
+def speed_ratio(metric: Metric, result: BenchmarkResult, other: BenchmarkResult) -> float | None:
+    """Above 1 if `result` is the faster. None unless the two figures are alike."""
+    if metric is Metric.RATE:
+        return ratio(result.rate, other.rate) if result.unit == other.unit else None
+    ours, theirs = result.time_to_loss, other.time_to_loss
+    if ours is None or theirs is None or ours.target_loss != theirs.target_loss:
+        return None
+    return ratio(seconds_to_loss(other), seconds_to_loss(result))
+
+
+def ratio(value: float | None, base: float | None) -> float | None:
+    if value is None or not base:
+        return None
+    return value / base if math.isfinite(value / base) else None

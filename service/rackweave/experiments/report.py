@@ -1,0 +1,141 @@
+"""What the points of an experiment say about each other, and about what was published."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from rackweave.domain.benchmarks import Benchmark
+from rackweave.domain.experiments import Matrix, Metric, Published
+from rackweave.domain.jobs import Preset
+from rackweave.domain.reports import Figures, PublishedFigure, ReportedPoint
+from rackweave.domain.states import PointState
+from rackweave.domain.sweeps import Point
+from rackweave.domain.training import Basis
+from rackweave.experiments import figures, shapes
+
+
+@dataclass(frozen=True)
+class Measured:
+    """All that a report needs of a point's result, which may be large."""
+
+    point: Point
+    figures: Figures
+    settings: dict[str, Any]
+    processor: str
+    on_gpus: bool
+    trained: bool
+
+    @classmethod
+    def of(cls, point: Point, run: Benchmark) -> Self:
+        result = shapes.result_of(run)
+        return cls(
+            point,
+            figures.of(run),
+            shapes.settings(result) | {"nodes": None, "processes": None},
+            shapes.processor(result.hardware),
+            on_gpus=bool(result.hardware.gpus),
+            trained=result.first_loss is not None,
+        )
+
+    @property
+    def ranks(self) -> int:
+        """As it truly ran, whatever was composed. 0 if it does not say."""
+        return (self.figures.processes or 0) * (self.figures.nodes or 0)
+
+
+def relations(measured: Sequence[Measured]) -> dict[int, dict[str, Any]]:
+    """For each of an experiment's points, by number, its fields that refer to another."""
+    found: dict[int, dict[str, Any]] = {one.point.number: {} for one in measured}
+    for one in measured:
+        ours = found[one.point.number]
+        if smaller := [other for other in measured if _scales_to(other, one)]:
+            base = min(smaller, key=lambda other: (other.ranks, other.point.nodes))
+            each = figures.ratio(one.figures.rate / one.ranks, base.figures.rate / base.ranks)
+            ours |= {"scaling_efficiency": each, "scaled_from": base.point.number}
+            itself = {"scaling_efficiency": 1.0, "scaled_from": base.point.number}
+            found[base.point.number] = itself | found[base.point.number]
+        if len(rivals := [other for other in measured if _rivals(other, one)]) > 1:
+            rate = figures.ratio(one.figures.rate, rivals[0].figures.rate)
+            ours |= {"relative_rate": rate, "relative_to": rivals[0].point.number}
+    return found
+
+
+def _scales_to(base: Measured, one: Measured) -> bool:
+    return (
+        one.trained
+        and 0 < base.ranks < one.ranks
+        and _ran_alike(base, one)
+        and base.settings == one.settings
+        # With one GPU on a node there are no peers, so that run starts both series.
+        and (base.point.gpus == 1 or base.point.p2p == one.point.p2p)
+    )
+
+
+def _rivals(other: Measured, one: Measured) -> bool:
+    sizes = [(m.point.nodes, m.point.gpus, m.point.batch_size) for m in (other, one)]
+    return sizes[0] == sizes[1] and _ran_alike(other, one)
+
+
+def _ran_alike(other: Measured, one: Measured) -> bool:
+    return (
+        other.point.workload is one.point.workload
+        and other.processor == one.processor
+        and other.figures.simulated_fabric == one.figures.simulated_fabric
+    )
+
+
+def beside(
+    figure: Published,
+    experiment: str,
+    points: Sequence[ReportedPoint],
+    measured: Sequence[Measured],
+) -> PublishedFigure:
+    """A published figure with the nearest of an experiment's points."""
+    point = _nearest(figure.at, points) if figure.at else None
+    ours = next((one for one in measured if point and one.point.number == point.number), None)
+    value = _value(figure, ours.figures) if ours else None
+    why = None if figure.value is None else _why_unlike(figure, ours, value)
+    return PublishedFigure(
+        **figure.model_dump(exclude={"at"}),
+        basis=Basis.PUBLISHED,
+        experiment=experiment,
+        point=point and point.number,
+        measured=value,
+        ratio=None if why else figures.ratio(value, figure.value),
+        no_ratio_because=why,
+    )
+
+
+def _unlike(at: Matrix | None, point: Point) -> list[str]:
+    return [axis for axis, values in at or () if values and getattr(point, axis) not in values]
+
+
+def _nearest(at: Matrix, points: Sequence[ReportedPoint]) -> ReportedPoint | None:
+    def distance(point: ReportedPoint) -> tuple[bool, int, int]:
+        ran = point.state in (PointState.SUCCEEDED, PointState.DOES_NOT_FIT)
+        gpus = min(abs(point.gpus - count) for count in at.gpus or [point.gpus])
+        return not ran, len(_unlike(at, point)), gpus
+
+    alike = (point for point in points if "workload" not in _unlike(at, point))
+    return min(alike, key=distance, default=None)
+
+
+def _value(figure: Published, ours: Figures) -> float | None:
+    if figure.metric is Metric.RATE:
+        return ours.rate if figure.unit in (None, ours.unit) else None
+    return ours.seconds_to_loss if figure.metric is Metric.TIME_TO_LOSS else ours.batch_size
+
+
+def _why_unlike(figure: Published, ours: Measured | None, value: float | None) -> str | None:
+    if ours is None or value is None:
+        return "no point has such a figure"
+    causes = {
+        "the fabric is simulated": ours.figures.simulated_fabric,
+        "it ran on CPUs": ours.trained and not ours.on_gpus,
+        "it ran at the small size": ours.figures.preset != Preset.FULL,
+        "its memory was limited": ours.settings["memory_limit_gib"] is not None,
+        "it aimed at a target loss": ours.settings.get("target_loss") is not None,
+    }
+    if unlike := _unlike(figure.at, ours.point):
+        causes[f"it differs in {' and '.join(unlike)}"] = True
+    return "; ".join(cause for cause, holds in causes.items() if holds) or None
