@@ -1,42 +1,16 @@
-import json
-import shlex
-from typing import NamedTuple
-
 import pytest
 import yaml
 
-from rackweave.cli.main import run
 from tests.support.api import chassis, names
+from tests.support.cli import connected
 from tests.support.processes import free_port
 
 TRAINING = "--batch-size 256 --single-gpu-rate 2000"
 
 
-class Outcome(NamedTuple):
-    status: int
-    out: str
-    err: str
-
-    @property
-    def json(self):
-        return json.loads(self.out)
-
-    @property
-    def rows(self):
-        return [line.split() for line in self.out.splitlines()]
-
-
 @pytest.fixture
 def cli(local_pod, monkeypatch, capsys):
-    monkeypatch.setenv("RACKWEAVE_URL", local_pod.url)
-    monkeypatch.setenv("RACKWEAVE_TOKEN", local_pod.token + "\n")
-
-    def cli(command, expect=0):
-        outcome = Outcome(run(shlex.split(command)), *capsys.readouterr())
-        assert outcome.status == expect, outcome
-        return outcome
-
-    return cli
+    return connected(local_pod, monkeypatch, capsys)
 
 
 def test_an_operator_composes_looks_resizes_and_releases(cli):

@@ -11,8 +11,10 @@ import rackweave_client
 from rackweave.api.examples import example
 from rackweave_client.api.compositions import compose
 from rackweave_client.api.inventory import get_device
-from rackweave_client.models import CompositionSpec, Device, DeviceRequest
+from rackweave_client.api.sweeps import export_sweep_csv, get_sweep_report, run_sweep
+from rackweave_client.models import CompositionSpec, Device, DeviceRequest, Matrix, SweepSpec
 from tests.support.api import chassis, eventually, names
+from tests.support.played_agent import Crew
 from tests.support.processes import ROOT, environment
 from tests.support.samples import write_images
 
@@ -37,6 +39,18 @@ def test_the_manuals_program_composes_from_a_file_trains_on_images_and_releases(
     assert len(names(result["composition"])) == 16
     assert f"{result['rate']:.0f} images/s" in script.log.read_text()
     assert api.everything_is_free()
+
+
+def test_it_runs_a_sweep_and_reads_its_report(local_pod):
+    client = rackweave_client.connect(local_pod.url, local_pod.token)
+    spec = SweepSpec(matrix=Matrix(workload=["resnet50"], gpus=[1, 2], batch_size=["max"]))
+
+    with Crew(local_pod).at_work():
+        sweep = run_sweep.sync(client=client, body=spec, wait=60)
+
+    report = get_sweep_report.sync(sweep.id, client=client)
+    assert [point.scaling_efficiency for point in report.points] == [1, 0.5]
+    assert report.points[1].benchmark_id in export_sweep_csv.sync(sweep.id, client=client)
 
 
 def test_a_refusal_is_raised_with_its_problem(local_pod):

@@ -46,7 +46,7 @@ def test_the_demo_composes_trains_and_releases_and_leaves_no_trace(tmp_path, scr
 def test_the_sandbox_runs_until_it_is_stopped(processes, scratch):
     sandbox = processes.rackweave("sandbox", "--port", 0)
     told = eventually(lambda: re.search(r"URL=(\S+) \w+TOKEN=(\S+)", sandbox.log.read_text()))
-    assert Api(*told.groups()).get("hosts/host-1")["agent"]["online"]
+    assert [host["agent"]["online"] for host in Api(*told.groups()).items("hosts")] == [True] * 2
     tree = psutil.Process(sandbox.pid).children(recursive=True)
 
     sandbox.terminate()

@@ -1,5 +1,7 @@
 """The API as a test talks to it."""
 
+import csv
+import io
 import time
 
 import httpx
@@ -14,6 +16,10 @@ def lines(**counts):
 def names(composition, kind=None):
     devices = [device for node in composition["nodes"] for device in node["devices"]]
     return [device["name"] for device in devices if kind in (None, device["kind"])]
+
+
+def column(report, field):
+    return [point[field] for point in report["points"]]
 
 
 def chassis(*sizes, hosts=2, **gpu):
@@ -122,6 +128,21 @@ class Api:
     def log(self, benchmark):
         return [line["text"] for line in self.items(f"benchmarks/{benchmark['id']}/logs")]
 
+    def sweep(self, workload="resnet50", job=(), wait=0, **matrix):
+        body = {"job": {"workload": workload, **dict(job)}, "matrix": matrix}
+        return self.post("sweeps", body, wait=wait)
+
+    def ended(self, sweep):
+        return self.get(f"sweeps/{sweep['id']}", wait=SETTLE)
+
+    def report(self, sweep):
+        return self.get(f"sweeps/{sweep['id']}/report")
+
+    def csv(self, path, **query):
+        reply = self.attempt("GET", path, **query)
+        assert reply.headers["content-type"] == "text/csv; charset=utf-8", reply.text
+        return list(csv.DictReader(io.StringIO(reply.text, newline="")))
+
     def devices_in(self, state, **query):
         return [device["name"] for device in self.items("devices", state=state, **query)]
 
@@ -134,7 +155,7 @@ class Api:
     def snapshot(self):
         """All that a refused request must leave as it was."""
         kinds = ("fabrics", "devices", "hosts", "compositions", "benchmarks", "events", "tokens")
-        return {kind: self.items(kind) for kind in kinds}
+        return {kind: self.items(kind) for kind in (*kinds, "sweeps", "baselines")}
 
     def as_new(self, name, role, **scope):
         issued = self.post("tokens", {"name": name, "role": role, **scope})

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from rackweave.cli import output
 from rackweave.cli.benchmark_output import FIGURES, of_result, standing
 from rackweave.cli.flags import in_flags
-from rackweave.domain.experiments import Matrix
+from rackweave.domain.experiments import Matrix, Metric
 from rackweave.domain.states import PointState
 from rackweave.remote import Json
 
@@ -126,10 +126,11 @@ def _print_published(figure: Json) -> None:
     output.say(f"{figure['basis']}: {figure['what']}{stated}")
     output.say(f"  {figure['hardware']}. Source: {figure['source']}")
     if figure["value"] is not None and figure["measured"] is not None:
-        ours = f"{output.figure(figure['measured'])} {figure['unit']}"
+        counted = figure["metric"] == Metric.BATCH_SIZE
+        ours = f"{figure['measured']:,.0f}" if counted else output.figure(figure["measured"])
         verdict = (
             f"not comparable: {figure['no_ratio_because']}"
             if figure["ratio"] is None
             else f"{figure['ratio']:.1%} of the published figure"
         )
-        output.say(f"  measured at point {figure['point']}: {ours}; {verdict}")
+        output.say(f"  measured at point {figure['point']}: {ours} {figure['unit']}; {verdict}")

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field, model_validator
 from rackweave.domain.compositions import MOST_NODES
 from rackweave.domain.errors import FieldProblem
 from rackweave.domain.jobs import (
+    DATA_FORMS,
     MOST_PROCESSES,
     OF_A_GOAL,
     PARAMETERS,
@@ -141,6 +142,11 @@ def _check_suits(grid: Grid, in_force: dict[str, list[Any]], *under: str) -> Non
             raise FieldProblem(message, *under, *grid.path_of(name))
         if name in OF_A_GOAL and in_force.get("mode") != [Mode.TIME_TO_LOSS]:
             raise FieldProblem("needs the mode `time_to_loss`", *under, "job", name)
+    paths = set(grid.job.data.paths()) if grid.job.data else set()
+    forms = [form for w in workloads for form in DATA_FORMS.get(w, ()) if paths >= set(form)]
+    for field in sorted(paths.difference(*forms)):
+        message = f"is not a data set, or only half of one, for {' or '.join(workloads)}"
+        raise FieldProblem(message, *under, "job", "data", field)
 
 
 def _check_names(experiments: list[Experiment]) -> list[Experiment]:

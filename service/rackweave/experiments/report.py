@@ -73,7 +73,9 @@ def _scales_to(base: Measured, one: Measured) -> bool:
 
 def _rivals(other: Measured, one: Measured) -> bool:
     sizes = [(m.point.nodes, m.point.gpus, m.point.batch_size) for m in (other, one)]
-    return sizes[0] == sizes[1] and _ran_alike(other, one)
+    # Reading one large file and reading many small ones are different jobs.
+    same_job = one.trained or other.figures.data == one.figures.data
+    return sizes[0] == sizes[1] and same_job and _ran_alike(other, one)
 
 
 def _ran_alike(other: Measured, one: Measured) -> bool:
@@ -137,5 +139,5 @@ def _why_unlike(figure: Published, ours: Measured | None, value: float | None) -
         "it aimed at a target loss": ours.settings.get("target_loss") is not None,
     }
     if unlike := _unlike(figure.at, ours.point):
-        causes[f"it differs in {' and '.join(unlike)}"] = True
+        causes[f"it differs in {', '.join(unlike)}"] = True
     return "; ".join(cause for cause, holds in causes.items() if holds) or None

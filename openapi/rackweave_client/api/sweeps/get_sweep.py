@@ -102,7 +102,7 @@ def sync_detailed(
 ) -> Response[Problem | Sweep]:
     """Get Sweep
 
-     Read a sweep. It has settled, and holds nothing, when `succeeded`, `failed` or `cancelled`.
+     Read a sweep. It has settled when `succeeded`, `failed` or `cancelled`.
 
     Args:
         sweep (str): A sweep's id, or a name for the latest to have it.
@@ -136,7 +136,7 @@ def sync(
 ) -> Problem | Sweep | None:
     """Get Sweep
 
-     Read a sweep. It has settled, and holds nothing, when `succeeded`, `failed` or `cancelled`.
+     Read a sweep. It has settled when `succeeded`, `failed` or `cancelled`.
 
     Args:
         sweep (str): A sweep's id, or a name for the latest to have it.
@@ -165,7 +165,7 @@ async def asyncio_detailed(
 ) -> Response[Problem | Sweep]:
     """Get Sweep
 
-     Read a sweep. It has settled, and holds nothing, when `succeeded`, `failed` or `cancelled`.
+     Read a sweep. It has settled when `succeeded`, `failed` or `cancelled`.
 
     Args:
         sweep (str): A sweep's id, or a name for the latest to have it.
@@ -197,7 +197,7 @@ async def asyncio(
 ) -> Problem | Sweep | None:
     """Get Sweep
 
-     Read a sweep. It has settled, and holds nothing, when `succeeded`, `failed` or `cancelled`.
+     Read a sweep. It has settled when `succeeded`, `failed` or `cancelled`.
 
     Args:
         sweep (str): A sweep's id, or a name for the latest to have it.

@@ -25,7 +25,7 @@ experiments:
         <<: &clusters {hardware: Nodes of 2 or 4 P100, source: *sharcnet}
 
   - name: backends
-    description: NCCL against Gloo, for a bare all-reduce and for training.
+    description: How fast each backend exchanges gradients. NCCL runs only on GPUs.
     matrix:
       workload: [allreduce, resnet50]
       nodes: [1, 2]
@@ -34,7 +34,7 @@ experiments:
       precision: [fp32]
       backend: [nccl, gloo]
       storage: [synthetic]
-    small:  # NCCL needs GPUs.
+    small:
       job: {largest_mib: 1}
       matrix: {workload: [allreduce], nodes: [2], gpus: [1], backend: [gloo]}
     published:
@@ -58,10 +58,10 @@ experiments:
     small:
       job: {seconds: 0.2}
     published:
-      - {what: A local NVMe drive reads more than this, value: 1000, unit: MB/s,
+      - {what: "A local NVMe drive, at least", value: 1000, unit: MB/s,
          at: {storage: [synthetic]}, hardware: A Graham node, source: *sharcnet}
-      - {what: A local SATA drive reads about this, value: 500, unit: MB/s,
+      - {what: "A local SATA drive, about", value: 500, unit: MB/s,
          at: {storage: [synthetic]}, hardware: A Cedar node, source: *sharcnet}
-      - {what: ImageNet in one LMDB file at times came this slowly, value: 300, unit: MB/s,
+      - {what: "ImageNet as an LMDB, at times", value: 300, unit: MB/s,
          at: {storage: [in_place]}, hardware: Lustre, source: *sharcnet}
       - {what: Random reads gave under 100 MB/s, hardware: Lustre, source: *sharcnet}

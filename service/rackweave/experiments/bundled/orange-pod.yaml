@@ -2,7 +2,7 @@ name: orange-pod
 description: One server made into a 16-GPU machine, after Orange Silicon Valley and Liqid (2021).
 experiments:
   - name: resnet-batch
-    description: ResNet-50 on 16 GPUs, up to a batch that is too large for them.
+    description: ResNet-50, up to a batch that is too large to fit.
     job: {workload: resnet50}
     matrix: {gpus: [16], batch_size: [512, 768, 1024]}
     small:
@@ -16,7 +16,7 @@ experiments:
           source: Orange Silicon Valley and Liqid, 2021
 
   - name: transformer-batch
-    description: The Transformer on 16 GPUs, at the usual batch and at the largest that fits.
+    description: The Transformer, up to the largest batch that fits.
     job: {workload: transformer}
     matrix: {gpus: [16], batch_size: [10240, max]}
     small:
@@ -32,7 +32,7 @@ experiments:
         <<: *orange
 
   - name: time-to-loss
-    description: The Transformer on your parallel text, until its validation loss stops falling.
+    description: The Transformer, trained until its validation loss stops falling.
     job: {workload: transformer, mode: time_to_loss}
     matrix: {gpus: [16], batch_size: [10240, max], storage: [in_place]}
     small:
@@ -45,7 +45,7 @@ experiments:
          metric: time_to_loss, value: 6540, unit: s, at: *largest, <<: *orange}
 
   - name: scaling
-    description: The Transformer as the node grows from one GPU to two chassis of them.
+    description: The Transformer as GPUs are added to the node.
     job: {workload: transformer}
     matrix: {gpus: [1, 2, 4, 8, 16], batch_size: [10240], precision: [amp]}
     small:
@@ -67,7 +67,7 @@ experiments:
         source: *nvidia
 
   - name: p2p
-    description: What peer-to-peer is worth, to an all-reduce and to training.
+    description: What GPU peer-to-peer is worth.
     matrix: {workload: [allreduce, transformer], gpus: [16], batch_size: [10240], p2p: [true, false]}
     small:
       job: {largest_mib: 1}
