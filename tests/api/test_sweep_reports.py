@@ -1,6 +1,6 @@
 """What a report concludes from its points, and what it declines to."""
 
-from pytest import approx
+import pytest
 
 from tests.support.api import column
 from tests.support.played_agent import Crew, measured, to_loss
@@ -21,7 +21,9 @@ def test_scaling_efficiency_is_against_the_smallest_run_with_equal_settings(pod)
         sweep, lambda job: measured(job, RATES[ranks(job)] * job["batch_size"])
     )
 
-    assert column(report, "scaling_efficiency") == approx([1, 1, 0.9, 0.9, 0.9, 0.9, 0.8, 0.8])
+    assert column(report, "scaling_efficiency") == pytest.approx(
+        [1, 1, 0.9, 0.9, 0.9, 0.9, 0.8, 0.8]
+    )
     assert column(report, "scaled_from") == [1, 2] * 4
 
 
@@ -33,7 +35,7 @@ def test_one_gpu_starts_the_series_with_and_without_peer_to_peer(pod):
 
     report = crew.see_through(pod.sweep(gpus=[1, 2], p2p=[True, False]), outcome)
 
-    assert column(report, "scaling_efficiency") == approx([1, 0.9, 0.45])
+    assert column(report, "scaling_efficiency") == pytest.approx([1, 0.9, 0.45])
     assert column(report, "relative_rate") == [None, 1, 0.5]
     assert column(report, "relative_to") == [None, 2, 2]
 

@@ -156,7 +156,7 @@ def test_it_switches_a_host_off_only_if_allowed_and_does_not_end_while_it_holds_
     pod.call("PATCH", "hosts/host-1", {"hot_plug": False})
     crew.finish(run)
 
-    eventually(lambda: "cannot release" in pod.get(f"sweeps/{sweep['id']}")["reason"])
+    eventually(lambda: "cannot release" in str(pod.get(f"sweeps/{sweep['id']}")["reason"]))
     assert pod.get(f"sweeps/{sweep['id']}")["state"] == "releasing"
     pod.release(run["composition"], allow_power_cycle=True)
     assert pod.ended(sweep)["points_by_state"] == {"succeeded": 1, "skipped": 1}

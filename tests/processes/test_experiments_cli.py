@@ -57,7 +57,7 @@ def test_a_sweep_is_followed_to_a_report_that_says_what_it_ran_on(cli, crew):
     )
     assert ["4", "2", "150.0", "tokens/s", "75%", "of", "#3"] in [row[:7] for row in followed.rows]
     assert ["2", "1024", "does", "not", "fit"] in [row[:5] for row in followed.rows]
-    assert "ran on CPU: test, 1 cores" in followed.out
+    assert "ran on CPU: test, 1 cores; preset small" in followed.out
     assert "published: One GPU, on WMT14 English-German: 82,059 tokens/s" in followed.out
     assert "100.0 tokens/s; not comparable: the fabric is simulated" in followed.out
     assert cli("sweep report orange-pod").out == cli("sweep follow orange-pod").out == followed.out

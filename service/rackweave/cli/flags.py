@@ -7,6 +7,7 @@ _FLAGS = {
     "job.data.": "data.",
     "job.drive_as_scratch": "drive_as_scratch",
     "job.cold_reads": "--cold-reads",
+    "matrix.workload": "WORKLOAD",
     "matrix.batch_size": "--batch-size",
     **{f"matrix.{axis}": f"--{axis}" for axis in _AXES},
     "mix_gpu_models": "--mix-gpu-models",

@@ -25,7 +25,8 @@ def print_sweep(sweep: Json, as_json: bool = False) -> None:
         "id": "id",
         "name": "name",
         "about": "description",
-        "size": "size",
+        # With no suite, `full` only means that each host chose its preset.
+        "size": lambda sweep: sweep["size"] if sweep["suite"] or sweep["size"] != "full" else None,
         "state": "state",
         "reason": "reason",
         "ended": lambda sweep: None if sweep["ended_at"] else f"{points_done(sweep)} points",
@@ -44,7 +45,7 @@ def print_plan(plan: Json, as_json: bool) -> None:
         "skipped": _reason,
     }
     output.sparse_table(plan["points"], columns)
-    output.note(f"at {plan['size']} size, in this order; nothing was started")
+    output.note(f"size {plan['size']}. They would run in this order; nothing was started")
 
 
 def print_report(report: Json, as_json: bool = False) -> None:
@@ -77,7 +78,7 @@ def _print_points(points: list[Json]) -> None:
     varied = {h: axis for h, axis in axes.items() if len({point[axis] for point in points}) > 1}
     shared = [(h, points[0][axis]) for h, axis in axes.items() if h not in varied]
     output.say(", ".join(f"{h} {output.plain(value)}" for h, value in shared if value is not None))
-    places = {point["result"]["ran_on"] for point in points if point["result"]}
+    places = {_ran_on(point["result"]) for point in points if point["result"]}
     if len(places) == 1:
         output.say(f"ran on {min(places)}")
     columns: output.Columns = {
@@ -89,7 +90,7 @@ def _print_points(points: list[Json]) -> None:
         "relative": _against("relative_rate", "relative_to", ".1%"),
         **FIGURES,
         "baseline": standing,
-        "ran on": of_result(lambda result: result["ran_on"] if len(places) > 1 else None),
+        "ran on": of_result(lambda result: _ran_on(result) if len(places) > 1 else None),
         "benchmark": "benchmark_id",
     }
     output.sparse_table(points, columns)
@@ -99,6 +100,12 @@ def _print_points(points: list[Json]) -> None:
             reasons.setdefault(reason, []).append(str(point["number"]))
     for reason, numbers in reasons.items():
         output.say(f"point{'s' * (len(numbers) > 1)} {', '.join(numbers)}: {reason}")
+
+
+def _ran_on(result: Json) -> str:
+    return "; ".join(
+        filter(None, (result["ran_on"], result["preset"] and f"preset {result['preset']}"))
+    )
 
 
 def _searched(point: Json) -> bool:

@@ -125,7 +125,7 @@ def run(
     body = (
         documents.load(file, SweepSpec).model_dump(mode="json", exclude_none=True) if file else {}
     )
-    others = Counts(nvme=nvme, nics=nics, min_nvme_capacity=min_nvme_capacity)
+    others = Counts(nvme=nvme or None, nics=nics or None, min_nvme_capacity=min_nvme_capacity)
     body |= given(
         suite=suite,
         only=only or None,
@@ -275,6 +275,7 @@ def _status(sweep: Json) -> waiting.Status:
     text, done = sweep["reason"] or sweep["state"], 100 * points_ended(sweep)
     if progress := sweep["progress"]:
         text += f", {progress['phase']}"
-        if progress["total_steps"]:
+        # Each phase counts from nought, which would send the bar back.
+        if progress["phase"] == "training" and progress["total_steps"]:
             done += 100 * progress["step"] // progress["total_steps"]
     return text, done, 100 * sweep["point_count"]
