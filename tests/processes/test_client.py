@@ -34,6 +34,7 @@ def test_the_manuals_program_composes_from_a_file_trains_on_images_and_releases(
 
     assert script.wait() == 0, script.log.read_text()
     result = api.outcome(queued[0])["result"]
+    assert result["dataset"].pop("read_from")
     assert result["dataset"] == {"kind": "images", "samples": 36, "classes": 3, "skipped": 0}
     assert result["last_loss"] < result["first_loss"] / 2
     assert len(names(result["composition"])) == 16
