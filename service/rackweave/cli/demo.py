@@ -20,7 +20,7 @@ app = typer.Typer()
 
 _ORANGE_NODE = {
     "name": "orange",
-    "host": "host-1",
+    "host": sandbox.HOST,
     "devices": [{"kind": "gpu", "count": 16}, {"kind": "nvme", "count": 2}],
     "p2p": True,
 }

@@ -17,6 +17,8 @@ from rackweave.settings import PREFIX, ClientSettings
 
 FABRIC = "pod"
 TOPOLOGY = "orange-pod"
+HOST = "host-1"
+"""The first host of that topology, which always has an agent."""
 
 _START_SECONDS = 60
 _DATA = "data"
