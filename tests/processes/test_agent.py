@@ -7,6 +7,7 @@ from rackweave.agent.jobs import Policy
 from rackweave.agent.run import Run
 from tests.support.api import SETTLE, eventually
 from tests.support.processes import free_port, living
+from tests.support.results import succeeded
 from tests.support.samples import write_images, write_text
 
 ENDLESS = 10**8
@@ -27,12 +28,6 @@ def data(tmp_path):
 @pytest.fixture
 def agent(processes, api, data):
     return processes.agent(api, "--data-root", data)
-
-
-def succeeded(api, run):
-    ended = api.outcome(run)
-    assert ended["state"] == "succeeded", (ended["reason"], api.log(run))
-    return ended["result"]
 
 
 def training_processes(api, run, agent):

@@ -11,6 +11,8 @@ from tests.conftest import serving
 from tests.support import guest as qemu
 from tests.support.api import eventually, lines
 from tests.support.hardware import Hardware
+from tests.support.results import succeeded
+from tests.support.samples import write_images
 
 pytestmark = [pytest.mark.system, pytest.mark.timeout(1200)]
 
@@ -78,3 +80,39 @@ def test_a_hot_plugged_drive_is_verified_refused_while_mounted_and_then_removed(
         ["debugfs", "-R", "cat /file", tmp_path / "pooled.img"], text=True
     )
     assert written == "hello\n"
+
+
+def test_a_blank_pooled_drive_becomes_scratch_space_and_a_used_one_is_left_alone(tmp_path):
+    images = write_images(tmp_path / "images", each=2)
+    with (
+        serving(retry_seconds=0.2, agent_timeout_seconds=PATIENCE) as api,
+        qemu.running(tmp_path, httpx.URL(api.url).port) as guest,
+    ):
+        api.add_fabric(real_devices=True)
+        settings = (
+            f"RACKWEAVE_URL=http://{qemu.SERVICE}:8700 RACKWEAVE_TOKEN={api.as_agent().token}"
+        )
+        agent = f"{sys.executable} -m rackweave agent --data-root {images}"
+        guest.run(f"({settings} HOME=/run TMPDIR=/run PATH=/usr/sbin:/usr/bin {agent} &)")
+        eventually(lambda: api.get("hosts/host-1")["agent"], PATIENCE, 0.2)
+        path = f"compositions/{api.start_composing(devices=lines(nvme=1), host='host-1')['id']}"
+        eventually(lambda: "to verify" in (api.get(path)["reason"] or ""), PATIENCE, 0.2)
+        guest.plug_drive(
+            1, file_system(tmp_path / "pooled.img"), api.get("devices/nvme0")["serial"]
+        )
+        eventually(lambda: api.get(path)["state"] == "ready", PATIENCE, 0.2)
+        job = {"data": {"images": str(images)}, "staging": "staged", "drive_as_scratch": True}
+
+        def stage():
+            return api.benchmark(workload="storage", seconds=0.1, **job)
+
+        assert "is not blank (ext4 data), so it was left alone" in api.outcome(stage())["reason"]
+        guest.run("/usr/sbin/wipefs -aq /dev/nvme0n1")
+        assert "is not blank (unknown data)" in api.outcome(stage())["reason"]
+        guest.run("dd if=/dev/zero of=/dev/nvme0n1 bs=1M count=16 conv=fsync")
+        first, second = (succeeded(api, stage(), PATIENCE)["dataset"] for _ in range(2))
+
+        assert first["read_from"].startswith("/dev/nvme0n1 (ext4")
+        assert (first["staged_files"], second["reused_files"]) == (6, 6)
+        api.release(wait=0)
+        eventually(lambda: api.get(path)["state"] == "released", PATIENCE, 0.2)

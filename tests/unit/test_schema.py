@@ -1,13 +1,18 @@
 from concurrent.futures import ProcessPoolExecutor
+from datetime import UTC, datetime, timedelta
 from multiprocessing import get_context
 
 import pytest
+import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
 from rackweave.domain.errors import Refusal
 from rackweave.store import migrate, tables
 from rackweave.store.database import Database
+from tests.conftest import serving
+from tests.support.api import Api, lines
+from tests.support.played_agent import MEASUREMENT, PlayedAgent
 
 
 def test_migrations_started_together_build_the_schema_that_the_code_expects(database_url):
@@ -30,3 +35,41 @@ def test_a_database_from_a_newer_release_is_refused(database_url):
 
     with pytest.raises(Refusal, match="newer Rackweave"):
         migrate.upgrade(database)
+
+
+def test_benchmarks_of_the_first_format_open_and_one_that_was_running_goes_on(
+    database_url, tmp_path
+):
+    """Today's server makes the rows, which are then put in the first format's tables."""
+    today = f"sqlite:///{tmp_path / 'today.db'}"
+    with serving(database_url=today) as api:
+        api.add_fabric()
+        api.compose(devices=lines(gpu=2))
+        agent = PlayedAgent(api.as_agent())
+        done, running, queued = (api.benchmark() for _ in range(3))
+        agent.take()
+        agent.report(done, measurement=MEASUREMENT)
+        agent.take()
+        agent.report(running, lines=["before"])
+        before = [api.get(f"benchmarks/{run['id']}") for run in (done, running)]
+    old, first_format = Database(database_url), sa.MetaData()
+    migrate.upgrade(old, "0001")
+    first_format.reflect(old.engine)
+    later = datetime.now(UTC) + timedelta(hours=1)
+    since_moved = {"benchmarks": {"agent_instance": agent.instance, "expires_at": later}}
+    with Database(today).engine.connect() as source, old.engine.begin() as target:
+        for table in first_format.sorted_tables:
+            if table.name not in ("alembic_version", "events"):
+                for row in source.execute(tables.metadata.tables[table.name].select()).mappings():
+                    kept = {k: v for k, v in row.items() if k in table.c and v is not None}
+                    target.execute(table.insert(), kept | since_moved.get(table.name, {}))
+
+    with serving(database_url=database_url) as api:
+        assert [api.get(f"benchmarks/{run['id']}") for run in (done, running)] == before
+        agent = PlayedAgent(Api(api.url, agent.api.token))
+        agent.report(running, lines=["before", "after"], measurement=MEASUREMENT)
+        assert (api.outcome(running)["state"], api.log(running)) == (
+            "succeeded",
+            ["before", "after"],
+        )
+        assert agent.take()["benchmark_id"] == queued["id"]

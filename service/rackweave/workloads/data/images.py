@@ -12,7 +12,7 @@ _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP")
 
 
 def keep_freed_memory() -> None:
-    """Once glibc has seen a block this large freed, it stops returning each image's to the kernel."""
+    """Once it has freed a block this large, glibc stops giving each image's back to the kernel."""
     bytearray(2**24)
 
 
