@@ -34,7 +34,8 @@ def test_a_pages_commands_succeed_in_order(page, local_pod, monkeypatch, tmp_pat
     assert commands(page)
     for command in commands(page):
         # Training itself is tested elsewhere, and is slow.
-        assert run([*command, "--no-wait"] if "benchmark" in command else command) == 0, command
+        trains = command[0] in ("benchmark", "sweep")
+        assert run([*command, "--no-wait"] if trains else command) == 0, command
 
 
 def test_every_link_leads_somewhere():
