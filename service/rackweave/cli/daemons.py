@@ -84,6 +84,8 @@ def agent(
         job_user,
         settings.interface,
     )
+    if job_user is not None:
+        os.umask(0o022)  # It must be able to read its orders, and to reach its folders.
     with _until_stopped():
         Agent(Remote.of(settings), policy).serve()
 
