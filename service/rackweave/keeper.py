@@ -36,8 +36,10 @@ class Kept:
         output: IO[bytes] | int,
         user: str | None = None,
     ) -> None:
+        # The keeper stays root, so it must import nothing from that user's folder or home.
+        guarded = ["-P", "-s"] if user else []
         self.process = subprocess.Popen(
-            [sys.executable, "-m", __name__, user or "", *command],
+            [sys.executable, *guarded, "-m", __name__, user or "", *command],
             env=env,
             cwd=cwd,
             stdin=subprocess.PIPE,

@@ -1,5 +1,7 @@
 """The server's side of one job on several nodes."""
 
+import time
+
 import pytest
 
 from tests.support.api import blamed, eventually, lines
@@ -110,7 +112,7 @@ def test_it_succeeds_once_every_node_is_done_and_has_all_their_logs(pod, agents,
 
 
 def test_one_silent_agent_ends_it_for_all(serve):
-    api = serve(agent_timeout_seconds=2)
+    api = serve(agent_timeout_seconds=3)
     api.add_fabric()
     first, second = two_agents(api)
     run = api.benchmark()
@@ -121,3 +123,22 @@ def test_one_silent_agent_ends_it_for_all(serve):
 
     ended = api.outcome(run)
     assert (ended["cause"], "agent on host-2 was lost" in ended["reason"]) == ("agent_lost", True)
+
+
+@pytest.mark.system
+def test_an_agent_that_is_alive_but_slow_to_ask_for_work_is_waited_for(serve):
+    api = serve(agent_timeout_seconds=4)
+    api.add_fabric()
+    first, second = two_agents(api)
+    run = api.benchmark()
+
+    def show_life():
+        second.api.post("agent/host", {"instance": "first", "version": "0.1.0", "devices": []})
+
+    eventually(lambda: show_life() or first.take())
+    for _ in range(35):
+        show_life()
+        assert not first.report(run)["stop"]
+        time.sleep(0.2)
+
+    assert second.take()["benchmark_id"] == run["id"]

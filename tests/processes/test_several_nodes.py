@@ -1,5 +1,7 @@
 """One job on two nodes, each with a real agent."""
 
+import os
+
 import psutil
 import pytest
 
@@ -59,6 +61,18 @@ def test_when_one_process_dies_all_end(processes, api):
     ended = api.outcome(run)
     assert (ended["state"], living(trees[0] + trees[1])) == ("failed", [])
     assert "host-2: process 1 ended with SIGKILL" in ended["reason"]
+
+
+@pytest.mark.system
+def test_a_class_may_be_named_in_any_encoding(processes, api, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "utf-8:strict")  # As in most locales.
+    images = write_images(tmp_path / "images")
+    (images / "red").rename(images / os.fsdecode(b"caf\xe9"))
+    two_agents(processes, api, *[("--data-root", images)] * 2)
+
+    result = succeeded(api, api.benchmark(data={"images": str(images)}, steps=2))
+
+    assert (result["dataset"]["classes"], len(result["network"])) == (3, 2)
 
 
 def test_when_one_node_lacks_the_data_none_trains(processes, api, tmp_path):

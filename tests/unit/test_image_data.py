@@ -1,8 +1,8 @@
 import io
 import itertools
 import random
+import shutil
 import tarfile
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,7 +13,7 @@ from rackweave.workloads.data import images, listing
 from rackweave.workloads.data.image_index import ImageIndex
 from rackweave.workloads.data.loaders import Loaders
 from rackweave.workloads.order import WorkloadError
-from rackweave.workloads.training import feeding
+from rackweave.workloads.training.feeding import Feeder
 from rackweave.workloads.training.task import Reading
 from tests.support.samples import write_images, write_shards
 from tests.support.workloads import task
@@ -97,10 +97,13 @@ def test_a_damaged_shard_gives_what_it_can_and_is_counted(tmp_path):
     whole = (packed / "train-000.tar").read_bytes()
     (packed / "train-000.tar").write_bytes(whole[: len(whole) // 2])
     (packed / "junk.tar").write_bytes(b"not an archive")
+    (packed / "more.tar.gz").touch()
+    with tarfile.open(packed / "train-001.tar", "a") as archive:
+        archive.addfile(tarfile.TarInfo("."))
 
     dataset = task(tmp_path, data={"shards": str(packed)}).dataset
 
-    assert (dataset["skipped"], dataset["classes"], 18 < dataset["samples"] < 36) == (2, 3, True)
+    assert (dataset["skipped"], dataset["classes"], 18 < dataset["samples"] < 36) == (3, 3, True)
 
 
 def test_compressed_shards_are_refused_with_the_reason(tmp_path):
@@ -130,11 +133,9 @@ def test_chunks_make_whole_batches_and_a_corrupt_file_counts_once(tmp_path):
     folder = write_images(tmp_path / "images", 2)
     (folder / "red/broken.jpg").write_bytes(b"\xff\xd8 not a picture")
     task(tmp_path, data={"images": str(folder)})
-    chunks, reading = Loaders(tmp_path, 8, 3, count=2).start(), Reading()
+    feeder = Feeder(Loaders(tmp_path, 8, 3, count=2), reading := Reading())
 
-    batches = list(
-        itertools.islice(feeding.batches(chunks, 4, torch.device("cpu"), reading, 7), 30)
-    )
+    batches = list(itertools.islice(feeder.batches(4, torch.device("cpu")), 30))
 
     assert len(reading.skipped) == 1
     for batch in batches:
@@ -144,11 +145,27 @@ def test_chunks_make_whole_batches_and_a_corrupt_file_counts_once(tmp_path):
         assert len(labels) == 4
 
 
-def test_a_data_set_that_is_mostly_corrupt_is_refused(tmp_path):
-    for file in Path(write_images(tmp_path / "images", 2)).glob("*/*"):
-        file.write_text("gone")
-    task(tmp_path, data={"images": str(tmp_path / "images")})
-    chunks = Loaders(tmp_path, 8, 3, count=2).start()
+def test_nothing_that_was_fetched_ahead_outlasts_the_discarding(tmp_path):
+    folder = write_images(tmp_path / "images", 2)
+    task(tmp_path, data={"images": str(folder)})
+    feeder = Feeder(Loaders(tmp_path, 8, 4), Reading())
+    batches = feeder.batches(4, torch.device("cpu"))
+    assert next(batches).tensors[0].any()
+    Image.new("RGB", (8, 8)).save(tmp_path / "black.png")
+    for file in folder.glob("*/*"):
+        shutil.copy(tmp_path / "black.png", tmp_path / "next").replace(file)
+
+    feeder.discard_stock()
+
+    assert not next(batches).tensors[0].any()
+
+
+def test_a_large_data_set_that_is_mostly_corrupt_is_refused_long_before_its_end(tmp_path):
+    folder = write_images(tmp_path / "images", 100)
+    for number in range(2000):
+        (folder / f"red/bad-{number}.jpg").write_text("gone")
+    task(tmp_path, data={"images": str(folder)})
+    feeder = Feeder(Loaders(tmp_path, 8, 32), Reading())
 
     with pytest.raises(WorkloadError, match="more than half"):
-        next(feeding.batches(chunks, 4, torch.device("cpu"), Reading(), 6))
+        next(feeder.batches(128, torch.device("cpu")))

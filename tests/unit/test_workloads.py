@@ -21,6 +21,8 @@ def test_defaults_suit_the_hardware_that_is_really_there():
     on_gpus = ("cuda", 2, "full", "amp", "nccl", True)
     assert chosen(2) == chosen(4, node_gpus=2, simulated=False) == on_gpus
     assert chosen(2, processes=3)[:2] == ("cpu", 3)
+    # NCCL refuses two processes on one GPU.
+    assert [chosen(1, nodes=2, interface=name)[0] for name in ("lo", None)] == ["cpu", "cuda"]
 
 
 @pytest.mark.parametrize(
@@ -79,21 +81,22 @@ def test_infiniband_comes_first_then_the_fastest_card(tmp_path):
 @pytest.mark.parametrize(
     ("waits", "reading", "limit"),
     [
-        ([(0.01, 0.05), (0.02, 0.06)], (0, 1), "compute"),
-        ([(0.0, 0.4), (0.0, 0.3)], (0, 1), "interconnect"),
+        ([(0.01, 0.05), (0.02, 0.06)], (0, 8), "compute"),
+        ([(0.0, 0.4), (0.0, 0.3)], (0, 8), "interconnect"),
         # One process is starved, and the other seems to be communicating while it waits.
-        ([(0.6, 0.01), (0.0, 0.61)], (0.01, 1), "input_decoding"),
-        ([(0.6, 0.01), (0.0, 0.61)], (0.7, 1), "storage"),
+        ([(0.6, 0.01), (0.0, 0.61)], (0.1, 8), "input_decoding"),
+        ([(0.6, 0.01), (0.0, 0.61)], (2.5, 8), "storage"),
+        ([(0.6, 0.01), (0.0, 0.61)], (0.1, 2), "interconnect"),  # Its loaders were idle.
     ],
 )
 def test_the_verdict_blames_what_the_processes_truly_waited_for(waits, reading, limit):
     ranks = []
-    for data, communication in waits:
+    for (data, communication), loaders in zip(waits, (reading, (0, 8)), strict=True):
         record = Record(warmup_steps=1)
         for seconds in (50, 1, 1):
             record.add(Step(seconds, data, communication, loss=1, size=10))
         gauges = {"gpu_use": 0.5, "gpu_watts": 100, "cpu_cores_used": 1, "peak_memory_gib": 1}
-        ranks.append(record.plain() | gauges | {"reading": reading})
+        ranks.append(record.plain() | gauges | {"reading": loaders, "loaders_feeding_a_gpu": 4})
 
     result = summary.of(ranks, [])
 

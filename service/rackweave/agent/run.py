@@ -31,6 +31,7 @@ class Run:
         (folder / "order.json").write_text(json.dumps(order))
         # The workload has no use for the agent's token.
         env = {name: value for name, value in os.environ.items() if not name.startswith(PREFIX)}
+        env["PYTHONIOENCODING"] = "utf-8:backslashreplace"  # A file's name may be in any encoding.
         if gpu_uuids is not None:
             env["CUDA_VISIBLE_DEVICES"] = ",".join(gpu_uuids)
         if user is not None:

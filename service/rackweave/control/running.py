@@ -83,7 +83,12 @@ def give_up_on_the_silent(tx: Tx, benchmark_id: str, patience: timedelta) -> Non
         if runner.expires_at >= tx.now:
             continue
         row = stored.get(tx, benchmark_id)
-        if not agent_is_online(tx, runner) or not (row.cancelling or _is_overdue(tx, row)):
+        online, wanted = agent_is_online(tx, runner), not (row.cancelling or _is_overdue(tx, row))
+        if runner.agent_instance is None and online and wanted:
+            # It has not asked for work yet: it may be clearing away a million staged files.
+            tx.update(tables.runners, runner.node_id, expires_at=tx.now + patience)
+            continue
+        if not online or wanted:
             silence = f"no word for {patience.total_seconds():g} s"
             _fail(tx, row, Cause.AGENT_LOST, f"the agent on {runner.host_name} was lost: {silence}")
         elif not row.cancelling:

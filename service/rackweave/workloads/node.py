@@ -37,7 +37,9 @@ def lead(order: dict[str, Any], folder: Folder) -> None:
         interface = network.choose(order["interface"], network.addresses(), Path("/sys/class/net"))
         print(f"using {interface.name} ({interface.kind}, {interface.address})")
         store = meeting.convene(folder, order["node"], interface)
-        meeting.agree(store, settings.plain() | {"samples": dataset.get("samples")})
+        # A path may lead through other links on each host, so the data is known by its counts.
+        counts = {name: dataset.get(name) for name in ("samples", "classes")}
+        meeting.agree(store, settings.plain() | {"data": None} | counts)
     _set_environment(order, settings, interface)
 
     if isinstance(settings, TrainingSettings) and settings.batch_size == "max":
@@ -68,8 +70,7 @@ def _set_environment(
     order: dict[str, Any], settings: Settings, interface: network.Interface | None
 ) -> None:
     # On a GPU the cores are for decoding, and idle OpenMP threads would spin on them.
-    here = settings.ranks if interface and interface.kind == "loopback" else settings.processes
-    threads = 1 if settings.device == "cuda" else hardware.usable_cores() // here
+    threads = 1 if settings.device == "cuda" else hardware.usable_cores() // settings.processes_here
     os.environ.setdefault("OMP_NUM_THREADS", str(max(threads, 1)))
     if interface is None:
         # Nothing may listen on the host's network. This store would, with no authentication.

@@ -19,10 +19,16 @@ class Settings:
     processes: int
     nodes: int
     backend: str
+    one_machine: bool = False
+    """Simulated nodes whose agents all run here."""
 
     @property
     def ranks(self) -> int:
         return self.nodes * self.processes
+
+    @property
+    def processes_here(self) -> int:
+        return self.ranks if self.one_machine else self.processes
 
     def plain(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if value is not None}
@@ -91,6 +97,7 @@ def settle(order: dict[str, Any], visible_gpus: int) -> tuple[Settings, list[str
         raise WorkloadError("backend: nccl needs GPUs, and this run has none; use gloo")
     preset = order.get("preset", "full" if on_gpus else "small")
     chosen = {"device": device, "processes": processes, "preset": preset}
+    chosen["one_machine"] = _on_one_machine(order)
     defaults: dict[str, Any] = {"backend": "nccl" if on_gpus else "gloo", "nodes": 1}
     kind: type[Settings]
     if order["workload"] == "allreduce":
@@ -102,6 +109,10 @@ def settle(order: dict[str, Any], visible_gpus: int) -> tuple[Settings, list[str
         chosen |= _training_choices(order, defaults | order, on_gpus, notes)
     given = {f.name: order[f.name] for f in fields(kind) if f.name in order}
     return kind(**(defaults | given | chosen)), notes
+
+
+def _on_one_machine(order: dict[str, Any]) -> bool:
+    return bool(order["simulated"] and order.get("nodes", 1) > 1 and order.get("interface") == "lo")
 
 
 def _place(order: dict[str, Any], visible_gpus: int, notes: list[str]) -> tuple[str, int]:
@@ -120,6 +131,9 @@ def _place(order: dict[str, Any], visible_gpus: int, notes: list[str]) -> tuple[
         if not order["simulated"]:
             raise WorkloadError(f"processes: {processes} is more than the {gpus} GPUs at hand")
         notes.append(f"ran on CPUs: the machine has {gpus} real GPU(s) for {processes} processes")
+        gpus = 0
+    if gpus and _on_one_machine(order) and order.get("backend") != "gloo":
+        notes.append("ran on CPUs: the nodes share one machine's GPUs, which only gloo allows")
         gpus = 0
     return "cuda" if gpus else "cpu", processes
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from rackweave.workloads.order import WorkloadError
 
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".gif", ".ppm", ".pgm", ".tif", ".tiff", ".webp")
-_COMPRESSED = (".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar.zst")
+COMPRESSED = (".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar.zst")
 
 
 def is_clutter(name: str) -> bool:
@@ -67,10 +67,9 @@ def images(folder: Path, roots: Sequence[str]) -> dict[str, list[str]]:
 
 def shards(folder: Path, roots: Sequence[str]) -> list[str]:
     found = _read(
-        "shards", lambda: {"": list(_walk("shards", folder, roots, (".tar", *_COMPRESSED)))}
+        "shards", lambda: {"": list(_walk("shards", folder, roots, (".tar", *COMPRESSED)))}
     )
-    plain = [path for path in found.get("", []) if not path.lower().endswith(_COMPRESSED)]
-    if not plain:
+    if all(path.lower().endswith(COMPRESSED) for path in found.get("", [])):
         why = "only compressed ones, which cannot be read in parts" if found else "none"
         raise WorkloadError(f"data.shards: {folder} must hold .tar files, and has {why}")
-    return plain
+    return found[""]

@@ -54,6 +54,11 @@ class Loaders:
     validates: bool = False
     cold: bool = False
 
+    @property
+    def most_ahead(self) -> int:
+        """How many chunks can lie decoded, or read, before they are asked for."""
+        return self.count * (_SLOTS + _READERS + 1)
+
     def start(self) -> Iterator[tuple[np.ndarray, Chunk]]:
         """The pixels are good until the next chunk is asked for.
 

@@ -4,7 +4,7 @@ import tarfile
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from rackweave.workloads.data.listing import IMAGE_SUFFIXES, is_clutter
+from rackweave.workloads.data.listing import COMPRESSED, IMAGE_SUFFIXES, is_clutter
 
 _LONGEST_LABEL = 200
 
@@ -22,12 +22,14 @@ def members(path: str) -> tuple[list[Member], str | None]:
     An image's class is the text of the `.cls` file of the same name, as in WebDataset; or else
     its folder; or else the shard's name, as in ImageNet's own archives.
     """
+    if path.lower().endswith(COMPRESSED):
+        return [], "it is compressed"
     images, labels, fault = [], {}, None
     try:
         with Path(path).open("rb") as file, tarfile.open(fileobj=file, mode="r:") as archive:
             for entry in archive:
                 name = PurePosixPath(entry.name)
-                if not entry.isreg() or any(map(is_clutter, name.parts)):
+                if not (entry.isreg() and name.name) or any(map(is_clutter, name.parts)):
                     continue
                 key = name.with_name(name.name.partition(".")[0])
                 if name.suffix.lower() in IMAGE_SUFFIXES:

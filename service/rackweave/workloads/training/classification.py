@@ -58,7 +58,7 @@ class _ClassificationTask(Task):
 
     @property
     def _loaders(self) -> int:
-        return feeding.loader_count(self.settings.processes, self.device)
+        return feeding.loader_count(self.settings.processes_here, self.device)
 
     @staticmethod
     def prepare(
@@ -89,7 +89,12 @@ class _ClassificationTask(Task):
             first = self.rank * _SYNTHETIC_BATCHES
             numbers = range(first, first + _SYNTHETIC_BATCHES)
             return itertools.cycle([self._synthetic(settings.batch, n) for n in numbers])
-        arriving = Loaders(
+        return self._feeder.batches(settings.batch, self.device)
+
+    @cached_property
+    def _feeder(self) -> feeding.Feeder:
+        settings = self.settings
+        loaders = Loaders(
             self.folder.path,
             self._shape.image_size,
             min(settings.batch, feeding.LARGEST_CHUNK),
@@ -99,9 +104,13 @@ class _ClassificationTask(Task):
             settings.ranks,
             settings.validates,
             settings.cold_reads,
-        ).start()
-        samples = self.dataset["samples"]
-        return feeding.batches(arriving, settings.batch, self.device, self.reading, samples)
+        )
+        self.reading.loaders = loaders.count
+        return feeding.Feeder(loaders, self.reading)
+
+    def discard_stock(self) -> None:
+        if self.settings.data:
+            self._feeder.discard_stock()
 
     def trial(self, size: int) -> Batch:
         side = self._shape.image_size

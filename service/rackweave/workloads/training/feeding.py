@@ -1,17 +1,19 @@
 """Getting decoded images from the loaders onto the device, in whole batches."""
 
 import contextlib
+import itertools
 from collections.abc import Iterator
 
 import numpy as np
 import torch
 
 from rackweave.workloads import hardware
-from rackweave.workloads.data.loaders import Chunk
+from rackweave.workloads.data.loaders import Loaders
 from rackweave.workloads.order import WorkloadError
 from rackweave.workloads.training.task import Batch, Reading
 
 _MOST_LOADERS = 32
+_FAIR_SAMPLE = 512
 LARGEST_CHUNK = 32
 
 
@@ -20,36 +22,43 @@ def loader_count(processes: int, device: torch.device) -> int:
     return min(max(cores, 1), _MOST_LOADERS)
 
 
-def batches(
-    arriving: Iterator[tuple[np.ndarray, Chunk]],
-    size: int,
-    device: torch.device,
-    reading: Reading,
-    samples: int,
-) -> Iterator[Batch]:
-    on_gpu = device.type == "cuda"
-    # On a stream of its own, a batch crosses the bus while the one before it is trained on.
-    stream = torch.cuda.Stream() if on_gpu else None
-    parts: list[torch.Tensor] = []
-    labels: list[int] = []
-    fruitless = 0
-    while True:
-        with torch.cuda.stream(stream) if on_gpu else contextlib.nullcontext():
-            while len(labels) < size:
-                decoded, chunk = next(arriving)
-                reading.skipped.update(chunk.skipped)
-                reading.waiting_seconds += chunk.reading_seconds
-                reading.busy_seconds += chunk.busy_seconds
-                fruitless = 0 if chunk.labels else fruitless + 1
-                if len(reading.skipped) > samples // 2 or fruitless > 1000:
-                    raise WorkloadError("data: more than half of the images cannot be decoded")
-                parts.append(torch.from_numpy(decoded).to(device, copy=True))
-                labels += chunk.labels
-            pixels, classes = torch.cat(parts), torch.tensor(labels[:size], pin_memory=on_gpu)
-            tensors = (pixels[:size], classes.to(device, non_blocking=True))
-            parts, labels = [pixels[size:]], labels[size:]
-        if stream is not None:
-            torch.cuda.current_stream().wait_stream(stream)
-            for tensor in tensors:
-                tensor.record_stream(torch.cuda.current_stream())
-        yield Batch(tensors, size)
+class Feeder:
+    def __init__(self, loaders: Loaders, reading: Reading) -> None:
+        self._loaders, self._reading = loaders, reading
+        self._arriving = self._noted()
+
+    def _noted(self) -> Iterator[tuple[np.ndarray, list[int]]]:
+        reading, tried, decoded = self._reading, 0, 0
+        for pixels, chunk in self._loaders.start():
+            reading.skipped.update(chunk.skipped)
+            reading.waiting_seconds += chunk.reading_seconds
+            reading.busy_seconds += chunk.busy_seconds
+            tried, decoded = tried + self._loaders.chunk, decoded + len(chunk.labels)
+            if tried >= _FAIR_SAMPLE and decoded < tried / 2:
+                raise WorkloadError("data: more than half of the images cannot be decoded")
+            yield pixels, chunk.labels
+
+    def discard_stock(self) -> None:
+        for _ in itertools.islice(self._arriving, self._loaders.most_ahead):
+            pass
+
+    def batches(self, size: int, device: torch.device) -> Iterator[Batch]:
+        on_gpu = device.type == "cuda"
+        # On a stream of its own, a batch crosses the bus while the one before it is trained on.
+        stream = torch.cuda.Stream() if on_gpu else None
+        parts: list[torch.Tensor] = []
+        labels: list[int] = []
+        while True:
+            with torch.cuda.stream(stream) if on_gpu else contextlib.nullcontext():
+                while len(labels) < size:
+                    decoded, more = next(self._arriving)
+                    parts.append(torch.from_numpy(decoded).to(device, copy=True))
+                    labels += more
+                pixels, classes = torch.cat(parts), torch.tensor(labels[:size], pin_memory=on_gpu)
+                tensors = (pixels[:size], classes.to(device, non_blocking=True))
+                parts, labels = [pixels[size:]], labels[size:]
+            if stream is not None:
+                torch.cuda.current_stream().wait_stream(stream)
+                for tensor in tensors:
+                    tensor.record_stream(torch.cuda.current_stream())
+            yield Batch(tensors, size)

@@ -48,12 +48,14 @@ class Learner:
         form = task.fast_form(self.model) if fast else self.model
         parameters: list[Tensor] = list(self.model.parameters())
         self._optimizer: torch.optim.Optimizer
-        if team is None or settings.strategy == "replicated":
+        on_cpu = settings.strategy == "parameter_server_cpu"
+        if team is None and on_cpu and task.device.type == "cuda":
+            self._optimizer = torch.optim.SGD(parameters)  # The real one keeps nothing on a GPU.
+        elif team is None or settings.strategy == "replicated":
             self._optimizer = task.optimizer(parameters)
             if team is not None and team.size > 1:
                 form = self._replicated(form, team, _FAST_BUCKET_MIB if fast else None)
         else:
-            on_cpu = settings.strategy == "parameter_server_cpu"
             self._optimizer = ParameterServer(
                 parameters, task.optimizer, team, settings.nodes, on_cpu
             )

@@ -18,8 +18,9 @@ _SIGNS = (
     "ALLOC_FAILED",
     "could not create a primitive",
     "could not execute a primitive",
-    "unable to find an engine",
 )
+# cuDNN says this when it has no room to work in, but also when it is broken.
+_NO_ENGINE = "unable to find an engine"
 
 
 def ran_out(error: BaseException | None) -> bool:
@@ -27,6 +28,8 @@ def ran_out(error: BaseException | None) -> bool:
         if isinstance(error, torch.OutOfMemoryError | MemoryError):
             return True
         if any(sign in str(error) for sign in _SIGNS):
+            return True
+        if _NO_ENGINE in str(error) and torch.cuda.memory_stats().get("num_ooms"):
             return True
         error = error.__cause__ or error.__context__
     return False
@@ -41,7 +44,7 @@ def limit(settings: TrainingSettings, device: torch.device) -> float:
         torch.cuda.set_per_process_memory_fraction(allowed / total)
     else:
         # Linux would grant any amount, and then kill some process: perhaps not ours.
-        spare = 0.8 * psutil.virtual_memory().available / settings.processes
+        spare = 0.8 * psutil.virtual_memory().available / settings.processes_here
         allowed = min(asked or spare, spare)
         if sys.platform == "linux" and (asked or not settings.fast):  # A compiler would inherit it.
             torch.ones(2**20).sum()  # Threads that cannot get a stack end the process.

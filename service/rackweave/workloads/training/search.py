@@ -66,7 +66,7 @@ def _search(folder: Folder) -> None:
     stand_ins = []  # For the buffers in which gradients travel.
     if settings.ranks > 1 or settings.strategy != "replicated":
         stand_ins = [torch.empty_like(parameter) for parameter in learner.model.parameters()]
-        if settings.backend == "nccl":
+        if settings.backend == "nccl" and settings.strategy != "parameter_server_cpu":
             stand_ins.append(torch.nn.Parameter(torch.empty(_NCCL_BYTES // 4, device=device)))
     learner.step(task.trial(task.granule))  # The optimizer makes its state in the first step.
 

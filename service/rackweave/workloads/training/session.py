@@ -29,12 +29,14 @@ def train(settings: TrainingSettings, folder: Folder, team: Team) -> dict[str, A
     except WorkloadError:
         raise
     except Exception as error:
+        lines = [line.strip() for line in str(error).splitlines() if line.strip()]
+        gist = f"{type(error).__name__}: {' '.join(lines[:2])[:300]}"
         if memory.ran_out(error):
+            print(gist)
             raise _too_large(task, allowed_gib) from None
         # Compilers fail in many ways. If the cause is another, the plain run will show it too.
         if settings.fast and not (trainer and trainer.warmed_up):
-            lines = [line.strip() for line in str(error).splitlines() if line.strip()]
-            raise _plain_instead(f"{type(error).__name__}: {' '.join(lines[:2])[:300]}") from None
+            raise _plain_instead(gist) from None
         raise
 
 

@@ -12,6 +12,8 @@ _DATA_SHARE = 0.1
 _COMMUNICATION_SHARE = 0.2
 # Loaders that wait for files for this much of their time would go faster on better storage.
 _STORAGE_SHARE = 0.2
+# Loaders that work for less of the time than this are not what holds a run up.
+_BUSY_SHARE = 0.5
 
 
 def of(ranks: list[dict[str, Any]], curve: list[dict[str, Any]]) -> dict[str, Any]:
@@ -22,7 +24,7 @@ def of(ranks: list[dict[str, Any]], curve: list[dict[str, Any]]) -> dict[str, An
     # so only the shortest wait of each step is the interconnect's doing.
     data = min(float(data_waits.max(axis=0).sum() / durations.sum()), 1)
     communication = min(float(exchanges.min(axis=0).sum() / durations.sum()), 1 - data)
-    waited, busy = np.sum([rank["reading"] for rank in ranks], axis=0).tolist()
+    hungriest = ranks[data_waits.sum(axis=1).argmax()]
     losses = np.mean([rank["losses"] for rank in ranks], axis=0).tolist()
     return {
         "rate": sum(rank["work"] for rank in ranks) / seconds,
@@ -35,17 +37,21 @@ def of(ranks: list[dict[str, Any]], curve: list[dict[str, Any]]) -> dict[str, An
         "communication_share": communication,
         "peak_memory_gib": max(rank["peak_memory_gib"] for rank in ranks),
         **gauges.combined(ranks),
-        **verdict(data, communication, waited / busy if busy else 0),
+        **_verdict(data, communication, hungriest),
     }
 
 
-def verdict(data: float, communication: float, reading: float) -> dict[str, str]:
-    """The first two are shares of the steps' time; the third is a share of the loaders' time."""
+def _verdict(data: float, communication: float, hungriest: dict[str, Any]) -> dict[str, str]:
+    """From shares of the steps' time, and the loaders of the process that waited most."""
+    waited, busy = hungriest["reading"]
     if data < _DATA_SHARE and communication < _COMMUNICATION_SHARE:
         limit, why = "compute", f"computing took {1 - data - communication:.0%} of the time"
     elif communication >= max(data, _COMMUNICATION_SHARE):
         limit, why = "interconnect", f"{communication:.0%} of the time went on exchanging gradients"
-    elif reading >= _STORAGE_SHARE:
+    elif busy < _BUSY_SHARE * hungriest["loaders_feeding_a_gpu"] * hungriest["seconds"]:
+        limit = "interconnect"
+        why = f"{data:.0%} of the time went on waiting for data that was ready, to reach the GPU"
+    elif waited > _STORAGE_SHARE * busy:
         limit = "storage"
         why = f"{data:.0%} of the time went on waiting for data, which waited for its files"
     else:

@@ -24,6 +24,7 @@ class Reading:
     """What one process's loaders have met so far."""
 
     skipped: set[int] = field(default_factory=set)
+    loaders: int = 0
     waiting_seconds: float = 0
     busy_seconds: float = 0
 
@@ -66,6 +67,9 @@ class Task(ABC):
     @abstractmethod
     def batches(self) -> Iterator[Batch]:
         """Without end, on the device, and for the form that the settings name."""
+
+    def discard_stock(self) -> None:  # noqa: B027
+        """Throw away the data that was fetched ahead, if any is."""
 
     @abstractmethod
     def trial(self, size: int) -> Batch:

@@ -46,6 +46,9 @@ class Trainer:
         clock.mark("began")
         for step in range(1, self._total + 1):
             timed = step - settings.warmup_steps
+            if step == max(settings.warmup_steps, 1):
+                # Gathered while the first steps compiled, it would flatter slow storage.
+                self._task.discard_stock()
             if timed == 1:
                 self._start_timing(gauges)
             batch = next(batches)
@@ -128,6 +131,7 @@ class Trainer:
             "peak_memory_gib": memory.peak_gib(task.device),
             "skipped": sorted(reading.skipped),
             "reading": (reading.waiting_seconds, reading.busy_seconds),
+            "loaders_feeding_a_gpu": reading.loaders if task.device.type == "cuda" else 0,
         }
         everyone = self._team.gather(ours)
         skipped = len({number for rank in everyone for number in rank["skipped"]})
