@@ -1,5 +1,6 @@
 """Calling a Rackweave server, for the CLI and the agent."""
 
+import json
 import os
 import re
 import ssl
@@ -86,7 +87,9 @@ class Remote:
             with self._http.stream(
                 method,
                 url,
-                json=body,
+                # Not `json=`, which raises on a NaN. The server says which field has it.
+                content=None if body is None else json.dumps(body),
+                headers=None if body is None else {"Content-Type": "application/json"},
                 params={name: value for name, value in query.items() if value is not None},
                 timeout=httpx.Timeout(_TIMEOUT_SECONDS + (query.get("wait") or 0), connect=10),
             ) as reply:

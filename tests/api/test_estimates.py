@@ -30,6 +30,16 @@ def rates(found):
     return {entry["strategy"]: entry["rate"] for entry in found["strategies"]}
 
 
+def test_a_narrow_uplink_slows_both_the_way_to_other_nodes_and_the_input(local_pod):
+    pooled = {"gpus": 8, "nodes": 2}
+    wide, narrow = (estimate(local_pod, P100_VGG, **pooled, uplink_gbytes_per_s=r) for r in (32, 1))
+    starved = estimate(local_pod, RESNET, gpus=1, uplink_gbytes_per_s=0.1)
+
+    assert (narrow["slowest_link"], narrow["rate"] < wide["rate"] / 2) == ("chassis uplink", True)
+    assert starved["bottleneck"] == "interconnect"
+    assert starved["rate"] == pytest.approx(0.1e9 / (224 * 224 * 3))
+
+
 def test_the_least_body_gives_an_estimate_that_accounts_for_itself(api):
     before = api.snapshot()
 

@@ -142,6 +142,7 @@ def test_any_runs_can_be_compared_but_only_like_figures_get_a_ratio(pod, run):
         "workload": ["resnet50", "resnet50", "transformer", None],
         "batch_size": [8, 16, 8, None],
     }
+    assert compare(pod, runs[0], run(100, {"workload": "vgg19"}))["runs"][1]["rate_ratio"] is None
     goals = [run(**to_loss(seconds, target=loss)) for seconds, loss in ((60, 2), (30, 2), (5, 3))]
     assert [one["time_to_loss_ratio"] for one in compare(pod, *goals)["runs"]] == [1, 2, None]
 

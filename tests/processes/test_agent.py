@@ -112,6 +112,7 @@ def test_cancel_ends_the_whole_process_tree_and_the_agent_lives_on(api, agent, d
     assert api.post(f"benchmarks/{run['id']}/cancel", wait=SETTLE)["state"] == "cancelled"
 
     assert living(tree) == []
+    assert not any("Traceback" in line for line in api.log(run))
     assert agent.poll() is None
 
 

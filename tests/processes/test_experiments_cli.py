@@ -117,3 +117,18 @@ def test_a_run_behind_its_baseline_is_shown_as_that_wherever_it_appears(cli, cre
     cli(f"baseline remove {first}")
     assert "no baselines" in cli("baseline list").err
     assert cli("benchmark export --format json --workload vgg19").json == []
+
+
+def test_lists_and_numbers_as_people_type_them(cli):
+    tidy = cli("sweep run resnet50 vgg19 --gpus 1,2 --batch-size 32,128 --dry-run").out
+
+    typed = 'sweep run ResNet50,vgg19 --gpus "1, 2," --batch-size 32,128 --set warmup-steps=1'
+    assert cli(f"{typed} --dry-run").out == tidy
+    for mistake, words in {
+        "sweep run transformer --batch-size 10,240": "commas part the values",
+        "sweep run resnet50 --batch-size 1,024": "commas part the values",
+        "sweep run resnet50 --gpus 1, 2": "no spaces",
+        "benchmark export -o runs.xlsx": "CSV or JSON",
+    }.items():
+        assert words in cli(mistake, expect=2).err
+    assert "learning_rate" in cli("benchmark run big resnet50 --learning-rate nan", expect=2).err

@@ -1,3 +1,4 @@
+import gzip
 import io
 import itertools
 import random
@@ -97,13 +98,42 @@ def test_a_damaged_shard_gives_what_it_can_and_is_counted(tmp_path):
     whole = (packed / "train-000.tar").read_bytes()
     (packed / "train-000.tar").write_bytes(whole[: len(whole) // 2])
     (packed / "junk.tar").write_bytes(b"not an archive")
-    (packed / "more.tar.gz").touch()
+    (packed / "more.tar.gz").write_bytes(gzip.compress(whole))
     with tarfile.open(packed / "train-001.tar", "a") as archive:
         archive.addfile(tarfile.TarInfo("."))
 
     dataset = task(tmp_path, data={"shards": str(packed)}).dataset
 
-    assert (dataset["skipped"], dataset["classes"], 18 < dataset["samples"] < 36) == (3, 3, True)
+    # Three shards, and the image whose label was cut off.
+    assert (dataset["skipped"], dataset["classes"], 18 < dataset["samples"] < 36) == (4, 3, True)
+
+
+def test_links_within_a_shard_are_read_and_those_that_leave_it_are_counted(tmp_path):
+    folder = write_images(tmp_path / "images", 2)
+    (folder / "red/hard.png").hardlink_to(folder / "red/1.png")
+    (folder / "red/soft.png").symlink_to("hard.png")
+    (folder / "red/out.png").symlink_to("/etc/hostname")
+    (tmp_path / "shards").mkdir()
+    with tarfile.open(tmp_path / "shards/all.tar", "w") as archive:
+        archive.add(folder, ".")
+
+    dataset = task(tmp_path, data={"shards": str(tmp_path / "shards")}).dataset
+
+    assert (dataset["samples"], dataset["skipped"]) == (8, 1)
+    assert contents(tmp_path).count((2, (folder / "red/1.png").read_bytes())) == 3
+
+
+def test_a_tar_of_tars_and_the_folder_above_train_say_what_to_give(tmp_path):
+    inner = write_shards(tmp_path / "inner", write_images(tmp_path / "all/train", 2))
+    write_images(tmp_path / "all/val", 2)
+    (tmp_path / "outer").mkdir()
+    with tarfile.open(tmp_path / "outer/imagenet.tar", "w") as archive:
+        archive.add(inner, ".")
+
+    with pytest.raises(WorkloadError, match="holds other tar files, so unpack it"):
+        task(tmp_path, data={"shards": str(tmp_path / "outer")})
+    with pytest.raises(WorkloadError, match="train and val are no classes"):
+        task(tmp_path, data={"images": str(tmp_path / "all")})
 
 
 def test_compressed_shards_are_refused_with_the_reason(tmp_path):

@@ -61,7 +61,8 @@ def _allowed(field: str, given: str, policy: Policy) -> str:
             raise JobRefused(f"data.{field}: not under a {what} of the agent ({listed})")
         kind = "file" if field in ("source", "target") else "folder"
         if not (path.is_file() if kind == "file" else path.is_dir()):
-            raise JobRefused(f"data.{field}: there is no {kind} {given} on this host")
+            other = f"; that is not a {kind}" if path.exists() else ""
+            raise JobRefused(f"data.{field}: there is no {kind} {given} on this host{other}")
     except (OSError, RuntimeError) as error:
         raise JobRefused(f"data.{field}: cannot read {given}: {error}") from None
     return str(path)

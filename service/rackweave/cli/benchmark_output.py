@@ -145,7 +145,7 @@ def _goal(result: Json) -> str | None:
         return None
     aim = "its minimum" if goal["target_loss"] is None else f"the target of {goal['target_loss']:g}"
     best = "{validation_loss:.3f} at step {step:,}, after {seconds:,.1f} s".format(**goal)
-    return f"{best}: {aim}{'' if goal['reached'] else ' was not reached'}"
+    return f"{best}: {'reached' if goal['reached'] else 'did not reach'} {aim}"
 
 
 def _settings(result: Json) -> str:

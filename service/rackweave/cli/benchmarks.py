@@ -35,7 +35,7 @@ def batch_size_of(text: str) -> int | str:
 @app.command(epilog="Example: rackweave benchmark run big resnet50 --images /data/imagenet/train")
 def run(
     composition: Annotated[str, typer.Argument(help="A composition's name or id.")],
-    workload: Workload,
+    workload: Annotated[Workload, typer.Argument(case_sensitive=False)],
     preset: Annotated[
         Preset | None, typer.Option(help="Default: full on a GPU, else small.")
     ] = None,

@@ -28,6 +28,10 @@ ToFile = Annotated[
 
 
 def is_json(chosen: Format | None, file: Path | None) -> bool:
+    if file and file.suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise typer.BadParameter(
+            "an export is CSV or JSON; name a .csv file, which spreadsheets open"
+        )
     return chosen is Format.JSON if chosen else bool(file and file.suffix.lower() == ".json")
 
 

@@ -82,6 +82,8 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Put runs side by side. Ratios are of speeds, to the first."""
+    if len(benchmarks) < 2:
+        raise typer.BadParameter("give the ids of two runs or more")
     comparison = connect().call("POST", "comparisons", body={"benchmarks": benchmarks})
     if as_json:
         output.print_json(comparison)

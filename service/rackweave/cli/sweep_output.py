@@ -45,7 +45,8 @@ def print_plan(plan: Json, as_json: bool) -> None:
         "skipped": _reason,
     }
     output.sparse_table(plan["points"], columns)
-    output.note(f"size {plan['size']}. They would run in this order; nothing was started")
+    size = ", at small size" if plan["size"] == "small" else ""
+    output.note(f"They would run in this order{size}; nothing was started")
 
 
 def print_report(report: Json, as_json: bool = False) -> None:

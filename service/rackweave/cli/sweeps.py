@@ -1,6 +1,7 @@
 """sweep run, follow, report, export, list, cancel and suites."""
 
 import json
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
@@ -55,7 +56,23 @@ _what, _axis, _job, _data = map(
 def _axis_of(texts: list[str] | None, read: Callable[[str], object] = str) -> list[object] | None:
     """A value that cannot be read is for the server to refuse, in its own words."""
     values = [value.strip().lower() for text in texts or () for value in text.split(",")]
-    return [read(value) for value in values] or None
+    return [read(value) for value in values if value] or None
+
+
+def _batch_sizes(texts: list[str] | None, of_tokens: bool) -> list[object] | None:
+    """4,096 is no list. 10,240 may be one, but not of tokens."""
+    for text in texts or ():
+        if re.search(r",0\d", text) or (of_tokens and re.search(r"(?<!\d)\d{1,2},\d{3}\b", text)):
+            raise typer.BadParameter(
+                f"--batch-size {text}: commas part the values, so write a number without any; "
+                "for a list, you may repeat the option"
+            )
+    return _axis_of(texts, batch_size_of)
+
+
+def _as_field(setting: str) -> str:
+    key, equals, value = setting.partition("=")
+    return key.replace("-", "_") + equals + value
 
 
 @app.command(
@@ -64,12 +81,15 @@ def _axis_of(texts: list[str] | None, read: Callable[[str], object] = str) -> li
 )
 def run(
     workloads: Annotated[
-        list[Workload] | None, typer.Argument(metavar="[WORKLOAD]...", show_default=False)
+        list[str] | None,
+        typer.Argument(metavar="[WORKLOAD]...", help=f"{', '.join(Workload)}.", show_default=False),
     ] = None,
     suite: Annotated[str | None, _what("A bundled suite; see `sweep suites`.")] = None,
     file: Annotated[Path | None, _what("Your own, in YAML or JSON.", "--file", "-f")] = None,
     only: Annotated[list[str] | None, _what("This experiment. Repeatable.", metavar="NAME")] = None,
-    size: Annotated[SweepSize | None, _what("Default: small on a simulated fabric.")] = None,
+    size: Annotated[
+        SweepSize | None, _what("Of a suite. Default: small on a simulated fabric.")
+    ] = None,
     name: Annotated[str | None, _what("For the sweep. Default: the suite's.")] = None,
     gpus: Annotated[list[str] | None, _axis("On each node.", metavar="N,...")] = None,
     max_gpus: Annotated[int | None, _axis("Use this many where it asks for more.")] = None,
@@ -141,11 +161,14 @@ def run(
         allow_power_cycle=allow_power_cycle or None,
         agent_wait_seconds=agent_wait,
     )
+    named = _axis_of(workloads)
+    if any(str(word).isdigit() for word in named or ()):
+        raise typer.BadParameter("write a list with no spaces, as in --gpus 1,2")
     body["matrix"] = body.get("matrix", {}) | given(
-        workload=workloads or None,
+        workload=named,
         nodes=_axis_of(nodes, batch_size_of),
         gpus=_axis_of(gpus, batch_size_of),
-        batch_size=_axis_of(batch_size, batch_size_of),
+        batch_size=_batch_sizes(batch_size, Workload.TRANSFORMER in (named or ())),
         precision=_axis_of(precision),
         strategy=_axis_of(strategy),
         backend=_axis_of(backend),
@@ -160,7 +183,7 @@ def run(
         drive_as_scratch=drive_as_scratch or None,
         cold_reads=cold_reads or None,
     )
-    body["job"] = job | with_settings(flags, settings)
+    body["job"] = job | with_settings(flags, [_as_field(text) for text in settings or ()])
 
     remote = connect()
     if dry_run:

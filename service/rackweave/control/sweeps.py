@@ -103,7 +103,9 @@ def create(tx: Tx, who: Principal, spec: SweepSpec) -> Sweep:
     )
     tx.insert_all(tables.sweep_points, [_row(sweep_id, point) for point in draft.points])
     skipped = sum(point.state is PointState.SKIPPED for point in draft.points)
-    message = f"{len(draft.points) - skipped} to run and {skipped} skipped, at {draft.size} size"
+    message = f"{len(draft.points) - skipped} to run and {skipped} skipped"
+    if draft.size is SweepSize.SMALL:
+        message += ", at small size"
     events.record(tx, who, "sweep.requested", sweeps.get(tx, sweep_id), message)
     tx.announce(SWEEPER)
     return sweep_views.sweep(tx, sweep_id)

@@ -36,8 +36,12 @@ def _facts(run: Benchmark) -> dict[str, Any]:
 
 def _beside(run: Benchmark, first: Benchmark) -> ComparedRun:
     rate = time = None
-    if run.result and first.result:
+    if run.result and first.result and _same_model(run, first):
         rate = figures.speed_ratio(Metric.RATE, run.result, first.result)
-        if run.workload is first.workload:
-            time = figures.speed_ratio(Metric.TIME_TO_LOSS, run.result, first.result)
+        time = figures.speed_ratio(Metric.TIME_TO_LOSS, run.result, first.result)
     return ComparedRun(**dict(figures.summary(run)), rate_ratio=rate, time_to_loss_ratio=time)
+
+
+def _same_model(*runs: Benchmark) -> bool:
+    """Images a second mean nothing between two models."""
+    return len({(run.workload, figures.of(run).preset) for run in runs}) == 1

@@ -17,6 +17,7 @@ Values = dict[str, Any]
 _AXES = list(Matrix.model_fields)
 _SCRATCH_FILE = ["directory"]
 _NEEDS = {
+    "shards": "a workload that reads images, and no data.images",
     "p2p": "two GPUs on a node",
     "cold_reads": "images to read",
     "drive_as_scratch": "the storage `staged`",

@@ -1,6 +1,7 @@
 """One node's part in a PyTorch run: prepare the data, meet the others, and start torchrun."""
 
 import itertools
+import logging
 import os
 import sys
 from dataclasses import asdict, replace
@@ -9,6 +10,7 @@ from typing import Any
 
 import torch
 from torch.distributed import run as torchrun
+from torch.distributed.elastic.multiprocessing import SignalException
 from torch.distributed.elastic.multiprocessing.errors import ChildFailedError
 
 from rackweave.workloads import hardware, meeting, network
@@ -72,6 +74,8 @@ def _set_environment(
     # On a GPU the cores are for decoding, and idle OpenMP threads would spin on them.
     threads = 1 if settings.device == "cuda" else hardware.usable_cores() // settings.processes_here
     os.environ.setdefault("OMP_NUM_THREADS", str(max(threads, 1)))
+    # Threads that spin while they wait are many times slower if another program has one core.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     if interface is None:
         # Nothing may listen on the host's network. This store would, with no authentication.
         os.environ["TORCH_DISABLE_SHARE_RDZV_TCP_STORE"] = "1"
@@ -97,8 +101,12 @@ def _torchrun(folder: Folder, settings: Settings, node: int, attempt: int) -> No
         *(*rendezvous, f"--rdzv-id=attempt-{attempt}", "--max-restarts=0"),
         *("--module", "rackweave.workloads.worker", str(folder.path)),
     ]
+    # It would log a traceback of its own for a cancel, and again for what a worker has reported.
+    logging.disable(logging.ERROR)
     try:
         torchrun.main(arguments)
+    except SignalException:
+        sys.exit("stopped")
     except ChildFailedError as error:
         rank, failure = error.get_first_failure()
         how = failure.signal_name() if failure.exitcode < 0 else f"status {failure.exitcode}"

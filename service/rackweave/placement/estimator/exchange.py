@@ -102,6 +102,8 @@ def _between_nodes(
     size = _all_reduced(gradient_bytes, layout.nodes)
     port = layout.network_gbits_per_s / 8
     transfers = [_over("network", size, port)]
+    if layout.uplink_gbytes_per_s:  # The way from pooled GPUs to the host's network card.
+        transfers.append(_over("chassis uplink", size, layout.uplink_gbytes_per_s))
     if layout.network_kind is NetworkKind.TCP:
         transfers.append(Transfer(size * 8 / (_MOST_TCP_GBITS_PER_S * 1e9), "network"))
     if layout.nodes_per_edge_switch < layout.nodes and layout.blocking_factor > 1:

@@ -17,6 +17,8 @@ class Profile:
     unit: str
     parameters: int
     sample_bytes: int
+    decoded_bytes: int = 224 * 224 * 3
+    """Of a sample, as it crosses the bus."""
     tied_parameters: int = 0
     """Those of the first layer and the last alike, whose gradient is whole only at the end."""
     uneven_batches: bool = False
@@ -36,6 +38,6 @@ PROFILES = {
     TrainingWorkload.VGG19: Profile("images/s", 143_667_240, _IMAGE_BYTES),
     # A token is about five bytes of text on each side.
     TrainingWorkload.TRANSFORMER: Profile(
-        "tokens/s", 210_882_560, 10, tied_parameters=33_712 * 1024, uneven_batches=True
+        "tokens/s", 210_882_560, 10, 60, tied_parameters=33_712 * 1024, uneven_batches=True
     ),
 }

@@ -97,7 +97,13 @@ def _feeding(training: Training, layout: Layout) -> tuple[float, Bottleneck]:
     """The time that the slowest stage of input needs for one step's batches."""
     samples = training.batch_size * layout.gpus_per_node
     gbytes = samples * (training.sample_bytes or PROFILES[training.workload].sample_bytes) / 1e9
+    decoded = training.batch_size * PROFILES[training.workload].decoded_bytes / 1e9
     stages = [
+        (
+            decoded * (layout.gpus_per_chassis or 0),
+            layout.uplink_gbytes_per_s,
+            Bottleneck.INTERCONNECT,
+        ),
         (gbytes, layout.storage_gbytes_per_s, Bottleneck.STORAGE),
         (gbytes * layout.nodes, layout.shared_storage_gbytes_per_s, Bottleneck.STORAGE),
         (samples, layout.decode_rate, Bottleneck.INPUT_DECODING),

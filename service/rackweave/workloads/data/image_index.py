@@ -14,13 +14,15 @@ from rackweave.workloads.order import Folder, WorkloadError
 _WHOLE_FILE = -1
 _MOST_CLASSES = 100_000
 _MOST_NAMED = 10
+_SPLITS = {"train", "val", "valid", "validation", "test"}
 _ROW = [("file", "i4"), ("offset", "i8"), ("size", "i8"), ("label", "i4")]
 
 
 def build(order: dict[str, Any], folder: Folder) -> dict[str, Any]:
     """Write the index into `folder`, and describe the data set."""
     ((kind, path),) = order["data"].items()
-    damaged = 0
+    skipped = 0
+    faults: list[str] = []
     if kind == "images":
         classes = listing.images(Path(path), order["data_roots"])
         files, facts = staging.place([f for fs in classes.values() for f in fs], order, folder)
@@ -30,11 +32,16 @@ def build(order: dict[str, Any], folder: Folder) -> dict[str, Any]:
         files, facts = staging.place(listing.shards(Path(path), order["data_roots"]), order, folder)
         found = []
         with ProcessPoolExecutor(min(hardware.usable_cores(), len(files))) as pool:
-            for number, (members, fault) in enumerate(pool.map(shards.members, files)):
-                found += [(number, member.offset, member.size, member.label) for member in members]
-                damaged += fault is not None
-                if fault and damaged <= _MOST_NAMED:
-                    print(f"{files[number]!r}: {fault}; using {len(members):,} of its images")
+            for number, shard in enumerate(pool.map(shards.read, files)):
+                found += [(number, one.offset, one.size, one.label) for one in shard.members]
+                skipped += shard.skipped
+                if shard.faults and len(faults) < _MOST_NAMED:
+                    faults.append(f"{Path(files[number]).name}: {'; '.join(shard.faults)}")
+                    print(f"{faults[-1]}; using {len(shard.members):,} of its images")
+        if not found:
+            raise WorkloadError(
+                f"data.shards: found no image ({'; '.join(faults[:3]) or 'none has one'})"
+            )
         facts["shards"] = len(files)
     numbers = {name: n for n, name in enumerate(sorted({row[3] for row in found}))}
     if not 2 <= len(numbers) <= _MOST_CLASSES:
@@ -42,11 +49,15 @@ def build(order: dict[str, Any], folder: Folder) -> dict[str, Any]:
             f"data.{kind}: there must be 2 to {_MOST_CLASSES:,} classes, and {len(found):,} "
             f"images have {len(numbers):,}; a class comes from a folder or a .cls file"
         )
+    if "train" in (names := {name.lower() for name in numbers}) and names <= _SPLITS:
+        raise WorkloadError(
+            f"data.{kind}: {' and '.join(numbers)} are no classes; give the folder train"
+        )
     rows = np.array([(*row[:3], numbers[row[3]]) for row in found], dtype=_ROW)
     np.save(folder.path / "images.npy", rows)
     np.save(folder.path / "files.npy", np.array([os.fsencode(file) for file in files]))
     print(f"found {len(rows):,} images in {len(numbers):,} classes: {', '.join(list(numbers)[:8])}")
-    return {"kind": kind, "samples": len(rows), "classes": len(numbers), "skipped": damaged} | facts
+    return {"kind": kind, "samples": len(rows), "classes": len(numbers), "skipped": skipped} | facts
 
 
 class ImageIndex:

@@ -7,7 +7,7 @@ from pathlib import Path
 from rackweave.workloads.order import WorkloadError
 
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".gif", ".ppm", ".pgm", ".tif", ".tiff", ".webp")
-COMPRESSED = (".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar.zst")
+_COMPRESSED = (".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar.zst")
 
 
 def is_clutter(name: str) -> bool:
@@ -65,11 +65,19 @@ def images(folder: Path, roots: Sequence[str]) -> dict[str, list[str]]:
     return classes
 
 
+def any_images(folder: Path, roots: Sequence[str]) -> list[str]:
+    """For reading alone, which needs no classes."""
+    found = _read("images", lambda: {"": list(_walk("images", folder, roots, IMAGE_SUFFIXES))})
+    if not found:
+        raise WorkloadError(f"data.images: {folder} holds no image")
+    return found[""]
+
+
 def shards(folder: Path, roots: Sequence[str]) -> list[str]:
     found = _read(
-        "shards", lambda: {"": list(_walk("shards", folder, roots, (".tar", *COMPRESSED)))}
+        "shards", lambda: {"": list(_walk("shards", folder, roots, (".tar", *_COMPRESSED)))}
     )
-    if all(path.lower().endswith(COMPRESSED) for path in found.get("", [])):
+    if all(path.lower().endswith(_COMPRESSED) for path in found.get("", [])):
         why = "only compressed ones, which cannot be read in parts" if found else "none"
         raise WorkloadError(f"data.shards: {folder} must hold .tar files, and has {why}")
     return found[""]

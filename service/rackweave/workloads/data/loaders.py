@@ -128,9 +128,10 @@ class Loaders:
             while not free.acquire(timeout=1):
                 if os.getppid() != parent:
                     os._exit(0)
-            started = time.perf_counter()
+            started, used = time.perf_counter(), time.process_time()
             group = next(files)
-            waited = time.perf_counter() - started
+            # What the readers spent on a CPU was not spent waiting for storage.
+            waited = max(time.perf_counter() - started - (time.process_time() - used), 0)
             labels: list[int] = []
             skipped = []
             for number, data in group:

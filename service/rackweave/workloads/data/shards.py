@@ -1,12 +1,18 @@
 """Finding the images in tar files. Nothing is unpacked: each is read later from where it lies."""
 
+import posixpath
 import tarfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
+from typing import IO
 
-from rackweave.workloads.data.listing import COMPRESSED, IMAGE_SUFFIXES, is_clutter
+from rackweave.workloads.data.listing import IMAGE_SUFFIXES, is_clutter
 
 _LONGEST_LABEL = 200
+_COMPRESSED = (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
+
+Files = dict[str, tuple[int, int] | None]
+"""Each name's offset and size. None for a link to something that the shard lacks."""
 
 
 @dataclass(frozen=True)
@@ -16,39 +22,77 @@ class Member:
     label: str
 
 
-def members(path: str) -> tuple[list[Member], str | None]:
-    """The images that can be reached, and what is wrong with the file, if anything.
+@dataclass
+class Shard:
+    members: list[Member] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+    skipped: int = 0
 
-    An image's class is the text of the `.cls` file of the same name, as in WebDataset; or else
+    def note(self, fault: str, skipped: int = 1) -> None:
+        if skipped:
+            self.faults.append(fault)
+            self.skipped += skipped
+
+
+def read(path: str) -> Shard:
+    """An image's class is the text of the `.cls` file of the same name, as in WebDataset; or else
     its folder; or else the shard's name, as in ImageNet's own archives.
     """
-    if path.lower().endswith(COMPRESSED):
-        return [], "it is compressed"
-    images, labels, fault = [], {}, None
+    shard = Shard()
     try:
-        with Path(path).open("rb") as file, tarfile.open(fileobj=file, mode="r:") as archive:
+        with Path(path).open("rb") as file:
+            files = _files(file, shard)
+            labels = {
+                _key(name): _text(file, *place)
+                for name, place in files.items()
+                if place and name.lower().endswith(".cls")
+            }
+    except OSError as error:
+        shard.note(str(error))
+        return shard
+    images = {name: place for name, place in files.items() if name.lower().endswith(IMAGE_SUFFIXES)}
+    for name, place in images.items():
+        label = labels.get(_key(name)) if labels else _key(name).parent.name or Path(path).stem
+        if place and label:
+            shard.members.append(Member(*place, label))
+    lost = len(images) - len(shard.members)
+    shard.note(f"{lost:,} of its images have no .cls file, or are links to outside it", lost)
+    if not images and any(name.lower().endswith(".tar") for name in files):
+        shard.note("it holds other tar files, so unpack it and use those")
+    return shard
+
+
+def _files(file: IO[bytes], shard: Shard) -> Files:
+    """As many as can be reached."""
+    files: Files = {}
+    links = {}
+    try:
+        with tarfile.open(fileobj=file, mode="r:") as archive:
             for entry in archive:
-                name = PurePosixPath(entry.name)
-                if not (entry.isreg() and name.name) or any(map(is_clutter, name.parts)):
+                name = posixpath.normpath(entry.name)
+                if any(map(is_clutter, PurePosixPath(name).parts)):
                     continue
-                key = name.with_name(name.name.partition(".")[0])
-                if name.suffix.lower() in IMAGE_SUFFIXES:
-                    images.append((key, entry.offset_data, entry.size))
-                elif name.suffix.lower() == ".cls":
-                    file.seek(entry.offset_data)
-                    text = file.read(min(entry.size, _LONGEST_LABEL))
-                    labels[key] = text.decode("utf-8-sig", "replace").strip()
+                if entry.isreg():
+                    files[name] = (entry.offset_data, entry.size)
+                elif entry.islnk() or entry.issym():
+                    start = posixpath.dirname(name) if entry.issym() else ""
+                    links[name] = posixpath.normpath(posixpath.join(start, entry.linkname))
             # `tarfile` takes a header that it cannot read for the end, which is all zeros.
             file.seek(archive.offset)
             if file.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
-                fault = "it is cut short or damaged"
-    except (OSError, tarfile.TarError) as error:
-        fault = str(error)
-    found = [
-        Member(offset, size, labels.get(key) or key.parent.name or Path(path).stem)
-        for key, offset, size in images
-        if labels.get(key) or not labels
-    ]
-    if len(found) < len(images):
-        fault = fault or f"{len(images) - len(found)} of its images have no .cls file"
-    return found, fault
+                shard.note("it is cut short or damaged")
+    except tarfile.TarError as error:
+        file.seek(0)
+        shard.note("it is compressed" if file.read(5).startswith(_COMPRESSED) else str(error))
+    # A symbolic link may lead to a name that was stored as a hard link.
+    return files | {name: files.get(links.get(to, to)) for name, to in links.items()}
+
+
+def _key(name: str) -> PurePosixPath:
+    path = PurePosixPath(name)
+    return path.with_name(path.name.partition(".")[0])
+
+
+def _text(file: IO[bytes], offset: int, size: int) -> str:
+    file.seek(offset)
+    return file.read(min(size, _LONGEST_LABEL)).decode("utf-8-sig", "replace").strip()

@@ -80,7 +80,7 @@ def _data_set(order: dict[str, Any], folder: Folder) -> Iterator[_Target]:
     ((kind, path),) = order["data"].items()
     roots = order["data_roots"]
     if kind == "images":
-        paths = [file for files in listing.images(Path(path), roots).values() for file in files]
+        paths = listing.any_images(Path(path), roots)
     else:
         paths = listing.shards(Path(path), roots)
     paths, facts = staging.place(paths, order, folder)

@@ -37,4 +37,4 @@ class Goal:
             return []
         if self._stalled == self._patience:
             return [f"the validation loss stopped falling before it reached {self._target:g}"]
-        return ["the steps ran out while the validation loss was still falling; raise steps"]
+        return ["the steps ran out first; raise steps"]
