@@ -4,6 +4,7 @@ PyTorch's DataLoader maps fresh memory for every batch and copies it twice. On a
 only just decode fast enough, that is paid for in training.
 """
 
+import gc
 import itertools
 import mmap
 import multiprocessing
@@ -73,8 +74,10 @@ class Loaders:
             context.Process(target=self._load, args=(n, slots[n], free[n], filled), daemon=True)
             for n in range(self.count)
         ]
+        gc.freeze()  # A loader must not finalise the garbage that it inherits, such as GPU memory.
         for process in processes:
             process.start()
+        gc.unfreeze()
         try:
             while True:
                 if not all(process.is_alive() for process in processes):
