@@ -1,3 +1,4 @@
+import gc
 import os
 import threading
 from contextlib import ExitStack, contextmanager
@@ -18,6 +19,10 @@ from tests.support.processes import ADMIN_TOKEN, Processes  # noqa: E402
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or every full collection would walk through all of PyTorch.
 
 
 @pytest.hookimpl(wrapper=True)

@@ -53,6 +53,7 @@ def test_the_transformer_learns_from_synthetic_text_and_reports_all_about_it(api
     assert api.log(run)[-1].startswith("step 35/35")
 
 
+@pytest.mark.system
 def test_two_processes_train_together_on_parallel_text(api, agent, data):
     source, target = write_text(data)
     files = {"source": str(source), "target": str(target)}
@@ -123,6 +124,7 @@ def test_a_time_out_ends_the_run(api, agent):
     assert psutil.Process(agent.pid).children(recursive=True) == []
 
 
+@pytest.mark.system
 def test_a_killed_agent_takes_its_processes_with_it_and_fails_the_job(processes):
     _, api = processes.server(agent_timeout_seconds=4)
     api.add_fabric()

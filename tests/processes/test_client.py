@@ -19,6 +19,7 @@ from tests.support.processes import ROOT, environment
 from tests.support.samples import write_images
 
 
+@pytest.mark.system
 def test_the_manuals_program_composes_from_a_file_trains_on_images_and_releases(
     processes, tmp_path
 ):

@@ -21,6 +21,7 @@ def two_agents(processes, api, first=(), second=()):
     return processes.agent(api, *first), processes.agent(api, *second, host="host-2")
 
 
+@pytest.mark.system
 def test_two_nodes_train_as_one_and_the_result_names_their_interfaces(processes, api):
     two_agents(processes, api)
 

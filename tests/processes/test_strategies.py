@@ -1,11 +1,13 @@
 import sys
 
+import pytest
 import torch
 
 from tests.support.processes import ROOT, environment
 from tests.support.strategy_check import CASES
 
 
+@pytest.mark.system
 def test_two_processes_reach_the_same_weights_with_every_strategy(processes, tmp_path):
     command = [sys.executable, "-m", "tests.support.strategy_check", tmp_path]
     started = [
