@@ -4,6 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
+import psutil
 import pytest
 
 from benchmarks import ding
@@ -111,6 +112,19 @@ def test_max_finds_a_batch_that_fits_where_a_much_larger_one_does_not(api, run):
     assert any("does not fit" in line for line in api.log(search))
     assert (ended["state"], ended["cause"]) == ("failed", "does_not_fit")
     assert f"a batch of {4 * largest} does not fit in 0.4 GiB" in ended["reason"]
+
+
+@slow
+def test_max_outlives_a_trial_that_kills_its_process(api, start_agent):
+    agent = start_agent()
+    run = api.benchmark(batch_size="max", memory_limit_gib=4, steps=1, warmup_steps=0)
+    eventually(lambda: "a batch of 16 fits" in api.log(run))
+
+    psutil.Process(agent.pid).children(recursive=True)[-1].kill()
+
+    largest = succeeded(api, run)["settings"]["batch_size"]
+    (death,) = [line for line in api.log(run) if line.endswith("trying it ended the process")]
+    assert 16 <= largest < int(death.split()[3].replace(",", ""))
 
 
 @slow
