@@ -38,11 +38,12 @@ class RemoteError(Exception):
 class Remote:
     def __init__(self, url: str, token: str, ca_cert: Path | None = None) -> None:
         self.url = url = re.sub(r"(/docs|/v1)?/*$", "", url, count=1)  # As copied from a browser.
+        self.is_local = _is_local(url)
         self._http = httpx.Client(
             base_url=url,
             headers={"Authorization": f"Bearer {token}"},
             verify=_trust(ca_cert),
-            trust_env=not _is_local(url),  # A site's proxy cannot reach our loopback.
+            trust_env=not self.is_local,  # A site's proxy cannot reach our loopback.
         )
 
     @classmethod

@@ -5,9 +5,7 @@ import secrets
 import tempfile
 import threading
 from contextlib import ExitStack, suppress
-from ipaddress import ip_address
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from rackweave import __version__
 from rackweave.agent import jobs
@@ -96,7 +94,7 @@ class Agent:
         try:
             job = jobs.check(assignment)
             order = jobs.order_for(job, assignment, self._policy) | {"host": self._me["host"]}
-            if assignment.simulated and _is_loopback(self._remote.url):
+            if assignment.simulated and self._remote.is_local:
                 order["interface"] = order["interface"] or "lo"  # The other agents are here too.
             with ExitStack() as stack:
                 # A drive can take longer to format or to flush than the server waits for word.
@@ -135,14 +133,6 @@ class Agent:
             return None
         scratch = Scratch(place, self._me["fabric"], self._me["host"])
         return str(scratch.folder_for(composition_id, self._policy.user))
-
-
-def _is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _supervise(run: Run, reporter: Reporter, timeout_seconds: int, nodes: int) -> Json:
