@@ -2,48 +2,18 @@
 
 import json
 import re
+from importlib import import_module
+from pkgutil import iter_modules
 
+from rackweave import domain
 from rackweave.api.app import describe
 from rackweave.api.routes import health
-from rackweave.domain import (
-    access,
-    agents,
-    baselines,
-    benchmarks,
-    compositions,
-    estimates,
-    events,
-    experiments,
-    host_checks,
-    inventory,
-    jobs,
-    reports,
-    results,
-    sweeps,
-)
 from tests.support.processes import ROOT
 
-MODELS = {
-    name: model
-    for module in (
-        access,
-        agents,
-        baselines,
-        benchmarks,
-        compositions,
-        estimates,
-        events,
-        experiments,
-        host_checks,
-        inventory,
-        jobs,
-        reports,
-        results,
-        sweeps,
-        health,
-    )
-    for name, model in vars(module).items()
-}
+MODULES = [
+    import_module(found.name) for found in iter_modules(domain.__path__, "rackweave.domain.")
+]
+MODELS = {name: model for module in (*MODULES, health) for name, model in vars(module).items()}
 OPERATIONS = [
     (path, operation) for path, item in describe()["paths"].items() for operation in item.values()
 ]

@@ -19,38 +19,46 @@ class CompositionSpec:
     """A composition to make.
 
     Attributes:
-        name (str): Unique among the project's live compositions.
         devices (list[DeviceRequest]): What each node is to have.
-        node_count (int | Unset): How many nodes, all alike. Default: 1.
-        host (None | str | Unset): Default: any free host.
-        fabric (None | str | Unset): Default: any fabric.
+        name (str): Unique among the project's live compositions.
         p2p (bool | None | Unset): GPU peer-to-peer, which takes effect from two GPUs. Default: on where the fabric has
             it.
         mix_gpu_models (bool | Unset): Whether GPUs of no stated model may differ in model. Default: False.
+        node_count (int | Unset): How many nodes, all alike. Default: 1.
+        host (None | str | Unset): Default: any free host.
+        fabric (None | str | Unset): Default: any fabric.
         allow_power_cycle (bool | Unset): Whether a host that cannot hot-plug may be switched off for each change, the
             release included. Default: False.
         auto_repair (bool | Unset): Whether a spare replaces a broken device with no request. Default: False.
         project (None | str | Unset): Default: the token's project, or `default` for an admin.
     """
 
-    name: str
     devices: list[DeviceRequest]
+    name: str
+    p2p: bool | None | Unset = UNSET
+    mix_gpu_models: bool | Unset = False
     node_count: int | Unset = 1
     host: None | str | Unset = UNSET
     fabric: None | str | Unset = UNSET
-    p2p: bool | None | Unset = UNSET
-    mix_gpu_models: bool | Unset = False
     allow_power_cycle: bool | Unset = False
     auto_repair: bool | Unset = False
     project: None | str | Unset = UNSET
 
     def to_dict(self) -> dict[str, Any]:
-        name = self.name
-
         devices = []
         for devices_item_data in self.devices:
             devices_item = devices_item_data.to_dict()
             devices.append(devices_item)
+
+        name = self.name
+
+        p2p: bool | None | Unset
+        if isinstance(self.p2p, Unset):
+            p2p = UNSET
+        else:
+            p2p = self.p2p
+
+        mix_gpu_models = self.mix_gpu_models
 
         node_count = self.node_count
 
@@ -66,14 +74,6 @@ class CompositionSpec:
         else:
             fabric = self.fabric
 
-        p2p: bool | None | Unset
-        if isinstance(self.p2p, Unset):
-            p2p = UNSET
-        else:
-            p2p = self.p2p
-
-        mix_gpu_models = self.mix_gpu_models
-
         allow_power_cycle = self.allow_power_cycle
 
         auto_repair = self.auto_repair
@@ -88,20 +88,20 @@ class CompositionSpec:
 
         field_dict.update(
             {
-                "name": name,
                 "devices": devices,
+                "name": name,
             }
         )
+        if p2p is not UNSET:
+            field_dict["p2p"] = p2p
+        if mix_gpu_models is not UNSET:
+            field_dict["mix_gpu_models"] = mix_gpu_models
         if node_count is not UNSET:
             field_dict["node_count"] = node_count
         if host is not UNSET:
             field_dict["host"] = host
         if fabric is not UNSET:
             field_dict["fabric"] = fabric
-        if p2p is not UNSET:
-            field_dict["p2p"] = p2p
-        if mix_gpu_models is not UNSET:
-            field_dict["mix_gpu_models"] = mix_gpu_models
         if allow_power_cycle is not UNSET:
             field_dict["allow_power_cycle"] = allow_power_cycle
         if auto_repair is not UNSET:
@@ -116,14 +116,25 @@ class CompositionSpec:
         from ..models.device_request import DeviceRequest  # noqa: PLC0415
 
         d = dict(src_dict)
-        name = d.pop("name")
-
         devices = []
         _devices = d.pop("devices")
         for devices_item_data in _devices:
             devices_item = DeviceRequest.from_dict(devices_item_data)
 
             devices.append(devices_item)
+
+        name = d.pop("name")
+
+        def _parse_p2p(data: object) -> bool | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(bool | None | Unset, data)
+
+        p2p = _parse_p2p(d.pop("p2p", UNSET))
+
+        mix_gpu_models = d.pop("mix_gpu_models", UNSET)
 
         node_count = d.pop("node_count", UNSET)
 
@@ -145,17 +156,6 @@ class CompositionSpec:
 
         fabric = _parse_fabric(d.pop("fabric", UNSET))
 
-        def _parse_p2p(data: object) -> bool | None | Unset:
-            if data is None:
-                return data
-            if isinstance(data, Unset):
-                return data
-            return cast(bool | None | Unset, data)
-
-        p2p = _parse_p2p(d.pop("p2p", UNSET))
-
-        mix_gpu_models = d.pop("mix_gpu_models", UNSET)
-
         allow_power_cycle = d.pop("allow_power_cycle", UNSET)
 
         auto_repair = d.pop("auto_repair", UNSET)
@@ -170,13 +170,13 @@ class CompositionSpec:
         project = _parse_project(d.pop("project", UNSET))
 
         composition_spec = cls(
-            name=name,
             devices=devices,
+            name=name,
+            p2p=p2p,
+            mix_gpu_models=mix_gpu_models,
             node_count=node_count,
             host=host,
             fabric=fabric,
-            p2p=p2p,
-            mix_gpu_models=mix_gpu_models,
             allow_power_cycle=allow_power_cycle,
             auto_repair=auto_repair,
             project=project,

@@ -21,13 +21,13 @@ class PlanSpec:
 
     Attributes:
         devices (list[DeviceRequest]): What each node is to have.
+        p2p (bool | None | Unset): GPU peer-to-peer, which takes effect from two GPUs. Default: on where the fabric has
+            it.
+        mix_gpu_models (bool | Unset): Whether GPUs of no stated model may differ in model. Default: False.
         name (None | str | Unset):
         node_count (int | Unset): How many nodes, all alike. Default: 1.
         host (None | str | Unset): Default: any free host.
         fabric (None | str | Unset): Default: any fabric.
-        p2p (bool | None | Unset): GPU peer-to-peer, which takes effect from two GPUs. Default: on where the fabric has
-            it.
-        mix_gpu_models (bool | Unset): Whether GPUs of no stated model may differ in model. Default: False.
         allow_power_cycle (bool | Unset): Whether a host that cannot hot-plug may be switched off for each change, the
             release included. Default: False.
         auto_repair (bool | Unset): Whether a spare replaces a broken device with no request. Default: False.
@@ -36,12 +36,12 @@ class PlanSpec:
     """
 
     devices: list[DeviceRequest]
+    p2p: bool | None | Unset = UNSET
+    mix_gpu_models: bool | Unset = False
     name: None | str | Unset = UNSET
     node_count: int | Unset = 1
     host: None | str | Unset = UNSET
     fabric: None | str | Unset = UNSET
-    p2p: bool | None | Unset = UNSET
-    mix_gpu_models: bool | Unset = False
     allow_power_cycle: bool | Unset = False
     auto_repair: bool | Unset = False
     project: None | str | Unset = UNSET
@@ -54,6 +54,14 @@ class PlanSpec:
         for devices_item_data in self.devices:
             devices_item = devices_item_data.to_dict()
             devices.append(devices_item)
+
+        p2p: bool | None | Unset
+        if isinstance(self.p2p, Unset):
+            p2p = UNSET
+        else:
+            p2p = self.p2p
+
+        mix_gpu_models = self.mix_gpu_models
 
         name: None | str | Unset
         if isinstance(self.name, Unset):
@@ -74,14 +82,6 @@ class PlanSpec:
             fabric = UNSET
         else:
             fabric = self.fabric
-
-        p2p: bool | None | Unset
-        if isinstance(self.p2p, Unset):
-            p2p = UNSET
-        else:
-            p2p = self.p2p
-
-        mix_gpu_models = self.mix_gpu_models
 
         allow_power_cycle = self.allow_power_cycle
 
@@ -108,6 +108,10 @@ class PlanSpec:
                 "devices": devices,
             }
         )
+        if p2p is not UNSET:
+            field_dict["p2p"] = p2p
+        if mix_gpu_models is not UNSET:
+            field_dict["mix_gpu_models"] = mix_gpu_models
         if name is not UNSET:
             field_dict["name"] = name
         if node_count is not UNSET:
@@ -116,10 +120,6 @@ class PlanSpec:
             field_dict["host"] = host
         if fabric is not UNSET:
             field_dict["fabric"] = fabric
-        if p2p is not UNSET:
-            field_dict["p2p"] = p2p
-        if mix_gpu_models is not UNSET:
-            field_dict["mix_gpu_models"] = mix_gpu_models
         if allow_power_cycle is not UNSET:
             field_dict["allow_power_cycle"] = allow_power_cycle
         if auto_repair is not UNSET:
@@ -143,6 +143,17 @@ class PlanSpec:
             devices_item = DeviceRequest.from_dict(devices_item_data)
 
             devices.append(devices_item)
+
+        def _parse_p2p(data: object) -> bool | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(bool | None | Unset, data)
+
+        p2p = _parse_p2p(d.pop("p2p", UNSET))
+
+        mix_gpu_models = d.pop("mix_gpu_models", UNSET)
 
         def _parse_name(data: object) -> None | str | Unset:
             if data is None:
@@ -172,17 +183,6 @@ class PlanSpec:
             return cast(None | str | Unset, data)
 
         fabric = _parse_fabric(d.pop("fabric", UNSET))
-
-        def _parse_p2p(data: object) -> bool | None | Unset:
-            if data is None:
-                return data
-            if isinstance(data, Unset):
-                return data
-            return cast(bool | None | Unset, data)
-
-        p2p = _parse_p2p(d.pop("p2p", UNSET))
-
-        mix_gpu_models = d.pop("mix_gpu_models", UNSET)
 
         allow_power_cycle = d.pop("allow_power_cycle", UNSET)
 
@@ -216,12 +216,12 @@ class PlanSpec:
 
         plan_spec = cls(
             devices=devices,
+            p2p=p2p,
+            mix_gpu_models=mix_gpu_models,
             name=name,
             node_count=node_count,
             host=host,
             fabric=fabric,
-            p2p=p2p,
-            mix_gpu_models=mix_gpu_models,
             allow_power_cycle=allow_power_cycle,
             auto_repair=auto_repair,
             project=project,

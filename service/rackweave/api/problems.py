@@ -10,8 +10,8 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
-from rackweave.domain.compositions import Shortage
 from rackweave.domain.errors import Code, FieldError, Refusal
+from rackweave.domain.plans import Shortage
 
 log = logging.getLogger(__name__)
 

@@ -4,9 +4,10 @@ from collections import Counter
 
 from rackweave.control import compositions, events, fabrics, intent, lookup, views
 from rackweave.domain.access import Principal, Role
-from rackweave.domain.compositions import AdoptionSpec, Composition, DeviceRequest, Shape
+from rackweave.domain.compositions import AdoptionSpec, Composition
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.inventory import DeviceKind
+from rackweave.domain.shapes import DeviceRequest, Shape
 from rackweave.domain.states import CompositionState, HostState
 from rackweave.store import inventory, tables
 from rackweave.store.transaction import Tx
@@ -32,7 +33,7 @@ def adopt(tx: Tx, who: Principal, spec: AdoptionSpec) -> Composition:
     lines = [DeviceRequest(kind=kind, model=model, count=n) for (kind, model), n in counts.items()]
     shape = Shape(devices=lines, p2p=host.p2p, mix_gpu_models=False)
     composition, (node_id,) = compositions.insert(
-        tx, who, spec.name, project, shape, fabric, [host]
+        tx, who, spec.name, project, shape, [(host, fabric)]
     )
     claims = [
         {

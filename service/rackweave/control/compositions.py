@@ -7,27 +7,20 @@ from dataclasses import dataclass
 from rackweave.control import (
     benchmarks,
     device_states,
-    estimates,
     events,
     intent,
     lookup,
     planning,
+    plans,
     views,
 )
 from rackweave.domain.access import DEFAULT_PROJECT, READERS, WRITERS, Principal, Role
-from rackweave.domain.compositions import (
-    Composition,
-    CompositionPage,
-    CompositionSpec,
-    Plan,
-    PlannedNode,
-    PlanSpec,
-    Shape,
-)
+from rackweave.domain.compositions import Composition, CompositionPage, CompositionSpec, PlanSpec
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.ids import new_id
-from rackweave.domain.inventory import DeviceKind
 from rackweave.domain.pages import PageRequest
+from rackweave.domain.plans import Plan
+from rackweave.domain.shapes import Shape
 from rackweave.domain.states import CompositionState, can_move, move
 from rackweave.placement import Site
 from rackweave.store import compositions, inventory, tables
@@ -47,22 +40,8 @@ class Target:
 def plan(tx: Tx, who: Principal, spec: PlanSpec) -> Plan:
     who.require(*READERS)
     lookup.project_id(tx, who, spec.project)
-    choice = planning.choose(tx, spec, lock=False)
-    nodes = []
-    for node in choice.placement.nodes:
-        gpus = sum(device.kind is DeviceKind.GPU and not device.built_in for device in node.devices)
-        devices = inventory.devices_by_id(tx, [device.id for device in node.devices])
-        nodes.append(
-            PlannedNode(
-                host=node.host.name,
-                host_id=node.host.id,
-                fabric=choice.fabric.name,
-                p2p=planning.p2p_for(choice.shape, choice.fabric, gpus),
-                devices=[views.device(row, who) for row in devices],
-            )
-        )
-    estimate = spec.estimate and estimates.for_plan(tx, who, spec.estimate, nodes)
-    return Plan(nodes=nodes, reasons=list(choice.placement.reasons), estimate=estimate)
+    choice = planning.choose(tx, spec.wish, lock=False)
+    return plans.describe(tx, who, choice, spec.estimate)
 
 
 def create(
@@ -70,9 +49,10 @@ def create(
 ) -> Composition:
     who.require(*WRITERS)
     project = project_with_name_free(tx, who, spec.project, spec.name)
-    choice = planning.choose(tx, spec, lock=True, among=among)
-    hosts = [node.host for node in choice.placement.nodes]
-    composition, _ = insert(tx, who, spec.name, project, choice.shape, choice.fabric, hosts)
+    wish = spec.wish.model_copy(update={"among": among})
+    choice = planning.choose(tx, wish, lock=True)
+    hosts = [(node.host, choice.fabrics[node.host.id]) for node in choice.placement.nodes]
+    composition, _ = insert(tx, who, spec.name, project, choice.shape, hosts)
     intent.claim(tx, composition.id, choice)
     policy = {"allow_power_cycle": spec.allow_power_cycle, "auto_repair": spec.auto_repair}
     intent.pursue(tx, composition, CompositionState.COMPOSING, **policy)
@@ -94,8 +74,7 @@ def insert(
     name: str,
     project: Row,
     shape: Shape,
-    fabric: Row,
-    hosts: Sequence[Site | Row],
+    hosts: Sequence[tuple[Site | Row, Row]],
 ) -> tuple[Row, list[str]]:
     """A composition that holds its hosts and nothing else yet, and the ids of its nodes."""
     composition_id = new_id("cmp")
@@ -114,9 +93,16 @@ def insert(
         created_at=tx.now,
         updated_at=tx.now,
     )
-    where = {"composition_id": composition_id, "fabric_id": fabric.id, "fabric_name": fabric.name}
     nodes = [
-        {"id": new_id("nod"), "host_id": host.id, "host_name": host.name, **where} for host in hosts
+        {
+            "id": new_id("nod"),
+            "composition_id": composition_id,
+            "host_id": host.id,
+            "host_name": host.name,
+            "fabric_id": fabric.id,
+            "fabric_name": fabric.name,
+        }
+        for host, fabric in hosts
     ]
     tx.insert_all(tables.nodes, nodes)
     return compositions.get(tx, composition_id), [node["id"] for node in nodes]

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from rackweave.control import layouts, lookup, single_gpu, views
 from rackweave.domain.access import READERS, Principal
-from rackweave.domain.compositions import PlannedNode
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.estimates import Estimate, EstimateSpec, TrainingSpec
+from rackweave.domain.plans import PlannedNode
 from rackweave.domain.states import CompositionState
 from rackweave.placement import estimator
 from rackweave.store.transaction import Tx

@@ -11,9 +11,9 @@ from rackweave.control import benchmarks, device_states, events, lookup, plannin
 from rackweave.control.host_states import can_hot_plug
 from rackweave.control.signals import RECONCILER
 from rackweave.domain.access import Principal
-from rackweave.domain.compositions import Shape
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.inventory import Capabilities, DeviceKind
+from rackweave.domain.shapes import Shape
 from rackweave.domain.states import CompositionState, move
 from rackweave.store import compositions, inventory, tables
 from rackweave.store.transaction import Row, Tx

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from rackweave.control.host_states import links_of
-from rackweave.domain.compositions import PlannedNode
 from rackweave.domain.inventory import Device, DeviceKind, HostLinks, NetworkKind
+from rackweave.domain.plans import PlannedNode
 from rackweave.domain.values import SLOWEST_RATE
 from rackweave.store import inventory
 from rackweave.store.transaction import Row, Tx

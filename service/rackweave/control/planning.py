@@ -1,15 +1,16 @@
 """Putting a request and the stored inventory before the planner."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
 from rackweave import placement
 from rackweave.control import device_states, lookup
 from rackweave.control.host_states import can_hot_plug, device_limit, links_of
-from rackweave.domain.compositions import DeviceRequest, NodesSpec, Shape, Shortage
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.inventory import Capabilities, DeviceKind
+from rackweave.domain.plans import Shortage
+from rackweave.domain.shapes import DeviceRequest, Shape, Wish
 from rackweave.domain.states import HostState
 from rackweave.placement import Candidate, Line, Need, NoFit, Placement, Pool, Shortfall, Site
 from rackweave.store import inventory, tables
@@ -22,7 +23,8 @@ _MOST_FABRICS_EXPLAINED = 3
 
 @dataclass(frozen=True)
 class Choice:
-    fabric: Row
+    fabrics: Mapping[str, Row]
+    """By the id of each chosen host."""
     shape: Shape
     placement: Placement
 
@@ -41,18 +43,17 @@ def p2p_for(shape: Shape, fabric: Row, gpus: int) -> bool:
     return gpus >= 2 and shape.p2p is not False and Capabilities(**fabric.capabilities).p2p
 
 
-def choose(tx: Tx, spec: NodesSpec, *, lock: bool, among: Collection[str] | None = None) -> Choice:
+def choose(tx: Tx, spec: Wish, *, lock: bool) -> Choice:
     """Place a new composition, on the host that it names or else `among` those with these ids.
 
     With `lock`, the answer holds until the transaction ends.
     """
-    fabric_id = lookup.fabric_id(tx, spec.fabric)
+    fabric_id, among = lookup.fabric_id(tx, spec.fabric), spec.among
     if spec.host is not None:
         host = lookup.host(tx, spec.host, fabric_id, "host")
-        fabric_id, among = host.fabric_id, {host.id}
-    shape = Shape(devices=spec.devices, p2p=spec.p2p, mix_gpu_models=spec.mix_gpu_models)
+        fabric_id, among = host.fabric_id, [host.id]
     request = replace(
-        _resolve(tx, shape, spec.node_count, fabric_id),
+        _resolve(tx, spec.shape, spec.node_count, fabric_id),
         host_ids=among,
         allow_power_cycle=spec.allow_power_cycle,
     )
@@ -61,14 +62,15 @@ def choose(tx: Tx, spec: NodesSpec, *, lock: bool, among: Collection[str] | None
     fabric = tx.lock(tables.fabrics, fabric_id) if lock else lookup.fabric(tx, fabric_id)
     outcome = _place(tx, request, fabric)
     if isinstance(outcome, Placement):
-        return Choice(fabric, request.shape, outcome)
+        return Choice({n.host.id: fabric for n in outcome.nodes}, request.shape, outcome)
     if request.fabric_id is None:
         raise Stale("the best fabric filled up before it was locked")
     raise _no_capacity([(fabric, outcome)])
 
 
-def choose_again(tx: Tx, shape: Shape, fabric: Row, nodes: Sequence[Row]) -> Choice:
+def choose_again(tx: Tx, shape: Shape, nodes: Sequence[Row]) -> Choice:
     """Place a new shape on a composition's own hosts. The fabric must be locked."""
+    fabric = lookup.fabric(tx, nodes[0].fabric_id)
     request = _resolve(tx, shape, len(nodes), fabric.id)
     usable: dict[str, list[Candidate]] = {node.id: [] for node in nodes}
     claimed = inventory.devices_claimed_by(tx, list(usable))
@@ -83,7 +85,7 @@ def choose_again(tx: Tx, shape: Shape, fabric: Row, nodes: Sequence[Row]) -> Cho
     )
     if isinstance(outcome, NoFit):
         raise _no_capacity([(fabric, outcome)])
-    return Choice(fabric, request.shape, outcome)
+    return Choice({n.host.id: fabric for n in outcome.nodes}, request.shape, outcome)
 
 
 def _resolve(tx: Tx, shape: Shape, node_count: int, fabric_id: str | None) -> _Request:

@@ -8,13 +8,13 @@ from rackweave.control import (
     device_states,
     events,
     intent,
-    lookup,
     planning,
     views,
 )
 from rackweave.domain.access import WRITERS, Principal
-from rackweave.domain.compositions import Composition, CompositionUpdate, DeviceRequest, Shape
+from rackweave.domain.compositions import Composition, CompositionUpdate
 from rackweave.domain.errors import Code, Refusal
+from rackweave.domain.shapes import DeviceRequest, Shape
 from rackweave.domain.states import CompositionState, can_move
 from rackweave.store import compositions as stored
 from rackweave.store import inventory, tables
@@ -107,9 +107,8 @@ def _reshape(
     replan: bool = True,
 ) -> None:
     nodes = stored.nodes_of(tx, composition.id)
-    fabric = lookup.fabric(tx, nodes[0].fabric_id)
     held = inventory.devices_claimed_by(tx, [node.id for node in nodes])
-    choice = planning.choose_again(tx, shape, fabric, nodes) if replan else None
+    choice = planning.choose_again(tx, shape, nodes) if replan else None
     wanted = choice.placement.device_ids if choice else {d.id for d in held if d.wanted}
 
     in_place = {device.id for device in held if device_states.is_in_place(device)}

@@ -20,9 +20,9 @@ from rackweave.control import (
 from rackweave.control.host_states import agent_is_online
 from rackweave.control.sweep_records import Records
 from rackweave.domain.benchmarks import Benchmark, BenchmarkSpec, Cause
-from rackweave.domain.compositions import Shape
 from rackweave.domain.errors import Refusal
 from rackweave.domain.events import SYSTEM
+from rackweave.domain.shapes import Shape
 from rackweave.domain.states import BenchmarkState, CompositionState, PointState, SweepState
 from rackweave.domain.sweeps import Setup
 from rackweave.store import access as tokens

@@ -7,13 +7,13 @@ from rackweave.control import events, lookup, sweep_hosts, sweep_views
 from rackweave.control.signals import SWEEPER
 from rackweave.control.sweep_records import Records
 from rackweave.domain.access import DEFAULT_PROJECT, READERS, WRITERS, Principal
-from rackweave.domain.compositions import DeviceRequest
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.experiments import Experiment, Suite, SuitePage
 from rackweave.domain.ids import new_id
 from rackweave.domain.inventory import DeviceKind
 from rackweave.domain.pages import Order, PageRequest
 from rackweave.domain.reports import SweepReport
+from rackweave.domain.shapes import DeviceRequest
 from rackweave.domain.states import PointState, SweepState
 from rackweave.domain.sweeps import (
     Coordinates,

@@ -6,10 +6,10 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from rackweave.domain.benchmarks import Cause
-from rackweave.domain.compositions import MOST_NODES
 from rackweave.domain.errors import FieldProblem
 from rackweave.domain.jobs import HostPath, Job
 from rackweave.domain.results import Measurement, Progress
+from rackweave.domain.shapes import MOST_NODES
 from rackweave.domain.values import Flag, Input, Line, View, whole
 
 MOST_LOG_LINES = 20_000

@@ -7,10 +7,11 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from rackweave.domain.baselines import Standing
-from rackweave.domain.compositions import MOST_NODES, Composition
+from rackweave.domain.compositions import Composition
 from rackweave.domain.jobs import Job, Workload
 from rackweave.domain.pages import Page
 from rackweave.domain.results import Measurement, Progress
+from rackweave.domain.shapes import MOST_NODES
 from rackweave.domain.states import BenchmarkState
 from rackweave.domain.training import Basis
 from rackweave.domain.values import Reference, View, whole

@@ -6,7 +6,6 @@ from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import AfterValidator, Field, model_validator
 
-from rackweave.domain.compositions import MOST_NODES
 from rackweave.domain.errors import FieldProblem
 from rackweave.domain.jobs import (
     DATA_FORMS,
@@ -20,6 +19,7 @@ from rackweave.domain.jobs import (
     Workload,
 )
 from rackweave.domain.pages import Page
+from rackweave.domain.shapes import MOST_NODES
 from rackweave.domain.training import Precision, Strategy
 from rackweave.domain.values import Flag, Input, Line, Name, Rate, View, whole
 

@@ -7,13 +7,13 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from rackweave.domain.benchmarks import Timeout
-from rackweave.domain.compositions import MOST_NODES, DeviceRequest, Shape
 from rackweave.domain.errors import FieldProblem
 from rackweave.domain.experiments import Axis, Experiments, Grid, Storage
 from rackweave.domain.inventory import DeviceKind
 from rackweave.domain.jobs import MOST_PROCESSES, Backend, Workload
 from rackweave.domain.pages import Page
 from rackweave.domain.results import Progress
+from rackweave.domain.shapes import MOST_NODES, DeviceRequest, Shape
 from rackweave.domain.states import PointState, SweepState
 from rackweave.domain.training import Precision, Strategy
 from rackweave.domain.values import Flag, Input, Line, Name, Reference, View, whole

@@ -11,10 +11,10 @@ from rackweave.domain.compositions import (
     CompositionPage,
     CompositionSpec,
     CompositionUpdate,
-    Plan,
     PlanSpec,
 )
 from rackweave.domain.errors import Code
+from rackweave.domain.plans import Plan
 from rackweave.domain.states import CompositionState
 
 router = gate.router("compositions")

@@ -1,0 +1,30 @@
+"""A choice of the planner's, as the caller of a dry run sees it."""
+
+from rackweave.control import estimates, planning, views
+from rackweave.domain.access import Principal
+from rackweave.domain.estimates import TrainingSpec
+from rackweave.domain.inventory import DeviceKind
+from rackweave.domain.plans import Plan, PlannedNode
+from rackweave.store import inventory
+from rackweave.store.transaction import Tx
+
+
+def describe(
+    tx: Tx, who: Principal, choice: planning.Choice, training: TrainingSpec | None
+) -> Plan:
+    nodes = []
+    for node in choice.placement.nodes:
+        fabric = choice.fabrics[node.host.id]
+        gpus = sum(device.kind is DeviceKind.GPU and not device.built_in for device in node.devices)
+        devices = inventory.devices_by_id(tx, [device.id for device in node.devices])
+        nodes.append(
+            PlannedNode(
+                host=node.host.name,
+                host_id=node.host.id,
+                fabric=fabric.name,
+                p2p=planning.p2p_for(choice.shape, fabric, gpus),
+                devices=[views.device(row, who) for row in devices],
+            )
+        )
+    estimate = training and estimates.for_plan(tx, who, training, nodes)
+    return Plan(nodes=nodes, reasons=list(choice.placement.reasons), estimate=estimate)

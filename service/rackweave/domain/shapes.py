@@ -1,0 +1,94 @@
+"""What a node is to be made of: all that the planner is asked."""
+
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from rackweave.domain.errors import FieldProblem
+from rackweave.domain.inventory import DeviceKind
+from rackweave.domain.values import Flag, Input, Line, Reference, Size, View, whole
+
+MOST_DEVICES_IN_A_LINE = 1024
+MOST_NODES = 512
+_MOST_LINES_BY_KIND = 16
+
+
+class DeviceRequest(Input):
+    """One line of a request: `count` devices of a `kind`, or one exact `device`."""
+
+    kind: DeviceKind | None = None
+    count: Annotated[int, whole(1, MOST_DEVICES_IN_A_LINE)] | None = Field(
+        default=None, description="How many, for each node."
+    )
+    model: Line | None = Field(default=None, description="The whole name, in any letter case.")
+    min_memory_gib: Size | None = None
+    min_capacity_gib: Size | None = None
+    device: Reference | None = Field(
+        default=None, description="A device's name or id. Stands alone in its line."
+    )
+
+    @model_validator(mode="after")
+    def _is_one_form_or_the_other(self) -> Self:
+        given = self.model_dump(exclude_none=True)
+        if self.device is not None:
+            for extra in sorted(given.keys() - {"device"}):
+                raise FieldProblem("cannot be combined with an exact device", extra)
+        else:
+            for required in ("kind", "count"):
+                if required not in given:
+                    raise FieldProblem("required, unless the line names a device", required)
+        return self
+
+
+def _check_lines(lines: list[DeviceRequest]) -> list[DeviceRequest]:
+    if sum(line.device is None for line in lines) > _MOST_LINES_BY_KIND:
+        raise ValueError(f"at most {_MOST_LINES_BY_KIND} lines may ask by kind and count")
+    return lines
+
+
+DeviceRequests = Annotated[
+    list[DeviceRequest],
+    Field(min_length=1, max_length=256, description="What each node is to have."),
+    AfterValidator(_check_lines),
+]
+
+
+class ShapeSpec(Input):
+    """The fields of a request that describe each node."""
+
+    devices: DeviceRequests
+    p2p: Flag | None = Field(
+        default=None,
+        description="GPU peer-to-peer, which takes effect from two GPUs. "
+        "Default: on where the fabric has it.",
+    )
+    mix_gpu_models: Flag = Field(
+        default=False, description="Whether GPUs of no stated model may differ in model."
+    )
+
+
+class ShapeUpdate(Input):
+    """The same fields, each of which may be left as it is."""
+
+    devices: DeviceRequests | None = None
+    p2p: Flag | None = None
+    mix_gpu_models: Flag | None = None
+
+
+class Shape(View):
+    """What was asked for each node. Exact devices appear by id."""
+
+    devices: list[DeviceRequest]
+    p2p: bool | None
+    mix_gpu_models: bool
+
+
+class Wish(View):
+    """Nodes to place. It is stored while a request waits in the queue."""
+
+    shape: Shape
+    node_count: int = 1
+    host: str | None = None
+    fabric: str | None = None
+    among: list[str] | None = Field(default=None, description="The ids of the only hosts to try.")
+    allow_power_cycle: bool = False
