@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from rackweave import placement
-from rackweave.control import device_states, lookup
-from rackweave.control.host_states import can_hot_plug, device_limit, links_of
+from rackweave.control import candidates, device_states, lookup
+from rackweave.control.host_states import can_hot_plug
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.inventory import Capabilities, DeviceKind
 from rackweave.domain.plans import Shortage
 from rackweave.domain.shapes import DeviceRequest, Shape, Wish
 from rackweave.domain.states import HostState
-from rackweave.placement import Candidate, Line, Need, NoFit, Placement, Pool, Shortfall, Site
+from rackweave.placement import Candidate, Line, Need, NoFit, Placement, Pool, Shortfall
 from rackweave.store import inventory, tables
 from rackweave.store.transaction import Row, Stale, Tx
 
@@ -36,6 +36,7 @@ class _Request:
     fabric_id: str | None
     host_ids: Collection[str] | None = None
     allow_power_cycle: bool = False
+    withheld: Collection[str] = ()
 
 
 def p2p_for(shape: Shape, fabric: Row, gpus: int) -> bool:
@@ -43,7 +44,30 @@ def p2p_for(shape: Shape, fabric: Row, gpus: int) -> bool:
     return gpus >= 2 and shape.p2p is not False and Capabilities(**fabric.capabilities).p2p
 
 
-def choose(tx: Tx, spec: Wish, *, lock: bool) -> Choice:
+def resolve(tx: Tx, wish: Wish) -> Wish:
+    """The wish with ids in place of names. A host or an exact device also fixes its fabric."""
+    fabric_id, host_id = lookup.fabric_id(tx, wish.fabric), None
+    if wish.host is not None:
+        host = lookup.host(tx, wish.host, fabric_id, "host")
+        fabric_id, host_id = host.fabric_id, host.id
+    request = _resolve(tx, wish.shape, wish.node_count, fabric_id)
+    ids = {"shape": request.shape, "host": host_id, "fabric": request.fabric_id}
+    return wish.model_copy(update=ids)
+
+
+def refusal(tx: Tx, wish: Wish, misfit: NoFit) -> Refusal:
+    """The 409 for a wish that a fitter could not place."""
+    found = misfit.shortfalls
+    return Refusal(
+        Code.INSUFFICIENT_CAPACITY,
+        "; ".join(f"{short.fabric}: {short}" for short in found) or "no fabric is registered",
+        shortages=[
+            Shortage(fabric=s.fabric, what=s.what, wanted=s.wanted, free=s.free) for s in found
+        ],
+    )
+
+
+def choose(tx: Tx, spec: Wish, *, lock: bool, withheld: Collection[str] = ()) -> Choice:
     """Place a new composition, on the host that it names or else `among` those with these ids.
 
     With `lock`, the answer holds until the transaction ends.
@@ -56,6 +80,7 @@ def choose(tx: Tx, spec: Wish, *, lock: bool) -> Choice:
         _resolve(tx, spec.shape, spec.node_count, fabric_id),
         host_ids=among,
         allow_power_cycle=spec.allow_power_cycle,
+        withheld=withheld,
     )
 
     fabric_id = request.fabric_id or _best_fabric(tx, request).id
@@ -68,7 +93,9 @@ def choose(tx: Tx, spec: Wish, *, lock: bool) -> Choice:
     raise _no_capacity([(fabric, outcome)])
 
 
-def choose_again(tx: Tx, shape: Shape, nodes: Sequence[Row]) -> Choice:
+def choose_again(
+    tx: Tx, shape: Shape, nodes: Sequence[Row], withheld: Collection[str] = ()
+) -> Choice:
     """Place a new shape on a composition's own hosts. The fabric must be locked."""
     fabric = lookup.fabric(tx, nodes[0].fabric_id)
     request = _resolve(tx, shape, len(nodes), fabric.id)
@@ -78,10 +105,10 @@ def choose_again(tx: Tx, shape: Shape, nodes: Sequence[Row]) -> Choice:
     for device in sorted(claimed, key=lambda device: not device.in_service):
         being_erased = device_states.is_leaving(device) and device.needs_erase
         if not being_erased and not device_states.trouble(device):
-            usable[device.node_id].append(_candidate(device))
-    sites = [_site(inventory.host(tx, node.host_id), usable[node.id]) for node in nodes]
+            usable[device.node_id].append(candidates.candidate(device))
+    sites = [candidates.site(inventory.host(tx, node.host_id), usable[node.id]) for node in nodes]
     outcome = _lacks_p2p(request, fabric) or placement.reshape(
-        request.need, sites, _free_devices(tx, fabric)
+        request.need, sites, _free_devices(tx, fabric, withheld)
     )
     if isinstance(outcome, NoFit):
         raise _no_capacity([(fabric, outcome)])
@@ -102,7 +129,7 @@ def _resolve(tx: Tx, shape: Shape, node_count: int, fabric_id: str | None) -> _R
             raise Refusal.of_field(field, "one device cannot be in several nodes")
         device = lookup.device(tx, asked.device, fabric_id, field)
         fabric_id = device.fabric_id
-        line = Line(DeviceKind(device.kind), 1, exact=_candidate(device))
+        line = Line(DeviceKind(device.kind), 1, exact=candidates.candidate(device))
         if line in lines:
             raise Refusal.of_field(field, f"{device.name} is named twice")
         lines.append(line)
@@ -140,7 +167,10 @@ def _place(tx: Tx, request: _Request, fabric: Row) -> Placement | NoFit:
     among = request.host_ids
     hosts = [h for h in inventory.hosts_of(tx, fabric.id) if among is None or h.id in among]
     unfit = {host.id: why for host in hosts if (why := _why_unfit(request, fabric, host))}
-    pool = Pool([_site(host) for host in hosts if host.id not in unfit], _free_devices(tx, fabric))
+    pool = Pool(
+        [candidates.site(host) for host in hosts if host.id not in unfit],
+        _free_devices(tx, fabric, request.withheld),
+    )
     outcome = _lacks_p2p(request, fabric) or placement.place(request.need, pool)
     if isinstance(outcome, Placement):
         return outcome
@@ -153,6 +183,8 @@ def _why_unfit(request: _Request, fabric: Row, host: Row) -> str | None:
     can = Capabilities(**fabric.capabilities)
     if host.state != HostState.FREE:
         return f"{host.name} is {host.state}"
+    if host.id in request.withheld:
+        return f"{host.name} is kept for a request in the queue"
     if not can_hot_plug(host, can) and not (request.allow_power_cycle and can.power):
         way_out = "it needs allow_power_cycle" if can.power else "the fabric cannot switch it off"
         return f"{host.name} cannot hot-plug, and {way_out}"
@@ -188,27 +220,6 @@ def _no_capacity(misfits: Sequence[tuple[Row, NoFit]]) -> Refusal:
     )
 
 
-def _free_devices(tx: Tx, fabric: Row) -> list[Candidate]:
-    return [_candidate(row) for row in inventory.free_devices(tx, fabric.id)]
-
-
-def _site(host: Row, held: Sequence[Candidate] = ()) -> Site:
-    links = links_of(host)
-    return Site(
-        host.id, host.name, device_limit(host), tuple(held), links.network, links.edge_switch
-    )
-
-
-def _candidate(row: Row) -> Candidate:
-    hosts = [row.attached_host_id] if row.built_in else row.reachable_from
-    return Candidate(
-        row.id,
-        row.name,
-        DeviceKind(row.kind),
-        row.model,
-        row.switch,
-        row.memory_gib,
-        row.capacity_gib,
-        hosts=None if hosts is None else frozenset(hosts),
-        built_in=row.built_in,
-    )
+def _free_devices(tx: Tx, fabric: Row, withheld: Collection[str]) -> list[Candidate]:
+    rows = inventory.free_devices(tx, fabric.id)
+    return [candidates.candidate(row) for row in rows if row.id not in withheld]

@@ -3,6 +3,7 @@
 It has no database, clock or driver, and the same input always gives the same answer.
 """
 
+from rackweave.placement.fitter import Fitter
 from rackweave.placement.model import (
     Candidate,
     Line,
@@ -13,11 +14,13 @@ from rackweave.placement.model import (
     Pool,
     Shortfall,
     Site,
+    Switch,
 )
 from rackweave.placement.planner import place, reshape
 
 __all__ = [
     "Candidate",
+    "Fitter",
     "Line",
     "Need",
     "NoFit",
@@ -26,6 +29,7 @@ __all__ = [
     "Pool",
     "Shortfall",
     "Site",
+    "Switch",
     "place",
     "reshape",
 ]

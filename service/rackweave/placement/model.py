@@ -35,6 +35,15 @@ class Site:
     held: tuple[Candidate, ...] = ()
     network: str | None = None
     edge_switch: str | None = None
+    blocking_factor: float | None = None
+    switch: str | None = None
+
+
+@dataclass(frozen=True)
+class Switch:
+    name: str
+    parent: str | None = None
+    uplink_gbytes_per_s: float | None = None
 
 
 @dataclass(frozen=True)
@@ -43,6 +52,9 @@ class Pool:
 
     hosts: Sequence[Site]
     devices: Sequence[Candidate]
+    switches: Sequence[Switch] = ()
+    fabric: str = ""
+    """Its name."""
 
 
 @dataclass(frozen=True)
@@ -115,6 +127,10 @@ class Placement:
         return {device.id for node in self.nodes for device in node.devices}
 
     @property
+    def host_ids(self) -> set[str]:
+        return {node.host.id for node in self.nodes}
+
+    @property
     def spread(self) -> int:
         """How many chassis beyond the first the nodes' GPUs come from, in all."""
         return sum(max(len(node.gpu_chassis) - 1, 0) for node in self.nodes)
@@ -126,6 +142,7 @@ class Shortfall:
     wanted: int
     free: int
     note: str = ""
+    fabric: str = ""
 
     def __str__(self) -> str:
         text = f"wanted {self.wanted} {self.what}, {self.free} free"

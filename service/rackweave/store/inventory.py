@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from rackweave.domain.inventory import DeviceKind
 from rackweave.domain.pages import Order, PageRequest
-from rackweave.domain.states import DeviceState, Health, HostState
+from rackweave.domain.states import BROKEN, DeviceState, Health, HostState
 from rackweave.store import finding
 from rackweave.store.finding import Rows, where
 from rackweave.store.tables import (
@@ -168,6 +168,26 @@ def has_unclaimed_devices(tx: Tx, host_id: str) -> bool:
 def free_devices(tx: Tx, fabric_id: str) -> Sequence[Row]:
     query = devices.select().where(devices.c.fabric_id == fabric_id, _IS_FREE)
     return tx.all(query.order_by(devices.c.id))
+
+
+def all_fabrics(tx: Tx) -> Sequence[Row]:
+    return tx.all(fabrics.select().order_by(fabrics.c.id))
+
+
+def all_switches(tx: Tx) -> Sequence[Row]:
+    return tx.all(switches.select())
+
+
+def hosts_in_stock(tx: Tx) -> Sequence[Row]:
+    """Those that are free, or would be if no composition had them."""
+    ours = ~hosts.c.is_foreign & (nodes.c.id.is_not(None) | ~hosts.c.has_devices)
+    return tx.all(_HOSTS.where(hosts.c.present, hosts.c.in_service, ours).order_by(hosts.c.id))
+
+
+def devices_in_stock(tx: Tx) -> Sequence[Row]:
+    """Those that are in service and working, whoever has them."""
+    working = devices.c.health.not_in([health.value for health in BROKEN])
+    return tx.all(_DEVICES.where(devices.c.in_service, working).order_by(devices.c.id))
 
 
 def capacity_page(tx: Tx, request: PageRequest, fabric_id: str | None, kind: str | None) -> Rows:
