@@ -27,6 +27,10 @@ ROLES = {
     **dict.fromkeys(["list_suites", "get_suite", "list_baselines", "compare_benchmarks"], READERS),
     **dict.fromkeys(["export_benchmarks", "export_benchmarks_csv", "export_sweep_csv"], READERS),
     **dict.fromkeys(["take_work", "report_on_benchmark", "report_on_host"], AGENT),
+    **dict.fromkeys(
+        ["create_profile", "replace_profile", "remove_profile", "update_project"], ADMIN
+    ),
+    **dict.fromkeys(["list_profiles", "get_profile", "get_project", "list_usage"], READERS),
     "get_own_token": READERS | AGENT,
 }
 

@@ -107,12 +107,19 @@ from .point_state import PointState
 from .precision import Precision
 from .preset import Preset
 from .problem import Problem
+from .profile import Profile
+from .profile_page import ProfilePage
+from .profile_spec import ProfileSpec
+from .profile_update import ProfileUpdate
 from .progress import Progress
 from .project import Project
 from .project_page import ProjectPage
 from .project_spec import ProjectSpec
+from .project_update import ProjectUpdate
 from .published import Published
 from .published_figure import PublishedFigure
+from .quota import Quota
+from .quota_use import QuotaUse
 from .rate_origin import RateOrigin
 from .read_rate import ReadRate
 from .receipt import Receipt
@@ -148,6 +155,8 @@ from .token_page import TokenPage
 from .token_spec import TokenSpec
 from .training_spec import TrainingSpec
 from .training_workload import TrainingWorkload
+from .usage import Usage
+from .usage_page import UsagePage
 from .work import Work
 from .work_request import WorkRequest
 from .workload import Workload
@@ -260,12 +269,19 @@ __all__ = (
     "Precision",
     "Preset",
     "Problem",
+    "Profile",
+    "ProfilePage",
+    "ProfileSpec",
+    "ProfileUpdate",
     "Progress",
     "Project",
     "ProjectPage",
     "ProjectSpec",
+    "ProjectUpdate",
     "Published",
     "PublishedFigure",
+    "Quota",
+    "QuotaUse",
     "RateOrigin",
     "ReadRate",
     "Receipt",
@@ -301,6 +317,8 @@ __all__ = (
     "TokenSpec",
     "TrainingSpec",
     "TrainingWorkload",
+    "Usage",
+    "UsagePage",
     "Work",
     "Workload",
     "WorkRequest",

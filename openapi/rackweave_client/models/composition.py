@@ -8,6 +8,7 @@ from attrs import define as _attrs_define
 from attrs import field as _attrs_field
 
 from ..models.composition_state import CompositionState, check_composition_state
+from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
     from ..models.node import Node
@@ -26,18 +27,26 @@ class Composition:
         name (str):
         project (str):
         state (CompositionState):
-        reason (None | str): Why it failed, is degraded, or is held up.
+        reason (None | str): Why it failed, is degraded, waits, or was released unasked.
         rolled_back (bool): The latest change could not be made, and is undone.
         request (Shape): What was asked for each node. Exact devices appear by id.
         allow_power_cycle (bool):
         auto_repair (bool):
         node_count (int):
         p2p (bool): Whether GPU peer-to-peer is part of every node.
-        nodes (list[Node]):
+        nodes (list[Node]): None while it is `queued`.
         created_by (str):
         created_at (datetime.datetime):
         updated_at (datetime.datetime):
         ended_at (datetime.datetime | None):
+        profile (None | str | Unset): The one that `request` began from.
+        priority (int | Unset):  Default: 0.
+        queue_position (int | None | Unset): While `queued`; 1 is next.
+        expected_start (datetime.datetime | None | Unset): While `queued`: its turn, if the leases in its way run to
+            their ends. Null if one has no end, or the turn is far down the queue.
+        lease_seconds (int | None | Unset):
+        expires_at (datetime.datetime | None | Unset): When its lease ends.
+        idle_seconds (int | None | Unset):
     """
 
     id: str
@@ -56,6 +65,13 @@ class Composition:
     created_at: datetime.datetime
     updated_at: datetime.datetime
     ended_at: datetime.datetime | None
+    profile: None | str | Unset = UNSET
+    priority: int | Unset = 0
+    queue_position: int | None | Unset = UNSET
+    expected_start: datetime.datetime | None | Unset = UNSET
+    lease_seconds: int | None | Unset = UNSET
+    expires_at: datetime.datetime | None | Unset = UNSET
+    idle_seconds: int | None | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -99,6 +115,48 @@ class Composition:
         else:
             ended_at = self.ended_at
 
+        profile: None | str | Unset
+        if isinstance(self.profile, Unset):
+            profile = UNSET
+        else:
+            profile = self.profile
+
+        priority = self.priority
+
+        queue_position: int | None | Unset
+        if isinstance(self.queue_position, Unset):
+            queue_position = UNSET
+        else:
+            queue_position = self.queue_position
+
+        expected_start: None | str | Unset
+        if isinstance(self.expected_start, Unset):
+            expected_start = UNSET
+        elif isinstance(self.expected_start, datetime.datetime):
+            expected_start = self.expected_start.isoformat()
+        else:
+            expected_start = self.expected_start
+
+        lease_seconds: int | None | Unset
+        if isinstance(self.lease_seconds, Unset):
+            lease_seconds = UNSET
+        else:
+            lease_seconds = self.lease_seconds
+
+        expires_at: None | str | Unset
+        if isinstance(self.expires_at, Unset):
+            expires_at = UNSET
+        elif isinstance(self.expires_at, datetime.datetime):
+            expires_at = self.expires_at.isoformat()
+        else:
+            expires_at = self.expires_at
+
+        idle_seconds: int | None | Unset
+        if isinstance(self.idle_seconds, Unset):
+            idle_seconds = UNSET
+        else:
+            idle_seconds = self.idle_seconds
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -121,6 +179,20 @@ class Composition:
                 "ended_at": ended_at,
             }
         )
+        if profile is not UNSET:
+            field_dict["profile"] = profile
+        if priority is not UNSET:
+            field_dict["priority"] = priority
+        if queue_position is not UNSET:
+            field_dict["queue_position"] = queue_position
+        if expected_start is not UNSET:
+            field_dict["expected_start"] = expected_start
+        if lease_seconds is not UNSET:
+            field_dict["lease_seconds"] = lease_seconds
+        if expires_at is not UNSET:
+            field_dict["expires_at"] = expires_at
+        if idle_seconds is not UNSET:
+            field_dict["idle_seconds"] = idle_seconds
 
         return field_dict
 
@@ -185,6 +257,78 @@ class Composition:
 
         ended_at = _parse_ended_at(d.pop("ended_at"))
 
+        def _parse_profile(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        profile = _parse_profile(d.pop("profile", UNSET))
+
+        priority = d.pop("priority", UNSET)
+
+        def _parse_queue_position(data: object) -> int | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(int | None | Unset, data)
+
+        queue_position = _parse_queue_position(d.pop("queue_position", UNSET))
+
+        def _parse_expected_start(data: object) -> datetime.datetime | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, str):
+                    raise TypeError()
+                expected_start_type_0 = datetime.datetime.fromisoformat(data)
+
+                return expected_start_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(datetime.datetime | None | Unset, data)
+
+        expected_start = _parse_expected_start(d.pop("expected_start", UNSET))
+
+        def _parse_lease_seconds(data: object) -> int | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(int | None | Unset, data)
+
+        lease_seconds = _parse_lease_seconds(d.pop("lease_seconds", UNSET))
+
+        def _parse_expires_at(data: object) -> datetime.datetime | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, str):
+                    raise TypeError()
+                expires_at_type_0 = datetime.datetime.fromisoformat(data)
+
+                return expires_at_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(datetime.datetime | None | Unset, data)
+
+        expires_at = _parse_expires_at(d.pop("expires_at", UNSET))
+
+        def _parse_idle_seconds(data: object) -> int | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(int | None | Unset, data)
+
+        idle_seconds = _parse_idle_seconds(d.pop("idle_seconds", UNSET))
+
         composition = cls(
             id=id,
             name=name,
@@ -202,6 +346,13 @@ class Composition:
             created_at=created_at,
             updated_at=updated_at,
             ended_at=ended_at,
+            profile=profile,
+            priority=priority,
+            queue_position=queue_position,
+            expected_start=expected_start,
+            lease_seconds=lease_seconds,
+            expires_at=expires_at,
+            idle_seconds=idle_seconds,
         )
 
         composition.additional_properties = d

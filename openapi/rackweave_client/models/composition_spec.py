@@ -19,11 +19,12 @@ class CompositionSpec:
     """A composition to make.
 
     Attributes:
-        devices (list[DeviceRequest]): What each node is to have.
         name (str): Unique among the project's live compositions.
+        devices (list[DeviceRequest] | Unset): What each node is to have.
         p2p (bool | None | Unset): GPU peer-to-peer, which takes effect from two GPUs. Default: on where the fabric has
             it.
         mix_gpu_models (bool | Unset): Whether GPUs of no stated model may differ in model. Default: False.
+        profile (None | str | Unset): Gives `devices` and what goes with them, unless given here.
         node_count (int | Unset): How many nodes, all alike. Default: 1.
         host (None | str | Unset): Default: any free host.
         fabric (None | str | Unset): Default: any fabric.
@@ -31,26 +32,38 @@ class CompositionSpec:
             release included. Default: False.
         auto_repair (bool | Unset): Whether a spare replaces a broken device with no request. Default: False.
         project (None | str | Unset): Default: the token's project, or `default` for an admin.
+        lease_seconds (int | None | Unset): Release it so long after its devices are claimed, unless it is renewed.
+            Default: the project's longest lease, or else never.
+        idle_seconds (int | None | Unset): Release it once nothing has used it for so long.
+        queue (bool | Unset): Wait, holding nothing, if it fits only later. Not on a dry run. Default: False.
+        priority (int | None | Unset): The higher goes first in the queue. Default: 0.
     """
 
-    devices: list[DeviceRequest]
     name: str
+    devices: list[DeviceRequest] | Unset = UNSET
     p2p: bool | None | Unset = UNSET
     mix_gpu_models: bool | Unset = False
+    profile: None | str | Unset = UNSET
     node_count: int | Unset = 1
     host: None | str | Unset = UNSET
     fabric: None | str | Unset = UNSET
     allow_power_cycle: bool | Unset = False
     auto_repair: bool | Unset = False
     project: None | str | Unset = UNSET
+    lease_seconds: int | None | Unset = UNSET
+    idle_seconds: int | None | Unset = UNSET
+    queue: bool | Unset = False
+    priority: int | None | Unset = UNSET
 
     def to_dict(self) -> dict[str, Any]:
-        devices = []
-        for devices_item_data in self.devices:
-            devices_item = devices_item_data.to_dict()
-            devices.append(devices_item)
-
         name = self.name
+
+        devices: list[dict[str, Any]] | Unset = UNSET
+        if not isinstance(self.devices, Unset):
+            devices = []
+            for devices_item_data in self.devices:
+                devices_item = devices_item_data.to_dict()
+                devices.append(devices_item)
 
         p2p: bool | None | Unset
         if isinstance(self.p2p, Unset):
@@ -59,6 +72,12 @@ class CompositionSpec:
             p2p = self.p2p
 
         mix_gpu_models = self.mix_gpu_models
+
+        profile: None | str | Unset
+        if isinstance(self.profile, Unset):
+            profile = UNSET
+        else:
+            profile = self.profile
 
         node_count = self.node_count
 
@@ -84,18 +103,41 @@ class CompositionSpec:
         else:
             project = self.project
 
+        lease_seconds: int | None | Unset
+        if isinstance(self.lease_seconds, Unset):
+            lease_seconds = UNSET
+        else:
+            lease_seconds = self.lease_seconds
+
+        idle_seconds: int | None | Unset
+        if isinstance(self.idle_seconds, Unset):
+            idle_seconds = UNSET
+        else:
+            idle_seconds = self.idle_seconds
+
+        queue = self.queue
+
+        priority: int | None | Unset
+        if isinstance(self.priority, Unset):
+            priority = UNSET
+        else:
+            priority = self.priority
+
         field_dict: dict[str, Any] = {}
 
         field_dict.update(
             {
-                "devices": devices,
                 "name": name,
             }
         )
+        if devices is not UNSET:
+            field_dict["devices"] = devices
         if p2p is not UNSET:
             field_dict["p2p"] = p2p
         if mix_gpu_models is not UNSET:
             field_dict["mix_gpu_models"] = mix_gpu_models
+        if profile is not UNSET:
+            field_dict["profile"] = profile
         if node_count is not UNSET:
             field_dict["node_count"] = node_count
         if host is not UNSET:
@@ -108,6 +150,14 @@ class CompositionSpec:
             field_dict["auto_repair"] = auto_repair
         if project is not UNSET:
             field_dict["project"] = project
+        if lease_seconds is not UNSET:
+            field_dict["lease_seconds"] = lease_seconds
+        if idle_seconds is not UNSET:
+            field_dict["idle_seconds"] = idle_seconds
+        if queue is not UNSET:
+            field_dict["queue"] = queue
+        if priority is not UNSET:
+            field_dict["priority"] = priority
 
         return field_dict
 
@@ -116,14 +166,16 @@ class CompositionSpec:
         from ..models.device_request import DeviceRequest  # noqa: PLC0415
 
         d = dict(src_dict)
-        devices = []
-        _devices = d.pop("devices")
-        for devices_item_data in _devices:
-            devices_item = DeviceRequest.from_dict(devices_item_data)
-
-            devices.append(devices_item)
-
         name = d.pop("name")
+
+        _devices = d.pop("devices", UNSET)
+        devices: list[DeviceRequest] | Unset = UNSET
+        if _devices is not UNSET:
+            devices = []
+            for devices_item_data in _devices:
+                devices_item = DeviceRequest.from_dict(devices_item_data)
+
+                devices.append(devices_item)
 
         def _parse_p2p(data: object) -> bool | None | Unset:
             if data is None:
@@ -135,6 +187,15 @@ class CompositionSpec:
         p2p = _parse_p2p(d.pop("p2p", UNSET))
 
         mix_gpu_models = d.pop("mix_gpu_models", UNSET)
+
+        def _parse_profile(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        profile = _parse_profile(d.pop("profile", UNSET))
 
         node_count = d.pop("node_count", UNSET)
 
@@ -169,17 +230,51 @@ class CompositionSpec:
 
         project = _parse_project(d.pop("project", UNSET))
 
+        def _parse_lease_seconds(data: object) -> int | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(int | None | Unset, data)
+
+        lease_seconds = _parse_lease_seconds(d.pop("lease_seconds", UNSET))
+
+        def _parse_idle_seconds(data: object) -> int | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(int | None | Unset, data)
+
+        idle_seconds = _parse_idle_seconds(d.pop("idle_seconds", UNSET))
+
+        queue = d.pop("queue", UNSET)
+
+        def _parse_priority(data: object) -> int | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(int | None | Unset, data)
+
+        priority = _parse_priority(d.pop("priority", UNSET))
+
         composition_spec = cls(
-            devices=devices,
             name=name,
+            devices=devices,
             p2p=p2p,
             mix_gpu_models=mix_gpu_models,
+            profile=profile,
             node_count=node_count,
             host=host,
             fabric=fabric,
             allow_power_cycle=allow_power_cycle,
             auto_repair=auto_repair,
             project=project,
+            lease_seconds=lease_seconds,
+            idle_seconds=idle_seconds,
+            queue=queue,
+            priority=priority,
         )
 
         return composition_spec

@@ -22,15 +22,21 @@ class CompositionUpdate:
         devices (list[DeviceRequest] | None | Unset):
         p2p (bool | None | Unset):
         mix_gpu_models (bool | None | Unset):
+        profile (None | str | Unset): Start from this profile's shape, not from the present one.
         allow_power_cycle (bool | None | Unset):
         auto_repair (bool | None | Unset):
+        idle_seconds (int | None | Unset): 0 for never.
+        priority (int | None | Unset):
     """
 
     devices: list[DeviceRequest] | None | Unset = UNSET
     p2p: bool | None | Unset = UNSET
     mix_gpu_models: bool | None | Unset = UNSET
+    profile: None | str | Unset = UNSET
     allow_power_cycle: bool | None | Unset = UNSET
     auto_repair: bool | None | Unset = UNSET
+    idle_seconds: int | None | Unset = UNSET
+    priority: int | None | Unset = UNSET
 
     def to_dict(self) -> dict[str, Any]:
         devices: list[dict[str, Any]] | None | Unset
@@ -57,6 +63,12 @@ class CompositionUpdate:
         else:
             mix_gpu_models = self.mix_gpu_models
 
+        profile: None | str | Unset
+        if isinstance(self.profile, Unset):
+            profile = UNSET
+        else:
+            profile = self.profile
+
         allow_power_cycle: bool | None | Unset
         if isinstance(self.allow_power_cycle, Unset):
             allow_power_cycle = UNSET
@@ -69,6 +81,18 @@ class CompositionUpdate:
         else:
             auto_repair = self.auto_repair
 
+        idle_seconds: int | None | Unset
+        if isinstance(self.idle_seconds, Unset):
+            idle_seconds = UNSET
+        else:
+            idle_seconds = self.idle_seconds
+
+        priority: int | None | Unset
+        if isinstance(self.priority, Unset):
+            priority = UNSET
+        else:
+            priority = self.priority
+
         field_dict: dict[str, Any] = {}
 
         field_dict.update({})
@@ -78,10 +102,16 @@ class CompositionUpdate:
             field_dict["p2p"] = p2p
         if mix_gpu_models is not UNSET:
             field_dict["mix_gpu_models"] = mix_gpu_models
+        if profile is not UNSET:
+            field_dict["profile"] = profile
         if allow_power_cycle is not UNSET:
             field_dict["allow_power_cycle"] = allow_power_cycle
         if auto_repair is not UNSET:
             field_dict["auto_repair"] = auto_repair
+        if idle_seconds is not UNSET:
+            field_dict["idle_seconds"] = idle_seconds
+        if priority is not UNSET:
+            field_dict["priority"] = priority
 
         return field_dict
 
@@ -131,6 +161,15 @@ class CompositionUpdate:
 
         mix_gpu_models = _parse_mix_gpu_models(d.pop("mix_gpu_models", UNSET))
 
+        def _parse_profile(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        profile = _parse_profile(d.pop("profile", UNSET))
+
         def _parse_allow_power_cycle(data: object) -> bool | None | Unset:
             if data is None:
                 return data
@@ -149,12 +188,33 @@ class CompositionUpdate:
 
         auto_repair = _parse_auto_repair(d.pop("auto_repair", UNSET))
 
+        def _parse_idle_seconds(data: object) -> int | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(int | None | Unset, data)
+
+        idle_seconds = _parse_idle_seconds(d.pop("idle_seconds", UNSET))
+
+        def _parse_priority(data: object) -> int | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(int | None | Unset, data)
+
+        priority = _parse_priority(d.pop("priority", UNSET))
+
         composition_update = cls(
             devices=devices,
             p2p=p2p,
             mix_gpu_models=mix_gpu_models,
+            profile=profile,
             allow_power_cycle=allow_power_cycle,
             auto_repair=auto_repair,
+            idle_seconds=idle_seconds,
+            priority=priority,
         )
 
         return composition_update

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from attrs import define as _attrs_define
 from attrs import field as _attrs_field
 
+from ..types import UNSET, Unset
+
 if TYPE_CHECKING:
     from ..models.host_task import HostTask
 
@@ -19,9 +21,11 @@ class HostOrders:
 
     Attributes:
         task (HostTask | None):
+        watch (list[str] | Unset): The identities whose use the next report is to tell of.
     """
 
     task: HostTask | None
+    watch: list[str] | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -33,6 +37,10 @@ class HostOrders:
         else:
             task = self.task
 
+        watch: list[str] | Unset = UNSET
+        if not isinstance(self.watch, Unset):
+            watch = self.watch
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -40,6 +48,8 @@ class HostOrders:
                 "task": task,
             }
         )
+        if watch is not UNSET:
+            field_dict["watch"] = watch
 
         return field_dict
 
@@ -64,8 +74,11 @@ class HostOrders:
 
         task = _parse_task(d.pop("task"))
 
+        watch = cast(list[str], d.pop("watch", UNSET))
+
         host_orders = cls(
             task=task,
+            watch=watch,
         )
 
         host_orders.additional_properties = d

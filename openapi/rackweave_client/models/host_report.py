@@ -24,12 +24,14 @@ class HostReport:
         version (str):
         devices (list[HostDevice]):
         answer (HostAnswer | None | Unset):
+        in_use (bool | None | Unset): Whether anything uses a watched device. Null is unknown.
     """
 
     instance: str
     version: str
     devices: list[HostDevice]
     answer: HostAnswer | None | Unset = UNSET
+    in_use: bool | None | Unset = UNSET
 
     def to_dict(self) -> dict[str, Any]:
         from ..models.host_answer import HostAnswer  # noqa: PLC0415
@@ -51,6 +53,12 @@ class HostReport:
         else:
             answer = self.answer
 
+        in_use: bool | None | Unset
+        if isinstance(self.in_use, Unset):
+            in_use = UNSET
+        else:
+            in_use = self.in_use
+
         field_dict: dict[str, Any] = {}
 
         field_dict.update(
@@ -62,6 +70,8 @@ class HostReport:
         )
         if answer is not UNSET:
             field_dict["answer"] = answer
+        if in_use is not UNSET:
+            field_dict["in_use"] = in_use
 
         return field_dict
 
@@ -99,11 +109,21 @@ class HostReport:
 
         answer = _parse_answer(d.pop("answer", UNSET))
 
+        def _parse_in_use(data: object) -> bool | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(bool | None | Unset, data)
+
+        in_use = _parse_in_use(d.pop("in_use", UNSET))
+
         host_report = cls(
             instance=instance,
             version=version,
             devices=devices,
             answer=answer,
+            in_use=in_use,
         )
 
         return host_report

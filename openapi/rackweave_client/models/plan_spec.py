@@ -20,11 +20,12 @@ class PlanSpec:
     """A composition to try out.
 
     Attributes:
-        devices (list[DeviceRequest]): What each node is to have.
+        devices (list[DeviceRequest] | Unset): What each node is to have.
         p2p (bool | None | Unset): GPU peer-to-peer, which takes effect from two GPUs. Default: on where the fabric has
             it.
         mix_gpu_models (bool | Unset): Whether GPUs of no stated model may differ in model. Default: False.
         name (None | str | Unset):
+        profile (None | str | Unset): Gives `devices` and what goes with them, unless given here.
         node_count (int | Unset): How many nodes, all alike. Default: 1.
         host (None | str | Unset): Default: any free host.
         fabric (None | str | Unset): Default: any fabric.
@@ -32,28 +33,40 @@ class PlanSpec:
             release included. Default: False.
         auto_repair (bool | Unset): Whether a spare replaces a broken device with no request. Default: False.
         project (None | str | Unset): Default: the token's project, or `default` for an admin.
+        lease_seconds (int | None | Unset): Release it so long after its devices are claimed, unless it is renewed.
+            Default: the project's longest lease, or else never.
+        idle_seconds (int | None | Unset): Release it once nothing has used it for so long.
+        queue (bool | Unset): Wait, holding nothing, if it fits only later. Not on a dry run. Default: False.
+        priority (int | None | Unset): The higher goes first in the queue. Default: 0.
         estimate (None | TrainingSpec | Unset): Training whose throughput to predict on the planned nodes.
     """
 
-    devices: list[DeviceRequest]
+    devices: list[DeviceRequest] | Unset = UNSET
     p2p: bool | None | Unset = UNSET
     mix_gpu_models: bool | Unset = False
     name: None | str | Unset = UNSET
+    profile: None | str | Unset = UNSET
     node_count: int | Unset = 1
     host: None | str | Unset = UNSET
     fabric: None | str | Unset = UNSET
     allow_power_cycle: bool | Unset = False
     auto_repair: bool | Unset = False
     project: None | str | Unset = UNSET
+    lease_seconds: int | None | Unset = UNSET
+    idle_seconds: int | None | Unset = UNSET
+    queue: bool | Unset = False
+    priority: int | None | Unset = UNSET
     estimate: None | TrainingSpec | Unset = UNSET
 
     def to_dict(self) -> dict[str, Any]:
         from ..models.training_spec import TrainingSpec  # noqa: PLC0415
 
-        devices = []
-        for devices_item_data in self.devices:
-            devices_item = devices_item_data.to_dict()
-            devices.append(devices_item)
+        devices: list[dict[str, Any]] | Unset = UNSET
+        if not isinstance(self.devices, Unset):
+            devices = []
+            for devices_item_data in self.devices:
+                devices_item = devices_item_data.to_dict()
+                devices.append(devices_item)
 
         p2p: bool | None | Unset
         if isinstance(self.p2p, Unset):
@@ -68,6 +81,12 @@ class PlanSpec:
             name = UNSET
         else:
             name = self.name
+
+        profile: None | str | Unset
+        if isinstance(self.profile, Unset):
+            profile = UNSET
+        else:
+            profile = self.profile
 
         node_count = self.node_count
 
@@ -93,6 +112,26 @@ class PlanSpec:
         else:
             project = self.project
 
+        lease_seconds: int | None | Unset
+        if isinstance(self.lease_seconds, Unset):
+            lease_seconds = UNSET
+        else:
+            lease_seconds = self.lease_seconds
+
+        idle_seconds: int | None | Unset
+        if isinstance(self.idle_seconds, Unset):
+            idle_seconds = UNSET
+        else:
+            idle_seconds = self.idle_seconds
+
+        queue = self.queue
+
+        priority: int | None | Unset
+        if isinstance(self.priority, Unset):
+            priority = UNSET
+        else:
+            priority = self.priority
+
         estimate: dict[str, Any] | None | Unset
         if isinstance(self.estimate, Unset):
             estimate = UNSET
@@ -103,17 +142,17 @@ class PlanSpec:
 
         field_dict: dict[str, Any] = {}
 
-        field_dict.update(
-            {
-                "devices": devices,
-            }
-        )
+        field_dict.update({})
+        if devices is not UNSET:
+            field_dict["devices"] = devices
         if p2p is not UNSET:
             field_dict["p2p"] = p2p
         if mix_gpu_models is not UNSET:
             field_dict["mix_gpu_models"] = mix_gpu_models
         if name is not UNSET:
             field_dict["name"] = name
+        if profile is not UNSET:
+            field_dict["profile"] = profile
         if node_count is not UNSET:
             field_dict["node_count"] = node_count
         if host is not UNSET:
@@ -126,6 +165,14 @@ class PlanSpec:
             field_dict["auto_repair"] = auto_repair
         if project is not UNSET:
             field_dict["project"] = project
+        if lease_seconds is not UNSET:
+            field_dict["lease_seconds"] = lease_seconds
+        if idle_seconds is not UNSET:
+            field_dict["idle_seconds"] = idle_seconds
+        if queue is not UNSET:
+            field_dict["queue"] = queue
+        if priority is not UNSET:
+            field_dict["priority"] = priority
         if estimate is not UNSET:
             field_dict["estimate"] = estimate
 
@@ -137,12 +184,14 @@ class PlanSpec:
         from ..models.training_spec import TrainingSpec  # noqa: PLC0415
 
         d = dict(src_dict)
-        devices = []
-        _devices = d.pop("devices")
-        for devices_item_data in _devices:
-            devices_item = DeviceRequest.from_dict(devices_item_data)
+        _devices = d.pop("devices", UNSET)
+        devices: list[DeviceRequest] | Unset = UNSET
+        if _devices is not UNSET:
+            devices = []
+            for devices_item_data in _devices:
+                devices_item = DeviceRequest.from_dict(devices_item_data)
 
-            devices.append(devices_item)
+                devices.append(devices_item)
 
         def _parse_p2p(data: object) -> bool | None | Unset:
             if data is None:
@@ -163,6 +212,15 @@ class PlanSpec:
             return cast(None | str | Unset, data)
 
         name = _parse_name(d.pop("name", UNSET))
+
+        def _parse_profile(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        profile = _parse_profile(d.pop("profile", UNSET))
 
         node_count = d.pop("node_count", UNSET)
 
@@ -197,6 +255,35 @@ class PlanSpec:
 
         project = _parse_project(d.pop("project", UNSET))
 
+        def _parse_lease_seconds(data: object) -> int | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(int | None | Unset, data)
+
+        lease_seconds = _parse_lease_seconds(d.pop("lease_seconds", UNSET))
+
+        def _parse_idle_seconds(data: object) -> int | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(int | None | Unset, data)
+
+        idle_seconds = _parse_idle_seconds(d.pop("idle_seconds", UNSET))
+
+        queue = d.pop("queue", UNSET)
+
+        def _parse_priority(data: object) -> int | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(int | None | Unset, data)
+
+        priority = _parse_priority(d.pop("priority", UNSET))
+
         def _parse_estimate(data: object) -> None | TrainingSpec | Unset:
             if data is None:
                 return data
@@ -219,12 +306,17 @@ class PlanSpec:
             p2p=p2p,
             mix_gpu_models=mix_gpu_models,
             name=name,
+            profile=profile,
             node_count=node_count,
             host=host,
             fabric=fabric,
             allow_power_cycle=allow_power_cycle,
             auto_repair=auto_repair,
             project=project,
+            lease_seconds=lease_seconds,
+            idle_seconds=idle_seconds,
+            queue=queue,
+            priority=priority,
             estimate=estimate,
         )
 

@@ -2,10 +2,16 @@ from __future__ import annotations
 
 import datetime
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from attrs import define as _attrs_define
 from attrs import field as _attrs_field
+
+from ..types import UNSET, Unset
+
+if TYPE_CHECKING:
+    from ..models.quota_use import QuotaUse
+
 
 T = TypeVar("T", bound="Project")
 
@@ -18,11 +24,17 @@ class Project:
         id (str):
         name (str):
         created_at (datetime.datetime):
+        quotas (list[QuotaUse] | Unset):
+        longest_lease_seconds (int | None | Unset):
+        highest_priority (int | Unset):  Default: 0.
     """
 
     id: str
     name: str
     created_at: datetime.datetime
+    quotas: list[QuotaUse] | Unset = UNSET
+    longest_lease_seconds: int | None | Unset = UNSET
+    highest_priority: int | Unset = 0
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -31,6 +43,21 @@ class Project:
         name = self.name
 
         created_at = self.created_at.isoformat()
+
+        quotas: list[dict[str, Any]] | Unset = UNSET
+        if not isinstance(self.quotas, Unset):
+            quotas = []
+            for quotas_item_data in self.quotas:
+                quotas_item = quotas_item_data.to_dict()
+                quotas.append(quotas_item)
+
+        longest_lease_seconds: int | None | Unset
+        if isinstance(self.longest_lease_seconds, Unset):
+            longest_lease_seconds = UNSET
+        else:
+            longest_lease_seconds = self.longest_lease_seconds
+
+        highest_priority = self.highest_priority
 
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
@@ -41,11 +68,19 @@ class Project:
                 "created_at": created_at,
             }
         )
+        if quotas is not UNSET:
+            field_dict["quotas"] = quotas
+        if longest_lease_seconds is not UNSET:
+            field_dict["longest_lease_seconds"] = longest_lease_seconds
+        if highest_priority is not UNSET:
+            field_dict["highest_priority"] = highest_priority
 
         return field_dict
 
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        from ..models.quota_use import QuotaUse  # noqa: PLC0415
+
         d = dict(src_dict)
         id = d.pop("id")
 
@@ -53,10 +88,33 @@ class Project:
 
         created_at = datetime.datetime.fromisoformat(d.pop("created_at"))
 
+        _quotas = d.pop("quotas", UNSET)
+        quotas: list[QuotaUse] | Unset = UNSET
+        if _quotas is not UNSET:
+            quotas = []
+            for quotas_item_data in _quotas:
+                quotas_item = QuotaUse.from_dict(quotas_item_data)
+
+                quotas.append(quotas_item)
+
+        def _parse_longest_lease_seconds(data: object) -> int | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(int | None | Unset, data)
+
+        longest_lease_seconds = _parse_longest_lease_seconds(d.pop("longest_lease_seconds", UNSET))
+
+        highest_priority = d.pop("highest_priority", UNSET)
+
         project = cls(
             id=id,
             name=name,
             created_at=created_at,
+            quotas=quotas,
+            longest_lease_seconds=longest_lease_seconds,
+            highest_priority=highest_priority,
         )
 
         project.additional_properties = d

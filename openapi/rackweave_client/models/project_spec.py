@@ -1,9 +1,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from attrs import define as _attrs_define
+
+from ..types import UNSET, Unset
+
+if TYPE_CHECKING:
+    from ..models.quota import Quota
+
 
 T = TypeVar("T", bound="ProjectSpec")
 
@@ -14,12 +20,33 @@ class ProjectSpec:
 
     Attributes:
         name (str):
+        quotas (list[Quota] | Unset): All of them hold at once. What has none is unlimited.
+        longest_lease_seconds (int | None | Unset): How far ahead its compositions' leases may end; also their default.
+        highest_priority (int | Unset): The highest `priority` that its members may ask for. Default: 0.
     """
 
     name: str
+    quotas: list[Quota] | Unset = UNSET
+    longest_lease_seconds: int | None | Unset = UNSET
+    highest_priority: int | Unset = 0
 
     def to_dict(self) -> dict[str, Any]:
         name = self.name
+
+        quotas: list[dict[str, Any]] | Unset = UNSET
+        if not isinstance(self.quotas, Unset):
+            quotas = []
+            for quotas_item_data in self.quotas:
+                quotas_item = quotas_item_data.to_dict()
+                quotas.append(quotas_item)
+
+        longest_lease_seconds: int | None | Unset
+        if isinstance(self.longest_lease_seconds, Unset):
+            longest_lease_seconds = UNSET
+        else:
+            longest_lease_seconds = self.longest_lease_seconds
+
+        highest_priority = self.highest_priority
 
         field_dict: dict[str, Any] = {}
 
@@ -28,16 +55,47 @@ class ProjectSpec:
                 "name": name,
             }
         )
+        if quotas is not UNSET:
+            field_dict["quotas"] = quotas
+        if longest_lease_seconds is not UNSET:
+            field_dict["longest_lease_seconds"] = longest_lease_seconds
+        if highest_priority is not UNSET:
+            field_dict["highest_priority"] = highest_priority
 
         return field_dict
 
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        from ..models.quota import Quota  # noqa: PLC0415
+
         d = dict(src_dict)
         name = d.pop("name")
 
+        _quotas = d.pop("quotas", UNSET)
+        quotas: list[Quota] | Unset = UNSET
+        if _quotas is not UNSET:
+            quotas = []
+            for quotas_item_data in _quotas:
+                quotas_item = Quota.from_dict(quotas_item_data)
+
+                quotas.append(quotas_item)
+
+        def _parse_longest_lease_seconds(data: object) -> int | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(int | None | Unset, data)
+
+        longest_lease_seconds = _parse_longest_lease_seconds(d.pop("longest_lease_seconds", UNSET))
+
+        highest_priority = d.pop("highest_priority", UNSET)
+
         project_spec = cls(
             name=name,
+            quotas=quotas,
+            longest_lease_seconds=longest_lease_seconds,
+            highest_priority=highest_priority,
         )
 
         return project_spec

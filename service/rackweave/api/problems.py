@@ -48,6 +48,7 @@ _KINDS = {
     Code.AMBIGUOUS_NAME: _Kind(409, "The name fits several things", "'gpu0' names several devices"),
     Code.NAME_TAKEN: _Kind(409, "The name is in use", "name: fabric 'pod' exists"),
     Code.INSUFFICIENT_CAPACITY: _Kind(409, "Not enough is free", "pod: wanted 20 gpu, 16 free"),
+    Code.QUOTA_EXCEEDED: _Kind(409, "Over the project's quota", "vision may hold 8 gpu, and has 8"),
     Code.WRONG_STATE: _Kind(409, "Not possible in the present state", "big is releasing"),
     Code.IN_USE: _Kind(409, "It is in use", "big is running a benchmark"),
     Code.BODY_TOO_LARGE: _Kind(413, "The body is too large", "the limit is 2 MiB"),

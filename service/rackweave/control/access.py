@@ -1,4 +1,4 @@
-"""Use cases for projects and tokens."""
+"""Use cases for tokens."""
 
 import hashlib
 import secrets
@@ -6,12 +6,8 @@ import secrets
 from rackweave.control import events, lookup
 from rackweave.domain.access import (
     DEFAULT_PROJECT,
-    READERS,
     IssuedToken,
     Principal,
-    Project,
-    ProjectPage,
-    ProjectSpec,
     Role,
     Token,
     TokenPage,
@@ -81,22 +77,6 @@ def bootstrap(tx: Tx, admin_secret: str, exclusive: bool) -> bool:
     )
     events.record(tx, None, "token.created", access.token(tx, token_id), "set the admin token")
     return True
-
-
-def create_project(tx: Tx, who: Principal, spec: ProjectSpec) -> Project:
-    who.require(Role.ADMIN)
-    if access.projects_named(tx, spec.name):
-        raise Refusal.of_field("name", f"project '{spec.name}' exists", Code.NAME_TAKEN)
-    tx.insert(tables.projects, id=new_id("prj"), name=spec.name, created_at=tx.now)
-    project = lookup.project(tx, who, spec.name)
-    events.record(tx, who, "project.created", project, "created")
-    return Project.model_validate(project)
-
-
-def project_page(tx: Tx, who: Principal, request: PageRequest) -> ProjectPage:
-    who.require(*READERS)
-    rows, cursor = access.project_page(tx, request, only=who.project_id)
-    return ProjectPage(items=[Project.model_validate(row) for row in rows], next_cursor=cursor)
 
 
 def create_token(tx: Tx, who: Principal, spec: TokenSpec) -> IssuedToken:

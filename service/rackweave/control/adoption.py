@@ -9,7 +9,7 @@ from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.inventory import DeviceKind
 from rackweave.domain.shapes import DeviceRequest, Shape
 from rackweave.domain.states import CompositionState, HostState
-from rackweave.store import inventory, tables
+from rackweave.store import claims, inventory, tables
 from rackweave.store.transaction import Tx
 
 
@@ -35,7 +35,7 @@ def adopt(tx: Tx, who: Principal, spec: AdoptionSpec) -> Composition:
     composition, (node_id,) = compositions.insert(
         tx, who, spec.name, project, shape, [(host, fabric)]
     )
-    claims = [
+    held = [
         {
             "device_id": d.id,
             "node_id": node_id,
@@ -44,7 +44,7 @@ def adopt(tx: Tx, who: Principal, spec: AdoptionSpec) -> Composition:
         }
         for d in devices
     ]
-    tx.insert_all(tables.claims, claims)
+    claims.add(tx, held)
     tx.update_all(tables.devices, [device.id for device in devices], is_foreign=False)
     tx.update(tables.hosts, host.id, is_foreign=False)
     intent.pursue(

@@ -12,15 +12,22 @@ from rackweave.control import (
     lookup,
     planning,
     plans,
+    profiles,
     views,
 )
 from rackweave.domain.access import DEFAULT_PROJECT, READERS, WRITERS, Principal, Role
-from rackweave.domain.compositions import Composition, CompositionPage, CompositionSpec, PlanSpec
+from rackweave.domain.compositions import (
+    Composition,
+    CompositionPage,
+    CompositionSpec,
+    NodesSpec,
+    PlanSpec,
+)
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.ids import new_id
 from rackweave.domain.pages import PageRequest
 from rackweave.domain.plans import Plan
-from rackweave.domain.shapes import Shape
+from rackweave.domain.shapes import Shape, Wish
 from rackweave.domain.states import CompositionState, can_move, move
 from rackweave.placement import Site
 from rackweave.store import compositions, inventory, tables
@@ -40,7 +47,7 @@ class Target:
 def plan(tx: Tx, who: Principal, spec: PlanSpec) -> Plan:
     who.require(*READERS)
     lookup.project_id(tx, who, spec.project)
-    choice = planning.choose(tx, spec.wish, lock=False)
+    choice = planning.choose(tx, wish_of(tx, spec), lock=False)
     return plans.describe(tx, who, choice, spec.estimate)
 
 
@@ -49,7 +56,7 @@ def create(
 ) -> Composition:
     who.require(*WRITERS)
     project = project_with_name_free(tx, who, spec.project, spec.name)
-    wish = spec.wish.model_copy(update={"among": among})
+    wish = wish_of(tx, spec).model_copy(update={"among": among})
     choice = planning.choose(tx, wish, lock=True)
     hosts = [(node.host, choice.fabrics[node.host.id]) for node in choice.placement.nodes]
     composition, _ = insert(tx, who, spec.name, project, choice.shape, hosts)
@@ -58,6 +65,14 @@ def create(
     intent.pursue(tx, composition, CompositionState.COMPOSING, **policy)
     record_request(tx, who, "composition.requested", composition)
     return views.composition(tx, composition.id)
+
+
+def wish_of(tx: Tx, spec: NodesSpec) -> Wish:
+    if spec.profile is None:
+        shape = Shape.model_validate(spec)
+    else:
+        shape = profiles.overlaid(lookup.profile(tx, spec.profile, "profile").shape, spec)
+    return Wish.model_validate({**dict(spec), "shape": shape})
 
 
 def project_with_name_free(tx: Tx, who: Principal, reference: str | None, name: str) -> Row:

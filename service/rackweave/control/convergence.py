@@ -16,7 +16,7 @@ from rackweave.domain.inventory import Capabilities, DeviceKind
 from rackweave.domain.states import CompositionState
 from rackweave.drivers import ChangeRefused, DriverError, HostChange, StillWorking
 from rackweave.settings import ServerSettings
-from rackweave.store import benchmarks, compositions, inventory, tables
+from rackweave.store import benchmarks, claims, compositions, inventory, tables
 from rackweave.store.transaction import Row, Tx
 
 
@@ -182,7 +182,7 @@ class _Turn:
                 _set_aside(
                     self.tx, device, f"it {why_not}" if why_not else "the fabric cannot erase"
                 )
-        self.tx.delete_all(tables.claims, [device.id for device in leaving])
+        claims.drop(self.tx, [device.id for device in leaving])
         device_states.restate(self.tx, [device.id for device in leaving])
         self.tx.update(tables.nodes, self.node.id, due_at=None, attempts=0, holdup=None)
         settling.conclude(self.tx, self.composition)

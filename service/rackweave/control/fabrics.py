@@ -19,7 +19,7 @@ from rackweave.domain.states import CompositionState
 from rackweave.drivers import DriverError, SecretRef, registry
 from rackweave.drivers.http import HttpConfig
 from rackweave.settings import ServerSettings
-from rackweave.store import compositions, inventory, tables
+from rackweave.store import claims, compositions, inventory, tables
 from rackweave.store.transaction import Row, Tx
 
 
@@ -184,8 +184,6 @@ def look_again(tx: Tx, fabric: Row) -> None:
 def _abandon(tx: Tx, who: Principal, composition: Row) -> None:
     """End a release that can never finish, because its fabric is gone for good."""
     node_ids = [node.id for node in compositions.nodes_of(tx, composition.id)]
-    tx.delete_all(
-        tables.claims, [device.id for device in inventory.devices_claimed_by(tx, node_ids)]
-    )
+    claims.drop(tx, [device.id for device in inventory.devices_claimed_by(tx, node_ids)])
     why = f"abandoned with its fabric by {who.name}; nothing was detached or erased"
     settling.end(tx, tx.lock(tables.compositions, composition.id), node_ids, why)

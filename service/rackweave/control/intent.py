@@ -15,7 +15,7 @@ from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.inventory import Capabilities, DeviceKind
 from rackweave.domain.shapes import Shape
 from rackweave.domain.states import CompositionState, move
-from rackweave.store import compositions, inventory, tables
+from rackweave.store import claims, compositions, inventory, tables
 from rackweave.store.transaction import Row, Tx
 
 
@@ -33,7 +33,7 @@ def claim(tx: Tx, composition_id: str, choice: planning.Choice) -> None:
     held = {device.id for device in inventory.devices_claimed_by(tx, list(nodes.values()))}
     wanted = {d.id: nodes[node.host.id] for node in choice.placement.nodes for d in node.devices}
     new = [{"device_id": key, "node_id": node} for key, node in wanted.items() if key not in held]
-    tx.insert_all(tables.claims, new)
+    claims.add(tx, new)
     tx.update_all(tables.claims, sorted(held & wanted.keys()), wanted=True)
     tx.update_all(tables.claims, sorted(held - wanted.keys()), wanted=False)
 
@@ -112,9 +112,12 @@ def release(
     composition: Row,
     failure: str | None = None,
     ignore_agent: bool = False,
+    why: str | None = None,
 ) -> None:
+    """`why` is for a release that is neither asked for nor a `failure`."""
     tx.update_all(tables.nodes, _node_ids(tx, composition), warnings=[])
-    benchmarks.stop_all(tx, who, composition.id, f"composition {composition.name} was given up")
+    given_up = f"composition {composition.name} was given up" + (f": {why}" if why else "")
+    benchmarks.stop_all(tx, who, composition.id, given_up)
     compositions.abandon_claims(tx, _node_ids(tx, composition))
     pursue(
         tx,
@@ -122,7 +125,9 @@ def release(
         CompositionState.RELEASING,
         tentative=False,
         rolled_back=failure is not None,
-        reason=failure,
+        reason=failure or why,
+        review_at=None,
+        expected_start=None,
         ignore_agent=ignore_agent,
     )
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from rackweave.domain.access import DEFAULT_PROJECT, Principal
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.states import CompositionState
-from rackweave.store import access, benchmarks, compositions, inventory, sweeps
+from rackweave.store import access, benchmarks, compositions, inventory, profiles, sweeps
 from rackweave.store.transaction import Row, Tx
 
 
@@ -29,6 +29,10 @@ def host(tx: Tx, reference: str, fabric_id: str | None, field: str | None = None
 def device(tx: Tx, reference: str, fabric_id: str | None, field: str | None = None) -> Row:
     rows = inventory.devices_named(tx, reference, fabric_id)
     return _only(rows, "device", reference, field, within="fabric")
+
+
+def profile(tx: Tx, reference: str, field: str | None = None) -> Row:
+    return _only(profiles.named(tx, reference), "profile", reference, field)
 
 
 def token(tx: Tx, reference: str) -> Row:

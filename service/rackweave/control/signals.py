@@ -10,7 +10,8 @@ from contextlib import contextmanager
 
 RECONCILER = "reconciler"
 SWEEPER = "sweeper"
-"""The topics of those two. Every other topic is the id of the thing that changed."""
+QUEUE = "queue"
+"""The topics of those three. Every other topic is the id of the thing that changed."""
 
 
 class Signals:

@@ -44,7 +44,9 @@ def require_data_in_reach(tx: Tx, setup: Setup, points: Iterable[Point]) -> None
 def lack_of_room(tx: Tx, setup: Setup, point: Point) -> Refusal | None:
     """Why the point could not be composed now, even if every host had an agent."""
     try:
-        wish = _spec(setup, point, "plan", None).wish.model_copy(update={"among": setup.hosts})
+        wish = compositions.wish_of(tx, _spec(setup, point, "plan", None)).model_copy(
+            update={"among": setup.hosts}
+        )
         planning.choose(tx, wish, lock=False)
     except Refusal as refusal:
         return refusal

@@ -1,4 +1,4 @@
-"""Projects, tokens, and who is asking."""
+"""Tokens, and who is asking."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -46,20 +46,6 @@ class Principal:
         return self.project_id is None or self.project_id == project_id
 
 
-class ProjectSpec(Input):
-    """A project to create."""
-
-    name: Name
-
-
-class Project(View):
-    """A group of people who share their compositions and benchmarks."""
-
-    id: str
-    name: str
-    created_at: datetime
-
-
 class TokenSpec(Input):
     """A token to issue."""
 
@@ -104,10 +90,6 @@ class IssuedToken(Token):
     secret: str | None = Field(
         description="Shown this once and never stored, so null when a request is replayed."
     )
-
-
-class ProjectPage(Page[Project]):
-    """A page of projects."""
 
 
 class TokenPage(Page[Token]):

@@ -5,11 +5,13 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from rackweave.domain.durations import Seconds, SecondsOrZero
 from rackweave.domain.errors import FieldProblem
 from rackweave.domain.estimates import TrainingSpec
 from rackweave.domain.pages import Page
 from rackweave.domain.plans import PlannedNode
-from rackweave.domain.shapes import MOST_NODES, Shape, ShapeSpec, ShapeUpdate, Wish
+from rackweave.domain.projects import Priority
+from rackweave.domain.shapes import MOST_NODES, DeviceRequests, Shape, ShapeSpec, ShapeUpdate
 from rackweave.domain.states import CompositionState
 from rackweave.domain.values import Flag, Input, Name, Reference, View, whole
 
@@ -18,6 +20,10 @@ class NodesSpec(ShapeSpec):
     """What a composition and a dry run of it both ask for."""
 
     name: Name | None = None
+    profile: Reference | None = Field(
+        default=None, description="Gives `devices` and what goes with them, unless given here."
+    )
+    devices: DeviceRequests = Field(default_factory=list)
     node_count: Annotated[int, whole(1, MOST_NODES)] = Field(
         default=1, description="How many nodes, all alike."
     )
@@ -34,16 +40,28 @@ class NodesSpec(ShapeSpec):
     project: Reference | None = Field(
         default=None, description="Default: the token's project, or `default` for an admin."
     )
+    lease_seconds: Seconds | None = Field(
+        default=None,
+        description="Release it so long after its devices are claimed, unless it is renewed. "
+        "Default: the project's longest lease, or else never.",
+    )
+    idle_seconds: Seconds | None = Field(
+        default=None, description="Release it once nothing has used it for so long."
+    )
+    queue: Flag = Field(
+        default=False, description="Wait, holding nothing, if it fits only later. Not on a dry run."
+    )
+    priority: Priority | None = Field(
+        default=None, description="The higher goes first in the queue. Default: 0."
+    )
 
     @model_validator(mode="after")
-    def _names_nothing_for_several_nodes(self) -> Self:
+    def _is_complete_and_consistent(self) -> Self:
+        if not self.devices and self.profile is None:
+            raise FieldProblem("required, unless a profile is named", "devices")
         if self.node_count > 1 and self.host is not None:
             raise FieldProblem("names one host, so node_count must be 1", "host")
         return self
-
-    @property
-    def wish(self) -> Wish:
-        return Wish.model_validate({**dict(self), "shape": Shape.model_validate(self)})
 
 
 class PlanSpec(NodesSpec):
@@ -63,14 +81,27 @@ class CompositionSpec(NodesSpec):
 class CompositionUpdate(ShapeUpdate):
     """A new shape for a composition. A field left out stays as it is."""
 
+    profile: Reference | None = Field(
+        default=None, description="Start from this profile's shape, not from the present one."
+    )
     allow_power_cycle: Flag | None = None
     auto_repair: Flag | None = None
+    idle_seconds: SecondsOrZero | None = Field(default=None, description="0 for never.")
+    priority: Priority | None = None
 
     @model_validator(mode="after")
     def _changes_something(self) -> Self:
         if not self.model_dump(exclude_none=True):
             raise FieldProblem("required, unless another field is given", "devices")
         return self
+
+
+class Renewal(Input):
+    """A new end for a lease."""
+
+    lease_seconds: SecondsOrZero | None = Field(
+        default=None, description="From now; 0 for no end. Default: as long as the last time."
+    )
 
 
 class AdoptionSpec(Input):
@@ -96,14 +127,27 @@ class Composition(View):
     name: str
     project: str
     state: CompositionState
-    reason: str | None = Field(description="Why it failed, is degraded, or is held up.")
+    reason: str | None = Field(
+        description="Why it failed, is degraded, waits, or was released unasked."
+    )
     rolled_back: bool = Field(description="The latest change could not be made, and is undone.")
     request: Shape
     allow_power_cycle: bool
     auto_repair: bool
+    profile: str | None = Field(default=None, description="The one that `request` began from.")
+    priority: int = 0
+    queue_position: int | None = Field(default=None, description="While `queued`; 1 is next.")
+    expected_start: datetime | None = Field(
+        default=None,
+        description="While `queued`: its turn, if the leases in its way run to their ends. "
+        "Null if one has no end, or the turn is far down the queue.",
+    )
+    lease_seconds: int | None = None
+    expires_at: datetime | None = Field(default=None, description="When its lease ends.")
+    idle_seconds: int | None = None
     node_count: int
     p2p: bool = Field(description="Whether GPU peer-to-peer is part of every node.")
-    nodes: list[Node]
+    nodes: list[Node] = Field(description="None while it is `queued`.")
     created_by: str
     created_at: datetime
     updated_at: datetime

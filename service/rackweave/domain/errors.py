@@ -20,6 +20,7 @@ class Code(StrEnum):
     AMBIGUOUS_NAME = "ambiguous_name"
     NAME_TAKEN = "name_taken"
     INSUFFICIENT_CAPACITY = "insufficient_capacity"
+    QUOTA_EXCEEDED = "quota_exceeded"
     WRONG_STATE = "wrong_state"
     IN_USE = "in_use"
     BODY_TOO_LARGE = "body_too_large"

@@ -80,9 +80,15 @@ class HostReport(Input):
     version: Line
     devices: list[HostDevice] = Field(max_length=4096)
     answer: HostAnswer | None = None
+    in_use: bool | None = Field(
+        default=None, description="Whether anything uses a watched device. Null is unknown."
+    )
 
 
 class HostOrders(View):
     """The answer to a host's report."""
 
     task: HostTask | None
+    watch: list[str] = Field(
+        default_factory=list, description="The identities whose use the next report is to tell of."
+    )

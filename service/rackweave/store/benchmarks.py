@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 import sqlalchemy as sa
 
@@ -82,6 +83,14 @@ def each(tx: Tx, only: Filter, start: PageRequest) -> Iterator[Row]:
 def unfinished(tx: Tx, composition_id: str) -> Sequence[Row]:
     query = _BENCHMARKS.where(benchmarks.c.composition_id == composition_id, _RUNNING | _QUEUED)
     return tx.all(query.order_by(benchmarks.c.id))
+
+
+def last_running(tx: Tx, composition_id: str) -> datetime | None:
+    """When one last ran on it: now, if one does."""
+    ran = (benchmarks.c.composition_id == composition_id, benchmarks.c.started_at.is_not(None))
+    query = sa.select(benchmarks.c.ended_at).where(*ran)
+    last = tx.first(query.order_by(benchmarks.c.ended_at.desc().nulls_first()).limit(1))
+    return None if last is None else last.ended_at or tx.now
 
 
 def running_on(tx: Tx, host_id: str) -> Row | None:

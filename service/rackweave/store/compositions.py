@@ -15,6 +15,8 @@ from rackweave.store.transaction import Row, Tx
 
 _COMPOSITIONS = sa.select(compositions, projects.c.name.label("project")).join(projects)
 _LIVE = compositions.c.ended_at.is_(None)
+_QUEUED = compositions.c.state == CompositionState.QUEUED.value
+_QUEUE_ORDER = (compositions.c.priority.desc(), compositions.c.id)
 
 
 def get(tx: Tx, composition_id: str) -> Row:
@@ -57,6 +59,32 @@ def page(
         there = sa.select(nodes.c.composition_id).where(nodes.c.fabric_id == fabric_id)
         query = query.where(compositions.c.id.in_(there))
     return finding.page(tx, query, compositions.c.id, request)
+
+
+def queued(tx: Tx, down_to: int | None = None) -> Sequence[Row]:
+    """In the order of the queue, `down_to` a priority."""
+    query = _COMPOSITIONS.where(_QUEUED).order_by(*_QUEUE_ORDER)
+    return tx.all(query if down_to is None else query.where(compositions.c.priority >= down_to))
+
+
+def queue_positions(tx: Tx) -> dict[str, int]:
+    rows = tx.all(sa.select(compositions.c.id).where(_QUEUED).order_by(*_QUEUE_ORDER))
+    return {row.id: position for position, row in enumerate(rows, start=1)}
+
+
+def any_queued(tx: Tx) -> bool:
+    return tx.first(sa.select(compositions.c.id).where(_QUEUED).limit(1)) is not None
+
+
+def holding(tx: Tx) -> Sequence[Row]:
+    there = sa.select(nodes.c.composition_id).where(nodes.c.host_id.is_not(None))
+    columns = (compositions.c.id, compositions.c.state, compositions.c.expires_at)
+    return tx.all(sa.select(*columns).where(compositions.c.id.in_(there)))
+
+
+def due_for_review(tx: Tx) -> list[str]:
+    query = sa.select(compositions.c.id).where(compositions.c.review_at <= tx.now)
+    return [row.id for row in tx.all(query.order_by(compositions.c.review_at))]
 
 
 def nodes_of(tx: Tx, *composition_ids: str) -> Sequence[Row]:

@@ -26,3 +26,8 @@ def page(
         (events.c.actor, actor),
     )
     return finding.page(tx, query, events.c.id, request)
+
+
+def latest(tx: Tx) -> int:
+    newest: int | None = tx.one(sa.select(sa.func.max(events.c.id)))[0]
+    return newest or 0

@@ -39,6 +39,13 @@ def page(tx: Tx, query: Query, key: sa.Column[Any], request: PageRequest) -> Row
     return rows[:-1], str(getattr(rows[-2], key.name))
 
 
+def part(rows: Sequence[Row], request: PageRequest) -> Rows:
+    """A page of a few rows that have no key, such as sums, which must all be made to be ordered."""
+    start = number(request.cursor or "0")
+    ordered, end = rows[::-1] if request.order is Order.NEWEST else rows, start + request.limit
+    return ordered[start:end], str(end) if len(rows) > end else None
+
+
 def each(read: Callable[[PageRequest], Rows], at_a_time: int) -> Iterator[Row]:
     """Every row, but read only as far as the caller goes."""
     cursor = None

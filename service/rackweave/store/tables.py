@@ -48,6 +48,7 @@ class Moment(TypeDecorator[datetime]):
 # Ids sort by age only when compared byte by byte, whatever the database's locale.
 Id = String(32).with_variant(String(32, collation="C"), "postgresql")
 Json = JSON(none_as_null=True)
+Serial = BigInteger().with_variant(Integer, "sqlite")
 
 
 def _id() -> Column[str]:
@@ -77,6 +78,20 @@ projects = Table(
     metadata,
     _id(),
     _required("name", Text, unique=True),
+    Column("quotas", Json),
+    Column("longest_lease_seconds", Integer),
+    _required("highest_priority", Integer, server_default="0"),
+    _required("created_at", Moment),
+)
+
+profiles = Table(
+    "profiles",
+    metadata,
+    _id(),
+    _required("name", Text, unique=True),
+    Column("description", Text),
+    _required("shape", Json),
+    _required("created_by", Text),
     _required("created_at", Moment),
 )
 
@@ -225,6 +240,16 @@ compositions = Table(
     _required("ignore_agent", Boolean, default=False),  # For the present change only.
     _required("generation", Integer),  # Goes up with each change of intent.
     _required("intended_at", Moment),
+    Column("profile", Text),  # A name only: the shape was copied.
+    _required("priority", Integer, server_default="0"),
+    Column("wish", Json),  # For one that has had to queue: what to place,
+    Column("demand", Json),  # what that would count against its project's quotas,
+    Column("expected_start", Moment),  # and when the leases ahead of it will let it.
+    Column("lease_seconds", Integer),
+    Column("expires_at", Moment),
+    Column("idle_seconds", Integer),
+    Column("notices", Json),  # The warnings given that it will be released.
+    Column("review_at", Moment, index=True),  # When a warning or that release may be due.
     _required("created_by", Text),
     _required("created_at", Moment),
     _required("updated_at", Moment),
@@ -258,6 +283,7 @@ nodes = Table(
     Column("baseline", Json),
     Column("task", Json),  # A question to the host,
     Column("answer", Json),  # and what it said.
+    Column("quiet_since", Moment),  # From then on, its agent has seen nothing use its devices.
     _index_where("ix_nodes_due", "due_at IS NOT NULL", "due_at"),
 )
 
@@ -272,6 +298,21 @@ claims = Table(
     _required("needs_erase", Boolean, default=False),
     Column("identities", Json),  # What the host knows it by.
     Column("fault", Text),  # Why it is of no use, although the fabric shows nothing wrong.
+)
+
+# A claim's whole life, kept after it. Times are seconds since 1970, which both databases can add.
+holdings = Table(
+    "holdings",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    _refers("project_id", "projects", nullable=False),
+    _refers("composition_id", "compositions", nullable=False),
+    _required("device_id", Id),  # No reference: history outlives its subjects.
+    _required("kind", Text),
+    _required("model", Text),
+    _required("began", Double),
+    Column("ended", Double, index=True),
+    _index_where("uq_holdings_open", "ended IS NULL", "device_id", unique=True),
 )
 
 benchmarks = Table(
@@ -377,7 +418,7 @@ sweep_points = Table(
 events = Table(
     "events",
     metadata,
-    Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    Column("id", Serial, primary_key=True),
     _required("time", Moment),
     # Names are copied, and nothing but the project is a reference: history outlives its subjects.
     _required("actor", Text),

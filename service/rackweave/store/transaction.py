@@ -9,6 +9,8 @@ import sqlalchemy as sa
 Row: TypeAlias = sa.Row[*tuple[Any, ...]]
 Query: TypeAlias = sa.Select[*tuple[Any, ...]]
 
+_ADMISSION = 0x52570002
+
 
 class Stale(Exception):
     """What this transaction read has changed under it. It is run again from the start."""
@@ -43,13 +45,18 @@ class Tx:
     def lock(self, table: sa.Table, key: str) -> Row:
         """Read a row, and hold it until the end.
 
-        The order is sweep, fabric, lease, composition, benchmark. On SQLite a writer already
-        holds the whole database.
+        The order is sweep, admission, fabric, lease, composition, benchmark. On SQLite a writer
+        already holds the whole database.
         """
         row = self.first(table.select().where(_key(table) == key).with_for_update(key_share=True))
         if row is None:
             raise Stale(f"{key} was deleted")
         return row
+
+    def lock_admission(self) -> None:
+        """Take turns, until the end, with all others who hand out devices by quota or by queue."""
+        if self._connection.dialect.name == "postgresql":
+            self.one(sa.select(sa.func.pg_advisory_xact_lock(_ADMISSION)))
 
     def insert(self, table: sa.Table, **values: Any) -> None:
         self._connection.execute(table.insert(), values)

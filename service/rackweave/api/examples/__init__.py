@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from rackweave.api.examples import composing, measuring
+from rackweave.api.examples import composing, measuring, sharing
 
-EXAMPLES = composing.EXAMPLES | measuring.EXAMPLES
+EXAMPLES = composing.EXAMPLES | measuring.EXAMPLES | sharing.EXAMPLES
 
 
 def example(schema: str) -> dict[str, Any]:

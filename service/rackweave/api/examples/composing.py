@@ -131,8 +131,6 @@ EXAMPLES: dict[str, dict[str, Any]] = {
         "devices": [{"identity": "nvme:S4YN", "kind": "nvme", "address": "0000:3b:00.0"}],
     },
     "HostOrders": {"task": None},
-    "ProjectSpec": {"name": "vision"},
-    "Project": {"id": "prj_019cadd1a2b3c4d5e6f708", "name": "vision", "created_at": TIME},
     "TokenSpec": {"name": "vision-ci", "role": "member", "project": "vision"},
     "Token": _TOKEN,
     "IssuedToken": {**_TOKEN, "secret": "rw_..."},

@@ -7,9 +7,6 @@ from rackweave.api.call import Caller, Paging, Poster, errors
 from rackweave.control import access
 from rackweave.domain.access import (
     IssuedToken,
-    Project,
-    ProjectPage,
-    ProjectSpec,
     Token,
     TokenPage,
     TokenSpec,
@@ -17,18 +14,6 @@ from rackweave.domain.access import (
 from rackweave.domain.errors import Code
 
 router = gate.router("access")
-
-
-@router.post("/projects", status_code=201, openapi_extra=errors(Code.NAME_TAKEN))
-async def create_project(spec: ProjectSpec, call: Poster) -> Project:
-    """Create a project. For admins. The project `default` always exists."""
-    return await call.once(Project, access.create_project, spec)
-
-
-@router.get("/projects")
-async def list_projects(call: Caller, paging: Paging) -> ProjectPage:
-    """List projects. A member sees only their own."""
-    return await call.read(access.project_page, paging)
 
 
 @router.post(

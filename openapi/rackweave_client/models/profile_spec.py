@@ -1,0 +1,117 @@
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from attrs import define as _attrs_define
+
+from ..types import UNSET, Unset
+
+if TYPE_CHECKING:
+    from ..models.device_request import DeviceRequest
+
+
+T = TypeVar("T", bound="ProfileSpec")
+
+
+@_attrs_define
+class ProfileSpec:
+    """A profile to create.
+
+    Attributes:
+        devices (list[DeviceRequest]): What each node is to have.
+        name (str):
+        p2p (bool | None | Unset): GPU peer-to-peer, which takes effect from two GPUs. Default: on where the fabric has
+            it.
+        mix_gpu_models (bool | Unset): Whether GPUs of no stated model may differ in model. Default: False.
+        description (None | str | Unset):
+    """
+
+    devices: list[DeviceRequest]
+    name: str
+    p2p: bool | None | Unset = UNSET
+    mix_gpu_models: bool | Unset = False
+    description: None | str | Unset = UNSET
+
+    def to_dict(self) -> dict[str, Any]:
+        devices = []
+        for devices_item_data in self.devices:
+            devices_item = devices_item_data.to_dict()
+            devices.append(devices_item)
+
+        name = self.name
+
+        p2p: bool | None | Unset
+        if isinstance(self.p2p, Unset):
+            p2p = UNSET
+        else:
+            p2p = self.p2p
+
+        mix_gpu_models = self.mix_gpu_models
+
+        description: None | str | Unset
+        if isinstance(self.description, Unset):
+            description = UNSET
+        else:
+            description = self.description
+
+        field_dict: dict[str, Any] = {}
+
+        field_dict.update(
+            {
+                "devices": devices,
+                "name": name,
+            }
+        )
+        if p2p is not UNSET:
+            field_dict["p2p"] = p2p
+        if mix_gpu_models is not UNSET:
+            field_dict["mix_gpu_models"] = mix_gpu_models
+        if description is not UNSET:
+            field_dict["description"] = description
+
+        return field_dict
+
+    @classmethod
+    def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        from ..models.device_request import DeviceRequest  # noqa: PLC0415
+
+        d = dict(src_dict)
+        devices = []
+        _devices = d.pop("devices")
+        for devices_item_data in _devices:
+            devices_item = DeviceRequest.from_dict(devices_item_data)
+
+            devices.append(devices_item)
+
+        name = d.pop("name")
+
+        def _parse_p2p(data: object) -> bool | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(bool | None | Unset, data)
+
+        p2p = _parse_p2p(d.pop("p2p", UNSET))
+
+        mix_gpu_models = d.pop("mix_gpu_models", UNSET)
+
+        def _parse_description(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        description = _parse_description(d.pop("description", UNSET))
+
+        profile_spec = cls(
+            devices=devices,
+            name=name,
+            p2p=p2p,
+            mix_gpu_models=mix_gpu_models,
+            description=description,
+        )
+
+        return profile_spec

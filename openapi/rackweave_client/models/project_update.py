@@ -1,0 +1,121 @@
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from attrs import define as _attrs_define
+
+from ..types import UNSET, Unset
+
+if TYPE_CHECKING:
+    from ..models.quota import Quota
+
+
+T = TypeVar("T", bound="ProjectUpdate")
+
+
+@_attrs_define
+class ProjectUpdate:
+    """New limits, which take nothing away that is held. A field left out stays as it is.
+
+    Attributes:
+        quotas (list[Quota] | None | Unset): The whole new list.
+        longest_lease_seconds (int | None | Unset): How far ahead its compositions' leases may end; also their default.
+            0 for no limit.
+        highest_priority (int | None | Unset): The highest `priority` that its members may ask for.
+    """
+
+    quotas: list[Quota] | None | Unset = UNSET
+    longest_lease_seconds: int | None | Unset = UNSET
+    highest_priority: int | None | Unset = UNSET
+
+    def to_dict(self) -> dict[str, Any]:
+        quotas: list[dict[str, Any]] | None | Unset
+        if isinstance(self.quotas, Unset):
+            quotas = UNSET
+        elif isinstance(self.quotas, list):
+            quotas = []
+            for quotas_type_0_item_data in self.quotas:
+                quotas_type_0_item = quotas_type_0_item_data.to_dict()
+                quotas.append(quotas_type_0_item)
+
+        else:
+            quotas = self.quotas
+
+        longest_lease_seconds: int | None | Unset
+        if isinstance(self.longest_lease_seconds, Unset):
+            longest_lease_seconds = UNSET
+        else:
+            longest_lease_seconds = self.longest_lease_seconds
+
+        highest_priority: int | None | Unset
+        if isinstance(self.highest_priority, Unset):
+            highest_priority = UNSET
+        else:
+            highest_priority = self.highest_priority
+
+        field_dict: dict[str, Any] = {}
+
+        field_dict.update({})
+        if quotas is not UNSET:
+            field_dict["quotas"] = quotas
+        if longest_lease_seconds is not UNSET:
+            field_dict["longest_lease_seconds"] = longest_lease_seconds
+        if highest_priority is not UNSET:
+            field_dict["highest_priority"] = highest_priority
+
+        return field_dict
+
+    @classmethod
+    def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        from ..models.quota import Quota  # noqa: PLC0415
+
+        d = dict(src_dict)
+
+        def _parse_quotas(data: object) -> list[Quota] | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, list):
+                    raise TypeError()
+                quotas_type_0 = []
+                _quotas_type_0 = data
+                for quotas_type_0_item_data in _quotas_type_0:
+                    quotas_type_0_item = Quota.from_dict(quotas_type_0_item_data)
+
+                    quotas_type_0.append(quotas_type_0_item)
+
+                return quotas_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(list[Quota] | None | Unset, data)
+
+        quotas = _parse_quotas(d.pop("quotas", UNSET))
+
+        def _parse_longest_lease_seconds(data: object) -> int | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(int | None | Unset, data)
+
+        longest_lease_seconds = _parse_longest_lease_seconds(d.pop("longest_lease_seconds", UNSET))
+
+        def _parse_highest_priority(data: object) -> int | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(int | None | Unset, data)
+
+        highest_priority = _parse_highest_priority(d.pop("highest_priority", UNSET))
+
+        project_update = cls(
+            quotas=quotas,
+            longest_lease_seconds=longest_lease_seconds,
+            highest_priority=highest_priority,
+        )
+
+        return project_update

@@ -1,0 +1,43 @@
+from typing import Annotated
+
+from fastapi import Path
+
+from rackweave.api import gate
+from rackweave.api.call import Caller, Paging, Poster, errors
+from rackweave.control import profiles
+from rackweave.domain.errors import Code
+from rackweave.domain.profiles import Profile, ProfilePage, ProfileSpec, ProfileUpdate
+
+router = gate.router("profiles")
+
+ProfileRef = Annotated[str, Path(description="A profile's name or id.", examples=["dl-16"])]
+
+
+@router.post("/profiles", status_code=201, openapi_extra=errors(Code.NAME_TAKEN))
+async def create_profile(spec: ProfileSpec, call: Poster) -> Profile:
+    """Give a name to a node's shape, for every project to compose by. For admins."""
+    return await call.once(Profile, profiles.create, spec)
+
+
+@router.get("/profiles")
+async def list_profiles(call: Caller, paging: Paging) -> ProfilePage:
+    """List profiles."""
+    return await call.read(profiles.page, paging)
+
+
+@router.get("/profiles/{profile}")
+async def get_profile(profile: ProfileRef, call: Caller) -> Profile:
+    """Read a profile."""
+    return await call.read(profiles.get, profile)
+
+
+@router.put("/profiles/{profile}")
+async def replace_profile(profile: ProfileRef, update: ProfileUpdate, call: Caller) -> Profile:
+    """Replace all of a profile but its name. For admins."""
+    return await call.write(profiles.replace, profile, update)
+
+
+@router.delete("/profiles/{profile}", status_code=204)
+async def remove_profile(profile: ProfileRef, call: Caller) -> None:
+    """Remove a profile. Compositions that were made from it go on. For admins."""
+    await call.write(profiles.remove, profile)

@@ -1,0 +1,52 @@
+from datetime import datetime
+from typing import Annotated
+
+from fastapi import Path, Query
+
+from rackweave.api import gate
+from rackweave.api.call import Caller, InProject, Paging, Poster, errors
+from rackweave.control import projects
+from rackweave.domain.errors import Code
+from rackweave.domain.projects import Project, ProjectPage, ProjectSpec, ProjectUpdate, UsagePage
+
+router = gate.router("access")
+
+ProjectRef = Annotated[str, Path(description="A project's name or id.", examples=["default"])]
+
+
+@router.post("/projects", status_code=201, openapi_extra=errors(Code.NAME_TAKEN))
+async def create_project(spec: ProjectSpec, call: Poster) -> Project:
+    """Create a project. For admins. The project `default` always exists."""
+    return await call.once(Project, projects.create, spec)
+
+
+@router.get("/projects")
+async def list_projects(call: Caller, paging: Paging) -> ProjectPage:
+    """List projects. A member sees only their own."""
+    return await call.read(projects.page, paging)
+
+
+@router.get("/projects/{project}")
+async def get_project(project: ProjectRef, call: Caller) -> Project:
+    """Read a project, with its limits and how much of each quota it holds."""
+    return await call.read(projects.get, project)
+
+
+@router.patch("/projects/{project}")
+async def update_project(project: ProjectRef, update: ProjectUpdate, call: Caller) -> Project:
+    """Set a project's quotas, longest lease or highest priority. For admins."""
+    return await call.write(projects.update, project, update)
+
+
+@router.get("/usage", openapi_extra=errors(Code.NOT_FOUND))
+async def list_usage(
+    call: Caller,
+    paging: Paging,
+    since: Annotated[
+        datetime | None, Query(description="UTC, unless it has an offset. Default: the beginning.")
+    ] = None,
+    until: Annotated[datetime | None, Query(description="Likewise. Default: now.")] = None,
+    project: InProject = None,
+) -> UsagePage:
+    """Device-hours in a period, by project, kind and model. A member sees their own project's."""
+    return await call.read(projects.usage, paging, project, since, until)

@@ -1,0 +1,67 @@
+"""What a project may still take."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+from rackweave.domain.errors import Code, Refusal
+from rackweave.domain.projects import Quota
+from rackweave.placement import Candidate
+from rackweave.store import claims
+from rackweave.store.transaction import Row, Tx
+
+Tally = Counter[tuple[str, str]]
+"""Devices by kind and model."""
+
+
+def of(project: Row) -> list[Quota]:
+    return [Quota.model_validate(quota) for quota in project.quotas or ()]
+
+
+def tally(devices: Iterable[Candidate | Row]) -> Tally:
+    return Counter((str(device.kind), device.model) for device in devices)
+
+
+def under(quota: Quota, devices: Tally) -> int:
+    return sum(count for (kind, model), count in devices.items() if quota.covers(kind, model))
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """A device counts from its claim until it is free again, so a stuck release is no way round."""
+
+    project: str
+    quotas: Sequence[Quota]
+    used: Tally = field(default_factory=Counter)
+    promised: Tally = field(default_factory=Counter)
+    """To the project's requests that are ahead in the queue."""
+    own: Tally = field(default_factory=Counter)
+    """What a composition that is being changed has, and may keep even above a lowered quota."""
+
+    @classmethod
+    def of(cls, tx: Tx, project: Row, besides: str | None = None) -> Self:
+        rows = claims.count_by_model(tx, project.id, besides) if project.quotas else ()
+        return cls(project.name, of(project), Counter({(r.kind, r.model): r.held for r in rows}))
+
+    def room(self, quota: Quota) -> int:
+        return max(quota.count - under(quota, self.used + self.promised), under(quota, self.own))
+
+    def exceeded_by(self, devices: Tally) -> Quota | None:
+        return next((q for q in self.quotas if under(q, devices) > self.room(q)), None)
+
+    def beyond(
+        self, quota: Quota, chosen: Sequence[Candidate], everything: Iterable[Candidate]
+    ) -> set[str]:
+        """What the planner must do without for the quota to hold. It may find another model."""
+        kept = [d.id for d in chosen if quota.covers(d.kind, d.model)][: self.room(quota)]
+        return {d.id for d in everything if quota.covers(d.kind, d.model)}.difference(kept)
+
+    def refusal(self, quota: Quota, devices: Tally) -> Refusal:
+        text = f"wanted {under(quota, devices)} {quota.subject}, but project {self.project} "
+        text += f"has a quota of {quota.count}"
+        if used := under(quota, self.used):
+            text += f", and holds {used}" + (" elsewhere" if self.own else "")
+        if promised := under(quota, self.promised):
+            text += f", with {promised} more ahead in the queue"
+        return Refusal(Code.QUOTA_EXCEEDED, text)

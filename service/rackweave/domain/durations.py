@@ -1,0 +1,34 @@
+"""Lengths of time: seconds in the API, and `1h30m` for people."""
+
+import re
+from typing import Annotated
+
+from rackweave.domain.values import whole
+
+_UNITS = {"w": 604_800, "d": 86_400, "h": 3600, "m": 60, "s": 1}
+_UNIT = "w(?:eeks?)?|d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?"
+_PART = rf"(\d{{1,9}}(?:\.\d{{1,9}})?) *({_UNIT}) *"
+_TEN_YEARS = 3653 * _UNITS["d"]
+
+Seconds = Annotated[int, whole(1, _TEN_YEARS)]
+SecondsOrZero = Annotated[int, whole(0, _TEN_YEARS)]
+"""In a change, where null means "as it is" and so cannot mean "none"."""
+
+
+def parse(text: str) -> int:
+    """0 for `0` and `none`. Any other bare number could mean hours as well as seconds."""
+    text = text.strip().lower()
+    if text in ("0", "none"):
+        return 0
+    if not re.fullmatch(f"(?:{_PART})+", text):
+        raise ValueError(f"{text[:40]!r} is no length of time; write 90m, 8h, 2d12h or none")
+    seconds = sum(float(number) * _UNITS[unit[0]] for number, unit in re.findall(_PART, text))
+    return max(round(seconds), 1) if seconds else 0
+
+
+def spell(seconds: float) -> str:
+    left, parts = max(round(seconds), 0), []
+    for unit in "dhms":
+        count, left = divmod(left, _UNITS[unit])
+        parts += [f"{count}{unit}"] if count else []
+    return "".join(parts) or "0s"

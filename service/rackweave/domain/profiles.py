@@ -1,0 +1,46 @@
+"""Shapes that a site has given names to."""
+
+from datetime import datetime
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from rackweave.domain.errors import FieldProblem
+from rackweave.domain.pages import Page
+from rackweave.domain.shapes import Shape, ShapeSpec
+from rackweave.domain.values import Line, Name, View
+
+
+class ProfileUpdate(ShapeSpec):
+    """All that a profile is to be. Compositions that were made from it stay as they are."""
+
+    description: Line | None = None
+
+    @model_validator(mode="after")
+    def _names_no_device(self) -> Self:
+        for index, line in enumerate(self.devices):
+            if line.device is not None:
+                message = "a profile serves many nodes, so it cannot name one device"
+                raise FieldProblem(message, "devices", index, "device")
+        return self
+
+
+class ProfileSpec(ProfileUpdate):
+    """A profile to create."""
+
+    name: Name
+
+
+class Profile(View):
+    """A node that every project can ask for by name."""
+
+    id: str
+    name: str
+    description: str | None
+    request: Shape = Field(description="What it asks for each node.")
+    created_by: str
+    created_at: datetime
+
+
+class ProfilePage(Page[Profile]):
+    """A page of profiles."""

@@ -1,0 +1,102 @@
+"""Projects, their share of the pool, and what they have used of it."""
+
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from rackweave.domain.durations import Seconds, SecondsOrZero
+from rackweave.domain.errors import FieldProblem
+from rackweave.domain.inventory import DeviceKind
+from rackweave.domain.pages import Page
+from rackweave.domain.values import Input, Line, Name, View, whole
+
+Priority = Annotated[int, whole(-1000, 1000)]
+
+
+class Quota(Input):
+    """The most devices of a kind, or of one model, that a project may hold at once."""
+
+    kind: DeviceKind
+    model: Line | None = Field(default=None, description="Default: all models together.")
+    count: Annotated[int, whole(0, 1_000_000)]
+
+    def covers(self, kind: str, model: str) -> bool:
+        return kind == self.kind and (self.model or model).casefold() == model.casefold()
+
+    @property
+    def subject(self) -> str:
+        return f"{self.kind} of model {self.model}" if self.model else str(self.kind)
+
+
+def _check_quotas(quotas: list[Quota]) -> list[Quota]:
+    subjects = [quota.subject.casefold() for quota in quotas]
+    for index, quota in enumerate(quotas):
+        if subjects[index] in subjects[:index]:
+            raise FieldProblem(f"a second quota for {quota.subject}", index)
+    return quotas
+
+
+Quotas = Annotated[
+    list[Quota],
+    Field(max_length=64, description="All of them hold at once. What has none is unlimited."),
+    AfterValidator(_check_quotas),
+]
+_LONGEST = "How far ahead its compositions' leases may end; also their default."
+_HIGHEST = "The highest `priority` that its members may ask for."
+
+
+class ProjectSpec(Input):
+    """A project to create."""
+
+    name: Name
+    quotas: Quotas = Field(default_factory=list)
+    longest_lease_seconds: Seconds | None = Field(default=None, description=_LONGEST)
+    highest_priority: Priority = Field(default=0, description=_HIGHEST)
+
+
+class ProjectUpdate(Input):
+    """New limits, which take nothing away that is held. A field left out stays as it is."""
+
+    quotas: Quotas | None = Field(default=None, description="The whole new list.")
+    longest_lease_seconds: SecondsOrZero | None = Field(
+        default=None, description=f"{_LONGEST} 0 for no limit."
+    )
+    highest_priority: Priority | None = Field(default=None, description=_HIGHEST)
+
+
+class QuotaUse(View):
+    """A quota, and how much of it is taken."""
+
+    kind: DeviceKind
+    model: str | None
+    count: int
+    used: int
+
+
+class Project(View):
+    """A group of people who share their compositions and benchmarks."""
+
+    id: str
+    name: str
+    quotas: list[QuotaUse] = Field(default_factory=list)
+    longest_lease_seconds: int | None = None
+    highest_priority: int = 0
+    created_at: datetime
+
+
+class Usage(View):
+    """How long a project held devices of one model, from claim until they were free again."""
+
+    project: str
+    kind: DeviceKind
+    model: str
+    device_hours: float
+
+
+class ProjectPage(Page[Project]):
+    """A page of projects."""
+
+
+class UsagePage(Page[Usage]):
+    """A page of usage."""
