@@ -31,6 +31,7 @@ ROLES = {
         ["create_profile", "replace_profile", "remove_profile", "update_project"], ADMIN
     ),
     **dict.fromkeys(["list_profiles", "get_profile", "get_project", "list_usage"], READERS),
+    "renew_composition": WRITERS,
     "get_own_token": READERS | AGENT,
 }
 

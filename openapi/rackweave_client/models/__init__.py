@@ -123,6 +123,7 @@ from .quota_use import QuotaUse
 from .rate_origin import RateOrigin
 from .read_rate import ReadRate
 from .receipt import Receipt
+from .renewal import Renewal
 from .report import Report
 from .reported_point import ReportedPoint
 from .reported_point_parameters import ReportedPointParameters
@@ -285,6 +286,7 @@ __all__ = (
     "RateOrigin",
     "ReadRate",
     "Receipt",
+    "Renewal",
     "Report",
     "ReportedPoint",
     "ReportedPointParameters",

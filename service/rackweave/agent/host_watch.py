@@ -24,6 +24,7 @@ class HostWatch:
         self._remote = remote
         self._instance = instance
         self._operator = operator
+        self._watched: list[str] = []
 
     def start(self) -> None:
         """Returns after a first report, so that no job starts on a node that is in doubt."""
@@ -44,16 +45,22 @@ class HostWatch:
 
     def _report(self, answer: HostAnswer | None, wait: float) -> HostTask | None:
         def send() -> HostOrders:
-            devices = [card.for_server() for card in self._operator.scanner.scan()]
+            cards = self._operator.scanner.scan()
             report = HostReport(
-                instance=self._instance, version=__version__, devices=devices, answer=answer
+                instance=self._instance,
+                version=__version__,
+                devices=[card.for_server() for card in cards],
+                answer=answer,
+                in_use=self._operator.in_use(cards, self._watched),
             )
             body = report.model_dump(mode="json")
             return HostOrders.model_validate(
                 self._remote.call("POST", "agent", "host", body=body, wait=wait)
             )
 
-        return persist(send).task
+        orders = persist(send)
+        self._watched = orders.watch
+        return orders.task
 
     def _carry_out(self, task: HostTask) -> HostAnswer:
         try:

@@ -2,7 +2,17 @@
 
 from collections import Counter
 
-from rackweave.control import compositions, events, fabrics, intent, lookup, views
+from rackweave.control import (
+    admission,
+    composition_records,
+    compositions,
+    events,
+    fabrics,
+    intent,
+    lookup,
+    quotas,
+    views,
+)
 from rackweave.domain.access import Principal, Role
 from rackweave.domain.compositions import AdoptionSpec, Composition
 from rackweave.domain.errors import Code, Refusal
@@ -17,6 +27,7 @@ def adopt(tx: Tx, who: Principal, spec: AdoptionSpec) -> Composition:
     who.require(Role.ADMIN)
     project = compositions.project_with_name_free(tx, who, spec.project, spec.name)
     found = lookup.host(tx, spec.host, lookup.fabric_id(tx, spec.fabric), "host")
+    admission.take_turn(tx, project)
     fabric = tx.lock(tables.fabrics, found.fabric_id)
     host = inventory.host(tx, found.id)
     devices = [d for d in inventory.devices_of(tx, fabric.id) if d.attached_host_id == host.id]
@@ -32,9 +43,11 @@ def adopt(tx: Tx, who: Principal, spec: AdoptionSpec) -> Composition:
     counts = Counter((device.kind, device.model) for device in devices)
     lines = [DeviceRequest(kind=kind, model=model, count=n) for (kind, model), n in counts.items()]
     shape = Shape(devices=lines, p2p=host.p2p, mix_gpu_models=False)
-    composition, (node_id,) = compositions.insert(
-        tx, who, spec.name, project, shape, [(host, fabric)]
-    )
+    allowance, wanted = quotas.Allowance.of(tx, project), quotas.tally(devices)
+    if quota := allowance.exceeded_by(wanted):
+        raise allowance.refusal(quota, wanted)
+    composition = composition_records.insert(tx, who, spec.name, project, shape)
+    (node_id,) = composition_records.add_nodes(tx, composition, [(host, fabric)])
     held = [
         {
             "device_id": d.id,

@@ -1,18 +1,22 @@
 """Use cases that make, read and release compositions. None calls a driver."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from rackweave.control import (
+    admission,
     benchmarks,
+    composition_records,
     device_states,
     events,
     intent,
+    leasing,
     lookup,
-    planning,
     plans,
     profiles,
+    queueing,
+    settling,
     views,
 )
 from rackweave.domain.access import DEFAULT_PROJECT, READERS, WRITERS, Principal, Role
@@ -22,15 +26,14 @@ from rackweave.domain.compositions import (
     CompositionSpec,
     NodesSpec,
     PlanSpec,
+    Renewal,
 )
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.ids import new_id
 from rackweave.domain.pages import PageRequest
 from rackweave.domain.plans import Plan
 from rackweave.domain.shapes import Shape, Wish
 from rackweave.domain.states import CompositionState, can_move, move
-from rackweave.placement import Site
-from rackweave.store import compositions, inventory, tables
+from rackweave.store import access, compositions, inventory, tables
 from rackweave.store.transaction import Row, Tx
 
 
@@ -46,9 +49,21 @@ class Target:
 
 def plan(tx: Tx, who: Principal, spec: PlanSpec) -> Plan:
     who.require(*READERS)
-    lookup.project_id(tx, who, spec.project)
-    choice = planning.choose(tx, wish_of(tx, spec), lock=False)
+    terms = _terms(who, _project(tx, who, spec.project), spec)
+    choice = admission.choose(tx, terms, _wish(tx, spec), lock=False)
     return plans.describe(tx, who, choice, spec.estimate)
+
+
+def lack_of_room(
+    tx: Tx, who: Principal, spec: NodesSpec, among: Sequence[str] | None
+) -> Refusal | None:
+    """Why it could not be composed now on those hosts."""
+    terms = _terms(who, _project(tx, who, spec.project), spec)
+    try:
+        admission.choose(tx, terms, _wish(tx, spec, among), lock=False)
+    except Refusal as refusal:
+        return refusal
+    return None
 
 
 def create(
@@ -56,71 +71,60 @@ def create(
 ) -> Composition:
     who.require(*WRITERS)
     project = project_with_name_free(tx, who, spec.project, spec.name)
-    wish = wish_of(tx, spec).model_copy(update={"among": among})
-    choice = planning.choose(tx, wish, lock=True)
-    hosts = [(node.host, choice.fabrics[node.host.id]) for node in choice.placement.nodes]
-    composition, _ = insert(tx, who, spec.name, project, choice.shape, hosts)
-    intent.claim(tx, composition.id, choice)
-    policy = {"allow_power_cycle": spec.allow_power_cycle, "auto_repair": spec.auto_repair}
-    intent.pursue(tx, composition, CompositionState.COMPOSING, **policy)
-    record_request(tx, who, "composition.requested", composition)
+    terms, wish = _terms(who, project, spec), _wish(tx, spec, among)
+    insert = partial(
+        composition_records.insert,
+        tx,
+        who,
+        spec.name,
+        project,
+        profile=spec.profile and lookup.profile(tx, spec.profile).name,
+        priority=terms.priority,
+        lease_seconds=terms.seconds,
+        idle_seconds=spec.idle_seconds,
+        allow_power_cycle=spec.allow_power_cycle,
+        auto_repair=spec.auto_repair,
+    )
+    if spec.queue:
+        tx.lock_admission()
+    else:
+        admission.take_turn(tx, project)
+    try:
+        choice = admission.choose(tx, terms, wish, lock=True)
+    except Refusal as refusal:
+        if not spec.queue or refusal.code not in (Code.INSUFFICIENT_CAPACITY, Code.QUOTA_EXCEEDED):
+            raise
+        composition = queueing.join(tx, who, project, wish, insert)
+    else:
+        composition = insert(choice.shape)
+        composition_records.start(tx, composition, choice)
+        composition_records.record_request(tx, who, "composition.requested", composition)
     return views.composition(tx, composition.id)
 
 
-def wish_of(tx: Tx, spec: NodesSpec) -> Wish:
+def _terms(who: Principal, project: Row, spec: NodesSpec) -> admission.Terms:
+    priority = admission.priority_for(who, project, spec.priority)
+    return admission.Terms(project, priority, admission.lease_for(project, spec.lease_seconds))
+
+
+def _project(tx: Tx, who: Principal, reference: str | None) -> Row:
+    return lookup.project(tx, who, reference or who.project_id or DEFAULT_PROJECT)
+
+
+def _wish(tx: Tx, spec: NodesSpec, among: Collection[str] | None = None) -> Wish:
     if spec.profile is None:
         shape = Shape.model_validate(spec)
     else:
         shape = profiles.overlaid(lookup.profile(tx, spec.profile, "profile").shape, spec)
-    return Wish.model_validate({**dict(spec), "shape": shape})
+    return Wish.model_validate({**dict(spec), "shape": shape, "among": among})
 
 
 def project_with_name_free(tx: Tx, who: Principal, reference: str | None, name: str) -> Row:
-    project = lookup.project(tx, who, reference or who.project_id or DEFAULT_PROJECT)
+    project = _project(tx, who, reference)
     if compositions.live_named(tx, name, project.id):
         message = f"project {project.name} already has a composition '{name}'"
         raise Refusal.of_field("name", message, Code.NAME_TAKEN)
     return project
-
-
-def insert(
-    tx: Tx,
-    who: Principal,
-    name: str,
-    project: Row,
-    shape: Shape,
-    hosts: Sequence[tuple[Site | Row, Row]],
-) -> tuple[Row, list[str]]:
-    """A composition that holds its hosts and nothing else yet, and the ids of its nodes."""
-    composition_id = new_id("cmp")
-    tx.insert(
-        tables.compositions,
-        id=composition_id,
-        name=name,
-        project_id=project.id,
-        state=CompositionState.COMPOSING,
-        shape=shape.model_dump(mode="json"),
-        tentative=True,
-        rolled_back=False,
-        generation=0,
-        intended_at=tx.now,
-        created_by=who.name,
-        created_at=tx.now,
-        updated_at=tx.now,
-    )
-    nodes = [
-        {
-            "id": new_id("nod"),
-            "composition_id": composition_id,
-            "host_id": host.id,
-            "host_name": host.name,
-            "fabric_id": fabric.id,
-            "fabric_name": fabric.name,
-        }
-        for host, fabric in hosts
-    ]
-    tx.insert_all(tables.nodes, nodes)
-    return compositions.get(tx, composition_id), [node["id"] for node in nodes]
 
 
 def get(tx: Tx, who: Principal, reference: str, project: str | None = None) -> Composition:
@@ -145,7 +149,16 @@ def page(
 def lock(tx: Tx, who: Principal, target: Target) -> Row:
     if target.ignore_agent:
         who.require(Role.ADMIN)
-    return intent.lock(tx, lookup.composition(tx, who, target.reference, project=target.project).id)
+    found = lookup.composition(tx, who, target.reference, project=target.project)
+    admission.take_turn(tx, access.project(tx, found.project_id))
+    return intent.lock(tx, found.id)
+
+
+def renew(tx: Tx, who: Principal, target: Target, renewal: Renewal) -> Composition:
+    who.require(*WRITERS)
+    composition = lock(tx, who, target)
+    leasing.renew(tx, who, composition, renewal.lease_seconds)
+    return views.composition(tx, composition.id)
 
 
 def release(tx: Tx, who: Principal, target: Target, allow_power_cycle: bool) -> Composition:
@@ -176,17 +189,6 @@ def release(tx: Tx, who: Principal, target: Target, allow_power_cycle: bool) -> 
         ["asked to release it", *(name for name, on in overrides.items() if on)]
     )
     events.record(tx, who, "composition.release_requested", composition, message, **overrides)
+    if composition.state == CompositionState.QUEUED:
+        settling.end(tx, compositions.get(tx, composition.id), [], None)  # No node will end it.
     return views.composition(tx, composition.id)
-
-
-def record_request(tx: Tx, who: Principal | None, action: str, composition: Row) -> None:
-    nodes = compositions.nodes_of(tx, composition.id)
-    wanted = [d for d in inventory.devices_claimed_by(tx, [node.id for node in nodes]) if d.wanted]
-    kinds = Counter(device.kind for device in wanted if device.node_id == nodes[0].id)
-    what = ", ".join(f"{count} {kind}" for kind, count in kinds.items())
-    where = nodes[0].host_name if len(nodes) == 1 else f"each of {len(nodes)} hosts"
-    devices: dict[str, list[str]] = {}
-    host_of = {node.id: node.host_name for node in nodes}
-    for device in wanted:
-        devices.setdefault(host_of[device.node_id], []).append(device.name)
-    events.record(tx, who, action, composition, f"asked for {what} on {where}", devices=devices)

@@ -32,6 +32,9 @@ def record(tx: Tx, who: Principal, report: HostReport, patience: timedelta) -> N
     if node is None:
         return
     composition = tx.lock(tables.compositions, node.composition_id)
+    # Nothing is known of the time for which the agent was away.
+    quiet_since = (agent_is_online(tx, host) and node.quiet_since) or tx.now
+    tx.update(tables.nodes, node.id, quiet_since=quiet_since if report.in_use is False else None)
     if report.answer and node.task and node.task["id"] == report.answer.task_id:
         tx.update(tables.nodes, node.id, answer=report.answer.model_dump(mode="json"))
     if node.due_at is None:
@@ -46,8 +49,22 @@ def record(tx: Tx, who: Principal, report: HostReport, patience: timedelta) -> N
 def orders(tx: Tx, who: Principal) -> HostOrders:
     access.require_unrevoked(tx, who)
     node = compositions.node_on(tx, agents.own_host(who))
-    waiting = node and node.task and node.answer is None and node.due_at is not None
-    return HostOrders(task=HostTask.model_validate(node.task) if node and waiting else None)
+    if node is None:
+        return HostOrders(task=None)
+    waiting = node.task and node.answer is None and node.due_at is not None
+    task = HostTask.model_validate(node.task) if waiting else None
+    return HostOrders(task=task, watch=_to_watch(tx, node))
+
+
+def _to_watch(tx: Tx, node: Row) -> list[str]:
+    """A host's own drive or NIC is always in use, and says nothing of the composition."""
+    if compositions.get(tx, node.composition_id).idle_seconds is None:
+        return []
+    claimed = inventory.devices_claimed_by(tx, [node.id])
+    telling = [d for d in claimed if d.kind == DeviceKind.GPU or not d.built_in]
+    if not all(device.identities for device in telling):
+        return []
+    return sorted({identity for device in telling for identity in device.identities})
 
 
 def _verify_again_if_in_doubt(

@@ -1,48 +1,39 @@
 """The chores that only the passing of time brings about."""
 
 import logging
-import threading
 import time
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
-from rackweave.control import idempotency, running
-from rackweave.store import runners
+from rackweave.control import idempotency, leasing, running
+from rackweave.control.rounds import Rounds
+from rackweave.control.signals import Signals
+from rackweave.settings import ServerSettings
+from rackweave.store import compositions, runners
 from rackweave.store.database import Database
 
 log = logging.getLogger(__name__)
 
-_ROUND_SECONDS = 1.0
 _PURGE_SECONDS = 600
 
 
-class Janitor:
-    def __init__(self, database: Database, agent_patience: timedelta) -> None:
-        self._database = database
-        self._patience = agent_patience
-        self._stopping = threading.Event()
-        self._thread = threading.Thread(target=self._run, name="janitor", daemon=True)
+class Janitor(Rounds):
+    def __init__(self, database: Database, signals: Signals, settings: ServerSettings) -> None:
+        super().__init__("janitor", database, signals)
+        self._patience = timedelta(seconds=settings.agent_timeout_seconds)
+        self._warning = timedelta(seconds=settings.release_warning_seconds)
+        self._next_purge = time.monotonic()
 
-    def start(self) -> None:
-        self._thread.start()
-
-    def stop(self) -> None:
-        self._stopping.set()
-        self._thread.join()
-
-    def _run(self) -> None:
-        listening_since = next_purge = time.monotonic()
-        while not self._stopping.wait(_ROUND_SECONDS):
+    def round(self) -> bool:
+        silent = self.database.read(runners.gone_silent)
+        if datetime.now(UTC) - self.listening_since > self._patience:
+            for benchmark_id in silent:
+                self.database.write(running.give_up_on_the_silent, benchmark_id, self._patience)
+        for composition_id in self.database.read(compositions.due_for_review):
             try:
-                silent = self._database.read(runners.gone_silent)
-                # While we or the database were down, no agent could have been heard.
-                if time.monotonic() - listening_since > self._patience.total_seconds():
-                    for benchmark_id in silent:
-                        self._database.write(
-                            running.give_up_on_the_silent, benchmark_id, self._patience
-                        )
-                if time.monotonic() >= next_purge:
-                    self._database.write(idempotency.forget_old)
-                    next_purge = time.monotonic() + _PURGE_SECONDS
+                self.database.write(leasing.review, composition_id, self._warning)
             except Exception:
-                log.exception("housekeeping failed")
-                listening_since = time.monotonic()
+                log.exception("the lease of %s cannot be reviewed", composition_id)
+        if time.monotonic() >= self._next_purge:
+            self.database.write(idempotency.forget_old)
+            self._next_purge = time.monotonic() + _PURGE_SECONDS
+        return False

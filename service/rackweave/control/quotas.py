@@ -1,16 +1,17 @@
 """What a project may still take."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Self, TypeVar
 
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.projects import Quota
-from rackweave.placement import Candidate
+from rackweave.placement import Candidate, Placement
 from rackweave.store import claims
 from rackweave.store.transaction import Row, Tx
 
+Found = TypeVar("Found")
 Tally = Counter[tuple[str, str]]
 """Devices by kind and model."""
 
@@ -21,6 +22,10 @@ def of(project: Row) -> list[Quota]:
 
 def tally(devices: Iterable[Candidate | Row]) -> Tally:
     return Counter((str(device.kind), device.model) for device in devices)
+
+
+def devices_of(placement: Placement) -> list[Candidate]:
+    return [device for node in placement.nodes for device in node.devices]
 
 
 def under(quota: Quota, devices: Tally) -> int:
@@ -50,12 +55,26 @@ class Allowance:
     def exceeded_by(self, devices: Tally) -> Quota | None:
         return next((q for q in self.quotas if under(q, devices) > self.room(q)), None)
 
-    def beyond(
-        self, quota: Quota, chosen: Sequence[Candidate], everything: Iterable[Candidate]
-    ) -> set[str]:
-        """What the planner must do without for the quota to hold. It may find another model."""
-        kept = [d.id for d in chosen if quota.covers(d.kind, d.model)][: self.room(quota)]
-        return {d.id for d in everything if quota.covers(d.kind, d.model)}.difference(kept)
+    def confine(
+        self,
+        attempt: Callable[[Set[str]], Found],
+        placement: Callable[[Found], Placement],
+        everything: Callable[[], Iterable[Candidate]],
+    ) -> Found:
+        """Place within the quotas, by withholding what lies beyond one: another model may do."""
+        withheld: set[str] = set()
+        found = attempt(withheld)
+        while quota := self.exceeded_by(wanted := tally(chosen := devices_of(placement(found)))):
+            allowed = [d.id for d in chosen if quota.covers(d.kind, d.model)][: self.room(quota)]
+            beyond = {d.id for d in everything() if quota.covers(d.kind, d.model)} - {*allowed}
+            if quota.model is None or beyond <= withheld:
+                raise self.refusal(quota, wanted)
+            withheld |= beyond
+            try:
+                found = attempt(withheld)
+            except Refusal:
+                raise self.refusal(quota, wanted) from None
+        return found
 
     def refusal(self, quota: Quota, devices: Tally) -> Refusal:
         text = f"wanted {under(quota, devices)} {quota.subject}, but project {self.project} "

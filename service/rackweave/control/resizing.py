@@ -1,23 +1,28 @@
 """Use cases that change a live composition's devices: resizing, and repair with spares."""
 
+import json
 from collections.abc import Sequence
 
 from rackweave.control import (
+    admission,
     benchmarks,
+    composition_records,
     compositions,
     device_states,
     events,
     intent,
-    planning,
+    lookup,
+    profiles,
     views,
 )
+from rackweave.control.signals import QUEUE
 from rackweave.domain.access import WRITERS, Principal
 from rackweave.domain.compositions import Composition, CompositionUpdate
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.shapes import DeviceRequest, Shape
 from rackweave.domain.states import CompositionState, can_move
+from rackweave.store import access, inventory, tables
 from rackweave.store import compositions as stored
-from rackweave.store import inventory, tables
 from rackweave.store.transaction import Row, Tx
 
 
@@ -25,19 +30,36 @@ def resize(
     tx: Tx, who: Principal, target: compositions.Target, update: CompositionUpdate
 ) -> Composition:
     composition = _lock_for_change(tx, who, target)
-    changes = update.model_dump(exclude_none=True)
-    policy = {
-        name: changes.pop(name) for name in ("allow_power_cycle", "auto_repair") if name in changes
-    }
-    if policy:
-        tx.update(tables.compositions, composition.id, **policy, updated_at=tx.now)
-        said = ", ".join(f"{name} {'on' if on else 'off'}" for name, on in policy.items())
-        events.record(tx, who, "composition.updated", composition, said, **policy)
-    if changes:
-        shape = Shape.model_validate({**composition.shape, **changes})
-        composition = stored.get(tx, composition.id)
-        _reshape(tx, who, composition, shape, target, "resize", replan=update.devices is not None)
+    _set_policy(tx, who, composition, update)
+    if update.profile is not None or update.model_dump(
+        include={*Shape.model_fields}, exclude_none=True
+    ):
+        if composition.state == CompositionState.QUEUED:
+            message = f"{composition.name} is queued; to ask for another shape, release it first"
+            raise Refusal(Code.WRONG_STATE, message)
+        profile = update.profile and lookup.profile(tx, update.profile, "profile")
+        shape = profiles.overlaid(profile.shape if profile else composition.shape, update)
+        if profile or update.devices:
+            tx.update(tables.compositions, composition.id, profile=profile and profile.name)
+        replan = bool(update.devices) or shape != Shape.model_validate(
+            {**composition.shape, "p2p": shape.p2p, "mix_gpu_models": shape.mix_gpu_models}
+        )
+        _reshape(tx, who, stored.get(tx, composition.id), shape, target, "resize", replan)
     return views.composition(tx, composition.id)
+
+
+def _set_policy(tx: Tx, who: Principal, composition: Row, update: CompositionUpdate) -> None:
+    names = {"allow_power_cycle", "auto_repair", "idle_seconds", "priority"}
+    if not (policy := update.model_dump(include=names, exclude_none=True)):
+        return
+    if update.priority is not None:
+        admission.priority_for(who, access.project(tx, composition.project_id), update.priority)
+        tx.announce(QUEUE)
+    said = ", ".join(f"{name} {json.dumps(value)}" for name, value in policy.items())
+    events.record(tx, who, "composition.updated", composition, said, **policy)
+    if update.idle_seconds is not None:
+        policy |= {"idle_seconds": update.idle_seconds or None, "review_at": tx.now}
+    tx.update(tables.compositions, composition.id, **policy, updated_at=tx.now)
 
 
 def replace_shape(tx: Tx, who: Principal, target: compositions.Target, shape: Shape) -> None:
@@ -67,6 +89,8 @@ def repair(tx: Tx, who: Principal, target: compositions.Target) -> Composition:
 def repair_by_policy(tx: Tx, fabric_id: str) -> None:
     """After each observation, since a spare may have come free. A failed repair is not repeated."""
     for row in stored.wanting_repair(tx, fabric_id):
+        # Out of the order of locks. If that ever deadlocks, one side is run again.
+        admission.take_turn(tx, access.project(tx, row.project_id))
         composition = tx.lock(tables.compositions, row.id)
         try:
             _reshape(
@@ -108,7 +132,12 @@ def _reshape(
 ) -> None:
     nodes = stored.nodes_of(tx, composition.id)
     held = inventory.devices_claimed_by(tx, [node.id for node in nodes])
-    choice = planning.choose_again(tx, shape, nodes) if replan else None
+    is_repair = word == "repair"
+    choice = (
+        admission.choose_again(tx, composition, shape, nodes, is_repair=is_repair)
+        if replan
+        else None
+    )
     wanted = choice.placement.device_ids if choice else {d.id for d in held if d.wanted}
 
     in_place = {device.id for device in held if device_states.is_in_place(device)}
@@ -128,7 +157,7 @@ def _reshape(
         reason=None,
         ignore_agent=target.ignore_agent,
     )
-    compositions.record_request(tx, who, f"composition.{word}_requested", composition)
+    composition_records.record_request(tx, who, f"composition.{word}_requested", composition)
 
 
 def _gives_up_devices(held: Sequence[Row], wanted: set[str]) -> bool:

@@ -12,6 +12,7 @@ from rackweave.control.janitor import Janitor
 from rackweave.control.reconciler import Reconciler
 from rackweave.control.signals import Signals
 from rackweave.control.sweeper import Sweeper
+from rackweave.control.usher import Usher
 from rackweave.domain.errors import Code, Refusal
 from rackweave.settings import ServerSettings
 from rackweave.store import migrate
@@ -45,7 +46,8 @@ class Service:
             self._set_up_admin()
             for part in (
                 Reconciler(self.database, self.signals, self.settings),
-                Janitor(self.database, self.agent_patience),
+                Janitor(self.database, self.signals, self.settings),
+                Usher(self.database, self.signals),
                 Sweeper(self.database, self.signals),
             ):
                 part.start()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from rackweave.control import device_states, events
-from rackweave.control.signals import SWEEPER
+from rackweave.control.signals import QUEUE, SWEEPER
 from rackweave.domain.states import CompositionState, move
 from rackweave.store import compositions, inventory, tables
 from rackweave.store.transaction import Row, Tx
@@ -87,3 +87,4 @@ def _enter(tx: Tx, composition: Row, state: CompositionState, reason: str | None
     tx.update(tables.compositions, composition.id, state=state, reason=reason, updated_at=tx.now)
     events.record(tx, None, f"composition.{state}", composition, reason or state)
     tx.announce(SWEEPER)
+    tx.announce(QUEUE)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from rackweave.control import benchmarks, compositions, lookup, planning
+from rackweave.control import benchmarks, compositions, lookup
 from rackweave.domain.access import Principal
 from rackweave.domain.compositions import Composition, CompositionSpec
 from rackweave.domain.errors import Refusal
@@ -41,16 +41,12 @@ def require_data_in_reach(tx: Tx, setup: Setup, points: Iterable[Point]) -> None
             benchmarks.require_under_roots(data, agents[0].name, agents[0].data_roots)
 
 
-def lack_of_room(tx: Tx, setup: Setup, point: Point) -> Refusal | None:
+def lack_of_room(
+    tx: Tx, who: Principal, project_id: str, setup: Setup, point: Point
+) -> Refusal | None:
     """Why the point could not be composed now, even if every host had an agent."""
-    try:
-        wish = compositions.wish_of(tx, _spec(setup, point, "plan", None)).model_copy(
-            update={"among": setup.hosts}
-        )
-        planning.choose(tx, wish, lock=False)
-    except Refusal as refusal:
-        return refusal
-    return None
+    spec = _spec(setup, point, "plan", project_id)
+    return compositions.lack_of_room(tx, who, spec, setup.hosts)
 
 
 def compose(
@@ -68,7 +64,7 @@ def compose(
     return None
 
 
-def _spec(setup: Setup, point: Point, name: str, project_id: str | None) -> CompositionSpec:
+def _spec(setup: Setup, point: Point, name: str, project_id: str) -> CompositionSpec:
     return CompositionSpec(
         **dict(setup.shape_for(point)),
         name=name,

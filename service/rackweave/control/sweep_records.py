@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-from rackweave.control import benchmarks, compositions, events, intent, sweep_views
+from rackweave.control import admission, benchmarks, compositions, events, intent, sweep_views
 from rackweave.control.signals import SWEEPER
 from rackweave.domain.access import Principal
 from rackweave.domain.errors import Refusal
 from rackweave.domain.states import PointState, SweepState, move
-from rackweave.store import sweeps, tables
+from rackweave.store import access, sweeps, tables
 from rackweave.store.transaction import Row, Tx
 
 
@@ -23,6 +23,7 @@ class Records:
     @classmethod
     def lock(cls, tx: Tx, sweep_id: str) -> Self:
         sweep = tx.lock(tables.sweeps, sweep_id)
+        admission.take_turn(tx, access.project(tx, sweep.project_id))
         held = intent.lock(tx, sweep.composition_id) if sweep.composition_id else None
         return cls(tx, sweep, held)
 

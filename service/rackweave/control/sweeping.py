@@ -5,6 +5,7 @@ crash falls between two of them.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -12,6 +13,7 @@ from rackweave.control import (
     access,
     benchmarks,
     compositions,
+    leasing,
     resizing,
     sweep_hosts,
     sweep_views,
@@ -82,7 +84,9 @@ class _Turn:
             self._records.note(composition_id=made.id, waiting_since=None, holdup=None)
             self._records.move_point(point, PointState.COMPOSING)
             return True
-        if lack := sweep_hosts.lack_of_room(self._tx, self._setup, coming[0]):
+        if lack := sweep_hosts.lack_of_room(
+            self._tx, self._who, self._sweep.project_id, self._setup, coming[0]
+        ):
             return self._end_its_shape(point, PointState.SKIPPED, lack.detail)
         count = coming[0].nodes
         hosts = "a host that has room" if count == 1 else f"{count} hosts that have room"
@@ -138,6 +142,9 @@ class _Turn:
             self._records.end_point(point, PointState.SKIPPED, refusal.detail)
         else:
             self._records.move_point(point, PointState.RUNNING, benchmark_id=run.id)
+            if held.expires_at is not None:
+                with suppress(Refusal):  # Someone is waiting for it, so it runs until it expires.
+                    leasing.renew(self._tx, self._who, held, None)
         return True
 
     def _record(self, point: Row, run: Benchmark) -> bool:
@@ -162,7 +169,9 @@ class _Turn:
         if self._sweep.state == SweepState.RUNNING and not self._sweep.letting_go:
             if not held.rolled_back:
                 # Composing again would take back what that person has just freed.
-                why = "its composition was released by someone else"
+                why = "its composition was released" + (
+                    f": {held.reason}" if held.reason else " by someone else"
+                )
                 return self._stop(SweepState.CANCELLED, why)
             assert point is not None, "nothing is composed but for a point"
             self._try_again(point, f"composing failed: {held.reason}")

@@ -66,7 +66,7 @@ def plan(tx: Tx, who: Principal, spec: SweepSpec) -> SweepPlan:
     who.require(*READERS)
     draft = _draft(tx, who, spec)
     lacks = {
-        point.wiring: sweep_hosts.lack_of_room(tx, draft.setup, point)
+        point.wiring: sweep_hosts.lack_of_room(tx, who, draft.project.id, draft.setup, point)
         for point in _one_of_each_shape(draft.points)
     }
     points = [
@@ -84,7 +84,7 @@ def create(tx: Tx, who: Principal, spec: SweepSpec) -> Sweep:
     sweep_id = new_id("swp")
     name = spec.name or spec.suite or f"sweep-{sweep_id[-8:]}"
     _require_a_place(tx, draft.project, name)
-    _require_something_to_run(tx, draft)
+    _require_something_to_run(tx, who, draft)
     tx.insert(
         tables.sweeps,
         id=sweep_id,
@@ -126,10 +126,12 @@ def _require_a_place(tx: Tx, project: Row, name: str) -> None:
         raise Refusal(Code.IN_USE, f"project {project.name} is already running {_MOST_LIVE} sweeps")
 
 
-def _require_something_to_run(tx: Tx, draft: _Draft) -> None:
+def _require_something_to_run(tx: Tx, who: Principal, draft: _Draft) -> None:
     lacks = []
     for point in reversed(_one_of_each_shape(draft.points)):  # The smallest most likely fits.
-        if (lack := sweep_hosts.lack_of_room(tx, draft.setup, point)) is None:
+        if (
+            lack := sweep_hosts.lack_of_room(tx, who, draft.project.id, draft.setup, point)
+        ) is None:
             return
         lacks.append(lack)
     if lacks:

@@ -56,14 +56,18 @@ def compositions(tx: Tx, rows: Sequence[Row]) -> list[Composition]:
     nodes_of = defaultdict(list)
     for node in nodes:
         nodes_of[node.composition_id].append(node)
-    return [_composition(row, nodes_of[row.id], devices) for row in rows]
+    any_queued = any(row.state == CompositionState.QUEUED for row in rows)
+    positions = stored.queue_positions(tx) if any_queued else {}
+    return [_composition(row, nodes_of[row.id], devices, positions.get(row.id)) for row in rows]
 
 
 def composition(tx: Tx, composition_id: str) -> Composition:
     return compositions(tx, [stored.get(tx, composition_id)])[0]
 
 
-def _composition(row: Row, nodes: list[Row], devices: dict[str, list[Row]]) -> Composition:
+def _composition(
+    row: Row, nodes: list[Row], devices: dict[str, list[Row]], position: int | None
+) -> Composition:
     # A resize shows the shape that it is heading for; a release, what is still to give back.
     releasing = row.state == CompositionState.RELEASING
     holdup = next((f"{node.host_name}: {node.holdup}" for node in nodes if node.holdup), None)
@@ -72,8 +76,9 @@ def _composition(row: Row, nodes: list[Row], devices: dict[str, list[Row]]) -> C
             **row._asdict(),
             "reason": "; ".join(filter(None, (row.reason, holdup))) or None,
             "request": row.shape,
-            "node_count": len(nodes),
-            "p2p": all(node.p2p for node in nodes),
+            "queue_position": position,
+            "node_count": len(nodes) or row.wish["node_count"],
+            "p2p": bool(nodes) and all(node.p2p for node in nodes),
             "nodes": [
                 Node(
                     host=node.host_name,

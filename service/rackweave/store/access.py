@@ -24,6 +24,10 @@ def projects_named(tx: Tx, reference: str) -> Sequence[Row]:
     return finding.named(tx, projects.select(), projects, reference)
 
 
+def project(tx: Tx, project_id: str) -> Row:
+    return tx.one(projects.select().where(projects.c.id == project_id))
+
+
 def project_page(tx: Tx, request: PageRequest, only: str | None) -> Rows:
     return finding.page(tx, where(projects.select(), (projects.c.id, only)), projects.c.id, request)
 

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 Row: TypeAlias = sa.Row[*tuple[Any, ...]]
 Query: TypeAlias = sa.Select[*tuple[Any, ...]]
 
-_ADMISSION = 0x52570002
+_ADMISSION = int.from_bytes(b"rw-admit")
 
 
 class Stale(Exception):

@@ -127,7 +127,8 @@ def sync_detailed(
 
      Claim hosts and devices, all or none, and start composing them. For admins and members.
 
-    It then becomes `ready` or, with everything given back and a `reason`, `failed`.
+    It then becomes `ready` or, with everything given back and a `reason`, `failed`. With `queue`,
+    one that must wait for room or for its project's quota is `queued` first.
 
     Args:
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
@@ -167,7 +168,8 @@ def sync(
 
      Claim hosts and devices, all or none, and start composing them. For admins and members.
 
-    It then becomes `ready` or, with everything given back and a `reason`, `failed`.
+    It then becomes `ready` or, with everything given back and a `reason`, `failed`. With `queue`,
+    one that must wait for room or for its project's quota is `queued` first.
 
     Args:
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
@@ -202,7 +204,8 @@ async def asyncio_detailed(
 
      Claim hosts and devices, all or none, and start composing them. For admins and members.
 
-    It then becomes `ready` or, with everything given back and a `reason`, `failed`.
+    It then becomes `ready` or, with everything given back and a `reason`, `failed`. With `queue`,
+    one that must wait for room or for its project's quota is `queued` first.
 
     Args:
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
@@ -240,7 +243,8 @@ async def asyncio(
 
      Claim hosts and devices, all or none, and start composing them. For admins and members.
 
-    It then becomes `ready` or, with everything given back and a `reason`, `failed`.
+    It then becomes `ready` or, with everything given back and a `reason`, `failed`. With `queue`,
+    one that must wait for room or for its project's quota is `queued` first.
 
     Args:
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.

@@ -125,7 +125,8 @@ def sync_detailed(
 
      Detach everything, erase the drives, and return it all to the pool.
 
-    Benchmarks that have not started are cancelled. By id, it is safe to repeat.
+    Benchmarks that have not started are cancelled. A queued request leaves the queue. By id, it
+    is safe to repeat.
 
     Args:
         composition (str): A composition's name or id.
@@ -174,7 +175,8 @@ def sync(
 
      Detach everything, erase the drives, and return it all to the pool.
 
-    Benchmarks that have not started are cancelled. By id, it is safe to repeat.
+    Benchmarks that have not started are cancelled. A queued request leaves the queue. By id, it
+    is safe to repeat.
 
     Args:
         composition (str): A composition's name or id.
@@ -218,7 +220,8 @@ async def asyncio_detailed(
 
      Detach everything, erase the drives, and return it all to the pool.
 
-    Benchmarks that have not started are cancelled. By id, it is safe to repeat.
+    Benchmarks that have not started are cancelled. A queued request leaves the queue. By id, it
+    is safe to repeat.
 
     Args:
         composition (str): A composition's name or id.
@@ -265,7 +268,8 @@ async def asyncio(
 
      Detach everything, erase the drives, and return it all to the pool.
 
-    Benchmarks that have not started are cancelled. By id, it is safe to repeat.
+    Benchmarks that have not started are cancelled. A queued request leaves the queue. By id, it
+    is safe to repeat.
 
     Args:
         composition (str): A composition's name or id.

@@ -3,7 +3,7 @@
 import os
 import subprocess
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -28,6 +28,14 @@ class Operator:
     def carry_out(self, task: HostTask) -> HostAnswer:
         findings = self._verify(task) if task.action is HostAction.VERIFY else self._quiesce(task)
         return HostAnswer(task_id=task.id, findings=findings)
+
+    def in_use(self, cards: Iterable[Card], identities: Collection[str]) -> bool | None:
+        """By the test that would refuse a detach. None if that cannot be told."""
+        watched = [card for card in cards if card.identity in identities]
+        if not self.is_root or not identities or len(watched) < len(identities):
+            return None
+        users = (user for card in watched for user in usage.users(self.scanner.root, card))
+        return any(usage.PERSISTENCE_DAEMON not in user for user in users)
 
     def _verify(self, task: HostTask) -> list[Finding]:
         began, rescanned, stuck = time.monotonic(), False, None

@@ -12,6 +12,7 @@ from rackweave.domain.compositions import (
     CompositionSpec,
     CompositionUpdate,
     PlanSpec,
+    Renewal,
 )
 from rackweave.domain.errors import Code
 from rackweave.domain.plans import Plan
@@ -38,14 +39,15 @@ async def _target(
 
 Target = Annotated[compositions.Target, Depends(_target)]
 
-_PLACING = (Code.NOT_FOUND, Code.AMBIGUOUS_NAME, Code.INSUFFICIENT_CAPACITY)
+_PLACING = (Code.NOT_FOUND, Code.AMBIGUOUS_NAME, Code.INSUFFICIENT_CAPACITY, Code.QUOTA_EXCEEDED)
 
 
 @router.post("/compositions", status_code=202, openapi_extra=errors(*_PLACING, Code.NAME_TAKEN))
 async def compose(spec: CompositionSpec, call: Poster, wait: Wait = 0) -> Composition:
     """Claim hosts and devices, all or none, and start composing them. For admins and members.
 
-    It then becomes `ready` or, with everything given back and a `reason`, `failed`.
+    It then becomes `ready` or, with everything given back and a `reason`, `failed`. With `queue`,
+    one that must wait for room or for its project's quota is `queued` first.
     """
     claimed = await call.once(Composition, compositions.create, spec)
     return await call.settled(claimed, compositions.get, wait)
@@ -114,6 +116,18 @@ async def repair_composition(target: Target, call: Poster, wait: Wait = 0) -> Co
     return await call.settled(claimed, compositions.get, wait)
 
 
+@router.post(
+    "/compositions/{composition}/renew",
+    openapi_extra=errors(Code.AMBIGUOUS_NAME, Code.WRONG_STATE, Code.INSUFFICIENT_CAPACITY),
+)
+async def renew_composition(
+    composition: CompositionRef, renewal: Renewal, call: Poster, project: InProject = None
+) -> Composition:
+    """Begin its lease anew, and its idle time. Refused if that would delay a queued request."""
+    target = compositions.Target(composition, project)
+    return await call.once(Composition, compositions.renew, target, renewal)
+
+
 @router.delete(
     "/compositions/{composition}",
     status_code=202,
@@ -129,7 +143,8 @@ async def release_composition(
 ) -> Composition:
     """Detach everything, erase the drives, and return it all to the pool.
 
-    Benchmarks that have not started are cancelled. By id, it is safe to repeat.
+    Benchmarks that have not started are cancelled. A queued request leaves the queue. By id, it
+    is safe to repeat.
     """
     releasing = await call.write(compositions.release, target, allow_power_cycle)
     return await call.settled(releasing, compositions.get, wait)
@@ -139,7 +154,12 @@ async def release_composition(
     "/adoptions",
     status_code=202,
     openapi_extra=errors(
-        Code.NOT_FOUND, Code.AMBIGUOUS_NAME, Code.NAME_TAKEN, Code.WRONG_STATE, Code.IN_USE
+        Code.NOT_FOUND,
+        Code.AMBIGUOUS_NAME,
+        Code.NAME_TAKEN,
+        Code.WRONG_STATE,
+        Code.IN_USE,
+        Code.QUOTA_EXCEEDED,
     ),
 )
 async def adopt_machine(spec: AdoptionSpec, call: Poster, wait: Wait = 0) -> Composition:

@@ -1,0 +1,55 @@
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, TypeVar, cast
+
+from attrs import define as _attrs_define
+
+from ..types import UNSET, Unset
+
+T = TypeVar("T", bound="Renewal")
+
+
+@_attrs_define
+class Renewal:
+    """A new end for a lease.
+
+    Attributes:
+        lease_seconds (int | None | Unset): From now; 0 for no end. Default: as long as the last time.
+    """
+
+    lease_seconds: int | None | Unset = UNSET
+
+    def to_dict(self) -> dict[str, Any]:
+        lease_seconds: int | None | Unset
+        if isinstance(self.lease_seconds, Unset):
+            lease_seconds = UNSET
+        else:
+            lease_seconds = self.lease_seconds
+
+        field_dict: dict[str, Any] = {}
+
+        field_dict.update({})
+        if lease_seconds is not UNSET:
+            field_dict["lease_seconds"] = lease_seconds
+
+        return field_dict
+
+    @classmethod
+    def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        d = dict(src_dict)
+
+        def _parse_lease_seconds(data: object) -> int | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(int | None | Unset, data)
+
+        lease_seconds = _parse_lease_seconds(d.pop("lease_seconds", UNSET))
+
+        renewal = cls(
+            lease_seconds=lease_seconds,
+        )
+
+        return renewal

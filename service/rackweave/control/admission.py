@@ -1,0 +1,148 @@
+"""Whether a request may have devices now: within its project's limits, and delaying nobody.
+
+Every way of taking more comes through here, so that none is a way round the queue or a quota.
+"""
+
+from collections.abc import Callable, Collection, Sequence, Set
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import cache
+
+from rackweave.control import device_states, planning, quotas
+from rackweave.control.planning import Choice
+from rackweave.control.quotas import Allowance, Tally
+from rackweave.control.schedule import Schedule
+from rackweave.control.stock import Stock
+from rackweave.domain import durations
+from rackweave.domain.access import Principal, Role
+from rackweave.domain.errors import Code, Refusal
+from rackweave.domain.shapes import Shape, Wish
+from rackweave.placement import NoFit, Placement
+from rackweave.placement.backfill import UNKNOWN
+from rackweave.store import access, compositions, inventory
+from rackweave.store.transaction import Row, Tx
+
+
+@dataclass(frozen=True)
+class Terms:
+    project: Row
+    priority: int
+    seconds: float | None
+    """How long it will hold what it gets, if that is known."""
+
+
+def take_turn(tx: Tx, project: Row) -> None:
+    """Call before locking a fabric. With no quota and no queue, requests need not take turns."""
+    if project.quotas or compositions.any_queued(tx):
+        tx.lock_admission()
+
+
+def lease_for(project: Row, asked: int | None) -> int | None:
+    """0 asks for a lease with no end."""
+    longest: int | None = project.longest_lease_seconds
+    if longest and asked is not None and not 0 < asked <= longest:
+        message = f"project {project.name} allows at most {durations.spell(longest)}"
+        raise Refusal.of_field("lease_seconds", message)
+    return asked or longest
+
+
+def priority_for(who: Principal, project: Row, asked: int | None) -> int:
+    highest: int = project.highest_priority
+    if asked is not None and asked > highest and who.role is not Role.ADMIN:
+        message = f"members of {project.name} may ask for at most {highest}"
+        raise Refusal.of_field("priority", message, Code.FORBIDDEN)
+    return min(highest, 0) if asked is None else asked
+
+
+def choose(tx: Tx, terms: Terms, wish: Wish, *, lock: bool) -> Choice:
+    return _choose(
+        tx,
+        terms,
+        Allowance.of(tx, terms.project),
+        compositions.queued(tx, down_to=terms.priority),
+        lambda withheld: planning.choose(tx, wish, lock=lock, withheld=withheld),
+    )
+
+
+def choose_again(
+    tx: Tx, composition: Row, shape: Shape, nodes: Sequence[Row], *, is_repair: bool
+) -> Choice:
+    """A repair does not wait for the queue: it only makes good what was already granted."""
+    project = access.project(tx, composition.project_id)
+    held = inventory.devices_claimed_by(tx, [node.id for node in nodes]) if project.quotas else ()
+    own = quotas.tally(device for device in held if not device_states.is_leaving(device))
+    left = composition.expires_at and max((composition.expires_at - tx.now).total_seconds(), 1)
+    return _choose(
+        tx,
+        Terms(project, composition.priority, left),
+        replace(Allowance.of(tx, project, besides=composition.id), own=own),
+        () if is_repair else compositions.queued(tx, down_to=composition.priority),
+        lambda withheld: planning.choose_again(tx, shape, nodes, withheld),
+    )
+
+
+def demand_of(tx: Tx, project: Row, wish: Wish) -> Tally:
+    """What a resolved wish would get of an empty site. Refuses one that could never have it."""
+    stock = Stock(tx)
+    fitter = stock.fitter(wish)
+
+    def attempt(withheld: Set[str]) -> Placement:
+        if isinstance(found := fitter.place(stock.holders.keys() - withheld), NoFit):
+            never = planning.refusal(tx, wish, found)
+            raise _reworded(never, f"it would not fit even with everything free: {never.detail}")
+        return found
+
+    allowance = Allowance(project.name, quotas.of(project))
+    found = allowance.confine(attempt, lambda found: found, lambda: stock.devices.values())
+    return quotas.tally(quotas.devices_of(found))
+
+
+def require_no_delay(tx: Tx, composition: Row, end: datetime | None) -> None:
+    """Refuse to move the end of a lease where a waiting request counts on it."""
+    extends = composition.expires_at is not None and (end is None or end > composition.expires_at)
+    if not extends or not (ahead := compositions.queued(tx, down_to=composition.priority)):
+        return
+    stock = Stock(tx)
+    before = Schedule(tx, stock).add_all(ahead)
+    after = Schedule(tx, stock, {composition.id: end}).add_all(ahead)
+    delayed = [
+        b.turn.start for b, a in zip(before, after, strict=True) if a.turn.start > b.turn.start
+    ]
+    if delayed:
+        turn = datetime.fromtimestamp(min(delayed), UTC)
+        raise Refusal(
+            Code.INSUFFICIENT_CAPACITY,
+            f"that would delay a request in the queue, whose turn comes at {turn:%F %T} UTC, "
+            f"in {durations.spell((turn - tx.now).total_seconds())}",
+        )
+
+
+def _choose(
+    tx: Tx,
+    terms: Terms,
+    allowance: Allowance,
+    ahead: Sequence[Row],
+    plan: Callable[[Collection[str]], Choice],
+) -> Choice:
+    stock = cache(lambda: Stock(tx))
+    kept: frozenset[str] = frozenset()
+    if ahead:
+        schedule = Schedule(tx, stock())
+        schedule.add_all(ahead)
+        kept = schedule.timeline.withheld(terms.seconds or UNKNOWN)
+        allowance = replace(allowance, promised=schedule.promised[terms.project.id])
+    try:
+        return allowance.confine(
+            lambda withheld: plan(kept | withheld),
+            lambda choice: choice.placement,
+            lambda: stock().devices.values(),
+        )
+    except Refusal as refusal:
+        if not kept or refusal.code is not Code.INSUFFICIENT_CAPACITY:
+            raise
+        why = f"the rest is kept for the queue, in which it would be number {len(ahead) + 1}"
+        raise _reworded(refusal, f"{refusal.detail}; {why}") from None
+
+
+def _reworded(refusal: Refusal, detail: str) -> Refusal:
+    return Refusal(refusal.code, detail, **refusal.facts)

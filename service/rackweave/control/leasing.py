@@ -1,0 +1,109 @@
+"""The end of a composition that nobody releases: by its lease, or by lying idle."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from rackweave.control import admission, events, intent, lookup
+from rackweave.control.host_states import agent_is_online
+from rackweave.control.signals import QUEUE
+from rackweave.domain import durations
+from rackweave.domain.access import Principal
+from rackweave.domain.errors import Code, Refusal
+from rackweave.domain.inventory import Capabilities
+from rackweave.domain.states import CompositionState, can_move
+from rackweave.store import access, benchmarks, compositions, inventory, tables
+from rackweave.store.transaction import Row, Tx
+
+
+@dataclass(frozen=True)
+class _Ending:
+    cause: str
+    at: datetime
+    span: timedelta
+    why: str
+
+
+def end_after(tx: Tx, seconds: int | None) -> datetime | None:
+    return tx.now + timedelta(seconds=seconds) if seconds else None
+
+
+def renew(tx: Tx, who: Principal, composition: Row, asked: int | None) -> None:
+    """It also counts as use. With admission and the composition locked."""
+    if not can_move(composition.state, CompositionState.RELEASING):
+        message = f"composition {composition.name} is {composition.state}, and cannot be renewed"
+        raise Refusal(Code.WRONG_STATE, message)
+    project = access.project(tx, composition.project_id)
+    if asked is None:
+        lengths = (composition.lease_seconds, project.longest_lease_seconds)
+        asked = min(filter(None, lengths), default=None)
+    seconds = admission.lease_for(project, asked)
+    changes = {"lease_seconds": seconds, "updated_at": tx.now}
+    if composition.state != CompositionState.QUEUED:
+        end = end_after(tx, seconds)
+        admission.require_no_delay(tx, composition, end)
+        changes |= {"expires_at": end, "review_at": tx.now}
+    tx.update(tables.compositions, composition.id, **changes)
+    message = f"for {durations.spell(seconds)}" if seconds else "with no end"
+    events.record(tx, who, "composition.renewed", composition, message, lease_seconds=seconds)
+    tx.announce(QUEUE)
+
+
+def review(tx: Tx, composition_id: str, warning: timedelta) -> None:
+    """Warn, release, or say when to look again."""
+    composition = intent.lock(tx, composition_id)
+    notices, looks = {}, []
+    for ending in _endings(tx, composition):
+        lead = min(warning, ending.span / 2)
+        if tx.now < ending.at - lead:
+            looks.append(ending.at - lead)
+            continue
+        notice = (composition.notices or {}).get(ending.cause)
+        if notice is None or notice["for"] != ending.at.isoformat():
+            # A warning that is late, as after an outage, still leaves the whole time to act on it.
+            notice = _warn(tx, composition, ending, max(ending.at, tx.now + lead))
+        if (release_at := datetime.fromisoformat(notice["release_at"])) <= tx.now:
+            events.record(
+                tx, None, "composition.expired", composition, ending.why, cause=ending.cause
+            )
+            intent.release(tx, None, composition, why=ending.why)
+            return
+        notices[ending.cause] = notice
+        looks.append(release_at)
+    tx.update(
+        tables.compositions, composition.id, notices=notices, review_at=min(looks, default=None)
+    )
+
+
+def _warn(tx: Tx, composition: Row, ending: _Ending, release_at: datetime) -> dict[str, str]:
+    left = durations.spell((release_at - tx.now).total_seconds())
+    way_out = "renewed" if ending.cause == "lease" else "used or renewed"
+    message = f"it will be released in {left}, and its drives erased, unless it is {way_out}"
+    facts = {"cause": ending.cause, "release_at": release_at.isoformat()}
+    events.record(tx, None, "composition.expiring", composition, message, **facts)
+    return {"for": ending.at.isoformat(), "release_at": facts["release_at"]}
+
+
+def _endings(tx: Tx, composition: Row) -> Iterator[_Ending]:
+    queued = composition.state == CompositionState.QUEUED
+    if queued or not can_move(composition.state, CompositionState.RELEASING):
+        return
+    if composition.expires_at is not None:
+        span = timedelta(seconds=composition.lease_seconds)
+        yield _Ending("lease", composition.expires_at, span, "its lease ran out")
+    if composition.idle_seconds is not None:
+        span = timedelta(seconds=composition.idle_seconds)
+        why = f"it was idle for {durations.spell(composition.idle_seconds)}"
+        yield _Ending("idle", max(_signs_of_use(tx, composition)) + span, span, why)
+
+
+def _signs_of_use(tx: Tx, composition: Row) -> Iterator[datetime]:
+    """The latest of each. What cannot be known to be idle counts as in use now."""
+    yield composition.updated_at if CompositionState(composition.state).settled else tx.now
+    if ran := benchmarks.last_running(tx, composition.id):
+        yield ran
+    for node in compositions.nodes_of(tx, composition.id):
+        # Nothing but a benchmark can use a simulated device.
+        if not Capabilities(**lookup.fabric(tx, node.fabric_id).capabilities).simulated:
+            watched = agent_is_online(tx, inventory.host(tx, node.host_id))
+            yield (watched and node.quiet_since) or tx.now

@@ -1,0 +1,49 @@
+"""A thread that looks for work once a second, and at once when it is signalled."""
+
+import logging
+import threading
+from abc import ABC, abstractmethod
+from datetime import UTC, datetime
+
+from rackweave.control.signals import Signals
+from rackweave.store.database import Database
+
+log = logging.getLogger(__name__)
+
+_POLL_SECONDS = 1.0
+
+
+class Rounds(ABC):
+    def __init__(self, topic: str, database: Database, signals: Signals) -> None:
+        self.database = database
+        self.listening_since = datetime.now(UTC)
+        """While this server or its database was down, no agent could have been heard."""
+        self._topic = topic
+        self._signals = signals
+        self._wake = threading.Event()
+        self._stopping = False
+        self._thread = threading.Thread(target=self._run, name=topic, daemon=True)
+
+    @abstractmethod
+    def round(self) -> bool:
+        """True to go round again at once."""
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._wake.set()
+        self._thread.join()
+
+    def _run(self) -> None:
+        with self._signals.listening(self._topic, self._wake.set):
+            while not self._stopping:
+                try:
+                    again = self.round()
+                except Exception:
+                    log.exception("the %s failed in a round", self._topic)
+                    again, self.listening_since = False, datetime.now(UTC)
+                if not again:
+                    self._wake.wait(_POLL_SECONDS)
+                    self._wake.clear()

@@ -1,0 +1,98 @@
+"""The stored queue, laid over the site's stock and its projects' quotas."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
+
+from rackweave.control import quotas
+from rackweave.control.quotas import Allowance, Tally
+from rackweave.control.stock import Stock
+from rackweave.domain.errors import Code, Refusal
+from rackweave.domain.shapes import Wish
+from rackweave.domain.states import CompositionState
+from rackweave.placement import Fitter, Placement
+from rackweave.placement.backfill import HOST, UNKNOWN, Request, Timeline, Turn
+from rackweave.store import access, compositions
+from rackweave.store.transaction import Row, Tx
+
+
+@dataclass(frozen=True)
+class Standing:
+    turn: Turn
+    reason: str
+
+
+class Schedule:
+    """Requests are added in the order of the queue. `ends` tries out other ends for leases."""
+
+    def __init__(self, tx: Tx, stock: Stock, ends: Mapping[str, datetime | None] = {}) -> None:
+        self._tx, self._stock = tx, stock
+        now = tx.now.timestamp()
+        free_at: dict[str | None, float] = defaultdict(lambda: UNKNOWN, {None: now})
+        for holder in compositions.holding(tx):
+            releasing = holder.state == CompositionState.RELEASING
+            if end := tx.now if releasing else ends.get(holder.id, holder.expires_at):
+                free_at[holder.id] = max(end.timestamp(), now + 1)  # Overdue is still not free.
+        self.timeline = Timeline(
+            now,
+            {thing: free_at[holder] for thing, holder in stock.holders.items()},
+            dict.fromkeys(stock.holders, HOST) | {k: str(d.kind) for k, d in stock.devices.items()},
+        )
+        self.promised: dict[str, Tally] = defaultdict(Counter)
+        """By project. Or its small requests could use up its quota for ever before a large one."""
+        self._allowances: dict[str, Allowance] = {}
+        self._fitters: dict[str, Fitter] = {}
+
+    def add_all(self, waiting: Sequence[Row]) -> list[Standing]:
+        return [self.add(composition) for composition in waiting]
+
+    def add(self, composition: Row) -> Standing:
+        fitter, allowance = self._fitter(composition), self._allowance(composition.project_id)
+        demand = Counter({(kind, model): count for kind, model, count in composition.demand})
+        if not fitter.usable:
+            return Standing(Turn(UNKNOWN), "it no longer fits, even with everything free")
+        place = partial(self._place, fitter, allowance)
+        over = allowance.exceeded_by(demand)
+        if over is None or quotas.under(over, demand) <= over.count:
+            self.promised[composition.project_id] += demand
+        if over and not place(fitter.usable):
+            # It books nothing: a project must not block the pool with what it may not have.
+            return Standing(Turn(UNKNOWN), allowance.refusal(over, demand).detail)
+        request = Request(fitter.need, fitter.usable, composition.lease_seconds or UNKNOWN, place)
+        kept = self.timeline.withheld(request.seconds) & request.usable
+        turn = self.timeline.book(request)
+        return Standing(turn, "its turn has come" if turn.placement else self._why(request, kept))
+
+    def _why(self, request: Request, kept: Set[str]) -> str:
+        if lacking := self.timeline.lacking(request, self.timeline.free & request.usable):
+            return "; ".join(
+                f"waiting for {request.counts[kind]} {kind}, {free} free"
+                for kind, free in lacking.items()
+            )
+        if kept:
+            return "what is free is kept for requests ahead of it in the queue"
+        return "enough is free, but not where or how it was asked for"
+
+    def _place(self, fitter: Fitter, allowance: Allowance, free: Set[str]) -> Placement | None:
+        def attempt(withheld: Set[str]) -> Placement:
+            if not isinstance(found := fitter.place(free - withheld), Placement):
+                raise Refusal(Code.INSUFFICIENT_CAPACITY, "it does not fit")
+            return found
+
+        try:
+            return allowance.confine(attempt, lambda found: found, self._stock.devices.values)
+        except Refusal:
+            return None
+
+    def _fitter(self, composition: Row) -> Fitter:
+        if (key := repr(composition.wish)) not in self._fitters:
+            self._fitters[key] = self._stock.fitter(Wish.model_validate(composition.wish))
+        return self._fitters[key]
+
+    def _allowance(self, project_id: str) -> Allowance:
+        if project_id not in self._allowances:
+            project = access.project(self._tx, project_id)
+            self._allowances[project_id] = Allowance.of(self._tx, project)
+        return replace(self._allowances[project_id], promised=self.promised[project_id].copy())

@@ -1,0 +1,208 @@
+from datetime import datetime
+
+import pytest
+
+from tests.support.api import blamed, chassis, eventually, lines, names, refused
+
+HOUR = 3600
+
+
+@pytest.fixture
+def pool(api):
+    """Sixteen A100s, two T4s, four drives and eight hosts."""
+    topology = chassis(8, 8, hosts=8)
+    topology["devices"] += [
+        {"kind": "gpu", "model": "T4", "switch": "tor", "count": 2},
+        {"kind": "nvme", "model": "NVMe", "switch": "tor", "count": 4},
+    ]
+    api.add_fabric(topology=topology)
+    return api
+
+
+def a100(count):
+    return [{"kind": "gpu", "count": count, "model": "A100"}]
+
+
+def ask(api, name, gpus, **spec):
+    return api.start_composing(name, a100(gpus), queue=True, **spec)
+
+
+def queue(api):
+    waiting = sorted(api.items("compositions", state="queued"), key=lambda c: c["queue_position"])
+    return [composition["name"] for composition in waiting]
+
+
+def test_a_request_waits_holding_nothing_and_starts_when_there_is_room(pool):
+    pool.compose("first", a100(12))
+    free = pool.devices_in("free")
+
+    big = ask(pool, "big", 16, lease_seconds=HOUR)
+
+    assert (big["state"], big["queue_position"], big["nodes"]) == ("queued", 1, [])
+    assert (big["reason"], big["node_count"]) == ("waiting for 16 gpu, 4 free", 1)
+    assert (big["expected_start"], big["expires_at"]) == (None, None)
+    assert pool.devices_in("free") == free
+    pool.release("first")
+    big = pool.settled(big)
+    assert (big["state"], len(names(big)), big["queue_position"]) == ("ready", 16, None)
+    assert (big["reason"], bool(big["expires_at"])) == (None, True)
+    assert pool.actions(subject="big") == [
+        "composition.queued",
+        "composition.admitted",
+        "composition.ready",
+    ]
+
+
+def test_one_that_fits_now_does_not_wait(pool):
+    assert len(names(ask(pool, "big", 16))) == 16
+
+
+def test_one_that_can_never_fit_is_refused_at_once(pool):
+    pool.compose("first", a100(12))
+    before = pool.snapshot()
+
+    for spec in ({"devices": a100(17)}, {"devices": a100(1), "node_count": 9}):
+        problem = refused(pool.try_compose(queue=True, **spec), 409, "insufficient_capacity")
+        assert "even with everything free" in problem["detail"]
+    assert pool.snapshot() == before
+
+
+def test_the_order_is_priority_and_then_age(pool):
+    pool.compose("first", a100(16))
+    for name, priority in (("old", 0), ("low", -1), ("young", 0), ("urgent", 5)):
+        ask(pool, name, 16, priority=priority)
+    pool.call("PATCH", "compositions/low", {"priority": 1})
+    order = ["urgent", "low", "old", "young"]
+    assert queue(pool) == order
+
+    for done, (holder, turn) in enumerate(zip(["first", *order], order, strict=False), start=1):
+        pool.release(holder)
+        assert pool.get(f"compositions/{turn}", wait=60)["state"] == "ready"
+        assert queue(pool) == order[done:]
+
+
+def test_a_member_cannot_outrank_others_beyond_what_the_project_was_given(pool):
+    member = pool.as_member("lab")
+    assert blamed(member.try_compose(priority=1)) == ["priority"]
+    member.compose()
+    refused(member.attempt("PATCH", "compositions/big", {"priority": 1}), 403, "forbidden")
+
+    pool.call("PATCH", "projects/lab", {"highest_priority": 1})
+
+    assert member.call("PATCH", "compositions/big", {"priority": 1})["priority"] == 1
+
+
+def test_no_way_of_asking_takes_what_a_large_request_is_waiting_for(pool):
+    pool.compose("first", a100(6))
+    pool.compose("second", a100(6))
+    big = ask(pool, "big", 16)
+
+    small = ask(pool, "small", 1, lease_seconds=60)
+    assert (small["state"], small["queue_position"]) == ("queued", 2)
+    assert "kept for requests ahead" in small["reason"]
+    pool.release("first")
+    for reply in (
+        pool.try_compose("direct", a100(1)),
+        pool.try_compose("exact", [{"device": pool.devices_in("free", model="A100")[0]}]),
+        pool.attempt("POST", "plans", {"devices": a100(1)}),
+        pool.attempt("PATCH", "compositions/second", {"devices": a100(7)}),
+    ):
+        assert "kept for the queue" in refused(reply, 409, "insufficient_capacity")["detail"]
+    assert pool.resize("second", a100(5))["state"] == "ready"
+    pool.release("second")
+
+    assert pool.settled(big)["state"] == "ready"
+    assert queue(pool) == ["small"]
+
+
+def test_what_the_waiting_have_no_use_for_goes_ahead(pool):
+    pool.compose("first", a100(12))
+    pool.start_composing("big", lines(gpu=16, nvme=2), queue=True)
+
+    assert names(pool.compose("other-model", lines(gpu=2))) == ["gpu16", "gpu17"]
+    assert pool.compose("spare-drives", lines(nvme=2), queue=True)["state"] == "ready"
+    refused(pool.try_compose("its-drive", lines(nvme=1)), 409, "insufficient_capacity")
+    assert pool.compose("outranks", a100(1), priority=1)["state"] == "ready"
+
+
+def test_a_small_request_goes_ahead_only_if_it_ends_in_time_and_cannot_then_stay(pool):
+    first = pool.compose("first", a100(12), lease_seconds=2 * HOUR)
+    big = ask(pool, "big", 16)
+    moments = [datetime.fromisoformat(t) for t in (big["expected_start"], first["expires_at"])]
+    assert abs(moments[0] - moments[1]).total_seconds() < 0.001
+
+    assert ask(pool, "too-long", 2, lease_seconds=3 * HOUR)["state"] == "queued"
+    assert ask(pool, "short", 2, lease_seconds=HOUR)["state"] == "composing"
+
+    for name, seconds in (("short", 3 * HOUR), ("short", 0), ("first", 3 * HOUR)):
+        reply = pool.attempt("POST", f"compositions/{name}/renew", {"lease_seconds": seconds})
+        assert "would delay" in refused(reply, 409, "insufficient_capacity")["detail"]
+    pool.post("compositions/short/renew", {"lease_seconds": HOUR + 600})
+    pool.post("compositions/too-long/renew", {"lease_seconds": HOUR})
+    assert pool.get("compositions/too-long", wait=60)["state"] == "ready"
+
+
+def test_what_is_left_over_at_the_large_requests_turn_can_be_had_for_any_time(pool):
+    pool.compose("first", a100(12), lease_seconds=HOUR)
+    ask(pool, "big", 14)
+
+    assert pool.compose("endless", a100(2))["state"] == "ready"
+    refused(pool.try_compose("one-more", a100(1)), 409, "insufficient_capacity")
+
+
+def test_leaving_the_queue_lets_those_behind_go(pool):
+    pool.compose("first", a100(12))
+    ask(pool, "big", 16)
+    small = ask(pool, "small", 4)
+    refused(pool.attempt("PATCH", "compositions/big", {"devices": a100(1)}), 409, "wrong_state")
+    spec = {"composition": "big", "workload": "resnet50"}
+    refused(pool.attempt("POST", "benchmarks", spec), 409, "wrong_state")
+
+    gone = pool.release("big", wait=0)
+
+    assert (gone["state"], gone["reason"], gone["node_count"]) == ("released", None, 1)
+    assert pool.settled(small)["state"] == "ready"
+
+
+def test_one_that_no_longer_fits_says_so_blocks_nobody_and_keeps_its_place(pool):
+    pool.compose("first", a100(4))
+    big = ask(pool, "big", 16)
+
+    pool.call("PATCH", "devices/gpu15", {"in_service": False})
+
+    eventually(lambda: "no longer fits" in pool.get("compositions/big")["reason"])
+    pool.compose("second", a100(4))
+    pool.call("PATCH", "devices/gpu15", {"in_service": True})
+    pool.release("first")
+    pool.release("second")
+    assert pool.settled(big)["state"] == "ready"
+
+
+def test_waiting_for_a_quota_holds_up_its_own_project_and_no_other(pool):
+    lab = pool.as_member("lab")
+    pool.call("PATCH", "projects/lab", {"quotas": [{"kind": "gpu", "count": 8}]})
+    lab.compose("first", a100(2))
+    refused(lab.try_compose("never", a100(9), queue=True), 409, "quota_exceeded")
+
+    big = ask(lab, "big", 8)
+
+    assert "has a quota of 8, and holds 2" in big["reason"]
+    problem = refused(lab.try_compose("sneak", a100(1)), 409, "quota_exceeded")
+    assert "8 more ahead in the queue" in problem["detail"]
+    assert pool.compose("theirs", a100(14))["state"] == "ready"
+    pool.release("theirs")
+    lab.release("first")
+    assert lab.settled(big)["state"] == "ready"
+
+
+def test_two_servers_start_each_waiting_request_once_and_in_order(pool, serve):
+    other = serve()
+    pool.compose("first", a100(16))
+    asked = [ask(api, f"job-{n}", 4) for n, api in enumerate([pool, other] * 3)]
+
+    other.release("first")
+
+    assert [other.settled(job)["state"] for job in asked[:4]] == ["ready"] * 4
+    assert queue(pool) == ["job-4", "job-5"]
+    admitted = pool.items("events", action="composition.admitted")
+    assert [event["subject"] for event in admitted] == [f"job-{n}" for n in range(4)]
