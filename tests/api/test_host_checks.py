@@ -388,3 +388,26 @@ def test_the_doctor_says_what_is_wrong(host):
         ("in use", "is mounted at /my data"),
         ("problem", "at 0000:c8:00.0 has no driver bound; install or load its driver"),
     ]
+
+
+@pytest.mark.system
+def test_a_node_is_idle_only_while_its_agent_sees_nothing_use_it(pod, host, start_agent):
+    def outlives_its_idle_time():
+        """A simulated node with a longer one is the clock."""
+        clock = pod.compose("clock", fabric="mock", idle_seconds=3)
+        eventually(lambda: pod.get(f"compositions/{clock['id']}")["state"] == "released")
+        return pod.get("compositions/big")["state"] == "ready"
+
+    pod.add_fabric("mock")
+    big = pod.compose(devices=lines(gpu=1), fabric="pod", idle_seconds=1)
+    assert outlives_its_idle_time(), "with no agent, nobody can tell"
+
+    pod.call("PATCH", "compositions/big", {"idle_seconds": 0})
+    with start_agent():
+        becomes(pod, "ready", verified=True)
+        host.process(4242, "python", opens=host.device_file(names(big)[0]))
+        pod.call("PATCH", "compositions/big", {"idle_seconds": 1})
+        assert outlives_its_idle_time()
+
+        host.process(4242, "nvidia-persiste", opens="/dev/null")
+        eventually(lambda: pod.get(f"compositions/{big['id']}")["state"] == "released")

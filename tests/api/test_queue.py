@@ -206,3 +206,19 @@ def test_two_servers_start_each_waiting_request_once_and_in_order(pool, serve):
     assert queue(pool) == ["job-4", "job-5"]
     admitted = pool.items("events", action="composition.admitted")
     assert [event["subject"] for event in admitted] == [f"job-{n}" for n in range(4)]
+
+
+@pytest.mark.parametrize(("lease", "state"), [(8 * HOUR, "queued"), (2 * HOUR, "ready")])
+def test_one_that_has_waited_waits_a_little_longer_rather_than_be_split(pool, lease, state):
+    for name, gpus in {"stays": range(6), "goes": [6, 7], "soon": range(8, 14)}.items():
+        devices = [{"device": f"gpu{n}"} for n in gpus]
+        pool.compose(name, devices, lease_seconds=HOUR if name == "soon" else None)
+    ask(pool, "job", 4, lease_seconds=lease)
+
+    pool.release("goes")
+
+    def decided():
+        job = pool.get("compositions/job")
+        return (job["state"] == "ready" or "split" in (job["reason"] or "")) and job
+
+    assert eventually(decided)["state"] == state

@@ -137,13 +137,16 @@ class FakeHost(Bus):
     @contextmanager
     def agent(self, api, attached, instance="first"):
         """The agent's conversation about the host, which a test can stop."""
-        stop, failures = threading.Event(), []
+        stop, failures, watched = threading.Event(), [], []
 
         def exchange(answer, wait):
             self.follow(attached())
-            devices = [card.for_server().model_dump() for card in self.scanner.scan()]
+            cards = self.scanner.scan()
+            devices = [card.for_server().model_dump() for card in cards]
             body = {"instance": instance, "version": "1", "devices": devices, "answer": answer}
-            task = HostOrders(**api.post("agent/host", body, wait=wait)).task
+            body["in_use"] = self.operator.in_use(cards, watched)
+            orders = HostOrders(**api.post("agent/host", body, wait=wait))
+            task, watched[:] = orders.task, orders.watch
             self.follow(attached())
             return task and self.operator.carry_out(task).model_dump()
 

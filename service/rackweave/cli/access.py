@@ -1,4 +1,4 @@
-"""whoami, and the project and token commands."""
+"""whoami, and the token commands."""
 
 from typing import Annotated
 
@@ -9,10 +9,8 @@ from rackweave.cli.options import AsJson, connect, given, group
 from rackweave.domain.access import Role
 
 app = typer.Typer()
-projects = group("Create and list projects.")
 tokens = group("Issue and revoke tokens (for admins).")
 
-_PROJECT: output.Columns = {"name": "name", "created": output.moment("created_at"), "id": "id"}
 _TOKEN: output.Columns = {
     "name": "name",
     "role": "role",
@@ -29,18 +27,6 @@ def whoami(as_json: AsJson = False) -> None:
     remote = connect()
     columns: output.Columns = {"server": lambda _: remote.url, **_TOKEN}
     output.details(remote.call("GET", "whoami"), columns, as_json)
-
-
-@projects.command("create")
-def create_project(name: str, as_json: AsJson = False) -> None:
-    """Create a project."""
-    output.details(connect().call("POST", "projects", body={"name": name}), _PROJECT, as_json)
-
-
-@projects.command("list")
-def list_projects(as_json: AsJson = False) -> None:
-    """List projects."""
-    output.table(connect().items("projects"), _PROJECT, as_json, "no projects")
 
 
 @tokens.command(

@@ -20,7 +20,9 @@ from rackweave.cli import (
     exits,
     fabrics,
     inventory,
+    leases,
     output,
+    projects,
     results,
     simulate,
     sweeps,
@@ -32,6 +34,8 @@ from rackweave.remote import RemoteError
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 for commands in (
     compositions,
+    leases,
+    projects,
     estimates,
     inventory,
     events,
@@ -49,7 +53,7 @@ app.add_typer(results.baselines, name="baseline")
 app.add_typer(fabrics.app, name="fabric")
 app.add_typer(inventory.devices, name="device")
 app.add_typer(inventory.hosts, name="host")
-app.add_typer(access.projects, name="project")
+app.add_typer(projects.projects, name="project")
 app.add_typer(access.tokens, name="token")
 
 

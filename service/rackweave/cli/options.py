@@ -10,6 +10,7 @@ from rackweave.remote import Json, Remote
 from rackweave.settings import ClientSettings
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the API's own JSON.")]
+Existing = Annotated[str, typer.Argument(metavar="NAME", help="A composition's name or id.")]
 InFabric = Annotated[str | None, typer.Option("--fabric", help="Only in this fabric.")]
 InProject = Annotated[str | None, typer.Option("--project", help="Only in this project.")]
 Waiting = Annotated[bool, typer.Option("--wait/--no-wait", help="Wait until it has settled.")]

@@ -63,9 +63,13 @@ class Schedule:
         request = Request(fitter.need, fitter.usable, composition.lease_seconds or UNKNOWN, place)
         kept = self.timeline.withheld(request.seconds) & request.usable
         turn = self.timeline.book(request)
-        return Standing(turn, "its turn has come" if turn.placement else self._why(request, kept))
+        return Standing(turn, self._why(request, turn, kept))
 
-    def _why(self, request: Request, kept: Set[str]) -> str:
+    def _why(self, request: Request, turn: Turn, kept: Set[str]) -> str:
+        if turn.placement:
+            return "its turn has come"
+        if turn.could_start:
+            return "it would be split now, and fewer chassis will soon do"
         if lacking := self.timeline.lacking(request, self.timeline.free & request.usable):
             return "; ".join(
                 f"waiting for {request.counts[kind]} {kind}, {free} free"

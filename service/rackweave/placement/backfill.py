@@ -9,7 +9,9 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Set
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
+from typing import NamedTuple
 
 from rackweave.placement.model import Need, Placement
 
@@ -20,6 +22,8 @@ HOST = "host"
 # Past either limit a request counts as one of unknown start, which only holds more back for it.
 MOST_BOOKINGS = 64
 _MOST_TRIES = 12
+# As a share of the lease. In `benchmarks/replay.py` more buys little, and costs waiting time.
+_PATIENCE = 0.25
 
 
 @dataclass(frozen=True)
@@ -29,8 +33,23 @@ class Request:
     """The ids of the hosts and devices that could be part of it."""
     seconds: float
     place: Callable[[Set[str]], Placement | None]
+    has_waited: bool = True
 
     @property
+    def patience(self) -> float:
+        """GPUs in needlessly many chassis are slower for the whole lease, and break up the pool."""
+        return self.seconds * _PATIENCE if self.has_waited and self.seconds != UNKNOWN else 0
+
+    @cached_property
+    def ideal(self) -> Placement | None:
+        return self.place(self.usable)
+
+    def is_content_with(self, placement: Placement) -> bool:
+        if not self.patience or all(len(node.gpu_chassis) <= 1 for node in placement.nodes):
+            return True
+        return self.ideal is None or _chassis(placement) <= _chassis(self.ideal)
+
+    @cached_property
     def counts(self) -> dict[str, int]:
         kinds = {str(line.kind): self.need.per_node(line.kind) for line in self.need.lines}
         return {kind: n * self.need.node_count for kind, n in {HOST: 1, **kinds}.items()}
@@ -41,6 +60,8 @@ class Turn:
     start: float
     placement: Placement | None = None
     """If it can start now."""
+    could_start: bool = False
+    """It could, in more chassis than it will get by waiting."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +70,12 @@ class _Booking:
     end: float
     ids: Set[str]
     is_firm: bool = True
+
+
+class _Fit(NamedTuple):
+    start: float
+    pool: Set[str]
+    placement: Placement
 
 
 class Timeline:
@@ -77,19 +104,33 @@ class Timeline:
     def book(self, request: Request) -> Turn:
         self._count += 1
         deep = self._count > MOST_BOOKINGS
-        openings = self._openings(request, [self._now] if deep else self._times())
-        for start, pool in islice(openings, _MOST_TRIES):
-            if found := request.place(pool):
-                if start > self._now:
-                    # What is busy until then anyway, so that what is free stays so for others.
-                    found, _ = self._prefer(request, pool, found, pool - self.free)
-                self._bookings.append(_Booking(start, start + request.seconds, _ids(found)))
-                return Turn(start, found if start == self._now else None)
+        if fits := list(self._fits(request, [self._now] if deep else self._times())):
+            start, pool, found = min(fits, key=lambda fit: _chassis(fit.placement))
+            if start > self._now:
+                # What is busy until then anyway, so that what is free stays so for others.
+                other, _ = self._prefer(request, pool, found, pool - self.free)
+                found = min(other, found, key=_chassis)
+            self._bookings.append(_Booking(start, start + request.seconds, _ids(found)))
+            if start == self._now:
+                return Turn(start, found)
+            return Turn(start, could_start=fits[0].start == self._now)
         if deep:
             self._kept |= request.usable
         else:
             self._reserve(request)
         return Turn(UNKNOWN)
+
+    def _fits(self, request: Request, times: list[float]) -> Iterator[_Fit]:
+        """The first, and while that is needlessly split, those within the request's patience."""
+        latest = UNKNOWN
+        for start, pool in islice(self._openings(request, times), _MOST_TRIES):
+            if start > latest:
+                return
+            if found := request.place(pool):
+                yield _Fit(start, pool, found)
+                if request.is_content_with(found):
+                    return
+                latest = min(latest, start + request.patience)
 
     def _times(self) -> list[float]:
         edges = (time for b in self._bookings for time in (b.start, b.end))
@@ -109,7 +150,7 @@ class Timeline:
 
     def _reserve(self, request: Request) -> None:
         """From when its turn could come, it keeps enough of each kind, or else all there is."""
-        found = request.place(request.usable)
+        found = request.ideal
         if found is None:
             return
         start = self._soonest(request)
@@ -154,3 +195,7 @@ class Timeline:
 
 def _ids(placement: Placement) -> set[str]:
     return {*placement.device_ids, *placement.host_ids}
+
+
+def _chassis(placement: Placement) -> int:
+    return sum(len(node.gpu_chassis) for node in placement.nodes)

@@ -1,0 +1,220 @@
+"""Replays seeded traces of jobs through the planner and the queue, on a simulated clock.
+
+    python -m benchmarks.replay
+
+Nothing here is measured on hardware. docs/queue.md has the method and the figures.
+"""
+
+import argparse
+import heapq
+import math
+import random
+import statistics
+from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+
+from rackweave.domain.inventory import DeviceKind
+from rackweave.placement import (
+    Candidate,
+    Fitter,
+    Line,
+    Need,
+    NodePlacement,
+    Placement,
+    Pool,
+    Site,
+    Switch,
+)
+from rackweave.placement.backfill import HOST, Request, Timeline
+
+GPUS, HOSTS, HOUR = 64, 32, 3600
+SIZES = {1: 28, 2: 20, 3: 4, 4: 20, 6: 4, 8: 14, 12: 4, 16: 6}
+"""GPUs, and the percentage of jobs that ask for so many."""
+MEDIAN_HOURS, SIGMA = 2, 1
+
+
+@dataclass(frozen=True)
+class Job:
+    arrives: float
+    gpus: int
+    runs: float
+    lease: float
+
+
+def trace(seed, count, load):
+    """Poisson arrivals that ask for `load` times the pool. Leases overstate by up to two."""
+    dice = random.Random(seed)
+    sizes = dice.choices(list(SIZES), list(SIZES.values()), k=count)
+    runs = [HOUR * dice.lognormvariate(math.log(MEDIAN_HOURS), SIGMA) for _ in sizes]
+    gap = statistics.mean(g * r for g, r in zip(sizes, runs, strict=True)) / (GPUS * load)
+    now = 0.0
+    return [
+        Job(now := now + dice.expovariate(1 / gap), gpus, run, run * dice.uniform(1, 2))
+        for gpus, run in zip(sizes, runs, strict=True)
+    ]
+
+
+def need(gpus):
+    return Need((Line(DeviceKind.GPU, gpus),))
+
+
+class Rack:
+    """The GPUs in boxes of a size. A subclass chooses among the free ones."""
+
+    is_patient = False
+
+    def __init__(self, box, hosts=HOSTS):
+        self.box = box
+        self.hosts = [Site(f"h{n:02}", f"h{n:02}") for n in range(hosts)]
+        self.gpus = [
+            Candidate(f"g{n:02}", f"g{n:02}", DeviceKind.GPU, "A100", f"box-{n // box:02}")
+            for n in range(GPUS)
+        ]
+        self.kinds = {h.id: HOST for h in self.hosts} | {g.id: "gpu" for g in self.gpus}
+
+    def hosts_per_job(self, gpus):
+        return 1
+
+    def place(self, gpus, free):
+        host = next(host for host in self.hosts if host.id in free)
+        chosen = self.choose(gpus, [gpu for gpu in self.gpus if gpu.id in free])
+        return chosen and Placement((NodePlacement(host, tuple(chosen)),), ())
+
+
+class Planned(Rack):
+    def __init__(self, is_patient=True):
+        super().__init__(8)
+        self.is_patient = is_patient
+        boxes = [Switch(name, "tor", 32) for name in dict.fromkeys(g.switch for g in self.gpus)]
+        pool = Pool(self.hosts, self.gpus, [Switch("tor", None, None), *boxes], "rack")
+        self.fitters = {gpus: Fitter(need(gpus), [pool]) for gpus in SIZES}
+
+    def place(self, gpus, free):
+        found = self.fitters[gpus].place(free)
+        return found if isinstance(found, Placement) else None
+
+
+class FirstFit(Rack):
+    def __init__(self):
+        super().__init__(8)
+
+    def choose(self, gpus, free):
+        return free[:gpus]
+
+
+class Servers(Rack):
+    """Jobs share a server, so hosts never run out. One that is too large spans the fewest."""
+
+    def __init__(self, box):
+        super().__init__(box, hosts=GPUS)
+
+    def hosts_per_job(self, gpus):
+        return math.ceil(gpus / self.box)
+
+    def choose(self, gpus, free):
+        servers = defaultdict(list)
+        for gpu in free:
+            servers[gpu.switch].append(gpu)
+        left, chosen = sorted(servers.values(), key=len), []
+        while part := min(gpus - len(chosen), self.box):
+            if (server := next((s for s in left if len(s) >= part), None)) is None:
+                return None
+            left.remove(server)
+            chosen += server[:part]
+        return chosen
+
+
+RACKS = {
+    "Rackweave": Planned,
+    "  no patience": lambda: Planned(is_patient=False),
+    "first-fit": FirstFit,
+    "4-GPU servers": lambda: Servers(4),
+    "8-GPU servers": lambda: Servers(8),
+}
+
+
+def next_to_start(rack, now, free_at, waiting):
+    timeline, usable = Timeline(now, free_at, rack.kinds), frozenset(rack.kinds)
+    idle = sum(rack.kinds[thing] != HOST for thing in timeline.free)
+    while waiting and idle >= min(job.gpus for job in waiting):
+        job, *waiting = waiting
+        place = lambda free, gpus=job.gpus: rack.place(gpus, free)  # noqa: E731
+        has_waited = rack.is_patient and job.arrives < now
+        request = Request(need(job.gpus), usable, job.lease, place, has_waited)
+        if found := timeline.book(request).placement:
+            return job, found
+    return None
+
+
+def replay(rack, jobs):
+    """Each job with its start, and how many boxes its GPUs came from."""
+    free_at = dict.fromkeys(rack.kinds, 0.0)
+    events = [(job.arrives, number, job, ()) for number, job in enumerate(jobs)]
+    waiting, started = [], []
+    while events:
+        now, _, arrival, freed = heapq.heappop(events)
+        waiting += [arrival] if arrival else []
+        free_at |= dict.fromkeys(freed, now)
+        while turn := next_to_start(rack, now, free_at, waiting):
+            job, found = turn
+            held = (*found.device_ids, *found.host_ids)
+            assert all(free_at[thing] <= now for thing in held), "given out twice"
+            free_at |= dict.fromkeys(held, now + job.lease)
+            waiting.remove(job)
+            started.append((job, now, len({gpu.switch for gpu in found.nodes[0].devices})))
+            heapq.heappush(events, (now + job.runs, -len(started), None, held))
+    assert not waiting, "starved"
+    return started
+
+
+def run(name, seed, count, load):
+    rack, jobs = RACKS[name](), trace(seed, count, load)
+    started = replay(rack, jobs)
+    # Neither the filling of the empty pool nor its draining says anything about the queue.
+    since, until = jobs[count // 10].arrives, jobs[-1].arrives
+    busy = sum(j.gpus * max(min(at + j.runs, until) - max(at, since), 0) for j, at, _ in started)
+    return {
+        "use": busy / (GPUS * (until - since)),
+        "waits": [(job.gpus, (at - job.arrives) / HOUR) for job, at, _ in started],
+        "split": sum(boxes > math.ceil(job.gpus / rack.box) for job, _, boxes in started),
+        "one host": sum(rack.hosts_per_job(job.gpus) == 1 for job in jobs),
+    }
+
+
+def report(name, runs):
+    waits = [wait for found in runs for wait in found["waits"]]
+    hours = [hours for _, hours in waits]
+    split, one_host = (sum(found[key] for found in runs) for key in ("split", "one host"))
+    print(
+        f"{name:14} {statistics.mean(found['use'] for found in runs):7.1%}"
+        f" {statistics.mean(hours):9.1f} {statistics.quantiles(hours, n=20)[-1]:9.1f}"
+        f" {statistics.mean(h for gpus, h in waits if gpus == 16):11.1f}"
+        f" {1 - split / len(waits):15.1%} {split:6} {one_host / len(waits):9.1%}"
+    )
+    return split
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--jobs", type=int, default=1000, help="in each trace")
+    parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
+    parser.add_argument("--loads", type=float, nargs="+", default=[1.1, 0.8])
+    asked = parser.parse_args()
+    with ProcessPoolExecutor() as workers:
+        for load in asked.loads:
+            print(f"\nSimulated: demand is {load:.0%} of {GPUS} GPUs; waits are in hours")
+            print(
+                f"{'':14} GPU use mean wait  p95 wait 16-GPU wait  fewest chassis  split  one host"
+            )
+            futures = {
+                name: [workers.submit(run, name, seed, asked.jobs, load) for seed in asked.seeds]
+                for name in RACKS
+            }
+            split = {n: report(n, [f.result() for f in runs]) for n, runs in futures.items()}
+            ratio = split["Rackweave"] / max(split["first-fit"], 1)
+            print(f"needlessly split, against first-fit: {ratio:.2f}")
+
+
+if __name__ == "__main__":
+    main()

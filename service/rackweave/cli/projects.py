@@ -1,0 +1,127 @@
+"""The project commands, and usage."""
+
+from typing import Annotated
+
+import typer
+
+from rackweave.cli import output, times
+from rackweave.cli.options import AsJson, InProject, connect, given, group
+from rackweave.remote import Json
+
+app = typer.Typer()
+projects = group("Create projects, and set their share of the pool.")
+
+Quotas = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--quota",
+        metavar="KIND[:MODEL]=N",
+        help="The most that it may hold, as in gpu=8. `none` for N lifts it. Repeatable.",
+    ),
+]
+LongestLease = Annotated[int | None, times.length(help="Such as 2d, or `none`. Also the default.")]
+HighestPriority = Annotated[int | None, typer.Option(help="That its members may ask for.")]
+
+
+def _subject(quota: Json) -> str:
+    return ":".join(filter(None, (quota["kind"], quota["model"])))
+
+
+_PROJECT: output.Columns = {
+    "name": "name",
+    "quotas": lambda p: ", ".join(
+        f"{_subject(q)} {q['used']} of {q['count']}" for q in p["quotas"]
+    ),
+    "longest lease": times.spelled("longest_lease_seconds"),
+    "highest priority": "highest_priority",
+    "created": output.moment("created_at"),
+    "id": "id",
+}
+
+
+def _merged(present: list[Json], typed: list[str]) -> list[Json]:
+    quotas = {
+        _subject(q).casefold(): {k: q[k] for k in ("kind", "model", "count")} for q in present
+    }
+    for text in typed:
+        subject, _, count = (part.strip() for part in text.rpartition("="))
+        kind, _, model = (part.strip() for part in subject.partition(":"))
+        quota: Json = {"kind": kind, "model": model or None}
+        key = _subject(quota).casefold()
+        if kind and count.isdecimal():
+            quotas[key] = {**quota, "count": int(count)}
+        elif not kind or count.lower() != "none":
+            raise typer.BadParameter(f"write --quota gpu=8 or gpu:MODEL=4, not {text!r}")
+        elif quotas.pop(key, None) is None:
+            raise typer.BadParameter(f"there is no quota for {subject} to lift")
+    return list(quotas.values())
+
+
+@projects.command("create", epilog="Example: rackweave project create vision --quota gpu=8")
+def create_project(
+    name: str,
+    quota: Quotas = None,
+    longest_lease: LongestLease = None,
+    highest_priority: HighestPriority = None,
+    as_json: AsJson = False,
+) -> None:
+    """Create a project (for admins)."""
+    body = given(
+        name=name,
+        quotas=_merged([], quota or []),
+        longest_lease_seconds=longest_lease or None,
+        highest_priority=highest_priority,
+    )
+    output.details(connect().call("POST", "projects", body=body), _PROJECT, as_json)
+
+
+@projects.command("set", epilog="Example: rackweave project set vision --longest-lease 2d")
+def set_limits(
+    name: str,
+    quota: Quotas = None,
+    longest_lease: LongestLease = None,
+    highest_priority: HighestPriority = None,
+    as_json: AsJson = False,
+) -> None:
+    """Change a project's limits (for admins). Those that you do not mention stay as they are."""
+    remote = connect()
+    body = given(longest_lease_seconds=longest_lease, highest_priority=highest_priority)
+    if quota:
+        body["quotas"] = _merged(remote.call("GET", "projects", name)["quotas"], quota)
+    if not body:
+        raise typer.BadParameter("say what is to change, such as --quota gpu=8")
+    output.details(remote.call("PATCH", "projects", name, body=body), _PROJECT, as_json)
+
+
+@projects.command("show")
+def show_project(name: str, as_json: AsJson = False) -> None:
+    """Show a project's limits, and how much of each quota it holds."""
+    output.details(connect().call("GET", "projects", name), _PROJECT, as_json)
+
+
+@projects.command("list")
+def list_projects(as_json: AsJson = False) -> None:
+    """List projects."""
+    output.table(connect().items("projects"), _PROJECT, as_json, "no projects")
+
+
+@app.command(epilog="Example: rackweave usage --since 2026-03-01 --until 2026-04-01")
+def usage(
+    since: Annotated[
+        str | None, times.moment("A date or time, in your zone, or 30d for so long ago.")
+    ] = None,
+    until: Annotated[
+        str | None, times.moment("Likewise; a date is its start. Default: now.")
+    ] = None,
+    project: InProject = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show the device-hours that projects have held."""
+    columns: output.Columns = {
+        "project": "project",
+        "kind": "kind",
+        "model": "model",
+        "device-hours": lambda usage: output.figure(usage["device_hours"]),
+    }
+    items = connect().items("usage", since=since, until=until, project=project)
+    output.table(items, columns, as_json, "nothing was held in that period")

@@ -1,0 +1,44 @@
+"""Lengths of time and moments, as people type and read them."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+import typer
+
+from rackweave.domain import durations
+from rackweave.remote import Json
+
+
+def _seconds(text: str) -> int:
+    try:
+        return durations.parse(text)
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from None
+
+
+def _moment(text: str) -> str:
+    try:
+        return datetime.fromisoformat(text.strip()).astimezone().isoformat()
+    except (ValueError, OverflowError):
+        pass
+    try:
+        return (datetime.now(UTC) - timedelta(seconds=durations.parse(text))).isoformat()
+    except (ValueError, OverflowError):
+        raise typer.BadParameter(
+            "write 2026-03-01, 2026-03-01T14:30, or 30d for so long ago"
+        ) from None
+
+
+def length(*flags: str, help: str, **more: Any) -> Any:
+    """An option that gives seconds, and 0 for `none`."""
+    return typer.Option(*flags, help=help, parser=_seconds, metavar="TIME", **more)
+
+
+def moment(help: str) -> Any:
+    return typer.Option(help=help, parser=_moment, metavar="WHEN")
+
+
+def spelled(field: str) -> Callable[[Json], str | None]:
+    """A column that shows a field of seconds."""
+    return lambda item: item[field] and durations.spell(item[field])

@@ -1,0 +1,113 @@
+from datetime import datetime, timedelta
+
+import pytest
+
+from rackweave.store import tables
+from rackweave.store.database import Database
+from tests.support.api import blamed, eventually, lines, refused
+from tests.support.played_agent import MEASUREMENT, STOP, PlayedAgent
+
+HOUR = 3600
+
+
+@pytest.fixture
+def age(database_url):
+    """Moves a composition's times into the past, as if the server had been down for so long."""
+    database = Database(database_url)
+
+    def by(composition, seconds):
+        def move(tx):
+            row = tx.lock(tables.compositions, composition["id"])
+            times = {n: getattr(row, n) for n in ("expires_at", "updated_at")}
+            earlier = {n: t - timedelta(seconds=seconds) for n, t in times.items() if t}
+            tx.update(tables.compositions, row.id, **earlier, review_at=tx.now)
+
+        database.write(move)
+
+    yield by
+    database.close()
+
+
+def released(api, composition):
+    path = f"compositions/{composition['id']}"
+    return eventually(lambda: (now := api.get(path))["state"] == "released" and now)
+
+
+def warnings(api, at_least=1):
+    def found():
+        events = api.items("events", action="composition.expiring")
+        return len(events) >= at_least and events
+
+    return eventually(found)
+
+
+def left(composition):
+    end, now = (datetime.fromisoformat(composition[f]) for f in ("expires_at", "updated_at"))
+    return (end - now).total_seconds()
+
+
+def test_a_lease_warns_runs_out_stops_the_benchmark_and_lets_the_next_in(pod):
+    big = pod.compose(devices=lines(gpu=16), lease_seconds=2)
+    agent, run = PlayedAgent(pod.as_agent()), pod.benchmark()
+    agent.take()
+    waiting = pod.start_composing("next", lines(gpu=16), queue=True)
+
+    eventually(lambda: agent.report(run) == STOP, every=0.2)
+    agent.report(run, error="stopped")
+
+    assert released(pod, big)["reason"] == "its lease ran out"
+    assert pod.actions(subject="big")[-3:] == [
+        "composition.expiring",
+        "composition.expired",
+        "composition.released",
+    ]
+    assert pod.items("events", action="composition.expired")[0]["time"] >= big["expires_at"]
+    assert "its lease ran out" in pod.outcome(run)["reason"]
+    assert pod.settled(waiting)["state"] == "ready"
+
+
+def test_a_late_warning_still_leaves_time_to_renew_and_the_next_end_warns_again(pod, age):
+    big = pod.compose(lease_seconds=HOUR)
+
+    age(big, 2 * HOUR)
+
+    (warning,) = warnings(pod)
+    assert "released in 15m" in warning["message"]
+    renewed = pod.post("compositions/big/renew", {})
+    assert (renewed["state"], left(renewed)) == ("ready", HOUR)
+    age(big, HOUR - 600)
+    assert len(warnings(pod, 2)) == 2
+
+
+def test_a_projects_longest_lease_is_the_default_and_the_limit(pod):
+    lab = pod.as_member("lab")
+    older = lab.compose("older")
+    pod.call("PATCH", "projects/lab", {"longest_lease_seconds": HOUR})
+
+    assert blamed(lab.try_compose(lease_seconds=HOUR + 1)) == ["lease_seconds"]
+    assert left(lab.start_composing()) == HOUR
+    for seconds in (HOUR + 1, 0):
+        reply = lab.attempt("POST", "compositions/big/renew", {"lease_seconds": seconds})
+        assert "at most 1h" in reply.json()["detail"]
+    assert lab.settled(older)["expires_at"] is None
+
+    pod.call("PATCH", "projects/lab", {"longest_lease_seconds": 0})
+    assert lab.post("compositions/big/renew", {"lease_seconds": 0})["expires_at"] is None
+    gone = lab.release()
+    refused(lab.attempt("POST", f"compositions/{gone['id']}/renew", {}), 409, "wrong_state")
+
+
+def test_a_composition_is_idle_from_the_end_of_its_last_benchmark(pod, age):
+    busy = pod.compose(idle_seconds=HOUR)
+    agent, run = PlayedAgent(pod.as_agent(busy["nodes"][0]["host"])), pod.benchmark()
+    agent.take()
+    idle = pod.compose("idle", idle_seconds=HOUR)
+
+    age(busy, 2 * HOUR)
+    age(idle, 2 * HOUR)
+
+    assert [(w["subject"], w["data"]["cause"]) for w in warnings(pod)] == [("idle", "idle")]
+    agent.report(run, measurement=MEASUREMENT)
+    pod.call("PATCH", "compositions/big", {"idle_seconds": 1})
+    assert released(pod, busy)["reason"] == "it was idle for 1s"
+    assert pod.get("compositions/idle")["state"] == "ready"
