@@ -26,7 +26,8 @@ from rackweave.placement import (
     Site,
     Switch,
 )
-from rackweave.placement.backfill import HOST, Request, Timeline
+from rackweave.placement.backfill import Timeline
+from rackweave.placement.booking import HOST, Request
 
 GPUS, HOSTS, HOUR = 64, 32, 3600
 SIZES = {1: 28, 2: 20, 3: 4, 4: 20, 6: 4, 8: 14, 12: 4, 16: 6}

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks import replay
-from rackweave.placement.backfill import UNKNOWN
+from rackweave.placement.booking import UNKNOWN
 
 
 @st.composite
@@ -20,7 +20,7 @@ def starts(jobs):
     return {job: start for job, start, _ in replay.replay(replay.FirstFit(), jobs)}
 
 
-@settings(max_examples=15)
+@settings(max_examples=20)
 @given(st.one_of(traces(st.just), traces(lambda runs: st.just(UNKNOWN))))
 def test_a_job_starts_no_later_than_if_nothing_had_come_after_it(jobs):
     together = starts(jobs)

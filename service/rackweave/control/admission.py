@@ -18,7 +18,7 @@ from rackweave.domain.access import Principal, Role
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.shapes import Shape, Wish
 from rackweave.placement import NoFit, Placement
-from rackweave.placement.backfill import UNKNOWN
+from rackweave.placement.booking import UNKNOWN
 from rackweave.store import access, compositions, inventory
 from rackweave.store.transaction import Row, Tx
 

@@ -11,7 +11,8 @@ from rackweave.domain.access import Principal
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.shapes import Wish
 from rackweave.placement import Placement
-from rackweave.placement.backfill import UNKNOWN, Turn
+from rackweave.placement.backfill import Turn
+from rackweave.placement.booking import UNKNOWN
 from rackweave.store import compositions, tables
 from rackweave.store.transaction import Row, Tx
 

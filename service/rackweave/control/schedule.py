@@ -13,7 +13,8 @@ from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.shapes import Wish
 from rackweave.domain.states import CompositionState
 from rackweave.placement import Fitter, Placement
-from rackweave.placement.backfill import HOST, UNKNOWN, Request, Timeline, Turn
+from rackweave.placement.backfill import Timeline, Turn
+from rackweave.placement.booking import HOST, UNKNOWN, Request
 from rackweave.store import access, compositions
 from rackweave.store.transaction import Row, Tx
 

@@ -5,54 +5,19 @@ made before it. So one starts ahead of its place only if that takes nothing from
 Times are seconds on any clock.
 """
 
-import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Set
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
 from itertools import islice
-from typing import NamedTuple
 
-from rackweave.placement.model import Need, Placement
-
-UNKNOWN = math.inf
-"""The end of what has no lease, and the start of what waits for that."""
-HOST = "host"
+from rackweave.placement.booking import UNKNOWN, Booking, Request, chassis_of, ids_of
+from rackweave.placement.model import Placement
 
 # Past either limit a request counts as one of unknown start, which only holds more back for it.
 MOST_BOOKINGS = 64
 _MOST_TRIES = 12
-# As a share of the lease. In `benchmarks/replay.py` more buys little, and costs waiting time.
-_PATIENCE = 0.25
-
-
-@dataclass(frozen=True)
-class Request:
-    need: Need
-    usable: frozenset[str]
-    """The ids of the hosts and devices that could be part of it."""
-    seconds: float
-    place: Callable[[Set[str]], Placement | None]
-    has_waited: bool = True
-
-    @property
-    def patience(self) -> float:
-        """GPUs in needlessly many chassis are slower for the whole lease, and break up the pool."""
-        return self.seconds * _PATIENCE if self.has_waited and self.seconds != UNKNOWN else 0
-
-    @cached_property
-    def ideal(self) -> Placement | None:
-        return self.place(self.usable)
-
-    def is_content_with(self, placement: Placement) -> bool:
-        if not self.patience or all(len(node.gpu_chassis) <= 1 for node in placement.nodes):
-            return True
-        return self.ideal is None or _chassis(placement) <= _chassis(self.ideal)
-
-    @cached_property
-    def counts(self) -> dict[str, int]:
-        kinds = {str(line.kind): self.need.per_node(line.kind) for line in self.need.lines}
-        return {kind: n * self.need.node_count for kind, n in {HOST: 1, **kinds}.items()}
+# Past this, a request takes a later time rather than have others move to other devices.
+_MOST_MOVES = 256
 
 
 @dataclass(frozen=True)
@@ -65,17 +30,11 @@ class Turn:
 
 
 @dataclass(frozen=True)
-class _Booking:
+class _Fit:
     start: float
-    end: float
-    ids: Set[str]
-    is_firm: bool = True
-
-
-class _Fit(NamedTuple):
-    start: float
-    pool: Set[str]
     placement: Placement
+    others: Sequence[Booking]
+    """The earlier bookings, at their times, on devices that leave it room."""
 
 
 class Timeline:
@@ -88,13 +47,13 @@ class Timeline:
             self._freed[max(time, now)].add(thing)
             self._of_kind[kinds[thing]].add(thing)
         self.free = frozenset(self._freed[now])
-        self._bookings: list[_Booking] = []
+        self._bookings: list[Booking] = []
         self._kept: set[str] = set()  # For the requests past the last booking.
-        self._count = 0
+        self._requests = self._moves = 0
 
     def withheld(self, seconds: float) -> frozenset[str]:
         """What is free, but cannot be had for so long without delaying someone."""
-        return self.free - self._open(self.free, self._now, seconds)
+        return self.free - self._open(self._now, seconds, self._bookings)
 
     def lacking(self, request: Request, among: Set[str]) -> dict[str, int]:
         """For each kind of which these are too few, how many there are."""
@@ -102,80 +61,118 @@ class Timeline:
         return {kind: there[kind] for kind, n in request.counts.items() if there[kind] < n}
 
     def book(self, request: Request) -> Turn:
-        self._count += 1
-        deep = self._count > MOST_BOOKINGS
-        if fits := list(self._fits(request, [self._now] if deep else self._times())):
-            start, pool, found = min(fits, key=lambda fit: _chassis(fit.placement))
-            if start > self._now:
-                # What is busy until then anyway, so that what is free stays so for others.
-                other, _ = self._prefer(request, pool, found, pool - self.free)
-                found = min(other, found, key=_chassis)
-            self._bookings.append(_Booking(start, start + request.seconds, _ids(found)))
-            if start == self._now:
-                return Turn(start, found)
-            return Turn(start, could_start=fits[0].start == self._now)
-        if deep:
-            self._kept |= request.usable
-        else:
+        self._requests += 1
+        if self._requests > MOST_BOOKINGS:
+            return self._start_or_keep_all(request)
+        if not (fits := list(self._fits(request))):
             self._reserve(request)
-        return Turn(UNKNOWN)
+            return Turn(UNKNOWN)
+        best = min(fits, key=lambda fit: chassis_of(fit.placement))
+        self._bookings = [*best.others, Booking.of(request, best.start, best.placement)]
+        if best.start == self._now:
+            return Turn(best.start, best.placement)
+        return Turn(best.start, could_start=fits[0].start == self._now)
 
-    def _fits(self, request: Request, times: list[float]) -> Iterator[_Fit]:
+    def _start_or_keep_all(self, request: Request) -> Turn:
+        pool = self._open(self._now, request.seconds, self._bookings) & request.usable
+        found = self._place(request, pool)
+        self._kept |= ids_of(found) if found else request.usable
+        return Turn(self._now if found else UNKNOWN, found)
+
+    def _place(self, request: Request, pool: Set[str]) -> Placement | None:
+        return None if self.lacking(request, pool) else request.place(pool)
+
+    def _open(self, start: float, seconds: float, bookings: Iterable[Booking]) -> set[str]:
+        freed = set[str]().union(*(things for t, things in self._freed.items() if t <= start))
+        booked = (booking.ids for booking in bookings if booking.meets(start, start + seconds))
+        return freed.difference(self._kept, *booked)
+
+    def _openings(
+        self, request: Request, bookings: Sequence[Booking], freed: set[str]
+    ) -> list[float]:
+        """The times from which enough is free for the whole lease, by numbers alone."""
+        edges = (time for booking in bookings for time in (booking.start, booking.end))
+        openings: list[float] = []
+        for time in sorted({*self._freed, *edges} - {UNKNOWN}):
+            freed |= self._freed.get(time, set()) & request.usable
+            booked = (b.ids for b in bookings if b.start <= time < b.end)
+            if self.lacking(request, freed.difference(*booked)):
+                openings = [start for start in openings if start + request.seconds <= time]
+            else:
+                openings.append(time)
+        return openings
+
+    def _fits(self, request: Request) -> Iterator[_Fit]:
         """The first, and while that is needlessly split, those within the request's patience."""
         latest = UNKNOWN
-        for start, pool in islice(self._openings(request, times), _MOST_TRIES):
+        for start in islice(self._openings(request, self._bookings, set()), _MOST_TRIES):
             if start > latest:
                 return
-            if found := request.place(pool):
-                yield _Fit(start, pool, found)
-                if request.is_content_with(found):
+            if fit := self._fit_beside(request, start) or self._fit_by_moving(request, start):
+                yield fit
+                if request.is_content_with(fit.placement):
                     return
                 latest = min(latest, start + request.patience)
 
-    def _times(self) -> list[float]:
-        edges = (time for b in self._bookings for time in (b.start, b.end))
-        return sorted({*self._freed, *edges} - {UNKNOWN})
+    def _fit_beside(self, request: Request, start: float) -> _Fit | None:
+        pool = self._open(start, request.seconds, self._bookings) & request.usable
+        if (found := self._place(request, pool)) is None:
+            return None
+        if start > self._now:
+            # What is busy until then anyway, so that what is free stays so for others.
+            other, _ = self._prefer(request, pool, found, pool - self.free)
+            found = min(other, found, key=chassis_of)
+        return _Fit(start, found, self._bookings)
 
-    def _open(self, things: Set[str], start: float, seconds: float) -> set[str]:
-        booked = (b.ids for b in self._bookings if b.start < start + seconds and start < b.end)
-        return set(things).difference(self._kept, *booked)
+    def _fit_by_moving(self, request: Request, start: float) -> _Fit | None:
+        """Enough may be free all along, but not the same devices. Later bookings then swap."""
+        later = sorted(
+            (b for b in self._bookings if b.is_firm and b.start > start), key=lambda b: b.start
+        )
+        if not later or self._moves >= _MOST_MOVES:
+            return None
+        settled = [b for b in self._bookings if not (b.is_firm and b.start > start)]
+        found = self._place(request, self._open(start, request.seconds, settled) & request.usable)
+        if found is None:
+            return None
+        settled.insert(0, Booking.of(request, start, found))
+        for index, booking in enumerate(later):
+            if (moved := self._make_way(booking, settled, later[index + 1 :])) is None:
+                return None
+            settled.append(moved)
+        return _Fit(start, found, settled[1:])
 
-    def _openings(self, request: Request, times: list[float]) -> Iterator[tuple[float, set[str]]]:
-        """The times at which enough is sure to be free, by numbers alone."""
-        freed: set[str] = set()
-        for start in times:
-            freed |= self._freed.get(start, set()) & request.usable
-            if not self.lacking(request, pool := self._open(freed, start, request.seconds)):
-                yield start, pool
+    def _make_way(
+        self, booking: Booking, settled: Sequence[Booking], rest: Sequence[Booking]
+    ) -> Booking | None:
+        request, start = booking.request, booking.start
+        if not any(
+            b.is_firm and b.meets(start, booking.end) and b.ids & booking.ids for b in settled
+        ):
+            return booking
+        self._moves += 1
+        for respected in ([*settled, *rest], settled):
+            pool = self._open(start, request.seconds, respected) & request.usable
+            found = self._place(request, pool)
+            # Or a patient one could wait again and again for chassis that it then loses.
+            if found and not (request.patience and chassis_of(found) > booking.chassis):
+                return Booking.of(request, start, found)
+        return None
 
     def _reserve(self, request: Request) -> None:
         """From when its turn could come, it keeps enough of each kind, or else all there is."""
-        found = request.ideal
-        if found is None:
+        if request.ideal is None:
             return
-        start = self._soonest(request)
-        freed = set().union(*(things for time, things in self._freed.items() if time <= start))
-        found, short = self._prefer(
-            request, request.usable, found, self._open(freed, start, UNKNOWN)
-        )
-        ids = _ids(found).union(*(self._of_kind[kind] & request.usable for kind in short))
-        self._bookings.append(_Booking(start, UNKNOWN, ids, is_firm=False))
-
-    def _soonest(self, request: Request) -> float:
-        """If all that has no end were to end as soon as it had begun."""
-        freed = self._freed.get(UNKNOWN, set()) & request.usable
-        for start in self._times():
-            freed |= self._freed.get(start, set()) & request.usable
-            booked = (
-                b.ids
-                for b in self._bookings
-                if b.is_firm
-                and b.start < start + request.seconds
-                and start < (b.start if b.end == UNKNOWN else b.end)
-            )
-            if not self.lacking(request, freed.difference(*booked)):
-                return start
-        return self._now
+        # At the soonest, all that has no end ends a second after it has begun.
+        firm = [
+            replace(b, end=b.start + 1) if b.end == UNKNOWN else b for b in self._bookings if b.is_firm
+        ]
+        endless = self._freed.get(UNKNOWN, set()) & request.usable
+        start = min(self._openings(request, firm, endless), default=self._now)
+        at_hand = self._open(start, UNKNOWN, self._bookings)
+        found, short = self._prefer(request, request.usable, request.ideal, at_hand)
+        ids = ids_of(found).union(*(self._of_kind[kind] & request.usable for kind in short))
+        self._bookings.append(Booking(request, start, UNKNOWN, ids, is_firm=False))
 
     def _prefer(
         self, request: Request, pool: Set[str], found: Placement, liked: Set[str]
@@ -184,18 +181,8 @@ class Timeline:
         short = []
         for kind in request.counts:
             less = pool - (self._of_kind[kind] - liked)
-            if _ids(found) <= less:
-                pool = less
-            elif not self.lacking(request, less) and (other := request.place(less)):
+            if other := found if ids_of(found) <= less else self._place(request, less):
                 pool, found = less, other
             else:
                 short.append(kind)
         return found, short
-
-
-def _ids(placement: Placement) -> set[str]:
-    return {*placement.device_ids, *placement.host_ids}
-
-
-def _chassis(placement: Placement) -> int:
-    return sum(len(node.gpu_chassis) for node in placement.nodes)
