@@ -157,6 +157,8 @@ def replay(rack, jobs):
         now, _, arrival, freed = heapq.heappop(events)
         waiting += [arrival] if arrival else []
         free_at |= dict.fromkeys(freed, now)
+        if events and events[0][0] == now:
+            continue
         while turn := next_to_start(rack, now, free_at, waiting):
             job, found = turn
             held = (*found.device_ids, *found.host_ids)
