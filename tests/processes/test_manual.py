@@ -18,7 +18,14 @@ def commands(page):
 
 @pytest.mark.parametrize(
     "page",
-    ["README.md", "docs/composing.md", "docs/estimates.md", "docs/queue.md", "docs/sharing.md", "docs/simulator.md"],
+    [
+        "README.md",
+        "docs/composing.md",
+        "docs/estimates.md",
+        "docs/queue.md",
+        "docs/sharing.md",
+        "docs/simulator.md",
+    ],
 )
 def test_a_pages_commands_succeed_in_order(page, local_pod, monkeypatch, tmp_path):
     monkeypatch.setenv("RACKWEAVE_URL", local_pod.url)

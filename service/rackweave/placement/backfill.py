@@ -165,7 +165,9 @@ class Timeline:
             return
         # At the soonest, all that has no end ends a second after it has begun.
         firm = [
-            replace(b, end=b.start + 1) if b.end == UNKNOWN else b for b in self._bookings if b.is_firm
+            replace(b, end=b.start + 1) if b.end == UNKNOWN else b
+            for b in self._bookings
+            if b.is_firm
         ]
         endless = self._freed.get(UNKNOWN, set()) & request.usable
         start = min(self._openings(request, firm, endless), default=self._now)
