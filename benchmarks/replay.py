@@ -11,8 +11,11 @@ import math
 import random
 import statistics
 from collections import defaultdict
+from collections.abc import Callable, Set
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 from rackweave.domain.inventory import DeviceKind
 from rackweave.placement import (
@@ -43,7 +46,7 @@ class Job:
     lease: float
 
 
-def trace(seed, count, load):
+def trace(seed: int, count: int, load: float) -> list[Job]:
     """Poisson arrivals that ask for `load` times the pool. Leases overstate by up to two."""
     dice = random.Random(seed)
     sizes = dice.choices(list(SIZES), list(SIZES.values()), k=count)
@@ -56,16 +59,16 @@ def trace(seed, count, load):
     ]
 
 
-def need(gpus):
+def need(gpus: int) -> Need:
     return Need((Line(DeviceKind.GPU, gpus),))
 
 
 class Rack:
-    """The GPUs in boxes of a size. A subclass chooses among the free ones."""
+    """The GPUs in boxes of a size. A job gets the first that are free."""
 
     is_patient = False
 
-    def __init__(self, box, hosts=HOSTS):
+    def __init__(self, box: int = 8, hosts: int = HOSTS) -> None:
         self.box = box
         self.hosts = [Site(f"h{n:02}", f"h{n:02}") for n in range(hosts)]
         self.gpus = [
@@ -74,50 +77,47 @@ class Rack:
         ]
         self.kinds = {h.id: HOST for h in self.hosts} | {g.id: "gpu" for g in self.gpus}
 
-    def hosts_per_job(self, gpus):
+    def hosts_per_job(self, gpus: int) -> int:
         return 1
 
-    def place(self, gpus, free):
+    def choose(self, gpus: int, free: list[Candidate]) -> list[Candidate] | None:
+        return free[:gpus]
+
+    def place(self, gpus: int, free: Set[str]) -> Placement | None:
         host = next(host for host in self.hosts if host.id in free)
         chosen = self.choose(gpus, [gpu for gpu in self.gpus if gpu.id in free])
-        return chosen and Placement((NodePlacement(host, tuple(chosen)),), ())
+        return Placement((NodePlacement(host, tuple(chosen)),), ()) if chosen else None
 
 
 class Planned(Rack):
-    def __init__(self, is_patient=True):
-        super().__init__(8)
+    def __init__(self, is_patient: bool = True) -> None:
+        super().__init__()
         self.is_patient = is_patient
-        boxes = [Switch(name, "tor", 32) for name in dict.fromkeys(g.switch for g in self.gpus)]
+        boxes = [
+            Switch(name, "tor", 32) for name in dict.fromkeys(str(g.switch) for g in self.gpus)
+        ]
         pool = Pool(self.hosts, self.gpus, [Switch("tor", None, None), *boxes], "rack")
         self.fitters = {gpus: Fitter(need(gpus), [pool]) for gpus in SIZES}
 
-    def place(self, gpus, free):
+    def place(self, gpus: int, free: Set[str]) -> Placement | None:
         found = self.fitters[gpus].place(free)
         return found if isinstance(found, Placement) else None
-
-
-class FirstFit(Rack):
-    def __init__(self):
-        super().__init__(8)
-
-    def choose(self, gpus, free):
-        return free[:gpus]
 
 
 class Servers(Rack):
     """Jobs share a server, so hosts never run out. One that is too large spans the fewest."""
 
-    def __init__(self, box):
+    def __init__(self, box: int) -> None:
         super().__init__(box, hosts=GPUS)
 
-    def hosts_per_job(self, gpus):
+    def hosts_per_job(self, gpus: int) -> int:
         return math.ceil(gpus / self.box)
 
-    def choose(self, gpus, free):
+    def choose(self, gpus: int, free: list[Candidate]) -> list[Candidate] | None:
         servers = defaultdict(list)
         for gpu in free:
             servers[gpu.switch].append(gpu)
-        left, chosen = sorted(servers.values(), key=len), []
+        left, chosen = sorted(servers.values(), key=len), list[Candidate]()
         while part := min(gpus - len(chosen), self.box):
             if (server := next((s for s in left if len(s) >= part), None)) is None:
                 return None
@@ -126,21 +126,23 @@ class Servers(Rack):
         return chosen
 
 
-RACKS = {
+RACKS: dict[str, Callable[[], Rack]] = {
     "Rackweave": Planned,
     "  no patience": lambda: Planned(is_patient=False),
-    "first-fit": FirstFit,
+    "first-fit": Rack,
     "4-GPU servers": lambda: Servers(4),
     "8-GPU servers": lambda: Servers(8),
 }
 
 
-def next_to_start(rack, now, free_at, waiting):
+def next_to_start(
+    rack: Rack, now: float, free_at: dict[str, float], waiting: list[Job]
+) -> tuple[Job, Placement] | None:
     timeline, usable = Timeline(now, free_at, rack.kinds), frozenset(rack.kinds)
     idle = sum(rack.kinds[thing] != HOST for thing in timeline.free)
     while waiting and idle >= min(job.gpus for job in waiting):
         job, *waiting = waiting
-        place = lambda free, gpus=job.gpus: rack.place(gpus, free)  # noqa: E731
+        place = partial(rack.place, job.gpus)
         has_waited = rack.is_patient and job.arrives < now
         request = Request(need(job.gpus), usable, job.lease, place, has_waited)
         if found := timeline.book(request).placement:
@@ -148,11 +150,14 @@ def next_to_start(rack, now, free_at, waiting):
     return None
 
 
-def replay(rack, jobs):
+def replay(rack: Rack, jobs: list[Job]) -> list[tuple[Job, float, int]]:
     """Each job with its start, and how many boxes its GPUs came from."""
     free_at = dict.fromkeys(rack.kinds, 0.0)
-    events = [(job.arrives, number, job, ()) for number, job in enumerate(jobs)]
-    waiting, started = [], []
+    events: list[tuple[float, int, Job | None, tuple[str, ...]]] = [
+        (job.arrives, number, job, ()) for number, job in enumerate(jobs)
+    ]
+    waiting: list[Job] = []
+    started = []
     while events:
         now, _, arrival, freed = heapq.heappop(events)
         waiting += [arrival] if arrival else []
@@ -171,7 +176,7 @@ def replay(rack, jobs):
     return started
 
 
-def run(name, seed, count, load):
+def run(name: str, seed: int, count: int, load: float) -> dict[str, Any]:
     rack, jobs = RACKS[name](), trace(seed, count, load)
     started = replay(rack, jobs)
     # Neither the filling of the empty pool nor its draining says anything about the queue.
@@ -185,7 +190,7 @@ def run(name, seed, count, load):
     }
 
 
-def report(name, runs):
+def report(name: str, runs: list[dict[str, Any]]) -> int:
     waits = [wait for found in runs for wait in found["waits"]]
     hours = [hours for _, hours in waits]
     split, one_host = (sum(found[key] for found in runs) for key in ("split", "one host"))
@@ -195,10 +200,10 @@ def report(name, runs):
         f" {statistics.mean(h for gpus, h in waits if gpus == 16):11.1f}"
         f" {1 - split / len(waits):15.1%} {split:6} {one_host / len(waits):9.1%}"
     )
-    return split
+    return int(split)
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--jobs", type=int, default=1000, help="in each trace")
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])

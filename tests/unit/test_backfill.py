@@ -17,7 +17,7 @@ def traces(draw, lease):
 
 
 def starts(jobs):
-    return {job: start for job, start, _ in replay.replay(replay.FirstFit(), jobs)}
+    return {job: start for job, start, _ in replay.replay(replay.Rack(), jobs)}
 
 
 @settings(max_examples=20)
