@@ -32,6 +32,7 @@ ROLES = {
     ),
     **dict.fromkeys(["list_profiles", "get_profile", "get_project", "list_usage"], READERS),
     "renew_composition": WRITERS,
+    "plan_rack": WRITERS,
     "get_own_token": READERS | AGENT,
 }
 

@@ -38,6 +38,7 @@ from .data_source import DataSource
 from .device import Device
 from .device_kind import DeviceKind
 from .device_labels import DeviceLabels
+from .device_move import DeviceMove
 from .device_page import DevicePage
 from .device_request import DeviceRequest
 from .device_state import DeviceState
@@ -60,6 +61,7 @@ from .fabric_spec import FabricSpec
 from .fabric_spec_config import FabricSpecConfig
 from .fabric_update import FabricUpdate
 from .fabric_update_config import FabricUpdateConfig
+from .field_change import FieldChange
 from .field_error import FieldError
 from .figures import Figures
 from .finding import Finding
@@ -120,6 +122,10 @@ from .published import Published
 from .published_figure import PublishedFigure
 from .quota import Quota
 from .quota_use import QuotaUse
+from .rack_composition import RackComposition
+from .rack_difference import RackDifference
+from .rack_spec import RackSpec
+from .rack_step import RackStep
 from .rate_origin import RateOrigin
 from .read_rate import ReadRate
 from .receipt import Receipt
@@ -134,6 +140,10 @@ from .single_gpu import SingleGpu
 from .staging import Staging
 from .standing import Standing
 from .status import Status
+from .step_action import StepAction
+from .step_call import StepCall
+from .step_call_body_type_0 import StepCallBodyType0
+from .step_call_query import StepCallQuery
 from .step_time import StepTime
 from .storage import Storage
 from .strategy import Strategy
@@ -201,6 +211,7 @@ __all__ = (
     "Device",
     "DeviceKind",
     "DeviceLabels",
+    "DeviceMove",
     "DevicePage",
     "DeviceRequest",
     "DeviceState",
@@ -223,6 +234,7 @@ __all__ = (
     "FabricSpecConfig",
     "FabricUpdate",
     "FabricUpdateConfig",
+    "FieldChange",
     "FieldError",
     "Figures",
     "Finding",
@@ -283,6 +295,10 @@ __all__ = (
     "PublishedFigure",
     "Quota",
     "QuotaUse",
+    "RackComposition",
+    "RackDifference",
+    "RackSpec",
+    "RackStep",
     "RateOrigin",
     "ReadRate",
     "Receipt",
@@ -297,6 +313,10 @@ __all__ = (
     "Staging",
     "Standing",
     "Status",
+    "StepAction",
+    "StepCall",
+    "StepCallBodyType0",
+    "StepCallQuery",
     "StepTime",
     "Storage",
     "Strategy",

@@ -22,6 +22,7 @@ from rackweave.api.routes import (
     inventory,
     profiles,
     projects,
+    racks,
     results,
     sweeps,
 )
@@ -60,6 +61,7 @@ def _routes() -> FastAPI:
         inventory,
         compositions,
         profiles,
+        racks,
         estimates,
         benchmarks,
         sweeps,

@@ -10,6 +10,7 @@ import typer
 from rackweave import __version__
 from rackweave.cli import (
     access,
+    apply,
     benchmarks,
     compositions,
     daemons,
@@ -34,6 +35,7 @@ from rackweave.remote import RemoteError
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 for commands in (
     compositions,
+    apply,
     leases,
     projects,
     estimates,

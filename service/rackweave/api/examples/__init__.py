@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from rackweave.api.examples import composing, measuring, sharing
+from rackweave.api.examples import composing, measuring, racks, sharing
 
-EXAMPLES = composing.EXAMPLES | measuring.EXAMPLES | sharing.EXAMPLES
+EXAMPLES = composing.EXAMPLES | measuring.EXAMPLES | racks.EXAMPLES | sharing.EXAMPLES
 
 
 def example(schema: str) -> dict[str, Any]:

@@ -1,0 +1,105 @@
+"""apply."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rackweave.cli import output, steps
+from rackweave.cli.difference_output import describe, title
+from rackweave.cli.exits import Unsuccessful
+from rackweave.cli.options import AsJson, Patience, connect, given
+from rackweave.cli.rack_file import RackFile
+from rackweave.domain.errors import Code, Refusal
+from rackweave.remote import Json, Remote, RemoteError
+
+app = typer.Typer()
+
+
+@app.command(epilog="Example: rackweave apply -f rack.yaml")
+def apply(
+    file: Annotated[Path, typer.Option("--file", "-f", help="YAML or JSON; - for standard input.")],
+    prune: Annotated[
+        bool, typer.Option("--prune", help="Release the project's compositions that it omits.")
+    ] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the steps only.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Cancel running benchmarks that are in the way.")
+    ] = False,
+    project: Annotated[str | None, typer.Option(help="For this project, not the file's.")] = None,
+    patience: Patience = None,
+    as_json: AsJson = False,
+) -> None:
+    """Make profiles and compositions match a file: show the steps, ask, and carry them out."""
+    rack, remote = RackFile(file), connect()
+
+    def work_out() -> Json:
+        body = rack.body | given(project=project)
+        try:
+            return remote.call("POST", "differences", body=body, prune=prune, force=force)
+        except RemoteError as error:
+            raise rack.located(error) from None
+
+    difference = work_out()
+    goes_on = bool(difference["steps"]) and not dry_run
+    if not as_json:
+        output.say(describe(difference))
+    elif goes_on and not yes:
+        output.note(describe(difference))
+    if goes_on and not yes:
+        _ask()
+        # The question may have stood for an hour.
+        if _agreed(now := work_out()) != _agreed(difference):
+            message = "things changed while you were asked, so nothing was done; apply it again"
+            raise Refusal(Code.WRONG_STATE, message)
+        difference = now
+    if goes_on:
+        _carry_out(remote, difference, patience, as_json)
+    elif as_json:
+        output.print_json(difference | {"done": 0})
+    elif difference["steps"]:
+        output.say("A dry run: nothing was changed.")
+
+
+def _ask() -> None:
+    if sys.stdin is None or not sys.stdin.isatty():
+        message = "nothing was changed: there is no terminal to ask on; pass --yes, or --dry-run"
+        raise Refusal(Code.INVALID_REQUEST, message)
+    print("Carry this out? [y/N] ", end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise Unsuccessful("not agreed to; nothing was changed")
+
+
+def _agreed(difference: Json) -> list[object]:
+    """Which of the free devices it gets is no part of that, or a busy pool would never do."""
+    return [
+        [step["call"], step["detached"], step["erased"], step["warnings"], bool(step["attached"])]
+        for step in difference["steps"]
+    ]
+
+
+def _carry_out(remote: Remote, difference: Json, patience: float | None, as_json: bool) -> None:
+    planned, done = difference["steps"], 0
+    try:
+        for step in planned:
+            outcome = steps.take(remote, step, patience)
+            done += 1
+            (output.note if as_json else output.say)(
+                f"[{done}/{len(planned)}] {title(step)}: {outcome}"
+            )
+    except (Refusal, RemoteError, Unsuccessful, KeyboardInterrupt) as error:
+        output.note(
+            f"Stopped at step {done + 1} of {len(planned)}, {title(planned[done])}. "
+            f"Done: {', '.join(map(title, planned[:done])) or 'nothing'}. "
+            "Apply the file again to go on."
+        )
+        if not as_json or isinstance(error, KeyboardInterrupt):
+            raise
+        # One document, which says how far it got; a refusal would be printed as a second.
+        stop = steps.as_unsuccessful(error)
+        output.print_json(difference | {"done": done, "error": str(stop)})
+        raise stop from None
+    if as_json:
+        output.print_json(difference | {"done": done})

@@ -1,0 +1,68 @@
+"""What a step did to a composition's devices and benchmarks, seen by looking before and after."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from rackweave.control import lookup
+from rackweave.control.host_states import can_hot_plug
+from rackweave.domain.differences import DeviceMove
+from rackweave.domain.inventory import Capabilities, DeviceKind
+from rackweave.store import benchmarks, compositions, inventory
+from rackweave.store.transaction import Row, Tx
+
+
+@dataclass(frozen=True)
+class Before:
+    devices: Sequence[Row] = ()
+    jobs: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, tx: Tx, composition_id: str) -> Self:
+        nodes = compositions.nodes_of(tx, composition_id)
+        jobs = [job.id for job in benchmarks.unfinished(tx, composition_id) if not job.cancelling]
+        return cls(inventory.devices_claimed_by(tx, [node.id for node in nodes]), jobs)
+
+    @property
+    def holds(self) -> list[str]:
+        return [device.id for device in self.devices if device.wanted]
+
+    def effects(self, tx: Tx, composition_id: str) -> dict[str, Any]:
+        """As fields of a step."""
+        after = self.of(tx, composition_id)
+        attached, detached = after._pooled_besides(self), self._pooled_besides(after)
+        hosts = {
+            key: inventory.host(tx, key)
+            for key in sorted({device.claimed_for_host_id for device in (*attached, *detached)})
+        }
+        can = {
+            k: Capabilities(**lookup.fabric(tx, h.fabric_id).capabilities) for k, h in hosts.items()
+        }
+        drives = [device for device in detached if device.kind == DeviceKind.NVME]
+        erased = [drive for drive in drives if can[drive.claimed_for_host_id].erase]
+
+        def moves(devices: Sequence[Row]) -> list[DeviceMove]:
+            return [
+                DeviceMove(
+                    id=d.id, name=d.name, kind=d.kind, host=hosts[d.claimed_for_host_id].name
+                )
+                for d in devices
+            ]
+
+        warnings = [f"benchmark {job} is cancelled" for job in self.jobs if job not in after.jobs]
+        warnings += [
+            f"{host.name} cannot hot-plug, and is switched off for this"
+            for key, host in hosts.items()
+            if not can_hot_plug(host, can[key])
+        ]
+        warnings += [
+            f"{drive.name} goes out of service, since its fabric cannot erase it"
+            for drive in drives
+            if drive not in erased
+        ]
+        moved = {"attached": attached, "detached": detached, "erased": erased}
+        return {name: moves(devices) for name, devices in moved.items()} | {"warnings": warnings}
+
+    def _pooled_besides(self, other: "Before") -> list[Row]:
+        theirs = {device.id for device in other.devices}
+        return [d for d in self.devices if d.id not in theirs and not d.built_in]

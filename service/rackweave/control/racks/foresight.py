@@ -1,0 +1,43 @@
+"""What the reconciler and the queue would make of a request, if nothing went wrong.
+
+Only for a transaction that will be undone: it writes what no fabric has shown.
+"""
+
+from rackweave.control import device_states, lookup, queueing, settling
+from rackweave.domain.inventory import Capabilities, DeviceKind
+from rackweave.domain.states import CompositionState
+from rackweave.store import claims, compositions, inventory, tables
+from rackweave.store.transaction import Row, Tx
+
+
+def settle(tx: Tx, composition_id: str) -> None:
+    composition = compositions.get(tx, composition_id)
+    if composition.state not in (CompositionState.COMPOSING, CompositionState.RELEASING):
+        return
+    nodes = compositions.nodes_of(tx, composition_id)
+    for node in nodes:
+        _rewire(tx, node)
+    compositions.commit_claims(tx, [node.id for node in nodes])
+    settling.conclude(tx, compositions.get(tx, composition_id))
+
+
+def serve_queue(tx: Tx) -> None:
+    """What is given back goes to those who wait, before the next step can ask for it."""
+    while compositions.any_queued(tx) and queueing.advance(tx):
+        pass
+
+
+def _rewire(tx: Tx, node: Row) -> None:
+    devices = inventory.devices_claimed_by(tx, [node.id])
+    pooled = [d for d in devices if not d.built_in and not device_states.trouble_on_fabric(d)]
+    staying, going = [d.id for d in pooled if d.wanted], [d for d in pooled if not d.wanted]
+    tx.update_all(tables.devices, staying, attached_host_id=node.host_id)
+    tx.update_all(tables.devices, [device.id for device in going], attached_host_id=None)
+    fabric = lookup.fabric(tx, node.fabric_id)
+    if not Capabilities(**fabric.capabilities).erase:
+        set_aside = [device.id for device in going if device.kind == DeviceKind.NVME]
+        tx.update_all(tables.devices, set_aside, in_service=False)
+    claims.drop(tx, [device.id for device in devices if not device.wanted])
+    device_states.restate(tx, [device.id for device in devices])
+    tx.update(tables.hosts, node.host_id, has_devices=bool(staying), p2p=node.p2p)
+    tx.update(tables.nodes, node.id, due_at=None)
