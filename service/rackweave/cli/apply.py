@@ -40,6 +40,8 @@ def apply(
         try:
             return remote.call("POST", "differences", body=body, prune=prune, force=force)
         except RemoteError as error:
+            if project is not None and str(error).startswith("project: "):
+                raise  # The option's fault, not the file's.
             raise rack.located(error) from None
 
     difference = work_out()
