@@ -97,6 +97,7 @@ def test_a_node_that_has_what_is_wanted_is_left_alone_however_that_is_spelled(po
         assert told(steps_for(pool, node("big", other))) == ["resize big"]
 
 
+@pytest.mark.system
 def test_settings_change_with_no_device_moved(pool):
     pool.compose("big", gpus(2), p2p=False, lease_seconds=3600, idle_seconds=600)
 
@@ -110,6 +111,7 @@ def test_settings_change_with_no_device_moved(pool):
     assert not any(step["attached"] or step["detached"] for step in steps)
 
 
+@pytest.mark.system
 def test_on_a_full_pool_what_gives_goes_first_and_only_the_difference_moves(pool):
     apply(pool, node("a", gpus(1)), node("b", gpus(2) + lines(nvme=2)), node("c", gpus(1)))
 
@@ -132,6 +134,7 @@ def test_two_nodes_swap_kinds_on_a_full_pool(pool):
     assert "device.erased" not in pool.actions()
 
 
+@pytest.mark.system
 def test_nodes_that_keep_nothing_can_swap_too(pool):
     apply(pool, node("a", gpus(4)), node("b", gpus(2, "T4")))
 
@@ -151,6 +154,7 @@ def test_another_host_or_node_count_recreates_and_says_so(pool):
     assert moved(steps[1], "erased") == {"nvme0"}
 
 
+@pytest.mark.system
 def test_one_that_could_take_any_leaves_what_another_needs(pool):
     steps = apply(pool, node("any", lines(gpu=2)), node("many", lines(gpu=4)))
 
@@ -197,6 +201,7 @@ def test_only_prune_releases_and_never_a_sweeps_or_another_projects(pool):
     refused(ask(pool, node(swept, gpus(2))), 409, "in_use")
 
 
+@pytest.mark.system
 def test_a_running_benchmark_is_in_the_way_unless_forced(pool):
     pool.compose("big", gpus(2))
     crew, run = Crew(pool), pool.benchmark()
@@ -210,6 +215,7 @@ def test_a_running_benchmark_is_in_the_way_unless_forced(pool):
     assert "benchmark.cancel_requested" not in pool.actions()
 
 
+@pytest.mark.system
 def test_a_queued_one_goes_last_and_counts_as_present(pool):
     later, now = node("later", gpus(4), queue=True), node("now", gpus(1))
 
@@ -220,6 +226,7 @@ def test_a_queued_one_goes_last_and_counts_as_present(pool):
     assert told(steps) == ["release later", "compose later"]
 
 
+@pytest.mark.system
 def test_what_is_given_back_is_not_counted_on_when_the_queue_will_take_it(pool):
     pool.compose("a", gpus(4))
     pool.as_member("lab").start_composing("waits", gpus(4), queue=True)
@@ -229,6 +236,7 @@ def test_what_is_given_back_is_not_counted_on_when_the_queue_will_take_it(pool):
     refused(reply, 409, "insufficient_capacity")
 
 
+@pytest.mark.system
 def test_a_release_that_is_still_under_way_is_waited_for(pool):
     pool.compose("old", gpus(4))
     pool.configure(faults=[{"call": "reprogram", "effect": "unavailable", "times": None}])

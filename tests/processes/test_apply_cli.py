@@ -79,6 +79,7 @@ def test_a_yes_does_not_cover_what_changed_while_the_question_stood(cli, local_p
     assert [c["name"] for c in local_pod.items("compositions")] == ["precious"]
 
 
+@pytest.mark.system
 def test_a_step_is_not_taken_on_a_composition_that_has_changed(cli, local_pod, monkeypatch):
     local_pod.compose("a", lines(gpu=2))
     # Between showing the steps and taking the first, someone gives it a drive.
