@@ -54,9 +54,17 @@ def test_nodes_stay_under_one_edge_switch_and_else_on_one_network(api):
     assert (few["state"], hosts(few)) == ("ready", ["graham-1", "graham-2", "graham-3"])
     assert whole_switch["reasons"][-1].endswith("one edge switch, graham-edge-2")
     assert many["reasons"][-1].endswith("2 edge switches")
-    assert all(host.startswith("graham") for host in hosts(many))
+    # Cedar's 2:1 beats Graham's 8:1, though its hosts are the looser fit.
+    assert all(host.startswith("cedar-base") for host in hosts(many))
+    assert [plan["network"]["blocking_factor"] for plan in (whole_switch, many)] == [1, 2]
     assert too_many["reasons"][-1].endswith("on cedar and graham")
     assert api.release("few")["state"] == "released"
+
+    cedar = api.post("plans", {"devices": lines(gpu=4), "node_count": 146})
+    site = api.post("plans", {"devices": lines(gpu=2), "node_count": 306})
+    assert (len(set(names(cedar))), cedar["network"]["networks"]) == (584, ["cedar"])
+    assert len(set(hosts(site))) == 306
+    assert all(plan["search_complete"] for plan in (many, too_many, cedar, site))
 
 
 def test_hosts_with_one_model_are_found_behind_one_with_another(api):
@@ -64,8 +72,8 @@ def test_hosts_with_one_model_are_found_behind_one_with_another(api):
     topology["devices"] += [{"kind": "gpu", "model": "new", "host": h} for h in ("n-2", "n-3")]
     api.add_fabric(topology=topology)
 
-    all_three = api.try_compose(devices=lines(gpu=1), node_count=3)
-    assert "wanted 3 host with GPUs of one model, 2 free" in all_three.json()["detail"]
+    all_three = api.post("plans", {"devices": lines(gpu=1), "node_count": 3})
+    assert "no GPU model is enough for all nodes" in all_three["reasons"][-1]
     assert hosts(api.compose(devices=lines(gpu=1), node_count=2)) == ["n-2", "n-3"]
 
 

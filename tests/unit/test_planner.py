@@ -1,114 +1,245 @@
-"""The planner against brute force."""
+"""The planner against brute force, on small random fabrics."""
 
 from dataclasses import replace
-from itertools import combinations, permutations
+from itertools import permutations, product
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rackweave import placement
 from rackweave.domain.inventory import DeviceKind
-from rackweave.placement import Candidate, Line, Need, NoFit, Pool, Site, place, reshape
+from rackweave.domain.shapes import Affinity
+from rackweave.placement import Candidate, Fitter, Line, Need, NoFit, Pool, Site, Switch, place
+from tests.support import brute_force
 
-GPU = DeviceKind.GPU
-HOSTS = [Site(f"h{n}", f"h{n}") for n in range(2)]
-
-gpus = st.lists(
-    st.tuples(st.sampled_from("AB"), st.sampled_from("wxyz"), st.sampled_from([16, 80])), max_size=7
-).map(lambda found: [Candidate(f"g{n}", f"g{n}", GPU, *facts) for n, facts in enumerate(found)])
-requests = st.lists(
-    st.builds(
-        Line,
-        kind=st.just(GPU),
-        count=st.integers(1, 3),
-        model=st.sampled_from([None, None, "A", "B"]),
-        min_memory_gib=st.sampled_from([None, None, 40]),
-    ),
-    min_size=1,
-    max_size=2,
-).map(tuple)
+GPU, NVME, NIC = DeviceKind.GPU, DeviceKind.NVME, DeviceKind.NIC
+FAST = frozenset({("tier", "fast")})
 
 
-def meets(need, devices):
-    """Whether these devices, in this order, are what the need asks for on all of its nodes."""
-    slots = [line for line in need.lines for _ in range(line.count)] * need.node_count
-    pairs = list(zip(slots, devices, strict=True))
-    open_models = {device.model for line, device in pairs if line.model is None}
-    return all(line.accepts(d) for line, d in pairs) and (
-        need.mix_gpu_models or len(open_models) < 2
+def random_pool(rng, name="pod", gpus=9, others=4, hosts=3):
+    """Each complication is in a few fabrics only, or nearly every request would be refused."""
+
+    def varied(usual, *unusual, odds=0.3):
+        choices = [usual, usual, *unusual] if rng.random() < odds else [usual]
+        return lambda: rng.choice(choices)
+
+    width = varied(32, 8, 16, None, odds=0.6)
+    switches = [Switch("s0")]
+    for n in range(1, rng.randint(2, 8)):
+        switches.append(Switch(f"s{n}", rng.choice(switches[: n // 2 + 1]).name, width()))
+    places = [switch.name for switch in switches] + [None, "unlisted"] * (rng.random() < 0.15)
+    limit, edge = varied(None, 2, 3, 4), varied(None, "e1", "e1", "e2", "e2", odds=0.5)
+    sites = [
+        Site(f"{name}-h{n}", f"h{n}", limit(), edge_switch=edge(), switch=rng.choice(places))
+        for n in range(rng.randint(max(hosts - 1, 1), hosts))
+    ]
+    model, memory, socket = varied("A", "B"), varied(40, 16, 80), varied(None, 0, 0, 1, odds=0.5)
+    labels, built_in, zoned = varied(FAST, frozenset()), varied(False, True), varied(False, True)
+    devices = []
+    kinds = [GPU] * rng.randint(gpus // 2, gpus) + rng.choices([NVME, NVME, NIC], k=others)
+    for n, kind in enumerate(kinds):
+        own = kind is not NIC and built_in()
+        reach = rng.sample(sites, 1 if own else rng.randint(1, len(sites)))
+        hosts = frozenset(site.id for site in reach) if own or zoned() else None
+        facts = (model(), None if own else rng.choice(places), memory(), None, hosts, own)
+        devices.append(Candidate(f"{name}-d{n}", f"d{n}", kind, *facts, socket(), labels()))
+    return Pool(sites, devices, switches, name)
+
+
+def random_need(rng, pool, nodes=1, most=5):
+    def line(kind, count):
+        filters = [{"model": "A"}, {"model": "B"}, {"min_memory_gib": 40}, {"labels": FAST}]
+        filters += [{"built_in": False}, {"built_in": True}]
+        return Line(kind, count, **rng.choice(filters + [{}] * 14))
+
+    count = rng.randint(0, most)
+    first = rng.choice([count, count, count // 2])
+    counts = [(GPU, first), (GPU, count - first)]
+    counts += [(kind, rng.random() < 0.4 / nodes) for kind in (NVME, NVME, NIC)]
+    lines = [line(kind, int(count)) for kind, count in counts if count] or [Line(GPU, most)]
+    if nodes == 1 and rng.random() < 0.15:
+        device = rng.choice(pool.devices)
+        lines.append(Line(device.kind, 1, exact=device))
+    chassis, socket = rng.choices(list(Affinity), [1, 2, 7], k=2)
+    return Need(tuple(lines), nodes, rng.random() < 0.3, chassis, socket)
+
+
+def holding(rng, pool, count):
+    """The pool as a resize sees it. Limits go: it never swaps a device to get under one."""
+    free, hosts = list(pool.devices), []
+    for host in pool.hosts[:count]:
+        held = [device for device in free if device.reaches(host) and rng.random() < 0.4 / count]
+        free = [device for device in free if device not in held]
+        hosts.append(replace(host, held=tuple(held), max_devices=None))
+    return replace(pool, hosts=hosts, devices=free)
+
+
+def key(chosen):
+    return frozenset((host.id, devices) for _, host, devices, _ in chosen)
+
+
+def agrees(found, need, pools, cost):
+    """The planner's answer is one of the legal ones, and as cheap as any."""
+    costs = {}
+    for chosen in brute_force.placements(need, pools):
+        costs.setdefault(key(chosen), []).append(cost(chosen))
+    assert not found.cut_short
+    assert isinstance(found, NoFit) == (not costs)
+    if costs:
+        mine = frozenset((node.host.id, frozenset(node.devices)) for node in found.nodes)
+        assert min(costs[mine]) == min(map(min, costs.values()))
+        assert placement.reasons(found)
+
+
+def whole_cost(need):
+    return lambda chosen: (
+        brute_force.leading_cost(need, chosen),
+        brute_force.node_cost(*chosen[0][:3]),
     )
 
 
-def ways(need, devices):
-    count = need.per_node() * need.node_count
-    return (chosen for chosen in permutations(devices, count) if meets(need, chosen))
+def one_node_is_the_cheapest(rng):
+    pool = random_pool(rng)
+    need = random_need(rng, pool)
+
+    agrees(place(need, pool), need, [pool], whole_cost(need))
 
 
-@settings(max_examples=300)
-@given(gpus, requests, st.integers(1, 2), st.booleans())
-def test_a_request_is_placed_exactly_when_some_choice_meets_it(devices, lines, nodes, mix):
-    need = Need(lines, nodes, mix)
+def a_resize_is_the_cheapest(rng):
+    whole = random_pool(rng)
+    need, pool = random_need(rng, whole), holding(rng, whole, 1)
 
-    outcome = place(need, Pool(HOSTS, devices))
-
-    if isinstance(outcome, NoFit):
-        assert next(ways(need, devices), None) is None
-        assert outcome.shortfalls
-        assert all(short.free < short.wanted for short in outcome.shortfalls)
-    else:
-        chosen = [device for node in outcome.nodes for device in node.devices]
-        assert meets(need, chosen)
-        assert len(set(chosen)) == len(chosen)
+    agrees(placement.reshape(need, pool), need, [pool], whole_cost(need))
 
 
-@settings(max_examples=300)
-@given(gpus, requests, st.booleans())
-def test_no_choice_as_uniform_in_model_uses_fewer_chassis(devices, lines, mix):
-    need = Need(lines, 1, mix)
+def several_nodes_have_the_fewest_chassis_and_then_one_edge_switch(rng):
+    pool = random_pool(rng, gpus=7, others=3, hosts=4)
+    need = random_need(rng, pool, rng.randint(2, 3), most=2)
 
     def cost(chosen):
-        models = 0 if mix else len({device.model for device in chosen})
-        return models, len({device.switch for device in chosen})
+        edges = {host.edge_switch or host.id for _, host, _, _ in chosen}
+        return brute_force.leading_cost(need, chosen), len(edges) > 1
 
-    outcome = place(need, Pool(HOSTS, devices))
-
-    found = None if isinstance(outcome, NoFit) else cost(outcome.nodes[0].devices)
-    assert found == min(map(cost, ways(need, devices)), default=None)
+    agrees(place(need, pool), need, [pool], cost)
 
 
-@settings(max_examples=300)
-@given(gpus, requests, st.integers(0, 7))
-def test_a_resize_keeps_as_many_devices_as_any_choice_could(devices, lines, held_count):
-    need, held = Need(lines, 1, mix_gpu_models=True), devices[:held_count]
-    kept = [len(set(chosen) & set(held)) for chosen in ways(need, devices)]
+def several_nodes_are_resized_as_well(rng):
+    pool = holding(rng, random_pool(rng, gpus=7, others=3), 2)
+    need = random_need(rng, pool, 2, most=3)
 
-    outcome = reshape(need, [Site("h", "h", held=tuple(held))], devices[held_count:])
+    found = placement.reshape(need, pool)
 
-    found = None if isinstance(outcome, NoFit) else len(set(outcome.nodes[0].devices) & set(held))
-    assert found == max(kept, default=None)
+    agrees(found, need, [pool], lambda chosen: brute_force.leading_cost(need, chosen))
 
 
-@given(st.lists(st.integers(1, 9), min_size=1, max_size=9), st.integers(1, 30))
-def test_larger_pools_use_the_fewest_chassis_too(sizes, count):
+def fabrics_are_spanned_only_if_need_be(rng):
+    pools = [random_pool(rng, name, gpus=5, others=2, hosts=2) for name in "abc"]
+    need = random_need(rng, pools[0], rng.randint(1, 3), most=3)
+    alone = {p.fabric for p in pools if next(brute_force.placements(need, [p]), None)}
+
+    found = place(need, *pools)
+
+    if not alone:
+        agrees(found, need, pools, lambda chosen: brute_force.leading_cost(need, chosen))
+        return
+
+    def standing(fit):
+        chosen = [(n.pool, n.host, frozenset(n.devices), ()) for n in fit.nodes]
+        return brute_force.leading_cost(need, chosen)[1:3], fit.spread
+
+    (fabric,) = {node.pool.fabric for node in found.nodes}
+    assert fabric in alone
+    if need.node_count == 1:
+        assert found == min((place(need, p) for p in pools if p.fabric in alone), key=standing)
+
+
+def a_refusal_has_a_cause_and_a_nearest_request_that_fits(rng):
+    pool = random_pool(rng, gpus=5, others=2)
+    found = place(random_need(rng, pool, rng.randint(1, 2)), pool)
+
+    if isinstance(found, NoFit):
+        assert found.shortfalls
+        assert all(short.free < short.wanted for short in found.shortfalls)
+        if found.nearest:
+            assert next(brute_force.placements(found.nearest, [pool]))
+        else:
+            least = [Need((Line(line.kind, 1),)) for line in found.need.lines]
+            assert not any(next(brute_force.placements(need, [pool]), None) for need in least)
+
+
+def a_fitter_knows_all_that_could_be_used_and_chooses_as_the_planner_does(rng):
+    pools = [random_pool(rng, name, gpus=5, others=2, hosts=2) for name in "ab"]
+    need = random_need(rng, pools[0], rng.randint(1, 2), most=3)
+    free = {x.id for pool in pools for x in (*pool.hosts, *pool.devices) if rng.random() < 0.8}
+    used = {
+        thing.id
+        for chosen in brute_force.placements(need, pools)
+        for _, host, devices, _ in chosen
+        for thing in (host, *devices)
+    }
+
+    fitter = Fitter(need, pools)
+
+    assert fitter.usable >= used
+    assert bool(fitter.usable) == bool(used)
+    left = [
+        replace(
+            pool,
+            hosts=[host for host in pool.hosts if host.id in free],
+            devices=[device for device in pool.devices if device.id in free],
+        )
+        for pool in pools
+    ]
+    assert fitter.place(free) == place(need, *left)
+
+
+def chassis_are_cut_into_the_fewest_pieces(rng):
+    """Too many GPUs to try one by one, so this tries how many each node takes from each chassis."""
+    sizes = [rng.randint(1, 8) for _ in range(rng.randint(3, 5))]
+    nodes = rng.randint(2, 4)
+    count = max(sum(sizes) // nodes - rng.randint(0, 1), 1)
     boxes = [f"box{box}" for box, size in enumerate(sizes) for _ in range(size)]
     devices = [Candidate(f"g{n}", f"g{n}", GPU, "A", box) for n, box in enumerate(boxes)]
-    enough = [k for k in range(10) if any(sum(some) >= count for some in combinations(sizes, k))]
+    shares = [s for s in product(*(range(size + 1) for size in sizes)) if sum(s) == count]
+    pieces = {tuple(sorted(sizes)): 0}
+    shares = {order for share in shares for order in permutations(share)}
+    for _ in range(nodes):
+        after = {}
+        for (left, so_far), share in product(pieces.items(), shares):
+            rest = tuple(sorted(a - b for a, b in zip(left, share, strict=True)))
+            if rest[0] >= 0:
+                after[rest] = min(after.get(rest, 99), so_far + sum(map(bool, share)))
+        pieces = after
 
-    outcome = place(Need((Line(GPU, count),)), Pool(HOSTS, devices))
+    hosts = [Site(f"h{n}", f"h{n}") for n in range(nodes)]
+    found = place(Need((Line(GPU, count),), nodes), Pool(hosts, devices))
 
-    found = None if isinstance(outcome, NoFit) else len(outcome.nodes[0].gpu_chassis)
-    assert found == min(enough, default=None)
+    assert isinstance(found, NoFit) == (not pieces)
+    if pieces:
+        assert len(found.device_ids) == count * nodes
+        assert sum(len(node.gpu_chassis) for node in found.nodes) == min(pieces.values())
 
 
-@settings(max_examples=300)
-@given(gpus, st.lists(st.sets(st.sampled_from(["h0", "h1"])), min_size=7, max_size=7), requests)
-def test_a_node_is_placed_exactly_when_some_host_can_reach_enough(devices, reach, lines):
-    devices = [replace(d, hosts=frozenset(hosts)) for d, hosts in zip(devices, reach, strict=False)]
-    need = Need(lines)
-    able = [h for h in HOSTS if next(ways(need, [d for d in devices if d.reaches(h)]), None)]
+PROPERTIES = {
+    one_node_is_the_cheapest: 400,
+    a_resize_is_the_cheapest: 150,
+    several_nodes_have_the_fewest_chassis_and_then_one_edge_switch: 120,
+    several_nodes_are_resized_as_well: 60,
+    fabrics_are_spanned_only_if_need_be: 60,
+    a_refusal_has_a_cause_and_a_nearest_request_that_fits: 100,
+    a_fitter_knows_all_that_could_be_used_and_chooses_as_the_planner_does: 60,
+    chassis_are_cut_into_the_fewest_pieces: 30,
+}
 
-    outcome = place(need, Pool(HOSTS, devices))
 
-    assert isinstance(outcome, NoFit) == (not able)
-    if able:
-        (node,) = outcome.nodes
-        assert all(device.reaches(node.host) for device in node.devices)
+@pytest.mark.parametrize("effort", [1, pytest.param(5, marks=pytest.mark.system)])
+@pytest.mark.parametrize("holds", PROPERTIES)
+def test_that(holds, effort):
+    # One seed for a whole fabric: drawing each fact would cost more than the brute force does.
+    @settings(max_examples=PROPERTIES[holds] * effort)
+    @given(st.randoms(use_true_random=True))
+    def check(rng):
+        holds(rng)
+
+    check()

@@ -1,6 +1,7 @@
 """Contains all the data models used in inputs/outputs"""
 
 from .adoption_spec import AdoptionSpec
+from .affinity import Affinity
 from .agent import Agent
 from .assignment import Assignment
 from .assignment_job import AssignmentJob
@@ -33,6 +34,7 @@ from .composition_page import CompositionPage
 from .composition_spec import CompositionSpec
 from .composition_state import CompositionState
 from .composition_update import CompositionUpdate
+from .constraint import Constraint
 from .curve_point import CurvePoint
 from .data_source import DataSource
 from .device import Device
@@ -41,6 +43,7 @@ from .device_labels import DeviceLabels
 from .device_move import DeviceMove
 from .device_page import DevicePage
 from .device_request import DeviceRequest
+from .device_request_labels_type_0 import DeviceRequestLabelsType0
 from .device_state import DeviceState
 from .device_update import DeviceUpdate
 from .device_update_labels import DeviceUpdateLabels
@@ -94,9 +97,13 @@ from .measurement_settings import MeasurementSettings
 from .message_rate import MessageRate
 from .metric import Metric
 from .mode import Mode
+from .nearest import Nearest
+from .nearest_request import NearestRequest
 from .network_interface import NetworkInterface
 from .network_kind import NetworkKind
+from .network_span import NetworkSpan
 from .node import Node
+from .node_paths import NodePaths
 from .order import Order
 from .peer_rate import PeerRate
 from .percentiles import Percentiles
@@ -166,6 +173,7 @@ from .token_page import TokenPage
 from .token_spec import TokenSpec
 from .training_spec import TrainingSpec
 from .training_workload import TrainingWorkload
+from .uplink import Uplink
 from .usage import Usage
 from .usage_page import UsagePage
 from .work import Work
@@ -174,6 +182,7 @@ from .workload import Workload
 
 __all__ = (
     "AdoptionSpec",
+    "Affinity",
     "Agent",
     "Assignment",
     "AssignmentJob",
@@ -206,6 +215,7 @@ __all__ = (
     "CompositionSpec",
     "CompositionState",
     "CompositionUpdate",
+    "Constraint",
     "CurvePoint",
     "DataSource",
     "Device",
@@ -214,6 +224,7 @@ __all__ = (
     "DeviceMove",
     "DevicePage",
     "DeviceRequest",
+    "DeviceRequestLabelsType0",
     "DeviceState",
     "DeviceUpdate",
     "DeviceUpdateLabels",
@@ -267,9 +278,13 @@ __all__ = (
     "MessageRate",
     "Metric",
     "Mode",
+    "Nearest",
+    "NearestRequest",
     "NetworkInterface",
     "NetworkKind",
+    "NetworkSpan",
     "Node",
+    "NodePaths",
     "Order",
     "PeerRate",
     "Percentiles",
@@ -339,6 +354,7 @@ __all__ = (
     "TokenSpec",
     "TrainingSpec",
     "TrainingWorkload",
+    "Uplink",
     "Usage",
     "UsagePage",
     "Work",

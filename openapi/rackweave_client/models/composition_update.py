@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from attrs import define as _attrs_define
 
+from ..models.affinity import Affinity, check_affinity
 from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
@@ -22,6 +23,8 @@ class CompositionUpdate:
         devices (list[DeviceRequest] | None | Unset):
         p2p (bool | None | Unset):
         mix_gpu_models (bool | None | Unset):
+        same_chassis (Affinity | None | Unset):
+        same_socket (Affinity | None | Unset):
         profile (None | str | Unset): Start from this profile's shape, not from the present one.
         allow_power_cycle (bool | None | Unset):
         auto_repair (bool | None | Unset):
@@ -32,6 +35,8 @@ class CompositionUpdate:
     devices: list[DeviceRequest] | None | Unset = UNSET
     p2p: bool | None | Unset = UNSET
     mix_gpu_models: bool | None | Unset = UNSET
+    same_chassis: Affinity | None | Unset = UNSET
+    same_socket: Affinity | None | Unset = UNSET
     profile: None | str | Unset = UNSET
     allow_power_cycle: bool | None | Unset = UNSET
     auto_repair: bool | None | Unset = UNSET
@@ -62,6 +67,22 @@ class CompositionUpdate:
             mix_gpu_models = UNSET
         else:
             mix_gpu_models = self.mix_gpu_models
+
+        same_chassis: None | str | Unset
+        if isinstance(self.same_chassis, Unset):
+            same_chassis = UNSET
+        elif isinstance(self.same_chassis, str):
+            same_chassis = self.same_chassis
+        else:
+            same_chassis = self.same_chassis
+
+        same_socket: None | str | Unset
+        if isinstance(self.same_socket, Unset):
+            same_socket = UNSET
+        elif isinstance(self.same_socket, str):
+            same_socket = self.same_socket
+        else:
+            same_socket = self.same_socket
 
         profile: None | str | Unset
         if isinstance(self.profile, Unset):
@@ -102,6 +123,10 @@ class CompositionUpdate:
             field_dict["p2p"] = p2p
         if mix_gpu_models is not UNSET:
             field_dict["mix_gpu_models"] = mix_gpu_models
+        if same_chassis is not UNSET:
+            field_dict["same_chassis"] = same_chassis
+        if same_socket is not UNSET:
+            field_dict["same_socket"] = same_socket
         if profile is not UNSET:
             field_dict["profile"] = profile
         if allow_power_cycle is not UNSET:
@@ -161,6 +186,40 @@ class CompositionUpdate:
 
         mix_gpu_models = _parse_mix_gpu_models(d.pop("mix_gpu_models", UNSET))
 
+        def _parse_same_chassis(data: object) -> Affinity | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, str):
+                    raise TypeError()
+                same_chassis_type_0 = check_affinity(data)
+
+                return same_chassis_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(Affinity | None | Unset, data)
+
+        same_chassis = _parse_same_chassis(d.pop("same_chassis", UNSET))
+
+        def _parse_same_socket(data: object) -> Affinity | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, str):
+                    raise TypeError()
+                same_socket_type_0 = check_affinity(data)
+
+                return same_socket_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(Affinity | None | Unset, data)
+
+        same_socket = _parse_same_socket(d.pop("same_socket", UNSET))
+
         def _parse_profile(data: object) -> None | str | Unset:
             if data is None:
                 return data
@@ -210,6 +269,8 @@ class CompositionUpdate:
             devices=devices,
             p2p=p2p,
             mix_gpu_models=mix_gpu_models,
+            same_chassis=same_chassis,
+            same_socket=same_socket,
             profile=profile,
             allow_power_cycle=allow_power_cycle,
             auto_repair=auto_repair,

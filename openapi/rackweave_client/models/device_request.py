@@ -1,12 +1,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from attrs import define as _attrs_define
 
 from ..models.device_kind import DeviceKind, check_device_kind
 from ..types import UNSET, Unset
+
+if TYPE_CHECKING:
+    from ..models.device_request_labels_type_0 import DeviceRequestLabelsType0
+
 
 T = TypeVar("T", bound="DeviceRequest")
 
@@ -21,6 +25,9 @@ class DeviceRequest:
         model (None | str | Unset): The whole name, in any letter case.
         min_memory_gib (float | None | Unset):
         min_capacity_gib (float | None | Unset):
+        labels (DeviceRequestLabelsType0 | None | Unset): Each device must have all of these labels, with these values.
+        built_in (bool | None | Unset): True for the host's own devices only, false for pooled ones only. Default:
+            either, the host's own first.
         device (None | str | Unset): A device's name or id. Stands alone in its line.
     """
 
@@ -29,9 +36,13 @@ class DeviceRequest:
     model: None | str | Unset = UNSET
     min_memory_gib: float | None | Unset = UNSET
     min_capacity_gib: float | None | Unset = UNSET
+    labels: DeviceRequestLabelsType0 | None | Unset = UNSET
+    built_in: bool | None | Unset = UNSET
     device: None | str | Unset = UNSET
 
     def to_dict(self) -> dict[str, Any]:
+        from ..models.device_request_labels_type_0 import DeviceRequestLabelsType0  # noqa: PLC0415
+
         kind: None | str | Unset
         if isinstance(self.kind, Unset):
             kind = UNSET
@@ -64,6 +75,20 @@ class DeviceRequest:
         else:
             min_capacity_gib = self.min_capacity_gib
 
+        labels: dict[str, Any] | None | Unset
+        if isinstance(self.labels, Unset):
+            labels = UNSET
+        elif isinstance(self.labels, DeviceRequestLabelsType0):
+            labels = self.labels.to_dict()
+        else:
+            labels = self.labels
+
+        built_in: bool | None | Unset
+        if isinstance(self.built_in, Unset):
+            built_in = UNSET
+        else:
+            built_in = self.built_in
+
         device: None | str | Unset
         if isinstance(self.device, Unset):
             device = UNSET
@@ -83,6 +108,10 @@ class DeviceRequest:
             field_dict["min_memory_gib"] = min_memory_gib
         if min_capacity_gib is not UNSET:
             field_dict["min_capacity_gib"] = min_capacity_gib
+        if labels is not UNSET:
+            field_dict["labels"] = labels
+        if built_in is not UNSET:
+            field_dict["built_in"] = built_in
         if device is not UNSET:
             field_dict["device"] = device
 
@@ -90,6 +119,8 @@ class DeviceRequest:
 
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        from ..models.device_request_labels_type_0 import DeviceRequestLabelsType0  # noqa: PLC0415
+
         d = dict(src_dict)
 
         def _parse_kind(data: object) -> DeviceKind | None | Unset:
@@ -145,6 +176,32 @@ class DeviceRequest:
 
         min_capacity_gib = _parse_min_capacity_gib(d.pop("min_capacity_gib", UNSET))
 
+        def _parse_labels(data: object) -> DeviceRequestLabelsType0 | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, dict):
+                    raise TypeError()
+                labels_type_0 = DeviceRequestLabelsType0.from_dict(data)
+
+                return labels_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(DeviceRequestLabelsType0 | None | Unset, data)
+
+        labels = _parse_labels(d.pop("labels", UNSET))
+
+        def _parse_built_in(data: object) -> bool | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(bool | None | Unset, data)
+
+        built_in = _parse_built_in(d.pop("built_in", UNSET))
+
         def _parse_device(data: object) -> None | str | Unset:
             if data is None:
                 return data
@@ -160,6 +217,8 @@ class DeviceRequest:
             model=model,
             min_memory_gib=min_memory_gib,
             min_capacity_gib=min_capacity_gib,
+            labels=labels,
+            built_in=built_in,
             device=device,
         )
 

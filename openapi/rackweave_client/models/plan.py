@@ -10,6 +10,8 @@ from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
     from ..models.estimate import Estimate
+    from ..models.network_span import NetworkSpan
+    from ..models.node_paths import NodePaths
     from ..models.planned_node import PlannedNode
 
 
@@ -23,16 +25,23 @@ class Plan:
     Attributes:
         nodes (list[PlannedNode]):
         reasons (list[str]): Why these hosts and devices.
+        paths (list[NodePaths]): For each of `nodes`, in the same order.
+        network (NetworkSpan | None): Null for one node.
+        search_complete (bool): False if the search reached a limit: the plan fits, but a better may exist.
         estimate (Estimate | None | Unset): If the request asked for one.
     """
 
     nodes: list[PlannedNode]
     reasons: list[str]
+    paths: list[NodePaths]
+    network: NetworkSpan | None
+    search_complete: bool
     estimate: Estimate | None | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
         from ..models.estimate import Estimate  # noqa: PLC0415
+        from ..models.network_span import NetworkSpan  # noqa: PLC0415
 
         nodes = []
         for nodes_item_data in self.nodes:
@@ -40,6 +49,19 @@ class Plan:
             nodes.append(nodes_item)
 
         reasons = self.reasons
+
+        paths = []
+        for paths_item_data in self.paths:
+            paths_item = paths_item_data.to_dict()
+            paths.append(paths_item)
+
+        network: dict[str, Any] | None
+        if isinstance(self.network, NetworkSpan):
+            network = self.network.to_dict()
+        else:
+            network = self.network
+
+        search_complete = self.search_complete
 
         estimate: dict[str, Any] | None | Unset
         if isinstance(self.estimate, Unset):
@@ -55,6 +77,9 @@ class Plan:
             {
                 "nodes": nodes,
                 "reasons": reasons,
+                "paths": paths,
+                "network": network,
+                "search_complete": search_complete,
             }
         )
         if estimate is not UNSET:
@@ -65,6 +90,8 @@ class Plan:
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
         from ..models.estimate import Estimate  # noqa: PLC0415
+        from ..models.network_span import NetworkSpan  # noqa: PLC0415
+        from ..models.node_paths import NodePaths  # noqa: PLC0415
         from ..models.planned_node import PlannedNode  # noqa: PLC0415
 
         d = dict(src_dict)
@@ -76,6 +103,30 @@ class Plan:
             nodes.append(nodes_item)
 
         reasons = cast(list[str], d.pop("reasons"))
+
+        paths = []
+        _paths = d.pop("paths")
+        for paths_item_data in _paths:
+            paths_item = NodePaths.from_dict(paths_item_data)
+
+            paths.append(paths_item)
+
+        def _parse_network(data: object) -> NetworkSpan | None:
+            if data is None:
+                return data
+            try:
+                if not isinstance(data, dict):
+                    raise TypeError()
+                network_type_0 = NetworkSpan.from_dict(data)
+
+                return network_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(NetworkSpan | None, data)
+
+        network = _parse_network(d.pop("network"))
+
+        search_complete = d.pop("search_complete")
 
         def _parse_estimate(data: object) -> Estimate | None | Unset:
             if data is None:
@@ -97,6 +148,9 @@ class Plan:
         plan = cls(
             nodes=nodes,
             reasons=reasons,
+            paths=paths,
+            network=network,
+            search_complete=search_complete,
             estimate=estimate,
         )
 

@@ -10,6 +10,7 @@ from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
     from ..models.field_error import FieldError
+    from ..models.nearest import Nearest
     from ..models.shortage import Shortage
 
 
@@ -29,6 +30,7 @@ class Problem:
         errors (list[FieldError] | Unset): The fields to blame.
         matches (list[str] | Unset): Ids, for `ambiguous_name`.
         shortages (list[Shortage] | Unset): For `insufficient_capacity`.
+        nearest (Nearest | None | Unset): For `insufficient_capacity`, unless nothing like it fits.
     """
 
     type_: str
@@ -39,9 +41,12 @@ class Problem:
     errors: list[FieldError] | Unset = UNSET
     matches: list[str] | Unset = UNSET
     shortages: list[Shortage] | Unset = UNSET
+    nearest: Nearest | None | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
+        from ..models.nearest import Nearest  # noqa: PLC0415
+
         type_ = self.type_
 
         title = self.title
@@ -70,6 +75,14 @@ class Problem:
                 shortages_item = shortages_item_data.to_dict()
                 shortages.append(shortages_item)
 
+        nearest: dict[str, Any] | None | Unset
+        if isinstance(self.nearest, Unset):
+            nearest = UNSET
+        elif isinstance(self.nearest, Nearest):
+            nearest = self.nearest.to_dict()
+        else:
+            nearest = self.nearest
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -87,12 +100,15 @@ class Problem:
             field_dict["matches"] = matches
         if shortages is not UNSET:
             field_dict["shortages"] = shortages
+        if nearest is not UNSET:
+            field_dict["nearest"] = nearest
 
         return field_dict
 
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
         from ..models.field_error import FieldError  # noqa: PLC0415
+        from ..models.nearest import Nearest  # noqa: PLC0415
         from ..models.shortage import Shortage  # noqa: PLC0415
 
         d = dict(src_dict)
@@ -126,6 +142,23 @@ class Problem:
 
                 shortages.append(shortages_item)
 
+        def _parse_nearest(data: object) -> Nearest | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, dict):
+                    raise TypeError()
+                nearest_type_0 = Nearest.from_dict(data)
+
+                return nearest_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(Nearest | None | Unset, data)
+
+        nearest = _parse_nearest(d.pop("nearest", UNSET))
+
         problem = cls(
             type_=type_,
             title=title,
@@ -135,6 +168,7 @@ class Problem:
             errors=errors,
             matches=matches,
             shortages=shortages,
+            nearest=nearest,
         )
 
         problem.additional_properties = d

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from attrs import define as _attrs_define
 
+from ..models.affinity import Affinity, check_affinity
 from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
@@ -23,12 +24,16 @@ class ProfileUpdate:
         p2p (bool | None | Unset): GPU peer-to-peer, which takes effect from two GPUs. Default: on where the fabric has
             it.
         mix_gpu_models (bool | Unset): Whether GPUs of no stated model may differ in model. Default: False.
+        same_chassis (Affinity | Unset): How much it matters that a node's GPUs are together.
+        same_socket (Affinity | Unset): How much it matters that a node's GPUs are together.
         description (None | str | Unset):
     """
 
     devices: list[DeviceRequest]
     p2p: bool | None | Unset = UNSET
     mix_gpu_models: bool | Unset = False
+    same_chassis: Affinity | Unset = UNSET
+    same_socket: Affinity | Unset = UNSET
     description: None | str | Unset = UNSET
 
     def to_dict(self) -> dict[str, Any]:
@@ -44,6 +49,14 @@ class ProfileUpdate:
             p2p = self.p2p
 
         mix_gpu_models = self.mix_gpu_models
+
+        same_chassis: str | Unset = UNSET
+        if not isinstance(self.same_chassis, Unset):
+            same_chassis = self.same_chassis
+
+        same_socket: str | Unset = UNSET
+        if not isinstance(self.same_socket, Unset):
+            same_socket = self.same_socket
 
         description: None | str | Unset
         if isinstance(self.description, Unset):
@@ -62,6 +75,10 @@ class ProfileUpdate:
             field_dict["p2p"] = p2p
         if mix_gpu_models is not UNSET:
             field_dict["mix_gpu_models"] = mix_gpu_models
+        if same_chassis is not UNSET:
+            field_dict["same_chassis"] = same_chassis
+        if same_socket is not UNSET:
+            field_dict["same_socket"] = same_socket
         if description is not UNSET:
             field_dict["description"] = description
 
@@ -90,6 +107,20 @@ class ProfileUpdate:
 
         mix_gpu_models = d.pop("mix_gpu_models", UNSET)
 
+        _same_chassis = d.pop("same_chassis", UNSET)
+        same_chassis: Affinity | Unset
+        if isinstance(_same_chassis, Unset):
+            same_chassis = UNSET
+        else:
+            same_chassis = check_affinity(_same_chassis)
+
+        _same_socket = d.pop("same_socket", UNSET)
+        same_socket: Affinity | Unset
+        if isinstance(_same_socket, Unset):
+            same_socket = UNSET
+        else:
+            same_socket = check_affinity(_same_socket)
+
         def _parse_description(data: object) -> None | str | Unset:
             if data is None:
                 return data
@@ -103,6 +134,8 @@ class ProfileUpdate:
             devices=devices,
             p2p=p2p,
             mix_gpu_models=mix_gpu_models,
+            same_chassis=same_chassis,
+            same_socket=same_socket,
             description=description,
         )
 

@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from attrs import define as _attrs_define
 from attrs import field as _attrs_field
 
+from ..models.affinity import Affinity, check_affinity
+from ..types import UNSET, Unset
+
 if TYPE_CHECKING:
     from ..models.device_request import DeviceRequest
 
@@ -21,11 +24,15 @@ class Shape:
         devices (list[DeviceRequest]):
         p2p (bool | None):
         mix_gpu_models (bool):
+        same_chassis (Affinity | Unset): How much it matters that a node's GPUs are together.
+        same_socket (Affinity | Unset): How much it matters that a node's GPUs are together.
     """
 
     devices: list[DeviceRequest]
     p2p: bool | None
     mix_gpu_models: bool
+    same_chassis: Affinity | Unset = UNSET
+    same_socket: Affinity | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -39,6 +46,14 @@ class Shape:
 
         mix_gpu_models = self.mix_gpu_models
 
+        same_chassis: str | Unset = UNSET
+        if not isinstance(self.same_chassis, Unset):
+            same_chassis = self.same_chassis
+
+        same_socket: str | Unset = UNSET
+        if not isinstance(self.same_socket, Unset):
+            same_socket = self.same_socket
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -48,6 +63,10 @@ class Shape:
                 "mix_gpu_models": mix_gpu_models,
             }
         )
+        if same_chassis is not UNSET:
+            field_dict["same_chassis"] = same_chassis
+        if same_socket is not UNSET:
+            field_dict["same_socket"] = same_socket
 
         return field_dict
 
@@ -72,10 +91,26 @@ class Shape:
 
         mix_gpu_models = d.pop("mix_gpu_models")
 
+        _same_chassis = d.pop("same_chassis", UNSET)
+        same_chassis: Affinity | Unset
+        if isinstance(_same_chassis, Unset):
+            same_chassis = UNSET
+        else:
+            same_chassis = check_affinity(_same_chassis)
+
+        _same_socket = d.pop("same_socket", UNSET)
+        same_socket: Affinity | Unset
+        if isinstance(_same_socket, Unset):
+            same_socket = UNSET
+        else:
+            same_socket = check_affinity(_same_socket)
+
         shape = cls(
             devices=devices,
             p2p=p2p,
             mix_gpu_models=mix_gpu_models,
+            same_chassis=same_chassis,
+            same_socket=same_socket,
         )
 
         shape.additional_properties = d

@@ -6,6 +6,8 @@ from typing import Any, TypeVar
 from attrs import define as _attrs_define
 from attrs import field as _attrs_field
 
+from ..models.constraint import Constraint, check_constraint
+
 T = TypeVar("T", bound="Shortage")
 
 
@@ -15,12 +17,14 @@ class Shortage:
 
     Attributes:
         fabric (str):
+        constraint (Constraint): A rule that a request can fail on.
         what (str): `host`, or the devices as the request described them.
         wanted (int):
         free (int):
     """
 
     fabric: str
+    constraint: Constraint
     what: str
     wanted: int
     free: int
@@ -28,6 +32,8 @@ class Shortage:
 
     def to_dict(self) -> dict[str, Any]:
         fabric = self.fabric
+
+        constraint: str = self.constraint
 
         what = self.what
 
@@ -40,6 +46,7 @@ class Shortage:
         field_dict.update(
             {
                 "fabric": fabric,
+                "constraint": constraint,
                 "what": what,
                 "wanted": wanted,
                 "free": free,
@@ -53,6 +60,8 @@ class Shortage:
         d = dict(src_dict)
         fabric = d.pop("fabric")
 
+        constraint = check_constraint(d.pop("constraint"))
+
         what = d.pop("what")
 
         wanted = d.pop("wanted")
@@ -61,6 +70,7 @@ class Shortage:
 
         shortage = cls(
             fabric=fabric,
+            constraint=constraint,
             what=what,
             wanted=wanted,
             free=free,

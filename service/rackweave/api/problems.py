@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from rackweave.domain.errors import Code, FieldError, Refusal
-from rackweave.domain.plans import Shortage
+from rackweave.domain.plans import Nearest, Shortage
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +30,9 @@ class Problem(BaseModel):
     matches: list[str] = Field(default_factory=list, description="Ids, for `ambiguous_name`.")
     shortages: list[Shortage] = Field(
         default_factory=list, description="For `insufficient_capacity`."
+    )
+    nearest: Nearest | None = Field(
+        default=None, description="For `insufficient_capacity`, unless nothing like it fits."
     )
 
 

@@ -28,13 +28,18 @@ from rackweave.cli.shapes import (
     Fpgas,
     GpuModel,
     Gpus,
+    GpusFrom,
+    Labels,
     MemoryDevices,
     MinGpuMemory,
     MinNvmeCapacity,
     MixGpuModels,
     Nics,
     Nvme,
+    NvmeFrom,
     P2p,
+    SameChassis,
+    SameSocket,
 )
 from rackweave.domain.estimates import TrainingWorkload
 from rackweave.domain.states import CompositionState, DeviceState
@@ -78,6 +83,11 @@ def compose(
     device: Devices = None,
     p2p: P2p = None,
     mix_gpu_models: MixGpuModels = None,
+    same_chassis: SameChassis = None,
+    same_socket: SameSocket = None,
+    gpus_from: GpusFrom = None,
+    nvme_from: NvmeFrom = None,
+    label: Labels = None,
     nodes: Annotated[int, typer.Option(help="How many nodes, all alike.")] = 1,
     host: Annotated[str | None, typer.Option(help="On this host, not just any.")] = None,
     fabric: InFabric = None,
@@ -100,7 +110,17 @@ def compose(
 ) -> None:
     """Compose devices onto a host."""
     counts = Counts(
-        gpus, nvme, nics, fpgas, memory_devices, gpu_model, min_gpu_memory, min_nvme_capacity
+        gpus,
+        nvme,
+        nics,
+        fpgas,
+        memory_devices,
+        gpu_model,
+        min_gpu_memory,
+        min_nvme_capacity,
+        gpus_from,
+        nvme_from,
+        label or None,
     )
     body = given(
         name=name,
@@ -113,6 +133,8 @@ def compose(
         auto_repair=auto_repair,
         p2p=p2p,
         mix_gpu_models=mix_gpu_models,
+        same_chassis=same_chassis,
+        same_socket=same_socket,
     )
     training = given(
         workload=workload,
@@ -149,6 +171,11 @@ def resize(
     device: Devices = None,
     p2p: P2p = None,
     mix_gpu_models: MixGpuModels = None,
+    same_chassis: SameChassis = None,
+    same_socket: SameSocket = None,
+    gpus_from: GpusFrom = None,
+    nvme_from: NvmeFrom = None,
+    label: Labels = None,
     allow_power_cycle: PowerCycle = None,
     auto_repair: AutoRepair = None,
     force: Force = False,
@@ -160,11 +187,23 @@ def resize(
 ) -> None:
     """Grow or shrink a composition in place. Kinds that you do not mention stay as they are."""
     counts = Counts(
-        gpus, nvme, nics, fpgas, memory_devices, gpu_model, min_gpu_memory, min_nvme_capacity
+        gpus,
+        nvme,
+        nics,
+        fpgas,
+        memory_devices,
+        gpu_model,
+        min_gpu_memory,
+        min_nvme_capacity,
+        gpus_from,
+        nvme_from,
+        label or None,
     )
     body = given(
         p2p=p2p,
         mix_gpu_models=mix_gpu_models,
+        same_chassis=same_chassis,
+        same_socket=same_socket,
         allow_power_cycle=allow_power_cycle,
         auto_repair=auto_repair,
     )

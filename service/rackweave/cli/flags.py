@@ -11,6 +11,8 @@ _FLAGS = {
     "matrix.batch_size": "--batch-size",
     **{f"matrix.{axis}": f"--{axis}" for axis in _AXES},
     "mix_gpu_models": "--mix-gpu-models",
+    "same_chassis": "--same-chassis",
+    "same_socket": "--same-socket",
     "allow_power_cycle": "--allow-power-cycle",
     "force=true": "--force",
     "node_count": "--nodes",

@@ -90,6 +90,8 @@ def run(arguments: Sequence[str]) -> int:
         # A refusal of our own is about a file or a variable, in which fields are fields.
         said = in_flags(str(error)) if isinstance(error, RemoteError) else str(error)
         output.note(f"error: {said}" + (f": {cause}" if cause else ""))
+        if isinstance(error, RemoteError) and (nearest := error.problem.get("nearest")):
+            output.note(f"nearest: {in_flags(nearest['summary'])}")
         return exits.for_code(error.code)
     except exits.Unsuccessful as error:
         output.note(f"error: {error}")

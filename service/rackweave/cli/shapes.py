@@ -1,13 +1,25 @@
 """The options that describe a node, and the request lines that they stand for."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Annotated, Any
 
 import typer
 
 from rackweave.cli.options import given
 from rackweave.domain.inventory import DeviceKind
+from rackweave.domain.shapes import Affinity
 from rackweave.remote import Json
+
+
+class Origin(StrEnum):
+    POOL = "pool"
+    HOST = "host"
+    ANY = "any"
+
+
+_BUILT_IN = {Origin.POOL: False, Origin.HOST: True, Origin.ANY: None}
+_COUNT_FLAGS = {"gpu": "gpus", "nic": "nics", "fpga": "fpgas", "memory": "memory-devices"}
 
 
 def _option(*names: str, help: str, **more: Any) -> Any:
@@ -32,6 +44,17 @@ MixGpuModels = Annotated[
         "--mix-gpu-models/--one-gpu-model", help="Whether GPUs may differ. Default: one model."
     ),
 ]
+SameChassis = Annotated[Affinity | None, _option(help="The GPUs all in one chassis.")]
+SameSocket = Annotated[Affinity | None, _option(help="The GPUs all on one CPU socket.")]
+GpusFrom = Annotated[Origin | None, _option(help="Only pooled GPUs, or only built-in ones.")]
+NvmeFrom = Annotated[Origin | None, _option(help="Only pooled drives, or only built-in ones.")]
+Labels = Annotated[
+    list[str] | None,
+    _option(
+        metavar="[KIND:]KEY=VALUE",
+        help="Only GPUs, or devices of that kind, with this label. No value drops it. Repeatable.",
+    ),
+]
 
 
 @dataclass(frozen=True)
@@ -44,10 +67,13 @@ class Counts:
     gpu_model: str | None = None
     min_gpu_memory: float | None = None
     min_nvme_capacity: float | None = None
+    gpus_from: Origin | None = None
+    nvme_from: Origin | None = None
+    labels: list[str] | None = None
 
     def _by_kind(self) -> dict[str, Json]:
         """What was said about each kind, if anything was."""
-        said = {
+        said: dict[DeviceKind, Json] = {
             DeviceKind.GPU: given(
                 count=self.gpus, model=self.gpu_model, min_memory_gib=self.min_gpu_memory
             ),
@@ -56,6 +82,11 @@ class Counts:
             DeviceKind.FPGA: given(count=self.fpgas),
             DeviceKind.MEMORY: given(count=self.memory_devices),
         }
+        for kind, origin in (DeviceKind.GPU, self.gpus_from), (DeviceKind.NVME, self.nvme_from):
+            if origin is not None:
+                said[kind]["built_in"] = _BUILT_IN[origin]
+        for kind, key, value in map(_label, self.labels or ()):
+            said[kind].setdefault("labels", {})[key] = value
         return {kind.value: fields for kind, fields in said.items() if fields}
 
     def for_new(self, exact: list[str]) -> list[Json]:
@@ -76,18 +107,27 @@ class Counts:
             if len(lines) > 1 and any(line.keys() - {"kind", "count", "device"} for line in lines):
                 raise typer.BadParameter(f"it asks for {kind} in several ways; use the API's PATCH")
             count = {"count": sum(line.get("count", 1) for line in lines)} if lines else {}
-            said[kind] = {**inherited, **count, **said[kind]}
+            labels = {**inherited.get("labels", {}), **said[kind].get("labels", {})}
+            said[kind] = {**inherited, **count, **said[kind], "labels": labels}
         return _lines(said, exact, kept)
+
+
+def _label(text: str) -> tuple[DeviceKind, str, str]:
+    name, equals, value = text.partition("=")
+    kind, _, key = name.rpartition(":")
+    if not (equals and key and (kind or "gpu") in list(DeviceKind)):
+        raise typer.BadParameter(f"--label takes rack=B4 or nvme:tier=fast, not {text!r}")
+    return DeviceKind(kind or "gpu"), key, value
 
 
 def _lines(said: dict[str, Json], exact: list[str], kept: list[Json] | None = None) -> list[Json]:
     lines = list(kept or [])
     for kind, fields in said.items():
         if "count" not in fields:
-            flag = "--gpus" if kind == DeviceKind.GPU else "--nvme"
-            raise typer.BadParameter(f"also say how many, with {flag}")
+            raise typer.BadParameter(f"also say how many, with --{_COUNT_FLAGS.get(kind, kind)}")
         if fields["count"]:
-            lines.append({"kind": kind, **fields})
+            labels = {key: value for key, value in fields.get("labels", {}).items() if value}
+            lines.append(given(**{"kind": kind, **fields, "labels": labels or None}))
     lines += [{"device": name} for name in exact]
     if not lines:
         raise typer.BadParameter("a node needs at least one device, such as --gpus 4")

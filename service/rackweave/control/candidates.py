@@ -1,10 +1,12 @@
-"""Stored rows, as the planner's values."""
+"""Stored rows and requests, as the planner's values."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from rackweave.control.host_states import device_limit, links_of
-from rackweave.domain.inventory import DeviceKind
-from rackweave.placement import Candidate, Site, Switch
+from rackweave.control.device_states import socket_of
+from rackweave.control.host_states import can_hot_plug, device_limit, links_of
+from rackweave.domain.inventory import Capabilities, DeviceKind
+from rackweave.domain.shapes import DeviceRequest, Shape, Wish
+from rackweave.placement import Candidate, Line, Need, Site, Switch
 from rackweave.store.transaction import Row
 
 
@@ -38,4 +40,40 @@ def candidate(row: Row) -> Candidate:
         row.capacity_gib,
         hosts=None if hosts is None else frozenset(hosts),
         built_in=row.built_in,
+        socket=socket_of(row),
+        labels=frozenset(row.labels.items()),
     )
+
+
+def need(shape: Shape, node_count: int, device: Callable[[str], Candidate]) -> Need:
+    """`device` finds an exact one by its id."""
+    return Need(
+        tuple(_line(asked, device) for asked in shape.devices),
+        node_count,
+        shape.mix_gpu_models,
+        shape.same_chassis,
+        shape.same_socket,
+        p2p=bool(shape.p2p),
+    )
+
+
+def _line(asked: DeviceRequest, device: Callable[[str], Candidate]) -> Line:
+    if asked.device is not None:
+        exact = device(asked.device)
+        return Line(exact.kind, 1, exact=exact)
+    labels = frozenset((asked.labels or {}).items())
+    return Line(**asked.model_dump(exclude={"device", "labels"}), labels=labels)
+
+
+def host_ids(wish: Wish) -> set[str] | None:
+    """The only hosts that a resolved wish may have; None for any."""
+    if wish.host is not None:
+        return {wish.host}
+    return None if wish.among is None else set(wish.among)
+
+
+def why_not_pluggable(wish: Wish, host: Row, can: Capabilities) -> str | None:
+    if can_hot_plug(host, can) or (wish.allow_power_cycle and can.power):
+        return None
+    way_out = "it needs allow_power_cycle" if can.power else "the fabric cannot switch it off"
+    return f"{host.name} cannot hot-plug, and {way_out}"

@@ -24,14 +24,15 @@ def gpus_of(node: PlannedNode) -> list[Device]:
 
 def survey(tx: Tx, nodes: Sequence[PlannedNode]) -> tuple[list[Facts], list[str]]:
     """The facts of each different node, and what they assume. Every node must have GPUs."""
-    fabric_id = nodes[0].devices[0].fabric_id
-    switches = {row.name: row for row in inventory.switches_of(tx, fabric_id)}
-    hosts = {row.id: row for row in inventory.hosts_of(tx, fabric_id)}
+    fabric_ids = dict.fromkeys(node.devices[0].fabric_id for node in nodes)
+    switches = {key: {s.name: s for s in inventory.switches_of(tx, key)} for key in fabric_ids}
+    hosts = {row.id: row for key in fabric_ids for row in inventory.hosts_of(tx, key)}
     links = [links_of(hosts[node.host_id]) for node in nodes]
     shared = _network(links) | {"shared_storage_gbytes_per_s": _pooled_drives(nodes, switches)}
     different: list[Facts] = []
     for node, own in zip(nodes, links, strict=True):
-        facts = shared | _node(node, hosts[node.host_id].switch, own, switches)
+        host = hosts[node.host_id]
+        facts = shared | _node(node, host.switch, own, switches[host.fabric_id])
         if facts not in different:
             different.append(facts)
 
@@ -77,12 +78,15 @@ def _node(
     }
 
 
-def _pooled_drives(nodes: Sequence[PlannedNode], switches: Mapping[str, Row]) -> float | None:
+def _pooled_drives(
+    nodes: Sequence[PlannedNode], switches: Mapping[str, Mapping[str, Row]]
+) -> float | None:
     """What the uplinks of the drives' chassis can carry, which all nodes share."""
     drives = [d for node in nodes for d in node.devices if d.kind is DeviceKind.NVME]
-    if any(drive.switch not in switches for drive in drives):
+    chassis = dict.fromkeys((drive.fabric_id, drive.switch or "") for drive in drives)
+    if any(name not in switches[fabric_id] for fabric_id, name in chassis):
         return None
-    return _total(switches[name].uplink_gbytes_per_s for name in {d.switch for d in drives} if name)
+    return _total(switches[fabric_id][name].uplink_gbytes_per_s for fabric_id, name in chassis)
 
 
 def _link_rate(device: Device) -> float | None:

@@ -1,5 +1,6 @@
 """A choice of the planner's, as the caller of a dry run sees it."""
 
+from rackweave import placement
 from rackweave.control import estimates, planning, views
 from rackweave.domain.access import Principal
 from rackweave.domain.estimates import TrainingSpec
@@ -27,4 +28,11 @@ def describe(
             )
         )
     estimate = training and estimates.for_plan(tx, who, training, nodes)
-    return Plan(nodes=nodes, reasons=list(choice.placement.reasons), estimate=estimate)
+    return Plan(
+        nodes=nodes,
+        reasons=placement.reasons(choice.placement),
+        paths=[node.paths for node in choice.placement.nodes],
+        network=choice.placement.network,
+        search_complete=not choice.placement.cut_short,
+        estimate=estimate,
+    )

@@ -4,16 +4,17 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from rackweave.control import candidates, device_states
-from rackweave.control.host_states import can_hot_plug
 from rackweave.domain.inventory import Capabilities, DeviceKind
 from rackweave.domain.shapes import Wish
-from rackweave.placement import Candidate, Fitter, Line, Need, Pool, Switch
+from rackweave.placement import Candidate, Fitter, Pool, Site, Switch
 from rackweave.store import inventory
 from rackweave.store.transaction import Row, Tx
 
 
 class Stock:
     def __init__(self, tx: Tx) -> None:
+        self._tx = tx
+        self._sites: dict[str, Site] = {}
         self._fabrics = inventory.all_fabrics(tx)
         hosts = inventory.hosts_in_stock(tx)
         devices = [d for d in inventory.devices_in_stock(tx) if not device_states.is_taken(d)]
@@ -34,29 +35,28 @@ class Stock:
 
     def fitter(self, wish: Wish) -> Fitter:
         """For a wish that `planning.resolve` has been over."""
-        lines = []
-        for asked in wish.shape.devices:
-            if asked.device is None:
-                lines.append(Line(**asked.model_dump(exclude={"device"})))
-                continue
-            gone = Candidate(asked.device, asked.device, DeviceKind.GPU, "")
-            exact = self.devices.get(asked.device, gone)
-            lines.append(Line(exact.kind, 1, exact=exact))
-        need = Need(tuple(lines), wish.node_count, wish.shape.mix_gpu_models)
-        among = wish.among if wish.host is None else [wish.host]
-        pools = []
+        among, pools = candidates.host_ids(wish), []
         for fabric in self._fabrics:
-            can = Capabilities(**fabric.capabilities)
-            lacks_p2p = wish.shape.p2p and need.per_node(DeviceKind.GPU) >= 2 and not can.p2p
-            if wish.fabric not in (None, fabric.id) or lacks_p2p:
+            if wish.fabric not in (None, fabric.id):
                 continue
-            hosts = [
-                candidates.site(host)
-                for host in self._hosts[fabric.id]
-                if (among is None or host.id in among)
-                and (can_hot_plug(host, can) or (wish.allow_power_cycle and can.power))
-            ]
-            pools.append(
-                Pool(hosts, self._devices[fabric.id], self._switches[fabric.id], fabric.name)
-            )
-        return Fitter(need, pools)
+            can = Capabilities(**fabric.capabilities)
+            rows = [row for row in self._hosts[fabric.id] if among is None or row.id in among]
+            unfit = {row.id: candidates.why_not_pluggable(wish, row, can) for row in rows}
+            hosts = [self._site(row) for row in rows if not unfit[row.id]]
+            devices, switches = self._devices[fabric.id], self._switches[fabric.id]
+            absent = list(filter(None, unfit.values()))
+            pools.append(Pool(hosts, devices, switches, fabric.name, can.p2p, absent))
+        return Fitter(candidates.need(wish.shape, wish.node_count, self._exact), pools)
+
+    def _site(self, host: Row) -> Site:
+        if host.id not in self._sites:
+            self._sites[host.id] = candidates.site(host)
+        return self._sites[host.id]
+
+    def _exact(self, device_id: str) -> Candidate:
+        """One that is not in stock still makes a line, which nothing meets."""
+        if device_id in self.devices:
+            return self.devices[device_id]
+        for row in inventory.devices_by_id(self._tx, [device_id]):
+            return candidates.candidate(row)
+        return Candidate(device_id, device_id, DeviceKind.GPU, "")

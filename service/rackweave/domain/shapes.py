@@ -1,16 +1,25 @@
 """What a node is to be made of: all that the planner is asked."""
 
+from enum import StrEnum
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
 from rackweave.domain.errors import FieldProblem
 from rackweave.domain.inventory import DeviceKind
-from rackweave.domain.values import Flag, Input, Line, Reference, Size, View, whole
+from rackweave.domain.values import Flag, Input, Line, Name, Reference, Size, View, whole
 
 MOST_DEVICES_IN_A_LINE = 1024
 MOST_NODES = 512
-_MOST_LINES_BY_KIND = 16
+MOST_LINES_BY_KIND = 16
+
+
+class Affinity(StrEnum):
+    """How much it matters that a node's GPUs are together."""
+
+    REQUIRED = "required"
+    PREFERRED = "preferred"
+    ANY = "any"
 
 
 class DeviceRequest(Input):
@@ -23,6 +32,14 @@ class DeviceRequest(Input):
     model: Line | None = Field(default=None, description="The whole name, in any letter case.")
     min_memory_gib: Size | None = None
     min_capacity_gib: Size | None = None
+    labels: Annotated[dict[Name, Line], Field(max_length=16)] | None = Field(
+        default=None, description="Each device must have all of these labels, with these values."
+    )
+    built_in: Flag | None = Field(
+        default=None,
+        description="True for the host's own devices only, false for pooled ones only. "
+        "Default: either, the host's own first.",
+    )
     device: Reference | None = Field(
         default=None, description="A device's name or id. Stands alone in its line."
     )
@@ -41,8 +58,8 @@ class DeviceRequest(Input):
 
 
 def _check_lines(lines: list[DeviceRequest]) -> list[DeviceRequest]:
-    if sum(line.device is None for line in lines) > _MOST_LINES_BY_KIND:
-        raise ValueError(f"at most {_MOST_LINES_BY_KIND} lines may ask by kind and count")
+    if sum(line.device is None for line in lines) > MOST_LINES_BY_KIND:
+        raise ValueError(f"at most {MOST_LINES_BY_KIND} lines may ask by kind and count")
     return lines
 
 
@@ -65,6 +82,14 @@ class ShapeSpec(Input):
     mix_gpu_models: Flag = Field(
         default=False, description="Whether GPUs of no stated model may differ in model."
     )
+    same_chassis: Affinity = Field(
+        default=Affinity.ANY,
+        description="Whether a node's GPUs are to be all in one chassis, or all built in. "
+        "With `any` they still come from the fewest chassis, after the host's own.",
+    )
+    same_socket: Affinity = Field(
+        default=Affinity.ANY, description="Whether a node's GPUs are to hang from one CPU socket."
+    )
 
 
 class ShapeUpdate(Input):
@@ -73,6 +98,8 @@ class ShapeUpdate(Input):
     devices: DeviceRequests | None = None
     p2p: Flag | None = None
     mix_gpu_models: Flag | None = None
+    same_chassis: Affinity | None = None
+    same_socket: Affinity | None = None
 
 
 class Shape(View):
@@ -81,6 +108,8 @@ class Shape(View):
     devices: list[DeviceRequest]
     p2p: bool | None
     mix_gpu_models: bool
+    same_chassis: Affinity = Affinity.ANY
+    same_socket: Affinity = Affinity.ANY
 
 
 class Wish(View):

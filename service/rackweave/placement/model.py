@@ -1,12 +1,15 @@
-"""What the planner takes and gives."""
+"""What the planner is given."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rackweave.domain.inventory import DeviceKind
+from rackweave.domain.shapes import Affinity
+
+Labels = frozenset[tuple[str, str]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Candidate:
     """A device that could be given out."""
 
@@ -18,14 +21,16 @@ class Candidate:
     memory_gib: float | None = None
     capacity_gib: float | None = None
     hosts: frozenset[str] | None = None
-    """The ids of the only hosts that can have it; None for all."""
+    """The ids of the only hosts that can have it; None for all. A built-in device has one."""
     built_in: bool = False
+    socket: int | None = None
+    labels: Labels = frozenset()
 
     def reaches(self, host: "Site") -> bool:
         return self.hosts is None or host.id in self.hosts
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Site:
     """A host, with the usable devices that it already holds for this composition."""
 
@@ -39,7 +44,7 @@ class Site:
     switch: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Switch:
     name: str
     parent: str | None = None
@@ -55,6 +60,9 @@ class Pool:
     switches: Sequence[Switch] = ()
     fabric: str = ""
     """Its name."""
+    p2p: bool = True
+    absent_hosts: Sequence[str] = ()
+    """Why each of its other hosts is not on offer, for a refusal to repeat."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +75,12 @@ class Line:
     min_memory_gib: float | None = None
     min_capacity_gib: float | None = None
     exact: Candidate | None = None
+    labels: Labels = frozenset()
+    built_in: bool | None = None
+
+    @property
+    def any_model(self) -> bool:
+        return self.model is None and self.exact is None
 
     def accepts(self, device: Candidate) -> bool:
         if self.exact is not None:
@@ -76,18 +90,22 @@ class Line:
             and (self.model is None or device.model.casefold() == self.model.casefold())
             and (device.memory_gib or 0) >= (self.min_memory_gib or 0)
             and (device.capacity_gib or 0) >= (self.min_capacity_gib or 0)
+            and self.built_in in (None, device.built_in)
+            and self.labels <= device.labels
         )
 
     def __str__(self) -> str:
         if self.exact is not None:
             return f"device {self.exact.name}"
-        text = str(self.kind)
+        text = {None: "", True: "built-in ", False: "pooled "}[self.built_in] + self.kind
         if self.model is not None:
             text += f" of model {self.model}"
         if self.min_memory_gib is not None:
             text += f" with at least {self.min_memory_gib:g} GiB of memory"
         if self.min_capacity_gib is not None:
             text += f" with at least {self.min_capacity_gib:g} GiB of capacity"
+        if self.labels:
+            text += " labelled " + " and ".join(f"{k}={v}" for k, v in sorted(self.labels))
         return text
 
 
@@ -98,57 +116,13 @@ class Need:
     lines: tuple[Line, ...]
     node_count: int = 1
     mix_gpu_models: bool = False
+    same_chassis: Affinity = Affinity.ANY
+    same_socket: Affinity = Affinity.ANY
+    p2p: bool = False
+    """Whether it insists on peer-to-peer."""
 
     def per_node(self, kind: DeviceKind | None = None) -> int:
         return sum(line.count for line in self.lines if kind in (None, line.kind))
 
-
-@dataclass(frozen=True)
-class NodePlacement:
-    host: Site
-    devices: tuple[Candidate, ...]
-
-    @property
-    def gpu_chassis(self) -> set[str | None]:
-        return {device.switch for device in self.pooled if device.kind is DeviceKind.GPU}
-
-    @property
-    def pooled(self) -> list[Candidate]:
-        return [device for device in self.devices if not device.built_in]
-
-
-@dataclass(frozen=True)
-class Placement:
-    nodes: tuple[NodePlacement, ...]
-    reasons: tuple[str, ...]
-
-    @property
-    def device_ids(self) -> set[str]:
-        return {device.id for node in self.nodes for device in node.devices}
-
-    @property
-    def host_ids(self) -> set[str]:
-        return {node.host.id for node in self.nodes}
-
-    @property
-    def spread(self) -> int:
-        """How many chassis beyond the first the nodes' GPUs come from, in all."""
-        return sum(max(len(node.gpu_chassis) - 1, 0) for node in self.nodes)
-
-
-@dataclass(frozen=True)
-class Shortfall:
-    what: str
-    wanted: int
-    free: int
-    note: str = ""
-    fabric: str = ""
-
-    def __str__(self) -> str:
-        text = f"wanted {self.wanted} {self.what}, {self.free} free"
-        return f"{text} ({self.note})" if self.note else text
-
-
-@dataclass(frozen=True)
-class NoFit:
-    shortfalls: tuple[Shortfall, ...]
+    def lacks_p2p(self, pool: Pool) -> bool:
+        return self.p2p and not pool.p2p and self.per_node(DeviceKind.GPU) >= 2

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -95,7 +96,9 @@ def switch_page(tx: Tx, request: PageRequest, fabric_id: str | None) -> Rows:
 
 
 def switches_of(tx: Tx, fabric_id: str) -> Sequence[Row]:
-    return tx.all(switches.select().where(switches.c.fabric_id == fabric_id))
+    return tx.all(
+        switches.select().where(switches.c.fabric_id == fabric_id).order_by(switches.c.id)
+    )
 
 
 def hosts_named(tx: Tx, reference: str, fabric_id: str | None = None) -> Sequence[Row]:
@@ -175,7 +178,7 @@ def all_fabrics(tx: Tx) -> Sequence[Row]:
 
 
 def all_switches(tx: Tx) -> Sequence[Row]:
-    return tx.all(switches.select())
+    return tx.all(switches.select().order_by(switches.c.id))
 
 
 def hosts_in_stock(tx: Tx) -> Sequence[Row]:
@@ -209,23 +212,52 @@ def capacity_page(tx: Tx, request: PageRequest, fabric_id: str | None, kind: str
     return rows[start:end], str(end) if len(rows) > end else None
 
 
-def _free_count(kind: str) -> sa.ScalarSelect[int]:
-    here = (devices.c.fabric_id == fabrics.c.id) & _IS_FREE & (devices.c.kind == kind)
-    return sa.select(sa.func.count()).where(here).scalar_subquery()
+class Wanted(NamedTuple):
+    kind: str
+    number: int
+    model: str | None = None
 
 
-def fabrics_with_room(tx: Tx, host_count: int, wanted: Mapping[str, int]) -> Iterator[Row]:
-    """A coarse sieve, by counts alone; the planner has the last word."""
-    free_hosts = (
-        sa.select(sa.func.count())
-        .select_from(_HOSTS_AND_NODES)
-        .where(hosts.c.fabric_id == fabrics.c.id, _HOST_STATE.in_([HostState.FREE.value]))
-        .scalar_subquery()
-    )
-    enough = (_free_count(kind) >= count for kind, count in wanted.items())
-    query = fabrics.select().where(*enough, free_hosts >= host_count)
+_FREE_HERE = (devices.c.fabric_id == fabrics.c.id) & _IS_FREE
+_FREE_HOSTS = (
+    sa.select(sa.func.count())
+    .select_from(_HOSTS_AND_NODES)
+    .where(hosts.c.fabric_id == fabrics.c.id, _HOST_STATE.in_([HostState.FREE.value]))
+    .scalar_subquery()
+)
+
+
+def _free_count(kind: str, model: str | None = None) -> sa.ScalarSelect[int]:
+    query = sa.select(sa.func.count()).where(_FREE_HERE, devices.c.kind == kind)
+    # Beyond ASCII, the databases and Python do not agree on letter case.
+    if model is not None and model.isascii():
+        query = query.where(sa.func.lower(devices.c.model) == model.lower())
+    return query.scalar_subquery()
+
+
+def fabrics_with_room(
+    tx: Tx, host_count: int, wanted: Sequence[Wanted], after: str | None, gpus_in_a_chassis: int
+) -> Iterator[Row]:
+    """A coarse sieve, by counts alone; the planner has the last word.
+
+    A fabric with a free built-in GPU passes whatever its chassis have.
+    """
+    enough = (_free_count(kind, model) >= number for kind, number, model in wanted)
+    query = fabrics.select().where(*enough, host_count <= _FREE_HOSTS)
+    if after is not None:
+        query = query.where(fabrics.c.id > after)
+    if gpus_in_a_chassis:
+        query = query.where(
+            sa.select(devices.c.switch)
+            .where(_FREE_HERE, devices.c.kind == DeviceKind.GPU.value)
+            .group_by(devices.c.switch, devices.c.built_in)
+            .having(devices.c.built_in | (sa.func.count() >= gpus_in_a_chassis))
+            .exists()
+        )
     return finding.each(partial(finding.page, tx, query, fabrics.c.id), at_a_time=8)
 
 
 def fabrics_with_most_free(tx: Tx, kind: str, limit: int) -> Sequence[Row]:
-    return tx.all(fabrics.select().order_by(_free_count(kind).desc(), fabrics.c.id).limit(limit))
+    """Those with a free host come first."""
+    order = (_FREE_HOSTS > 0).desc(), _free_count(kind).desc(), fabrics.c.id
+    return tx.all(fabrics.select().order_by(*order).limit(limit))

@@ -37,6 +37,7 @@ _DEVICE = {
 }
 _FREE = {"state": "free", "host": None, "composition": None, "composition_id": None}
 _NODE = {"host": "host-1", "host_id": _HOST_ID, "fabric": "pod", "p2p": False}
+_UPLINK = {"switch": "jbog-1", "parent": "tor", "gbytes_per_s": 32}
 _TOKEN = {
     "id": _TOKEN_ID,
     "name": "vision-ci",
@@ -104,6 +105,17 @@ EXAMPLES: dict[str, dict[str, Any]] = {
     "Plan": {
         "nodes": [{**_NODE, "devices": [{**_DEVICE, **_FREE}]}],
         "reasons": ["host-1: 1 A100-PCIE-40GB (gpu), 1 in jbog-1; all in one chassis"],
+        "paths": [
+            {
+                "host_id": _HOST_ID,
+                "gpu_chassis": ["jbog-1"],
+                "hub": "jbog-1",
+                "links": [_UPLINK],
+                "narrowest_link": _UPLINK,
+            }
+        ],
+        "network": None,
+        "search_complete": True,
     },
     "CompositionSpec": {"name": "big", "devices": _ORANGE_NODE},
     "CompositionUpdate": {"devices": [{"kind": "gpu", "count": 8}]},

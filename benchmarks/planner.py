@@ -1,0 +1,162 @@
+"""How long the planner takes on a fabric of 512 devices: `python -m benchmarks.planner`.
+
+It times the pure planner, from a pool of values to an answer. No database is read.
+"""
+
+import argparse
+import gc
+import platform
+import random
+import statistics
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from rackweave.domain.inventory import DeviceKind
+from rackweave.domain.shapes import Affinity
+from rackweave.placement import Candidate, Line, Need, NoFit, Pool, Site, Switch, place
+
+GPU, NVME, NIC = DeviceKind.GPU, DeviceKind.NVME, DeviceKind.NIC
+TARGET_MS = 5
+_MODELS = {"A100": 40, "H100": 80, "L40S": 48, "V100": 16}
+
+
+class _Builder:
+    def __init__(self) -> None:
+        self.switches = [Switch("root")]
+        self.hosts: list[Site] = []
+        self.devices: list[Candidate] = []
+
+    def switch(self, parent: str, width: float = 32) -> str:
+        self.switches.append(Switch(f"s{len(self.switches)}", parent, width))
+        return self.switches[-1].name
+
+    def host(self, switch: str) -> str:
+        n = len(self.hosts)
+        self.hosts.append(Site(f"h{n}", f"h{n}", 24, (), "net", f"e{n // 16}", 2, switch))
+        return f"h{n}"
+
+    def add(self, place: str, kind: DeviceKind, count: int, model: str = "A100") -> None:
+        """`place` is a switch, or a host to build them into."""
+        built_in = place.startswith("h")
+        for n in range(len(self.devices), len(self.devices) + count):
+            self.devices.append(
+                Candidate(
+                    f"d{n}",
+                    f"d{n}",
+                    kind,
+                    model if kind is GPU else kind.value,
+                    None if built_in else place,
+                    _MODELS[model] if kind is GPU else None,
+                    hosts=frozenset([place]) if built_in else None,
+                    built_in=built_in,
+                )
+            )
+
+
+def _flat(fabric: _Builder, models: int = 1) -> None:
+    for n in range(56):
+        fabric.add(fabric.switch("root"), GPU, 8, list(_MODELS)[n % models])
+    for _ in range(4):
+        io = fabric.switch("root")
+        fabric.add(io, NVME, 10)
+        fabric.add(io, NIC, 6)
+    for _ in range(64):
+        fabric.host("root")
+
+
+def _leaves(fabric: _Builder, inside: bool = False) -> None:
+    for n in range(8):
+        leaf = fabric.switch("root", 64)
+        for box in range(8):
+            chassis = fabric.switch(leaf, 16 if (n + box) % 5 == 0 else 32)
+            counts = (5, 2, 1) if inside else (8, 0, 0) if box else (0, 5, 3)
+            for kind, count in zip((GPU, NVME, NIC), counts, strict=True):
+                fabric.add(chassis, kind, count)
+            fabric.host(leaf)
+
+
+def _servers(fabric: _Builder) -> None:
+    for _ in range(64):
+        host = fabric.host("root")
+        fabric.add(host, GPU, 4)
+        fabric.add(host, NVME, 1)
+    for _ in range(20):
+        fabric.add(fabric.switch("root"), GPU, 8)
+    fabric.add(io := fabric.switch("root"), NVME, 16)
+    fabric.add(io, NIC, 16)
+
+
+LAYOUTS: dict[str, Callable[[_Builder], None]] = {
+    "flat": _flat,
+    "four models": lambda fabric: _flat(fabric, models=4),
+    "two levels": _leaves,
+    "mixed chassis": lambda fabric: _leaves(fabric, inside=True),
+    "built-in": _servers,
+}
+_IO = Line(NVME, 2), Line(NIC, 1)
+REQUESTS = {
+    "1 GPU": Need((Line(GPU, 1),)),
+    "4 GPUs, 2 drives, a NIC": Need((Line(GPU, 4), *_IO)),
+    "8 GPUs, one chassis preferred": Need((Line(GPU, 8),), same_chassis=Affinity.PREFERRED),
+    "16 GPUs, 2 drives, a NIC": Need((Line(GPU, 16), *_IO)),
+    "12 GPUs in two overlapping lines": Need((Line(GPU, 8), Line(GPU, 4, min_memory_gib=40))),
+    "4 nodes of 4 GPUs and a NIC": Need((Line(GPU, 4), Line(NIC, 1)), 4),
+    "8 nodes of 8 GPUs": Need((Line(GPU, 8),), 8),
+    "refused: 12 GPUs in one chassis": Need((Line(GPU, 12),), same_chassis=Affinity.REQUIRED),
+    "refused: 64 nodes of 16 GPUs": Need((Line(GPU, 16),), 64),
+}
+
+
+def pools(seeds: int) -> Iterator[tuple[str, Pool]]:
+    """Each layout with everything free, and then with a random 20% to 80% of it taken."""
+    for name, lay_out in LAYOUTS.items():
+        lay_out(fabric := _Builder())
+        assert len(fabric.devices) == 512
+        whole = Pool(fabric.hosts, fabric.devices, fabric.switches, name)
+        yield f"{name}, empty", whole
+        for seed in range(seeds):
+            rng, taken = random.Random(seed), 0.2 + 0.6 * seed / max(seeds - 1, 1)
+            hosts = [host for host in whole.hosts if rng.random() > taken / 2]
+            devices = [device for device in whole.devices if rng.random() > taken]
+            yield f"{name}, {taken:.0%} taken", replace(whole, hosts=hosts, devices=devices)
+
+
+def _answer(need: Need, pool: Pool) -> bool:
+    """All that a caller gets, a refusal's explanation included. True if it was cut short."""
+    found = place(need, pool)
+    if isinstance(found, NoFit):
+        _ = found.shortfalls, found.nearest
+    return found.cut_short
+
+
+def _milliseconds(need: Need, pool: Pool, repeats: int) -> float:
+    times = []
+    for _ in range(repeats):
+        start = time.process_time()
+        _answer(need, pool)
+        times.append(time.process_time() - start)
+    return 1000 * statistics.median(times)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=7, help="fragmented states of each layout")
+    parser.add_argument("--repeats", type=int, default=5)
+    options = parser.parse_args()
+    cases = list(pools(options.seeds))
+    gc.freeze()
+    print(f"Python {platform.python_version()}, {len(cases)} fabrics, CPU time in ms\n")
+    print(f"| Request | Median | Worst | Under {TARGET_MS} ms | Cut short | Worst case |")
+    print("| --- | --- | --- | --- | --- | --- |")
+    for name, need in REQUESTS.items():
+        times = {case: _milliseconds(need, pool, options.repeats) for case, pool in cases}
+        worst = max(times, key=times.__getitem__)
+        quick = sum(ms < TARGET_MS for ms in times.values())
+        cut = sum(_answer(need, pool) for _, pool in cases)
+        median = statistics.median(times.values())
+        print(f"| {name} | {median:.1f} | {times[worst]:.1f} | {quick} | {cut} | {worst} |")
+
+
+if __name__ == "__main__":
+    main()

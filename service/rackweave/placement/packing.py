@@ -1,0 +1,251 @@
+"""Several nodes on given hosts, with the best total grade.
+
+The best node is taken, and then the next. Mostly that meets a bound and is thereby proved; only
+if it does not is there a search.
+"""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Hashable, Iterable, Sequence
+from contextlib import suppress
+from typing import TypeVar
+
+from rackweave.placement import joint, pieces, rules
+from rackweave.placement.budget import Budget, OutOfSteps
+from rackweave.placement.joint import Seat
+from rackweave.placement.lots import Lot, Picks
+from rackweave.placement.matching import Matching
+from rackweave.placement.node import Chooser, Grade, Node, total
+from rackweave.placement.rules import Rule
+from rackweave.placement.shelf import GPU, Berth, Shelf
+
+Key = TypeVar("Key")
+
+_MOST_NODES_CUT = 256  # That search recurses once for each.
+
+
+def grade_of(nodes: Iterable[Node]) -> Grade:
+    return total(node.grade for node in nodes)
+
+
+def one_of_each(berths: Iterable[Berth]) -> list[Berth]:
+    first: dict[Hashable, Berth] = {}
+    for berth in berths:
+        first.setdefault(berth.sort, berth)
+    return list(first.values())
+
+
+class Packer:
+    def __init__(self, shelves: Sequence[Shelf], count: int, rule: Rule, budget: Budget) -> None:
+        self._count, self._rule, self._budget = count, rule, budget
+        self.choosers = {shelf: Chooser(shelf, rule, budget) for shelf in shelves}
+        self.seats: list[Seat] = []
+        for shelf, chooser in self.choosers.items():
+            grades: dict[Hashable, Grade | None] = {}
+            budget.charge(len(shelf.berths))
+            for berth in shelf.berths:
+                if (sort := (berth.view, berth.site.max_devices)) not in grades:
+                    grades[sort] = None if budget.is_overdrawn() else chooser.grade(berth)
+                if (grade := grades[sort]) is not None:
+                    self.seats.append(Seat(grade, shelf, berth))
+        self.seats.sort(key=lambda seat: seat.alone)
+
+    def floor(self, seats: Sequence[Seat]) -> Grade | None:
+        """No packing is better than this. None if there can be none."""
+        by_shelf = _by_shelf(seats)
+        if sum(self._most_nodes(*each) for each in by_shelf.items()) < self._count:
+            return None
+        floor = total(seat.alone for seat in seats[: self._count])
+        gpus = seats[0].shelf.gpus
+        if not gpus or _have_own_gpus(seats):
+            return floor
+        sizes = [_count(lots) for shelf in by_shelf for lots in self._chassis(shelf)]
+        return floor._replace(chassis=max(floor.chassis, pieces.at_least(sizes, gpus, self._count)))
+
+    def pack(self, seats: Sequence[Seat], any_will_do: bool = False) -> list[Node] | None:
+        """`seats` are some of its own, in their order."""
+        if (floor := self.floor(seats)) is None:
+            return None
+        nodes = self._one_by_one(seats, any_will_do)
+        if nodes is None and len(_by_shelf(seats[: self._count])) == 1:
+            nodes = joint.deal(seats[: self._count], self._rule, self._budget)
+        if nodes is not None and (any_will_do or grade_of(nodes) == floor):
+            return nodes
+        part = self._budget.portion()
+        if nodes is not None and self._any_gpu_suits_any_node(seats):
+            nodes = self._with_fewest_pieces(seats, nodes, floor, part)
+        else:
+            search = joint.Search(seats, self._count, self._rule, part)
+            nodes = search.better(grade_of(nodes) if nodes else None, floor) or nodes
+        self._budget.settle(part)
+        return nodes
+
+    def _one_by_one(self, seats: Sequence[Seat], hasty: bool) -> list[Node] | None:
+        fronts = [
+            _Front(self.choosers[shelf], berths, self._rule, self._budget, hasty)
+            for shelf, berths in _by_shelf(seats).items()
+        ]
+        nodes = []
+        for _ in range(self._count):
+            self._budget.charge(len(fronts))
+            offers = [(node, front) for front in fronts if (node := front.offer())]
+            if not offers:
+                return None
+            node, front = min(offers, key=lambda offer: offer[0].grade)
+            front.take(node)
+            nodes.append(node)
+        return nodes
+
+    def _gpu_lots(self, lots: Iterable[Lot], shelf: Shelf) -> list[Lot]:
+        stated = ~rules.open_lines(shelf.lines.get(GPU, ()))
+        return [
+            lot
+            for lot in lots
+            if lot.kind is GPU and (self._rule.model in (None, lot.model) or lot.lines & stated)
+        ]
+
+    def _chassis(self, shelf: Shelf) -> list[list[Lot]]:
+        chassis = defaultdict(list)
+        for lot in self._gpu_lots(shelf.pooled(), shelf):
+            chassis[lot.switch].append(lot)
+        return list(chassis.values())
+
+    def _most_nodes(self, shelf: Shelf, berths: Sequence[Berth]) -> int:
+        """A bound, by counting."""
+        rule, most = self._rule, min(len(berths), self._count)
+        own = [lot for berth in berths for lot in berth.own]
+        zones = {zone for berth in berths for zone in berth.zones}
+        lots = own + [lot for zone in zones for lot in shelf.zones[zone]]
+        self._budget.charge(len(lots))
+        for kind, wants in shelf.wants.items():
+            of_kind = self._gpu_lots(lots, shelf) if kind is GPU else lots
+            sorts = _tally((lot.lines, lot) for lot in of_kind if lot.kind is kind)
+            most = min(most, sorts.total() // sum(wants))
+            while most and len(wants) > 1 and not _is_enough(sorts, [n * most for n in wants]):
+                self._budget.charge(len(sorts))
+                most -= 1
+        if shelf.gpus:
+            by_model = rule.one_model and all(line.any_model for line in shelf.lines[GPU])
+            apart = _tally(
+                (
+                    (
+                        by_model and lot.model,
+                        rule.one_chassis and lot.switch,
+                        rule.one_socket and lot.socket,
+                    ),
+                    lot,
+                )
+                for lot in self._gpu_lots(lots, shelf)
+            )
+            most = min(most, sum(count // shelf.gpus for count in apart.values()))
+        return most
+
+    def _any_gpu_suits_any_node(self, seats: Sequence[Seat]) -> bool:
+        shelf, rule = seats[0].shelf, self._rule
+        lots = self._gpu_lots(shelf.pooled(), shelf)
+        return (
+            self._count <= _MOST_NODES_CUT
+            and len(shelf.wants.get(GPU, ())) == 1
+            and len(_by_shelf(seats)) == 1
+            and not any(zone is not None for zone in shelf.zones)
+            and not any(lot.held or lot.kind is GPU for seat in seats for lot in seat.berth.own)
+            and not (rule.one_socket or rule.one_chassis)
+            and not (rule.one_model and len({lot.model for lot in lots}) > 1)
+        )
+
+    def _with_fewest_pieces(
+        self, seats: Sequence[Seat], nodes: list[Node], floor: Grade, part: Budget
+    ) -> list[Node]:
+        shelf = seats[0].shelf
+        sizes = [_count(lots) for lots in self._chassis(shelf)]
+        best, than = None, grade_of(nodes).chassis
+        with suppress(OutOfSteps):
+            while than > floor.chassis and (
+                shares := pieces.fewer(sizes, shelf.gpus, self._count, than, part)
+            ):
+                best, than = shares, sum(map(len, shares))
+        if best is None:
+            return nodes
+        berths, better = [seat.berth for seat in seats], []
+        for share in best:
+            chooser = Chooser(shelf.with_gpus(self._cut(shelf, share)), self._rule, self._budget)
+            if (node := chooser.best(one_of_each(berths))) is None:
+                part.cut_short = True
+                return nodes
+            berths.remove(node.berth)
+            shelf = shelf.without(node.picks)
+            better.append(node)
+        return better
+
+    def _cut(self, shelf: Shelf, share: pieces.Share) -> Picks:
+        """Chassis of the share's sizes, each as near as can be to the one before."""
+        chassis, picks = self._chassis(shelf), Picks()
+        for size, missing in share:
+            last = picks[-1][0].switch if picks else None
+            lots = min(
+                (lots for lots in chassis if _count(lots) == size),
+                key=lambda lots: 0 if last is None else shelf.tree.distance(last, lots[0].switch),
+            )
+            chassis.remove(lots)
+            for lot in lots:
+                if missing:
+                    picks.append((lot, min(missing, len(lot.devices))))
+                    missing -= picks[-1][1]
+        return picks
+
+
+class _Front:
+    """One shelf, as nodes are taken from it."""
+
+    def __init__(
+        self, chooser: Chooser, berths: Iterable[Berth], rule: Rule, budget: Budget, hasty: bool
+    ) -> None:
+        self._chooser, self._rule, self._budget, self._hasty = chooser, rule, budget, hasty
+        self._waiting: dict[Hashable, deque[Berth]] = defaultdict(deque)
+        for berth in berths:
+            self._waiting[berth.sort].append(berth)
+        self._offer: Node | None = None
+
+    def offer(self) -> Node | None:
+        if self._offer is None and self._waiting:
+            heads = [berths[0] for berths in self._waiting.values()]
+            self._offer = (self._chooser.first if self._hasty else self._chooser.best)(heads)
+            if self._offer is None:
+                self._waiting.clear()
+        return self._offer
+
+    def take(self, node: Node) -> None:
+        self._offer = None
+        self._waiting[node.berth.sort].popleft()
+        if not self._waiting[node.berth.sort]:
+            del self._waiting[node.berth.sort]
+        if (rest := self._chooser.shelf.without(node.picks)) is not self._chooser.shelf:
+            self._chooser = Chooser(rest, self._rule, self._budget)
+
+
+def _by_shelf(seats: Iterable[Seat]) -> dict[Shelf, list[Berth]]:
+    berths = defaultdict(list)
+    for seat in seats:
+        berths[seat.shelf].append(seat.berth)
+    return berths
+
+
+def _have_own_gpus(seats: Iterable[Seat]) -> bool:
+    return any(lot.kind is GPU for seat in seats for lot in seat.berth.own)
+
+
+def _count(lots: Iterable[Lot]) -> int:
+    return sum(len(lot.devices) for lot in lots)
+
+
+def _tally(keyed: Iterable[tuple[Key, Lot]]) -> Counter[Key]:
+    counts: Counter[Key] = Counter()
+    for key, lot in keyed:
+        counts[key] += len(lot.devices)
+    return counts
+
+
+def _is_enough(sorts: Counter[int], wants: Sequence[int]) -> bool:
+    matching = Matching(wants)
+    for lines, count in sorts.items():
+        matching.offer(lines, count)
+    return not matching.missing

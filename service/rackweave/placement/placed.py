@@ -1,0 +1,84 @@
+"""What the planner gives when a request fits."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from rackweave.domain.inventory import DeviceKind
+from rackweave.domain.plans import NetworkSpan, NodePaths, Uplink
+from rackweave.placement import network
+from rackweave.placement.model import Candidate, Need, Pool, Site
+from rackweave.placement.tree import TOP, Tree, bits
+
+
+@dataclass(frozen=True)
+class NodePlacement:
+    host: Site
+    devices: tuple[Candidate, ...]
+    pool: Pool = field(compare=False, repr=False)
+    tree: Tree = field(compare=False, repr=False)
+
+    @property
+    def gpu_chassis(self) -> set[str | None]:
+        return {device.switch for device in self.pooled if device.kind is DeviceKind.GPU}
+
+    @property
+    def pooled(self) -> list[Candidate]:
+        return [device for device in self.devices if not device.built_in]
+
+    @cached_property
+    def paths(self) -> NodePaths:
+        tree = self.tree
+        ends = [tree.number(device.switch) for device in self.pooled]
+        ends += [tree.number(self.host.switch)] if self.host.switch else []
+        # A link to the top stands for what is unknown, and is no cable.
+        links = [
+            Uplink(
+                switch=switch.name, parent=switch.parent, gbytes_per_s=switch.uplink_gbytes_per_s
+            )
+            for n in bits(tree.join(ends)[1])
+            if tree.parents[n] != TOP and (switch := tree.switches[n]) and switch.parent
+        ]
+        chassis = sorted(map(tree.number, self.gpu_chassis))
+        hub = tree.switches[tree.join(chassis)[0]] if chassis else None
+        known = [link for link in links if link.gbytes_per_s]
+        return NodePaths(
+            host_id=self.host.id,
+            gpu_chassis=[switch.name for n in chassis if (switch := tree.switches[n])],
+            hub=hub.name if hub else None,
+            links=links,
+            narrowest_link=min(known, key=lambda link: link.gbytes_per_s or 0, default=None),
+        )
+
+
+@dataclass(frozen=True)
+class Placement:
+    need: Need
+    nodes: tuple[NodePlacement, ...]
+    cut_short: bool = False
+    """A limit ended the search, so a better placement may exist."""
+
+    @property
+    def device_ids(self) -> set[str]:
+        return {device.id for node in self.nodes for device in node.devices}
+
+    @property
+    def host_ids(self) -> set[str]:
+        return {node.host.id for node in self.nodes}
+
+    @property
+    def spread(self) -> int:
+        """How many chassis beyond the first the nodes' GPUs come from, in all."""
+        return sum(max(len(node.gpu_chassis) - 1, 0) for node in self.nodes)
+
+    @property
+    def network(self) -> NetworkSpan | None:
+        hosts = [node.host for node in self.nodes]
+        if len(hosts) == 1:
+            return None
+        worst = network.reach_of(hosts).blocking_factor or 1
+        edges = {(host.edge_switch, host.network or "") for host in hosts if host.edge_switch}
+        return NetworkSpan(
+            networks=sorted({host.network for host in hosts if host.network}),
+            edge_switches=[name for name, _ in sorted(edges)],
+            blocking_factor=None if worst == float("inf") else worst,
+        )
