@@ -11,6 +11,7 @@ import statistics
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from rackweave.domain.inventory import DeviceKind
 from rackweave.domain.shapes import Affinity
@@ -122,21 +123,25 @@ def pools(seeds: int) -> Iterator[tuple[str, Pool]]:
             yield f"{name}, {taken:.0%} taken", replace(whole, hosts=hosts, devices=devices)
 
 
-def _answer(need: Need, pool: Pool) -> bool:
-    """All that a caller gets, a refusal's explanation included. True if it was cut short."""
+def _explain(need: Need, pool: Pool) -> object:
     found = place(need, pool)
-    if isinstance(found, NoFit):
-        _ = found.shortfalls, found.nearest
-    return found.cut_short
+    return (found.shortfalls, found.nearest) if isinstance(found, NoFit) else None
 
 
-def _milliseconds(need: Need, pool: Pool, repeats: int) -> float:
+def _milliseconds(work: Callable[[], object], repeats: int) -> float:
     times = []
     for _ in range(repeats):
         start = time.process_time()
-        _answer(need, pool)
+        work()
         times.append(time.process_time() - start)
     return 1000 * statistics.median(times)
+
+
+def _row(name: str, times: dict[str, float], cut_short: int | str) -> None:
+    worst = max(times, key=times.__getitem__)
+    quick = f"{sum(ms < TARGET_MS for ms in times.values())} of {len(times)}"
+    median = statistics.median(times.values())
+    print(f"| {name} | {median:.1f} | {times[worst]:.1f} | {quick} | {cut_short} | {worst} |")
 
 
 def main() -> None:
@@ -149,13 +154,18 @@ def main() -> None:
     print(f"Python {platform.python_version()}, {len(cases)} fabrics, CPU time in ms\n")
     print(f"| Request | Median | Worst | Under {TARGET_MS} ms | Cut short | Worst case |")
     print("| --- | --- | --- | --- | --- | --- |")
+    explained = {}
     for name, need in REQUESTS.items():
-        times = {case: _milliseconds(need, pool, options.repeats) for case, pool in cases}
-        worst = max(times, key=times.__getitem__)
-        quick = sum(ms < TARGET_MS for ms in times.values())
-        cut = sum(_answer(need, pool) for _, pool in cases)
-        median = statistics.median(times.values())
-        print(f"| {name} | {median:.1f} | {times[worst]:.1f} | {quick} | {cut} | {worst} |")
+        times, cut_short = {}, 0
+        for case, pool in cases:
+            times[case] = _milliseconds(partial(place, need, pool), options.repeats)
+            found = place(need, pool)
+            cut_short += found.cut_short
+            if isinstance(found, NoFit):
+                work = partial(_explain, need, pool)
+                explained[f"{case}; {name}"] = _milliseconds(work, options.repeats)
+        _row(name, times, cut_short)
+    _row("every refusal above, with its causes and the nearest request", explained, "")
 
 
 if __name__ == "__main__":

@@ -41,6 +41,23 @@ def test_an_operator_composes_looks_resizes_and_releases(cli):
     ]
 
 
+def test_flags_say_where_devices_come_from(cli):
+    cli("device label gpu9 rack=B4")
+    cli("device label nvme1 tier=fast")
+    asked = "--gpus 1 --label rack=B4 --nvme 1 --label nvme:tier=fast --nvme-from pool"
+
+    assert names(cli(f"compose big {asked} --same-chassis required --json").json) == [
+        "gpu9",
+        "nvme1",
+    ]
+    assert "nearest: 2 gpu and 1 nvme would fit" in cli("resize big --gpus 2", 3).err
+    assert "--same-chassis is required" in cli("resize big --gpus 9 --label rack=", 3).err
+    assert "wanted 1 built-in nvme" in cli("resize big --nvme-from host", 3).err
+    assert "not 'disk:a=b'" in cli("resize big --label disk:a=b", 2).err
+    grown = cli("resize big --gpus 9 --label rack= --same-chassis any --json").json
+    assert len(names(grown, "gpu")) == 9
+
+
 def test_an_estimate_is_printed_as_one(cli):
     alone = cli(f"estimate resnet50 {TRAINING} --gpus 8 --storage-gbytes-per-s 1")
     planned = cli(f"compose big --gpus 8 --dry-run --workload resnet50 {TRAINING}")

@@ -22,6 +22,7 @@ def commands(page):
         "README.md",
         "docs/composing.md",
         "docs/estimates.md",
+        "docs/placement.md",
         "docs/queue.md",
         "docs/sharing.md",
         "docs/simulator.md",

@@ -161,7 +161,7 @@ def remove(tx: Tx, who: Principal, reference: str, abandon: bool) -> None:
             tx, PageRequest(limit=100_000), None, fabric.id, CompositionState.RELEASING
         )
         for composition in stuck:
-            _abandon(tx, who, composition)
+            _abandon(tx, who, composition, fabric)
     users, more = compositions.page(tx, PageRequest(limit=10), None, fabric.id, None)
     if users:
         names = ", ".join(row.name for row in users) + (" and more" if more else "")
@@ -181,9 +181,15 @@ def look_again(tx: Tx, fabric: Row) -> None:
     tx.announce(RECONCILER)
 
 
-def _abandon(tx: Tx, who: Principal, composition: Row) -> None:
+def _abandon(tx: Tx, who: Principal, composition: Row, fabric: Row) -> None:
     """End a release that can never finish, because its fabric is gone for good."""
-    node_ids = [node.id for node in compositions.nodes_of(tx, composition.id)]
+    nodes = compositions.nodes_of(tx, composition.id)
+    for node in nodes:
+        # Its drives would otherwise go back to a working pool unerased.
+        if node.fabric_id != fabric.id and node.due_at is not None:
+            where = f"{node.host_name} in fabric {node.fabric_name}"
+            raise Refusal(Code.IN_USE, f"{composition.name} is still being released on {where}")
+    node_ids = [node.id for node in nodes]
     claims.drop(tx, [device.id for device in inventory.devices_claimed_by(tx, node_ids)])
     why = f"abandoned with its fabric by {who.name}; nothing was detached or erased"
     settling.end(tx, tx.lock(tables.compositions, composition.id), node_ids, why)

@@ -2,7 +2,7 @@
 
 STEPS = 400_000
 STEPS_FOR_ONE_PROOF = 20_000
-_OVERDRAFT = 2_000_000
+_OVERDRAFT = 1_200_000
 
 
 class OutOfSteps(Exception):
@@ -32,7 +32,7 @@ class Budget:
 
     def is_overdrawn(self) -> bool:
         """Whether to give up even that."""
-        return self.is_spent() and self.left < -_OVERDRAFT
+        return self.left < -_OVERDRAFT and self.is_spent()
 
     def portion(self) -> "Budget":
         """For a search that could use up any budget. Give it to `settle` afterwards."""

@@ -61,6 +61,10 @@ def deal(seats: Sequence[Seat], rule: Rule, budget: Budget) -> list[Node] | None
         matching = Matching(wants * len(seats))
         taken: dict[int, list[Lot]] = defaultdict(list)
         for lot, hosts in sorted(offers, key=lambda offer: offer[0].tier):
+            budget.charge(1 + 4 * matching.effort)
+            matching.effort = 0
+            if not matching.missing or budget.is_overdrawn():
+                break
             lines = hosts * (lot.lines if lot.model == rule.model else lot.lines & ~unstated)
             taken[lines] += [lot] * matching.offer(lines, len(lot.devices))
         if matching.missing:

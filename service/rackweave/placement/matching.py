@@ -32,6 +32,8 @@ class Matching:
         """For each line, how many it has of each sort of device."""
         # Lines from which no chain leads to room. Lines only fill up, so that stays true.
         self._closed = 0
+        self.effort = 0
+        """How many lines it has looked into for room."""
 
     def offer(self, lines: int, count: int) -> int:
         """Return how many were taken."""
@@ -47,6 +49,7 @@ class Matching:
                 return self._shift(move, next(bits(room)), count)
             fresh, seen = move.lines & ~seen, seen | move.lines
             for line in bits(fresh):
+                self.effort += 1
                 moves += [_Move(other, line, move) for other in self.taken[line] if other & ~seen]
         self._closed = seen
         return 0

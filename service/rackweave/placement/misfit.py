@@ -33,7 +33,7 @@ class NoFit:
         return tuple(
             short
             for pool in pools[:MOST_FABRICS_EXPLAINED]
-            for short in shortfalls(self._share(self.need, pool), pool)
+            for short in shortfalls(self._share(self.need, pool), pool, self.cut_short)
         )
 
     @cached_property

@@ -99,7 +99,7 @@ class Chooser:
     def best(self, berths: Sequence[Berth]) -> Node | None:
         """With no steps left, the first that fits."""
         try:
-            self._budget.spend(len(berths))
+            self._budget.spend(1)
             return self._best(berths)
         except OutOfSteps:
             return self.first(berths)
@@ -146,7 +146,7 @@ class Chooser:
         wants = shelf.wants[GPU]
         for models, of_model in rules.by_model(rule, shelf.lines[GPU], gpus):
             for together in rules.by_place(rule, wants, of_model, apart):
-                self._budget.charge(len(together))
+                self._budget.charge(len(together) + 20 * len(wants) * (len(wants) - 1))
                 if picks := fill(wants, together):
                     yield Way(together, picks, others, models)
 
@@ -160,7 +160,10 @@ class Chooser:
 
     def _best(self, berths: Sequence[Berth]) -> Node | None:
         """Each criterion thins the field before the next, dearer one is worked out."""
-        field = [(berth, way) for berth in berths for way in self.ways(berth)]
+        field = []
+        for berth in berths:
+            field += [(berth, way) for way in self.ways(berth)]
+            self._budget.spend(1)
         if not field:
             return None
         ranks = [(len(berth.site.held) + way.rank[0], way.rank[1:]) for berth, way in field]

@@ -4,16 +4,19 @@ The best node is taken, and then the next. Mostly that meets a bound and is ther
 if it does not is there a search.
 """
 
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import TypeVar
 
 from rackweave.placement import joint, pieces, rules
 from rackweave.placement.budget import Budget, OutOfSteps
+from rackweave.placement.front import Front
 from rackweave.placement.joint import Seat
 from rackweave.placement.lots import Lot, Picks
 from rackweave.placement.matching import Matching
+from rackweave.placement.nearest import largest
 from rackweave.placement.node import Chooser, Grade, Node, total
 from rackweave.placement.rules import Rule
 from rackweave.placement.shelf import GPU, Berth, Shelf
@@ -44,7 +47,8 @@ class Packer:
             budget.charge(len(shelf.berths))
             for berth in shelf.berths:
                 if (sort := (berth.view, berth.site.max_devices)) not in grades:
-                    grades[sort] = None if budget.is_overdrawn() else chooser.grade(berth)
+                    enough = len(self.seats) >= count and budget.is_spent()
+                    grades[sort] = None if enough or budget.is_overdrawn() else chooser.grade(berth)
                 if (grade := grades[sort]) is not None:
                     self.seats.append(Seat(grade, shelf, berth))
         self.seats.sort(key=lambda seat: seat.alone)
@@ -63,10 +67,10 @@ class Packer:
 
     def pack(self, seats: Sequence[Seat], any_will_do: bool = False) -> list[Node] | None:
         """`seats` are some of its own, in their order."""
-        if (floor := self.floor(seats)) is None:
+        if self._budget.is_overdrawn() or (floor := self.floor(seats)) is None:
             return None
         nodes = self._one_by_one(seats, any_will_do)
-        if nodes is None and len(_by_shelf(seats[: self._count])) == 1:
+        if nodes is None and not any_will_do and len(_by_shelf(seats[: self._count])) == 1:
             nodes = joint.deal(seats[: self._count], self._rule, self._budget)
         if nodes is not None and (any_will_do or grade_of(nodes) == floor):
             return nodes
@@ -81,11 +85,16 @@ class Packer:
 
     def _one_by_one(self, seats: Sequence[Seat], hasty: bool) -> list[Node] | None:
         fronts = [
-            _Front(self.choosers[shelf], berths, self._rule, self._budget, hasty)
+            Front(self.choosers[shelf], berths, self._rule, self._budget, hasty)
             for shelf, berths in _by_shelf(seats).items()
         ]
-        nodes = []
-        for _ in range(self._count):
+        nodes: list[Node] = []
+        may_deal = len(fronts) == 1
+        while len(nodes) < self._count:
+            if may_deal and (hasty or self._budget.is_spent()):
+                may_deal = False
+                if rest := fronts[0].deal(self._count - len(nodes)):
+                    return nodes + rest
             self._budget.charge(len(fronts))
             offers = [(node, front) for front in fronts if (node := front.offer())]
             if not offers:
@@ -120,9 +129,8 @@ class Packer:
             of_kind = self._gpu_lots(lots, shelf) if kind is GPU else lots
             sorts = _tally((lot.lines, lot) for lot in of_kind if lot.kind is kind)
             most = min(most, sorts.total() // sum(wants))
-            while most and len(wants) > 1 and not _is_enough(sorts, [n * most for n in wants]):
-                self._budget.charge(len(sorts))
-                most -= 1
+            if len(wants) > 1:
+                most = largest(most, partial(_is_enough, sorts, wants))
         if shelf.gpus:
             by_model = rule.one_model and all(line.any_model for line in shelf.lines[GPU])
             apart = _tally(
@@ -193,35 +201,6 @@ class Packer:
         return picks
 
 
-class _Front:
-    """One shelf, as nodes are taken from it."""
-
-    def __init__(
-        self, chooser: Chooser, berths: Iterable[Berth], rule: Rule, budget: Budget, hasty: bool
-    ) -> None:
-        self._chooser, self._rule, self._budget, self._hasty = chooser, rule, budget, hasty
-        self._waiting: dict[Hashable, deque[Berth]] = defaultdict(deque)
-        for berth in berths:
-            self._waiting[berth.sort].append(berth)
-        self._offer: Node | None = None
-
-    def offer(self) -> Node | None:
-        if self._offer is None and self._waiting:
-            heads = [berths[0] for berths in self._waiting.values()]
-            self._offer = (self._chooser.first if self._hasty else self._chooser.best)(heads)
-            if self._offer is None:
-                self._waiting.clear()
-        return self._offer
-
-    def take(self, node: Node) -> None:
-        self._offer = None
-        self._waiting[node.berth.sort].popleft()
-        if not self._waiting[node.berth.sort]:
-            del self._waiting[node.berth.sort]
-        if (rest := self._chooser.shelf.without(node.picks)) is not self._chooser.shelf:
-            self._chooser = Chooser(rest, self._rule, self._budget)
-
-
 def _by_shelf(seats: Iterable[Seat]) -> dict[Shelf, list[Berth]]:
     berths = defaultdict(list)
     for seat in seats:
@@ -244,8 +223,8 @@ def _tally(keyed: Iterable[tuple[Key, Lot]]) -> Counter[Key]:
     return counts
 
 
-def _is_enough(sorts: Counter[int], wants: Sequence[int]) -> bool:
-    matching = Matching(wants)
+def _is_enough(sorts: Counter[int], wants: Sequence[int], nodes: int) -> bool:
+    matching = Matching([count * nodes for count in wants])
     for lines, count in sorts.items():
         matching.offer(lines, count)
     return not matching.missing

@@ -45,7 +45,7 @@ def solve(need: Need, pools: Sequence[Pool], budget: Budget) -> Solution | None:
     for unmet, rule in _rules(need):
         for models_differ, alike in _model_rules(shelves, need.node_count, rule):
             for each in alike:
-                if found and budget.is_spent():
+                if budget.is_spent() if found else budget.is_overdrawn():
                     break
                 if nodes := _nodes(shelves, need.node_count, each, budget):
                     found.append(Solution(nodes, unmet, models_differ))
@@ -59,7 +59,9 @@ def solve(need: Need, pools: Sequence[Pool], budget: Budget) -> Solution | None:
 
 def fits(need: Need, pools: Sequence[Pool], budget: Budget) -> bool:
     """As `solve` would find, with no effort to do it well."""
-    budget.charge(sum(len(pool.devices) + len(pool.hosts) for pool in pools))
+    budget.charge(2 * sum(len(pool.devices) + len(pool.hosts) for pool in pools))
+    if budget.is_overdrawn():
+        return False
     shelves, rule = [Shelf(need, pool) for pool in pools if pool.hosts], loosest(need)
     if need.node_count == 1:
         choosers = (Chooser(shelf, rule, budget) for shelf in shelves)
@@ -122,6 +124,7 @@ def _close_together(packer: Packer, count: int, budget: Budget) -> list[Node] | 
     for seats in _neighbourhoods(packer, count):
         if budget.is_spent():
             break
+        budget.charge(len(seats))
         bound = packer.floor(seats)
         if bound is None or (anywhere and bound > goal):
             continue

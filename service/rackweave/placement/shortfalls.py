@@ -31,7 +31,7 @@ class Shortfall:
         return f"{text} ({self.note})" if self.note else text
 
 
-def shortfalls(need: Need, pool: Pool) -> list[Shortfall]:
+def shortfalls(need: Need, pool: Pool, cut_short: bool) -> list[Shortfall]:
     """What plain counting shows to be lacking; failing that, the first rule that is in the way."""
     if need.lacks_p2p(pool):
         gpus = need.per_node(GPU)
@@ -41,7 +41,8 @@ def shortfalls(need: Need, pool: Pool) -> list[Shortfall]:
     else:
         held = [device for host in pool.hosts for device in host.held]
         found = [*_of_devices(need, held, pool.devices), *_of_hosts(need, pool)]
-        found = found or _of_rules(need, pool)
+        # No rule can be blamed for a search that did not finish.
+        found = found if found or cut_short else _of_rules(need, pool)
     return [replace(short, fabric=pool.fabric) for short in found]
 
 
