@@ -175,7 +175,7 @@ class TestAcrossFabrics:
     def test_a_lost_fabric_is_abandoned_only_once_the_others_have_let_go(self, site, database_url):
         pair = site.compose(devices=lines(nvme=1), node_count=2)
         site.configure("east", foreign_edit=True)
-        site.configure("west", faults=[{"call": "observe", "kind": "unreachable", "times": None}])
+        site.configure("west", faults=[{"effect": "unavailable", "times": None}])
         site.release(wait=0)
 
         early = refused(site.attempt("DELETE", "fabrics/west", abandon=True), 409, "in_use")

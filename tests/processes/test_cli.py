@@ -50,7 +50,7 @@ def test_flags_say_where_devices_come_from(cli):
         "gpu9",
         "nvme1",
     ]
-    assert "nearest: 2 gpu and 1 nvme would fit" in cli("resize big --gpus 2", 3).err
+    assert "nearest: 1 nvme and 2 gpu would fit" in cli("resize big --gpus 2", 3).err
     assert "--same-chassis is required" in cli("resize big --gpus 9 --label rack=", 3).err
     assert "wanted 1 built-in nvme" in cli("resize big --nvme-from host", 3).err
     assert "not 'disk:a=b'" in cli("resize big --label disk:a=b", 2).err

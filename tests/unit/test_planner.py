@@ -89,7 +89,7 @@ def agrees(found, need, pools, cost):
     if costs:
         mine = frozenset((node.host.id, frozenset(node.devices)) for node in found.nodes)
         assert min(costs[mine]) == min(map(min, costs.values()))
-        assert placement.reasons(found)
+        assert placement.reasons(need, found)
 
 
 def whole_cost(need):

@@ -51,7 +51,7 @@ def test_a_hostile_request_is_placed_and_says_that_the_search_was_cut_short():
     for node in found.nodes:
         sizes = sorted(device.memory_gib for device in node.devices)
         assert all(size >= line.min_memory_gib for size, line in zip(sizes, lines, strict=True))
-    assert "the search reached its limit" in placement.reasons(found)[-1]
+    assert "the search reached its limit" in placement.reasons(Need(lines, 512), found)[-1]
 
 
 def test_switches_whose_parents_form_a_cycle_still_place():

@@ -20,6 +20,7 @@ class Choice:
     fabrics: Mapping[str, Row]
     """By the id of each chosen host."""
     shape: Shape
+    need: Need
     placement: Placement
 
 
@@ -56,8 +57,8 @@ def choose(tx: Tx, asked: Wish, *, lock: bool, withheld: Collection[str] = ()) -
             raise misfits.refusal(tx, asked, misfit, _fits_elsewhere(tx, wish, need, withheld))
         found = late
     if lock and wish.fabric is None:
-        found = _under_lock(tx, found, pools)
-    return _choice(found, wish.shape, pools)
+        found = _under_lock(tx, need, found, pools)
+    return _choice(found, wish.shape, need, pools)
 
 
 def choose_again(
@@ -83,11 +84,12 @@ def choose_again(
     )
     if isinstance(found, NoFit):
         raise misfits.refusal(tx, asked, found)
-    return _choice(found, wish.shape, pools)
+    return _choice(found, wish.shape, need, pools)
 
 
-def _choice(found: Placement, shape: Shape, pools: Pools) -> Choice:
-    return Choice({node.host.id: pools.fabric_of(node.pool) for node in found.nodes}, shape, found)
+def _choice(found: Placement, shape: Shape, need: Need, pools: Pools) -> Choice:
+    fabrics = {node.host.id: pools.fabric_of(node.pool) for node in found.nodes}
+    return Choice(fabrics, shape, need, found)
 
 
 def _resolve(tx: Tx, wish: Wish) -> tuple[Wish, Need]:
@@ -113,14 +115,14 @@ def _resolve(tx: Tx, wish: Wish) -> tuple[Wish, Need]:
     return resolved, candidates.need(shape, wish.node_count, exact.__getitem__)
 
 
-def _under_lock(tx: Tx, found: Placement, pools: Pools) -> Placement:
+def _under_lock(tx: Tx, need: Need, found: Placement, pools: Pools) -> Placement:
     """The fabrics were compared unlocked, so the chosen ones are read again."""
     before = {pools.fabric_of(node.pool).id: node.pool for node in found.nodes}
     fabrics = [tx.lock(tables.fabrics, key) for key in sorted(before)]
     now = [pools.read(fabric) for fabric in fabrics]
     if now == [before[fabric.id] for fabric in fabrics]:
         return found
-    again = placement.place(found.need, *now)
+    again = placement.place(need, *now)
     if isinstance(again, NoFit):
         raise Stale("the best fabric filled up before it was locked")
     return again

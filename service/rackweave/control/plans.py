@@ -30,7 +30,7 @@ def describe(
     estimate = training and estimates.for_plan(tx, who, training, nodes)
     return Plan(
         nodes=nodes,
-        reasons=placement.reasons(choice.placement),
+        reasons=placement.reasons(choice.need, choice.placement),
         paths=[node.paths for node in choice.placement.nodes],
         network=choice.placement.network,
         search_complete=not choice.placement.cut_short,

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from rackweave.placement.booking import UNKNOWN, Booking, Request, chassis_of, ids_of
-from rackweave.placement.model import Placement
+from rackweave.placement.placed import Placement
 
 # Past either limit a request counts as one of unknown start, which only holds more back for it.
 MOST_BOOKINGS = 64

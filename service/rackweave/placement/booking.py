@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-from rackweave.placement.model import Need, Placement
+from rackweave.placement.model import Need
+from rackweave.placement.placed import Placement
 
 UNKNOWN = math.inf
 """The end of what has no lease, and the start of what waits for that."""

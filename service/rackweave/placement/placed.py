@@ -6,7 +6,7 @@ from functools import cached_property
 from rackweave.domain.inventory import DeviceKind
 from rackweave.domain.plans import NetworkSpan, NodePaths, Uplink
 from rackweave.placement import network
-from rackweave.placement.model import Candidate, Need, Pool, Site
+from rackweave.placement.model import Candidate, Pool, Site
 from rackweave.placement.tree import TOP, Tree, bits
 
 
@@ -14,8 +14,8 @@ from rackweave.placement.tree import TOP, Tree, bits
 class NodePlacement:
     host: Site
     devices: tuple[Candidate, ...]
-    pool: Pool = field(compare=False, repr=False)
-    tree: Tree = field(compare=False, repr=False)
+    pool: Pool = field(default=Pool((), ()), compare=False, repr=False)
+    tree: Tree = field(default_factory=lambda: Tree(()), compare=False, repr=False)
 
     @property
     def gpu_chassis(self) -> set[str | None]:
@@ -52,7 +52,6 @@ class NodePlacement:
 
 @dataclass(frozen=True)
 class Placement:
-    need: Need
     nodes: tuple[NodePlacement, ...]
     cut_short: bool = False
     """A limit ended the search, so a better placement may exist."""

@@ -21,7 +21,7 @@ def place(need: Need, *pools: Pool) -> Placement | NoFit:
 def place_in(need: Need, fabrics: Fabrics) -> Placement | NoFit:
     """The same, for fabrics that are read as they are needed. A NoFit comes with no pools."""
     found, cut_short = contest.decide(need, fabrics)
-    return _placement(need, found.nodes, cut_short) if found else NoFit(need, (), cut_short)
+    return _placement(found.nodes, cut_short) if found else NoFit(need, (), cut_short)
 
 
 def reshape(need: Need, *pools: Pool) -> Placement | NoFit:
@@ -35,12 +35,12 @@ def reshape(need: Need, *pools: Pool) -> Placement | NoFit:
             return NoFit(need, pools, budget.cut_short, resizing=True)
         nodes += found.nodes
         cut_short |= budget.cut_short
-    return _placement(need, nodes, cut_short)
+    return _placement(nodes, cut_short)
 
 
-def _placement(need: Need, nodes: Sequence[Node], cut_short: bool) -> Placement:
+def _placement(nodes: Sequence[Node], cut_short: bool) -> Placement:
     placed = (
         NodePlacement(node.berth.site, tuple(node.devices()), node.shelf.pool, node.shelf.tree)
         for node in nodes
     )
-    return Placement(need, tuple(placed), cut_short)
+    return Placement(tuple(placed), cut_short)

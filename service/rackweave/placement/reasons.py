@@ -13,7 +13,7 @@ GPU = DeviceKind.GPU
 CUT_SHORT = "the search reached its limit"
 
 
-def reasons(placement: Placement) -> list[str]:
+def reasons(need: Need, placement: Placement) -> list[str]:
     found: list[str] = []
     free: dict[str, Counter[str | None]] = {}
     for node in placement.nodes:
@@ -22,27 +22,29 @@ def reasons(placement: Placement) -> list[str]:
             free[node.pool.fabric] = Counter(gpu.switch for gpu in gpus)
         free[node.pool.fabric].subtract(d.switch for d in node.pooled if d.kind is GPU)
     for node in placement.nodes:
-        about = _of_node(placement, node, free[node.pool.fabric])
+        about = _of_node(need, placement, node, free[node.pool.fabric])
         # A host's name is unique within its fabric only.
         host = f"{node.host.name} in {node.pool.fabric}" if len(free) > 1 else node.host.name
         found += [f"{host}: {text}" for text in about]
     if placement.cut_short:
         found.append(f"{CUT_SHORT}: this fits, but a better placement may exist")
-    return [*found, *_of_nodes(placement)]
+    return [*found, *_of_nodes(need, placement)]
 
 
 def tally(models: Iterable[str]) -> str:
     return ", ".join(f"{count} {model}" for model, count in Counter(models).most_common(5))
 
 
-def _of_node(placement: Placement, node: NodePlacement, left: Counter[str | None]) -> Iterator[str]:
+def _of_node(
+    need: Need, placement: Placement, node: NodePlacement, left: Counter[str | None]
+) -> Iterator[str]:
     for kind in DeviceKind:
         if devices := [device for device in node.devices if device.kind is kind]:
             places = Counter(map(_place, devices))
             where = ", ".join(f"{count} in {place}" for place, count in places.items())
             why = _why_gpus(placement, node, left) if kind is GPU else _why_others(node, devices)
             yield f"{tally(d.model for d in devices)} ({kind}), {where}; {why}"
-    yield from _of_affinity(placement.need, [d for d in node.devices if d.kind is GPU])
+    yield from _of_affinity(need, [d for d in node.devices if d.kind is GPU])
     if link := node.paths.narrowest_link:
         known = "" if all(link.gbytes_per_s for link in node.paths.links) else " of known width"
         rate = f"{link.gbytes_per_s:g} GB/s"
@@ -102,12 +104,12 @@ def _of_affinity(need: Need, gpus: list[Candidate]) -> Iterator[str]:
             yield f"the GPUs are all on CPU socket {first}"
 
 
-def _of_nodes(placement: Placement) -> Iterator[str]:
+def _of_nodes(need: Need, placement: Placement) -> Iterator[str]:
     nodes, span = placement.nodes, placement.network
     if span is None:
         return
     models = {frozenset(gpu.model.casefold() for gpu in _gpus(node)) for node in nodes}
-    if len(models) > 1 and not placement.need.mix_gpu_models:
+    if len(models) > 1 and not need.mix_gpu_models:
         yield "no GPU model is enough for all nodes, so they differ, and the slowest sets the pace"
     if len(fabrics := {node.pool.fabric for node in nodes}) > 1:
         yield f"no single fabric has room for all nodes; these are in {len(fabrics)}"
