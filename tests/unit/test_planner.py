@@ -1,7 +1,9 @@
 """The planner against brute force, on small random fabrics."""
 
 from dataclasses import replace
-from itertools import permutations, product
+from functools import cache
+from itertools import combinations, product
+from operator import sub
 
 import pytest
 from hypothesis import given, settings
@@ -17,7 +19,7 @@ GPU, NVME, NIC = DeviceKind.GPU, DeviceKind.NVME, DeviceKind.NIC
 FAST = frozenset({("tier", "fast")})
 
 
-def random_pool(rng, name="pod", gpus=9, others=4, hosts=3):
+def random_pool(rng, name="pod", gpus=9, others=4, hosts=3, two_models=0.3):
     """Each complication is in a few fabrics only, or nearly every request would be refused."""
 
     def varied(usual, *unusual, odds=0.3):
@@ -34,7 +36,8 @@ def random_pool(rng, name="pod", gpus=9, others=4, hosts=3):
         Site(f"{name}-h{n}", f"h{n}", limit(), edge_switch=edge(), switch=rng.choice(places))
         for n in range(rng.randint(max(hosts - 1, 1), hosts))
     ]
-    model, memory, socket = varied("A", "B"), varied(40, 16, 80), varied(None, 0, 0, 1, odds=0.5)
+    model = varied("A", "B", "B", odds=two_models)
+    memory, socket = varied(rng.choice([40, None]), 16, 80), varied(None, 0, 0, 1, odds=0.5)
     labels, built_in, zoned = varied(FAST, frozenset()), varied(False, True), varied(False, True)
     devices = []
     kinds = [GPU] * rng.randint(gpus // 2, gpus) + rng.choices([NVME, NVME, NIC], k=others)
@@ -106,8 +109,38 @@ def one_node_is_the_cheapest(rng):
     agrees(place(need, pool), need, [pool], whole_cost(need))
 
 
+def the_best_chassis_of_a_larger_tree_are_found(rng):
+    """GPUs of one chassis are alike here, so sets of chassis are tried in place of devices."""
+    switches = [Switch("root")]
+    switches += [Switch(f"leaf{n}", "root", 64) for n in range(rng.randint(0, 3))]
+    above = [switch.name for switch in switches]
+    width, memory = rng.choice([[32], [32], [16, 32]]), rng.choice([40, None])
+    boxes = [Switch(f"box{n}", rng.choice(above), rng.choice(width)) for n in range(6)]
+    gpus = [
+        [Candidate(f"{b.name}-{n}", "", GPU, "A", b.name, memory) for n in range(rng.randint(1, 8))]
+        for b in boxes
+    ]
+    drives = [
+        Candidate(f"d{n}", "", NVME, "D", rng.choice(switches + boxes).name) for n in range(3)
+    ]
+    hosts = [Site(f"h{n}", "", switch=rng.choice(above)) for n in range(rng.randint(1, 2))]
+    pool = Pool(hosts, [*(gpu for box in gpus for gpu in box), *drives], switches + boxes)
+    count = rng.randint(1, min(sum(map(len, gpus)), 16))
+    for size in range(1, 7):
+        if enough := [some for some in combinations(gpus, size) if sum(map(len, some)) >= count]:
+            break
+
+    (node,) = place(Need((Line(GPU, count), Line(NVME, 1))), pool).nodes
+
+    assert (len(node.gpu_chassis), len(set(node.devices))) == (size, count + 1)
+    assert brute_force.node_cost(pool, node.host, node.devices) == min(
+        brute_force.node_cost(pool, host, [drive, *(box[0] for box in some)])
+        for host, drive, some in product(hosts, drives, enough)
+    )
+
+
 def a_resize_is_the_cheapest(rng):
-    whole = random_pool(rng)
+    whole = random_pool(rng, two_models=0.7)
     need, pool = random_need(rng, whole), holding(rng, whole, 1)
 
     agrees(placement.reshape(need, pool), need, [pool], whole_cost(need))
@@ -196,44 +229,44 @@ def a_fitter_knows_all_that_could_be_used_and_chooses_as_the_planner_does(rng):
 
 def chassis_are_cut_into_the_fewest_pieces(rng):
     """Too many GPUs to try one by one, so this tries how many each node takes from each chassis."""
-    sizes = [rng.randint(1, 8) for _ in range(rng.randint(3, 5))]
-    nodes = rng.randint(2, 4)
-    count = max(sum(sizes) // nodes - rng.randint(0, 1), 1)
+    sizes, nodes = [rng.randint(1, 7) for _ in range(5)], rng.randint(3, 4)
+    if rng.random() < 0.1:  # Few cases are like this one, in which the best first node is a trap.
+        sizes, nodes = [1, 6, 7, 7], 2
+    count = sum(sizes) // nodes
     boxes = [f"box{box}" for box, size in enumerate(sizes) for _ in range(size)]
     devices = [Candidate(f"g{n}", f"g{n}", GPU, "A", box) for n, box in enumerate(boxes)]
-    shares = [s for s in product(*(range(size + 1) for size in sizes)) if sum(s) == count]
-    pieces = {tuple(sorted(sizes)): 0}
-    shares = {order for share in shares for order in permutations(share)}
-    for _ in range(nodes):
-        after = {}
-        for (left, so_far), share in product(pieces.items(), shares):
-            rest = tuple(sorted(a - b for a, b in zip(left, share, strict=True)))
-            if rest[0] >= 0:
-                after[rest] = min(after.get(rest, 99), so_far + sum(map(bool, share)))
-        pieces = after
+
+    @cache
+    def fewest(left, nodes):
+        if not nodes:
+            return 0
+        return min(
+            sum(map(bool, share)) + fewest(tuple(sorted(map(sub, left, share))), nodes - 1)
+            for share in product(*(range(min(size, count) + 1) for size in left))
+            if sum(share) == count
+        )
 
     hosts = [Site(f"h{n}", f"h{n}") for n in range(nodes)]
     found = place(Need((Line(GPU, count),), nodes), Pool(hosts, devices))
 
-    assert isinstance(found, NoFit) == (not pieces)
-    if pieces:
-        assert len(found.device_ids) == count * nodes
-        assert sum(len(node.gpu_chassis) for node in found.nodes) == min(pieces.values())
+    assert (len(found.device_ids), found.cut_short) == (count * nodes, False)
+    assert sum(len(node.gpu_chassis) for node in found.nodes) == fewest(tuple(sizes), nodes)
 
 
 PROPERTIES = {
-    one_node_is_the_cheapest: 400,
-    a_resize_is_the_cheapest: 150,
+    one_node_is_the_cheapest: 500,
+    the_best_chassis_of_a_larger_tree_are_found: 500,
+    a_resize_is_the_cheapest: 300,
     several_nodes_have_the_fewest_chassis_and_then_one_edge_switch: 120,
     several_nodes_are_resized_as_well: 60,
-    fabrics_are_spanned_only_if_need_be: 60,
+    fabrics_are_spanned_only_if_need_be: 200,
     a_refusal_has_a_cause_and_a_nearest_request_that_fits: 100,
     a_fitter_knows_all_that_could_be_used_and_chooses_as_the_planner_does: 60,
-    chassis_are_cut_into_the_fewest_pieces: 30,
+    chassis_are_cut_into_the_fewest_pieces: 50,
 }
 
 
-@pytest.mark.parametrize("effort", [1, pytest.param(5, marks=pytest.mark.system)])
+@pytest.mark.parametrize("effort", [1, pytest.param(3, marks=pytest.mark.system)])
 @pytest.mark.parametrize("holds", PROPERTIES)
 def test_that(holds, effort):
     # One seed for a whole fabric: drawing each fact would cost more than the brute force does.
