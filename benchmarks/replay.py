@@ -86,7 +86,7 @@ class Rack:
     def place(self, gpus: int, free: Set[str]) -> Placement | None:
         host = next(host for host in self.hosts if host.id in free)
         chosen = self.choose(gpus, [gpu for gpu in self.gpus if gpu.id in free])
-        return Placement((NodePlacement(host, tuple(chosen)),), ()) if chosen else None
+        return Placement((NodePlacement(host, tuple(chosen)),)) if chosen else None
 
 
 class Planned(Rack):

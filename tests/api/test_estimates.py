@@ -176,9 +176,12 @@ class TestTheAdviceForGrahamAndCedar:
         assert rdma["rate"] > ib0["rate"] > 5 * gigabit["rate"]
         assert (ib0["bottleneck"], gigabit["bottleneck"]) == ("compute", "interconnect")
 
-    def test_one_node_beyond_an_edge_switch_costs_more_than_it_brings(self, on):
-        within, beyond = (on("graham", P100_RESNET, nodes) for nodes in (32, 33))
+    def test_one_node_beyond_an_edge_switch_costs_more_than_it_brings(self, api, on):
+        within = on("graham", P100_RESNET, 32)
         cedar = on("cedar-base", P100_RESNET, 33)
+        # Only Graham's hosts have a drive. Left to choose, the planner avoids its 8:1 network.
+        on_graham = lines(gpu=2, nvme=1)
+        beyond = dry_run(api, P100_RESNET, on_graham, node_count=33)
 
         assert beyond["rate"] < 0.7 * within["rate"]
         assert (beyond["bottleneck"], beyond["slowest_link"]) == (

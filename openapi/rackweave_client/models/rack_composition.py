@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from attrs import define as _attrs_define
 
+from ..models.affinity import Affinity, check_affinity
 from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
@@ -24,6 +25,8 @@ class RackComposition:
         p2p (bool | None | Unset): GPU peer-to-peer, which takes effect from two GPUs. Default: on where the fabric has
             it.
         mix_gpu_models (bool | Unset): Whether GPUs of no stated model may differ in model. Default: False.
+        same_chassis (Affinity | Unset): How much it matters that a node's GPUs are together.
+        same_socket (Affinity | Unset): How much it matters that a node's GPUs are together.
         profile (None | str | Unset): Gives `devices` and what goes with them, unless given here.
         node_count (int | Unset): How many nodes, all alike. Default: 1.
         host (None | str | Unset): Default: any free host.
@@ -44,6 +47,8 @@ class RackComposition:
     devices: list[DeviceRequest] | Unset = UNSET
     p2p: bool | None | Unset = UNSET
     mix_gpu_models: bool | Unset = False
+    same_chassis: Affinity | Unset = UNSET
+    same_socket: Affinity | Unset = UNSET
     profile: None | str | Unset = UNSET
     node_count: int | Unset = 1
     host: None | str | Unset = UNSET
@@ -74,6 +79,14 @@ class RackComposition:
             p2p = self.p2p
 
         mix_gpu_models = self.mix_gpu_models
+
+        same_chassis: str | Unset = UNSET
+        if not isinstance(self.same_chassis, Unset):
+            same_chassis = self.same_chassis
+
+        same_socket: str | Unset = UNSET
+        if not isinstance(self.same_socket, Unset):
+            same_socket = self.same_socket
 
         profile: None | str | Unset
         if isinstance(self.profile, Unset):
@@ -144,6 +157,10 @@ class RackComposition:
             field_dict["p2p"] = p2p
         if mix_gpu_models is not UNSET:
             field_dict["mix_gpu_models"] = mix_gpu_models
+        if same_chassis is not UNSET:
+            field_dict["same_chassis"] = same_chassis
+        if same_socket is not UNSET:
+            field_dict["same_socket"] = same_socket
         if profile is not UNSET:
             field_dict["profile"] = profile
         if node_count is not UNSET:
@@ -197,6 +214,20 @@ class RackComposition:
         p2p = _parse_p2p(d.pop("p2p", UNSET))
 
         mix_gpu_models = d.pop("mix_gpu_models", UNSET)
+
+        _same_chassis = d.pop("same_chassis", UNSET)
+        same_chassis: Affinity | Unset
+        if isinstance(_same_chassis, Unset):
+            same_chassis = UNSET
+        else:
+            same_chassis = check_affinity(_same_chassis)
+
+        _same_socket = d.pop("same_socket", UNSET)
+        same_socket: Affinity | Unset
+        if isinstance(_same_socket, Unset):
+            same_socket = UNSET
+        else:
+            same_socket = check_affinity(_same_socket)
 
         def _parse_profile(data: object) -> None | str | Unset:
             if data is None:
@@ -283,6 +314,8 @@ class RackComposition:
             devices=devices,
             p2p=p2p,
             mix_gpu_models=mix_gpu_models,
+            same_chassis=same_chassis,
+            same_socket=same_socket,
             profile=profile,
             node_count=node_count,
             host=host,
