@@ -26,7 +26,7 @@ def load(path: Path, model: type[Model]) -> Model:
     Scalars stay text until the model types them. YAML's own guesses would turn the host
     `no` into false, and the model `0710` into the number 456.
     """
-    reader = _Reader(path)
+    reader = Reader(path)
     root = reader.parse()
     try:
         return model.model_validate(reader.convert(root, ()), strict=False)
@@ -48,7 +48,7 @@ def _decode(raw: bytes) -> str:
         return raw.decode("cp1252")
 
 
-class _Reader:
+class Reader:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._lines: dict[tuple[str | int, ...], int] = {}

@@ -219,3 +219,25 @@ def test_a_log_cannot_drive_the_terminal(cli, local_pod):
     )
 
     assert cli(f"benchmark logs {queued['id']}").out == "?[2Jhi\n"
+
+
+def test_a_site_shares_its_pool_by_profile_quota_lease_and_queue(cli):
+    cli("profile create dl-8 --gpus 8 --nvme 1 --same-chassis required")
+    assert "8 gpu, 2 nvme" in cli("profile set dl-8 --nvme 2").out
+    cli("project set default --quota GPU=12 --quota nic=1 --longest-lease 1d")
+    assert "gpu 0 of 12\n" in cli("project set default --quota nic=none").out
+    assert (
+        "--lease: project default allows at most 1d" in cli("compose a --gpus 1 --lease 25h", 2).err
+    )
+    assert "write 90m" in cli("compose a --gpus 1 --lease 8", 2).err
+
+    first = cli("compose first --profile dl-8 --nvme 1 --lease 2h --json").json
+    assert (len(names(first)), first["request"]["same_chassis"]) == (9, "required")
+    assert "quota of 12" in cli("compose second --gpus 8", 3).err
+    assert "number 1" in cli("compose second --gpus 8 --queue --wait-timeout 0", 8).err
+    assert ["state", "queued"] in cli("resize second --priority 3").rows
+    assert cli("queue").rows[1][:8] == ["1", "second", "default", "3", "1", "8", "gpu", "1d"]
+    assert "8 gpu" in cli("list --state queued").out
+    assert ["lease", "1h30m"] in cli("renew first --lease 90m").rows
+    assert [row[1] for row in cli("usage --since 1h").rows[1:]] == ["gpu", "nvme"]
+    assert "nothing was held" in cli("usage --until 2020-01-01").err

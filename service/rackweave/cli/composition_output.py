@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import groupby
 from string import digits
 
-from rackweave.cli import output
+from rackweave.cli import output, times
 from rackweave.cli.estimates import print_estimate
 from rackweave.remote import Json
 
@@ -16,12 +16,19 @@ def print_composition(composition: Json, as_json: bool = False) -> None:
         "project": "project",
         "state": "state",
         "reason": "reason",
+        "profile": "profile",
+        "queue position": "queue_position",
+        "expected start": output.moment("expected_start"),
+        "expires": output.moment("expires_at"),
+        "idle time": times.spelled("idle_seconds"),
+    }
+    of_nodes: output.Columns = {
         "peer-to-peer": lambda c: "on" if c["p2p"] else "off",
         "verified": lambda c: (
             all(node["verified"] for node in c["nodes"]) or "no (no host has checked these devices)"
         ),
     }
-    output.details(composition, columns, as_json)
+    output.details(composition, {**columns, **(of_nodes if composition["nodes"] else {})}, as_json)
     if not as_json:
         _print_nodes(composition["nodes"])
         print_warnings(composition)
@@ -44,7 +51,7 @@ def _print_nodes(nodes: list[Json]) -> None:
     for node in nodes:
         for key, alike in groupby(node["devices"], lambda d: [d[field] for field in fields]):
             names = [device["name"] for device in alike]
-            row = {"host": node["host"], "count": len(names), "devices": _ranges(names)}
+            row = {"host": node["host"], "count": len(names), "devices": ranges(names)}
             rows.append(row | dict(zip(fields, key, strict=True)))
     if rows:
         print()
@@ -52,7 +59,7 @@ def _print_nodes(nodes: list[Json]) -> None:
         output.table(rows, {heading: heading for heading in headings}, False, "")
 
 
-def _ranges(names: list[str]) -> str:
+def ranges(names: list[str]) -> str:
     """`gpu0-2 gpu5` for gpu0, gpu1, gpu2 and gpu5."""
     runs: list[list[str]] = []
     for name in names:
@@ -66,6 +73,13 @@ def _ranges(names: list[str]) -> str:
             runs.append([name])
     return " ".join(
         f"{r[0]}-{r[-1].removeprefix(r[-1].rstrip(digits))}" if r[1:] else r[0] for r in runs
+    )
+
+
+def asked_for(request: Json) -> str:
+    return ", ".join(
+        line["device"] or " ".join(filter(None, (str(line["count"]), line["kind"], line["model"])))
+        for line in request["devices"]
     )
 
 

@@ -6,6 +6,7 @@ import typer
 
 from rackweave.cli import output, waiting
 from rackweave.cli.composition_output import (
+    asked_for,
     print_composition,
     print_plan,
     print_warnings,
@@ -21,33 +22,28 @@ from rackweave.cli.estimates import (
     WithStrategy,
 )
 from rackweave.cli.exits import Unsuccessful
-from rackweave.cli.options import AsJson, InFabric, InProject, Patience, Waiting, connect, given
-from rackweave.cli.shapes import (
-    Counts,
-    Devices,
-    Fpgas,
-    GpuModel,
-    Gpus,
-    GpusFrom,
-    Labels,
-    MemoryDevices,
-    MinGpuMemory,
-    MinNvmeCapacity,
-    MixGpuModels,
-    Nics,
-    Nvme,
-    NvmeFrom,
-    P2p,
-    SameChassis,
-    SameSocket,
+from rackweave.cli.leases import Idle, Lease, Priority, Queue
+from rackweave.cli.options import (
+    AsJson,
+    Existing,
+    InFabric,
+    InProject,
+    Patience,
+    Waiting,
+    connect,
+    given,
+    spread,
 )
+from rackweave.cli.shapes import NodeOptions
 from rackweave.domain.estimates import TrainingWorkload
 from rackweave.domain.states import CompositionState, DeviceState
 from rackweave.remote import Json, Remote
 
 app = typer.Typer()
 
-Existing = Annotated[str, typer.Argument(metavar="NAME", help="A composition's name or id.")]
+Profile = Annotated[
+    str | None, typer.Option(help="Begin from this profile.", rich_help_panel="Each node")
+]
 Force = Annotated[bool, typer.Option("--force", help="Cancel a benchmark that is running on it.")]
 IgnoreAgent = Annotated[
     bool,
@@ -66,34 +62,25 @@ AutoRepair = Annotated[
     typer.Option("--auto-repair/--no-auto-repair", help="Replace broken devices unasked."),
 ]
 
-_SETTLED = {state.value for state in CompositionState if state.settled}
+SETTLED = {state.value for state in CompositionState if state.settled}
 
 
 @app.command(epilog="Example: rackweave compose big --gpus 16 --nvme 2")
+@spread
 def compose(
     name: Annotated[str, typer.Argument(metavar="NAME", help="A name for the composition.")],
-    gpus: Gpus = None,
-    nvme: Nvme = None,
-    nics: Nics = None,
-    fpgas: Fpgas = None,
-    memory_devices: MemoryDevices = None,
-    gpu_model: GpuModel = None,
-    min_gpu_memory: MinGpuMemory = None,
-    min_nvme_capacity: MinNvmeCapacity = None,
-    device: Devices = None,
-    p2p: P2p = None,
-    mix_gpu_models: MixGpuModels = None,
-    same_chassis: SameChassis = None,
-    same_socket: SameSocket = None,
-    gpus_from: GpusFrom = None,
-    nvme_from: NvmeFrom = None,
-    label: Labels = None,
+    node: NodeOptions,
+    profile: Profile = None,
     nodes: Annotated[int, typer.Option(help="How many nodes, all alike.")] = 1,
     host: Annotated[str | None, typer.Option(help="On this host, not just any.")] = None,
     fabric: InFabric = None,
     project: Annotated[str | None, typer.Option(help="For this project (admins).")] = None,
     allow_power_cycle: PowerCycle = None,
     auto_repair: AutoRepair = None,
+    lease: Lease = None,
+    idle: Idle = None,
+    queue: Queue = False,
+    priority: Priority = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the plan only.")] = False,
     workload: Annotated[
         TrainingWorkload | None,
@@ -109,32 +96,20 @@ def compose(
     as_json: AsJson = False,
 ) -> None:
     """Compose devices onto a host."""
-    counts = Counts(
-        gpus,
-        nvme,
-        nics,
-        fpgas,
-        memory_devices,
-        gpu_model,
-        min_gpu_memory,
-        min_nvme_capacity,
-        gpus_from,
-        nvme_from,
-        label or None,
-    )
-    body = given(
+    remote = connect()
+    body = _shape_by(remote, profile, node) if profile else node.for_new()
+    body |= given(
         name=name,
-        devices=counts.for_new(device or []),
+        lease_seconds=lease or None,
+        idle_seconds=idle or None,
+        queue=queue or None,
+        priority=priority,
         node_count=nodes,
         host=host,
         fabric=fabric,
         project=project,
         allow_power_cycle=allow_power_cycle,
         auto_repair=auto_repair,
-        p2p=p2p,
-        mix_gpu_models=mix_gpu_models,
-        same_chassis=same_chassis,
-        same_socket=same_socket,
     )
     training = given(
         workload=workload,
@@ -148,7 +123,6 @@ def compose(
         if not dry_run or workload is None or batch_size is None:
             raise typer.BadParameter("an estimate needs --dry-run, --workload and --batch-size")
         body["estimate"] = training
-    remote = connect()
     if dry_run:
         print_plan(remote.call("POST", "plans", body=body), as_json)
     else:
@@ -158,26 +132,15 @@ def compose(
 
 
 @app.command(epilog="Example: rackweave resize big --gpus 8")
+@spread
 def resize(
     name: Existing,
-    gpus: Gpus = None,
-    nvme: Nvme = None,
-    nics: Nics = None,
-    fpgas: Fpgas = None,
-    memory_devices: MemoryDevices = None,
-    gpu_model: GpuModel = None,
-    min_gpu_memory: MinGpuMemory = None,
-    min_nvme_capacity: MinNvmeCapacity = None,
-    device: Devices = None,
-    p2p: P2p = None,
-    mix_gpu_models: MixGpuModels = None,
-    same_chassis: SameChassis = None,
-    same_socket: SameSocket = None,
-    gpus_from: GpusFrom = None,
-    nvme_from: NvmeFrom = None,
-    label: Labels = None,
+    node: NodeOptions,
+    profile: Profile = None,
     allow_power_cycle: PowerCycle = None,
     auto_repair: AutoRepair = None,
+    idle: Idle = None,
+    priority: Priority = None,
     force: Force = False,
     ignore_agent: IgnoreAgent = False,
     project: InProject = None,
@@ -186,37 +149,29 @@ def resize(
     as_json: AsJson = False,
 ) -> None:
     """Grow or shrink a composition in place. Kinds that you do not mention stay as they are."""
-    counts = Counts(
-        gpus,
-        nvme,
-        nics,
-        fpgas,
-        memory_devices,
-        gpu_model,
-        min_gpu_memory,
-        min_nvme_capacity,
-        gpus_from,
-        nvme_from,
-        label or None,
-    )
     body = given(
-        p2p=p2p,
-        mix_gpu_models=mix_gpu_models,
-        same_chassis=same_chassis,
-        same_socket=same_socket,
         allow_power_cycle=allow_power_cycle,
         auto_repair=auto_repair,
+        idle_seconds=idle,
+        priority=priority,
     )
     remote = connect()
     now = remote.call("GET", "compositions", name, project=project)
-    if counts != Counts() or device:
-        body["devices"] = counts.applied_to(now, device or [])
+    held = [device for each in now["nodes"] for device in each["devices"]]
+    body |= _shape_by(remote, profile, node) if profile else node.changes_to(now["request"], held)
     if not body:
         raise typer.BadParameter("say what is to change, such as --gpus 8")
     changing = remote.call(
         "PATCH", "compositions", now["id"], body=body, force=force, ignore_agent=ignore_agent
     )
+    # A change of its terms does not make it worth waiting for its turn.
+    wait = wait and changing["state"] != CompositionState.QUEUED
     _see_through(remote, changing, wait, patience, as_json)
+
+
+def _shape_by(remote: Remote, profile: str, node: NodeOptions) -> Json:
+    request = remote.call("GET", "profiles", profile)["request"]
+    return {"profile": profile, **node.changes_to(request)}
 
 
 @app.command()
@@ -296,7 +251,10 @@ def list_compositions(
         "project": "project",
         "state": "state",
         "hosts": lambda c: some([node["host"] for node in c["nodes"]]),
-        "each node": lambda c: tally(c["nodes"][0]["devices"]),
+        "each node": lambda c: (
+            tally(c["nodes"][0]["devices"]) if c["nodes"] else asked_for(c["request"])
+        ),
+        "expires": output.moment("expires_at"),
         "id": "id",
     }
     items = connect().items("compositions", state=state, project=project, fabric=fabric)
@@ -313,8 +271,8 @@ def follow(remote: Remote, composition: Json, patience: float | None = None) -> 
     return waiting.follow(
         composition,
         lambda: remote.call("GET", "compositions", composition["id"], wait=waiting.ROUND_SECONDS),
-        lambda latest: latest["state"] in _SETTLED,
-        _status,
+        lambda latest: latest["state"] in SETTLED,
+        status_of,
         patience,
     )
 
@@ -336,10 +294,12 @@ def _see_through(
         require_ready(composition)
 
 
-def _status(composition: Json) -> waiting.Status:
+def status_of(composition: Json) -> waiting.Status:
     devices = [device for node in composition["nodes"] for device in node["devices"]]
     attached = sum(device["state"] == DeviceState.ATTACHED for device in devices)
     text = f"{composition['name']}: {composition['state']}"
+    if composition["queue_position"]:
+        text += f", number {composition['queue_position']}"
     if attached < len(devices):
         text += f", {attached} of {len(devices)} attached"
     if composition["reason"]:

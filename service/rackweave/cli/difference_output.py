@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from rackweave.cli import output
-from rackweave.cli.composition_output import _ranges, some
+from rackweave.cli.composition_output import ranges, some
 from rackweave.remote import Json
 
 _MOVES = {"detached": "detach from", "erased": "ERASE, from", "attached": "attach to"}
@@ -20,7 +20,7 @@ def describe(difference: Json) -> str:
         lines.append(f"{number:3}. {title(step)}: {step['summary']}")
         for field, verb in _MOVES.items():
             for host, moves in groupby(sorted(step[field], key=_host), _host):
-                lines.append(f"       {verb} {host}: {_ranges([move['name'] for move in moves])}")
+                lines.append(f"       {verb} {host}: {ranges([move['name'] for move in moves])}")
         lines += [f"       warning: {warning}" for warning in step["warnings"]]
     if difference["unchanged"]:
         lines.append(f"As the file says: {some(difference['unchanged'])}")

@@ -15,6 +15,7 @@ _FLAGS = {
     "same_socket": "--same-socket",
     "allow_power_cycle": "--allow-power-cycle",
     "force=true": "--force",
+    "lease_seconds": "--lease",
     "node_count": "--nodes",
     "estimate.single_gpu_rate": "--single-gpu-rate",
     "single_gpu_rate": "--single-gpu-rate",

@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from rackweave.cli import output, times
+from rackweave.cli.composition_output import asked_for
 from rackweave.cli.options import AsJson, Existing, InProject, connect, given
-from rackweave.remote import Json
 
 app = typer.Typer()
 
@@ -27,13 +27,6 @@ Queue = Annotated[
 Priority = Annotated[
     int | None, typer.Option(help="The higher goes first in the queue.", rich_help_panel=_PANEL)
 ]
-
-
-def asked_for(request: Json) -> str:
-    return ", ".join(
-        line["device"] or " ".join(filter(None, (str(line["count"]), line["kind"], line["model"])))
-        for line in request["devices"]
-    )
 
 
 @app.command(epilog="Example: rackweave renew big --lease 8h")

@@ -23,6 +23,7 @@ from rackweave.cli import (
     inventory,
     leases,
     output,
+    profiles,
     projects,
     results,
     simulate,
@@ -52,6 +53,7 @@ benchmarks.app.add_typer(results.app)
 app.add_typer(benchmarks.app, name="benchmark")
 app.add_typer(sweeps.app, name="sweep")
 app.add_typer(results.baselines, name="baseline")
+app.add_typer(profiles.app, name="profile")
 app.add_typer(fabrics.app, name="fabric")
 app.add_typer(inventory.devices, name="device")
 app.add_typer(inventory.hosts, name="host")

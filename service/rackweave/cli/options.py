@@ -1,7 +1,10 @@
 """What many commands share."""
 
+import dataclasses
+import inspect
 import json
 from collections.abc import Callable
+from functools import wraps
 from typing import Annotated, Any
 
 import typer
@@ -38,6 +41,33 @@ def in_panel(panel: str) -> Callable[..., Any]:
     return lambda text, *flags, **more: typer.Option(
         *flags, help=text, rich_help_panel=panel, **more
     )
+
+
+def spread(command: Callable[..., None]) -> Callable[..., None]:
+    """Makes an option of each field of a parameter that is a dataclass, for commands to share."""
+    own = inspect.signature(command).parameters
+    groups = {
+        name: p.annotation for name, p in own.items() if dataclasses.is_dataclass(p.annotation)
+    }
+
+    @wraps(command)
+    def gather(**options: Any) -> None:
+        for name, kind in groups.items():
+            options[name] = kind(
+                **{field.name: options.pop(field.name) for field in dataclasses.fields(kind)}
+            )
+        command(**options)
+
+    flat = [
+        each
+        for name, one in own.items()
+        for each in (
+            inspect.signature(groups[name]).parameters.values() if name in groups else [one]
+        )
+    ]
+    gather.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
+    gather.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    return gather
 
 
 def given(**fields: object) -> dict[str, object]:

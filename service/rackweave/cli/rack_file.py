@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from rackweave.documents import _Reader
+from rackweave.documents import Reader
 from rackweave.domain.errors import Code, Refusal, explain, field_path
 from rackweave.domain.racks import RackSpec
 from rackweave.remote import Json, RemoteError
@@ -14,7 +14,7 @@ from rackweave.remote import Json, RemoteError
 
 class RackFile:
     def __init__(self, path: Path) -> None:
-        self._reader = _Reader(Path("/dev/stdin") if str(path) == "-" else path)
+        self._reader = Reader(Path("/dev/stdin") if str(path) == "-" else path)
         document = self._reader.convert(self._reader.parse(), ())
         try:
             rack = RackSpec.model_validate(document, strict=False)

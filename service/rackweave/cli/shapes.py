@@ -1,5 +1,6 @@
 """The options that describe a node, and the request lines that they stand for."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Annotated, Any
@@ -58,18 +59,40 @@ Labels = Annotated[
 
 
 @dataclass(frozen=True)
-class Counts:
-    gpus: int | None = None
-    nvme: int | None = None
-    nics: int | None = None
-    fpgas: int | None = None
-    memory_devices: int | None = None
-    gpu_model: str | None = None
-    min_gpu_memory: float | None = None
-    min_nvme_capacity: float | None = None
-    gpus_from: Origin | None = None
-    nvme_from: Origin | None = None
-    labels: list[str] | None = None
+class NodeOptions:
+    gpus: Gpus = None
+    nvme: Nvme = None
+    nics: Nics = None
+    fpgas: Fpgas = None
+    memory_devices: MemoryDevices = None
+    gpu_model: GpuModel = None
+    min_gpu_memory: MinGpuMemory = None
+    min_nvme_capacity: MinNvmeCapacity = None
+    device: Devices = None
+    p2p: P2p = None
+    mix_gpu_models: MixGpuModels = None
+    same_chassis: SameChassis = None
+    same_socket: SameSocket = None
+    gpus_from: GpusFrom = None
+    nvme_from: NvmeFrom = None
+    label: Labels = None
+
+    def for_new(self) -> Json:
+        return {**self._switches(), "devices": _lines(self._by_kind(), self.device or [])}
+
+    def changes_to(self, request: Json, held: Sequence[Json] = ()) -> Json:
+        """The fields of a composition's or a profile's request that are to differ."""
+        if not (self._by_kind() or self.device):
+            return self._switches()
+        return {**self._switches(), "devices": self._applied_to(request, held)}
+
+    def _switches(self) -> Json:
+        return given(
+            p2p=self.p2p,
+            mix_gpu_models=self.mix_gpu_models,
+            same_chassis=self.same_chassis,
+            same_socket=self.same_socket,
+        )
 
     def _by_kind(self) -> dict[str, Json]:
         """What was said about each kind, if anything was."""
@@ -85,21 +108,18 @@ class Counts:
         for kind, origin in (DeviceKind.GPU, self.gpus_from), (DeviceKind.NVME, self.nvme_from):
             if origin is not None:
                 said[kind]["built_in"] = _BUILT_IN[origin]
-        for kind, key, value in map(_label, self.labels or ()):
+        for kind, key, value in map(_label, self.label or ()):
             said[kind].setdefault("labels", {})[key] = value
         return {kind.value: fields for kind, fields in said.items() if fields}
 
-    def for_new(self, exact: list[str]) -> list[Json]:
-        return _lines(self._by_kind(), exact)
-
-    def applied_to(self, composition: Json, exact: list[str]) -> list[Json]:
-        """A composition's request, with each kind that was mentioned replaced by one line."""
-        held = {d["id"]: d for node in composition["nodes"] for d in node["devices"]}
+    def _applied_to(self, request: Json, devices: Sequence[Json]) -> list[Json]:
+        """Its lines, with each kind that was mentioned replaced by one."""
+        held = {device["id"]: device for device in devices}
         said = self._by_kind()
         kept: list[Json] = []
         before: dict[str, list[Json]] = {kind: [] for kind in said}
-        for line in composition["request"]["devices"]:
-            kind = line["kind"] or held.get(line["device"], {}).get("kind")
+        for line in request["devices"]:
+            kind = line["kind"] or held.get(line["device"], {}).get("kind", "")
             before.get(kind, kept).append(given(**line))
         for kind, lines in before.items():
             # With one line before, its model and sizes still hold unless they were given anew.
@@ -109,7 +129,7 @@ class Counts:
             count = {"count": sum(line.get("count", 1) for line in lines)} if lines else {}
             labels = {**inherited.get("labels", {}), **said[kind].get("labels", {})}
             said[kind] = {**inherited, **count, **said[kind], "labels": labels}
-        return _lines(said, exact, kept)
+        return _lines(said, self.device or [], kept)
 
 
 def _label(text: str) -> tuple[DeviceKind, str, str]:

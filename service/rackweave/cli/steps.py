@@ -2,7 +2,7 @@
 
 from rackweave.cli import exits, waiting
 from rackweave.cli.composition_output import print_warnings
-from rackweave.cli.compositions import _SETTLED, _status
+from rackweave.cli.compositions import SETTLED, status_of
 from rackweave.cli.exits import Unsuccessful
 from rackweave.domain.errors import Code, Refusal
 from rackweave.remote import Json, Remote, RemoteError
@@ -23,8 +23,8 @@ def take(remote: Remote, step: Json, patience: float | None) -> str:
     ended = waiting.follow(
         reply,
         lambda: remote.call("GET", "compositions", reply["id"], wait=waiting.ROUND_SECONDS),
-        lambda latest: latest["state"] in {*step["until"], *_SETTLED},
-        _status,
+        lambda latest: latest["state"] in {*step["until"], *SETTLED},
+        status_of,
         patience,
     )
     print_warnings(ended)

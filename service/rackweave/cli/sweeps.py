@@ -26,7 +26,7 @@ from rackweave.cli.options import (
     in_panel,
     with_settings,
 )
-from rackweave.cli.shapes import Counts, GpuModel, MinNvmeCapacity, Nics, Nvme
+from rackweave.cli.shapes import GpuModel, MinNvmeCapacity, Nics, NodeOptions, Nvme
 from rackweave.cli.sweep_output import (
     points_done,
     points_ended,
@@ -145,7 +145,7 @@ def run(
     body = (
         documents.load(file, SweepSpec).model_dump(mode="json", exclude_none=True) if file else {}
     )
-    others = Counts(nvme=nvme or None, nics=nics or None, min_nvme_capacity=min_nvme_capacity)
+    others = NodeOptions(nvme=nvme or None, nics=nics or None, min_nvme_capacity=min_nvme_capacity)
     body |= given(
         suite=suite,
         only=only or None,
@@ -154,7 +154,7 @@ def run(
         max_gpus=max_gpus,
         timeout_seconds=timeout,
         gpu_model=gpu_model,
-        devices=None if others == Counts() else others.for_new([]),
+        devices=None if others == NodeOptions() else others.for_new()["devices"],
         hosts=host or None,
         fabric=fabric,
         project=project,

@@ -53,7 +53,7 @@ def _draft(tx: Tx, who: Principal, spec: SweepSpec) -> _Draft:
     needs_drive = any(point.parameters.get("drive_as_scratch") for point in points)
     if needs_drive and all(line.kind is not DeviceKind.NVME for line in setup.devices):
         # For every point, so that the staged data is not erased between them.
-        drive = DeviceRequest(kind=DeviceKind.NVME, count=1)
+        drive = DeviceRequest(kind=DeviceKind.NVME, count=1, built_in=False)
         setup = setup.model_copy(update={"devices": [*setup.devices, drive]})
     return _Draft(project, setup, experiments, size, points)
 

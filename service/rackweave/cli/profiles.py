@@ -1,0 +1,65 @@
+"""The profile commands."""
+
+from typing import Annotated
+
+import typer
+
+from rackweave.cli import output
+from rackweave.cli.composition_output import asked_for
+from rackweave.cli.options import AsJson, connect, given, group, spread
+from rackweave.cli.shapes import NodeOptions
+
+app = group("Name the nodes that a site often composes.")
+
+Description = Annotated[str | None, typer.Option(help="What it is for.")]
+
+_PROFILE: output.Columns = {
+    "name": "name",
+    "each node": lambda profile: asked_for(profile["request"]),
+    "description": "description",
+    "id": "id",
+}
+
+
+@app.command(epilog="Example: rackweave profile create dl-16 --gpus 16 --nvme 2")
+@spread
+def create(
+    name: str, node: NodeOptions, description: Description = None, as_json: AsJson = False
+) -> None:
+    """Create a profile (for admins)."""
+    body = node.for_new() | given(name=name, description=description)
+    output.details(connect().call("POST", "profiles", body=body), _PROFILE, as_json)
+
+
+@app.command("set", epilog="Example: rackweave profile set dl-16 --nvme 1")
+@spread
+def change(
+    name: str, node: NodeOptions, description: Description = None, as_json: AsJson = False
+) -> None:
+    """Change a profile (for admins). What you do not mention stays as it is."""
+    remote = connect()
+    now = remote.call("GET", "profiles", name)
+    if not (changes := node.changes_to(now["request"]) | given(description=description)):
+        raise typer.BadParameter("say what is to change, such as --gpus 8")
+    body = {**now["request"], "description": now["description"], **changes}
+    output.details(remote.call("PUT", "profiles", now["id"], body=body), _PROFILE, as_json)
+
+
+@app.command()
+def show(name: str, as_json: AsJson = False) -> None:
+    """Show a profile. `--json` has all of its conditions."""
+    output.details(connect().call("GET", "profiles", name), _PROFILE, as_json)
+
+
+@app.command("list")
+def list_profiles(as_json: AsJson = False) -> None:
+    """List profiles."""
+    empty = "no profiles; an admin can make one with `rackweave profile create`"
+    output.table(connect().items("profiles"), _PROFILE, as_json, empty)
+
+
+@app.command()
+def remove(name: str) -> None:
+    """Remove a profile (for admins). Compositions that were made from it go on."""
+    connect().call("DELETE", "profiles", name)
+    output.say(f"removed {name}")
