@@ -46,7 +46,7 @@ def in_panel(panel: str) -> Callable[..., Any]:
 def spread(command: Callable[..., None]) -> Callable[..., None]:
     """Makes an option of each field of a parameter that is a dataclass, for commands to share."""
     own = inspect.signature(command).parameters
-    groups = {
+    groups: dict[str, Any] = {
         name: p.annotation for name, p in own.items() if dataclasses.is_dataclass(p.annotation)
     }
 
