@@ -27,6 +27,7 @@ from rackweave.cli import (
     projects,
     results,
     simulate,
+    slurm,
     sweeps,
 )
 from rackweave.cli.flags import in_flags
@@ -59,6 +60,7 @@ app.add_typer(inventory.devices, name="device")
 app.add_typer(inventory.hosts, name="host")
 app.add_typer(projects.projects, name="project")
 app.add_typer(access.tokens, name="token")
+app.add_typer(slurm.app, name="slurm")
 
 
 def _print_version(asked: bool) -> None:

@@ -1,0 +1,56 @@
+"""The slurm commands."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from rackweave.cli import exits, output
+from rackweave.cli.options import group
+from rackweave.slurm import config, programs, settings, tidy
+from rackweave.slurm.errors import Trouble
+from rackweave.slurm.pool import Pool
+
+app = group(
+    "Let Slurm compose nodes for its jobs. These commands read rackweave.yaml, which lies beside "
+    "slurm.conf: in /etc/slurm, or where SLURM_CONF says."
+)
+
+
+class File(StrEnum):
+    SLURM = "slurm.conf"
+    GRES = "gres.conf"
+
+
+@contextmanager
+def _reported() -> Iterator[None]:
+    try:
+        yield
+    except Trouble as error:
+        raise exits.Unsuccessful(str(error)) from error
+
+
+@app.command("config", epilog="Example: rackweave slurm config gres.conf")
+def print_config(
+    only: Annotated[File | None, typer.Argument(help="Only the lines for this file.")] = None,
+) -> None:
+    """Print the slurm.conf and gres.conf lines for the site's profiles."""
+    found = settings.load()
+    with _reported():
+        made = config.make(found, Pool(found))
+    for name in made.left_out:
+        output.note(f"warning: left out {name}: Slurm's hosts, devices and quotas do not allow it")
+    for file, lines in ((File.SLURM, made.slurm), (File.GRES, made.gres)):
+        if only in (None, file):
+            output.say("\n".join([f"# {file}, from `rackweave slurm config`", *lines]))
+
+
+@app.command("tidy")
+def tidy_up() -> None:
+    """Finish what a killed resume or suspend left undone. Run it from cron, as SlurmUser."""
+    with _reported():
+        site = programs.open_site()
+        if not tidy.tidy(site):
+            raise Trouble(f"a node could not be put right; see {site.settings.log_file}")

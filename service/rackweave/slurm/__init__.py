@@ -1,0 +1,1 @@
+"""Slurm's power saving, turned into composing and releasing. A client of the HTTP API."""
