@@ -1,0 +1,72 @@
+"""`rackweave slurm config`, and the settings that it reads."""
+
+import os
+
+import pytest
+
+from tests.support.api import lines
+from tests.support.cli import connected
+from tests.support.slurm import write_settings
+
+
+@pytest.fixture
+def cli(local_pod, monkeypatch, capsys, tmp_path):
+    monkeypatch.setenv("SLURM_CONF", str(tmp_path / "slurm.conf"))
+    return connected(local_pod, monkeypatch, capsys)
+
+
+def test_each_profile_gets_as_many_nodes_as_could_exist_smallest_first(local_pod, cli, tmp_path):
+    typed = [{"kind": "gpu", "count": 1, "model": "A100-PCIE-40GB"}]
+    for name, devices in {
+        "all": lines(gpu=16),
+        "data": lines(gpu=1, nvme=2),
+        "disks": lines(nvme=1),
+        "huge": lines(gpu=17),
+        "one": typed,
+    }.items():
+        local_pod.post("profiles", {"name": name, "devices": devices})
+    write_settings(tmp_path, local_pod.as_member("slurm"), cpus=64)
+
+    printed = cli("slurm config")
+
+    host = "CPUs=64 RealMemory=100"
+    assert [line for line in printed.out.splitlines() if line.startswith("NodeName")] == [
+        f"NodeName=rw-disks-[1-2] {host} Features=disks Weight=1 State=CLOUD",
+        f"NodeName=rw-one-[1-2] {host} Gres=gpu:a100-pcie-40gb:1 Features=one Weight=2 State=CLOUD",
+        f"NodeName=rw-data-1 {host} Gres=gpu:1 Features=data Weight=3 State=CLOUD",
+        f"NodeName=rw-all-1 {host} Gres=gpu:16 Features=all Weight=4 State=CLOUD",
+        "NodeName=rw-one-[1-2] Name=gpu Type=a100-pcie-40gb File=/dev/nvidia0",
+        "NodeName=rw-data-1 Name=gpu File=/dev/nvidia0",
+        "NodeName=rw-all-1 Name=gpu File=/dev/nvidia[0-15]",
+    ]
+    assert "left out huge" in printed.err
+    program = next(line for line in printed.out.splitlines() if line.startswith("ResumeProgram="))
+    assert os.access(program.removeprefix("ResumeProgram="), os.X_OK)
+
+    local_pod.call("PATCH", "projects/slurm", {"quotas": [{"kind": "gpu", "count": 1}]})
+    assert [row[0] for row in cli("slurm config gres.conf").rows[1:]] == [
+        "NodeName=rw-one-1",
+        "NodeName=rw-data-1",
+    ]
+
+
+def test_bad_settings_are_named_and_the_token_is_not(local_pod, cli, tmp_path):
+    member = local_pod.as_member("slurm")
+
+    def complaint(status, who=member, mode=0o600, **settings):
+        write_settings(tmp_path, who, **settings).chmod(mode)
+        said = cli("slurm config", expect=status).err
+        assert who.token not in said
+        return said
+
+    assert "rackweave.yaml: No such file" in cli("slurm config", expect=2).err
+    assert "chmod 600" in complaint(2, mode=0o644)
+    assert "token: must be printable" in complaint(2, token=f"{member.token}\n\n{member.token}")
+    assert "start_command" in complaint(2, start_command="ssh {address} slurmd")
+    assert "hosts.host-1" in complaint(2, hosts={"host-1": "-v"})
+    assert "needs a member's token" in complaint(1, who=local_pod)
+    assert "no profiles" in complaint(1)
+    assert "no profile dl-8" in complaint(1, profiles=["dl-8"])
+    assert "no host ada" in complaint(1, hosts={"ada": "ada.example"})
+    local_pod.call("PATCH", "projects/slurm", {"longest_lease_seconds": 3600})
+    assert "has a longest lease" in complaint(1)

@@ -1,0 +1,73 @@
+"""slurmctld's part, played by the test. The states are those that Slurm 22.05 shows."""
+
+from dataclasses import replace
+
+from rackweave.slurm import settings
+from rackweave.slurm.controller import Node
+from rackweave.slurm.pool import Pool
+from rackweave.slurm.site import Site
+from tests.support.slurm import write_settings
+
+# As slurmd would: it notes where it runs, unless that host is marked as broken.
+_START = 'test ! -e "$0/broken-$2" || { echo no route >&2; exit 255; }; echo $2 >> "$0/$1.slurmd"'
+
+
+class PlayedSlurm:
+    def __init__(self, folder):
+        self.folder = folder
+        self.jobs = {}
+        self.failures = []
+        self._nodes = {}
+
+    def site(self, member, **more):
+        commands = {
+            "start_command": ["sh", "-c", _START, str(self.folder), "{node}", "{address}"],
+            "stop_command": ["rm", "-f", f"{self.folder}/{{node}}.slurmd"],
+        }
+        write_settings(self.folder, member, **commands | {"down_seconds": 0} | more)
+        found = settings.load()
+        return Site(found, self, Pool(found))
+
+    def allocate(self, name, gpus, job=1):
+        self._nodes[name] = Node(name, frozenset({"MIXED", "POWERING_UP"}), gpus=gpus)
+        self.jobs[name] = job
+        return name
+
+    def set(self, name, *state, **fields):
+        self._nodes[name] = replace(self._nodes[name], state=frozenset(state), **fields)
+        self.jobs.pop(name, None)
+
+    def slurmds(self, name):
+        path = self.folder / f"{name}.slurmd"
+        return path.read_text().split() if path.exists() else []
+
+    def nodes(self):
+        for name, node in list(self._nodes.items()):
+            if node.starting and self.slurmds(name):
+                self.set(name, "MIXED")
+        return dict(self._nodes)
+
+    def node(self, name):
+        return self.nodes()[name]
+
+    def waiting_jobs(self):
+        return dict(self.jobs)
+
+    def set_address(self, name, address):
+        pass  # Only a real slurmctld would use it.
+
+    def give_any_address(self, node):
+        pass
+
+    def fail(self, name, why):
+        self.failures.append(why)
+        self.set(name, "DOWN", "POWERING_UP", reason=f"rackweave: {why}")
+
+    def retire(self, name, why):
+        self.set(name, *self._nodes[name].state, "DRAIN", "POWER_DOWN", reason=why)
+
+    def power_down(self, name):
+        self.set(name, "IDLE", "POWERING_DOWN")
+
+    def offer(self, name):
+        self.set(name, "IDLE", "POWERED_DOWN", reason="")
