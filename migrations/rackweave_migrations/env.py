@@ -11,7 +11,7 @@ from rackweave.store.database import Database
 
 def render_item(kind: str, item: Any, _: Any) -> str | Literal[False]:
     """Write plain types, so that a migration does not change when `tables` does."""
-    if kind == "type" and isinstance(item, tables.Moment):
+    if kind == "type" and isinstance(item, tables.columns.Moment):
         return "sa.DateTime(timezone=True)"
     return False
 

@@ -33,6 +33,11 @@ ROLES = {
     **dict.fromkeys(["list_profiles", "get_profile", "get_project", "list_usage"], READERS),
     "renew_composition": WRITERS,
     "plan_rack": WRITERS,
+    **dict.fromkeys(["create_volume", "update_volume", "delete_volume"], WRITERS),
+    **dict.fromkeys(["attach_volume", "detach_volume"], WRITERS),
+    **dict.fromkeys(["list_volumes", "get_volume", "list_attachments", "get_attachment"], READERS),
+    "list_arrays": READERS,
+    "report_on_storage": AGENT,
     "get_own_token": READERS | AGENT,
 }
 

@@ -35,6 +35,13 @@ def chassis(*sizes, hosts=2, **gpu):
     }
 
 
+def with_drives(count, hosts=4):
+    """A topology with eight GPUs, and pooled drives of 1,000 GiB."""
+    topology = chassis(8, hosts=hosts)
+    drives = {"kind": "nvme", "model": "SSD", "capacity_gib": 1000, "switch": "tor", "count": count}
+    return {**topology, "devices": [*topology["devices"], drives]}
+
+
 def eventually(probe, seconds=SETTLE, every=0.02):
     deadline = time.monotonic() + seconds
     while not (found := probe()):
@@ -155,7 +162,7 @@ class Api:
     def snapshot(self):
         """All that a refused request must leave as it was."""
         kinds = ("fabrics", "devices", "hosts", "compositions", "benchmarks", "events", "tokens")
-        return {kind: self.items(kind) for kind in (*kinds, "sweeps", "baselines")}
+        return {kind: self.items(kind) for kind in (*kinds, "sweeps", "baselines", "volumes")}
 
     def as_new(self, name, role, **scope):
         issued = self.post("tokens", {"name": name, "role": role, **scope})
@@ -167,3 +174,33 @@ class Api:
 
     def as_agent(self, host="host-1"):
         return self.as_new(f"{host}-agent", "agent", host=host)
+
+    def try_volume(self, name="data", size_gib=100, protection="raid5", **spec):
+        body = {"name": name, "size_gib": size_gib, "protection": protection, **spec}
+        return self.attempt("POST", "volumes", body)
+
+    def volume(self, *arguments, wait=SETTLE, **spec):
+        reply = self.try_volume(*arguments, **spec)
+        assert reply.status_code == 202, reply.text
+        return self.get(f"volumes/{reply.json()['id']}", wait=wait)
+
+    def try_attach(self, composition, access="read_only", volume="data", wait=SETTLE, **spec):
+        body = {"composition": composition, "access": access, **spec}
+        return self.attempt("POST", f"volumes/{volume}/attachments", body, wait=wait)
+
+    def attach(self, *arguments, **spec):
+        return self.try_attach(*arguments, **spec).raise_for_status().json()
+
+    def detach(self, composition, volume="data", wait=SETTLE, **query):
+        return self.call(
+            "DELETE", f"volumes/{volume}/attachments/{composition}", wait=wait, **query
+        )
+
+    def until(self, path, state=None, reason=""):
+        """A thing, once it is in this state and these words are in its reason."""
+
+        def matching():
+            now = self.get(path)
+            return state in (None, now["state"]) and reason in (now["reason"] or "") and now
+
+        return eventually(matching)

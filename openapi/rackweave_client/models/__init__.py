@@ -1,10 +1,20 @@
 """Contains all the data models used in inputs/outputs"""
 
+from .access import Access
 from .adoption_spec import AdoptionSpec
 from .affinity import Affinity
 from .agent import Agent
+from .array import Array
+from .array_drive import ArrayDrive
+from .array_largest_gib import ArrayLargestGib
+from .array_order import ArrayOrder
+from .array_page import ArrayPage
 from .assignment import Assignment
 from .assignment_job import AssignmentJob
+from .attachment import Attachment
+from .attachment_page import AttachmentPage
+from .attachment_spec import AttachmentSpec
+from .attachment_state import AttachmentState
 from .backend import Backend
 from .baseline import Baseline
 from .baseline_page import BaselinePage
@@ -48,6 +58,8 @@ from .device_state import DeviceState
 from .device_update import DeviceUpdate
 from .device_update_labels import DeviceUpdateLabels
 from .difference import Difference
+from .drive_order import DriveOrder
+from .drive_status import DriveStatus
 from .endpoint import Endpoint
 from .estimate import Estimate
 from .estimate_spec import EstimateSpec
@@ -67,6 +79,8 @@ from .fabric_update_config import FabricUpdateConfig
 from .field_change import FieldChange
 from .field_error import FieldError
 from .figures import Figures
+from .fill import Fill
+from .filling import Filling
 from .finding import Finding
 from .gpu import Gpu
 from .grid import Grid
@@ -81,6 +95,7 @@ from .host_links import HostLinks
 from .host_orders import HostOrders
 from .host_page import HostPage
 from .host_report import HostReport
+from .host_role import HostRole
 from .host_state import HostState
 from .host_task import HostTask
 from .host_update import HostUpdate
@@ -97,6 +112,9 @@ from .measurement_settings import MeasurementSettings
 from .message_rate import MessageRate
 from .metric import Metric
 from .mode import Mode
+from .mount import Mount
+from .mount_order import MountOrder
+from .mount_status import MountStatus
 from .nearest import Nearest
 from .nearest_request import NearestRequest
 from .network_interface import NetworkInterface
@@ -113,6 +131,7 @@ from .planned_node import PlannedNode
 from .point import Point
 from .point_parameters import PointParameters
 from .point_state import PointState
+from .portal import Portal
 from .precision import Precision
 from .preset import Preset
 from .problem import Problem
@@ -125,6 +144,7 @@ from .project import Project
 from .project_page import ProjectPage
 from .project_spec import ProjectSpec
 from .project_update import ProjectUpdate
+from .protection import Protection
 from .published import Published
 from .published_figure import PublishedFigure
 from .quota import Quota
@@ -153,6 +173,8 @@ from .step_call_body_type_0 import StepCallBodyType0
 from .step_call_query import StepCallQuery
 from .step_time import StepTime
 from .storage import Storage
+from .storage_orders import StorageOrders
+from .storage_report import StorageReport
 from .strategy import Strategy
 from .strategy_rate import StrategyRate
 from .suite import Suite
@@ -173,19 +195,39 @@ from .token_page import TokenPage
 from .token_spec import TokenSpec
 from .training_spec import TrainingSpec
 from .training_workload import TrainingWorkload
+from .transport import Transport
 from .uplink import Uplink
 from .usage import Usage
 from .usage_page import UsagePage
+from .volume import Volume
+from .volume_format import VolumeFormat
+from .volume_order import VolumeOrder
+from .volume_page import VolumePage
+from .volume_request import VolumeRequest
+from .volume_spec import VolumeSpec
+from .volume_state import VolumeState
+from .volume_status import VolumeStatus
+from .volume_update import VolumeUpdate
 from .work import Work
 from .work_request import WorkRequest
 from .workload import Workload
 
 __all__ = (
+    "Access",
     "AdoptionSpec",
     "Affinity",
     "Agent",
+    "Array",
+    "ArrayDrive",
+    "ArrayLargestGib",
+    "ArrayOrder",
+    "ArrayPage",
     "Assignment",
     "AssignmentJob",
+    "Attachment",
+    "AttachmentPage",
+    "AttachmentSpec",
+    "AttachmentState",
     "Backend",
     "Baseline",
     "BaselinePage",
@@ -229,6 +271,8 @@ __all__ = (
     "DeviceUpdate",
     "DeviceUpdateLabels",
     "Difference",
+    "DriveOrder",
+    "DriveStatus",
     "Endpoint",
     "Estimate",
     "EstimateSpec",
@@ -248,6 +292,8 @@ __all__ = (
     "FieldChange",
     "FieldError",
     "Figures",
+    "Fill",
+    "Filling",
     "Finding",
     "Gpu",
     "Grid",
@@ -262,6 +308,7 @@ __all__ = (
     "HostOrders",
     "HostPage",
     "HostReport",
+    "HostRole",
     "HostState",
     "HostTask",
     "HostUpdate",
@@ -278,6 +325,9 @@ __all__ = (
     "MessageRate",
     "Metric",
     "Mode",
+    "Mount",
+    "MountOrder",
+    "MountStatus",
     "Nearest",
     "NearestRequest",
     "NetworkInterface",
@@ -294,6 +344,7 @@ __all__ = (
     "Point",
     "PointParameters",
     "PointState",
+    "Portal",
     "Precision",
     "Preset",
     "Problem",
@@ -306,6 +357,7 @@ __all__ = (
     "ProjectPage",
     "ProjectSpec",
     "ProjectUpdate",
+    "Protection",
     "Published",
     "PublishedFigure",
     "Quota",
@@ -334,6 +386,8 @@ __all__ = (
     "StepCallQuery",
     "StepTime",
     "Storage",
+    "StorageOrders",
+    "StorageReport",
     "Strategy",
     "StrategyRate",
     "Suite",
@@ -354,9 +408,19 @@ __all__ = (
     "TokenSpec",
     "TrainingSpec",
     "TrainingWorkload",
+    "Transport",
     "Uplink",
     "Usage",
     "UsagePage",
+    "Volume",
+    "VolumeFormat",
+    "VolumeOrder",
+    "VolumePage",
+    "VolumeRequest",
+    "VolumeSpec",
+    "VolumeState",
+    "VolumeStatus",
+    "VolumeUpdate",
     "Work",
     "Workload",
     "WorkRequest",

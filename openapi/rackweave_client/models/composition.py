@@ -11,6 +11,7 @@ from ..models.composition_state import CompositionState, check_composition_state
 from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
+    from ..models.attachment import Attachment
     from ..models.node import Node
     from ..models.shape import Shape
 
@@ -47,6 +48,7 @@ class Composition:
         lease_seconds (int | None | Unset):
         expires_at (datetime.datetime | None | Unset): When its lease ends.
         idle_seconds (int | None | Unset):
+        volumes (list[Attachment] | Unset):
     """
 
     id: str
@@ -72,6 +74,7 @@ class Composition:
     lease_seconds: int | None | Unset = UNSET
     expires_at: datetime.datetime | None | Unset = UNSET
     idle_seconds: int | None | Unset = UNSET
+    volumes: list[Attachment] | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -157,6 +160,13 @@ class Composition:
         else:
             idle_seconds = self.idle_seconds
 
+        volumes: list[dict[str, Any]] | Unset = UNSET
+        if not isinstance(self.volumes, Unset):
+            volumes = []
+            for volumes_item_data in self.volumes:
+                volumes_item = volumes_item_data.to_dict()
+                volumes.append(volumes_item)
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -193,11 +203,14 @@ class Composition:
             field_dict["expires_at"] = expires_at
         if idle_seconds is not UNSET:
             field_dict["idle_seconds"] = idle_seconds
+        if volumes is not UNSET:
+            field_dict["volumes"] = volumes
 
         return field_dict
 
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        from ..models.attachment import Attachment  # noqa: PLC0415
         from ..models.node import Node  # noqa: PLC0415
         from ..models.shape import Shape  # noqa: PLC0415
 
@@ -329,6 +342,15 @@ class Composition:
 
         idle_seconds = _parse_idle_seconds(d.pop("idle_seconds", UNSET))
 
+        _volumes = d.pop("volumes", UNSET)
+        volumes: list[Attachment] | Unset = UNSET
+        if _volumes is not UNSET:
+            volumes = []
+            for volumes_item_data in _volumes:
+                volumes_item = Attachment.from_dict(volumes_item_data)
+
+                volumes.append(volumes_item)
+
         composition = cls(
             id=id,
             name=name,
@@ -353,6 +375,7 @@ class Composition:
             lease_seconds=lease_seconds,
             expires_at=expires_at,
             idle_seconds=idle_seconds,
+            volumes=volumes,
         )
 
         composition.additional_properties = d

@@ -10,6 +10,7 @@ from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
     from ..models.device_request import DeviceRequest
+    from ..models.volume_request import VolumeRequest
 
 
 T = TypeVar("T", bound="CompositionSpec")
@@ -40,6 +41,7 @@ class CompositionSpec:
         idle_seconds (int | None | Unset): Release it once nothing has used it for so long.
         queue (bool | Unset): Wait, holding nothing, if it fits only later. Not on a dry run. Default: False.
         priority (int | None | Unset): The higher goes first in the queue. Default: 0.
+        volumes (list[VolumeRequest] | None | Unset): To mount on every node before it is ready. Not on a dry run.
     """
 
     name: str
@@ -59,6 +61,7 @@ class CompositionSpec:
     idle_seconds: int | None | Unset = UNSET
     queue: bool | Unset = False
     priority: int | None | Unset = UNSET
+    volumes: list[VolumeRequest] | None | Unset = UNSET
 
     def to_dict(self) -> dict[str, Any]:
         name = self.name
@@ -136,6 +139,18 @@ class CompositionSpec:
         else:
             priority = self.priority
 
+        volumes: list[dict[str, Any]] | None | Unset
+        if isinstance(self.volumes, Unset):
+            volumes = UNSET
+        elif isinstance(self.volumes, list):
+            volumes = []
+            for volumes_type_0_item_data in self.volumes:
+                volumes_type_0_item = volumes_type_0_item_data.to_dict()
+                volumes.append(volumes_type_0_item)
+
+        else:
+            volumes = self.volumes
+
         field_dict: dict[str, Any] = {}
 
         field_dict.update(
@@ -175,12 +190,15 @@ class CompositionSpec:
             field_dict["queue"] = queue
         if priority is not UNSET:
             field_dict["priority"] = priority
+        if volumes is not UNSET:
+            field_dict["volumes"] = volumes
 
         return field_dict
 
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
         from ..models.device_request import DeviceRequest  # noqa: PLC0415
+        from ..models.volume_request import VolumeRequest  # noqa: PLC0415
 
         d = dict(src_dict)
         name = d.pop("name")
@@ -290,6 +308,28 @@ class CompositionSpec:
 
         priority = _parse_priority(d.pop("priority", UNSET))
 
+        def _parse_volumes(data: object) -> list[VolumeRequest] | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, list):
+                    raise TypeError()
+                volumes_type_0 = []
+                _volumes_type_0 = data
+                for volumes_type_0_item_data in _volumes_type_0:
+                    volumes_type_0_item = VolumeRequest.from_dict(volumes_type_0_item_data)
+
+                    volumes_type_0.append(volumes_type_0_item)
+
+                return volumes_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(list[VolumeRequest] | None | Unset, data)
+
+        volumes = _parse_volumes(d.pop("volumes", UNSET))
+
         composition_spec = cls(
             name=name,
             devices=devices,
@@ -308,6 +348,7 @@ class CompositionSpec:
             idle_seconds=idle_seconds,
             queue=queue,
             priority=priority,
+            volumes=volumes,
         )
 
         return composition_spec

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from attrs import define as _attrs_define
 from attrs import field as _attrs_field
 
+from ..models.host_role import HostRole, check_host_role
 from ..models.host_state import HostState, check_host_state
 from ..types import UNSET, Unset
 
@@ -37,6 +38,7 @@ class Host:
         agent (Agent | None): Null until an agent has called in.
         links (HostLinks | Unset): How a host is connected, for placing and estimating. Null is unknown. Rates are one
             way.
+        role (HostRole | Unset):
     """
 
     id: str
@@ -53,6 +55,7 @@ class Host:
     composition_id: None | str
     agent: Agent | None
     links: HostLinks | Unset = UNSET
+    role: HostRole | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -97,6 +100,10 @@ class Host:
         if not isinstance(self.links, Unset):
             links = self.links.to_dict()
 
+        role: str | Unset = UNSET
+        if not isinstance(self.role, Unset):
+            role = self.role
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -118,6 +125,8 @@ class Host:
         )
         if links is not UNSET:
             field_dict["links"] = links
+        if role is not UNSET:
+            field_dict["role"] = role
 
         return field_dict
 
@@ -198,6 +207,13 @@ class Host:
         else:
             links = HostLinks.from_dict(_links)
 
+        _role = d.pop("role", UNSET)
+        role: HostRole | Unset
+        if isinstance(_role, Unset):
+            role = UNSET
+        else:
+            role = check_host_role(_role)
+
         host = cls(
             id=id,
             name=name,
@@ -213,6 +229,7 @@ class Host:
             composition_id=composition_id,
             agent=agent,
             links=links,
+            role=role,
         )
 
         host.additional_properties = d

@@ -22,6 +22,7 @@ class HostDevice:
         model (None | str | Unset):
         serial (None | str | Unset):
         memory_gib (float | None | Unset):
+        capacity_gib (float | None | Unset):
     """
 
     identity: str
@@ -30,6 +31,7 @@ class HostDevice:
     model: None | str | Unset = UNSET
     serial: None | str | Unset = UNSET
     memory_gib: float | None | Unset = UNSET
+    capacity_gib: float | None | Unset = UNSET
 
     def to_dict(self) -> dict[str, Any]:
         identity = self.identity
@@ -56,6 +58,12 @@ class HostDevice:
         else:
             memory_gib = self.memory_gib
 
+        capacity_gib: float | None | Unset
+        if isinstance(self.capacity_gib, Unset):
+            capacity_gib = UNSET
+        else:
+            capacity_gib = self.capacity_gib
+
         field_dict: dict[str, Any] = {}
 
         field_dict.update(
@@ -71,6 +79,8 @@ class HostDevice:
             field_dict["serial"] = serial
         if memory_gib is not UNSET:
             field_dict["memory_gib"] = memory_gib
+        if capacity_gib is not UNSET:
+            field_dict["capacity_gib"] = capacity_gib
 
         return field_dict
 
@@ -110,6 +120,15 @@ class HostDevice:
 
         memory_gib = _parse_memory_gib(d.pop("memory_gib", UNSET))
 
+        def _parse_capacity_gib(data: object) -> float | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(float | None | Unset, data)
+
+        capacity_gib = _parse_capacity_gib(d.pop("capacity_gib", UNSET))
+
         host_device = cls(
             identity=identity,
             kind=kind,
@@ -117,6 +136,7 @@ class HostDevice:
             model=model,
             serial=serial,
             memory_gib=memory_gib,
+            capacity_gib=capacity_gib,
         )
 
         return host_device

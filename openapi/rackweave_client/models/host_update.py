@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from attrs import define as _attrs_define
 
+from ..models.host_role import HostRole, check_host_role
 from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ class HostUpdate:
         note (None | str | Unset): Why. Cleared on return to service.
         hot_plug (bool | None | Unset): False if it must be off to change.
         max_devices (int | None | Unset): How many pooled devices its firmware can take; 0 for no limit.
+        role (HostRole | None | Unset): `storage` keeps it for volumes, which may use its own drives.
         links (HostLinks | None | Unset): Each field given overrides the fabric's; null takes that back.
     """
 
@@ -30,6 +32,7 @@ class HostUpdate:
     note: None | str | Unset = UNSET
     hot_plug: bool | None | Unset = UNSET
     max_devices: int | None | Unset = UNSET
+    role: HostRole | None | Unset = UNSET
     links: HostLinks | None | Unset = UNSET
 
     def to_dict(self) -> dict[str, Any]:
@@ -59,6 +62,14 @@ class HostUpdate:
         else:
             max_devices = self.max_devices
 
+        role: None | str | Unset
+        if isinstance(self.role, Unset):
+            role = UNSET
+        elif isinstance(self.role, str):
+            role = self.role
+        else:
+            role = self.role
+
         links: dict[str, Any] | None | Unset
         if isinstance(self.links, Unset):
             links = UNSET
@@ -78,6 +89,8 @@ class HostUpdate:
             field_dict["hot_plug"] = hot_plug
         if max_devices is not UNSET:
             field_dict["max_devices"] = max_devices
+        if role is not UNSET:
+            field_dict["role"] = role
         if links is not UNSET:
             field_dict["links"] = links
 
@@ -125,6 +138,23 @@ class HostUpdate:
 
         max_devices = _parse_max_devices(d.pop("max_devices", UNSET))
 
+        def _parse_role(data: object) -> HostRole | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, str):
+                    raise TypeError()
+                role_type_0 = check_host_role(data)
+
+                return role_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(HostRole | None | Unset, data)
+
+        role = _parse_role(d.pop("role", UNSET))
+
         def _parse_links(data: object) -> HostLinks | None | Unset:
             if data is None:
                 return data
@@ -147,6 +177,7 @@ class HostUpdate:
             note=note,
             hot_plug=hot_plug,
             max_devices=max_devices,
+            role=role,
             links=links,
         )
 

@@ -11,6 +11,7 @@ from ..types import UNSET, Unset
 if TYPE_CHECKING:
     from ..models.device_request import DeviceRequest
     from ..models.training_spec import TrainingSpec
+    from ..models.volume_request import VolumeRequest
 
 
 T = TypeVar("T", bound="PlanSpec")
@@ -41,6 +42,7 @@ class PlanSpec:
         idle_seconds (int | None | Unset): Release it once nothing has used it for so long.
         queue (bool | Unset): Wait, holding nothing, if it fits only later. Not on a dry run. Default: False.
         priority (int | None | Unset): The higher goes first in the queue. Default: 0.
+        volumes (list[VolumeRequest] | None | Unset): To mount on every node before it is ready. Not on a dry run.
         estimate (None | TrainingSpec | Unset): Training whose throughput to predict on the planned nodes.
     """
 
@@ -61,6 +63,7 @@ class PlanSpec:
     idle_seconds: int | None | Unset = UNSET
     queue: bool | Unset = False
     priority: int | None | Unset = UNSET
+    volumes: list[VolumeRequest] | None | Unset = UNSET
     estimate: None | TrainingSpec | Unset = UNSET
 
     def to_dict(self) -> dict[str, Any]:
@@ -145,6 +148,18 @@ class PlanSpec:
         else:
             priority = self.priority
 
+        volumes: list[dict[str, Any]] | None | Unset
+        if isinstance(self.volumes, Unset):
+            volumes = UNSET
+        elif isinstance(self.volumes, list):
+            volumes = []
+            for volumes_type_0_item_data in self.volumes:
+                volumes_type_0_item = volumes_type_0_item_data.to_dict()
+                volumes.append(volumes_type_0_item)
+
+        else:
+            volumes = self.volumes
+
         estimate: dict[str, Any] | None | Unset
         if isinstance(self.estimate, Unset):
             estimate = UNSET
@@ -190,6 +205,8 @@ class PlanSpec:
             field_dict["queue"] = queue
         if priority is not UNSET:
             field_dict["priority"] = priority
+        if volumes is not UNSET:
+            field_dict["volumes"] = volumes
         if estimate is not UNSET:
             field_dict["estimate"] = estimate
 
@@ -199,6 +216,7 @@ class PlanSpec:
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
         from ..models.device_request import DeviceRequest  # noqa: PLC0415
         from ..models.training_spec import TrainingSpec  # noqa: PLC0415
+        from ..models.volume_request import VolumeRequest  # noqa: PLC0415
 
         d = dict(src_dict)
         _devices = d.pop("devices", UNSET)
@@ -315,6 +333,28 @@ class PlanSpec:
 
         priority = _parse_priority(d.pop("priority", UNSET))
 
+        def _parse_volumes(data: object) -> list[VolumeRequest] | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, list):
+                    raise TypeError()
+                volumes_type_0 = []
+                _volumes_type_0 = data
+                for volumes_type_0_item_data in _volumes_type_0:
+                    volumes_type_0_item = VolumeRequest.from_dict(volumes_type_0_item_data)
+
+                    volumes_type_0.append(volumes_type_0_item)
+
+                return volumes_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(list[VolumeRequest] | None | Unset, data)
+
+        volumes = _parse_volumes(d.pop("volumes", UNSET))
+
         def _parse_estimate(data: object) -> None | TrainingSpec | Unset:
             if data is None:
                 return data
@@ -350,6 +390,7 @@ class PlanSpec:
             idle_seconds=idle_seconds,
             queue=queue,
             priority=priority,
+            volumes=volumes,
             estimate=estimate,
         )
 

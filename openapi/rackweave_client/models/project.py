@@ -27,6 +27,8 @@ class Project:
         quotas (list[QuotaUse] | Unset):
         longest_lease_seconds (int | None | Unset):
         highest_priority (int | Unset):  Default: 0.
+        volume_quota_gib (float | None | Unset): For its volumes together.
+        volume_gib (float | Unset): Their usable size. Default: 0.0.
     """
 
     id: str
@@ -35,6 +37,8 @@ class Project:
     quotas: list[QuotaUse] | Unset = UNSET
     longest_lease_seconds: int | None | Unset = UNSET
     highest_priority: int | Unset = 0
+    volume_quota_gib: float | None | Unset = UNSET
+    volume_gib: float | Unset = 0.0
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -59,6 +63,14 @@ class Project:
 
         highest_priority = self.highest_priority
 
+        volume_quota_gib: float | None | Unset
+        if isinstance(self.volume_quota_gib, Unset):
+            volume_quota_gib = UNSET
+        else:
+            volume_quota_gib = self.volume_quota_gib
+
+        volume_gib = self.volume_gib
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -74,6 +86,10 @@ class Project:
             field_dict["longest_lease_seconds"] = longest_lease_seconds
         if highest_priority is not UNSET:
             field_dict["highest_priority"] = highest_priority
+        if volume_quota_gib is not UNSET:
+            field_dict["volume_quota_gib"] = volume_quota_gib
+        if volume_gib is not UNSET:
+            field_dict["volume_gib"] = volume_gib
 
         return field_dict
 
@@ -108,6 +124,17 @@ class Project:
 
         highest_priority = d.pop("highest_priority", UNSET)
 
+        def _parse_volume_quota_gib(data: object) -> float | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(float | None | Unset, data)
+
+        volume_quota_gib = _parse_volume_quota_gib(d.pop("volume_quota_gib", UNSET))
+
+        volume_gib = d.pop("volume_gib", UNSET)
+
         project = cls(
             id=id,
             name=name,
@@ -115,6 +142,8 @@ class Project:
             quotas=quotas,
             longest_lease_seconds=longest_lease_seconds,
             highest_priority=highest_priority,
+            volume_quota_gib=volume_quota_gib,
+            volume_gib=volume_gib,
         )
 
         project.additional_properties = d

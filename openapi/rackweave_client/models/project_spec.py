@@ -23,12 +23,14 @@ class ProjectSpec:
         quotas (list[Quota] | Unset): All of them hold at once. What has none is unlimited.
         longest_lease_seconds (int | None | Unset): How far ahead its compositions' leases may end; also their default.
         highest_priority (int | Unset): The highest `priority` that its members may ask for. Default: 0.
+        volume_quota_gib (float | None | Unset):
     """
 
     name: str
     quotas: list[Quota] | Unset = UNSET
     longest_lease_seconds: int | None | Unset = UNSET
     highest_priority: int | Unset = 0
+    volume_quota_gib: float | None | Unset = UNSET
 
     def to_dict(self) -> dict[str, Any]:
         name = self.name
@@ -48,6 +50,12 @@ class ProjectSpec:
 
         highest_priority = self.highest_priority
 
+        volume_quota_gib: float | None | Unset
+        if isinstance(self.volume_quota_gib, Unset):
+            volume_quota_gib = UNSET
+        else:
+            volume_quota_gib = self.volume_quota_gib
+
         field_dict: dict[str, Any] = {}
 
         field_dict.update(
@@ -61,6 +69,8 @@ class ProjectSpec:
             field_dict["longest_lease_seconds"] = longest_lease_seconds
         if highest_priority is not UNSET:
             field_dict["highest_priority"] = highest_priority
+        if volume_quota_gib is not UNSET:
+            field_dict["volume_quota_gib"] = volume_quota_gib
 
         return field_dict
 
@@ -91,11 +101,21 @@ class ProjectSpec:
 
         highest_priority = d.pop("highest_priority", UNSET)
 
+        def _parse_volume_quota_gib(data: object) -> float | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(float | None | Unset, data)
+
+        volume_quota_gib = _parse_volume_quota_gib(d.pop("volume_quota_gib", UNSET))
+
         project_spec = cls(
             name=name,
             quotas=quotas,
             longest_lease_seconds=longest_lease_seconds,
             highest_priority=highest_priority,
+            volume_quota_gib=volume_quota_gib,
         )
 
         return project_spec

@@ -23,11 +23,13 @@ class ProjectUpdate:
         longest_lease_seconds (int | None | Unset): How far ahead its compositions' leases may end; also their default.
             0 for no limit.
         highest_priority (int | None | Unset): The highest `priority` that its members may ask for.
+        volume_quota_gib (float | None | Unset): Null lifts it.
     """
 
     quotas: list[Quota] | None | Unset = UNSET
     longest_lease_seconds: int | None | Unset = UNSET
     highest_priority: int | None | Unset = UNSET
+    volume_quota_gib: float | None | Unset = UNSET
 
     def to_dict(self) -> dict[str, Any]:
         quotas: list[dict[str, Any]] | None | Unset
@@ -54,6 +56,12 @@ class ProjectUpdate:
         else:
             highest_priority = self.highest_priority
 
+        volume_quota_gib: float | None | Unset
+        if isinstance(self.volume_quota_gib, Unset):
+            volume_quota_gib = UNSET
+        else:
+            volume_quota_gib = self.volume_quota_gib
+
         field_dict: dict[str, Any] = {}
 
         field_dict.update({})
@@ -63,6 +71,8 @@ class ProjectUpdate:
             field_dict["longest_lease_seconds"] = longest_lease_seconds
         if highest_priority is not UNSET:
             field_dict["highest_priority"] = highest_priority
+        if volume_quota_gib is not UNSET:
+            field_dict["volume_quota_gib"] = volume_quota_gib
 
         return field_dict
 
@@ -112,10 +122,20 @@ class ProjectUpdate:
 
         highest_priority = _parse_highest_priority(d.pop("highest_priority", UNSET))
 
+        def _parse_volume_quota_gib(data: object) -> float | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(float | None | Unset, data)
+
+        volume_quota_gib = _parse_volume_quota_gib(d.pop("volume_quota_gib", UNSET))
+
         project_update = cls(
             quotas=quotas,
             longest_lease_seconds=longest_lease_seconds,
             highest_priority=highest_priority,
+            volume_quota_gib=volume_quota_gib,
         )
 
         return project_update

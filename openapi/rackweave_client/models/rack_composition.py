@@ -10,6 +10,7 @@ from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
     from ..models.device_request import DeviceRequest
+    from ..models.volume_request import VolumeRequest
 
 
 T = TypeVar("T", bound="RackComposition")
@@ -39,6 +40,7 @@ class RackComposition:
         idle_seconds (int | None | Unset): Release it once nothing has used it for so long.
         queue (bool | Unset): Wait, holding nothing, if it fits only later. Not on a dry run. Default: False.
         priority (int | None | Unset): The higher goes first in the queue. Default: 0.
+        volumes (list[VolumeRequest] | None | Unset): To mount on every node before it is ready. Not on a dry run.
         lease (None | str | Unset): `lease_seconds` as people write it: `8h`, `2d12h` or `none`.
         idle (None | str | Unset): `idle_seconds`, in the same way.
     """
@@ -59,6 +61,7 @@ class RackComposition:
     idle_seconds: int | None | Unset = UNSET
     queue: bool | Unset = False
     priority: int | None | Unset = UNSET
+    volumes: list[VolumeRequest] | None | Unset = UNSET
     lease: None | str | Unset = UNSET
     idle: None | str | Unset = UNSET
 
@@ -132,6 +135,18 @@ class RackComposition:
         else:
             priority = self.priority
 
+        volumes: list[dict[str, Any]] | None | Unset
+        if isinstance(self.volumes, Unset):
+            volumes = UNSET
+        elif isinstance(self.volumes, list):
+            volumes = []
+            for volumes_type_0_item_data in self.volumes:
+                volumes_type_0_item = volumes_type_0_item_data.to_dict()
+                volumes.append(volumes_type_0_item)
+
+        else:
+            volumes = self.volumes
+
         lease: None | str | Unset
         if isinstance(self.lease, Unset):
             lease = UNSET
@@ -181,6 +196,8 @@ class RackComposition:
             field_dict["queue"] = queue
         if priority is not UNSET:
             field_dict["priority"] = priority
+        if volumes is not UNSET:
+            field_dict["volumes"] = volumes
         if lease is not UNSET:
             field_dict["lease"] = lease
         if idle is not UNSET:
@@ -191,6 +208,7 @@ class RackComposition:
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
         from ..models.device_request import DeviceRequest  # noqa: PLC0415
+        from ..models.volume_request import VolumeRequest  # noqa: PLC0415
 
         d = dict(src_dict)
         name = d.pop("name")
@@ -291,6 +309,28 @@ class RackComposition:
 
         priority = _parse_priority(d.pop("priority", UNSET))
 
+        def _parse_volumes(data: object) -> list[VolumeRequest] | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, list):
+                    raise TypeError()
+                volumes_type_0 = []
+                _volumes_type_0 = data
+                for volumes_type_0_item_data in _volumes_type_0:
+                    volumes_type_0_item = VolumeRequest.from_dict(volumes_type_0_item_data)
+
+                    volumes_type_0.append(volumes_type_0_item)
+
+                return volumes_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(list[VolumeRequest] | None | Unset, data)
+
+        volumes = _parse_volumes(d.pop("volumes", UNSET))
+
         def _parse_lease(data: object) -> None | str | Unset:
             if data is None:
                 return data
@@ -326,6 +366,7 @@ class RackComposition:
             idle_seconds=idle_seconds,
             queue=queue,
             priority=priority,
+            volumes=volumes,
             lease=lease,
             idle=idle,
         )

@@ -25,6 +25,7 @@ from rackweave.api.routes import (
     racks,
     results,
     sweeps,
+    volumes,
 )
 from rackweave.control.service import Service
 
@@ -62,6 +63,7 @@ def _routes() -> FastAPI:
         compositions,
         profiles,
         racks,
+        volumes,
         estimates,
         benchmarks,
         sweeps,

@@ -81,6 +81,15 @@ def choose_again(
     )
 
 
+def kept_for_queue(tx: Tx) -> frozenset[str]:
+    """What cannot be had for good, at the usual priority."""
+    if not (ahead := compositions.queued(tx, down_to=0)):
+        return frozenset()
+    schedule = Schedule(tx, Stock(tx))
+    schedule.add_all(ahead)
+    return schedule.timeline.withheld(UNKNOWN)
+
+
 def demand_of(tx: Tx, project: Row, wish: Wish) -> Tally:
     """What a resolved wish would get of an empty site. Refuses one that could never have it."""
     stock = Stock(tx)

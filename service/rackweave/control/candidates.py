@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from rackweave.control.device_states import socket_of
-from rackweave.control.host_states import can_hot_plug, device_limit, links_of
-from rackweave.domain.inventory import Capabilities, DeviceKind
+from rackweave.control.host_states import can_hot_plug, device_limit, links_of, role_of
+from rackweave.domain.inventory import Capabilities, DeviceKind, HostRole
 from rackweave.domain.shapes import DeviceRequest, Shape, Wish
 from rackweave.placement import Candidate, Line, Need, Site, Switch
 from rackweave.store.transaction import Row
@@ -72,7 +72,9 @@ def host_ids(wish: Wish) -> set[str] | None:
     return None if wish.among is None else set(wish.among)
 
 
-def why_not_pluggable(wish: Wish, host: Row, can: Capabilities) -> str | None:
+def why_unfit(wish: Wish, host: Row, can: Capabilities) -> str | None:
+    if role_of(host) is HostRole.STORAGE:
+        return f"{host.name} is a storage host"
     if can_hot_plug(host, can) or (wish.allow_power_cycle and can.power):
         return None
     way_out = "it needs allow_power_cycle" if can.power else "the fabric cannot switch it off"

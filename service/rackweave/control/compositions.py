@@ -19,6 +19,7 @@ from rackweave.control import (
     settling,
     views,
 )
+from rackweave.control.storage import attachments
 from rackweave.domain.access import DEFAULT_PROJECT, READERS, WRITERS, Principal, Role
 from rackweave.domain.compositions import (
     Composition,
@@ -85,7 +86,7 @@ def create(
         allow_power_cycle=spec.allow_power_cycle,
         auto_repair=spec.auto_repair,
     )
-    if spec.queue:
+    if spec.queue or spec.volumes:
         tx.lock_admission()
     else:
         admission.take_turn(tx, project)
@@ -99,6 +100,7 @@ def create(
         composition = insert(choice.shape)
         composition_records.start(tx, composition, choice)
         composition_records.record_request(tx, who, "composition.requested", composition)
+    attachments.attach_named(tx, who, composition, spec.volumes or [])
     return views.composition(tx, composition.id)
 
 
@@ -142,7 +144,9 @@ def page(
 ) -> CompositionPage:
     who.require(*READERS)
     project_id, fabric_id = lookup.project_id(tx, who, project), lookup.fabric_id(tx, fabric)
-    rows, cursor = compositions.page(tx, request, project_id, fabric_id, state)
+    rows, cursor = compositions.page(
+        tx, request, project_id, fabric_id, state, arrays=project_id is not None
+    )
     return CompositionPage(items=views.compositions(tx, rows), next_cursor=cursor)
 
 
@@ -150,6 +154,8 @@ def lock(tx: Tx, who: Principal, target: Target) -> Row:
     if target.ignore_agent:
         who.require(Role.ADMIN)
     found = lookup.composition(tx, who, target.reference, project=target.project)
+    if found.serves_volumes:
+        raise Refusal(Code.IN_USE, f"{found.name} serves volumes, and goes with the last of them")
     admission.take_turn(tx, access.project(tx, found.project_id))
     return intent.lock(tx, found.id)
 

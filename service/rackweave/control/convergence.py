@@ -11,6 +11,7 @@ from rackweave.control import device_states, events, host_checks, intent, settli
 from rackweave.control.device_states import is_in_place, is_leaving, trouble
 from rackweave.control.host_states import agent_is_online, can_hot_plug
 from rackweave.control.setbacks import Setbacks
+from rackweave.control.storage import gates
 from rackweave.domain.host_checks import HostAction
 from rackweave.domain.inventory import Capabilities, DeviceKind
 from rackweave.domain.states import CompositionState
@@ -63,6 +64,9 @@ class _Turn:
         if self.composition.tentative and (obstacle := self._obstacle()):
             intent.roll_back(self.tx, self.composition, obstacle)
             return None
+        if self.releasing and (why := gates.still_mounted(self.tx, self.node)):
+            self.setbacks.wait(why)  # First, since the volume may come through a pooled NIC.
+            return None
         change = self._change()
         wrong_p2p = self.host.p2p != change.p2p and not self.releasing
         host_is_ours = not settling.host_trouble(self.host)
@@ -73,15 +77,22 @@ class _Turn:
             return self._apply(change)
         if host_is_ours and not self.releasing and not self._verified():
             return None
+        if self._is_new() and (why := gates.not_yet_mounted(self.tx, self.composition)):
+            self.setbacks.wait(why)
+            return None
         return self._tidy_up()
+
+    def _is_new(self) -> bool:
+        return bool(self.composition.tentative and self.composition.committed_shape is None)
 
     def _obstacle(self) -> str | None:
         """Why a change that is under way can no longer be made."""
         for device in self.devices:
             if device.wanted and not device.committed and (why := trouble(device)):
                 return f"{device.name} {why}"
-        is_new = self.composition.committed_shape is None
-        if is_new and inventory.has_unclaimed_devices(self.tx, self.host.id):
+        if self._is_new() and (why := gates.withdrawn(self.tx, self.composition)):
+            return why
+        if self._is_new() and inventory.has_unclaimed_devices(self.tx, self.host.id):
             return f"{self.host.name} was taken by someone else"
         return settling.host_trouble(self.host)
 
@@ -113,7 +124,8 @@ class _Turn:
             drives = [
                 d.id for d in self.devices if d.kind == DeviceKind.NVME and d.ref in change.attach
             ]
-            self.tx.update_all(tables.claims, drives, needs_erase=True)
+            if not self.composition.serves_volumes:  # An array writes only to a drive that joins.
+                self.tx.update_all(tables.claims, drives, needs_erase=True)
             self.tx.update(tables.nodes, self.node.id, task=None, answer=None)
             return Apply(self.node, self.composition.generation, change)
         return None

@@ -14,7 +14,7 @@ def record(
     tx: Tx, who: Principal | None, action: str, subject: Row, message: str, **data: Any
 ) -> None:
     """Also wakes those who wait on the subject. Work of a project is visible to its members."""
-    owned = action.startswith(("composition.", "benchmark.", "sweep."))
+    owned = action.startswith(("composition.", "benchmark.", "sweep.", "volume."))
     tx.insert(
         tables.events,
         time=tx.now,

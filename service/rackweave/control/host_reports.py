@@ -5,12 +5,12 @@ from datetime import timedelta
 from itertools import count
 
 from rackweave.control import access, agents, device_states, events, intent, lookup, settling
-from rackweave.control.host_states import agent_is_online
+from rackweave.control.host_states import agent_is_online, role_of
 from rackweave.control.signals import RECONCILER
 from rackweave.domain.access import Principal
 from rackweave.domain.host_checks import HostDevice, HostOrders, HostReport, HostTask
 from rackweave.domain.ids import new_id
-from rackweave.domain.inventory import Capabilities, DeviceKind
+from rackweave.domain.inventory import Capabilities, DeviceKind, HostRole
 from rackweave.domain.states import CompositionState, DeviceState, Health
 from rackweave.store import compositions, inventory, tables
 from rackweave.store.transaction import Row, Tx
@@ -28,7 +28,11 @@ def record(tx: Tx, who: Principal, report: HostReport, patience: timedelta) -> N
         return  # The agent's machine is not the host that the fabric describes.
     node = compositions.node_on(tx, host_id)
     if node is None or node.due_at is None:
-        _record_built_in(tx, who, host, report.devices)
+        gpus = [device for device in report.devices if device.identity.startswith("GPU-")]
+        _record_built_in(tx, who, host, DeviceKind.GPU, gpus)
+        if role_of(host) is HostRole.STORAGE:  # Elsewhere its own drives are none of our business.
+            drives = [device for device in report.devices if device.serial and device.capacity_gib]
+            _record_built_in(tx, who, host, DeviceKind.NVME, drives)
     if node is None:
         return
     composition = tx.lock(tables.compositions, node.composition_id)
@@ -86,18 +90,18 @@ def _verify_again_if_in_doubt(
         intent.verify_again(tx, composition)
 
 
-def _record_built_in(tx: Tx, who: Principal, host: Row, seen: Sequence[HostDevice]) -> None:
-    """A GPU is built in if the host has it and, beyond doubt, the fabric did not give it."""
-    known = [d for d in inventory.devices_of(tx, host.fabric_id) if d.kind == DeviceKind.GPU]
+def _record_built_in(
+    tx: Tx, who: Principal, host: Row, kind: DeviceKind, seen: Sequence[HostDevice]
+) -> None:
+    """A device is built in if the host has it and, beyond doubt, the fabric did not give it."""
+    known = [d for d in inventory.devices_of(tx, host.fabric_id) if d.kind == kind]
     own = {d.host_identity: d for d in known if d.host_identity and d.attached_host_id == host.id}
     pooled = [d for d in known if not d.host_identity]
     serials = {d.serial for d in pooled if d.serial}
     matched = {identity for d in pooled for identity in d.identities or ()}
-    gpus = {
-        d.identity: d for d in seen if d.kind is DeviceKind.GPU and d.identity.startswith("GPU-")
-    }
-    built_in = {i: d for i, d in gpus.items() if i not in matched and d.serial not in serials}
-    here = {d.serial for d in gpus.values()} - {None}
+    found = {d.identity: d for d in seen if d.kind is kind}
+    built_in = {i: d for i, d in found.items() if i not in matched and d.serial not in serials}
+    here = {d.serial for d in found.values()} - {None}
     sure = all(d.identities or d.serial in here for d in pooled if d.attached_host_id == host.id)
 
     changed = []
@@ -110,8 +114,8 @@ def _record_built_in(tx: Tx, who: Principal, host: Row, seen: Sequence[HostDevic
             )
             changed.append(row.id)
     taken = {device.name for device in known}
-    names = (name for n in count() if (name := f"{host.name}.gpu{n}") not in taken)
-    for identity, gpu in built_in.items():
+    names = (name for n in count() if (name := f"{host.name}.{kind}{n}") not in taken)
+    for identity, device in built_in.items():
         if sure and identity not in own:
             changed.append(new_id("dev"))
             tx.insert(
@@ -120,10 +124,11 @@ def _record_built_in(tx: Tx, who: Principal, host: Row, seen: Sequence[HostDevic
                 fabric_id=host.fabric_id,
                 ref=f"{host.ref}/{identity}",
                 name=next(names),
-                kind=DeviceKind.GPU,
-                model=gpu.model or "unknown",
-                serial=gpu.serial,
-                memory_gib=gpu.memory_gib,
+                kind=kind,
+                model=device.model or "unknown",
+                serial=device.serial,
+                memory_gib=device.memory_gib,
+                capacity_gib=device.capacity_gib,
                 health=Health.OK,
                 attached_host_id=host.id,
                 is_foreign=False,
@@ -131,7 +136,9 @@ def _record_built_in(tx: Tx, who: Principal, host: Row, seen: Sequence[HostDevic
                 host_identity=identity,
                 state=DeviceState.FREE,
             )
-            events.record(tx, who, "host.gpu_found", host, f"has a built-in {gpu.model or 'GPU'}")
+            events.record(
+                tx, who, f"host.{kind}_found", host, f"has a built-in {device.model or kind}"
+            )
     device_states.restate(tx, changed)
     if changed and host.composition_id:
         settling.reassess(tx, host.composition_id)

@@ -1,6 +1,6 @@
 """What follows from a host's stored facts."""
 
-from rackweave.domain.inventory import Capabilities, HostLinks
+from rackweave.domain.inventory import Capabilities, HostLinks, HostRole
 from rackweave.store.transaction import Row, Tx
 
 
@@ -21,3 +21,7 @@ def device_limit(host: Row) -> int | None:
 def links_of(host: Row) -> HostLinks:
     """What an admin stated, and for the rest what the fabric reports."""
     return HostLinks.model_validate((host.links or {}) | (host.stated_links or {}))
+
+
+def role_of(host: Row) -> HostRole:
+    return HostRole(host.stated_role or host.role or HostRole.COMPUTE)

@@ -9,7 +9,7 @@ from typing import Any
 
 from rackweave.control import benchmarks, device_states, events, lookup, planning
 from rackweave.control.host_states import can_hot_plug
-from rackweave.control.signals import RECONCILER
+from rackweave.control.signals import RECONCILER, STORAGE
 from rackweave.domain.access import Principal
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.inventory import Capabilities, DeviceKind
@@ -71,6 +71,7 @@ def pursue(tx: Tx, composition: Row, state: CompositionState, **changes: Any) ->
         }
         tx.update(tables.nodes, node.id, p2p=p2p, due_at=tx.now, **fresh)
     tx.announce(RECONCILER)
+    tx.announce(STORAGE)
 
 
 def verify_again(tx: Tx, composition: Row) -> None:

@@ -69,6 +69,8 @@ def update_host(
     changes = _service_changes(host, update)
     if update.hot_plug is not None:
         changes["hot_plug"] = update.hot_plug
+    if update.role is not None:
+        changes["stated_role"] = update.role
     if update.max_devices is not None:
         changes["device_limit"] = update.max_devices or None
     if update.links is not None:

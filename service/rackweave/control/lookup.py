@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from rackweave.domain.access import DEFAULT_PROJECT, Principal
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.states import CompositionState
-from rackweave.store import access, benchmarks, compositions, inventory, profiles, sweeps
+from rackweave.store import access, benchmarks, compositions, inventory, profiles, sweeps, volumes
 from rackweave.store.transaction import Row, Tx
 
 
@@ -65,6 +65,13 @@ def composition(
         message = f"composition '{reference}' was released; it can be read as {last.id}"
         raise _refusal(Code.NOT_FOUND, message, field)
     return _only(rows, "composition", reference, field, within="project")
+
+
+def volume(
+    tx: Tx, who: Principal, reference: str, field: str | None = None, project: str | None = None
+) -> Row:
+    rows = volumes.named(tx, reference, project_id(tx, who, project))
+    return _only(rows, "volume", reference, field, within="project")
 
 
 def benchmark(tx: Tx, who: Principal, reference: str, field: str | None = None) -> Row:

@@ -120,6 +120,7 @@ def _host_facts(observed: Observation) -> Facts:
             "has_devices": host.ref in occupied,
             "p2p": host.p2p,
             "machine": host.machine,
+            "role": host.role,
             "links": host.links and host.links.model_dump(mode="json", exclude_none=True),
         }
         for host in observed.hosts

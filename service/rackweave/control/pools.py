@@ -80,4 +80,4 @@ class Pools:
             return f"{host.name} is {host.state}"
         if host.id in self._withheld:
             return f"{host.name} is kept for a request in the queue"
-        return candidates.why_not_pluggable(self._wish, host, can)
+        return candidates.why_unfit(self._wish, host, can)

@@ -20,7 +20,8 @@ from rackweave.domain.projects import (
     Usage,
     UsagePage,
 )
-from rackweave.store import access, claims, finding, tables
+from rackweave.domain.volumes import GIB
+from rackweave.store import access, claims, finding, tables, volumes
 from rackweave.store.transaction import Row, Tx
 
 
@@ -42,6 +43,8 @@ def update(tx: Tx, who: Principal, reference: str, asked: ProjectUpdate) -> Proj
     changes = asked.model_dump(mode="json", exclude_none=True)
     if asked.longest_lease_seconds == 0:
         changes["longest_lease_seconds"] = None
+    if "volume_quota_gib" in asked.model_fields_set:
+        changes["volume_quota_gib"] = asked.volume_quota_gib
     if changes:
         tx.update(tables.projects, project.id, **changes)
         project = lookup.project(tx, who, project.id)
@@ -96,10 +99,11 @@ def _require_known_models(tx: Tx, new: Sequence[Quota], old: Sequence[Quota]) ->
 
 
 def _limits(project: Row) -> str:
-    longest = project.longest_lease_seconds
+    longest, space = project.longest_lease_seconds, project.volume_quota_gib
     return (
         f"quotas: {', '.join(f'{q.count} {q.subject}' for q in quotas.of(project)) or 'none'}; "
         f"longest lease: {durations.spell(longest) if longest else 'none'}; "
+        f"volumes: {'any' if space is None else f'{space:,g}'} GiB; "
         f"highest priority: {project.highest_priority}"
     )
 
@@ -107,4 +111,6 @@ def _limits(project: Row) -> str:
 def _view(tx: Tx, project: Row) -> Project:
     allowance = quotas.Allowance.of(tx, project)
     uses = [QuotaUse(**dict(q), used=quotas.under(q, allowance.used)) for q in allowance.quotas]
-    return Project.model_validate({**project._asdict(), "quotas": uses})
+    return Project.model_validate(
+        {**project._asdict(), "quotas": uses, "volume_gib": volumes.bytes_of(tx, project.id) / GIB}
+    )

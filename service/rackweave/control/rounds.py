@@ -2,15 +2,19 @@
 
 import logging
 import threading
+import time
 from abc import ABC, abstractmethod
 from datetime import UTC, datetime
 
 from rackweave.control.signals import Signals
+from rackweave.store import events
 from rackweave.store.database import Database
 
 log = logging.getLogger(__name__)
 
 _POLL_SECONDS = 1.0
+# For a change that was committed out of the order of its event, and for the passing of time.
+_LONGEST_PAUSE_SECONDS = 10
 
 
 class Rounds(ABC):
@@ -47,3 +51,28 @@ class Rounds(ABC):
                 if not again:
                     self._wake.wait(_POLL_SECONDS)
                     self._wake.clear()
+
+
+class RoundsAfterEvents(Rounds):
+    """For work at which a look is dear, and so is taken only once something has happened."""
+
+    _last_event = 0
+    _next_look = 0.0
+
+    @abstractmethod
+    def has_work(self) -> bool: ...
+
+    @abstractmethod
+    def look(self) -> bool:
+        """True to look again at once."""
+
+    def round(self) -> bool:
+        if not self.has_work():
+            return False
+        latest = self.database.read(events.latest)
+        if latest == self._last_event and time.monotonic() < self._next_look:
+            return False
+        again = self.look()
+        self._last_event = latest
+        self._next_look = time.monotonic() + (0 if again else _LONGEST_PAUSE_SECONDS)
+        return again

@@ -11,6 +11,7 @@ from rackweave.control import access
 from rackweave.control.janitor import Janitor
 from rackweave.control.reconciler import Reconciler
 from rackweave.control.signals import Signals
+from rackweave.control.storage.storekeeper import Storekeeper
 from rackweave.control.sweeper import Sweeper
 from rackweave.control.usher import Usher
 from rackweave.domain.errors import Code, Refusal
@@ -47,6 +48,7 @@ class Service:
             for part in (
                 Reconciler(self.database, self.signals, self.settings),
                 Janitor(self.database, self.signals, self.settings),
+                Storekeeper(self.database, self.signals),
                 Usher(self.database, self.signals),
                 Sweeper(self.database, self.signals),
             ):

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from rackweave.control import device_states, events
-from rackweave.control.signals import QUEUE, SWEEPER
+from rackweave.control.signals import QUEUE, STORAGE, SWEEPER
+from rackweave.control.storage import gates
 from rackweave.domain.states import CompositionState, move
 from rackweave.store import compositions, inventory, tables
 from rackweave.store.transaction import Row, Tx
@@ -79,6 +80,7 @@ def _faults(tx: Tx, nodes: Sequence[Row]) -> str:
             found.append(f"{device.name} could not be detached")
         elif not device_states.is_in_place(device):
             found.append(f"{device.name} was detached by someone else")
+    found += gates.faults(tx, nodes)
     return "; ".join(found[:10]) + (f"; and {len(found) - 10} more" if found[10:] else "")
 
 
@@ -88,3 +90,4 @@ def _enter(tx: Tx, composition: Row, state: CompositionState, reason: str | None
     events.record(tx, None, f"composition.{state}", composition, reason or state)
     tx.announce(SWEEPER)
     tx.announce(QUEUE)
+    tx.announce(STORAGE)

@@ -11,7 +11,8 @@ from contextlib import contextmanager
 RECONCILER = "reconciler"
 SWEEPER = "sweeper"
 QUEUE = "queue"
-"""The topics of those three. Every other topic is the id of the thing that changed."""
+STORAGE = "storage"
+"""The topics of those threads. Every other topic is the id of the thing that changed."""
 
 
 class Signals:

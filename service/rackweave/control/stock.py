@@ -41,7 +41,7 @@ class Stock:
                 continue
             can = Capabilities(**fabric.capabilities)
             rows = [row for row in self._hosts[fabric.id] if among is None or row.id in among]
-            unfit = {row.id: candidates.why_not_pluggable(wish, row, can) for row in rows}
+            unfit = {row.id: candidates.why_unfit(wish, row, can) for row in rows}
             hosts = [self._site(row) for row in rows if not unfit[row.id]]
             devices, switches = self._devices[fabric.id], self._switches[fabric.id]
             absent = list(filter(None, unfit.values()))

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from rackweave.control.device_states import socket_of
-from rackweave.control.host_states import agent_is_online, device_limit, links_of
+from rackweave.control.host_states import agent_is_online, device_limit, links_of, role_of
+from rackweave.control.storage import views as storage
 from rackweave.domain.access import Principal, Role
 from rackweave.domain.benchmarks import Benchmark
 from rackweave.domain.compositions import Composition, Node
 from rackweave.domain.inventory import Agent, Device, Fabric, Host
 from rackweave.domain.states import BenchmarkState, CompositionState
-from rackweave.store import benchmarks, inventory
+from rackweave.store import benchmarks, inventory, volumes
 from rackweave.store import compositions as stored
 from rackweave.store.transaction import Row, Tx
 
@@ -39,7 +40,12 @@ def host(tx: Tx, row: Row, who: Principal) -> Host:
             data_roots=row.agent_data_roots or [],
             checks_devices=row.agent_inventory is not None,
         )
-    derived = {"agent": agent, "max_devices": device_limit(row), "links": links_of(row)}
+    derived = {
+        "agent": agent,
+        "max_devices": device_limit(row),
+        "links": links_of(row),
+        "role": role_of(row),
+    }
     return Host.model_validate({**_with_holder(row, who), **derived})
 
 
@@ -58,7 +64,14 @@ def compositions(tx: Tx, rows: Sequence[Row]) -> list[Composition]:
         nodes_of[node.composition_id].append(node)
     any_queued = any(row.state == CompositionState.QUEUED for row in rows)
     positions = stored.queue_positions(tx) if any_queued else {}
-    return [_composition(row, nodes_of[row.id], devices, positions.get(row.id)) for row in rows]
+    attached = [a for a in volumes.attachments_to(tx, *(row.id for row in rows)) if not a.ended_at]
+    shown = storage.attachments(tx, attached)
+    return [
+        _composition(row, nodes_of[row.id], devices, positions.get(row.id)).model_copy(
+            update={"volumes": [a for a in shown if a.composition_id == row.id]}
+        )
+        for row in rows
+    ]
 
 
 def composition(tx: Tx, composition_id: str) -> Composition:

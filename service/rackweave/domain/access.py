@@ -12,6 +12,8 @@ from rackweave.domain.pages import Page
 from rackweave.domain.values import Input, Name, Reference, View
 
 DEFAULT_PROJECT = "default"
+STORAGE_PROJECT = "(storage)"
+"""Holds the hosts and drives that serve volumes. No other project can have this name."""
 
 
 class Role(StrEnum):

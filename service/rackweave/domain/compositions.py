@@ -14,6 +14,7 @@ from rackweave.domain.projects import Priority
 from rackweave.domain.shapes import MOST_NODES, DeviceRequests, Shape, ShapeSpec, ShapeUpdate
 from rackweave.domain.states import CompositionState
 from rackweave.domain.values import Flag, Input, Name, Reference, View, whole
+from rackweave.domain.volumes import Attachment, VolumeRequest
 
 
 class NodesSpec(ShapeSpec):
@@ -53,6 +54,9 @@ class NodesSpec(ShapeSpec):
     )
     priority: Priority | None = Field(
         default=None, description="The higher goes first in the queue. Default: 0."
+    )
+    volumes: Annotated[list[VolumeRequest], Field(max_length=32)] | None = Field(
+        default=None, description="To mount on every node before it is ready. Not on a dry run."
     )
 
     @model_validator(mode="after")
@@ -148,6 +152,7 @@ class Composition(View):
     node_count: int
     p2p: bool = Field(description="Whether GPU peer-to-peer is part of every node.")
     nodes: list[Node] = Field(description="None while it is `queued`.")
+    volumes: list[Attachment] = Field(default_factory=list)
     created_by: str
     created_at: datetime
     updated_at: datetime

@@ -24,6 +24,7 @@ class HostDevice(Input):
     model: Line | None = None
     serial: Line | None = None
     memory_gib: Size | None = None
+    capacity_gib: Size | None = None
 
 
 class HostAction(StrEnum):

@@ -109,6 +109,11 @@ BlockingFactor = Annotated[float, Field(ge=1, le=1000, strict=True)]
 Socket = Annotated[int, whole(0, 63)]
 
 
+class HostRole(StrEnum):
+    COMPUTE = "compute"
+    STORAGE = "storage"
+
+
 class HostLinks(Input):
     """How a host is connected, for placing and estimating. Null is unknown. Rates are one way."""
 
@@ -141,6 +146,9 @@ class Host(View):
     hot_plug: bool
     links: HostLinks = Field(
         default_factory=HostLinks, description="What an admin stated, or else the fabric reports."
+    )
+    role: HostRole = Field(
+        default=HostRole.COMPUTE, description="A `storage` host serves volumes, and nothing else."
     )
     state: HostState
     in_service: bool
@@ -196,6 +204,9 @@ class HostUpdate(ServiceUpdate):
     hot_plug: Flag | None = Field(default=None, description="False if it must be off to change.")
     max_devices: Annotated[int, whole(0, 4096)] | None = Field(
         default=None, description="How many pooled devices its firmware can take; 0 for no limit."
+    )
+    role: HostRole | None = Field(
+        default=None, description="`storage` keeps it for volumes, which may use its own drives."
     )
     links: HostLinks | None = Field(
         default=None, description="Each field given overrides the fabric's; null takes that back."

@@ -12,6 +12,7 @@ from rackweave.domain.pages import Page
 from rackweave.domain.values import Input, Line, Name, View, whole
 
 Priority = Annotated[int, whole(-1000, 1000)]
+VolumeQuota = Annotated[float, Field(ge=0, le=1e9, strict=True)]
 
 
 class Quota(Input):
@@ -53,6 +54,7 @@ class ProjectSpec(Input):
     quotas: Quotas = Field(default_factory=list)
     longest_lease_seconds: Seconds | None = Field(default=None, description=_LONGEST)
     highest_priority: Priority = Field(default=0, description=_HIGHEST)
+    volume_quota_gib: VolumeQuota | None = None
 
 
 class ProjectUpdate(Input):
@@ -63,6 +65,7 @@ class ProjectUpdate(Input):
         default=None, description=f"{_LONGEST} 0 for no limit."
     )
     highest_priority: Priority | None = Field(default=None, description=_HIGHEST)
+    volume_quota_gib: VolumeQuota | None = Field(default=None, description="Null lifts it.")
 
 
 class QuotaUse(View):
@@ -82,6 +85,8 @@ class Project(View):
     quotas: list[QuotaUse] = Field(default_factory=list)
     longest_lease_seconds: int | None = None
     highest_priority: int = 0
+    volume_quota_gib: float | None = Field(default=None, description="For its volumes together.")
+    volume_gib: float = Field(default=0, description="Their usable size.")
     created_at: datetime
 
 

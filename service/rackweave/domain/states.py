@@ -56,6 +56,40 @@ class BenchmarkState(StrEnum):
         return self not in (self.QUEUED, self.RUNNING)
 
 
+class VolumeState(StrEnum):
+    CREATING = "creating"
+    READY = "ready"
+    GROWING = "growing"
+    SEALING = "sealing"
+    DEGRADED = "degraded"
+    UNAVAILABLE = "unavailable"
+    FAILED = "failed"
+    DELETING = "deleting"
+    DELETED = "deleted"
+
+    @property
+    def settled(self) -> bool:
+        return self not in (self.CREATING, self.GROWING, self.SEALING, self.DELETING)
+
+
+class AttachmentState(StrEnum):
+    ATTACHING = "attaching"
+    FILLING = "filling"
+    ATTACHED = "attached"
+    FAILED = "failed"
+    DETACHING = "detaching"
+    FENCING = "fencing"
+    DETACHED = "detached"
+
+    @property
+    def settled(self) -> bool:
+        return self in (self.ATTACHED, self.FAILED, self.DETACHED)
+
+    @property
+    def leaving(self) -> bool:
+        return self in (self.DETACHING, self.FENCING, self.DETACHED)
+
+
 class SweepState(StrEnum):
     RUNNING = "running"
     RELEASING = "releasing"

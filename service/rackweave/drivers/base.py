@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 from pydantic import BaseModel
 
-from rackweave.domain.inventory import Capabilities, DeviceKind, HostLinks
+from rackweave.domain.inventory import Capabilities, DeviceKind, HostLinks, HostRole
 from rackweave.domain.states import Health
 from rackweave.drivers.credentials import SecretRef
 from rackweave.drivers.errors import ChangeRefused
@@ -39,6 +39,8 @@ class ObservedHost:
     """The fabric itself shows that it is someone else's, and it has not been adopted."""
     links: HostLinks | None = None
     """Its network and other links, if the fabric knows them."""
+    role: HostRole | None = None
+    """`storage` if the fabric knows it for an array."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -51,6 +51,7 @@ class MockDriver(FabricDriver[Scenario]):
                     switch=host.switch,
                     max_devices=host.max_devices,
                     links=host.links,
+                    role=host.role,
                     p2p=bool(machine and machine.p2p),
                     machine=machine.name if machine else None,
                     foreign=compute in held.foreign,

@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 
 from rackweave import documents
 from rackweave.domain.errors import FieldProblem
-from rackweave.domain.inventory import DeviceKind, HostLinks, Socket
+from rackweave.domain.inventory import DeviceKind, HostLinks, HostRole, Socket
 from rackweave.domain.values import Input, Line, Name, Size, whole
 
 MOST_DEVICES = 20_000
@@ -31,6 +31,7 @@ class HostEntry(Input):
     switch: Name
     max_devices: Annotated[int, whole(1, 4096)] | None = None
     links: HostLinks | None = None
+    role: HostRole | None = None
     count: Annotated[int, whole(1, MOST_HOSTS)] | None = None
     """So many hosts alike, called `name-1`, `name-2`, ..."""
     hosts_per_edge_switch: Annotated[int, whole(1, MOST_HOSTS)] | None = None
@@ -55,7 +56,11 @@ class HostEntry(Input):
                 edge = f"{self.name}-edge-{index // self.hosts_per_edge_switch + 1}"
                 links = (links or HostLinks()).model_copy(update={"edge_switch": edge})
             yield HostEntry(
-                name=name, switch=self.switch, max_devices=self.max_devices, links=links
+                name=name,
+                switch=self.switch,
+                max_devices=self.max_devices,
+                links=links,
+                role=self.role,
             )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
+from rackweave.domain.access import STORAGE_PROJECT
 from rackweave.domain.ids import is_id
 from rackweave.domain.pages import PageRequest
 from rackweave.store import finding
@@ -29,7 +30,8 @@ def project(tx: Tx, project_id: str) -> Row:
 
 
 def project_page(tx: Tx, request: PageRequest, only: str | None) -> Rows:
-    return finding.page(tx, where(projects.select(), (projects.c.id, only)), projects.c.id, request)
+    query = projects.select().where(projects.c.name != STORAGE_PROJECT)
+    return finding.page(tx, where(query, (projects.c.id, only)), projects.c.id, request)
 
 
 def token(tx: Tx, token_id: str) -> Row:

@@ -47,9 +47,15 @@ def wanting_repair(tx: Tx, fabric_id: str) -> Sequence[Row]:
 
 
 def page(
-    tx: Tx, request: PageRequest, project_id: str | None, fabric_id: str | None, state: str | None
+    tx: Tx,
+    request: PageRequest,
+    project_id: str | None,
+    fabric_id: str | None,
+    state: str | None,
+    arrays: bool = True,
 ) -> Rows:
     query = where(_COMPOSITIONS, (compositions.c.project_id, project_id))
+    query = query if arrays else query.where(~compositions.c.serves_volumes)
     if state is None:
         shown = [state.value for state in CompositionState if state != CompositionState.RELEASED]
         query = query.where(compositions.c.state.in_(shown))

@@ -2,9 +2,11 @@
 
 from typing import Any
 
-from rackweave.api.examples import composing, measuring, racks, sharing
+from rackweave.api.examples import composing, measuring, racks, sharing, storage
 
-EXAMPLES = composing.EXAMPLES | measuring.EXAMPLES | racks.EXAMPLES | sharing.EXAMPLES
+EXAMPLES = (
+    composing.EXAMPLES | measuring.EXAMPLES | racks.EXAMPLES | sharing.EXAMPLES | storage.EXAMPLES
+)
 
 
 def example(schema: str) -> dict[str, Any]:

@@ -7,8 +7,10 @@ from rackweave.api import gate
 from rackweave.api.call import Poster
 from rackweave.api.routes.benchmarks import BenchmarkId
 from rackweave.control import agents, host_reports, running
+from rackweave.control.storage import reports as storage
 from rackweave.domain.agents import Receipt, Report, Work, WorkRequest
 from rackweave.domain.host_checks import HostOrders, HostReport
+from rackweave.domain.storage_orders import StorageOrders, StorageReport
 
 router = gate.router("agent")
 
@@ -52,4 +54,23 @@ async def report_on_host(report: HostReport, call: Poster, wait: Patience = 0) -
         return orders.task is not None
 
     await call.until(agents.own_host(call.who), has_task, wait)
+    return orders
+
+
+@router.post("/agent/storage")
+async def report_on_storage(
+    report: StorageReport, call: Poster, wait: Patience = 0
+) -> StorageOrders:
+    """For a host's agent: say how its storage stands, and get its orders once they differ."""
+    if await call.read(storage.is_news, report):
+        await call.write(storage.record, report)
+    orders = StorageOrders(id="")
+
+    async def differ() -> bool:
+        nonlocal orders
+        orders = await call.read(storage.orders_of)
+        return orders.id != report.orders_id
+
+    if not await differ():
+        await call.until(agents.own_host(call.who), differ, wait)
     return orders

@@ -42,7 +42,11 @@ Target = Annotated[compositions.Target, Depends(_target)]
 _PLACING = (Code.NOT_FOUND, Code.AMBIGUOUS_NAME, Code.INSUFFICIENT_CAPACITY, Code.QUOTA_EXCEEDED)
 
 
-@router.post("/compositions", status_code=202, openapi_extra=errors(*_PLACING, Code.NAME_TAKEN))
+@router.post(
+    "/compositions",
+    status_code=202,
+    openapi_extra=errors(*_PLACING, Code.NAME_TAKEN, Code.IN_USE, Code.WRONG_STATE),
+)
 async def compose(spec: CompositionSpec, call: Poster, wait: Wait = 0) -> Composition:
     """Claim hosts and devices, all or none, and start composing them. For admins and members.
 

@@ -1,0 +1,294 @@
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import quote
+
+import httpx
+
+from ... import errors
+from ...client import AuthenticatedClient, Client
+from ...models.attachment import Attachment
+from ...models.attachment_spec import AttachmentSpec
+from ...models.problem import Problem
+from ...types import UNSET, Response, Unset
+
+
+def _get_kwargs(
+    volume: str,
+    *,
+    body: AttachmentSpec,
+    project: None | str | Unset = UNSET,
+    wait: float | Unset = 0.0,
+    idempotency_key: None | str | Unset = UNSET,
+) -> dict[str, Any]:
+    headers: dict[str, Any] = {}
+    if not isinstance(idempotency_key, Unset):
+        headers["Idempotency-Key"] = idempotency_key
+
+    params: dict[str, Any] = {}
+
+    json_project: None | str | Unset
+    if isinstance(project, Unset):
+        json_project = UNSET
+    else:
+        json_project = project
+    params["project"] = json_project
+
+    params["wait"] = wait
+
+    params = {k: v for k, v in params.items() if v is not UNSET and v is not None}
+
+    _kwargs: dict[str, Any] = {
+        "method": "post",
+        "url": "/v1/volumes/{volume}/attachments".format(
+            volume=quote(str(volume), safe=""),
+        ),
+        "params": params,
+    }
+
+    _kwargs["json"] = body.to_dict()
+
+    headers["Content-Type"] = "application/json"
+
+    _kwargs["headers"] = headers
+    return _kwargs
+
+
+def _parse_response(
+    *, client: AuthenticatedClient | Client, response: httpx.Response
+) -> Attachment | Problem | None:
+    if response.status_code == 202:
+        response_202 = Attachment.from_dict(response.json())
+
+        return response_202
+
+    if response.status_code == 400:
+        response_400 = Problem.from_dict(response.json())
+
+        return response_400
+
+    if response.status_code == 401:
+        response_401 = Problem.from_dict(response.json())
+
+        return response_401
+
+    if response.status_code == 403:
+        response_403 = Problem.from_dict(response.json())
+
+        return response_403
+
+    if response.status_code == 404:
+        response_404 = Problem.from_dict(response.json())
+
+        return response_404
+
+    if response.status_code == 409:
+        response_409 = Problem.from_dict(response.json())
+
+        return response_409
+
+    if response.status_code == 413:
+        response_413 = Problem.from_dict(response.json())
+
+        return response_413
+
+    if response.status_code == 415:
+        response_415 = Problem.from_dict(response.json())
+
+        return response_415
+
+    if response.status_code == 422:
+        response_422 = Problem.from_dict(response.json())
+
+        return response_422
+
+    if response.status_code == 429:
+        response_429 = Problem.from_dict(response.json())
+
+        return response_429
+
+    if response.status_code == 503:
+        response_503 = Problem.from_dict(response.json())
+
+        return response_503
+
+    if client.raise_on_unexpected_status:
+        raise errors.UnexpectedStatus(response.status_code, response.content)
+    else:
+        return None
+
+
+def _build_response(
+    *, client: AuthenticatedClient | Client, response: httpx.Response
+) -> Response[Attachment | Problem]:
+    return Response(
+        status_code=HTTPStatus(response.status_code),
+        content=response.content,
+        headers=response.headers,
+        parsed=_parse_response(client=client, response=response),
+    )
+
+
+def sync_detailed(
+    volume: str,
+    *,
+    client: AuthenticatedClient,
+    body: AttachmentSpec,
+    project: None | str | Unset = UNSET,
+    wait: float | Unset = 0.0,
+    idempotency_key: None | str | Unset = UNSET,
+) -> Response[Attachment | Problem]:
+    """Attach Volume
+
+     Mount a volume on a composition of its project: one writer, or any number of readers.
+
+    Args:
+        volume (str): A volume's name or id.
+        project (None | str | Unset): Only in this project, by name or id.
+        wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
+        idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
+            gets the first reply.
+        body (AttachmentSpec): A composition to mount a volume on.
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Response[Attachment | Problem]
+    """
+
+    kwargs = _get_kwargs(
+        volume=volume,
+        body=body,
+        project=project,
+        wait=wait,
+        idempotency_key=idempotency_key,
+    )
+
+    response = client.get_httpx_client().request(
+        **kwargs,
+    )
+
+    return _build_response(client=client, response=response)
+
+
+def sync(
+    volume: str,
+    *,
+    client: AuthenticatedClient,
+    body: AttachmentSpec,
+    project: None | str | Unset = UNSET,
+    wait: float | Unset = 0.0,
+    idempotency_key: None | str | Unset = UNSET,
+) -> Attachment | Problem | None:
+    """Attach Volume
+
+     Mount a volume on a composition of its project: one writer, or any number of readers.
+
+    Args:
+        volume (str): A volume's name or id.
+        project (None | str | Unset): Only in this project, by name or id.
+        wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
+        idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
+            gets the first reply.
+        body (AttachmentSpec): A composition to mount a volume on.
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Attachment | Problem
+    """
+
+    return sync_detailed(
+        volume=volume,
+        client=client,
+        body=body,
+        project=project,
+        wait=wait,
+        idempotency_key=idempotency_key,
+    ).parsed
+
+
+async def asyncio_detailed(
+    volume: str,
+    *,
+    client: AuthenticatedClient,
+    body: AttachmentSpec,
+    project: None | str | Unset = UNSET,
+    wait: float | Unset = 0.0,
+    idempotency_key: None | str | Unset = UNSET,
+) -> Response[Attachment | Problem]:
+    """Attach Volume
+
+     Mount a volume on a composition of its project: one writer, or any number of readers.
+
+    Args:
+        volume (str): A volume's name or id.
+        project (None | str | Unset): Only in this project, by name or id.
+        wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
+        idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
+            gets the first reply.
+        body (AttachmentSpec): A composition to mount a volume on.
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Response[Attachment | Problem]
+    """
+
+    kwargs = _get_kwargs(
+        volume=volume,
+        body=body,
+        project=project,
+        wait=wait,
+        idempotency_key=idempotency_key,
+    )
+
+    response = await client.get_async_httpx_client().request(**kwargs)
+
+    return _build_response(client=client, response=response)
+
+
+async def asyncio(
+    volume: str,
+    *,
+    client: AuthenticatedClient,
+    body: AttachmentSpec,
+    project: None | str | Unset = UNSET,
+    wait: float | Unset = 0.0,
+    idempotency_key: None | str | Unset = UNSET,
+) -> Attachment | Problem | None:
+    """Attach Volume
+
+     Mount a volume on a composition of its project: one writer, or any number of readers.
+
+    Args:
+        volume (str): A volume's name or id.
+        project (None | str | Unset): Only in this project, by name or id.
+        wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
+        idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
+            gets the first reply.
+        body (AttachmentSpec): A composition to mount a volume on.
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Attachment | Problem
+    """
+
+    return (
+        await asyncio_detailed(
+            volume=volume,
+            client=client,
+            body=body,
+            project=project,
+            wait=wait,
+            idempotency_key=idempotency_key,
+        )
+    ).parsed

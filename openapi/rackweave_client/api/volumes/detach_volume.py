@@ -1,0 +1,273 @@
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import quote
+
+import httpx
+
+from ... import errors
+from ...client import AuthenticatedClient, Client
+from ...models.attachment import Attachment
+from ...models.problem import Problem
+from ...types import UNSET, Response, Unset
+
+
+def _get_kwargs(
+    volume: str,
+    attachment: str,
+    *,
+    project: None | str | Unset = UNSET,
+    fence: bool | Unset = False,
+    wait: float | Unset = 0.0,
+) -> dict[str, Any]:
+
+    params: dict[str, Any] = {}
+
+    json_project: None | str | Unset
+    if isinstance(project, Unset):
+        json_project = UNSET
+    else:
+        json_project = project
+    params["project"] = json_project
+
+    params["fence"] = fence
+
+    params["wait"] = wait
+
+    params = {k: v for k, v in params.items() if v is not UNSET and v is not None}
+
+    _kwargs: dict[str, Any] = {
+        "method": "delete",
+        "url": "/v1/volumes/{volume}/attachments/{attachment}".format(
+            volume=quote(str(volume), safe=""),
+            attachment=quote(str(attachment), safe=""),
+        ),
+        "params": params,
+    }
+
+    return _kwargs
+
+
+def _parse_response(
+    *, client: AuthenticatedClient | Client, response: httpx.Response
+) -> Attachment | Problem | None:
+    if response.status_code == 202:
+        response_202 = Attachment.from_dict(response.json())
+
+        return response_202
+
+    if response.status_code == 401:
+        response_401 = Problem.from_dict(response.json())
+
+        return response_401
+
+    if response.status_code == 403:
+        response_403 = Problem.from_dict(response.json())
+
+        return response_403
+
+    if response.status_code == 404:
+        response_404 = Problem.from_dict(response.json())
+
+        return response_404
+
+    if response.status_code == 409:
+        response_409 = Problem.from_dict(response.json())
+
+        return response_409
+
+    if response.status_code == 422:
+        response_422 = Problem.from_dict(response.json())
+
+        return response_422
+
+    if response.status_code == 429:
+        response_429 = Problem.from_dict(response.json())
+
+        return response_429
+
+    if response.status_code == 503:
+        response_503 = Problem.from_dict(response.json())
+
+        return response_503
+
+    if client.raise_on_unexpected_status:
+        raise errors.UnexpectedStatus(response.status_code, response.content)
+    else:
+        return None
+
+
+def _build_response(
+    *, client: AuthenticatedClient | Client, response: httpx.Response
+) -> Response[Attachment | Problem]:
+    return Response(
+        status_code=HTTPStatus(response.status_code),
+        content=response.content,
+        headers=response.headers,
+        parsed=_parse_response(client=client, response=response),
+    )
+
+
+def sync_detailed(
+    volume: str,
+    attachment: str,
+    *,
+    client: AuthenticatedClient,
+    project: None | str | Unset = UNSET,
+    fence: bool | Unset = False,
+    wait: float | Unset = 0.0,
+) -> Response[Attachment | Problem]:
+    """Detach Volume
+
+     Unmount and disconnect. It is `detached` only once every host has shown that it did.
+
+    Args:
+        volume (str): A volume's name or id.
+        attachment (str): Its id, or its composition's name or id.
+        project (None | str | Unset): Only in this project, by name or id.
+        fence (bool | Unset): Cut its hosts off without their word. Unwritten data is lost.
+            Default: False.
+        wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Response[Attachment | Problem]
+    """
+
+    kwargs = _get_kwargs(
+        volume=volume,
+        attachment=attachment,
+        project=project,
+        fence=fence,
+        wait=wait,
+    )
+
+    response = client.get_httpx_client().request(
+        **kwargs,
+    )
+
+    return _build_response(client=client, response=response)
+
+
+def sync(
+    volume: str,
+    attachment: str,
+    *,
+    client: AuthenticatedClient,
+    project: None | str | Unset = UNSET,
+    fence: bool | Unset = False,
+    wait: float | Unset = 0.0,
+) -> Attachment | Problem | None:
+    """Detach Volume
+
+     Unmount and disconnect. It is `detached` only once every host has shown that it did.
+
+    Args:
+        volume (str): A volume's name or id.
+        attachment (str): Its id, or its composition's name or id.
+        project (None | str | Unset): Only in this project, by name or id.
+        fence (bool | Unset): Cut its hosts off without their word. Unwritten data is lost.
+            Default: False.
+        wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Attachment | Problem
+    """
+
+    return sync_detailed(
+        volume=volume,
+        attachment=attachment,
+        client=client,
+        project=project,
+        fence=fence,
+        wait=wait,
+    ).parsed
+
+
+async def asyncio_detailed(
+    volume: str,
+    attachment: str,
+    *,
+    client: AuthenticatedClient,
+    project: None | str | Unset = UNSET,
+    fence: bool | Unset = False,
+    wait: float | Unset = 0.0,
+) -> Response[Attachment | Problem]:
+    """Detach Volume
+
+     Unmount and disconnect. It is `detached` only once every host has shown that it did.
+
+    Args:
+        volume (str): A volume's name or id.
+        attachment (str): Its id, or its composition's name or id.
+        project (None | str | Unset): Only in this project, by name or id.
+        fence (bool | Unset): Cut its hosts off without their word. Unwritten data is lost.
+            Default: False.
+        wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Response[Attachment | Problem]
+    """
+
+    kwargs = _get_kwargs(
+        volume=volume,
+        attachment=attachment,
+        project=project,
+        fence=fence,
+        wait=wait,
+    )
+
+    response = await client.get_async_httpx_client().request(**kwargs)
+
+    return _build_response(client=client, response=response)
+
+
+async def asyncio(
+    volume: str,
+    attachment: str,
+    *,
+    client: AuthenticatedClient,
+    project: None | str | Unset = UNSET,
+    fence: bool | Unset = False,
+    wait: float | Unset = 0.0,
+) -> Attachment | Problem | None:
+    """Detach Volume
+
+     Unmount and disconnect. It is `detached` only once every host has shown that it did.
+
+    Args:
+        volume (str): A volume's name or id.
+        attachment (str): Its id, or its composition's name or id.
+        project (None | str | Unset): Only in this project, by name or id.
+        fence (bool | Unset): Cut its hosts off without their word. Unwritten data is lost.
+            Default: False.
+        wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Attachment | Problem
+    """
+
+    return (
+        await asyncio_detailed(
+            volume=volume,
+            attachment=attachment,
+            client=client,
+            project=project,
+            fence=fence,
+            wait=wait,
+        )
+    ).parsed

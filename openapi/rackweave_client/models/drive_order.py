@@ -1,0 +1,102 @@
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from attrs import define as _attrs_define
+from attrs import field as _attrs_field
+
+T = TypeVar("T", bound="DriveOrder")
+
+
+@_attrs_define
+class DriveOrder:
+    """A drive of the host's array.
+
+    Attributes:
+        id (str):
+        name (str):
+        identity (str): What the host knows it by.
+        joined (bool): It has been reported as joined, so it is never set up anew.
+        overwrite (bool): It may join although it holds unknown data.
+        leaving (bool): No volume has a member on it. Let go of it, dead or alive.
+    """
+
+    id: str
+    name: str
+    identity: str
+    joined: bool
+    overwrite: bool
+    leaving: bool
+    additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
+
+    def to_dict(self) -> dict[str, Any]:
+        id = self.id
+
+        name = self.name
+
+        identity = self.identity
+
+        joined = self.joined
+
+        overwrite = self.overwrite
+
+        leaving = self.leaving
+
+        field_dict: dict[str, Any] = {}
+        field_dict.update(self.additional_properties)
+        field_dict.update(
+            {
+                "id": id,
+                "name": name,
+                "identity": identity,
+                "joined": joined,
+                "overwrite": overwrite,
+                "leaving": leaving,
+            }
+        )
+
+        return field_dict
+
+    @classmethod
+    def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        d = dict(src_dict)
+        id = d.pop("id")
+
+        name = d.pop("name")
+
+        identity = d.pop("identity")
+
+        joined = d.pop("joined")
+
+        overwrite = d.pop("overwrite")
+
+        leaving = d.pop("leaving")
+
+        drive_order = cls(
+            id=id,
+            name=name,
+            identity=identity,
+            joined=joined,
+            overwrite=overwrite,
+            leaving=leaving,
+        )
+
+        drive_order.additional_properties = d
+        return drive_order
+
+    @property
+    def additional_keys(self) -> list[str]:
+        return list(self.additional_properties.keys())
+
+    def __getitem__(self, key: str) -> Any:
+        return self.additional_properties[key]
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        self.additional_properties[key] = value
+
+    def __delitem__(self, key: str) -> None:
+        del self.additional_properties[key]
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.additional_properties

@@ -1,0 +1,1 @@
+"""Volumes. Whatever changes one holds the admission lock, and then its fabric's."""

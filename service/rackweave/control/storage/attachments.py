@@ -1,0 +1,177 @@
+"""Use cases that attach volumes and detach them, and the rule of one writer."""
+
+from pathlib import PurePosixPath
+
+from rackweave.control import events, intent, lookup
+from rackweave.control.signals import STORAGE
+from rackweave.control.storage import tending, views
+from rackweave.domain.access import READERS, WRITERS, Principal
+from rackweave.domain.errors import Code, Refusal
+from rackweave.domain.ids import new_id
+from rackweave.domain.inventory import Capabilities
+from rackweave.domain.pages import PageRequest
+from rackweave.domain.states import AttachmentState, CompositionState, VolumeState, can_move
+from rackweave.domain.storage_orders import VolumeFormat
+from rackweave.domain.volumes import (
+    Access,
+    Attachment,
+    AttachmentPage,
+    AttachmentSpec,
+    VolumeRequest,
+)
+from rackweave.store import compositions, tables, volumes
+from rackweave.store.transaction import Row, Tx
+
+_MOST_ON_A_COMPOSITION = 32
+
+
+def lock_volume(tx: Tx, who: Principal, reference: str, project: str | None) -> Row:
+    who.require(*WRITERS)
+    tx.lock_admission()
+    return lookup.volume(tx, who, reference, project=project)
+
+
+def require_live(volume: Row) -> None:
+    if volume.state in (VolumeState.FAILED, VolumeState.DELETING, VolumeState.DELETED):
+        raise Refusal(Code.WRONG_STATE, f"volume {volume.name} is {volume.state}")
+
+
+def attach(
+    tx: Tx, who: Principal, reference: str, project: str | None, spec: AttachmentSpec
+) -> Attachment:
+    volume = lock_volume(tx, who, reference, project)
+    found = lookup.composition(tx, who, spec.composition, "composition", volume.project_id)
+    return views.attachment(tx, _attach(tx, who, volume, intent.lock(tx, found.id), spec, False))
+
+
+def attach_named(tx: Tx, who: Principal, composition: Row, asked: list[VolumeRequest]) -> None:
+    """For a new composition, with admission locked."""
+    for index, request in enumerate(asked):
+        field = f"volumes[{index}].volume"
+        volume = lookup.volume(tx, who, request.volume, field, composition.project_id)
+        spec = AttachmentSpec(composition=composition.id, access=request.access)
+        _attach(tx, who, volume, compositions.get(tx, composition.id), spec, True)
+
+
+def get(tx: Tx, who: Principal, volume: str, reference: str, project: str | None) -> Attachment:
+    who.require(*READERS)
+    found = _find(tx, lookup.volume(tx, who, volume, project=project), reference)
+    return views.attachment(tx, found.id)
+
+
+def page(
+    tx: Tx, who: Principal, request: PageRequest, volume: str, project: str | None
+) -> AttachmentPage:
+    who.require(*READERS)
+    rows, cursor = volumes.attachment_page(
+        tx, request, lookup.volume(tx, who, volume, project=project).id
+    )
+    return AttachmentPage(items=views.attachments(tx, rows), next_cursor=cursor)
+
+
+def detach(
+    tx: Tx, who: Principal, volume: str, reference: str, project: str | None, fence: bool
+) -> Attachment:
+    """Safe to repeat."""
+    row = lock_volume(tx, who, volume, project)
+    attachment = _find(tx, row, reference)
+    state = AttachmentState.FENCING if fence else AttachmentState.DETACHING
+    if attachment.state not in (state, AttachmentState.FENCING, AttachmentState.DETACHED):
+        tx.update(tables.attachments, attachment.id, state=state, reason=None)
+        message = f"asked to {'fence' if fence else 'detach'} {attachment.composition}"
+        _asked(tx, who, row, "detach_requested", message)
+    return views.attachment(tx, attachment.id)
+
+
+def _find(tx: Tx, volume: Row, reference: str) -> Row:
+    if (found := volumes.find_attachment(tx, volume.id, reference)) is None:
+        raise Refusal(Code.NOT_FOUND, f"volume {volume.name} is not attached to '{reference}'")
+    return found
+
+
+def _attach(
+    tx: Tx, who: Principal, volume: Row, composition: Row, spec: AttachmentSpec, named: bool
+) -> str:
+    require_live(volume)
+    if not can_move(composition.state, CompositionState.RELEASING):
+        raise Refusal(Code.WRONG_STATE, f"composition {composition.name} is {composition.state}")
+    _require_right_to(tx, volume, composition, spec)
+    _require_able_hosts(tx, volume, composition, spec)
+    attachment_id = new_id("att")
+    tx.insert(
+        tables.attachments,
+        **spec.model_dump(exclude={"composition"}),
+        id=attachment_id,
+        volume_id=volume.id,
+        composition_id=composition.id,
+        exclusive=spec.access is Access.READ_WRITE and not volume.multi_writer,
+        named=named,
+        state=AttachmentState.ATTACHING,
+        created_by=who.name,
+        created_at=tx.now,
+    )
+    _asked(
+        tx, who, volume, "attach_requested", f"asked to attach {composition.name}, {spec.access}"
+    )
+    return attachment_id
+
+
+def _asked(tx: Tx, who: Principal, volume: Row, action: str, message: str) -> None:
+    events.record(tx, who, f"volume.{action}", volume, message)
+    tending.tend(tx, volume.array_id)
+    tx.announce(STORAGE)
+
+
+def _require_right_to(tx: Tx, volume: Row, composition: Row, spec: AttachmentSpec) -> None:
+    """One writer, or any number of readers. One that is leaving counts until it has left."""
+    writes = spec.access is Access.READ_WRITE
+    if writes and volume.sealed:
+        raise Refusal(Code.WRONG_STATE, f"volume {volume.name} is sealed, and can only be read")
+    for other in volumes.attachments_of(tx, volume.id):
+        if (
+            other.composition_id == composition.id
+            or other.exclusive
+            or (writes and not volume.multi_writer)
+        ):
+            message = f"volume {volume.name} is {other.access} on {other.composition}"
+            if AttachmentState(other.state).leaving:
+                message += f", which is {other.state} ({other.reason})"
+            elif other.composition_id != composition.id:
+                message += "; it can have one writer or many readers, so detach that first"
+            raise Refusal(Code.IN_USE, message)
+    held = [a for a in volumes.attachments_to(tx, composition.id) if a.ended_at is None]
+    if len(held) >= _MOST_ON_A_COMPOSITION:
+        raise Refusal(Code.IN_USE, f"{composition.name} has {_MOST_ON_A_COMPOSITION} volumes")
+
+
+def _require_able_hosts(tx: Tx, volume: Row, composition: Row, spec: AttachmentSpec) -> None:
+    nodes = compositions.nodes_of(tx, composition.id)
+    count = len(nodes) or composition.wish["node_count"]
+    if spec.node is not None and spec.node >= count:
+        raise Refusal.of_field("node", f"{composition.name} has nodes 0 to {count - 1}")
+    writers = count if spec.access is Access.READ_WRITE and spec.node is None else 1
+    if writers > 1 and not volume.multi_writer:
+        message = f"{composition.name} has {count} nodes, and only one may write; name a node"
+        raise Refusal(Code.IN_USE, message)
+    if spec.fill_from is not None and volume.format != VolumeFormat.EXT4:
+        raise Refusal.of_field("fill_from", f"volume {volume.name} is raw, and holds no files")
+    for node in nodes if spec.node is None else nodes[spec.node : spec.node + 1]:
+        if (
+            Capabilities(**lookup.fabric(tx, node.fabric_id).capabilities).simulated
+            != volume.simulated
+        ):
+            message = f"of volume {volume.name} and {node.host_name}, only one is simulated"
+            raise Refusal(Code.WRONG_STATE, message)
+        if spec.fill_from is not None:
+            _require_readable(tx, node, spec.fill_from)
+
+
+def _require_readable(tx: Tx, node: Row, folder: str) -> None:
+    """An early answer, as a courtesy. The agent's own check is the one that guards the host."""
+    agent = tx.get(tables.agents, node.host_id)
+    if agent is None or agent.data_roots is None:
+        return
+    if not any(map(PurePosixPath(folder).is_relative_to, agent.data_roots)):
+        roots = ", ".join(agent.data_roots) or "it has none"
+        message = f"not under a data root of the agent on {node.host_name} ({roots})"
+        raise Refusal.of_field("fill_from", message)

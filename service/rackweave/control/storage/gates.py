@@ -1,0 +1,37 @@
+"""What a composition's volumes mean for its nodes. Nothing here writes."""
+
+from collections.abc import Iterator, Sequence
+
+from rackweave.domain.states import AttachmentState
+from rackweave.store import volumes
+from rackweave.store.transaction import Row, Tx
+
+
+def withdrawn(tx: Tx, composition: Row) -> str | None:
+    """Why a new composition can no longer have the volumes that it named."""
+    for attachment in volumes.attachments_to(tx, composition.id):
+        if attachment.named and AttachmentState(attachment.state).leaving:
+            return f"volume {attachment.volume} was detached, or could not be made"
+    return None
+
+
+def not_yet_mounted(tx: Tx, composition: Row) -> str | None:
+    for attachment in volumes.attachments_to(tx, composition.id):
+        if attachment.named and attachment.state == AttachmentState.ATTACHING:
+            return f"volume {attachment.volume} is not mounted yet: {attachment.reason}"
+    return None
+
+
+def still_mounted(tx: Tx, node: Row) -> str | None:
+    """A fence does not hold up the host: the volume's own host sees to it."""
+    for mount in volumes.mounts_on_nodes(tx, node.id):
+        if mount.state != AttachmentState.FENCING:
+            problem = f": {mount.problem}" if mount.problem else ""
+            return f"waiting for it to let go of volume {mount.volume}{problem}"
+    return None
+
+
+def faults(tx: Tx, nodes: Sequence[Row]) -> Iterator[str]:
+    for mount in volumes.mounts_on_nodes(tx, *(node.id for node in nodes)):
+        if mount.was_mounted and not mount.mounted and not AttachmentState(mount.state).leaving:
+            yield f"volume {mount.volume} is no longer mounted on {mount.host}"

@@ -1,0 +1,53 @@
+"""The schema. A change here needs a migration; a test compares the two."""
+
+from rackweave.store.tables.access import events, idempotency_keys, projects, tokens
+from rackweave.store.tables.columns import metadata
+from rackweave.store.tables.composing import claims, compositions, holdings, nodes, profiles
+from rackweave.store.tables.inventory import (
+    agents,
+    devices,
+    driver_states,
+    fabrics,
+    hosts,
+    leases,
+    switches,
+)
+from rackweave.store.tables.measuring import (
+    baselines,
+    benchmarks,
+    log_lines,
+    runners,
+    sweep_points,
+    sweeps,
+)
+from rackweave.store.tables.storage import arrays, attachments, mounts, volumes
+
+__all__ = [
+    "agents",
+    "arrays",
+    "attachments",
+    "baselines",
+    "benchmarks",
+    "claims",
+    "compositions",
+    "devices",
+    "driver_states",
+    "events",
+    "fabrics",
+    "holdings",
+    "hosts",
+    "idempotency_keys",
+    "leases",
+    "log_lines",
+    "metadata",
+    "mounts",
+    "nodes",
+    "profiles",
+    "projects",
+    "runners",
+    "sweep_points",
+    "sweeps",
+    "switches",
+    "tokens",
+    "volumes",
+]

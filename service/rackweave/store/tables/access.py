@@ -1,0 +1,80 @@
+"""Projects, tokens, and the record of requests."""
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Double,
+    Index,
+    Integer,
+    Table,
+    Text,
+)
+
+from rackweave.store.tables.columns import (
+    Id,
+    Json,
+    Moment,
+    Serial,
+    index_where,
+    key,
+    metadata,
+    part_of,
+    refers,
+    required,
+)
+
+projects = Table(
+    "projects",
+    metadata,
+    key(),
+    required("name", Text, unique=True),
+    Column("quotas", Json),
+    Column("longest_lease_seconds", Integer),
+    required("highest_priority", Integer, server_default="0"),
+    Column("volume_quota_gib", Double),
+    required("created_at", Moment),
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    key(),
+    required("name", Text),
+    required("role", Text),
+    refers("project_id", "projects"),
+    part_of("host_id", "hosts", index=True),
+    required("digest", Text, unique=True),
+    required("from_settings", Boolean, default=False),
+    required("created_by", Text),
+    required("created_at", Moment),
+    Column("revoked_at", Moment),
+    index_where("uq_tokens_live_name", "revoked_at IS NULL", "name", unique=True),
+)
+
+events = Table(
+    "events",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    required("time", Moment),
+    # Names are copied, and nothing but the project is a reference: history outlives its subjects.
+    required("actor", Text),
+    Column("actor_id", Id),
+    required("action", Text),
+    required("subject", Text, index=True),
+    required("subject_id", Id, index=True),
+    refers("project_id", "projects"),
+    required("message", Text),
+    required("data", Json),
+    Index(None, "project_id", "id"),
+    sqlite_autoincrement=True,
+)
+
+idempotency_keys = Table(
+    "idempotency_keys",
+    metadata,
+    part_of("token_id", "tokens", primary_key=True),
+    Column("key", Text, primary_key=True),
+    required("fingerprint", Text),
+    Column("reply", Json),
+    required("created_at", Moment, index=True),
+)
