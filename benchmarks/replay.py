@@ -30,7 +30,7 @@ from rackweave.placement import (
     Switch,
 )
 from rackweave.placement.backfill import Timeline
-from rackweave.placement.booking import HOST, Request
+from rackweave.placement.booking import HOST, Request, patience_for
 
 GPUS, HOSTS, HOUR = 64, 32, 3600
 SIZES = {1: 28, 2: 20, 3: 4, 4: 20, 6: 4, 8: 14, 12: 4, 16: 6}
@@ -136,17 +136,22 @@ RACKS: dict[str, Callable[[], Rack]] = {
 
 
 def next_to_start(
-    rack: Rack, now: float, free_at: dict[str, float], waiting: list[Job]
+    rack: Rack, now: float, free_at: dict[str, float], waiting: dict[Job, float | None]
 ) -> tuple[Job, Placement] | None:
+    """`waiting` says when each job first passed up a split placement."""
     timeline, usable = Timeline(now, free_at, rack.kinds), frozenset(rack.kinds)
-    idle = sum(rack.kinds[thing] != HOST for thing in timeline.free)
-    while waiting and idle >= min(job.gpus for job in waiting):
-        job, *waiting = waiting
+    idle, jobs = sum(rack.kinds[thing] != HOST for thing in timeline.free), list(waiting)
+    while jobs and idle >= min(job.gpus for job in jobs):
+        job = jobs.pop(0)
+        # As in the service, one that fits on arrival never joins the queue.
+        is_patient = rack.is_patient and job.arrives < now
+        patience = patience_for(job.lease, now - (waiting[job] or now)) if is_patient else 0
         place = partial(rack.place, job.gpus)
-        has_waited = rack.is_patient and job.arrives < now
-        request = Request(need(job.gpus), usable, job.lease, place, has_waited)
-        if found := timeline.book(request).placement:
-            return job, found
+        turn = timeline.book(Request(need(job.gpus), usable, job.lease, place, patience))
+        if turn.placement:
+            return job, turn.placement
+        if turn.could_start:
+            waiting[job] = waiting[job] or now
     return None
 
 
@@ -156,11 +161,11 @@ def replay(rack: Rack, jobs: list[Job]) -> list[tuple[Job, float, int]]:
     events: list[tuple[float, int, Job | None, tuple[str, ...]]] = [
         (job.arrives, number, job, ()) for number, job in enumerate(jobs)
     ]
-    waiting: list[Job] = []
+    waiting: dict[Job, float | None] = {}
     started = []
     while events:
         now, _, arrival, freed = heapq.heappop(events)
-        waiting += [arrival] if arrival else []
+        waiting |= {arrival: None} if arrival else {}
         free_at |= dict.fromkeys(freed, now)
         if events and events[0][0] == now:
             continue
@@ -169,7 +174,7 @@ def replay(rack: Rack, jobs: list[Job]) -> list[tuple[Job, float, int]]:
             held = (*found.device_ids, *found.host_ids)
             assert all(free_at[thing] <= now for thing in held), "given out twice"
             free_at |= dict.fromkeys(held, now + job.lease)
-            waiting.remove(job)
+            del waiting[job]
             started.append((job, now, len({gpu.switch for gpu in found.nodes[0].devices})))
             heapq.heappush(events, (now + job.runs, -len(started), None, held))
     assert not waiting, "starved"

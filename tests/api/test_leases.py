@@ -6,6 +6,7 @@ from rackweave.store import tables
 from rackweave.store.database import Database
 from tests.support.api import blamed, eventually, lines, refused
 from tests.support.played_agent import MEASUREMENT, STOP, PlayedAgent
+from tests.support.played_storage import PlayedHost
 
 HOUR = 3600
 
@@ -111,3 +112,19 @@ def test_a_composition_is_idle_from_the_end_of_its_last_benchmark(pod, age):
     pod.call("PATCH", "compositions/big", {"idle_seconds": 1})
     assert released(pod, busy)["reason"] == "it was idle for 1s"
     assert pod.get("compositions/idle")["state"] == "ready"
+
+
+@pytest.mark.system
+def test_an_idle_node_is_released_only_on_a_report_from_after_the_warning(api):
+    api.add_fabric(real_devices=True)
+    with PlayedHost(api, "host-1").running() as host:
+        api.compose(idle_seconds=2, host="host-1")
+    quiet = {"instance": "first", "version": "1", "devices": host.devices, "in_use": False}
+    host.api.post("agent/host", quiet)
+    clock = api.compose("clock", lease_seconds=4)
+
+    released(api, clock)
+
+    assert api.get("compositions/big")["state"] == "ready"
+    host.api.post("agent/host", quiet)
+    api.until("compositions/big", "releasing", "idle for 2s")

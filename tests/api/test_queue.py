@@ -3,6 +3,7 @@ from datetime import datetime
 import pytest
 
 from tests.support.api import blamed, chassis, eventually, lines, names, refused
+from tests.support.played_storage import PlayedHost
 
 HOUR = 3600
 
@@ -222,3 +223,40 @@ def test_one_that_has_waited_waits_a_little_longer_rather_than_be_split(pool, le
         return (job["state"] == "ready" or "split" in (job["reason"] or "")) and job
 
     assert eventually(decided)["state"] == state
+
+
+def test_patience_runs_out_although_the_awaited_release_is_stuck(api):
+    api.add_fabric(topology=chassis(4, 4, hosts=4), real_devices=True)
+    with PlayedHost(api, "host-1").running():
+        api.compose("stuck", [{"device": "gpu4"}, {"device": "gpu5"}], host="host-1")
+    for name, first in (("stays", 0), ("goes", 2)):
+        api.compose(name, [{"device": f"gpu{first}"}, {"device": f"gpu{first + 1}"}])
+    api.release("stuck", wait=0)
+    job = ask(api, "job", 4, lease_seconds=6)
+
+    api.release("goes")
+
+    def has_started():
+        api.call("PATCH", "compositions/stays", {"auto_repair": False})  # Any event brings a look.
+        return names(api.get(f"compositions/{job['id']}"))
+
+    assert eventually(has_started, every=0.3) == ["gpu2", "gpu3", "gpu6", "gpu7"]
+
+
+def test_renewals_cannot_starve_a_request_whose_turn_is_unknown(pool):
+    lab = pool.as_member("lab")
+    pool.call("PATCH", "projects/lab", {"quotas": [{"kind": "nvme", "count": 2}]})
+    lab.compose("holds-quota", lines(nvme=1), lease_seconds=HOUR)
+    lab.start_composing("needs-quota", lines(nvme=2), queue=True)
+    pool.compose("endless", a100(4))
+    pool.compose("leased", a100(12), lease_seconds=HOUR)
+    pool.compose("unwanted", lines(gpu=1), lease_seconds=HOUR)
+    ask(pool, "big", 16)
+
+    renewal = {"lease_seconds": 2 * HOUR}
+    for name in ("leased", "holds-quota"):
+        reply = pool.attempt("POST", f"compositions/{name}/renew", renewal)
+        refused(reply, 409, "insufficient_capacity")
+    assert pool.post("compositions/unwanted/renew", renewal)["lease_seconds"] == 2 * HOUR
+    pool.call("PATCH", "projects/default", {"longest_lease_seconds": HOUR})
+    assert pool.get("compositions/big")["lease_seconds"] == HOUR

@@ -129,3 +129,14 @@ def test_usage_is_the_time_for_which_each_device_was_held_within_the_period(pod)
     assert pod.items("usage", until="2999-01-01") == whole
     assert blamed(pod.attempt("GET", "usage", since="2026-02-01", until="2026-01-01")) == ["until"]
     refused(lab.attempt("GET", "usage", project="default"), 404, "not_found")
+
+
+def test_a_change_that_is_under_way_is_no_way_round_a_quota(pod):
+    limit(pod, gpus(4))
+    pod.compose(devices=[{"device": f"gpu{n}"} for n in range(4)])
+    pod.configure(reprogram_seconds=1)
+    pod.resize("big", [{"device": f"gpu{n}"} for n in range(4, 8)], wait=0)
+
+    reply = pod.attempt("PATCH", "compositions/big", {"devices": lines(gpu=8)})
+
+    refused(reply, 409, "quota_exceeded")

@@ -22,6 +22,7 @@ def upgrade() -> None:
         ("wish", sa.JSON()),
         ("demand", sa.JSON()),
         ("expected_start", _MOMENT),
+        ("could_start_at", _MOMENT),
         ("lease_seconds", sa.Integer()),
         ("expires_at", _MOMENT),
         ("idle_seconds", sa.Integer()),
@@ -31,6 +32,7 @@ def upgrade() -> None:
         op.add_column("compositions", sa.Column(name, kind))
     op.create_index("ix_compositions_review_at", "compositions", ["review_at"])
     op.add_column("nodes", sa.Column("quiet_since", _MOMENT))
+    op.add_column("nodes", sa.Column("quiet_at", _MOMENT))
     op.create_table(
         "profiles",
         sa.Column("id", _ID, nullable=False),

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from rackweave.cli import output, waiting
+from rackweave.cli import output, volumes, waiting
 from rackweave.cli.composition_output import (
     asked_for,
     print_composition,
@@ -77,6 +77,10 @@ def compose(
     project: Annotated[str | None, typer.Option(help="For this project (admins).")] = None,
     allow_power_cycle: PowerCycle = None,
     auto_repair: AutoRepair = None,
+    volume: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME[:rw]", help="Mount it, to read or to write. Repeatable."),
+    ] = None,
     lease: Lease = None,
     idle: Idle = None,
     queue: Queue = False,
@@ -100,7 +104,8 @@ def compose(
     body = _shape_by(remote, profile, node) if profile else node.for_new()
     body |= given(
         name=name,
-        lease_seconds=lease or None,
+        volumes=volumes.requests(volume),
+        lease_seconds=lease,
         idle_seconds=idle or None,
         queue=queue or None,
         priority=priority,
@@ -124,6 +129,8 @@ def compose(
             raise typer.BadParameter("an estimate needs --dry-run, --workload and --batch-size")
         body["estimate"] = training
     if dry_run:
+        if queue:
+            output.note("a dry run tells only what fits now; --queue plays no part in it")
         print_plan(remote.call("POST", "plans", body=body), as_json)
     else:
         _see_through(
@@ -148,7 +155,10 @@ def resize(
     patience: Patience = None,
     as_json: AsJson = False,
 ) -> None:
-    """Grow or shrink a composition in place. Kinds that you do not mention stay as they are."""
+    """Grow or shrink a composition in place. Kinds that you do not mention stay as they are.
+
+    For its lease, see `renew`.
+    """
     body = given(
         allow_power_cycle=allow_power_cycle,
         auto_repair=auto_repair,
@@ -236,6 +246,12 @@ def release(
     print_warnings(composition)
 
 
+def _hosts(composition: Json) -> str:
+    nodes = composition["nodes"]
+    spans = len({node["fabric"] for node in nodes}) > 1
+    return some([f"{n['fabric']}/{n['host']}" if spans else n["host"] for n in nodes])
+
+
 @app.command("list")
 def list_compositions(
     state: Annotated[
@@ -250,7 +266,7 @@ def list_compositions(
         "name": "name",
         "project": "project",
         "state": "state",
-        "hosts": lambda c: some([node["host"] for node in c["nodes"]]),
+        "hosts": _hosts,
         "each node": lambda c: (
             tally(c["nodes"][0]["devices"]) if c["nodes"] else asked_for(c["request"])
         ),

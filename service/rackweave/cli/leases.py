@@ -66,4 +66,4 @@ def queue(project: InProject = None, as_json: AsJson = False) -> None:
     }
     waiting = connect().items("compositions", state="queued", project=project)
     in_order = sorted(waiting, key=lambda composition: composition["queue_position"])
-    output.table(in_order, columns, as_json, "nothing is waiting")
+    output.table(in_order, columns, as_json, "nothing is waiting in the projects that you can see")

@@ -29,6 +29,7 @@ from rackweave.cli import (
     simulate,
     slurm,
     sweeps,
+    volumes,
 )
 from rackweave.cli.flags import in_flags
 from rackweave.domain.errors import Code, Refusal
@@ -55,6 +56,7 @@ app.add_typer(benchmarks.app, name="benchmark")
 app.add_typer(sweeps.app, name="sweep")
 app.add_typer(results.baselines, name="baseline")
 app.add_typer(profiles.app, name="profile")
+app.add_typer(volumes.app, name="volume")
 app.add_typer(fabrics.app, name="fabric")
 app.add_typer(inventory.devices, name="device")
 app.add_typer(inventory.hosts, name="host")

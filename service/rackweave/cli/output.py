@@ -17,7 +17,7 @@ Columns = Mapping[str, str | Callable[[Json], Any]]
 """For each heading, a field's name or a function of the item."""
 
 _COLOURS = {
-    "green": ("ready", "free", "succeeded", "ok", "online"),
+    "green": ("ready", "free", "succeeded", "ok", "online", "attached"),
     "yellow": (
         "composing",
         "releasing",
@@ -27,6 +27,10 @@ _COLOURS = {
         "running",
         "warning",
         "skipped",
+        "creating",
+        "attaching",
+        "detaching",
+        "fencing",
     ),
     "red": ("failed", "degraded", "missing", "unavailable", "offline"),
 }

@@ -1,5 +1,6 @@
 """The project commands, and usage."""
 
+import re
 from typing import Annotated
 
 import typer
@@ -20,6 +21,9 @@ Quotas = Annotated[
     ),
 ]
 LongestLease = Annotated[int | None, times.length(help="Such as 2d, or `none`. Also the default.")]
+VolumeQuota = Annotated[
+    str | None, typer.Option(metavar="GIB", help="For its volumes together, or `none`.")
+]
 HighestPriority = Annotated[int | None, typer.Option(help="That its members may ask for.")]
 
 
@@ -31,6 +35,11 @@ _PROJECT: output.Columns = {
     "name": "name",
     "quotas": lambda p: ", ".join(
         f"{_subject(q)} {q['used']} of {q['count']}" for q in p["quotas"]
+    ),
+    "volumes": lambda p: (
+        None
+        if p["volume_quota_gib"] is None
+        else f"{p['volume_gib']:,g} of {p['volume_quota_gib']:,g} GiB"
     ),
     "longest lease": times.spelled("longest_lease_seconds"),
     "highest priority": "highest_priority",
@@ -57,10 +66,19 @@ def _merged(present: list[Json], typed: list[str]) -> list[Json]:
     return list(quotas.values())
 
 
+def _volume_quota(text: str | None) -> Json:
+    if text is None:
+        return {}
+    if not re.fullmatch(r"none|\d+(\.\d+)?", text := text.strip().lower()):
+        raise typer.BadParameter("--volume-quota takes a number of GiB, or none")
+    return {"volume_quota_gib": None if text == "none" else float(text)}
+
+
 @projects.command("create", epilog="Example: rackweave project create vision --quota gpu=8")
 def create_project(
     name: str,
     quota: Quotas = None,
+    volume_quota: VolumeQuota = None,
     longest_lease: LongestLease = None,
     highest_priority: HighestPriority = None,
     as_json: AsJson = False,
@@ -71,7 +89,7 @@ def create_project(
         quotas=_merged([], quota or []),
         longest_lease_seconds=longest_lease or None,
         highest_priority=highest_priority,
-    )
+    ) | _volume_quota(volume_quota)
     output.details(connect().call("POST", "projects", body=body), _PROJECT, as_json)
 
 
@@ -79,6 +97,7 @@ def create_project(
 def set_limits(
     name: str,
     quota: Quotas = None,
+    volume_quota: VolumeQuota = None,
     longest_lease: LongestLease = None,
     highest_priority: HighestPriority = None,
     as_json: AsJson = False,
@@ -86,6 +105,7 @@ def set_limits(
     """Change a project's limits (for admins). Those that you do not mention stay as they are."""
     remote = connect()
     body = given(longest_lease_seconds=longest_lease, highest_priority=highest_priority)
+    body |= _volume_quota(volume_quota)
     if quota:
         body["quotas"] = _merged(remote.call("GET", "projects", name)["quotas"], quota)
     if not body:

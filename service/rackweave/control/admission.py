@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache
 
-from rackweave.control import device_states, planning, quotas
+from rackweave.control import planning, quotas
 from rackweave.control.planning import Choice
 from rackweave.control.quotas import Allowance, Tally
 from rackweave.control.schedule import Schedule
@@ -70,7 +70,8 @@ def choose_again(
     """A repair does not wait for the queue: it only makes good what was already granted."""
     project = access.project(tx, composition.project_id)
     held = inventory.devices_claimed_by(tx, [node.id for node in nodes]) if project.quotas else ()
-    own = quotas.tally(device for device in held if not device_states.is_leaving(device))
+    # Not both the old and the new of a change that is under way.
+    own = quotas.tally([d for d in held if d.committed] or [d for d in held if d.wanted])
     left = composition.expires_at and max((composition.expires_at - tx.now).total_seconds(), 1)
     return _choose(
         tx,
@@ -112,7 +113,15 @@ def require_no_delay(tx: Tx, composition: Row, end: datetime | None) -> None:
     if not extends or not (ahead := compositions.queued(tx, down_to=composition.priority)):
         return
     stock = Stock(tx)
-    before = Schedule(tx, stock).add_all(ahead)
+    schedule = Schedule(tx, stock)
+    before = schedule.add_all(ahead)
+    held = {thing for thing, holder in stock.holders.items() if holder == composition.id}
+    devices = quotas.tally(stock.devices[key] for key in held & stock.devices.keys())
+    if schedule.timeline.may_want(held, end.timestamp() if end else UNKNOWN) or any(
+        quotas.under(quota, devices) for quota in schedule.awaited[composition.project_id]
+    ):
+        message = "that would delay a request in the queue, which may need what this one holds"
+        raise Refusal(Code.INSUFFICIENT_CAPACITY, message)
     after = Schedule(tx, stock, {composition.id: end}).add_all(ahead)
     delayed = [
         b.turn.start for b, a in zip(before, after, strict=True) if a.turn.start > b.turn.start
@@ -121,8 +130,8 @@ def require_no_delay(tx: Tx, composition: Row, end: datetime | None) -> None:
         turn = datetime.fromtimestamp(min(delayed), UTC)
         raise Refusal(
             Code.INSUFFICIENT_CAPACITY,
-            f"that would delay a request in the queue, whose turn comes at {turn:%F %T} UTC, "
-            f"in {durations.spell((turn - tx.now).total_seconds())}",
+            f"that would delay a request in the queue, whose turn comes at {turn:%F %T} UTC; "
+            f"a lease of up to {durations.spell((turn - tx.now).total_seconds() - 1)} would not",
         )
 
 
@@ -150,6 +159,8 @@ def _choose(
         if not kept or refusal.code is not Code.INSUFFICIENT_CAPACITY:
             raise
         why = f"the rest is kept for the queue, in which it would be number {len(ahead) + 1}"
+        if (gap := schedule.timeline.longest_gap()) >= 60:
+            why += f". A lease of up to {durations.spell(gap // 60 * 60)} could have it"
         raise _reworded(refusal, f"{refusal.detail}; {why}") from None
 
 

@@ -15,6 +15,8 @@ from rackweave.domain.states import CompositionState, DeviceState, Health
 from rackweave.store import compositions, inventory, tables
 from rackweave.store.transaction import Row, Tx
 
+_LONGEST_POLL = timedelta(seconds=20)
+
 
 def record(tx: Tx, who: Principal, report: HostReport, patience: timedelta) -> None:
     host_id = agents.own_host(who)
@@ -36,9 +38,10 @@ def record(tx: Tx, who: Principal, report: HostReport, patience: timedelta) -> N
     if node is None:
         return
     composition = tx.lock(tables.compositions, node.composition_id)
-    # Nothing is known of the time for which the agent was away.
-    quiet_since = (agent_is_online(tx, host) and node.quiet_since) or tx.now
-    tx.update(tables.nodes, node.id, quiet_since=quiet_since if report.in_use is False else None)
+    # Nothing is known of a gap between reports.
+    unbroken = node.quiet_since is not None and tx.now - node.quiet_at < patience + _LONGEST_POLL
+    quiet_since = (node.quiet_since if unbroken else tx.now) if report.in_use is False else None
+    tx.update(tables.nodes, node.id, quiet_since=quiet_since, quiet_at=tx.now)
     if report.answer and node.task and node.task["id"] == report.answer.task_id:
         tx.update(tables.nodes, node.id, answer=report.answer.model_dump(mode="json"))
     if node.due_at is None:

@@ -15,6 +15,8 @@ from rackweave.domain.states import CompositionState, can_move
 from rackweave.store import access, benchmarks, compositions, inventory, tables
 from rackweave.store.transaction import Row, Tx
 
+_WAIT_FOR_A_REPORT = timedelta(seconds=2)
+
 
 @dataclass(frozen=True)
 class _Ending:
@@ -22,6 +24,8 @@ class _Ending:
     at: datetime
     span: timedelta
     why: str
+    known_until: datetime
+    """It holds for certain only up to then."""
 
 
 def end_after(tx: Tx, seconds: int | None) -> datetime | None:
@@ -62,14 +66,14 @@ def review(tx: Tx, composition_id: str, warning: timedelta) -> None:
         if notice is None or notice["for"] != ending.at.isoformat():
             # A warning that is late, as after an outage, still leaves the whole time to act on it.
             notice = _warn(tx, composition, ending, max(ending.at, tx.now + lead))
-        if (release_at := datetime.fromisoformat(notice["release_at"])) <= tx.now:
+        if (release_at := datetime.fromisoformat(notice["release_at"])) <= ending.known_until:
             events.record(
                 tx, None, "composition.expired", composition, ending.why, cause=ending.cause
             )
             intent.release(tx, None, composition, why=ending.why)
             return
         notices[ending.cause] = notice
-        looks.append(release_at)
+        looks.append(release_at if release_at > tx.now else tx.now + _WAIT_FOR_A_REPORT)
     tx.update(
         tables.compositions, composition.id, notices=notices, review_at=min(looks, default=None)
     )
@@ -78,7 +82,7 @@ def review(tx: Tx, composition_id: str, warning: timedelta) -> None:
 def _warn(tx: Tx, composition: Row, ending: _Ending, release_at: datetime) -> dict[str, str]:
     left = durations.spell((release_at - tx.now).total_seconds())
     way_out = "renewed" if ending.cause == "lease" else "used or renewed"
-    message = f"it will be released in {left}, and its drives erased, unless it is {way_out}"
+    message = f"it will be released in {left}, and any drives erased, unless it is {way_out}"
     facts = {"cause": ending.cause, "release_at": release_at.isoformat()}
     events.record(tx, None, "composition.expiring", composition, message, **facts)
     return {"for": ending.at.isoformat(), "release_at": facts["release_at"]}
@@ -90,20 +94,21 @@ def _endings(tx: Tx, composition: Row) -> Iterator[_Ending]:
         return
     if composition.expires_at is not None:
         span = timedelta(seconds=composition.lease_seconds)
-        yield _Ending("lease", composition.expires_at, span, "its lease ran out")
+        yield _Ending("lease", composition.expires_at, span, "its lease ran out", tx.now)
     if composition.idle_seconds is not None:
         span = timedelta(seconds=composition.idle_seconds)
         why = f"it was idle for {durations.spell(composition.idle_seconds)}"
-        yield _Ending("idle", max(_signs_of_use(tx, composition)) + span, span, why)
+        since, until = zip(*_quiet_spells(tx, composition), strict=True)
+        yield _Ending("idle", max(since) + span, span, why, min(until))
 
 
-def _signs_of_use(tx: Tx, composition: Row) -> Iterator[datetime]:
-    """The latest of each. What cannot be known to be idle counts as in use now."""
-    yield composition.updated_at if CompositionState(composition.state).settled else tx.now
+def _quiet_spells(tx: Tx, composition: Row) -> Iterator[tuple[datetime, datetime]]:
+    """From and until when each witness saw no use. What nobody can see counts as in use."""
+    yield composition.updated_at if CompositionState(composition.state).settled else tx.now, tx.now
     if ran := benchmarks.last_running(tx, composition.id):
-        yield ran
+        yield ran, tx.now
     for node in compositions.nodes_of(tx, composition.id):
         # Nothing but a benchmark can use a simulated device.
         if not Capabilities(**lookup.fabric(tx, node.fabric_id).capabilities).simulated:
-            watched = agent_is_online(tx, inventory.host(tx, node.host_id))
-            yield (watched and node.quiet_since) or tx.now
+            watched = node.quiet_since and agent_is_online(tx, inventory.host(tx, node.host_id))
+            yield (node.quiet_since, node.quiet_at) if watched else (tx.now, tx.now)

@@ -21,7 +21,7 @@ from rackweave.domain.projects import (
     UsagePage,
 )
 from rackweave.domain.volumes import GIB
-from rackweave.store import access, claims, finding, tables, volumes
+from rackweave.store import access, claims, compositions, finding, tables, volumes
 from rackweave.store.transaction import Row, Tx
 
 
@@ -38,7 +38,10 @@ def create(tx: Tx, who: Principal, spec: ProjectSpec) -> Project:
 
 def update(tx: Tx, who: Principal, reference: str, asked: ProjectUpdate) -> Project:
     who.require(Role.ADMIN)
+    tx.lock_admission()
     project = lookup.project(tx, who, reference)
+    if asked.longest_lease_seconds:
+        compositions.shorten_queued_leases(tx, project.id, asked.longest_lease_seconds)
     _require_known_models(tx, asked.quotas or [], quotas.of(project))
     changes = asked.model_dump(mode="json", exclude_none=True)
     if asked.longest_lease_seconds == 0:
@@ -74,8 +77,8 @@ def usage(
 ) -> UsagePage:
     who.require(*READERS)
     start, end = _timestamp(since) if since else 0.0, _timestamp(until or tx.now)
-    if until and since and end < start:
-        raise Refusal.of_field("until", "is before since")
+    if until and since and end <= start:
+        raise Refusal.of_field("until", "must be after since; a date stands for its start")
     project_id = lookup.project_id(tx, who, project)
     sums = claims.usage(tx, project_id, start, min(end, tx.now.timestamp()))
     rows, cursor = finding.part(sums, request)

@@ -74,6 +74,8 @@ def _start(tx: Tx, composition: Row, stock: Stock, placement: Placement) -> None
 def _note(tx: Tx, composition: Row, standing: Standing) -> None:
     start = standing.turn.start
     expected = None if start == UNKNOWN else datetime.fromtimestamp(start, UTC)
+    if standing.turn.could_start and composition.could_start_at is None:
+        tx.update(tables.compositions, composition.id, could_start_at=tx.now)
     if (composition.reason, composition.expected_start) != (standing.reason, expected):
         tx.update(
             tables.compositions, composition.id, reason=standing.reason, expected_start=expected

@@ -57,6 +57,12 @@ def _set_policy(tx: Tx, who: Principal, composition: Row, update: CompositionUpd
         tx.announce(QUEUE)
     said = ", ".join(f"{name} {json.dumps(value)}" for name, value in policy.items())
     events.record(tx, who, "composition.updated", composition, said, **policy)
+    if composition.state == CompositionState.QUEUED:
+        allowed = policy.get("allow_power_cycle", composition.allow_power_cycle)
+        policy |= {
+            "wish": {**composition.wish, "allow_power_cycle": allowed},
+            "expected_start": None,
+        }
     if update.idle_seconds is not None:
         policy |= {"idle_seconds": update.idle_seconds or None, "review_at": tx.now}
     tx.update(tables.compositions, composition.id, **policy, updated_at=tx.now)

@@ -1,22 +1,29 @@
 """The stored queue, laid over the site's stock and its projects' quotas."""
 
+import time
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 
 from rackweave.control import quotas
 from rackweave.control.quotas import Allowance, Tally
 from rackweave.control.stock import Stock
 from rackweave.domain.errors import Code, Refusal
+from rackweave.domain.projects import Quota
 from rackweave.domain.shapes import Wish
 from rackweave.domain.states import CompositionState
 from rackweave.placement import Fitter, Placement
 from rackweave.placement.backfill import Timeline, Turn
-from rackweave.placement.booking import HOST, UNKNOWN, Request
+from rackweave.placement.booking import HOST, UNKNOWN, Request, patience_for
 from rackweave.store import access, compositions
 from rackweave.store.transaction import Row, Tx
+
+# A release that takes longer may be waiting for a user's process, and so for any time.
+_PROMPT_RELEASE = timedelta(minutes=1)
+# Everyone who wants devices waits meanwhile.
+_CPU_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -33,8 +40,10 @@ class Schedule:
         now = tx.now.timestamp()
         free_at: dict[str | None, float] = defaultdict(lambda: UNKNOWN, {None: now})
         for holder in compositions.holding(tx):
-            releasing = holder.state == CompositionState.RELEASING
-            if end := tx.now if releasing else ends.get(holder.id, holder.expires_at):
+            end = ends.get(holder.id, holder.expires_at)
+            if holder.state == CompositionState.RELEASING:
+                end = tx.now if tx.now - holder.intended_at < _PROMPT_RELEASE else None
+            if end:
                 free_at[holder.id] = max(end.timestamp(), now + 1)  # Overdue is still not free.
         self.timeline = Timeline(
             now,
@@ -43,6 +52,9 @@ class Schedule:
         )
         self.promised: dict[str, Tally] = defaultdict(Counter)
         """By project. Or its small requests could use up its quota for ever before a large one."""
+        self.awaited: dict[str, list[Quota]] = defaultdict(list)
+        """By project, the quotas that its requests are waiting for."""
+        self._deadline: float | None = None
         self._allowances: dict[str, Allowance] = {}
         self._fitters: dict[str, Fitter] = {}
 
@@ -50,21 +62,35 @@ class Schedule:
         return [self.add(composition) for composition in waiting]
 
     def add(self, composition: Row) -> Standing:
-        fitter, allowance = self._fitter(composition), self._allowance(composition.project_id)
         demand = Counter({(kind, model): count for kind, model, count in composition.demand})
+        if self._is_out_of_time():
+            self.timeline.keep_everything()
+            self.promised[composition.project_id] += demand
+            return Standing(Turn(UNKNOWN), "it is far down the queue")
+        fitter, allowance = self._fitter(composition), self._allowance(composition.project_id)
         if not fitter.usable:
             return Standing(Turn(UNKNOWN), "it no longer fits, even with everything free")
         place = partial(self._place, fitter, allowance)
         over = allowance.exceeded_by(demand)
-        if over is None or quotas.under(over, demand) <= over.count:
+        within_limits = over is None or quotas.under(over, demand) <= over.count
+        if within_limits:
             self.promised[composition.project_id] += demand
         if over and not place(fitter.usable):
+            self.awaited[composition.project_id] += [over] if within_limits else []
             # It books nothing: a project must not block the pool with what it may not have.
             return Standing(Turn(UNKNOWN), allowance.refusal(over, demand).detail)
-        request = Request(fitter.need, fitter.usable, composition.lease_seconds or UNKNOWN, place)
+        seconds = composition.lease_seconds or UNKNOWN
+        spent = (self._tx.now - (composition.could_start_at or self._tx.now)).total_seconds()
+        request = Request(fitter.need, fitter.usable, seconds, place, patience_for(seconds, spent))
         kept = self.timeline.withheld(request.seconds) & request.usable
         turn = self.timeline.book(request)
         return Standing(turn, self._why(request, turn, kept))
+
+    def _is_out_of_time(self) -> bool:
+        """Never for the first, so the queue always moves."""
+        now = time.thread_time()
+        self._deadline = self._deadline or now + _CPU_SECONDS
+        return now > self._deadline
 
     def _why(self, request: Request, turn: Turn, kept: Set[str]) -> str:
         if turn.placement:

@@ -41,10 +41,10 @@ class NodesSpec(ShapeSpec):
     project: Reference | None = Field(
         default=None, description="Default: the token's project, or `default` for an admin."
     )
-    lease_seconds: Seconds | None = Field(
+    lease_seconds: SecondsOrZero | None = Field(
         default=None,
-        description="Release it so long after its devices are claimed, unless it is renewed. "
-        "Default: the project's longest lease, or else never.",
+        description="Release it so long after its devices are claimed, unless it is renewed; "
+        "0 for never. Default: the project's longest lease, or else never.",
     )
     idle_seconds: Seconds | None = Field(
         default=None, description="Release it once nothing has used it for so long."

@@ -55,6 +55,20 @@ class Timeline:
         """What is free, but cannot be had for so long without delaying someone."""
         return self.free - self._open(self._now, seconds, self._bookings)
 
+    def longest_gap(self) -> float:
+        """For how long all that is free can be had."""
+        starts = (booking.start for booking in self._bookings if booking.ids & self.free)
+        return 0 if self._kept & self.free else min(starts, default=UNKNOWN) - self._now
+
+    def may_want(self, things: Set[str], until: float) -> bool:
+        """Whether a request whose start is unknown could have a use for these before then."""
+        loose = (b.ids for b in self._bookings if not b.is_firm and b.start < until)
+        return any(ids & things for ids in (self._kept, *loose))
+
+    def keep_everything(self) -> None:
+        """For requests that there is no time to look at."""
+        self._kept.update(*self._of_kind.values())
+
     def lacking(self, request: Request, among: Set[str]) -> dict[str, int]:
         """For each kind of which these are too few, how many there are."""
         there = {kind: len(self._of_kind[kind] & among) for kind in request.counts}

@@ -25,7 +25,8 @@ class Request:
     """The ids of the hosts and devices that could be part of it."""
     seconds: float
     place: Callable[[Set[str]], Placement | None]
-    has_waited: bool = True
+    patience: float = 0
+    """How much longer it would wait for fewer chassis."""
 
     @cached_property
     def counts(self) -> dict[str, int]:
@@ -35,11 +36,6 @@ class Request:
     @cached_property
     def ideal(self) -> Placement | None:
         return self.place(self.usable)
-
-    @property
-    def patience(self) -> float:
-        """GPUs in needlessly many chassis are slower for the whole lease, and break up the pool."""
-        return self.seconds * _PATIENCE if self.has_waited and self.seconds != UNKNOWN else 0
 
     def is_content_with(self, placement: Placement) -> bool:
         if not self.patience or all(len(node.gpu_chassis) <= 1 for node in placement.nodes):
@@ -65,6 +61,11 @@ class Booking:
 
     def meets(self, start: float, end: float) -> bool:
         return self.start < end and start < self.end
+
+
+def patience_for(seconds: float, spent: float) -> float:
+    """GPUs in needlessly many chassis are slower for the whole lease, and break up the pool."""
+    return 0 if seconds == UNKNOWN else max(seconds * _PATIENCE - spent, 0)
 
 
 def ids_of(placement: Placement) -> set[str]:

@@ -84,8 +84,19 @@ def any_queued(tx: Tx) -> bool:
 
 def holding(tx: Tx) -> Sequence[Row]:
     there = sa.select(nodes.c.composition_id).where(nodes.c.host_id.is_not(None))
-    columns = (compositions.c.id, compositions.c.state, compositions.c.expires_at)
+    columns = (
+        compositions.c.id,
+        compositions.c.state,
+        compositions.c.expires_at,
+        compositions.c.intended_at,
+    )
     return tx.all(sa.select(*columns).where(compositions.c.id.in_(there)))
+
+
+def shorten_queued_leases(tx: Tx, project_id: str, longest: int) -> None:
+    longer = compositions.c.lease_seconds.is_(None) | (compositions.c.lease_seconds > longest)
+    waiting = compositions.update().where(_QUEUED, compositions.c.project_id == project_id, longer)
+    tx.run(waiting.values(lease_seconds=longest))
 
 
 def due_for_review(tx: Tx) -> list[str]:

@@ -57,6 +57,7 @@ compositions = Table(
     Column("wish", Json),  # For one that has had to queue: what to place,
     Column("demand", Json),  # what that would count against its project's quotas,
     Column("expected_start", Moment),  # and when the leases ahead of it will let it.
+    Column("could_start_at", Moment),  # When it first passed up a split placement.
     Column("lease_seconds", Integer),
     Column("expires_at", Moment),
     Column("idle_seconds", Integer),
@@ -93,7 +94,8 @@ nodes = Table(
     Column("baseline", Json),
     Column("task", Json),  # A question to the host,
     Column("answer", Json),  # and what it said.
-    Column("quiet_since", Moment),  # From then on, its agent has seen nothing use its devices.
+    Column("quiet_since", Moment),  # From then on, its agent has seen nothing use its devices,
+    Column("quiet_at", Moment),  # and this is when it last looked.
     index_where("ix_nodes_due", "due_at IS NOT NULL", "due_at"),
 )
 
