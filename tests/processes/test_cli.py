@@ -241,3 +241,26 @@ def test_a_site_shares_its_pool_by_profile_quota_lease_and_queue(cli):
     assert ["lease", "1h30m"] in cli("renew first --lease 90m").rows
     assert [row[1] for row in cli("usage --since 1h").rows[1:]] == ["gpu", "nvme"]
     assert "nothing was held" in cli("usage --until 2020-01-01").err
+
+
+def test_a_data_set_is_filled_sealed_and_shared_and_mistakes_leave_nothing_behind(cli):
+    cli("host configure host-2 --role storage")
+    cli("project set default --volume-quota 150")
+    cli("compose loader --gpus 1")
+    create = "volume create set --size 100 --protection raid1"
+    cli(f"{create} --from /data", 2)
+    cli(f"{create} --from data --on loader", 2)
+    cli(f"{create} --from /data --on lodaer", 5)
+    assert "wanted 3 nvme with room, for raid5, 2 free" in cli("volume create set --size 1", 3).err
+
+    made = cli(f"{create} --from /data --on loader")
+    assert "nvme0-1, with 100 GiB on each" in made.out
+    assert "it holds no data" in made.out
+    assert "quota of 150 GiB" in cli("volume create more --size 51", 3).err
+    assert "100 of 150 GiB" in cli("project show default").out
+    assert ["sealed", "yes"] in cli("volume seal set").rows
+    assert "can only be read" in cli("volume attach set loader --write", 6).err
+    assert cli("volume attach set loader").rows[1][:3] == ["loader", "read_only", "attached"]
+    assert "detach it first" in cli("volume delete set", 6).err
+    cli("release loader")
+    assert cli("volume delete set").out == "set is deleted\n"

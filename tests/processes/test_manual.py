@@ -26,6 +26,7 @@ def commands(page):
         "docs/queue.md",
         "docs/sharing.md",
         "docs/simulator.md",
+        "docs/volumes.md",
     ],
 )
 def test_a_pages_commands_succeed_in_order(page, local_pod, monkeypatch, tmp_path):

@@ -6,7 +6,7 @@ import typer
 
 from rackweave.cli import output
 from rackweave.cli.options import AsJson, InFabric, connect, given, group
-from rackweave.domain.inventory import DeviceKind, HostLinks, NetworkKind
+from rackweave.domain.inventory import DeviceKind, HostLinks, HostRole, NetworkKind
 from rackweave.domain.states import DeviceState, Health, HostState
 from rackweave.remote import Json
 
@@ -46,6 +46,7 @@ _DEVICE: output.Columns = {
 _HOST: output.Columns = {
     **_same("name", "fabric", "switch", "state", "composition"),
     "agent": _agent,
+    "role": "role",
 }
 _SERVICE: output.Columns = {"in service": "in_service", **_same("note", "id")}
 _WHOLE_DEVICE: output.Columns = {
@@ -186,6 +187,7 @@ def configure(
     max_devices: Annotated[
         int | None, typer.Option(help="How many it can take; 0 for no limit.")
     ] = None,
+    role: Annotated[HostRole | None, typer.Option(help="`storage` keeps it for volumes.")] = None,
     network: Annotated[str | None, _link_option("network")] = None,
     network_gbits_per_s: Annotated[float | None, _link_option("network_gbits_per_s")] = None,
     network_kind: Annotated[NetworkKind | None, _link_option("network_kind")] = None,
@@ -216,7 +218,7 @@ def configure(
     )
     if forget_links:
         links = dict.fromkeys(HostLinks.model_fields) | links
-    body = given(hot_plug=hot_plug, max_devices=max_devices, links=links or None)
+    body = given(hot_plug=hot_plug, max_devices=max_devices, role=role, links=links or None)
     output.details(
         connect().call("PATCH", "hosts", name, body=body, fabric=fabric), _WHOLE_HOST, as_json
     )
