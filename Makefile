@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # Three even on two cores, since tests often wait.
-PYTEST := $(BIN)/pytest -n 3 --dist worksteal
+PYTEST := $(BIN)/pytest -n 3 --maxschedchunk 1
 # The tests start many processes, and each would compile our sources anew.
 unexport PYTHONDONTWRITEBYTECODE
 

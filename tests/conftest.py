@@ -1,13 +1,17 @@
 import gc
 import os
+import shutil
 import threading
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from functools import cache
 
 import pytest
 from hypothesis import settings as hypothesis_settings
 
 from rackweave.server import Server
 from rackweave.settings import ServerSettings
+from rackweave.store import migrate
+from rackweave.store.database import Database
 
 pytest.register_assert_rewrite("tests.support")
 
@@ -19,6 +23,12 @@ from tests.support.processes import ADMIN_TOKEN, Processes  # noqa: E402
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    """The slow ones first, so that no worker is left alone with one at the end."""
+    slow = ["system", "processes"]
+    items.sort(key=lambda item: [*slow, item.path.parent.name].index(item.path.parent.name))
 
 
 def pytest_collection_finish():
@@ -51,11 +61,36 @@ def postgres():
 
 
 @pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.system)])
-def database_url(request, tmp_path):
+def engine(request):
     """Every test that needs a database runs on both."""
-    if request.param == "postgresql":
-        return request.getfixturevalue("postgres").new_database()
-    return f"sqlite:///{tmp_path / 'rackweave.db'}"
+    return request.getfixturevalue("postgres") if request.param == "postgresql" else None
+
+
+@pytest.fixture
+def empty_database_url(engine, tmp_path):
+    return engine.new_database() if engine else f"sqlite:///{tmp_path / 'rackweave.db'}"
+
+
+@pytest.fixture(scope="session")
+def migrated(tmp_path_factory):
+    """A database of each engine to copy, since migrating would be a good part of each test."""
+
+    @cache
+    def template(engine):
+        file = tmp_path_factory.mktemp("template") / "rackweave.db"
+        url = engine.new_database() if engine else f"sqlite:///{file}"
+        with closing(Database(url)) as database:
+            migrate.upgrade(database)
+        return url if engine else file
+
+    return template
+
+
+@pytest.fixture
+def database_url(engine, migrated, tmp_path):
+    if engine:
+        return engine.new_database(like=migrated(engine))
+    return f"sqlite:///{shutil.copy(migrated(None), tmp_path / 'rackweave.db')}"
 
 
 @contextmanager

@@ -32,10 +32,11 @@ class Postgres:
     def url(self, database):
         return f"postgresql://rackweave@127.0.0.1:{self.port}/{database}"
 
-    def new_database(self):
+    def new_database(self, like=None):
         name = f"test_{uuid.uuid4().hex}"
+        template = like.rpartition("/")[2] if like else "template1"
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return self.url(name)
 
     def answers(self):

@@ -15,11 +15,11 @@ from tests.support.api import Api, lines
 from tests.support.played_agent import MEASUREMENT, PlayedAgent
 
 
-def test_migrations_started_together_build_the_schema_that_the_code_expects(database_url):
+def test_migrations_started_together_build_the_schema_that_the_code_expects(empty_database_url):
     with ProcessPoolExecutor(3, mp_context=get_context("spawn")) as pool:
-        list(pool.map(upgrade, [database_url] * 3))
+        list(pool.map(upgrade, [empty_database_url] * 3))
 
-    with Database(database_url).connect() as connection:
+    with Database(empty_database_url).connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
 
 
@@ -27,8 +27,8 @@ def upgrade(url):
     migrate.upgrade(Database(url))
 
 
-def test_a_database_from_a_newer_release_is_refused(database_url):
-    database = Database(database_url)
+def test_a_database_from_a_newer_release_is_refused(empty_database_url):
+    database = Database(empty_database_url)
     migrate.upgrade(database)
     with database.engine.begin() as connection:
         connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
@@ -38,7 +38,7 @@ def test_a_database_from_a_newer_release_is_refused(database_url):
 
 
 def test_benchmarks_of_the_first_format_open_and_one_that_was_running_goes_on(
-    database_url, tmp_path
+    empty_database_url, tmp_path
 ):
     """Today's server makes the rows, which are then put in the first format's tables."""
     today = f"sqlite:///{tmp_path / 'today.db'}"
@@ -52,7 +52,7 @@ def test_benchmarks_of_the_first_format_open_and_one_that_was_running_goes_on(
         agent.take()
         agent.report(running, lines=["before"])
         before = [api.get(f"benchmarks/{run['id']}") for run in (done, running)]
-    old, first_format = Database(database_url), sa.MetaData()
+    old, first_format = Database(empty_database_url), sa.MetaData()
     migrate.upgrade(old, "0001")
     first_format.reflect(old.engine)
     later = datetime.now(UTC) + timedelta(hours=1)
@@ -64,7 +64,7 @@ def test_benchmarks_of_the_first_format_open_and_one_that_was_running_goes_on(
                     kept = {k: v for k, v in row.items() if k in table.c and v is not None}
                     target.execute(table.insert(), kept | since_moved.get(table.name, {}))
 
-    with serving(database_url=database_url) as api:
+    with serving(database_url=empty_database_url) as api:
         assert [api.get(f"benchmarks/{run['id']}") for run in (done, running)] == before
         agent = PlayedAgent(Api(api.url, agent.api.token))
         agent.report(running, lines=["before", "after"], measurement=MEASUREMENT)
