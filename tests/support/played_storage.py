@@ -22,7 +22,7 @@ class PlayedHost:
     def converse(self):
         with self._turn:
             hello = {"instance": "first", "version": "1", "devices": self.devices}
-            task = self.api.post("agent/host", {**hello, "answer": self._answer})["task"]
+            task = self.api.post("agent/host", {**hello, "answer": self._answer}, wait=0.1)["task"]
             self._answer = task and {
                 "task_id": task["id"],
                 "findings": [
@@ -53,7 +53,7 @@ class PlayedHost:
 
         def go_on():
             try:
-                while not stop.wait(0.05):
+                while not stop.wait(0.01):
                     self.converse()
             except Exception as error:
                 failures.append(error)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 
 from rackweave.control import admission
-from rackweave.control.host_states import can_hot_plug, device_limit, role_of
+from rackweave.control.host_states import agent_is_online, can_hot_plug, device_limit, role_of
 from rackweave.control.storage.arrays import Array, room_on
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.inventory import Capabilities, DeviceKind, HostRole
@@ -59,7 +59,7 @@ def find(tx: Tx, fabric: Row, demand: Demand, host: Row | None) -> tuple[Offer, 
         shortage = Shortage(
             fabric=fabric.name, constraint="free_hosts", what="host", wanted=1, free=0
         )
-        message = f"{fabric.name}: a volume needs a storage host, and {_why_none(fabric, host)}"
+        message = f"{fabric.name}: a volume needs a storage host, and {_why_none(tx, fabric, host)}"
         raise Refusal(Code.INSUFFICIENT_CAPACITY, message, shortages=[shortage])
     raise _too_small(fabric, demand, offers)
 
@@ -89,13 +89,17 @@ def _is_real(fabric: Row) -> bool:
     return not Capabilities(**fabric.capabilities).simulated
 
 
-def _why_none(fabric: Row, host: Row | None) -> str:
+def _can_serve(tx: Tx, fabric: Row, host: Row) -> bool:
+    return not _is_real(fabric) or (host.agent_inventory is not None and agent_is_online(tx, host))
+
+
+def _why_none(tx: Tx, fabric: Row, host: Row | None) -> str:
     if host is None:
         return "no free host has an agent" if _is_real(fabric) else "no host is free"
     if host.state != HostState.FREE:
         return f"{host.name} is {host.state}"
-    lacks_agent = _is_real(fabric) and host.agent_inventory is None
-    return f"{host.name} " + ("has no agent" if lacks_agent else "is kept for the queue")
+    why = "is kept for the queue" if _can_serve(tx, fabric, host) else "has no agent"
+    return f"{host.name} {why}"
 
 
 def _offers(tx: Tx, fabric: Row) -> Iterator[Offer]:
@@ -103,16 +107,15 @@ def _offers(tx: Tx, fabric: Row) -> Iterator[Offer]:
     kept = admission.kept_for_queue(tx)
     for array_id in volumes.array_ids(tx, fabric.id):
         array = Array.read(tx, array_id)
-        if not array.is_ending and array.host.in_service and len(array.volumes) < _MOST_VOLUMES:
+        given_up = array.is_ending or array.composition.ignore_agent or not array.host.in_service
+        if not given_up and len(array.volumes) < _MOST_VOLUMES:
             yield offer_of(tx, array, kept)
     free = [d for d in inventory.free_devices(tx, fabric.id) if d.id not in kept]
     with_gpus = {d.attached_host_id for d in free if d.built_in and d.kind == DeviceKind.GPU}
     hosts = [
         host
         for host in reversed(inventory.hosts_of(tx, fabric.id))  # Compositions fill from the front.
-        if host.state == HostState.FREE
-        and host.id not in kept
-        and not (_is_real(fabric) and host.agent_inventory is None)
+        if host.state == HostState.FREE and host.id not in kept and _can_serve(tx, fabric, host)
     ]
     for host in sorted(
         hosts, key=lambda h: (role_of(h) is not HostRole.STORAGE, h.id in with_gpus)
