@@ -1,6 +1,8 @@
 import pytest
 
-from tests.support.api import SETTLE, eventually, lines, names, refused
+from rackweave.control import fabric_worker
+from rackweave.drivers.mock import MockDriver
+from tests.support.api import SETTLE, chassis, eventually, lines, names, refused
 
 COMPOSING_CALLS = [
     "create_group",
@@ -297,3 +299,34 @@ class TestAThirdPartyDriver:
         refused(api.attempt("POST", "fabrics", body), 502, "fabric_unreachable")
 
         assert api.items("fabrics") == []
+
+
+class TestNodesThatMoveNothing:
+    NODES = 8
+
+    @pytest.fixture
+    def servers(self, api):
+        topology = chassis(hosts=self.NODES)
+        gpus = [{"kind": "gpu", "model": "P100", "host": h["name"]} for h in topology["hosts"]]
+        api.add_fabric(topology=topology | {"devices": gpus})
+        return api
+
+    def test_they_share_observations(self, servers, monkeypatch):
+        looks, observe = [], MockDriver.observe
+        monkeypatch.setattr(MockDriver, "observe", lambda self: looks.append(1) or observe(self))
+        monkeypatch.setattr(fabric_worker, "_FRESH_SECONDS", 60)
+
+        assert servers.compose(devices=lines(gpu=1), node_count=self.NODES)["state"] == "ready"
+
+        assert len(looks) < self.NODES / 2
+
+    @pytest.mark.system
+    @pytest.mark.parametrize(("effect", "state"), [("lose_reply", "ready"), ("refuse", "failed")])
+    def test_trouble_with_one_ends_as_it_would_alone(self, servers, hardware, effect, state):
+        servers.configure(faults=[{"call": "reprogram", "effect": effect, "after": 3}])
+
+        assert servers.compose(devices=lines(gpu=1), node_count=self.NODES)["state"] == state
+
+        servers.release()
+        assert servers.everything_is_free()
+        assert hardware.is_untouched()

@@ -36,13 +36,40 @@ class Erase:
 
 Step = Apply | Erase
 
+_MOST_AT_ONCE = 64
 
-def next_step(tx: Tx, fabric_id: str, can: Capabilities, settings: ServerSettings) -> Step | None:
-    """Settle all that the observation allows, up to the first thing that needs the driver."""
+
+def next_steps(tx: Tx, fabric_id: str, can: Capabilities, settings: ServerSettings) -> list[Step]:
+    """Settle all that the observation allows, up to the first thing that needs the driver.
+
+    That is one step, unless it moves nothing: then its like on the composition's other nodes
+    come with it, since none can change what another was decided on.
+    """
     while due := compositions.due_nodes(tx, fabric_id, tx.now, limit=1):
-        if step := _Turn(tx, due[0], can, settings).take():
-            return step
-    return None
+        first = _Turn(tx, due[0], can, settings)
+        if (step := first.take()) is None:
+            continue
+        if not first.only_confirms():
+            return [step]
+        if (others := _alike(first, settings)) is not None:
+            return [step, *others]
+    return []
+
+
+def _alike(first: "_Turn", settings: ServerSettings) -> list[Step] | None:
+    """None if one of them rolled the composition back, which makes all the steps void."""
+    tx, composition, steps = first.tx, first.composition, []
+    due = compositions.due_nodes(tx, first.node.fabric_id, tx.now, limit=_MOST_AT_ONCE)
+    for node in due:
+        if node.composition_id == composition.id and node.id != first.node.id:
+            turn = _Turn(tx, node, first.can, settings)
+            if not turn.only_confirms():
+                continue
+            if step := turn.take():
+                steps.append(step)
+            elif compositions.get(tx, composition.id).generation != composition.generation:
+                return None
+    return steps
 
 
 class _Turn:
@@ -81,6 +108,11 @@ class _Turn:
             self.setbacks.wait(why)
             return None
         return self._tidy_up()
+
+    def only_confirms(self) -> bool:
+        """Whether the driver is still to be called, for a node that has no device to move."""
+        built_in = all(device.built_in for device in self.devices)
+        return built_in and not self.node.applied and not self.node.verify_only
 
     def _is_new(self) -> bool:
         return bool(self.composition.tentative and self.composition.committed_shape is None)

@@ -1,6 +1,7 @@
 """One spell of work on one fabric: observe, take a step, observe again."""
 
 import logging
+import time
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
@@ -19,6 +20,9 @@ from rackweave.store.transaction import Row, Tx
 log = logging.getLogger(__name__)
 
 R = TypeVar("R")
+
+# How long one observation serves for steps that move nothing. A slow fabric takes one at a time.
+_FRESH_SECONDS = 2
 
 
 class FabricWorker:
@@ -46,35 +50,45 @@ class FabricWorker:
         return driver_class(config, self._tenure)
 
     def _converge(self, driver: FabricDriver[Any]) -> None:
-        done: Step | None = None
+        done: list[Step] = []
         while True:
             sighting = self._ask(lambda: observation.look(driver))
-            step = self._tenure.write(partial(self._decide, sighting, done))
-            if step is None:
+            steps = self._tenure.write(partial(self._decide, sighting, done))
+            if not steps:
                 return
+            done = self._take_while_fresh(steps, driver)
+
+    def _take_while_fresh(self, steps: list[Step], driver: FabricDriver[Any]) -> list[Step]:
+        """Return those that the driver confirmed. The rest are still due, and are decided anew."""
+        done: list[Step] = []
+        stale_at = time.monotonic() + _FRESH_SECONDS
+        for step in steps:
             try:
                 self._ask(partial(_take, step, driver))
-                done = step
             except DriverError as error:
                 if not isinstance(error, StillWorking):
                     log.warning("%s in %s: %s", step.node.host_name, step.node.fabric_name, error)
                 self._tenure.write(partial(self._note_failure, step, error))
-                done = None
+                break
+            done.append(step)
+            if time.monotonic() > stale_at:
+                break
+        return done
 
     def _decide(
-        self, sighting: observation.Sighting, done: Step | None, tx: Tx, fabric: Row
-    ) -> Step | None:
-        if done is not None:
-            convergence.succeeded(tx, done)
+        self, sighting: observation.Sighting, done: list[Step], tx: Tx, fabric: Row
+    ) -> list[Step]:
+        for step in done:
+            convergence.succeeded(tx, step)
         if self._superseded(fabric):
-            return None
+            return []
         if doubt := observation.doubt(tx, fabric, sighting):
             raise FabricUnavailable(doubt)
         for composition_id in sorted(observation.record(tx, fabric, sighting)):
             settling.reassess(tx, composition_id)
         resizing.repair_by_policy(tx, fabric.id)
         self._report(tx, fabric, error=None)
-        return convergence.next_step(tx, fabric.id, sighting.capabilities, self._settings)
+        return convergence.next_steps(tx, fabric.id, sighting.capabilities, self._settings)
 
     def _note_failure(self, step: Step, error: DriverError, tx: Tx, fabric: Row) -> None:
         convergence.failed(tx, step, error, self._settings)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 
 from pydantic import BaseModel
 
@@ -90,6 +91,10 @@ class MockDriver(FabricDriver[Scenario]):
             director.erase(device)
             tenant.give_back_erased(device)
 
+    @cached_property
+    def _director(self) -> SimulatedDirector:
+        return self.config.director(Wiring(), self.context.pause, self.config.faults)
+
     @contextmanager
     def _session(self) -> Iterator[tuple[SimulatedDirector, Tenant]]:
         """The director as it was left.
@@ -100,22 +105,23 @@ class MockDriver(FabricDriver[Scenario]):
         """
         self.context.pause(self.config.delay_seconds)
         stored = _Stored.model_validate(self.context.recall())
-        saved = stored.model_copy(deep=True)
+        saved = stored.model_dump()
         if stored.scenario != (scenario := self.config.fingerprint()):
             self.config.stage(stored.wiring)
             stored.scenario = scenario
 
         def save() -> None:
             nonlocal saved
-            if stored != saved:
+            if (now := stored.model_dump()) != saved:
                 self.context.remember(stored.model_dump(mode="json"))
-                saved = stored.model_copy(deep=True)
+                saved = now
 
         def sleep(seconds: float) -> None:
             save()  # A crash during the reprogram leaves the edit open, as it would for real.
             self.context.pause(seconds)
 
-        director = self.config.director(stored.wiring, sleep, self.config.faults)
+        director = self._director
+        director.resume(stored.wiring, sleep)
         adopted = {compute_device(host): name for host, name in self.context.adopted.items()}
         try:
             with in_driver_words():

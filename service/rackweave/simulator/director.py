@@ -95,20 +95,26 @@ class SimulatedDirector:
         reprogram_seconds: float = 0,
         sleep: Callable[[float], None] = time.sleep,
     ) -> None:
-        self.wiring = wiring
         self.devices = {name: e for name, e in topology.named_devices().items() if e.host is None}
         self.hosts = {compute_device(host.name): host for host in topology.named_hosts()}
         self._faults = faults
         self._reprogram_seconds = reprogram_seconds
+        self.resume(wiring, sleep)
+
+    def resume(self, wiring: Wiring, sleep: Callable[[float], None]) -> None:
+        """Go on from this wiring. On a large topology that is far cheaper than a new director."""
+        self.wiring = wiring
         self._sleep = sleep
         unplugged = wiring.grouped() - self.devices.keys() - self.hosts.keys()
         wiring.take_out(unplugged)
 
     @_call
     def survey(self) -> Survey:
-        copy = self.wiring.model_copy(deep=True)
+        groups, machines = self.wiring.groups.values(), self.wiring.machines.values()
         return Survey(
-            list(copy.groups.values()), list(copy.machines.values()), {*self.devices, *self.hosts}
+            [group.model_copy(update={"free": set(group.free)}) for group in groups],
+            [one.model_copy(update={"devices": set(one.devices)}) for one in machines],
+            {*self.devices, *self.hosts},
         )
 
     @_call
