@@ -70,3 +70,28 @@ def test_bad_settings_are_named_and_the_token_is_not(local_pod, cli, tmp_path):
     assert "no host ada" in complaint(1, hosts={"ada": "ada.example"})
     local_pod.call("PATCH", "projects/slurm", {"longest_lease_seconds": 3600})
     assert "has a longest lease" in complaint(1)
+
+
+def test_counts_respect_conditions_and_storage_and_what_is_left_out_says_why(
+    local_pod, cli, tmp_path
+):
+    cli("profile create split --gpus 12 --same-chassis required")
+    cli("profile create whole --gpus 8 --same-chassis required")
+    cli("profile create own --gpus 1 --gpus-from host")
+    assert (
+        "the models are A100-PCIE-40GB" in cli("profile create typo --gpus 1 --gpu-model A10").err
+    )
+    write_settings(tmp_path, local_pod.as_member("slurm"))
+
+    printed = cli("slurm config gres.conf")
+
+    assert [row[0] for row in printed.rows[1:]] == ["NodeName=rw-whole-[1-2]"]
+    assert "left out split: it requires one chassis" in printed.err
+    assert "left out own: it needs 1 gpu, and only 0" in printed.err
+    assert "left out typo: there is no gpu of model A10;" in printed.err
+
+    serving = local_pod.volume(protection="none", drives=1)["host"]
+    assert cli("slurm config gres.conf").rows[1][0] == "NodeName=rw-whole-1"
+    (other,) = {"host-1", "host-2"} - {serving}
+    local_pod.call("PATCH", f"hosts/{other}", {"role": "storage"})
+    assert "whole: Slurm has no host" in cli("slurm config", expect=1).err

@@ -8,6 +8,8 @@ from rackweave.cli import output
 from rackweave.cli.composition_output import asked_for
 from rackweave.cli.options import AsJson, connect, given, group, spread
 from rackweave.cli.shapes import NodeOptions
+from rackweave.remote import Json, Remote
+from rackweave.slurm.causes import unknown_model
 
 app = group("Name the nodes that a site often composes.")
 
@@ -28,7 +30,8 @@ def create(
 ) -> None:
     """Create a profile (for admins)."""
     body = node.for_new() | given(name=name, description=description)
-    output.details(connect().call("POST", "profiles", body=body), _PROFILE, as_json)
+    remote = connect()
+    _print_stored(remote, remote.call("POST", "profiles", body=body), as_json)
 
 
 @app.command("set", epilog="Example: rackweave profile set dl-16 --nvme 1")
@@ -42,12 +45,22 @@ def change(
     if not (changes := node.changes_to(now["request"]) | given(description=description)):
         raise typer.BadParameter("say what is to change, such as --gpus 8")
     body = {**now["request"], "description": now["description"], **changes}
-    output.details(remote.call("PUT", "profiles", now["id"], body=body), _PROFILE, as_json)
+    _print_stored(remote, remote.call("PUT", "profiles", now["id"], body=body), as_json)
+
+
+def _print_stored(remote: Remote, profile: Json, as_json: bool) -> None:
+    """An unknown model is no error, since the hardware may be yet to come."""
+    output.details(profile, _PROFILE, as_json)
+    named = [line for line in profile["request"]["devices"] if line["model"]]
+    known = list(remote.items("capacity")) if named else []
+    for line in named:
+        if why := unknown_model(line, known):
+            output.note(f"warning: {why}")
 
 
 @app.command()
 def show(name: str, as_json: AsJson = False) -> None:
-    """Show a profile. `--json` has all of its conditions."""
+    """Show a profile."""
     output.details(connect().call("GET", "profiles", name), _PROFILE, as_json)
 
 

@@ -40,8 +40,8 @@ def print_config(
     found = settings.load()
     with _reported():
         made = config.make(found, Pool(found))
-    for name in made.left_out:
-        output.note(f"warning: left out {name}: Slurm's hosts, devices and quotas do not allow it")
+    for name, why in made.left_out.items():
+        output.note(f"warning: left out {name}: {why}")
     for file, lines in ((File.SLURM, made.slurm), (File.GRES, made.gres)):
         if only in (None, file):
             output.say("\n".join([f"# {file}, from `rackweave slurm config`", *lines]))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from rackweave.domain.projects import Quota
 from rackweave.remote import Json
-from rackweave.slurm import commands, names
+from rackweave.slurm import causes, commands, names
 from rackweave.slurm.errors import Trouble
 from rackweave.slurm.pool import Pool
 from rackweave.slurm.resume import REGISTER_SECONDS
@@ -21,8 +21,8 @@ from rackweave.slurm.settings import SlurmSettings
 class Config:
     slurm: list[str]
     gres: list[str]
-    left_out: list[str]
-    """The profiles that Slurm's hosts, devices and quotas cannot make."""
+    left_out: dict[str, str]
+    """The profiles that Slurm's hosts, devices and quotas cannot make, and why."""
 
 
 @dataclass(frozen=True, order=True)
@@ -45,16 +45,20 @@ def make(settings: SlurmSettings, pool: Pool) -> Config:
     profiles = {profile["name"]: profile["request"] for profile in pool.profiles()}
     if unknown := set(settings.profiles) - profiles.keys():
         raise Trouble(f"profiles: the service knows no profile {', '.join(sorted(unknown))}")
-    stock, sets, left_out = pool.stock(), [], []
+    stock, sets, left_out = pool.stock(), [], {}
     for name in sorted(set(settings.profiles) or profiles):
-        if nodes := _within(quotas, stock.nodes(profiles[name])):
+        possible = stock.nodes(profiles[name])
+        if nodes := _within(quotas, possible):
             gpus = sum(device["kind"] == "gpu" for device in nodes[0])
             sets.append(_NodeSet(gpus, len(nodes[0]), _gpu_type(profiles[name]), name, len(nodes)))
+        elif possible:
+            left_out[name] = "one node is over the quota of Slurm's project"
         else:
-            left_out.append(name)
+            left_out[name] = causes.why_none(stock, profiles[name])
     if not sets:
+        whys = "".join(f"\n  {name}: {why}" for name, why in left_out.items())
         raise Trouble(
-            f"Slurm's hosts, devices and quotas allow none of the profiles: {', '.join(left_out)}"
+            f"no profile can be composed for Slurm:{whys}"
             if left_out
             else "there are no profiles; make one with `rackweave profile create`"
         )

@@ -63,7 +63,27 @@ class Pool:
         return [host for host in hosts if not allowed or host["name"] in allowed]
 
     def stock(self) -> Stock:
-        return Stock(self.hosts(), self._list("devices", self._settings.fabric))
+        """Without what no job's end would give to Slurm, such as all that serves volumes."""
+        fabric = self._settings.fabric
+        can = {one["id"]: one["capabilities"] or {} for one in self._list("fabrics")}
+        arrays = self._list("arrays", fabric)
+        serving = {(array["fabric"], array["host"]) for array in arrays}
+        drives = {drive["id"] for array in arrays for drive in array["drives"]}
+        hosts = [
+            host
+            for host in self.hosts()
+            if host["role"] != "storage"
+            and (host["fabric"], host["name"]) not in serving
+            and host["hot_plug"]
+            and can.get(host["fabric_id"], {}).get("hot_plug", True)
+        ]
+        usable = {(host["fabric"], host["name"]) for host in hosts}
+        devices = [
+            d
+            for d in self._list("devices", fabric)
+            if d["id"] not in drives and (not d["built_in"] or (d["fabric"], d["host"]) in usable)
+        ]
+        return Stock(hosts, devices, {key for key in can if not can[key].get("p2p")})
 
     def compositions(self) -> dict[str, Json]:
         """Slurm's live ones, by node. Every composition that we release was found here."""

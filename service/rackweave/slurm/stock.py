@@ -1,10 +1,11 @@
 """How many nodes of a profile some hosts and devices could make.
 
-An estimate, which errs high: it knows nothing of chassis, sockets or quotas. It sizes the
-configuration and picks nodes to power down. What is composed is the planner's choice alone.
+An estimate, which errs high: it knows nothing of quotas, or of zones that a host cannot reach.
+It sizes the configuration and picks nodes to power down. What is composed is the planner's choice.
 """
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from rackweave.remote import Json
@@ -14,6 +15,8 @@ from rackweave.remote import Json
 class Stock:
     hosts: list[Json]
     devices: list[Json]
+    without_p2p: Collection[str] = ()
+    """The ids of such fabrics."""
 
     def free_without(self, compositions: Collection[str]) -> "Stock":
         """What would be free if the compositions with these ids were released."""
@@ -23,12 +26,15 @@ class Stock:
                 t for t in things if t["state"] == "free" or t["composition_id"] in compositions
             ]
 
-        return Stock(free(self.hosts), free(self.devices))
+        return Stock(free(self.hosts), free(self.devices), self.without_p2p)
 
     def nodes(self, request: Json) -> list[list[Json]]:
         """The devices of each node that could exist at one time."""
         left, made = self.devices, []
+        gpus = sum(line["count"] for line in request["devices"] if line["kind"] == "gpu")
         for host in self.hosts:
+            if request.get("p2p") and gpus > 1 and host["fabric_id"] in self.without_p2p:
+                continue
             if taken := _equip(host, request, left):
                 made.append(taken)
                 gone = {device["id"] for device in taken}
@@ -45,21 +51,43 @@ def _equip(host: Json, request: Json, devices: list[Json]) -> list[Json] | None:
         device
         for device in devices
         if device["fabric_id"] == host["fabric_id"]
-        and (device["host"] == host["name"] if device["built_in"] else host["hot_plug"])
+        and (not device["built_in"] or device["host"] == host["name"])
     ]
     near.sort(key=lambda device: not device["built_in"])
     models = sorted({device["model"] for device in near if device["kind"] == "gpu"})
     choices = [{model} for model in models] if not request["mix_gpu_models"] else []
-    for allowed in choices or [set(models)]:
-        taken = _take(request["devices"], near, allowed)
-        pooled = sum(not device["built_in"] for device in taken or [])
-        if taken and pooled <= (host["max_devices"] or pooled):
-            return taken
+    for together in _groups(request, near):
+        for allowed in choices or [set(models)]:
+            taken = _take(request["devices"], together, allowed)
+            pooled = sum(not device["built_in"] for device in taken or [])
+            if taken and pooled <= (host["max_devices"] or pooled):
+                return taken
     return None
 
 
+def _groups(request: Json, devices: list[Json]) -> Iterator[list[Json]]:
+    """Each set of GPUs that is as close together as is required, with all the other devices."""
+    places: dict[tuple[object, object], list[Json]] = defaultdict(list)
+    for gpu in (device for device in devices if device["kind"] == "gpu"):
+        chassis = socket = None
+        if request.get("same_chassis") == "required":
+            chassis = gpu["built_in"] or gpu["switch"]
+        if request.get("same_socket") == "required":
+            socket = gpu["socket"]
+            if socket is None and gpu["built_in"]:
+                continue  # Unlike pooled ones, which all come in by the host's one port.
+        places[chassis, socket].append(gpu)
+    others = [device for device in devices if device["kind"] != "gpu"]
+    for gpus in places.values() or [[]]:
+        yield gpus + others
+
+
 def _take(lines: list[Json], devices: list[Json], gpu_models: set[str]) -> list[Json] | None:
-    offers = [[d for d in devices if _suits(line, d, gpu_models)] for line in lines]
+    of_one_model = [d for d in devices if d["kind"] != "gpu" or d["model"] in gpu_models]
+    offers = [
+        [d for d in (devices if line["model"] else of_one_model) if suits(line, d)]
+        for line in lines
+    ]
     taken: dict[str, Json] = {}
     # The choosiest line first, so that "any GPU" leaves it what it needs.
     for line, offered in sorted(zip(lines, offers, strict=True), key=lambda pair: len(pair[1])):
@@ -71,14 +99,11 @@ def _take(lines: list[Json], devices: list[Json], gpu_models: set[str]) -> list[
     return list(taken.values())
 
 
-def _suits(line: Json, device: Json, gpu_models: set[str]) -> bool:
-    if line["model"]:
-        right_model = line["model"].casefold() == device["model"].casefold()
-    else:
-        right_model = device["kind"] != "gpu" or device["model"] in gpu_models
+def suits(line: Json, device: Json) -> bool:
     return bool(
-        right_model
-        and line["kind"] == device["kind"]
+        line["kind"] == device["kind"]
+        and (not line["model"] or line["model"].casefold() == device["model"].casefold())
+        and line.get("built_in") in (None, device["built_in"])
         and (line["min_memory_gib"] or 0) <= (device["memory_gib"] or 0)
         and (line["min_capacity_gib"] or 0) <= (device["capacity_gib"] or 0)
         and (line.get("labels") or {}).items() <= device["labels"].items()

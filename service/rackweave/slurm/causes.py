@@ -1,0 +1,36 @@
+"""Why Slurm's hosts and devices can make no node of a profile."""
+
+from rackweave.remote import Json
+from rackweave.slurm.stock import Stock, suits
+
+_RULES = (
+    ({"p2p": None}, "it requires peer-to-peer, which the fabric lacks"),
+    ({"same_socket": "any"}, "it requires one CPU socket, and none has enough GPUs"),
+    ({"same_chassis": "any"}, "it requires one chassis, and none has enough GPUs"),
+    ({"mix_gpu_models": True}, "no host can get enough GPUs of one model"),
+)
+
+
+def unknown_model(line: Json, things: list[Json]) -> str | None:
+    """`things` each have a kind and a model."""
+    models = sorted({thing["model"] for thing in things if thing["kind"] == line["kind"]})
+    if not line["model"] or line["model"].casefold() in map(str.casefold, models):
+        return None
+    known = f"; the models are {', '.join(models)}" if models else ""
+    return f"there is no {line['kind']} of model {line['model']}{known}"
+
+
+def why_none(stock: Stock, request: Json) -> str:
+    if not stock.hosts:
+        return "Slurm has no host: each is for storage, or cannot hot-plug"
+    for line in request["devices"]:
+        if why := unknown_model(line, stock.devices):
+            return why
+        if (found := sum(suits(line, device) for device in stock.devices)) < line["count"]:
+            return (
+                f"it needs {line['count']} {line['kind']}, and only {found} can be had that match"
+            )
+    for concession, why in _RULES:
+        if stock.nodes(request := request | concession):
+            return why
+    return "no one host can reach and take all of its devices"
