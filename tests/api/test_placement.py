@@ -185,3 +185,22 @@ class TestAcrossFabrics:
         assert early["detail"].endswith("east-1 in fabric east")
         assert site.settled(pair)["state"] == "released"
         assert Hardware.of_mock(database_url, "east").wiring.erasures == {"nvme0": 1}
+
+
+def test_the_nearest_request_names_what_it_drops_and_drops_no_more(pod):
+    pod.call("PATCH", "devices/gpu9", {"labels": {"rack": "B4"}})
+    model = "A100-PCIE-40GB"
+
+    def refusal(count, same_chassis="any", **line):
+        body = {"devices": [{"kind": "gpu", "count": count, **line}], "same_chassis": same_chassis}
+        return refused(pod.attempt("POST", "plans", body), 409, "insufficient_capacity")
+
+    labelled = refusal(2, labels={"rack": "B4"}, model=model)
+    assert f"1 free (free, but not matching: 15 {model})" in labelled["detail"]
+    for problem, summary in (
+        (labelled, f"2 gpu of model {model} would fit, without the label rack=B4"),
+        (refusal(2, model="A10"), "2 gpu would fit, without the model A10"),
+        (refusal(2, built_in=True), "2 gpu would fit, without insisting on built-in gpu"),
+        (refusal(20, "required"), "16 gpu would fit, with one chassis only preferred"),
+    ):
+        assert problem["nearest"]["summary"] == summary

@@ -50,8 +50,13 @@ def test_flags_say_where_devices_come_from(cli):
         "gpu9",
         "nvme1",
     ]
-    assert "nearest: 1 nvme and 2 gpu would fit" in cli("resize big --gpus 2", 3).err
-    assert "--same-chassis is required" in cli("resize big --gpus 9 --label rack=", 3).err
+    nearest = "1 pooled nvme labelled tier=fast and 2 gpu would fit, without the label rack=B4\n"
+    assert nearest in cli("resize big --gpus 2", 3).err
+    said = cli("resize big --gpus 9 --label rack=", 3).err
+    assert "the composition has --same-chassis required; --same-chassis preferred allows" in said
+    shown = "1 gpu (rack=B4), 1 pooled nvme (tier=fast); same chassis required"
+    assert shown in cli("show big").out
+    assert "nvme:rack=B4" in cli("compose a --nvme 1 --label rack=B4", 2).err
     assert "wanted 1 built-in nvme" in cli("resize big --nvme-from host", 3).err
     assert "not 'disk:a=b'" in cli("resize big --label disk:a=b", 2).err
     grown = cli("resize big --gpus 9 --label rack= --same-chassis any --json").json
@@ -223,7 +228,7 @@ def test_a_log_cannot_drive_the_terminal(cli, local_pod):
 
 def test_a_site_shares_its_pool_by_profile_quota_lease_and_queue(cli):
     cli("profile create dl-8 --gpus 8 --nvme 1 --same-chassis required")
-    assert "8 gpu, 2 nvme" in cli("profile set dl-8 --nvme 2").out
+    assert "8 gpu, 2 nvme; same chassis required" in cli("profile set dl-8 --nvme 2").out
     cli("project set default --quota GPU=12 --quota nic=1 --longest-lease 1d")
     assert "gpu 0 of 12\n" in cli("project set default --quota nic=none").out
     assert (
@@ -264,3 +269,16 @@ def test_a_data_set_is_filled_sealed_and_shared_and_mistakes_leave_nothing_behin
     assert "detach it first" in cli("volume delete set", 6).err
     cli("release loader")
     assert cli("volume delete set").out == "set is deleted\n"
+
+
+@pytest.mark.system
+def test_show_tells_fabrics_apart_and_lists_volumes(cli, local_pod):
+    local_pod.volume(protection="none", drives=1)
+    local_pod.add_fabric("annex")
+    local_pod.compose(node_count=3, volumes=[{"volume": "data"}])
+
+    rows = cli("show big").rows
+
+    assert {"pod", "annex"} == {row[0] for row in rows if row[1:2] in (["host-1"], ["host-2"])}
+    assert rows[-1][:3] == ["data", "read_only", "attached"]
+    assert rows[-1][3].endswith("/data")

@@ -1,6 +1,7 @@
 """How compositions and plans are printed."""
 
 from collections import Counter
+from collections.abc import Sequence
 from itertools import groupby
 from string import digits
 
@@ -17,6 +18,9 @@ def print_composition(composition: Json, as_json: bool = False) -> None:
         "state": "state",
         "reason": "reason",
         "profile": "profile",
+        "each node": lambda c: asked_for(
+            c["request"], [device for node in c["nodes"] for device in node["devices"]]
+        ),
         "queue position": "queue_position",
         "expected start": output.moment("expected_start"),
         "expires": output.moment("expires_at"),
@@ -31,6 +35,7 @@ def print_composition(composition: Json, as_json: bool = False) -> None:
     output.details(composition, {**columns, **(of_nodes if composition["nodes"] else {})}, as_json)
     if not as_json:
         _print_nodes(composition["nodes"])
+        _print_volumes(composition.get("volumes", []))
         print_warnings(composition)
 
 
@@ -51,12 +56,21 @@ def _print_nodes(nodes: list[Json]) -> None:
     for node in nodes:
         for key, alike in groupby(node["devices"], lambda d: [d[field] for field in fields]):
             names = [device["name"] for device in alike]
-            row = {"host": node["host"], "count": len(names), "devices": ranges(names)}
+            row = node | {"count": len(names), "devices": ranges(names)}
             rows.append(row | dict(zip(fields, key, strict=True)))
     if rows:
         print()
         headings = ("host", "count", "kind", "model", "switch", "state", "health", "devices")
-        output.table(rows, {heading: heading for heading in headings}, False, "")
+        # A host's name is unique only within its fabric.
+        where = ("fabric",) if len({node["fabric"] for node in nodes}) > 1 else ()
+        output.table(rows, {heading: heading for heading in (*where, *headings)}, False, "")
+
+
+def _print_volumes(attachments: list[Json]) -> None:
+    if attachments:
+        print()
+        headings = ("volume", "access", "state", "path", "node", "reason")
+        output.sparse_table(attachments, {heading: heading for heading in headings})
 
 
 def ranges(names: list[str]) -> str:
@@ -76,11 +90,31 @@ def ranges(names: list[str]) -> str:
     )
 
 
-def asked_for(request: Json) -> str:
-    return ", ".join(
-        line["device"] or " ".join(filter(None, (str(line["count"]), line["kind"], line["model"])))
-        for line in request["devices"]
-    )
+def asked_for(request: Json, held: Sequence[Json] = ()) -> str:
+    """With every condition. An exact device goes by its name, if it is among those `held`."""
+    names = {device["id"]: device["name"] for device in held}
+    lines = [
+        names.get(line["device"], line["device"]) or _line(line) for line in request["devices"]
+    ]
+    rules = [
+        f"{field.replace('_', ' ')} {request[field]}"
+        for field in ("same_chassis", "same_socket")
+        if request.get(field, "any") != "any"
+    ]
+    if request["mix_gpu_models"]:
+        rules.append("GPU models may mix")
+    if request["p2p"] is not None:
+        rules.append("peer-to-peer required" if request["p2p"] else "no peer-to-peer")
+    return "; ".join([", ".join(lines), *rules])
+
+
+def _line(line: Json) -> str:
+    origin = {True: "built-in", False: "pooled", None: None}[line.get("built_in")]
+    text = " ".join(filter(None, (str(line["count"]), origin, line["kind"], line["model"])))
+    sizes = (line["min_memory_gib"], line["min_capacity_gib"])
+    tests = [f"at least {size:g} GiB" for size in sizes if size]
+    tests += [f"{key}={value}" for key, value in (line.get("labels") or {}).items()]
+    return f"{text} ({', '.join(tests)})" if tests else text
 
 
 def tally(devices: list[Json]) -> str:

@@ -140,9 +140,20 @@ def _label(text: str) -> tuple[DeviceKind, str, str]:
     return DeviceKind(kind or "gpu"), key, value
 
 
+def _suggest_kind(labels: Json, others: list[str]) -> None:
+    """For a label that means GPUs, on a node that asks for other things only."""
+    if others:
+        label = "=".join(next(iter(labels.items())))
+        ways = " or ".join(f"--label {kind}:{label}" for kind in others)
+        raise typer.BadParameter(f"--label {label} is for GPUs; write {ways}, or add --gpus")
+
+
 def _lines(said: dict[str, Json], exact: list[str], kept: list[Json] | None = None) -> list[Json]:
     lines = list(kept or [])
     for kind, fields in said.items():
+        if kind == "gpu" and fields.keys() == {"labels"} and fields["labels"]:
+            others = [*said, *(line.get("kind") for line in lines)]
+            _suggest_kind(fields["labels"], [k for k in DeviceKind if k != kind and k in others])
         if "count" not in fields:
             raise typer.BadParameter(f"also say how many, with --{_COUNT_FLAGS.get(kind, kind)}")
         if fields["count"]:

@@ -84,6 +84,8 @@ def _differences(asked: Need, need: Need) -> Iterator[str]:
         lines[_MOST_LINES_SPELT:] = [f"{len(more)} more lines"]
     nodes = f"{need.node_count} nodes, each with " if need.node_count > 1 else "one node with "
     yield f"{nodes if asked.node_count > 1 else ''}{' and '.join(lines)} would fit"
+    if dropped := list(dict.fromkeys(_dropped(asked, need)))[:_MOST_LINES_SPELT]:
+        yield f"without {' or '.join(dropped)}"
     if need.mix_gpu_models != asked.mix_gpu_models:
         yield "with mix_gpu_models"
     if need.same_chassis != asked.same_chassis:
@@ -92,3 +94,28 @@ def _differences(asked: Need, need: Need) -> Iterator[str]:
         yield "with one CPU socket only preferred"
     if need.p2p != asked.p2p:
         yield "without peer-to-peer"
+
+
+def _dropped(asked: Need, need: Need) -> Iterator[str]:
+    """The conditions of the lines that were asked for, which no line of their kind now has."""
+    for kind in dict.fromkeys(line.kind for line in asked.lines):
+        before, after = (
+            [test for line in one.lines if line.kind is kind for test in _conditions(line)]
+            for one in (asked, need)
+        )
+        if need.per_node(kind):
+            yield from (test for test in before if test not in after)
+        else:
+            yield f"any {kind}"
+
+
+def _conditions(line: Line) -> Iterator[str]:
+    if line.exact is not None:
+        yield f"insisting on {line.exact.name}"
+    if line.built_in is not None:
+        yield f"insisting on {'built-in' if line.built_in else 'pooled'} {line.kind}"
+    if line.model is not None:
+        yield f"the model {line.model}"
+    yield from (f"the label {key}={value}" for key, value in sorted(line.labels))
+    for least in filter(None, (line.min_memory_gib, line.min_capacity_gib)):
+        yield f"the minimum of {least:g} GiB"

@@ -2,11 +2,15 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial, reduce
 
+from rackweave.domain.inventory import DeviceKind
 from rackweave.domain.shapes import MOST_DEVICES_IN_A_LINE, MOST_LINES_BY_KIND, Affinity
 from rackweave.placement.model import Line, Need
 
 _MOST_TRIES = 100
+
+_Concession = Callable[[Need], Need]
 
 
 def largest(most: int, fits: Callable[[int], bool]) -> int:
@@ -33,15 +37,35 @@ def nearest(
             verdicts[other] = len(verdicts) <= _MOST_TRIES and _is_legal(other) and fits(other)
         return verdicts[other]
 
-    looser = list(dict.fromkeys(_looser(need)))
-    if whole := next(filter(ask, looser), None):
-        return whole
-    smaller = [
-        found
-        for base in dict.fromkeys([need, looser[-1]])
-        for found in _smaller(base, ask, supply, resizing)
-    ]
-    return max(filter(size, smaller), key=size, default=None)
+    def conceding(concessions: Sequence[_Concession]) -> Need:
+        return reduce(lambda so_far, concede: concede(so_far), concessions, need)
+
+    def whole(concessions: Sequence[_Concession]) -> Need | None:
+        return looser if ask(looser := conceding(concessions)) else None
+
+    def smaller(concessions: Sequence[_Concession]) -> Need | None:
+        found = _smaller(conceding(concessions), ask, supply, resizing)
+        return max(filter(size, found), key=size, default=None)
+
+    every = list(_concessions(need))
+    if found := next(filter(None, (whole([one]) for one in every)), None):
+        return found
+    if found := _with_fewest(every, whole):
+        return found
+    return max(filter(None, (smaller([]), _with_fewest(every, smaller))), key=size, default=None)
+
+
+def _with_fewest(
+    every: Sequence[_Concession], best: Callable[[Sequence[_Concession]], Need | None]
+) -> Need | None:
+    """Concede everything, and then take back, the heaviest first, whatever gained nothing."""
+    made = list(every)
+    found = best(made)
+    for concession in reversed(every):
+        rest = [other for other in made if other is not concession]
+        if found and (stricter := best(rest)) and size(stricter) >= size(found):
+            made, found = rest, stricter
+    return found
 
 
 def _is_legal(need: Need) -> bool:
@@ -50,27 +74,35 @@ def _is_legal(need: Need) -> bool:
     return len(by_kind) <= MOST_LINES_BY_KIND and max(by_kind, default=0) <= MOST_DEVICES_IN_A_LINE
 
 
-def _looser(need: Need) -> Iterator[Need]:
-    """Each concession alone, the lightest first, and then more and more of them together."""
-
-    def softened(affinity: Affinity) -> Affinity:
-        return Affinity.PREFERRED if affinity is Affinity.REQUIRED else affinity
-
-    concessions: list[Callable[[Need], Need]] = [
-        lambda need: replace(need, same_socket=softened(need.same_socket)),
-        lambda need: replace(need, same_chassis=softened(need.same_chassis)),
-        lambda need: replace(need, p2p=False),
-        lambda need: replace(need, lines=_merged([_like(line) for line in need.lines])),
-        lambda need: replace(need, mix_gpu_models=True),
-        lambda need: replace(need, lines=_merged([Line(x.kind, x.count) for x in need.lines])),
-    ]
-    yield from (concede(need) for concede in concessions)
-    for concede in concessions:
-        yield (need := concede(need))
+def _softened(affinity: Affinity) -> Affinity:
+    return Affinity.PREFERRED if affinity is Affinity.REQUIRED else affinity
 
 
 def _like(line: Line) -> Line:
     return Line(line.kind, 1, line.exact.model or None) if line.exact else line
+
+
+def _concessions(need: Need) -> Iterator[_Concession]:
+    """The lightest first. Each kind's lines give way apart, so that the others' need not."""
+
+    def in_lines(change: Callable[[Line], Line]) -> Iterator[_Concession]:
+        for kind in dict.fromkeys(line.kind for line in need.lines):
+            yield partial(_with_lines_changed, kind, change)
+
+    yield lambda need: replace(need, same_socket=_softened(need.same_socket))
+    yield lambda need: replace(need, same_chassis=_softened(need.same_chassis))
+    yield lambda need: replace(need, p2p=False)
+    yield from in_lines(_like)
+    yield lambda need: replace(need, mix_gpu_models=True)
+    yield from in_lines(lambda line: replace(line, built_in=None))
+    yield from in_lines(lambda line: replace(line, labels=frozenset()))
+    yield from in_lines(lambda line: replace(line, model=None))
+    yield from in_lines(lambda line: replace(line, min_memory_gib=None, min_capacity_gib=None))
+
+
+def _with_lines_changed(kind: DeviceKind, change: Callable[[Line], Line], need: Need) -> Need:
+    lines = tuple(change(line) if line.kind is kind else line for line in need.lines)
+    return need if lines == need.lines else replace(need, lines=_merged(lines))
 
 
 def _merged(lines: Sequence[Line]) -> tuple[Line, ...]:

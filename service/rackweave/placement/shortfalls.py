@@ -51,14 +51,11 @@ def _of_devices(
 ) -> Iterator[Shortfall]:
     for kind, lines in lots.lines_by_kind(need).items():
         own, others = ([d for d in devices if d.kind is kind] for devices in (held, free))
-        notes = [f"counting the {len(own)} it has"] if own else []
-        notes += ["free: " + tally(device.model for device in others)] if others else []
-        note = "; ".join(notes)
         sorts = _sorts(lines, own + others)
         wants = [line.count * need.node_count for line in lines]
         able = [sum(n for sort, n in sorts.items() if sort >> at & 1) for at in range(len(lines))]
         alone = [
-            Shortfall(Constraint.FREE_DEVICES, str(line), wanted, got, "" if line.exact else note)
+            Shortfall(Constraint.FREE_DEVICES, str(line), wanted, got, _note([line], own, others))
             for line, wanted, got in zip(lines, wants, able, strict=True)
             if got < wanted
         ]
@@ -66,7 +63,24 @@ def _of_devices(
         matching = Matching(wants)
         got = sum(matching.offer(sort, count) for sort, count in sorts.items())
         if matching.missing and not alone:
+            note = _note(lines, own, others)
             yield Shortfall(Constraint.FREE_DEVICES, f"{kind} in all", sum(wants), got, note)
+
+
+def _note(lines: Sequence[Line], own: Sequence[Candidate], free: Sequence[Candidate]) -> str:
+    if all(line.exact for line in lines):
+        return ""
+
+    def suits(device: Candidate) -> bool:
+        return any(line.accepts(device) for line in lines)
+
+    counted = sum(map(suits, own))
+    notes = [f"counting the {counted} it has"] if counted else []
+    if unsuited := [device.model for device in free if not suits(device)]:
+        notes.append(f"free, but not matching: {tally(unsuited)}")
+    elif free:
+        notes.append(f"free: {tally(device.model for device in free)}")
+    return "; ".join(notes)
 
 
 def _sorts(lines: Sequence[Line], devices: Sequence[Candidate]) -> Counter[int]:
@@ -116,13 +130,19 @@ def _of_rules(need: Need, pool: Pool) -> list[Shortfall]:
     if (able := nodes(loose, pool)) < wanted:
         what = f"host with room for {need.per_node()} such devices"
         return [Shortfall(Constraint.HOST_LIMIT, what, wanted, able)]
-    keeps = "a node keeps its model, but " if any(host.held for host in pool.hosts) else ""
+    resizing = any(host.held for host in pool.hosts)
+    keeps = "a node keeps its model, but " if resizing else ""
+    whose = "composition" if resizing else "request"
+
+    def insists(field: str) -> str:
+        return f"the {whose} has {field} required; {field} preferred allows several"
+
     one_model = replace(loose, mix_gpu_models=need.mix_gpu_models)
     one_chassis = replace(one_model, same_chassis=need.same_chassis)
     steps = [
         (Constraint.GPU_MODEL, one_model, "of one model", f"{keeps}mix_gpu_models allows a mix"),
-        (Constraint.SAME_CHASSIS, one_chassis, "in one chassis", "same_chassis is required"),
-        (Constraint.SAME_SOCKET, need, "on one CPU socket", "same_socket is required"),
+        (Constraint.SAME_CHASSIS, one_chassis, "in one chassis", insists("same_chassis")),
+        (Constraint.SAME_SOCKET, need, "on one CPU socket", insists("same_socket")),
     ]
     for constraint, stricter, how, note in steps:
         if (able := nodes(stricter, pool)) == wanted:
