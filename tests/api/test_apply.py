@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.api import blamed, chassis, lines, names, refused
+from rackweave.control.racks import deadline, foresight
+from tests.support.api import SETTLE, blamed, chassis, lines, names, refused, with_drives
 from tests.support.played_agent import Crew
 
 
@@ -46,6 +47,9 @@ def apply(api, *compositions, **more):
         reply = api.call(call["method"], call["path"][4:], call["body"], **call["query"])
         if step["until"] and reply["state"] not in step["until"]:
             assert api.settled(reply)["state"] in step["until"]
+        if step["until_attachment"]:
+            path = f"volumes/{reply['volume_id']}/attachments/{reply['id']}"
+            assert api.get(path, wait=SETTLE)["state"] in step["until_attachment"]
         after = set(api.devices_in("attached"))
         if step["action"] != "wait":
             assert (moved(step, "attached"), moved(step, "detached")) == (
@@ -79,6 +83,7 @@ def test_asking_changes_nothing_and_a_profile_carries_its_compositions_along(poo
         "replace_profile dl",
         "resize big",
     ]
+    assert first[1]["summary"] == "2 gpu (model A100); profile dl; lease 1h30m"
     assert second[1]["changes"] == [{"field": "devices", "before": gpus(2), "after": gpus(3)}]
     big = pool.get("compositions/big")
     assert (big["lease_seconds"], big["profile"], len(names(big))) == (5400, "dl", 3)
@@ -246,3 +251,71 @@ def test_a_release_that_is_still_under_way_is_waited_for(pool):
     assert told(steps_for(pool, node("new", gpus(2, "T4")))) == ["compose new"]
     assert told(steps_for(pool, node("new", gpus(4)))) == ["wait old", "compose new"]
     assert told(steps_for(pool, node("old", lines(nic=1)))) == ["wait old", "compose old"]
+
+
+def test_one_that_shrinks_gives_up_the_device_that_another_asks_for(pool):
+    pool.compose("a", gpus(1))
+    pool.compose("b", gpus(3))
+    pool.call("PATCH", "devices/gpu1", {"labels": {"rack": "B4"}})
+    picky = node("a", [{"kind": "gpu", "count": 1, "labels": {"rack": "B4"}}])
+
+    problem = refused(ask(pool, picky, node("b", gpus(3))), 409, "insufficient_capacity")
+    steps = apply(pool, picky, node("b", gpus(2)))
+
+    assert "b holds gpu1: shrink the holder" in problem["errors"][0]["message"]
+    assert [moved(step, "detached") for step in steps] == [{"gpu1"}, set(), {"gpu0"}]
+    assert names(pool.get("compositions/a")) == ["gpu1"]
+    assert pool.get("compositions/b")["request"]["devices"][0]["count"] == 2
+
+
+def test_a_volume_passes_between_writers_in_place_and_through_a_release(api):
+    api.add_fabric(topology=with_drives(1))
+    api.volume(protection="none")
+    writes, reads = [{"volume": "data", "access": "read_write"}], [{"volume": "data"}]
+
+    def with_volumes(**volumes):
+        return [node(name, gpus(1), volumes=asked) for name, asked in volumes.items()]
+
+    apply(api, *with_volumes(a=writes, b=[]))
+    assert steps_for(api, node("a", gpus(1))) == []
+    assert blamed(ask(api, *with_volumes(a=writes, b=reads))) == ["compositions[1]"]
+    assert blamed(ask(api, *with_volumes(b=reads * 2))) == ["compositions[0].volumes[1].volume"]
+
+    passed = apply(api, *with_volumes(b=writes, a=[]))
+    assert told(passed) == ["detach_volume a", "attach_volume b"]
+    pruned = apply(api, *with_volumes(a=writes), prune=True)
+    assert told(pruned) == ["release b", "attach_volume a"]
+    assert pruned[0]["warnings"] == ["volume data is detached"]
+    assert told(apply(api, *with_volumes(a=reads))) == ["detach_volume a", "attach_volume a"]
+
+
+@pytest.mark.system
+def test_a_queued_one_hands_its_volume_to_its_successor(api):
+    api.add_fabric(topology=with_drives(1))
+    api.volume(protection="none")
+    api.compose("all", gpus(8))
+    more = {"queue": True, "volumes": [{"volume": "data", "access": "read_write"}]}
+    apply(api, node("later", gpus(1), **more))
+
+    steps = apply(api, node("later", gpus(2), **more))
+
+    assert told(steps) == ["detach_volume later", "release later", "compose later"]
+
+
+@pytest.mark.system
+def test_the_time_limit_holds_while_the_queue_is_foreseen(pool, monkeypatch):
+    pool.compose("a", gpus(4))
+    lab = pool.as_member("lab")
+    for name in "xy":
+        lab.start_composing(name, gpus(1), queue=True)
+    serve = foresight.serve_queue
+
+    def serve_late(tx, _):
+        monkeypatch.setattr(deadline, "LONGEST_SECONDS", -1)
+        serve(tx, deadline.Deadline())
+
+    monkeypatch.setattr(foresight, "serve_queue", serve_late)
+
+    assert told(steps_for(pool, prune=True)) == ["release a"]
+    problem = refused(ask(pool, node("a", gpus(1))), 422, "invalid_request")
+    assert problem["detail"].startswith("compositions: too many changes")

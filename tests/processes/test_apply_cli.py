@@ -121,3 +121,15 @@ def test_the_file_may_come_down_a_pipe(cli, local_pod):
     subprocess.run(command, input=TWO, text=True, check=True)
 
     assert [c["state"] for c in local_pod.items("compositions")] == ["ready", "ready"]
+
+
+@pytest.mark.system
+def test_it_waits_for_a_volume_to_be_attached_and_detached(cli, local_pod):
+    local_pod.volume(protection="none", drives=1)
+    local_pod.compose("a", lines(gpu=1))
+    entry = "compositions: [{name: a, devices: [{kind: gpu, count: 1}], volumes: [%s]}]"
+
+    Path("rack.yaml").write_text(entry % "{volume: data, access: read_write}")
+    assert "attach volume to a: data is attached" in cli("apply -f rack.yaml --yes").out
+    Path("rack.yaml").write_text(entry % "")
+    assert "detach volume from a: data is detached" in cli("apply -f rack.yaml --yes").out

@@ -37,8 +37,8 @@ class PlanSpec:
             release included. Default: False.
         auto_repair (bool | Unset): Whether a spare replaces a broken device with no request. Default: False.
         project (None | str | Unset): Default: the token's project, or `default` for an admin.
-        lease_seconds (int | None | Unset): Release it so long after its devices are claimed, unless it is renewed.
-            Default: the project's longest lease, or else never.
+        lease_seconds (int | None | Unset): Release it so long after its devices are claimed, unless it is renewed; 0
+            for never. Default: the project's longest lease, or else never.
         idle_seconds (int | None | Unset): Release it once nothing has used it for so long.
         queue (bool | Unset): Wait, holding nothing, if it fits only later. Not on a dry run. Default: False.
         priority (int | None | Unset): The higher goes first in the queue. Default: 0.

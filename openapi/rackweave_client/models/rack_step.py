@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from attrs import define as _attrs_define
 from attrs import field as _attrs_field
 
+from ..models.attachment_state import AttachmentState, check_attachment_state
 from ..models.composition_state import CompositionState, check_composition_state
 from ..models.step_action import StepAction, check_step_action
 from ..types import UNSET, Unset
@@ -38,6 +39,7 @@ class RackStep:
             others when the step's turn comes, the step is out of date.
         until (list[CompositionState] | Unset): Wait for one of these states before going on. To settle in another, or
             to be `rolled_back` by this call, is to fail. Empty if there is nothing to wait for.
+        until_attachment (list[AttachmentState] | Unset): Like `until`, for a call that answers with an attachment.
     """
 
     action: StepAction
@@ -52,6 +54,7 @@ class RackStep:
     warnings: list[str] | Unset = UNSET
     holds: list[str] | None | Unset = UNSET
     until: list[CompositionState] | Unset = UNSET
+    until_attachment: list[AttachmentState] | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -113,6 +116,13 @@ class RackStep:
                 until_item: str = until_item_data
                 until.append(until_item)
 
+        until_attachment: list[str] | Unset = UNSET
+        if not isinstance(self.until_attachment, Unset):
+            until_attachment = []
+            for until_attachment_item_data in self.until_attachment:
+                until_attachment_item: str = until_attachment_item_data
+                until_attachment.append(until_attachment_item)
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -139,6 +149,8 @@ class RackStep:
             field_dict["holds"] = holds
         if until is not UNSET:
             field_dict["until"] = until
+        if until_attachment is not UNSET:
+            field_dict["until_attachment"] = until_attachment
 
         return field_dict
 
@@ -223,6 +235,15 @@ class RackStep:
 
                 until.append(until_item)
 
+        _until_attachment = d.pop("until_attachment", UNSET)
+        until_attachment: list[AttachmentState] | Unset = UNSET
+        if _until_attachment is not UNSET:
+            until_attachment = []
+            for until_attachment_item_data in _until_attachment:
+                until_attachment_item = check_attachment_state(until_attachment_item_data)
+
+                until_attachment.append(until_attachment_item)
+
         rack_step = cls(
             action=action,
             name=name,
@@ -236,6 +257,7 @@ class RackStep:
             warnings=warnings,
             holds=holds,
             until=until,
+            until_attachment=until_attachment,
         )
 
         rack_step.additional_properties = d

@@ -1,7 +1,16 @@
 from typing import Literal, cast
 
 StepAction = Literal[
-    "compose", "create_profile", "release", "renew", "replace_profile", "resize", "update", "wait"
+    "attach_volume",
+    "compose",
+    "create_profile",
+    "detach_volume",
+    "release",
+    "renew",
+    "replace_profile",
+    "resize",
+    "update",
+    "wait",
 ]
 
 

@@ -10,7 +10,8 @@ _MOVES = {"detached": "detach from", "erased": "ERASE, from", "attached": "attac
 
 
 def title(step: Json) -> str:
-    return f"{step['action'].replace('_', ' ')} {step['name']}"
+    joint = {"attach_volume": " to", "detach_volume": " from"}.get(step["action"], "")
+    return f"{step['action'].replace('_', ' ')}{joint} {step['name']}"
 
 
 def describe(difference: Json) -> str:

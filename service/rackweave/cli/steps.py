@@ -5,7 +5,10 @@ from rackweave.cli.composition_output import print_warnings
 from rackweave.cli.compositions import SETTLED, status_of
 from rackweave.cli.exits import Unsuccessful
 from rackweave.domain.errors import Code, Refusal
+from rackweave.domain.states import AttachmentState
 from rackweave.remote import Json, Remote, RemoteError
+
+_ATTACHMENT_SETTLED = {state.value for state in AttachmentState if state.settled}
 
 
 def take(remote: Remote, step: Json, patience: float | None) -> str:
@@ -18,6 +21,8 @@ def take(remote: Remote, step: Json, patience: float | None) -> str:
             message = f"{step['name']} has changed since the steps were worked out"
             raise Refusal(Code.WRONG_STATE, message)
     reply = remote.call(call["method"], *path, body=call["body"], **call["query"])
+    if until := step.get("until_attachment"):
+        return _follow_attachment(remote, reply, until, patience)
     if not step["until"]:
         return "done"
     ended = waiting.follow(
@@ -31,6 +36,26 @@ def take(remote: Remote, step: Json, patience: float | None) -> str:
     if ended["state"] not in step["until"] or (ended["rolled_back"] and call["method"] != "GET"):
         raise Unsuccessful(f"{step['name']}: {ended['reason'] or ended['state']}")
     return str(ended["state"]) + (f" ({ended['reason']})" if ended["reason"] else "")
+
+
+def _follow_attachment(
+    remote: Remote, first: Json, until: list[str], patience: float | None
+) -> str:
+    def words(attachment: Json) -> str:
+        reason = f": {attachment['reason']}" if attachment["reason"] else ""
+        return f"{attachment['volume']} is {attachment['state']}{reason}"
+
+    path = ("volumes", first["volume_id"], "attachments", first["id"])
+    ended = waiting.follow(
+        first,
+        lambda: remote.call("GET", *path, wait=waiting.ROUND_SECONDS),
+        lambda latest: latest["state"] in {*until, *_ATTACHMENT_SETTLED},
+        lambda latest: (words(latest), 0, None),
+        patience,
+    )
+    if ended["state"] not in until:
+        raise Unsuccessful(f"{ended['composition']}: {words(ended)}")
+    return words(ended)
 
 
 def as_unsuccessful(error: Refusal | RemoteError | Unsuccessful) -> Unsuccessful:

@@ -1,6 +1,9 @@
 """The use case behind `rackweave apply`: the steps that a rack file would take."""
 
+from functools import partial
+
 from rackweave.control.racks import goals, order
+from rackweave.control.racks.deadline import Deadline, OutOfTime
 from rackweave.control.racks.rehearsal import Rehearsal
 from rackweave.domain.access import WRITERS, Principal
 from rackweave.domain.differences import RackDifference, RackStep
@@ -23,7 +26,12 @@ def work_out(tx: Tx, who: Principal, rack: RackSpec, prune: bool, force: bool) -
     """It needs a transaction that may write, and leaves nothing in it."""
     tx.lock_admission()
     found = _compare(tx, who, rack, prune)
-    steps = order.find(tx, found, prune, lambda: Rehearsal(tx, who, found.project, force))
+    deadline = Deadline()
+    rehearse = partial(Rehearsal, tx, who, found, force, deadline)
+    try:
+        steps = order.find(tx, found, prune, rehearse, deadline)
+    except OutOfTime as late:
+        raise Refusal.of_field("compositions", str(late)) from None
     return _difference(found, prune, steps)
 
 

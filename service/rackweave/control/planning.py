@@ -62,7 +62,11 @@ def choose(tx: Tx, asked: Wish, *, lock: bool, withheld: Collection[str] = ()) -
 
 
 def choose_again(
-    tx: Tx, shape: Shape, nodes: Sequence[Row], withheld: Collection[str] = ()
+    tx: Tx,
+    shape: Shape,
+    nodes: Sequence[Row],
+    withheld: Collection[str] = (),
+    giving_up: Collection[str] = (),
 ) -> Choice:
     """Place a new shape on a composition's own hosts. Their fabrics must be locked."""
     asked = Wish(shape=shape, node_count=len(nodes), fabric=nodes[0].fabric_id)
@@ -72,7 +76,7 @@ def choose_again(
     # Listed last, what is out of service is the first to go when a node shrinks.
     for device in sorted(claimed, key=lambda device: not device.in_service):
         being_erased = device_states.is_leaving(device) and device.needs_erase
-        if not being_erased and not device_states.trouble(device):
+        if not (being_erased or device_states.trouble(device) or device.id in giving_up):
             usable[device.node_id].append(candidates.candidate(device))
     sites: dict[str, list[Site]] = defaultdict(list)
     for node in nodes:

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import Field
 
 from rackweave.domain.inventory import DeviceKind
-from rackweave.domain.states import CompositionState
+from rackweave.domain.states import AttachmentState, CompositionState
 from rackweave.domain.values import View
 
 
@@ -19,6 +19,8 @@ class StepAction(StrEnum):
     RELEASE = "release"
     RESIZE = "resize"
     COMPOSE = "compose"
+    DETACH_VOLUME = "detach_volume"
+    ATTACH_VOLUME = "attach_volume"
 
 
 class FieldChange(View):
@@ -73,6 +75,10 @@ class RackStep(View):
         default_factory=list,
         description="Wait for one of these states before going on. To settle in another, or to be "
         "`rolled_back` by this call, is to fail. Empty if there is nothing to wait for.",
+    )
+    until_attachment: list[AttachmentState] = Field(
+        default_factory=list,
+        description="Like `until`, for a call that answers with an attachment.",
     )
 
 

@@ -4,9 +4,11 @@ Only for a transaction that will be undone: it writes what no fabric has shown.
 """
 
 from rackweave.control import device_states, lookup, queueing, settling
+from rackweave.control.racks import mounts
+from rackweave.control.racks.deadline import Deadline
 from rackweave.domain.inventory import Capabilities, DeviceKind
-from rackweave.domain.states import CompositionState
-from rackweave.store import claims, compositions, inventory, tables
+from rackweave.domain.states import AttachmentState, CompositionState
+from rackweave.store import claims, compositions, inventory, tables, volumes
 from rackweave.store.transaction import Row, Tx
 
 
@@ -19,12 +21,20 @@ def settle(tx: Tx, composition_id: str) -> None:
         _rewire(tx, node)
     compositions.commit_claims(tx, [node.id for node in nodes])
     settling.conclude(tx, compositions.get(tx, composition_id))
+    if composition.state == CompositionState.RELEASING:
+        for attachment in mounts.live(tx, composition_id):
+            unmount(tx, attachment.id)
 
 
-def serve_queue(tx: Tx) -> None:
+def unmount(tx: Tx, attachment_id: str) -> None:
+    tx.delete_all(tables.mounts, [mount.id for mount in volumes.mounts_of(tx, attachment_id)])
+    tx.update(tables.attachments, attachment_id, state=AttachmentState.DETACHED, ended_at=tx.now)
+
+
+def serve_queue(tx: Tx, deadline: Deadline) -> None:
     """What is given back goes to those who wait, before the next step can ask for it."""
     while compositions.any_queued(tx) and queueing.advance(tx):
-        pass
+        deadline.check()
 
 
 def _rewire(tx: Tx, node: Row) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rackweave.control import admission, lookup, planning, profiles
+from rackweave.control.racks import mounts
 from rackweave.control.racks.keeping import Holding, same_request
 from rackweave.domain.access import DEFAULT_PROJECT, Principal
 from rackweave.domain.errors import Code, FieldError, Refusal
@@ -18,6 +19,7 @@ from rackweave.store import racks
 from rackweave.store.transaction import Row, Tx
 
 _SETTINGS = {"allow_power_cycle", "auto_repair", "priority"}
+_REQUEUED = "a queued request cannot be changed, so it loses its place"
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +32,7 @@ class Goal:
     present: Row | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
     lease: int | None = None
+    remount: mounts.Remount = field(default_factory=mounts.Remount)
     resize: bool = False
     only_gives: bool = False
     recreate: str | None = None
@@ -46,7 +49,8 @@ class Goal:
 
     @property
     def is_met(self) -> bool:
-        return not (self.composes or self.resize or self.settings) and self.lease is None
+        differs = self.composes or self.resize or self.settings or self.remount
+        return not differs and self.lease is None
 
 
 @dataclass(frozen=True)
@@ -83,7 +87,7 @@ def compare(tx: Tx, who: Principal, rack: RackSpec) -> Goals:
     for index, entry in enumerate(rack.compositions):
         with blaming(f"compositions[{index}]", entry.name):
             goal = Goal(index, entry, _shape(tx, entry, shapes), staying.pop(entry.name, None))
-            goals.append(goal := _compared(tx, goal, goal.present) if goal.present else goal)
+            goals.append(goal := _compared(tx, who, goal, goal.present) if goal.present else goal)
             if goal.composes or goal.lease is not None:
                 _check_lease(project, entry)
     on_their_way = (CompositionState.COMPOSING, CompositionState.RELEASING)
@@ -126,7 +130,7 @@ def _shape(tx: Tx, entry: RackComposition, in_file: Mapping[str, dict[str, Any]]
     return profiles.overlaid(in_file.get(row.name, row.shape), entry)
 
 
-def _compared(tx: Tx, goal: Goal, present: Row) -> Goal:
+def _compared(tx: Tx, who: Principal, goal: Goal, present: Row) -> Goal:
     if present.sweep is not None:
         raise Refusal.of_field("name", f"sweep {present.sweep} has that name in use", Code.IN_USE)
     holding = Holding(tx, present)
@@ -134,6 +138,11 @@ def _compared(tx: Tx, goal: Goal, present: Row) -> Goal:
     wish = _resolved(tx, goal, queued.fabric if queued else holding.nodes[0].fabric_id)
     if why := _why_requeue(goal, wish, queued) if queued else _why_recreate(goal, wish, holding):
         return replace(goal, recreate=why)
+    if goal.entry.volumes is not None:
+        remount = mounts.compare(tx, who, present, goal.entry.volumes)
+        if remount and queued:
+            return replace(goal, recreate=_REQUEUED)
+        goal = replace(goal, remount=remount)
 
     asked = goal.entry.model_dump(include=_SETTINGS, exclude_unset=True, exclude_none=True)
     settings = {
@@ -173,4 +182,4 @@ def _why_requeue(goal: Goal, wish: Wish, queued: Wish) -> str | None:
     alike = wish.model_dump(include=fields) == queued.model_dump(include=fields)
     if alike and same_request(wish.shape, queued.shape):
         return None
-    return "a queued request cannot be changed, so it loses its place"
+    return _REQUEUED

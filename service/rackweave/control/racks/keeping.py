@@ -3,6 +3,7 @@
 import json
 from bisect import bisect_left
 from collections import Counter
+from collections.abc import Collection
 
 from rackweave.control import lookup, planning
 from rackweave.domain.errors import Code, Refusal
@@ -39,9 +40,9 @@ class Holding:
         self._tx, self._shape = tx, Shape.model_validate(composition.shape)
         self.nodes = compositions.nodes_of(tx, composition.id)
         claimed = inventory.devices_claimed_by(tx, [node.id for node in self.nodes])
-        self._devices = [device for device in claimed if device.wanted]
-        self.device_ids = {device.id for device in self._devices}
-        self.is_shedding = len(claimed) > len(self._devices)
+        self.devices = [device for device in claimed if device.wanted]
+        self.device_ids = {device.id for device in self.devices}
+        self.is_shedding = len(claimed) > len(self.devices)
         self._fabrics = {
             key: lookup.fabric(tx, key) for key in {node.fabric_id for node in self.nodes}
         }
@@ -60,18 +61,19 @@ class Holding:
         if self.within(shape) != self.device_ids:
             return False
         gpus = Counter(
-            d.node_id for d in self._devices if d.kind == DeviceKind.GPU and not d.built_in
+            d.node_id for d in self.devices if d.kind == DeviceKind.GPU and not d.built_in
         )
         return all(
             node.p2p == planning.p2p_for(shape, self._fabrics[node.fabric_id], gpus[node.id])
             for node in self.nodes
         )
 
-    def within(self, shape: Shape) -> set[str] | None:
+    def within(self, shape: Shape, giving_up: Collection[str] = ()) -> set[str] | None:
         """The ids of its own devices that make up the shape; None if it needs others."""
         free = {d.id for key in self._fabrics for d in inventory.free_devices(self._tx, key)}
         try:
-            return planning.choose_again(self._tx, shape, self.nodes, free).placement.device_ids
+            choice = planning.choose_again(self._tx, shape, self.nodes, free, giving_up)
+            return choice.placement.device_ids
         except Refusal as refusal:
             if refusal.code is not Code.INSUFFICIENT_CAPACITY:
                 raise

@@ -1,9 +1,10 @@
 """Finding an order in which every step fits: what gives goes before what takes."""
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from rackweave.control.racks import rivalry
+from rackweave.control.racks.deadline import Deadline
 from rackweave.control.racks.goals import Goal, Goals, blaming
 from rackweave.control.racks.keeping import Holding, narrowness
 from rackweave.control.racks.rehearsal import Rehearsal
@@ -11,19 +12,17 @@ from rackweave.domain.differences import RackStep
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.states import CompositionState
 from rackweave.store import compositions
-from rackweave.store.racks import tentatively
+from rackweave.store.racks import live_compositions, tentatively
 from rackweave.store.transaction import Row, Tx
 
-# Other writers wait meanwhile: on SQLite all of them, and on PostgreSQL those of these fabrics.
-# It is half of a reconciler's lease, which must not run out for this.
-LONGEST_SECONDS = 5
 _MOST_ORDERS = 4
 _NO_ROOM = (Code.INSUFFICIENT_CAPACITY, Code.QUOTA_EXCEEDED)
 
 
-def find(tx: Tx, goals: Goals, prune: bool, rehearse: Callable[[], Rehearsal]) -> list[RackStep]:
+def find(
+    tx: Tx, goals: Goals, prune: bool, rehearse: Callable[[], Rehearsal], deadline: Deadline
+) -> list[RackStep]:
     """Leaves nothing written. If no order works, the refusal is that of the first."""
-    deadline = time.monotonic() + LONGEST_SECONDS
     favoured: list[str] = []
     refusals: list[Refusal] = []
     while True:
@@ -40,7 +39,7 @@ def find(tx: Tx, goals: Goals, prune: bool, rehearse: Callable[[], Rehearsal]) -
 
 
 class _Run:
-    def __init__(self, tx: Tx, goals: Goals, rehearsal: Rehearsal, deadline: float) -> None:
+    def __init__(self, tx: Tx, goals: Goals, rehearsal: Rehearsal, deadline: Deadline) -> None:
         self._tx, self._goals, self._rehearsal, self._deadline = tx, goals, rehearsal, deadline
         self._pending = [goal for goal in goals.compositions if goal.composes or goal.resize]
         self._changing = {row.name: row for row in goals.changing}
@@ -50,12 +49,15 @@ class _Run:
 
     def play(self, prune: bool, favoured: Sequence[str]) -> list[RackStep]:
         self._prepare()
+        self._detach()
         self._release(self._goals.unlisted if prune else [])
         self._pending.sort(key=lambda goal: _rank(goal, favoured))
+        self._spare([goal for goal in self._pending if goal.entry.name in favoured])
         while favoured and (self._wait() or self._halve()):
             pass  # Thrift has failed once, so all that can be free is, before anyone chooses.
         self._place()
         self._renew()
+        self._attach()
         # Last of all, since what waits in the queue holds back whatever comes after it.
         for goal in sorted(self._pending, key=lambda goal: goal.index):
             if never := self._try(goal, may_queue=True):
@@ -79,7 +81,7 @@ class _Run:
         going += [(goal.present, goal) for goal in self._pending if goal.present and goal.recreate]
         # The queued first, or they would start on what the others give back.
         for row, goal in sorted(going, key=lambda one: one[0].state != CompositionState.QUEUED):
-            self._mind_the_time()
+            self._deadline.check()
             self._changing.pop(row.name, None)
             with blaming(goal.at if goal else "compositions", row.name):
                 self._rehearsal.release(row, goal)
@@ -88,6 +90,7 @@ class _Run:
         """Afterwards, only those that can wait in the queue are pending."""
         refused: dict[Goal, Refusal] = {}
         takers = sum(not goal.only_gives for goal in self._pending)
+        givers = len(self._pending) - takers
         while self._pending:
             count = len(self._pending)
             refused = {goal: why for goal in self._pending if (why := self._try(goal))}
@@ -96,20 +99,57 @@ class _Run:
                 break
         for goal, refusal in refused.items():
             if not (goal.composes and goal.entry.queue):
-                self.stuck = goal.entry.name if takers > 1 else None
-                raise refusal
+                could_help = takers > 1 or (givers and rivalry.is_choosy(goal))
+                self.stuck = goal.entry.name if could_help else None
+                live = live_compositions(self._tx, self._goals.project.id)
+                others = [row for row in live if row.name != goal.entry.name]
+                raise rivalry.naming_holders(self._tx, refusal, goal, others)
 
     def _renew(self) -> None:
         """After the shrinks: the less a node has, the less its lease can delay the queue."""
-        remade = {step.name for step in self._rehearsal.steps if step.recreates}
-        for goal in self._goals.compositions:
-            if goal.present and goal.lease is not None and goal.entry.name not in remade:
-                self._mind_the_time()
+        for goal, present in self._staying():
+            if goal.lease is not None:
+                self._deadline.check()
                 with blaming(goal.at, goal.entry.name):
-                    self._rehearsal.renew(goal.present, goal.lease)
+                    self._rehearsal.renew(present, goal.lease)
+
+    def _detach(self) -> None:
+        """Before any attach or compose, so that a volume can pass to another writer."""
+        for goal, present in self._staying():
+            for attachment in goal.remount.detach:
+                self._deadline.check()
+                # A new composition fails if it loses a volume that it named.
+                if self._changing.pop(present.name, None):
+                    self._rehearsal.wait(present)
+                with blaming(goal.at, goal.entry.name):
+                    self._rehearsal.detach(present, attachment)
+
+    def _attach(self) -> None:
+        for goal, present in self._staying():
+            for volume, access in goal.remount.attach:
+                self._deadline.check()
+                with blaming(goal.at, goal.entry.name):
+                    self._rehearsal.attach(present, volume, access)
+
+    def _staying(self) -> list[tuple[Goal, Row]]:
+        remade = {step.name for step in self._rehearsal.steps if step.recreates}
+        goals = self._goals.compositions
+        return [(g, g.present) for g in goals if g.present and g.entry.name not in remade]
+
+    def _spare(self, takers: Sequence[Goal]) -> None:
+        """Have those that shrink give up the very devices that the `takers` ask for."""
+        for goal in self._pending if takers else ():
+            if goal.present and goal.only_gives:
+                self._deadline.check()
+                holding = Holding(self._tx, compositions.get(self._tx, goal.present.id))
+                if exact := rivalry.sparing(holding, goal.shape, takers):
+                    why = "for now by name, to give up what another asks for"
+                    with blaming(goal.at, goal.entry.name):
+                        self._rehearsal.resize(goal.present, goal, exact, why)
+                    self._changing.pop(goal.entry.name, None)
 
     def _try(self, goal: Goal, may_queue: bool = False) -> Refusal | None:
-        self._mind_the_time()
+        self._deadline.check()
         try:
             with blaming(goal.at, goal.entry.name), tentatively(self._tx, keep=True):
                 if goal.present and not goal.composes:
@@ -136,13 +176,15 @@ class _Run:
         """Have one that both gives and takes give now. That costs a reprogram, but no move."""
         for goal in self._pending:
             if goal.present and not goal.composes and goal not in self._halved:
-                self._mind_the_time()
+                self._deadline.check()
                 self._halved.add(goal)
                 holding = Holding(self._tx, compositions.get(self._tx, goal.present.id))
                 part = None if goal.only_gives else holding.part_of(goal.shape)
                 if part and holding.within(part) != holding.device_ids:
                     with blaming(goal.at, goal.entry.name):
-                        self._rehearsal.resize(goal.present, goal, halfway=part)
+                        self._rehearsal.resize(
+                            goal.present, goal, part, "it gives first, and takes later"
+                        )
                     self._changing.pop(goal.entry.name, None)
                     return True
         return False
@@ -159,11 +201,6 @@ class _Run:
                 self._pending[self._pending.index(goal)] = anew
                 return True
         return False
-
-    def _mind_the_time(self) -> None:
-        if time.monotonic() > self._deadline:
-            message = f"too many changes to work out in {LONGEST_SECONDS} s; apply a part first"
-            raise Refusal.of_field("compositions", message)
 
 
 def _rank(goal: Goal, favoured: Sequence[str]) -> tuple[int, ...]:

@@ -7,7 +7,7 @@ from typing import Any
 from rackweave.control import lookup
 from rackweave.domain import durations
 from rackweave.domain.differences import FieldChange
-from rackweave.domain.shapes import Shape
+from rackweave.domain.shapes import Affinity, Shape
 from rackweave.store.transaction import Tx
 
 
@@ -25,8 +25,12 @@ def changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[FieldCh
     return [
         FieldChange(field=name, before=before.get(name), after=after.get(name))
         for name in {**after, **before}
-        if before.get(name) != after.get(name) and (before or after[name])
+        if before.get(name) != after.get(name) and (before or _is_on(name, after[name]))
     ]
+
+
+def _is_on(field: str, value: Any) -> bool:
+    return bool(value) and not (field in ("same_chassis", "same_socket") and value == Affinity.ANY)
 
 
 def of_changes(changed: Sequence[FieldChange], is_new: bool = False) -> str:
@@ -41,6 +45,8 @@ def of_changes(changed: Sequence[FieldChange], is_new: bool = False) -> str:
 def _value(field: str, value: Any) -> str:
     if field == "devices":
         return ", ".join(map(_line, value))
+    if field == "volumes":
+        return ", ".join(f"{one['volume']} ({one['access']})" for one in value)
     if field.endswith("_seconds"):
         return durations.spell(value) if value else "none"
     if value is None:
