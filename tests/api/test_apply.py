@@ -161,7 +161,7 @@ def test_another_host_or_node_count_recreates_and_says_so(pool):
 
 @pytest.mark.system
 def test_one_that_could_take_any_leaves_what_another_needs(pool):
-    steps = apply(pool, node("any", lines(gpu=2)), node("many", lines(gpu=4)))
+    steps = apply(pool, node("any", lines(gpu=3), mix_gpu_models=True), node("many", lines(gpu=3)))
 
     assert told(steps) == ["compose many", "compose any"]
 
