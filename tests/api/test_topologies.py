@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from tests.support.api import SETTLE, blamed, chassis, lines, names
+from tests.support.api import SETTLE, blamed, chassis, lines, names, with_drives
 
 
 def hosts(composition):
@@ -77,8 +77,14 @@ def test_hosts_with_one_model_are_found_behind_one_with_another(api):
     assert hosts(api.compose(devices=lines(gpu=1), node_count=2)) == ["n-2", "n-3"]
 
 
+def local_and_pooled_drives():
+    topology = with_drives(4)
+    local = [{"kind": "nvme", "model": "Local", "host": host["name"]} for host in topology["hosts"]]
+    return {**topology, "devices": [*local, *topology["devices"]]}
+
+
 def test_a_local_drive_comes_first_and_is_never_detached_or_erased(api, hardware):
-    api.add_fabric(topology="shared-nvme")
+    api.add_fabric(topology=local_and_pooled_drives())
 
     composition = api.compose(devices=lines(gpu=2, nvme=2), node_count=4)
     assert composition["state"] == "ready"
@@ -94,7 +100,9 @@ def test_a_local_drive_comes_first_and_is_never_detached_or_erased(api, hardware
 
 
 def test_an_adopted_hosts_own_drive_is_not_erased(api, hardware):
-    api.add_fabric(topology="shared-nvme", foreign_machines={"host-2": ["gpu0", "nvme4"]})
+    api.add_fabric(
+        topology=local_and_pooled_drives(), foreign_machines={"host-2": ["gpu0", "nvme4"]}
+    )
 
     adopted = api.post("adoptions", {"name": "big", "host": "host-2"}, wait=SETTLE)
     api.release()
