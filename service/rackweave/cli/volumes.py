@@ -75,6 +75,7 @@ def create(
     if on is not None:  # First, so that a mistake here leaves no volume behind.
         writer = remote.call("GET", "compositions", on, project=project)
         on, project = writer["id"], writer["project"]
+        node = node if node is not None or multi_writer else 0
         fabric = fabric or (None if host else next((n["fabric"] for n in writer["nodes"]), None))
     body = given(
         name=name,
