@@ -92,6 +92,7 @@ from .host_action import HostAction
 from .host_answer import HostAnswer
 from .host_device import HostDevice
 from .host_links import HostLinks
+from .host_load import HostLoad
 from .host_orders import HostOrders
 from .host_page import HostPage
 from .host_report import HostReport
@@ -101,6 +102,7 @@ from .host_task import HostTask
 from .host_update import HostUpdate
 from .issued_token import IssuedToken
 from .job_template import JobTemplate
+from .latency_source import LatencySource
 from .layout import Layout
 from .link import Link
 from .log_line import LogLine
@@ -163,6 +165,7 @@ from .reported_point_parameters import ReportedPointParameters
 from .role import Role
 from .shape import Shape
 from .shortage import Shortage
+from .side_by_side import SideBySide
 from .single_gpu import SingleGpu
 from .staging import Staging
 from .standing import Standing
@@ -201,6 +204,7 @@ from .usage import Usage
 from .usage_page import UsagePage
 from .volume import Volume
 from .volume_format import VolumeFormat
+from .volume_grant import VolumeGrant
 from .volume_order import VolumeOrder
 from .volume_page import VolumePage
 from .volume_request import VolumeRequest
@@ -208,6 +212,7 @@ from .volume_spec import VolumeSpec
 from .volume_state import VolumeState
 from .volume_status import VolumeStatus
 from .volume_update import VolumeUpdate
+from .volume_used import VolumeUsed
 from .work import Work
 from .work_request import WorkRequest
 from .workload import Workload
@@ -305,6 +310,7 @@ __all__ = (
     "HostAnswer",
     "HostDevice",
     "HostLinks",
+    "HostLoad",
     "HostOrders",
     "HostPage",
     "HostReport",
@@ -314,6 +320,7 @@ __all__ = (
     "HostUpdate",
     "IssuedToken",
     "JobTemplate",
+    "LatencySource",
     "Layout",
     "Link",
     "LogLine",
@@ -376,6 +383,7 @@ __all__ = (
     "Role",
     "Shape",
     "Shortage",
+    "SideBySide",
     "SingleGpu",
     "Staging",
     "Standing",
@@ -414,6 +422,7 @@ __all__ = (
     "UsagePage",
     "Volume",
     "VolumeFormat",
+    "VolumeGrant",
     "VolumeOrder",
     "VolumePage",
     "VolumeRequest",
@@ -421,6 +430,7 @@ __all__ = (
     "VolumeState",
     "VolumeStatus",
     "VolumeUpdate",
+    "VolumeUsed",
     "Work",
     "Workload",
     "WorkRequest",

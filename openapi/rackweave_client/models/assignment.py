@@ -10,6 +10,7 @@ from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
     from ..models.assignment_job import AssignmentJob
+    from ..models.volume_grant import VolumeGrant
 
 
 T = TypeVar("T", bound="Assignment")
@@ -28,6 +29,7 @@ class Assignment:
         simulated (bool): Whether those GPUs are simulated.
         gpu_uuids (list[str] | None | Unset): Exactly those GPUs, if the host has verified them.
         drives (list[str] | Unset): The node's pooled drives, as the host verified them.
+        volume (None | Unset | VolumeGrant):
     """
 
     benchmark_id: str
@@ -37,9 +39,12 @@ class Assignment:
     simulated: bool
     gpu_uuids: list[str] | None | Unset = UNSET
     drives: list[str] | Unset = UNSET
+    volume: None | Unset | VolumeGrant = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
+        from ..models.volume_grant import VolumeGrant  # noqa: PLC0415
+
         benchmark_id = self.benchmark_id
 
         job = self.job.to_dict()
@@ -63,6 +68,14 @@ class Assignment:
         if not isinstance(self.drives, Unset):
             drives = self.drives
 
+        volume: dict[str, Any] | None | Unset
+        if isinstance(self.volume, Unset):
+            volume = UNSET
+        elif isinstance(self.volume, VolumeGrant):
+            volume = self.volume.to_dict()
+        else:
+            volume = self.volume
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -78,12 +91,15 @@ class Assignment:
             field_dict["gpu_uuids"] = gpu_uuids
         if drives is not UNSET:
             field_dict["drives"] = drives
+        if volume is not UNSET:
+            field_dict["volume"] = volume
 
         return field_dict
 
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
         from ..models.assignment_job import AssignmentJob  # noqa: PLC0415
+        from ..models.volume_grant import VolumeGrant  # noqa: PLC0415
 
         d = dict(src_dict)
         benchmark_id = d.pop("benchmark_id")
@@ -115,6 +131,23 @@ class Assignment:
 
         drives = cast(list[str], d.pop("drives", UNSET))
 
+        def _parse_volume(data: object) -> None | Unset | VolumeGrant:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, dict):
+                    raise TypeError()
+                volume_type_0 = VolumeGrant.from_dict(data)
+
+                return volume_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(None | Unset | VolumeGrant, data)
+
+        volume = _parse_volume(d.pop("volume", UNSET))
+
         assignment = cls(
             benchmark_id=benchmark_id,
             job=job,
@@ -123,6 +156,7 @@ class Assignment:
             simulated=simulated,
             gpu_uuids=gpu_uuids,
             drives=drives,
+            volume=volume,
         )
 
         assignment.additional_properties = d

@@ -16,12 +16,14 @@ if TYPE_CHECKING:
     from ..models.composition import Composition
     from ..models.curve_point import CurvePoint
     from ..models.hardware import Hardware
+    from ..models.host_load import HostLoad
     from ..models.message_rate import MessageRate
     from ..models.network_interface import NetworkInterface
     from ..models.peer_rate import PeerRate
     from ..models.percentiles import Percentiles
     from ..models.read_rate import ReadRate
     from ..models.time_to_loss import TimeToLoss
+    from ..models.volume_used import VolumeUsed
 
 
 T = TypeVar("T", bound="BenchmarkResult")
@@ -53,6 +55,8 @@ class BenchmarkResult:
         gpu_use (float | None | Unset): The mean over time and GPUs.
         gpu_watts (float | None | Unset): All GPUs together.
         cpu_cores_used (float | None | Unset): On all nodes together.
+        host_load (HostLoad | None | Unset):
+        read_mbytes_per_s (float | None | Unset): Of the image files that the timed steps trained on.
         startup_seconds (float | None | Unset): Building the model, compiling, and the warm-up.
         curve (list[CurvePoint] | Unset):
         time_to_loss (None | TimeToLoss | Unset):
@@ -61,6 +65,7 @@ class BenchmarkResult:
         peers (list[PeerRate] | Unset):
         reads (list[ReadRate] | Unset):
         notes (list[str] | Unset): Such as a fall-back.
+        volume (None | Unset | VolumeUsed): If its data was on one.
     """
 
     rate: float
@@ -83,6 +88,8 @@ class BenchmarkResult:
     gpu_use: float | None | Unset = UNSET
     gpu_watts: float | None | Unset = UNSET
     cpu_cores_used: float | None | Unset = UNSET
+    host_load: HostLoad | None | Unset = UNSET
+    read_mbytes_per_s: float | None | Unset = UNSET
     startup_seconds: float | None | Unset = UNSET
     curve: list[CurvePoint] | Unset = UNSET
     time_to_loss: None | TimeToLoss | Unset = UNSET
@@ -91,11 +98,14 @@ class BenchmarkResult:
     peers: list[PeerRate] | Unset = UNSET
     reads: list[ReadRate] | Unset = UNSET
     notes: list[str] | Unset = UNSET
+    volume: None | Unset | VolumeUsed = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
+        from ..models.host_load import HostLoad  # noqa: PLC0415
         from ..models.percentiles import Percentiles  # noqa: PLC0415
         from ..models.time_to_loss import TimeToLoss  # noqa: PLC0415
+        from ..models.volume_used import VolumeUsed  # noqa: PLC0415
 
         rate = self.rate
 
@@ -179,6 +189,20 @@ class BenchmarkResult:
         else:
             cpu_cores_used = self.cpu_cores_used
 
+        host_load: dict[str, Any] | None | Unset
+        if isinstance(self.host_load, Unset):
+            host_load = UNSET
+        elif isinstance(self.host_load, HostLoad):
+            host_load = self.host_load.to_dict()
+        else:
+            host_load = self.host_load
+
+        read_mbytes_per_s: float | None | Unset
+        if isinstance(self.read_mbytes_per_s, Unset):
+            read_mbytes_per_s = UNSET
+        else:
+            read_mbytes_per_s = self.read_mbytes_per_s
+
         startup_seconds: float | None | Unset
         if isinstance(self.startup_seconds, Unset):
             startup_seconds = UNSET
@@ -232,6 +256,14 @@ class BenchmarkResult:
         if not isinstance(self.notes, Unset):
             notes = self.notes
 
+        volume: dict[str, Any] | None | Unset
+        if isinstance(self.volume, Unset):
+            volume = UNSET
+        elif isinstance(self.volume, VolumeUsed):
+            volume = self.volume.to_dict()
+        else:
+            volume = self.volume
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -267,6 +299,10 @@ class BenchmarkResult:
             field_dict["gpu_watts"] = gpu_watts
         if cpu_cores_used is not UNSET:
             field_dict["cpu_cores_used"] = cpu_cores_used
+        if host_load is not UNSET:
+            field_dict["host_load"] = host_load
+        if read_mbytes_per_s is not UNSET:
+            field_dict["read_mbytes_per_s"] = read_mbytes_per_s
         if startup_seconds is not UNSET:
             field_dict["startup_seconds"] = startup_seconds
         if curve is not UNSET:
@@ -283,6 +319,8 @@ class BenchmarkResult:
             field_dict["reads"] = reads
         if notes is not UNSET:
             field_dict["notes"] = notes
+        if volume is not UNSET:
+            field_dict["volume"] = volume
 
         return field_dict
 
@@ -293,12 +331,14 @@ class BenchmarkResult:
         from ..models.composition import Composition  # noqa: PLC0415
         from ..models.curve_point import CurvePoint  # noqa: PLC0415
         from ..models.hardware import Hardware  # noqa: PLC0415
+        from ..models.host_load import HostLoad  # noqa: PLC0415
         from ..models.message_rate import MessageRate  # noqa: PLC0415
         from ..models.network_interface import NetworkInterface  # noqa: PLC0415
         from ..models.peer_rate import PeerRate  # noqa: PLC0415
         from ..models.percentiles import Percentiles  # noqa: PLC0415
         from ..models.read_rate import ReadRate  # noqa: PLC0415
         from ..models.time_to_loss import TimeToLoss  # noqa: PLC0415
+        from ..models.volume_used import VolumeUsed  # noqa: PLC0415
 
         d = dict(src_dict)
         rate = d.pop("rate")
@@ -430,6 +470,32 @@ class BenchmarkResult:
 
         cpu_cores_used = _parse_cpu_cores_used(d.pop("cpu_cores_used", UNSET))
 
+        def _parse_host_load(data: object) -> HostLoad | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, dict):
+                    raise TypeError()
+                host_load_type_0 = HostLoad.from_dict(data)
+
+                return host_load_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(HostLoad | None | Unset, data)
+
+        host_load = _parse_host_load(d.pop("host_load", UNSET))
+
+        def _parse_read_mbytes_per_s(data: object) -> float | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(float | None | Unset, data)
+
+        read_mbytes_per_s = _parse_read_mbytes_per_s(d.pop("read_mbytes_per_s", UNSET))
+
         def _parse_startup_seconds(data: object) -> float | None | Unset:
             if data is None:
                 return data
@@ -503,6 +569,23 @@ class BenchmarkResult:
 
         notes = cast(list[str], d.pop("notes", UNSET))
 
+        def _parse_volume(data: object) -> None | Unset | VolumeUsed:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, dict):
+                    raise TypeError()
+                volume_type_0 = VolumeUsed.from_dict(data)
+
+                return volume_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(None | Unset | VolumeUsed, data)
+
+        volume = _parse_volume(d.pop("volume", UNSET))
+
         benchmark_result = cls(
             rate=rate,
             unit=unit,
@@ -524,6 +607,8 @@ class BenchmarkResult:
             gpu_use=gpu_use,
             gpu_watts=gpu_watts,
             cpu_cores_used=cpu_cores_used,
+            host_load=host_load,
+            read_mbytes_per_s=read_mbytes_per_s,
             startup_seconds=startup_seconds,
             curve=curve,
             time_to_loss=time_to_loss,
@@ -532,6 +617,7 @@ class BenchmarkResult:
             peers=peers,
             reads=reads,
             notes=notes,
+            volume=volume,
         )
 
         benchmark_result.additional_properties = d

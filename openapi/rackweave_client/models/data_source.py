@@ -12,17 +12,20 @@ T = TypeVar("T", bound="DataSource")
 
 @_attrs_define
 class DataSource:
-    """Your own data, by its paths on the host. They must lie under the agent's data roots.
+    """Your own data, by its paths: in a volume, or else under the agent's data roots.
 
     Attributes:
+        volume (None | str | Unset): An ext4 volume that the nodes have attached. The paths then start from its top,
+            which is the folder of `images` if none is given.
         images (None | str | Unset): A folder with a folder per class.
         shards (None | str | Unset): A folder of tar files of images.
         source (None | str | Unset): Text, one sentence a line.
         target (None | str | Unset): Its translation, line for line.
         directory (None | str | Unset): For `storage`: where to make its scratch file. This one must lie under one of
-            the agent's scratch folders.
+            the agent's scratch folders, or in a writable volume.
     """
 
+    volume: None | str | Unset = UNSET
     images: None | str | Unset = UNSET
     shards: None | str | Unset = UNSET
     source: None | str | Unset = UNSET
@@ -30,6 +33,12 @@ class DataSource:
     directory: None | str | Unset = UNSET
 
     def to_dict(self) -> dict[str, Any]:
+        volume: None | str | Unset
+        if isinstance(self.volume, Unset):
+            volume = UNSET
+        else:
+            volume = self.volume
+
         images: None | str | Unset
         if isinstance(self.images, Unset):
             images = UNSET
@@ -63,6 +72,8 @@ class DataSource:
         field_dict: dict[str, Any] = {}
 
         field_dict.update({})
+        if volume is not UNSET:
+            field_dict["volume"] = volume
         if images is not UNSET:
             field_dict["images"] = images
         if shards is not UNSET:
@@ -79,6 +90,15 @@ class DataSource:
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
         d = dict(src_dict)
+
+        def _parse_volume(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        volume = _parse_volume(d.pop("volume", UNSET))
 
         def _parse_images(data: object) -> None | str | Unset:
             if data is None:
@@ -126,6 +146,7 @@ class DataSource:
         directory = _parse_directory(d.pop("directory", UNSET))
 
         data_source = cls(
+            volume=volume,
             images=images,
             shards=shards,
             source=source,

@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from attrs import define as _attrs_define
 from attrs import field as _attrs_field
@@ -9,6 +9,10 @@ from attrs import field as _attrs_field
 from ..models.basis import Basis, check_basis
 from ..models.bottleneck import Bottleneck, check_bottleneck
 from ..types import UNSET, Unset
+
+if TYPE_CHECKING:
+    from ..models.volume_used import VolumeUsed
+
 
 T = TypeVar("T", bound="Figures")
 
@@ -47,6 +51,12 @@ class Figures:
         read_p50_us (float | None | Unset): Random, with the fewest at once.
         read_p99_us (float | None | Unset):
         bottleneck (Bottleneck | None | Unset):
+        data_source (None | str | Unset): Where it read, in words.
+        volume (None | Unset | VolumeUsed): Read in place, or staged from.
+        read_mbytes_per_s (float | None | Unset): While training.
+        device_read_us (float | None | Unset): The block device's mean.
+        network_mbytes_per_s (float | None | Unset): In and out of the hosts, RDMA included.
+        host_cpu_cores_used (float | None | Unset): The kernel included.
     """
 
     basis: Basis
@@ -78,9 +88,17 @@ class Figures:
     read_p50_us: float | None | Unset = UNSET
     read_p99_us: float | None | Unset = UNSET
     bottleneck: Bottleneck | None | Unset = UNSET
+    data_source: None | str | Unset = UNSET
+    volume: None | Unset | VolumeUsed = UNSET
+    read_mbytes_per_s: float | None | Unset = UNSET
+    device_read_us: float | None | Unset = UNSET
+    network_mbytes_per_s: float | None | Unset = UNSET
+    host_cpu_cores_used: float | None | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
+        from ..models.volume_used import VolumeUsed  # noqa: PLC0415
+
         basis: str = self.basis
 
         rate = self.rate
@@ -233,6 +251,44 @@ class Figures:
         else:
             bottleneck = self.bottleneck
 
+        data_source: None | str | Unset
+        if isinstance(self.data_source, Unset):
+            data_source = UNSET
+        else:
+            data_source = self.data_source
+
+        volume: dict[str, Any] | None | Unset
+        if isinstance(self.volume, Unset):
+            volume = UNSET
+        elif isinstance(self.volume, VolumeUsed):
+            volume = self.volume.to_dict()
+        else:
+            volume = self.volume
+
+        read_mbytes_per_s: float | None | Unset
+        if isinstance(self.read_mbytes_per_s, Unset):
+            read_mbytes_per_s = UNSET
+        else:
+            read_mbytes_per_s = self.read_mbytes_per_s
+
+        device_read_us: float | None | Unset
+        if isinstance(self.device_read_us, Unset):
+            device_read_us = UNSET
+        else:
+            device_read_us = self.device_read_us
+
+        network_mbytes_per_s: float | None | Unset
+        if isinstance(self.network_mbytes_per_s, Unset):
+            network_mbytes_per_s = UNSET
+        else:
+            network_mbytes_per_s = self.network_mbytes_per_s
+
+        host_cpu_cores_used: float | None | Unset
+        if isinstance(self.host_cpu_cores_used, Unset):
+            host_cpu_cores_used = UNSET
+        else:
+            host_cpu_cores_used = self.host_cpu_cores_used
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -291,11 +347,25 @@ class Figures:
             field_dict["read_p99_us"] = read_p99_us
         if bottleneck is not UNSET:
             field_dict["bottleneck"] = bottleneck
+        if data_source is not UNSET:
+            field_dict["data_source"] = data_source
+        if volume is not UNSET:
+            field_dict["volume"] = volume
+        if read_mbytes_per_s is not UNSET:
+            field_dict["read_mbytes_per_s"] = read_mbytes_per_s
+        if device_read_us is not UNSET:
+            field_dict["device_read_us"] = device_read_us
+        if network_mbytes_per_s is not UNSET:
+            field_dict["network_mbytes_per_s"] = network_mbytes_per_s
+        if host_cpu_cores_used is not UNSET:
+            field_dict["host_cpu_cores_used"] = host_cpu_cores_used
 
         return field_dict
 
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        from ..models.volume_used import VolumeUsed  # noqa: PLC0415
+
         d = dict(src_dict)
         basis = check_basis(d.pop("basis"))
 
@@ -524,6 +594,68 @@ class Figures:
 
         bottleneck = _parse_bottleneck(d.pop("bottleneck", UNSET))
 
+        def _parse_data_source(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        data_source = _parse_data_source(d.pop("data_source", UNSET))
+
+        def _parse_volume(data: object) -> None | Unset | VolumeUsed:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, dict):
+                    raise TypeError()
+                volume_type_0 = VolumeUsed.from_dict(data)
+
+                return volume_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(None | Unset | VolumeUsed, data)
+
+        volume = _parse_volume(d.pop("volume", UNSET))
+
+        def _parse_read_mbytes_per_s(data: object) -> float | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(float | None | Unset, data)
+
+        read_mbytes_per_s = _parse_read_mbytes_per_s(d.pop("read_mbytes_per_s", UNSET))
+
+        def _parse_device_read_us(data: object) -> float | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(float | None | Unset, data)
+
+        device_read_us = _parse_device_read_us(d.pop("device_read_us", UNSET))
+
+        def _parse_network_mbytes_per_s(data: object) -> float | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(float | None | Unset, data)
+
+        network_mbytes_per_s = _parse_network_mbytes_per_s(d.pop("network_mbytes_per_s", UNSET))
+
+        def _parse_host_cpu_cores_used(data: object) -> float | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(float | None | Unset, data)
+
+        host_cpu_cores_used = _parse_host_cpu_cores_used(d.pop("host_cpu_cores_used", UNSET))
+
         figures = cls(
             basis=basis,
             rate=rate,
@@ -554,6 +686,12 @@ class Figures:
             read_p50_us=read_p50_us,
             read_p99_us=read_p99_us,
             bottleneck=bottleneck,
+            data_source=data_source,
+            volume=volume,
+            read_mbytes_per_s=read_mbytes_per_s,
+            device_read_us=device_read_us,
+            network_mbytes_per_s=network_mbytes_per_s,
+            host_cpu_cores_used=host_cpu_cores_used,
         )
 
         figures.additional_properties = d

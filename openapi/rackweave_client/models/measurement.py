@@ -12,6 +12,7 @@ from ..types import UNSET, Unset
 if TYPE_CHECKING:
     from ..models.curve_point import CurvePoint
     from ..models.hardware import Hardware
+    from ..models.host_load import HostLoad
     from ..models.measurement_dataset import MeasurementDataset
     from ..models.measurement_settings import MeasurementSettings
     from ..models.message_rate import MessageRate
@@ -48,6 +49,8 @@ class Measurement:
         gpu_use (float | None | Unset): The mean over time and GPUs.
         gpu_watts (float | None | Unset): All GPUs together.
         cpu_cores_used (float | None | Unset): On all nodes together.
+        host_load (HostLoad | None | Unset):
+        read_mbytes_per_s (float | None | Unset): Of the image files that the timed steps trained on.
         startup_seconds (float | None | Unset): Building the model, compiling, and the warm-up.
         curve (list[CurvePoint] | Unset):
         time_to_loss (None | TimeToLoss | Unset):
@@ -75,6 +78,8 @@ class Measurement:
     gpu_use: float | None | Unset = UNSET
     gpu_watts: float | None | Unset = UNSET
     cpu_cores_used: float | None | Unset = UNSET
+    host_load: HostLoad | None | Unset = UNSET
+    read_mbytes_per_s: float | None | Unset = UNSET
     startup_seconds: float | None | Unset = UNSET
     curve: list[CurvePoint] | Unset = UNSET
     time_to_loss: None | TimeToLoss | Unset = UNSET
@@ -86,6 +91,7 @@ class Measurement:
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
+        from ..models.host_load import HostLoad  # noqa: PLC0415
         from ..models.percentiles import Percentiles  # noqa: PLC0415
         from ..models.time_to_loss import TimeToLoss  # noqa: PLC0415
 
@@ -164,6 +170,20 @@ class Measurement:
             cpu_cores_used = UNSET
         else:
             cpu_cores_used = self.cpu_cores_used
+
+        host_load: dict[str, Any] | None | Unset
+        if isinstance(self.host_load, Unset):
+            host_load = UNSET
+        elif isinstance(self.host_load, HostLoad):
+            host_load = self.host_load.to_dict()
+        else:
+            host_load = self.host_load
+
+        read_mbytes_per_s: float | None | Unset
+        if isinstance(self.read_mbytes_per_s, Unset):
+            read_mbytes_per_s = UNSET
+        else:
+            read_mbytes_per_s = self.read_mbytes_per_s
 
         startup_seconds: float | None | Unset
         if isinstance(self.startup_seconds, Unset):
@@ -250,6 +270,10 @@ class Measurement:
             field_dict["gpu_watts"] = gpu_watts
         if cpu_cores_used is not UNSET:
             field_dict["cpu_cores_used"] = cpu_cores_used
+        if host_load is not UNSET:
+            field_dict["host_load"] = host_load
+        if read_mbytes_per_s is not UNSET:
+            field_dict["read_mbytes_per_s"] = read_mbytes_per_s
         if startup_seconds is not UNSET:
             field_dict["startup_seconds"] = startup_seconds
         if curve is not UNSET:
@@ -273,6 +297,7 @@ class Measurement:
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
         from ..models.curve_point import CurvePoint  # noqa: PLC0415
         from ..models.hardware import Hardware  # noqa: PLC0415
+        from ..models.host_load import HostLoad  # noqa: PLC0415
         from ..models.measurement_dataset import MeasurementDataset  # noqa: PLC0415
         from ..models.measurement_settings import MeasurementSettings  # noqa: PLC0415
         from ..models.message_rate import MessageRate  # noqa: PLC0415
@@ -406,6 +431,32 @@ class Measurement:
 
         cpu_cores_used = _parse_cpu_cores_used(d.pop("cpu_cores_used", UNSET))
 
+        def _parse_host_load(data: object) -> HostLoad | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, dict):
+                    raise TypeError()
+                host_load_type_0 = HostLoad.from_dict(data)
+
+                return host_load_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(HostLoad | None | Unset, data)
+
+        host_load = _parse_host_load(d.pop("host_load", UNSET))
+
+        def _parse_read_mbytes_per_s(data: object) -> float | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(float | None | Unset, data)
+
+        read_mbytes_per_s = _parse_read_mbytes_per_s(d.pop("read_mbytes_per_s", UNSET))
+
         def _parse_startup_seconds(data: object) -> float | None | Unset:
             if data is None:
                 return data
@@ -497,6 +548,8 @@ class Measurement:
             gpu_use=gpu_use,
             gpu_watts=gpu_watts,
             cpu_cores_used=cpu_cores_used,
+            host_load=host_load,
+            read_mbytes_per_s=read_mbytes_per_s,
             startup_seconds=startup_seconds,
             curve=curve,
             time_to_loss=time_to_loss,

@@ -7,6 +7,7 @@ from attrs import define as _attrs_define
 from attrs import field as _attrs_field
 
 from ..models.backend import Backend, check_backend
+from ..models.latency_source import LatencySource, check_latency_source
 from ..models.point_state import PointState, check_point_state
 from ..models.precision import Precision, check_precision
 from ..models.storage import Storage, check_storage
@@ -49,6 +50,9 @@ class ReportedPoint:
         relative_rate (float | None | Unset): Its rate over that of point `relative_to`.
         relative_to (int | None | Unset): The first point with the same workload, GPUs, nodes and batch.
         baseline (None | Standing | Unset):
+        read_latency_us (float | None | Unset): For a point of a pair.
+        read_latency_from (LatencySource | None | Unset): `training`: the block device's mean during this run.
+            `storage_workload`: the median of single random reads of the same files, by another point.
     """
 
     workload: Workload
@@ -72,6 +76,8 @@ class ReportedPoint:
     relative_rate: float | None | Unset = UNSET
     relative_to: int | None | Unset = UNSET
     baseline: None | Standing | Unset = UNSET
+    read_latency_us: float | None | Unset = UNSET
+    read_latency_from: LatencySource | None | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -188,6 +194,20 @@ class ReportedPoint:
         else:
             baseline = self.baseline
 
+        read_latency_us: float | None | Unset
+        if isinstance(self.read_latency_us, Unset):
+            read_latency_us = UNSET
+        else:
+            read_latency_us = self.read_latency_us
+
+        read_latency_from: None | str | Unset
+        if isinstance(self.read_latency_from, Unset):
+            read_latency_from = UNSET
+        elif isinstance(self.read_latency_from, str):
+            read_latency_from = self.read_latency_from
+        else:
+            read_latency_from = self.read_latency_from
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -229,6 +249,10 @@ class ReportedPoint:
             field_dict["relative_to"] = relative_to
         if baseline is not UNSET:
             field_dict["baseline"] = baseline
+        if read_latency_us is not UNSET:
+            field_dict["read_latency_us"] = read_latency_us
+        if read_latency_from is not UNSET:
+            field_dict["read_latency_from"] = read_latency_from
 
         return field_dict
 
@@ -433,6 +457,32 @@ class ReportedPoint:
 
         baseline = _parse_baseline(d.pop("baseline", UNSET))
 
+        def _parse_read_latency_us(data: object) -> float | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(float | None | Unset, data)
+
+        read_latency_us = _parse_read_latency_us(d.pop("read_latency_us", UNSET))
+
+        def _parse_read_latency_from(data: object) -> LatencySource | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, str):
+                    raise TypeError()
+                read_latency_from_type_0 = check_latency_source(data)
+
+                return read_latency_from_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(LatencySource | None | Unset, data)
+
+        read_latency_from = _parse_read_latency_from(d.pop("read_latency_from", UNSET))
+
         reported_point = cls(
             workload=workload,
             nodes=nodes,
@@ -455,6 +505,8 @@ class ReportedPoint:
             relative_rate=relative_rate,
             relative_to=relative_to,
             baseline=baseline,
+            read_latency_us=read_latency_us,
+            read_latency_from=read_latency_from,
         )
 
         reported_point.additional_properties = d

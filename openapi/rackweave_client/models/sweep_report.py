@@ -1,15 +1,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from attrs import define as _attrs_define
 from attrs import field as _attrs_field
+
+from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
     from ..models.experiment_heading import ExperimentHeading
     from ..models.published_figure import PublishedFigure
     from ..models.reported_point import ReportedPoint
+    from ..models.side_by_side import SideBySide
     from ..models.sweep import Sweep
 
 
@@ -25,12 +28,16 @@ class SweepReport:
         experiments (list[ExperimentHeading]):
         points (list[ReportedPoint]):
         published (list[PublishedFigure]):
+        side_by_side (list[SideBySide] | Unset):
+        notes (list[str] | Unset): Such as what was simulated.
     """
 
     sweep: Sweep
     experiments: list[ExperimentHeading]
     points: list[ReportedPoint]
     published: list[PublishedFigure]
+    side_by_side: list[SideBySide] | Unset = UNSET
+    notes: list[str] | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -51,6 +58,17 @@ class SweepReport:
             published_item = published_item_data.to_dict()
             published.append(published_item)
 
+        side_by_side: list[dict[str, Any]] | Unset = UNSET
+        if not isinstance(self.side_by_side, Unset):
+            side_by_side = []
+            for side_by_side_item_data in self.side_by_side:
+                side_by_side_item = side_by_side_item_data.to_dict()
+                side_by_side.append(side_by_side_item)
+
+        notes: list[str] | Unset = UNSET
+        if not isinstance(self.notes, Unset):
+            notes = self.notes
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -61,6 +79,10 @@ class SweepReport:
                 "published": published,
             }
         )
+        if side_by_side is not UNSET:
+            field_dict["side_by_side"] = side_by_side
+        if notes is not UNSET:
+            field_dict["notes"] = notes
 
         return field_dict
 
@@ -69,6 +91,7 @@ class SweepReport:
         from ..models.experiment_heading import ExperimentHeading  # noqa: PLC0415
         from ..models.published_figure import PublishedFigure  # noqa: PLC0415
         from ..models.reported_point import ReportedPoint  # noqa: PLC0415
+        from ..models.side_by_side import SideBySide  # noqa: PLC0415
         from ..models.sweep import Sweep  # noqa: PLC0415
 
         d = dict(src_dict)
@@ -95,11 +118,24 @@ class SweepReport:
 
             published.append(published_item)
 
+        _side_by_side = d.pop("side_by_side", UNSET)
+        side_by_side: list[SideBySide] | Unset = UNSET
+        if _side_by_side is not UNSET:
+            side_by_side = []
+            for side_by_side_item_data in _side_by_side:
+                side_by_side_item = SideBySide.from_dict(side_by_side_item_data)
+
+                side_by_side.append(side_by_side_item)
+
+        notes = cast(list[str], d.pop("notes", UNSET))
+
         sweep_report = cls(
             sweep=sweep,
             experiments=experiments,
             points=points,
             published=published,
+            side_by_side=side_by_side,
+            notes=notes,
         )
 
         sweep_report.additional_properties = d

@@ -1,6 +1,8 @@
 """Checking an assignment before anything runs. The agent does not take the server's word."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,6 +12,7 @@ from pydantic import ValidationError
 from rackweave import __version__
 from rackweave.domain.agents import AssignedJob, Assignment
 from rackweave.domain.errors import Refusal
+from rackweave.domain.storage_orders import MOUNT_ROOT
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,7 @@ class Policy:
     cache_dir: Path
     user: str | None = None
     interface: str | None = None
+    mount_root: Path = Path(MOUNT_ROOT)
 
 
 class JobRefused(Exception):
@@ -35,34 +39,77 @@ def check(assignment: Assignment) -> AssignedJob:
         raise JobRefused(f"agent {__version__} cannot run this ({detail}); upgrade it") from None
 
 
-def order_for(job: AssignedJob, assignment: Assignment, policy: Policy) -> dict[str, Any]:
+@contextmanager
+def volume_of(job: AssignedJob, assignment: Assignment, policy: Policy) -> Iterator[Path | None]:
+    """The top of the job's volume. It is held open, so that it cannot be unmounted meanwhile."""
+    if job.data is None or (name := job.data.volume) is None:
+        yield None
+        return
+    grant = assignment.volume
+    if grant is None or grant.name != name:
+        raise JobRefused(f"data.volume: the server has not said that this host has volume {name}")
+    if grant.stand_in is not None:
+        if not assignment.simulated:
+            raise JobRefused(f"data.volume: no folder stands in for {name} on a real fabric")
+        yield _on_the_host("volume", grant.stand_in, policy)
+        return
+    top = policy.mount_root.resolve() / grant.name
+    # The bare folder would be the host's own disk, measured in the volume's name.
+    if not os.path.ismount(top):
+        raise JobRefused(f"data.volume: volume {name} is not mounted at {top}")
+    descriptor = os.open(top, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        yield top
+    finally:
+        os.close(descriptor)
+
+
+def order_for(
+    job: AssignedJob, assignment: Assignment, policy: Policy, volume: Path | None
+) -> dict[str, Any]:
     """For the workload: typed parameters only, and paths with links resolved."""
     order = job.model_dump(mode="json", exclude_none=True)
     if job.data is not None:
-        order["data"] = {n: _allowed(n, path, policy) for n, path in job.data.paths().items()}
+        order["data"] = {
+            field: str(
+                _in_volume(field, path, volume) if volume else _on_the_host(field, path, policy)
+            )
+            for field, path in job.data.paths().items()
+        }
     return {
         **order,
-        "data_roots": [str(root.resolve()) for root in policy.data_roots],
+        "data_roots": [str(root.resolve()) for root in ([volume] if volume else policy.data_roots)],
         "interface": policy.interface,
         "node_gpus": assignment.gpus,
         "simulated": assignment.simulated,
     }
 
 
-def _allowed(field: str, given: str, policy: Policy) -> str:
+def _in_volume(field: str, given: str, top: Path) -> Path:
+    return _found(field, top / given, [top], f"{given} is a link that leaves the volume")
+
+
+def _on_the_host(field: str, given: str, policy: Policy) -> Path:
     what, flag, roots = "data root", "--data-root", policy.data_roots
     if field == "directory":  # The one that is written to.
         what, flag, roots = "scratch folder", "--scratch", policy.scratch_dirs
+    listed = ", ".join(map(str, roots)) or f"it has none; see `rackweave agent {flag}`"
+    path = _found(field, Path(given), roots, f"not under a {what} of the agent ({listed})")
+    if path.is_relative_to(policy.mount_root.resolve()):
+        raise JobRefused(f"data.{field}: {given} is in a volume; name that with data.volume")
+    return path
+
+
+def _found(field: str, given: Path, roots: Sequence[Path], if_outside: str) -> Path:
     try:
-        path = Path(given).resolve()
+        path = given.resolve()
         # The root comes first, so that the answer tells nothing of what lies outside.
         if not any(path.is_relative_to(root.resolve()) for root in roots):
-            listed = ", ".join(map(str, roots)) or f"it has none; see `rackweave agent {flag}`"
-            raise JobRefused(f"data.{field}: not under a {what} of the agent ({listed})")
+            raise JobRefused(f"data.{field}: {if_outside}")
         kind = "file" if field in ("source", "target") else "folder"
         if not (path.is_file() if kind == "file" else path.is_dir()):
             other = f"; that is not a {kind}" if path.exists() else ""
             raise JobRefused(f"data.{field}: there is no {kind} {given} on this host{other}")
     except (OSError, RuntimeError) as error:
         raise JobRefused(f"data.{field}: cannot read {given}: {error}") from None
-    return str(path)
+    return path

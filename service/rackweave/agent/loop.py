@@ -93,10 +93,12 @@ class Agent:
         reporter = Reporter(self._remote, assignment.benchmark_id, self._instance)
         try:
             job = jobs.check(assignment)
-            order = jobs.order_for(job, assignment, self._policy) | {"host": self._me["host"]}
-            if assignment.simulated and self._remote.is_local:
-                order["interface"] = order["interface"] or "lo"  # The other agents are here too.
             with ExitStack() as stack:
+                volume = stack.enter_context(jobs.volume_of(job, assignment, self._policy))
+                order = jobs.order_for(job, assignment, self._policy, volume)
+                order["host"] = self._me["host"]
+                if assignment.simulated and self._remote.is_local:  # The other agents are here too.
+                    order["interface"] = order["interface"] or "lo"
                 # A drive can take longer to format or to flush than the server waits for word.
                 with reporter.keeping_alive():
                     order["scratch"] = self._scratch(job, assignment, composition_id, stack)

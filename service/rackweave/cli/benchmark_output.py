@@ -33,10 +33,13 @@ def print_benchmark(benchmark: Json, as_json: bool = False) -> None:
         "step": of_result(_step),
         "waiting": of_result(_waiting),
         "load": of_result(_load),
+        "host": of_result(_host_load),
         "loss": of_result(_loss),
         "validation": of_result(_goal),
         "settings": of_result(_settings),
         "data": of_result(lambda r: ", ".join(f"{k} {v}" for k, v in r["dataset"].items())),
+        "volume": of_result(volume),
+        "reading": of_result(lambda r: _known(r, read_mbytes_per_s="{:,.1f} MB/s")),
         "ran on": of_result(ran_on),
         "network": of_result(_network),
         "note": of_result(_notes),
@@ -116,7 +119,9 @@ def _step(result: Json) -> str | None:
 
 
 def _known(result: Json, **formats: str) -> str:
-    return ", ".join(text.format(result[k]) for k, text in formats.items() if result[k] is not None)
+    return ", ".join(
+        text.format(result[k]) for k, text in formats.items() if result.get(k) is not None
+    )
 
 
 def _waiting(result: Json) -> str:
@@ -133,6 +138,24 @@ def _load(result: Json) -> str:
         gpu_watts="{:,.0f} W",
         cpu_cores_used="{:.1f} CPU cores",
     )
+
+
+def _host_load(result: Json) -> str:
+    return _known(
+        result.get("host_load") or {},
+        cpu_cores_used="{:.1f} CPU cores in all",
+        network_in_mbytes_per_s="network {:,.1f} MB/s in",
+        network_out_mbytes_per_s="{:,.1f} out",
+        device_read_us="{:,.0f} us for a read",
+    )
+
+
+def volume(result: Json) -> str | None:
+    if not (used := result.get("volume")):
+        return None
+    made = "{name}: {protection} on {drives} drive(s), over {transport}".format(**used)
+    made += ", degraded" * used["degraded"]
+    return f"{made}; SIMULATED, by the folder {used['stand_in']}" if used["simulated"] else made
 
 
 def _loss(result: Json) -> str | None:

@@ -62,6 +62,9 @@ def run(
     processes: Annotated[int | None, _together("On each node. Default: one per GPU.")] = None,
     strategy: Annotated[Strategy | None, _together("Default: replicated.")] = None,
     backend: Annotated[Backend | None, _together("Default: nccl on GPUs.")] = None,
+    volume: Annotated[
+        str | None, _data("An attached volume. The paths then start from its top.")
+    ] = None,
     images: Annotated[str | None, _data("On the host: a folder per class.")] = None,
     shards: Annotated[str | None, _data("On the host: a folder of tar files.")] = None,
     source: Annotated[str | None, _data("On the host: a sentence a line.")] = None,
@@ -87,7 +90,14 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Run a workload, on synthetic data or your own, and follow it to its result."""
-    data = given(images=images, shards=shards, source=source, target=target, directory=directory)
+    data = given(
+        volume=volume,
+        images=images,
+        shards=shards,
+        source=source,
+        target=target,
+        directory=directory,
+    )
     body = given(
         composition=composition,
         workload=workload,

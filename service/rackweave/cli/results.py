@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from rackweave.cli import exporting, output
-from rackweave.cli.benchmark_output import FIGURES, of_result, rate, standing
+from rackweave.cli.benchmark_output import FIGURES, of_result, rate, standing, volume
 from rackweave.cli.benchmarks import Id
 from rackweave.cli.exporting import InFormat, ToFile
 from rackweave.cli.options import AsJson, InProject, connect, given, group
@@ -98,6 +98,7 @@ def compare(
         **FIGURES,
         "baseline": standing,
         "ran on": _RAN_ON,
+        "volume": of_result(volume),
         "fabric": of_result(lambda result: "simulated" if result["simulated_fabric"] else None),
     }
     rows = [[name, *map(show, runs)] for name, show in figures.items()]

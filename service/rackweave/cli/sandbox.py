@@ -8,9 +8,11 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from rackweave.cli.exits import Unsuccessful
+from rackweave.domain.errors import Refusal
 from rackweave.keeper import Kept
 from rackweave.remote import Json, Remote
 from rackweave.settings import PREFIX, ClientSettings
@@ -36,6 +38,27 @@ class Sandbox:
     @property
     def data_root(self) -> Path:
         return self.folder / _DATA
+
+    def share(self, folder: Path) -> str | None:
+        """Where there is a storage host: a sealed volume that was filled from the folder."""
+        if all(host["role"] != "storage" for host in self.remote.items("hosts")):
+            return None
+        call, name = partial(self.remote.call, wait=_START_SECONDS), folder.name
+        try:
+            call("POST", "volumes", body={"name": name, "size_gib": 1})
+            node = {
+                "name": "loader",
+                "host": self.hosts[0],
+                "devices": [{"kind": "gpu", "count": 1}],
+            }
+            call("POST", "compositions", body=node)
+        except Refusal:
+            return None  # The user's own topology may lack the drives, or the GPU.
+        fill = {"composition": "loader", "access": "read_write", "fill_from": str(folder)}
+        call("POST", "volumes", name, "attachments", body=fill)
+        call("PATCH", "volumes", name, body={"sealed": True})
+        call("DELETE", "compositions", "loader")
+        return name
 
     def check_running(self) -> None:
         for name, kept in self.processes.items():
@@ -67,7 +90,7 @@ def running(
         remote = Remote(_await_url(server, folder), token)
         config = {"topology": topology, "reprogram_seconds": 1}
         remote.call("POST", "fabrics", body={"name": FABRIC, "driver": "mock", "config": config})
-        hosts = [host["name"] for host in remote.call("GET", "hosts", limit=agents)["items"]]
+        hosts = [h["name"] for h in remote.items("hosts") if h["role"] != "storage"][:agents]
         sandbox = Sandbox(remote, token, {"serve": server}, folder, hosts)
         sandbox.data_root.mkdir()
         roots = [f"--data-root={root.absolute()}" for root in (*data_roots, sandbox.data_root)]

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 from rackweave.cli import output
-from rackweave.cli.benchmark_output import FIGURES, of_result, standing
+from rackweave.cli.benchmark_output import FIGURES, of_result, standing, volume
 from rackweave.cli.flags import in_flags
+from rackweave.cli.side_by_side import print_pairs
 from rackweave.domain.experiments import Matrix, Metric
 from rackweave.domain.states import PointState
 from rackweave.remote import Json
@@ -56,10 +57,13 @@ def print_report(report: Json, as_json: bool = False) -> None:
     print_sweep(report["sweep"])
     if any(p["result"] and p["result"]["simulated_fabric"] for p in report["points"]):
         output.say("\nThe fabric is simulated, so these figures say nothing about its devices.")
+    for note in report.get("notes", ()):
+        output.say(note)
     for experiment in report["experiments"]:
         name = experiment["name"]
         output.say("\n== " + ": ".join(filter(None, (name, experiment["description"]))))
         _print_points([point for point in report["points"] if point["experiment"] == name])
+        print_pairs(report, name)
         for figure in report["published"]:
             if figure["experiment"] == name:
                 _print_published(figure)
@@ -82,6 +86,8 @@ def _print_points(points: list[Json]) -> None:
     places = {_ran_on(point["result"]) for point in points if point["result"]}
     if len(places) == 1:
         output.say(f"ran on {min(places)}")
+    for words in sorted({volume(p["result"]) or "" for p in points if p["result"]} - {""}):
+        output.say(f"volume {words}")
     columns: output.Columns = {
         "point": "number",
         **varied,

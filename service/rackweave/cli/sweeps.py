@@ -77,7 +77,7 @@ def _as_field(setting: str) -> str:
 
 @app.command(
     epilog="Examples: rackweave sweep run resnet50 --gpus 1,2,4,8 --batch-size 256,max\n\n"
-    "rackweave sweep run --suite shared-nvme --images /mnt/shared/imagenet"
+    "rackweave sweep run --suite shared-nvme --volume imagenet --images train"
 )
 def run(
     workloads: Annotated[
@@ -109,6 +109,9 @@ def run(
     ] = None,
     timeout: Annotated[
         int | None, _job("Default: an hour, or a day to a loss.", metavar="SECONDS")
+    ] = None,
+    volume: Annotated[
+        str | None, _data("A volume to attach. The paths then start from its top.")
     ] = None,
     images: Annotated[str | None, _data("On the hosts: a folder per class.")] = None,
     shards: Annotated[str | None, _data("On the hosts: a folder of tar files.")] = None,
@@ -176,7 +179,14 @@ def run(
         storage=_axis_of(storage),
     )
     job = body.get("job", {})
-    data = given(images=images, shards=shards, source=source, target=target, directory=directory)
+    data = given(
+        volume=volume,
+        images=images,
+        shards=shards,
+        source=source,
+        target=target,
+        directory=directory,
+    )
     flags = given(
         steps=steps,
         data=job.get("data", {}) | data if data else None,

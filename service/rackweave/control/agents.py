@@ -3,11 +3,13 @@
 from datetime import timedelta
 from typing import Any
 
-from rackweave.control import access, benchmarks, events, lookup, views
+from rackweave.control import access, benchmarks, events, lookup, views, volume_data
 from rackweave.control.host_states import agent_is_online
 from rackweave.domain.access import Principal, Role
-from rackweave.domain.agents import Assignment, Work, WorkRequest
+from rackweave.domain.agents import Assignment, VolumeGrant, Work, WorkRequest
+from rackweave.domain.errors import Refusal
 from rackweave.domain.inventory import Capabilities, DeviceKind
+from rackweave.domain.results import VolumeUsed
 from rackweave.domain.states import BenchmarkState, move
 from rackweave.domain.training import Basis
 from rackweave.store import benchmarks as stored
@@ -51,7 +53,9 @@ def _job_for(tx: Tx, host_id: str, instance: str) -> Row | None:
         ours = runner.agent_instance in (None, instance)
         return stored.get(tx, runner.benchmark_id) if ours else None
     row = stored.next_in_line(tx, host_id)
-    if row is None or not row.all_nodes:
+    if row is None or isinstance(volume_data.standing(tx, row), volume_data.Wait):
+        return None
+    if not row.all_nodes:
         return row
     # It starts only when every node is free and can be heard, and no later job overtakes it.
     its_turn = stored.first_unfinished(tx, row.composition_id) == row.id
@@ -70,7 +74,13 @@ def take_work(tx: Tx, who: Principal, request: WorkRequest, patience: timedelta)
     if still is None or still.id != row.id:
         raise Stale("the queue moved before it was locked")
     if row.state == BenchmarkState.QUEUED:
-        _start(tx, who, row, patience)
+        volume = volume_data.standing(tx, row)
+        if isinstance(volume, volume_data.Wait):
+            raise Stale("its volume changed before it was locked")
+        if isinstance(volume, Refusal):
+            benchmarks.finish(tx, who, row, BenchmarkState.CANCELLED, volume.detail)
+            return Work(assignment=None, composition_id=row.composition_id)
+        _start(tx, who, row, volume, patience)
     runner = runners.on_host(tx, host_id)
     assert runner is not None
     tx.update(tables.runners, runner.node_id, agent_instance=request.instance)
@@ -78,13 +88,16 @@ def take_work(tx: Tx, who: Principal, request: WorkRequest, patience: timedelta)
     return Work(assignment=assignment, composition_id=row.composition_id)
 
 
-def _start(tx: Tx, who: Principal, row: Row, patience: timedelta) -> None:
+def _start(
+    tx: Tx, who: Principal, row: Row, volume: VolumeUsed | None, patience: timedelta
+) -> None:
     nodes = stored.nodes_of(tx, row)
     fabrics = (lookup.fabric(tx, fabric_id) for fabric_id in {node.fabric_id for node in nodes})
     context = {
         "basis": Basis.MEASURED,
         "simulated_fabric": any(Capabilities(**f.capabilities).simulated for f in fabrics),
         "composition": views.composition(tx, row.composition_id).model_dump(mode="json"),
+        "volume": volume and volume.model_dump(mode="json"),
     }
     state = move(row.state, BenchmarkState.RUNNING)
     tx.update(tables.benchmarks, row.id, state=state, started_at=tx.now, context=context)
@@ -118,6 +131,7 @@ def _assignment(tx: Tx, row: Row, runner: Row) -> Assignment:
         job |= {"nodes": len(row.hosts), "node": runner.rank}
     if composition["request"]["p2p"] is False and len(gpus) > 1:
         job["p2p_off"] = True
+    volume = row.context.get("volume")
     return Assignment(
         benchmark_id=row.id,
         job=job,
@@ -128,4 +142,5 @@ def _assignment(tx: Tx, row: Row, runner: Row) -> Assignment:
         else None,
         simulated=row.context["simulated_fabric"],
         drives=drives if node["verified"] else [],
+        volume=volume and VolumeGrant.model_validate(volume),
     )

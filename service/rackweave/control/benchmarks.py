@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from rackweave.control import events, lookup, views
+from rackweave.control import events, lookup, views, volume_data
 from rackweave.control.signals import SWEEPER
 from rackweave.domain.access import READERS, WRITERS, Principal
 from rackweave.domain.benchmarks import Benchmark, BenchmarkSpec, LogLine, LogPage
@@ -11,6 +11,7 @@ from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.ids import new_id
 from rackweave.domain.jobs import DataSource, Mode, Workload
 from rackweave.domain.pages import PageRequest
+from rackweave.domain.results import VolumeUsed
 from rackweave.domain.states import BenchmarkState, CompositionState, move
 from rackweave.store import benchmarks, compositions, tables
 from rackweave.store.transaction import Row, Tx
@@ -30,8 +31,7 @@ def create(tx: Tx, who: Principal, spec: BenchmarkSpec) -> Benchmark:
         raise Refusal.of_field("composition", message, Code.WRONG_STATE)
     nodes = _nodes_for(tx, composition, spec)
     if spec.data is not None:
-        for node in nodes:
-            _check_roots(tx, node, spec.data)
+        spec = spec.model_copy(update={"data": _checked(tx, who, composition, nodes, spec.data)})
     if len(benchmarks.unfinished(tx, composition.id)) >= _MOST_UNFINISHED:
         message = f"{composition.name} already has {_MOST_UNFINISHED:,} benchmarks waiting"
         raise Refusal.of_field("composition", message, Code.IN_USE)
@@ -67,15 +67,35 @@ def _nodes_for(tx: Tx, composition: Row, spec: BenchmarkSpec) -> Sequence[Row]:
     return nodes
 
 
-def _check_roots(tx: Tx, node: Row, data: DataSource) -> None:
+def _checked(
+    tx: Tx, who: Principal, composition: Row, nodes: Sequence[Row], data: DataSource
+) -> DataSource:
+    """With its volume by name, which is how a host knows it."""
+    stand_in = None
+    if data.volume is not None:
+        volume = lookup.volume(tx, who, data.volume, volume_data.FIELD, composition.project_id)
+        volume_data.require_files(volume)  # A deleted one's name may be another's by now.
+        data = data.model_copy(update={"volume": volume.name})
+        used = volume_data.use(tx, composition.id, nodes, data)
+        stand_in = used.stand_in if isinstance(used, VolumeUsed) else None
+    for node in nodes:
+        _check_roots(tx, node, data, stand_in)
+    return data
+
+
+def _check_roots(tx: Tx, node: Row, data: DataSource, stand_in: str | None) -> None:
     """An early answer, as a courtesy. The agent's own check is the one that guards the host."""
     agent = tx.get(tables.agents, node.host_id)
     if agent is None or agent.data_roots is None or agent.expires_at < tx.now:
         return
-    require_under_roots(data, node.host_name, agent.data_roots)
+    require_under_roots(data, stand_in, node.host_name, agent.data_roots)
 
 
-def require_under_roots(data: DataSource, host: str, data_roots: Sequence[str]) -> None:
+def require_under_roots(
+    data: DataSource, stand_in: str | None, host: str, data_roots: Sequence[str]
+) -> None:
+    if stand_in is not None:
+        volume_data.require_under_roots(str(data.volume), stand_in, host, data_roots)
     for field in data.outside(data_roots):
         roots = ", ".join(data_roots) or "it has none; see `rackweave agent --data-root`"
         message = f"not under a data root of the agent on {host} ({roots})"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from rackweave.control import benchmarks, compositions, lookup
+from rackweave.control import benchmarks, compositions, lookup, sweep_volumes
 from rackweave.domain.access import Principal
 from rackweave.domain.compositions import Composition, CompositionSpec
 from rackweave.domain.errors import Refusal
@@ -33,12 +33,19 @@ def all_are_simulated(tx: Tx, setup: Setup) -> bool:
     )
 
 
-def require_data_in_reach(tx: Tx, setup: Setup, points: Iterable[Point]) -> None:
+def require_data_in_reach(tx: Tx, project_id: str, setup: Setup, points: Iterable[Point]) -> None:
     """Refuse data that none of the agents could read. With none online, it is too soon to say."""
     agents = _agents(tx, setup)
     for data in _data_of(points):
-        if agents and all(data.outside(agent.data_roots) for agent in agents):
-            benchmarks.require_under_roots(data, agents[0].name, agents[0].data_roots)
+        if agents and not _readers(tx, project_id, agents, [data]):
+            stand_in = sweep_volumes.stand_in(tx, project_id, data)
+            benchmarks.require_under_roots(data, stand_in, agents[0].name, agents[0].data_roots)
+
+
+def _readers(tx: Tx, project_id: str, agents: list[Row], data: list[DataSource]) -> list[Row]:
+    folders = filter(None, (sweep_volumes.stand_in(tx, project_id, one) for one in data))
+    needed = [*data, *(DataSource(images=folder) for folder in folders)]
+    return [agent for agent in agents if not any(d.outside(agent.data_roots) for d in needed)]
 
 
 def lack_of_room(
@@ -56,7 +63,7 @@ def compose(
     spec = _spec(setup, points[0], f"sweep-{sweep.id[-8:]}", sweep.project_id)
     agents, data = _agents(tx, setup), _data_of(points)
     # The points to come will stay on these hosts if they can.
-    readers = [agent for agent in agents if not any(d.outside(agent.data_roots) for d in data)]
+    readers = _readers(tx, sweep.project_id, agents, data)
     for hosts in dict.fromkeys(frozenset(a.host_id for a in some) for some in (readers, agents)):
         if len(hosts) >= spec.node_count:
             with suppress(Refusal):  # It is refused before anything is written.

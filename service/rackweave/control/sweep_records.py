@@ -3,7 +3,15 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-from rackweave.control import admission, benchmarks, compositions, events, intent, sweep_views
+from rackweave.control import (
+    admission,
+    benchmarks,
+    compositions,
+    events,
+    intent,
+    sweep_views,
+    sweep_volumes,
+)
 from rackweave.control.signals import SWEEPER
 from rackweave.domain.access import Principal
 from rackweave.domain.errors import Refusal
@@ -23,6 +31,8 @@ class Records:
     @classmethod
     def lock(cls, tx: Tx, sweep_id: str) -> Self:
         sweep = tx.lock(tables.sweeps, sweep_id)
+        if any(map(sweep_volumes.named_by, sweeps.open_points(tx, sweep_id, limit=1))):
+            tx.lock_admission()  # Attaching needs it, and it comes before the composition's.
         admission.take_turn(tx, access.project(tx, sweep.project_id))
         held = intent.lock(tx, sweep.composition_id) if sweep.composition_id else None
         return cls(tx, sweep, held)

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
-from rackweave.control import views
+from rackweave.control import views, volume_data
 from rackweave.domain.experiments import Experiment
 from rackweave.domain.pages import PageRequest
 from rackweave.domain.reports import ExperimentHeading, ReportedPoint, SweepReport
 from rackweave.domain.states import BenchmarkState, CompositionState, PointState, SweepState
 from rackweave.domain.sweeps import Point, Sweep
 from rackweave.experiments import report as findings
+from rackweave.experiments import sources
 from rackweave.store import benchmarks
 from rackweave.store import sweeps as stored
 from rackweave.store.transaction import Row, Tx
@@ -55,6 +56,9 @@ def _activity(tx: Tx, row: Row, run: Row | None) -> str | None:
         composition = views.composition(tx, row.composition_id)
         if composition.state is not CompositionState.READY:
             return ", ".join(filter(None, (composition.state, composition.reason, row.holdup)))
+    queued = run is not None and run.state == BenchmarkState.QUEUED
+    if run and queued and isinstance(wait := volume_data.standing(tx, run), volume_data.Wait):
+        return row.holdup or wait.why
     return row.holdup or (run.state if run else None)
 
 
@@ -70,6 +74,8 @@ def report(tx: Tx, row: Row) -> SweepReport:
             more = {"result": one.figures, "baseline": run.baseline}
             points[number] = points[number].model_copy(update=more)
     measured.sort(key=lambda one: one.point.number)
+    for number, latency in sources.latencies(measured):
+        points[number] = points[number].model_copy(update=latency)
 
     experiments = [Experiment.model_validate(experiment) for experiment in row.experiments]
     published = []
@@ -86,4 +92,6 @@ def report(tx: Tx, row: Row) -> SweepReport:
         experiments=[ExperimentHeading.model_validate(experiment) for experiment in experiments],
         points=list(points.values()),
         published=published,
+        side_by_side=sources.side_by_side(measured),
+        notes=sources.notes(measured),
     )

@@ -17,6 +17,7 @@ from rackweave.control import (
     resizing,
     sweep_hosts,
     sweep_views,
+    sweep_volumes,
     views,
 )
 from rackweave.control.host_states import agent_is_online
@@ -137,6 +138,7 @@ class _Turn:
             timeout_seconds=self._setup.timeout_seconds,
         )
         try:
+            sweep_volumes.attach(self._tx, self._who, held, point)
             run = benchmarks.create(self._tx, self._who, spec)
         except Refusal as refusal:
             self._records.end_point(point, PointState.SKIPPED, refusal.detail)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rackweave.control import events, lookup, sweep_hosts, sweep_views
+from rackweave.control import events, lookup, sweep_hosts, sweep_views, sweep_volumes
 from rackweave.control.signals import SWEEPER
 from rackweave.control.sweep_records import Records
 from rackweave.domain.access import DEFAULT_PROJECT, READERS, WRITERS, Principal
@@ -49,7 +49,8 @@ def _draft(tx: Tx, who: Principal, spec: SweepSpec) -> _Draft:
     small = any(e.small for e in experiments) and sweep_hosts.all_are_simulated(tx, setup)
     size = spec.size or (SweepSize.SMALL if small else SweepSize.FULL)
     points = expansion.expand(spec, experiments, size)
-    sweep_hosts.require_data_in_reach(tx, setup, points)
+    sweep_volumes.require_readable(tx, who, project.id, points)
+    sweep_hosts.require_data_in_reach(tx, project.id, setup, points)
     needs_drive = any(point.parameters.get("drive_as_scratch") for point in points)
     if needs_drive and all(line.kind is not DeviceKind.NVME for line in setup.devices):
         # For every point, so that the staged data is not erased between them.

@@ -10,7 +10,7 @@ from rackweave.domain.errors import FieldProblem
 from rackweave.domain.jobs import HostPath, Job
 from rackweave.domain.results import Measurement, Progress
 from rackweave.domain.shapes import MOST_NODES
-from rackweave.domain.values import Flag, Input, Line, View, whole
+from rackweave.domain.values import Flag, Input, Line, Name, View, whole
 
 MOST_LOG_LINES = 20_000
 MOST_LINES_IN_A_REPORT = 100
@@ -40,6 +40,15 @@ class AssignedJob(Job):
     p2p_off: Flag = False
 
 
+class VolumeGrant(View):
+    """The server's word that the job's composition has this volume on this host."""
+
+    name: Name
+    stand_in: HostPath | None = Field(
+        default=None, description="For a simulated volume: the folder to read in its place."
+    )
+
+
 class Assignment(View):
     """A benchmark for an agent to run."""
 
@@ -57,6 +66,7 @@ class Assignment(View):
     drives: list[str] = Field(
         default_factory=list, description="The node's pooled drives, as the host verified them."
     )
+    volume: VolumeGrant | None = None
 
 
 class Work(View):

@@ -10,7 +10,7 @@ from rackweave.domain.baselines import Standing
 from rackweave.domain.compositions import Composition
 from rackweave.domain.jobs import Job, Workload
 from rackweave.domain.pages import Page
-from rackweave.domain.results import Measurement, Progress
+from rackweave.domain.results import Measurement, Progress, VolumeUsed
 from rackweave.domain.shapes import MOST_NODES
 from rackweave.domain.states import BenchmarkState
 from rackweave.domain.training import Basis
@@ -47,6 +47,7 @@ class BenchmarkResult(Measurement):
         description="True when the composition's devices were simulated and computed nothing."
     )
     composition: Composition = Field(description="As it was when the run started.")
+    volume: VolumeUsed | None = Field(default=None, description="If its data was on one.")
 
 
 class Benchmark(View):

@@ -16,7 +16,7 @@ from pydantic import (
 
 from rackweave.domain.errors import FieldProblem
 from rackweave.domain.training import Precision, Strategy
-from rackweave.domain.values import Flag, Input, whole
+from rackweave.domain.values import Flag, Input, Reference, whole
 
 _LARGEST_BATCH = 1_000_000
 MOST_PROCESSES = 64
@@ -50,10 +50,18 @@ class Staging(StrEnum):
     STAGED = "staged"
 
 
-def _check_path(text: str) -> str:
+_ON_A_HOST = "must be an absolute path on the host, with no '..'"
+_IN_A_VOLUME = "must be a path from the top of the volume, such as train or '.', with no '..'"
+
+
+def _is_path(text: str, absolute: bool) -> bool:
     path = PurePosixPath(text)
-    if not path.is_absolute() or ".." in path.parts:
-        raise ValueError("must be an absolute path on the host, with no '..'")
+    return bool(text) and path.is_absolute() == absolute and ".." not in path.parts
+
+
+def _check_path(text: str) -> str:
+    if not _is_path(text, absolute=True):
+        raise ValueError(_ON_A_HOST)
     return text
 
 
@@ -65,6 +73,7 @@ def _check_batch(value: Any, check: ValidatorFunctionWrapHandler) -> Any:
 
 
 HostPath = Annotated[str, Field(max_length=4096), AfterValidator(_check_path)]
+DataPath = Annotated[str, Field(max_length=4096)]
 BatchSize = Annotated[
     Annotated[int, whole(2, _LARGEST_BATCH)] | Literal["max"], WrapValidator(_check_batch)
 ]
@@ -72,23 +81,44 @@ Steps = Annotated[int, whole(1, 100_000_000)]
 
 
 class DataSource(Input):
-    """Your own data, by its paths on the host. They must lie under the agent's data roots."""
+    """Your own data, by its paths: in a volume, or else under the agent's data roots."""
 
-    images: HostPath | None = Field(default=None, description="A folder with a folder per class.")
-    shards: HostPath | None = Field(default=None, description="A folder of tar files of images.")
-    source: HostPath | None = Field(default=None, description="Text, one sentence a line.")
-    target: HostPath | None = Field(default=None, description="Its translation, line for line.")
-    directory: HostPath | None = Field(
+    volume: Reference | None = Field(
+        default=None,
+        description="An ext4 volume that the nodes have attached. The paths then start from its "
+        "top, which is the folder of `images` if none is given.",
+    )
+    images: DataPath | None = Field(default=None, description="A folder with a folder per class.")
+    shards: DataPath | None = Field(default=None, description="A folder of tar files of images.")
+    source: DataPath | None = Field(default=None, description="Text, one sentence a line.")
+    target: DataPath | None = Field(default=None, description="Its translation, line for line.")
+    directory: DataPath | None = Field(
         default=None,
         description="For `storage`: where to make its scratch file. "
-        "This one must lie under one of the agent's scratch folders.",
+        "This one must lie under one of the agent's scratch folders, or in a writable volume.",
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _a_volume_alone_holds_images(cls, given: Any) -> Any:
+        if isinstance(given, dict) and [k for k, v in given.items() if v is not None] == ["volume"]:
+            return given | {"images": "."}
+        return given
+
+    @model_validator(mode="after")
+    def _paths_suit_their_place(self) -> Self:
+        for field, path in self.paths().items():
+            if not _is_path(path, absolute=self.volume is None):
+                raise FieldProblem(_ON_A_HOST if self.volume is None else _IN_A_VOLUME, field)
+        return self
+
     def paths(self) -> dict[str, str]:
-        return self.model_dump(exclude_none=True)
+        return self.model_dump(exclude_none=True, exclude={"volume"})
 
     def outside(self, roots: Sequence[str]) -> list[str]:
         """The fields whose data is to be read, and lies under none of these folders."""
+        if self.volume is not None:
+            return []
         return [
             field
             for field, path in self.paths().items()

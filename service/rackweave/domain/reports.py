@@ -1,6 +1,7 @@
 """Runs in brief and side by side: for exports, comparisons and the reports of sweeps."""
 
 from datetime import datetime
+from enum import StrEnum
 from typing import Any
 
 from pydantic import Field
@@ -10,12 +11,18 @@ from rackweave.domain.benchmarks import Cause
 from rackweave.domain.experiments import Metric
 from rackweave.domain.jobs import Workload
 from rackweave.domain.pages import Page
+from rackweave.domain.results import VolumeUsed
 from rackweave.domain.states import BenchmarkState
 from rackweave.domain.sweeps import Point, Sweep
 from rackweave.domain.training import Basis, Bottleneck
 from rackweave.domain.values import Input, Reference, View
 
 _MOST_COMPARED = 50
+
+
+class LatencySource(StrEnum):
+    TRAINING = "training"
+    STORAGE = "storage_workload"
 
 
 class Figures(View):
@@ -50,6 +57,14 @@ class Figures(View):
     read_p50_us: float | None = Field(default=None, description="Random, with the fewest at once.")
     read_p99_us: float | None = None
     bottleneck: Bottleneck | None = None
+    data_source: str | None = Field(default=None, description="Where it read, in words.")
+    volume: VolumeUsed | None = Field(default=None, description="Read in place, or staged from.")
+    read_mbytes_per_s: float | None = Field(default=None, description="While training.")
+    device_read_us: float | None = Field(default=None, description="The block device's mean.")
+    network_mbytes_per_s: float | None = Field(
+        default=None, description="In and out of the hosts, RDMA included."
+    )
+    host_cpu_cores_used: float | None = Field(default=None, description="The kernel included.")
 
 
 class BenchmarkSummary(View):
@@ -123,6 +138,22 @@ class ReportedPoint(Point):
         default=None, description="The first point with the same workload, GPUs, nodes and batch."
     )
     baseline: Standing | None = None
+    read_latency_us: float | None = Field(default=None, description="For a point of a pair.")
+    read_latency_from: LatencySource | None = Field(
+        default=None,
+        description="`training`: the block device's mean during this run. `storage_workload`: "
+        "the median of single random reads of the same files, by another point.",
+    )
+
+
+class SideBySide(View):
+    """Two points, by number, that trained alike but for where they read their images."""
+
+    experiment: str
+    workload: Workload
+    batch_size: int | None
+    local: int = Field(description="From a copy in the node's scratch space.")
+    shared: int = Field(description="From the volume, or else from the path as it was given.")
 
 
 class PublishedFigure(View):
@@ -156,3 +187,5 @@ class SweepReport(View):
     experiments: list[ExperimentHeading]
     points: list[ReportedPoint]
     published: list[PublishedFigure]
+    side_by_side: list[SideBySide] = Field(default_factory=list)
+    notes: list[str] = Field(default_factory=list, description="Such as what was simulated.")

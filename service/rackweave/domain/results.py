@@ -112,6 +112,37 @@ class ReadRate(View):
     cpu_cores_used: float
 
 
+class HostLoad(View):
+    """What the run's hosts did in all while it was timed, for the kernel and other programs too."""
+
+    cpu_cores_used: float
+    network_in_mbytes_per_s: float | None = Field(
+        default=None, description="Over every card, RDMA included. Null if some is not counted."
+    )
+    network_out_mbytes_per_s: float | None = None
+    rdma_mbytes_per_s: float | None = Field(
+        default=None, description="The part of those two that RDMA ports counted."
+    )
+    device_read_us: float | None = Field(
+        default=None,
+        description="The mean time of a read on the block device that holds the data, on the "
+        "slowest host. Null if there is no such device, or it read too little to tell.",
+    )
+
+
+class VolumeUsed(View):
+    """The volume that a run's data came from, as it was when the run started."""
+
+    id: str
+    name: str
+    simulated: bool = Field(description="If true, no figure is one of NVMe-oF.")
+    stand_in: str | None = Field(description="The folder that was read for a simulated one.")
+    protection: str
+    drives: int
+    transport: str = Field(description="`tcp` or `rdma`; `rdma+tcp` if the nodes differ.")
+    degraded: bool
+
+
 class Measurement(View):
     """What a finished run measured. A field that does not apply is null or empty."""
 
@@ -140,6 +171,10 @@ class Measurement(View):
     gpu_use: Share | None = Field(default=None, description="The mean over time and GPUs.")
     gpu_watts: float | None = Field(default=None, description="All GPUs together.")
     cpu_cores_used: float | None = Field(default=None, description="On all nodes together.")
+    host_load: HostLoad | None = None
+    read_mbytes_per_s: float | None = Field(
+        default=None, description="Of the image files that the timed steps trained on."
+    )
     startup_seconds: float | None = Field(
         default=None, description="Building the model, compiling, and the warm-up."
     )

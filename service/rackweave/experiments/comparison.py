@@ -30,6 +30,10 @@ def _facts(run: Benchmark) -> dict[str, Any]:
         **{name: result.settings.get(name) for name in rest},
         "hosts": ", ".join(run.hosts),
         "read_from": result.dataset.get("read_from"),
+        **{
+            f"volume_{name}": result.volume and getattr(result.volume, name)
+            for name in ("simulated", "protection", "drives", "transport", "degraded")
+        },
         **{f"{name}_version": version for name, version in result.hardware.software.items()},
     }
 

@@ -7,7 +7,16 @@ from typing import Any
 
 from rackweave.domain.errors import Refusal, field_path
 from rackweave.domain.experiments import Experiment, Matrix, Storage, takes
-from rackweave.domain.jobs import DATA_FORMS, OF_A_GOAL, Job, Mode, Preset, Staging, Workload
+from rackweave.domain.jobs import (
+    DATA_FORMS,
+    OF_A_GOAL,
+    DataSource,
+    Job,
+    Mode,
+    Preset,
+    Staging,
+    Workload,
+)
 from rackweave.domain.states import PointState
 from rackweave.domain.sweeps import MOST_POINTS, MOST_SHAPES, Point, SweepSize, SweepSpec
 from rackweave.experiments import suites
@@ -98,8 +107,14 @@ def _applicable(asked: Values) -> Values:
     if values["gpus"] == 1:
         unused.add("p2p")
     if takes(workload, "data"):
-        paths = values.pop("data").paths() if "data" in values else {}
+        source: DataSource = values.pop("data", DataSource())
+        paths = source.paths()
         data_set = _first_form(paths, _data_sets(workload))
+        if source.volume is not None:
+            if source.directory is not None:
+                message = "a sweep attaches its volume read-only, so it can make no file there"
+                raise Refusal.of_field("job.data.directory", message)
+            data_set |= {"volume": source.volume} if data_set else {}
         storage = values.setdefault("storage", Storage.IN_PLACE if data_set else Storage.SYNTHETIC)
         if storage is Storage.SYNTHETIC:
             unused.add("cold_reads")

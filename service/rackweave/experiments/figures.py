@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from rackweave.domain.benchmarks import Benchmark, BenchmarkResult
 from rackweave.domain.experiments import Metric
+from rackweave.domain.jobs import Staging
 from rackweave.domain.reports import BenchmarkSummary, Figures
 from rackweave.experiments import shapes
 
@@ -34,7 +35,15 @@ def of(run: Benchmark) -> Figures:
         "staging_seconds": _only(float, dataset.get("staging_seconds")),
         "seconds_to_loss": seconds_to_loss(result),
         "validation_loss": goal and goal.validation_loss,
+        "data_source": _data_source(result),
     }
+    if load := result.host_load:
+        inward, outward = load.network_in_mbytes_per_s, load.network_out_mbytes_per_s
+        fields |= {
+            "host_cpu_cores_used": load.cpu_cores_used,
+            "device_read_us": load.device_read_us,
+            "network_mbytes_per_s": None if inward is None or outward is None else inward + outward,
+        }
     if random:
         fields |= {
             "random_reads_per_s": random[-1].reads_per_s,
@@ -42,6 +51,14 @@ def of(run: Benchmark) -> Figures:
             "read_p99_us": random[0].latency_us.p99,
         }
     return Figures.model_validate(fields)
+
+
+def _data_source(result: BenchmarkResult) -> str | None:
+    if result.settings.get("staging") == Staging.STAGED:
+        return "local copy"
+    if volume := result.volume:
+        return f"{'simulated ' * volume.simulated}volume {volume.name}"
+    return "path in place" if result.settings.get("data") else None
 
 
 def _only(kind: type[Kind], value: object) -> Kind | None:

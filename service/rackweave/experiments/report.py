@@ -24,6 +24,7 @@ class Measured:
     processor: str
     on_gpus: bool
     trained: bool
+    host: str
 
     @classmethod
     def of(cls, point: Point, run: Benchmark) -> Self:
@@ -35,6 +36,7 @@ class Measured:
             shapes.processor(result.hardware),
             on_gpus=bool(result.hardware.gpus),
             trained=result.first_loss is not None,
+            host=run.hosts[0],
         )
 
     @property

@@ -35,6 +35,7 @@ def of(run: Benchmark) -> dict[str, Any]:
         shape["batch_size"] = "max"  # The search need not end on the same size each time.
     shape |= {
         "drive_as_scratch": run.parameters.get("drive_as_scratch") or None,
+        "volume": result.volume and result.volume.name,
         "devices": _tally(f"{d.model} ({d.kind})" for node in _nodes(run) for d in node.devices),
         "p2p": p2p(run),
         "simulated_fabric": result.simulated_fabric,

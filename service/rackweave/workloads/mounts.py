@@ -1,8 +1,15 @@
 """What a path is stored on, so that a result says which storage it measured."""
 
+import os
 from pathlib import Path
 
 import psutil
+
+
+def facts(path: Path) -> dict[str, str]:
+    """For a result's `dataset`."""
+    number = path.stat().st_dev
+    return {"read_from": describe(path), "device": f"{os.major(number)}:{os.minor(number)}"}
 
 
 def describe(path: Path) -> str:

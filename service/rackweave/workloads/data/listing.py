@@ -1,4 +1,4 @@
-"""Finding the files of a data set. Links are followed, but not out of the agent's data roots."""
+"""Finding the files of a data set. Links are followed, but not out of the given roots."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -11,8 +11,8 @@ _COMPRESSED = (".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar.zst")
 
 
 def is_clutter(name: str) -> bool:
-    """What macOS, Jupyter and their like leave in a folder."""
-    return name.startswith(".") or name == "__MACOSX"
+    """What macOS, Jupyter, ext4 and their like leave in a folder."""
+    return name.startswith(".") or name in ("__MACOSX", "lost+found")
 
 
 def _walk(field: str, top: Path, roots: Sequence[str], suffixes: tuple[str, ...]) -> Iterator[str]:
@@ -22,7 +22,7 @@ def _walk(field: str, top: Path, roots: Sequence[str], suffixes: tuple[str, ...]
         target = Path(path).resolve()
         if not any(target.is_relative_to(root) for root in roots):
             raise WorkloadError(
-                f"data.{field}: {path} is a link that leaves the agent's data roots"
+                f"data.{field}: {path} is a link that leaves the agent's data roots, or its volume"
             )
         return str(target)
 

@@ -38,6 +38,7 @@ class Chunk(NamedTuple):
     reading_seconds: float
     """Only the wait: reading that keeps ahead of the decoder costs nothing."""
     busy_seconds: float
+    read_bytes: int
 
 
 @dataclass(frozen=True)
@@ -146,6 +147,5 @@ class Loaders:
                         print(f"cannot decode {index.name(number)}; skipped")
                     bad.add(number)
                     skipped.append(number)
-            filled.put(
-                (loader, slot, Chunk(labels, skipped, waited, time.perf_counter() - started))
-            )
+            busy, size = time.perf_counter() - started, sum(len(data) for _, data in group)
+            filled.put((loader, slot, Chunk(labels, skipped, waited, busy, size)))

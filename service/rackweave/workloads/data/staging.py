@@ -26,7 +26,7 @@ def place(
 ) -> tuple[list[str], dict[str, Any]]:
     """Where to read each file from, and what the result should say about it."""
     if order.get("staging") != "staged":
-        return list(files), {"read_from": mounts.describe(Path(files[0]))}
+        return list(files), mounts.facts(Path(files[0]))
     started = time.monotonic()
     shelf = Path(order["scratch"]) / "staged"
     shelf.mkdir(exist_ok=True)
@@ -43,7 +43,7 @@ def place(
     seconds = time.monotonic() - started
     print(f"staged {len(due):,} files and reused {len(pairs) - len(due):,} in {seconds:.1f} s")
     return copies, {
-        "read_from": mounts.describe(shelf),
+        **mounts.facts(shelf),
         "staged_files": len(due),
         "staged_bytes": sum(due.values()),
         "reused_files": len(pairs) - len(due),

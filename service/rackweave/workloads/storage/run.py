@@ -13,6 +13,7 @@ from typing import IO, Any
 
 from rackweave.workloads import hardware, mounts
 from rackweave.workloads.data import listing, staging
+from rackweave.workloads.host_load import HostLoad
 from rackweave.workloads.order import Folder, WorkloadError
 from rackweave.workloads.storage import fio, threads
 from rackweave.workloads.storage.pattern import PATTERNS, Pattern
@@ -37,11 +38,14 @@ def measure(order: dict[str, Any], folder: Folder) -> dict[str, Any]:
     if not own_file:
         del settings["file_mib"]
     rows: list[dict[str, Any]] = []
+    loads = []
     with _scratch_file(order, settings, folder) if own_file else _data_set(order, folder) as target:
         started = time.monotonic()
         for pattern in PATTERNS:
             folder.progress(f"{pattern.name} reads", len(rows), len(PATTERNS))
+            load = HostLoad(target.dataset["device"])
             rows.append(_read(target, pattern, settings["seconds"]))
+            loads.append(load.stop())
     notes = []
     if any(sign in target.dataset["read_from"] for sign in _IN_MEMORY):
         notes.append("the files are in memory, so these figures are not those of any drive")
@@ -57,6 +61,7 @@ def measure(order: dict[str, Any], folder: Folder) -> dict[str, Any]:
         "dataset": target.dataset,
         "hardware": hardware.describe(0),
         "cpu_cores_used": rows[0]["cpu_cores_used"],
+        "host_load": loads[0],
         "bottleneck": "storage",
         "verdict": "this workload measures nothing else",
         "reads": rows,
@@ -98,7 +103,7 @@ def _scratch_file(
     order: dict[str, Any], settings: dict[str, Any], folder: Folder
 ) -> Iterator[_Target]:
     directory = Path(order.get("data", {}).get("directory") or order["scratch"] or folder.path)
-    facts = {"kind": "scratch file", "read_from": mounts.describe(directory)}
+    facts = {"kind": "scratch file", **mounts.facts(directory)}
     size = settings["file_mib"] * 2**20
     if size > 0.9 * (free := shutil.disk_usage(directory).free):
         raise WorkloadError(

@@ -33,6 +33,7 @@ class Feeder:
             reading.skipped.update(chunk.skipped)
             reading.waiting_seconds += chunk.reading_seconds
             reading.busy_seconds += chunk.busy_seconds
+            reading.read_bytes += chunk.read_bytes
             tried, decoded = tried + self._loaders.chunk, decoded + len(chunk.labels)
             if tried >= _FAIR_SAMPLE and decoded < tried / 2:
                 raise WorkloadError("data: more than half of the images cannot be decoded")

@@ -27,6 +27,7 @@ class Reading:
     loaders: int = 0
     waiting_seconds: float = 0
     busy_seconds: float = 0
+    read_bytes: int = 0
 
 
 class Task(ABC):

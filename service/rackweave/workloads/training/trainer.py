@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 
+from rackweave.workloads import host_load
 from rackweave.workloads.gauges import Gauges
 from rackweave.workloads.order import WorkloadError
 from rackweave.workloads.team import Team
@@ -32,6 +33,7 @@ class Trainer:
         self._goal = Goal(settings)
         self._told = self._started = 0.0
         self._last_loss: float | None = None
+        self._host_load: host_load.HostLoad | None = None
         self.learner = Learner(task, team, self._clock)
         self.warmed_up = False
 
@@ -66,8 +68,12 @@ class Trainer:
         if self._task.device.type == "cuda":  # Tuning has tried ways that take far more.
             torch.cuda.empty_cache()
             torch.cuda.reset_peak_memory_stats()
-        self._task.reading.waiting_seconds = self._task.reading.busy_seconds = 0
-        self._team.meet()
+        reading, team = self._task.reading, self._team
+        reading.waiting_seconds = reading.busy_seconds = reading.read_bytes = 0
+        team.meet()
+        # One process speaks for each machine, or its load would be counted several times.
+        if team.rank % self._settings.processes_here == 0:
+            self._host_load = host_load.HostLoad(self._task.dataset.get("device"))
         self.warmed_up, self._started = True, time.perf_counter()
         gauges.start()
         self._clock.mark("began")
@@ -129,13 +135,15 @@ class Trainer:
         ours = self._record.plain() | gauges
         ours |= {
             "peak_memory_gib": memory.peak_gib(task.device),
+            "host_load": self._host_load and self._host_load.stop(),
+            "read_bytes": reading.read_bytes,
             "skipped": sorted(reading.skipped),
             "reading": (reading.waiting_seconds, reading.busy_seconds),
             "loaders_feeding_a_gpu": reading.loaders if task.device.type == "cuda" else 0,
         }
         everyone = self._team.gather(ours)
         skipped = len({number for rank in everyone for number in rank["skipped"]})
-        result = summary.of(everyone, self._record.curve) | {
+        result: dict[str, Any] = summary.of(everyone, self._record.curve) | {
             "unit": task.unit,
             "startup_seconds": self._started - self._created,
             "dataset": task.dataset | {"skipped": task.dataset.get("skipped", 0) + skipped},
@@ -146,6 +154,11 @@ class Trainer:
                 "parameters": sum(p.numel() for p in self.learner.model.parameters()),
             },
         }
+        loads = [rank["host_load"] for rank in everyone if rank["host_load"]]
+        result["host_load"] = host_load.combined(loads)
+        if reading.loaders:
+            read = sum(rank["read_bytes"] for rank in everyone)
+            result["read_mbytes_per_s"] = read / result["seconds"] / 1e6
         if self._settings.validates:
             result |= {"time_to_loss": self._goal.outcome(), "notes": self._goal.notes()}
         return result
