@@ -252,3 +252,18 @@ def test_staging_without_scratch_space_says_how_to_get_some(processes, api, data
     ended = api.outcome(api.benchmark(data={"images": str(data)}, staging="staged"))
 
     assert "start its agent with --scratch" in ended["reason"]
+
+
+@slow
+def test_a_simulated_volume_is_read_from_its_folder_and_no_link_leaves_that(api, run, data):
+    images = write_images(data / "set" / "train", 2)
+    api.volume(protection="none")
+    api.attach("big", "read_write", fill_from=str(images.parent))
+    job = {"workload": "storage", "data": {"volume": "data", "images": "train"}, "seconds": 0.1}
+
+    result = run(**job)
+
+    assert (result["dataset"]["files"], result["volume"]["simulated"]) == (6, True)
+    (data / "beside.png").write_bytes(b"under a data root, but not in the volume")
+    (images / "red" / "link.png").symlink_to(data / "beside.png")
+    assert "link.png is a link that leaves" in api.outcome(api.benchmark(**job))["reason"]

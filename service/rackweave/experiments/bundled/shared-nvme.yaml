@@ -9,7 +9,7 @@ experiments:
       batch_size: [32, 64, 128]
       storage: [staged, in_place]
     small:
-      job: {steps: 10, warmup_steps: 2}
+      job: {steps: 5, warmup_steps: 2}
     published:
       - what: The shared volume was ahead by a couple of percent, being striped over many drives
         hardware: One GPU node; local NVMe against NVMe-oF over 50 and 100 GbE with RDMA

@@ -1,0 +1,54 @@
+"""What the agent lets a job read of a volume, whatever the server says."""
+
+import os
+
+import pytest
+
+from rackweave.agent import jobs
+from rackweave.domain.agents import Assignment
+
+
+@pytest.fixture
+def order(tmp_path, monkeypatch):
+    """On a host where `data` is mounted and `bare` is not. Mounting for real takes root."""
+    for folder in ("data/train", "bare/train"):
+        (tmp_path / folder).mkdir(parents=True)
+    monkeypatch.setattr(os.path, "ismount", lambda path: path == tmp_path / "data")
+    policy = jobs.Policy([tmp_path], [], tmp_path, mount_root=tmp_path)
+
+    def order(grant, **data):
+        job = {"workload": "storage", "data": data}
+        assignment = Assignment(
+            benchmark_id="b", job=job, timeout_seconds=1, gpus=0, simulated=False, volume=grant
+        )
+        with jobs.volume_of(checked := jobs.check(assignment), assignment, policy) as top:
+            return jobs.order_for(checked, assignment, policy, top)
+
+    return order
+
+
+def test_a_job_is_confined_to_its_volume(order, tmp_path):
+    (tmp_path / "data/out").symlink_to("../bare")
+
+    made = order({"name": "data"}, volume="data", images="train")
+
+    assert made["data"] == {"images": f"{tmp_path}/data/train"}
+    assert made["data_roots"] == [f"{tmp_path}/data"]
+    with pytest.raises(jobs.JobRefused, match="leaves the volume"):
+        order({"name": "data"}, volume="data", images="out/train")
+    with pytest.raises(jobs.JobRefused, match="is in a volume"):
+        order(None, images=f"{tmp_path}/data/train")
+
+
+@pytest.mark.parametrize(
+    ("grant", "volume", "why"),
+    [
+        (None, "data", "has not said"),
+        ({"name": "bare"}, "data", "has not said"),
+        ({"name": "bare"}, "bare", "is not mounted"),
+        ({"name": "data", "stand_in": "/data"}, "data", "on a real fabric"),
+    ],
+)
+def test_a_volume_must_be_granted_and_mounted(order, grant, volume, why):
+    with pytest.raises(jobs.JobRefused, match=why):
+        order(grant, volume=volume, images="train")
