@@ -53,6 +53,7 @@ def test_a_waiting_agent_gets_only_what_the_user_set(pod, agent):
         "gpu_uuids": None,
         "simulated": True,
         "drives": [],
+        "volume": None,
     }
 
 

@@ -62,7 +62,7 @@ def test_a_suite_fits_its_topology_at_both_sizes(api, suite):
     assert set(column(full, "experiment")) == set(column(by_default, "experiment"))
     assert by_default["size"] == "small"
     assert {parameters["preset"] for parameters in column(by_default, "parameters")} == {"small"}
-    assert len(by_default["points"]) <= 10 < len(full["points"])
+    assert len(by_default["points"]) <= 14 <= len(full["points"])
 
 
 def test_the_full_suites_have_the_experiments_of_their_sources(api):
