@@ -57,6 +57,7 @@ def test_a_benchmark_waits_for_its_volume_and_says_what_it_read(api):
             first, second = (api.benchmark(data=TRAIN | {"volume": volume["id"]}) for _ in "12")
             agent = PlayedAgent(client.api)
             assert agent.take() is None
+            assert "volume data is attaching" in first["reason"]
 
         assignment = agent.take(wait=30)
 

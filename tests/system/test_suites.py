@@ -16,13 +16,13 @@ pytestmark = [pytest.mark.system, pytest.mark.timeout(600)]
 def try_suite(processes):
     """As a new user would: with the command that the sandbox prints."""
 
-    def try_suite(suite):
+    def try_suite(suite, *more):
         sandbox = processes.rackweave("sandbox", "--port", 0, "--topology", suite)
         pattern = r"URL=(\S+) \w+TOKEN=(\S+).*rackweave (sweep run [^\n]*)\n"
         told = eventually(lambda: re.search(pattern, sandbox.log.read_text(), re.S))
         url, token, command = told.groups()
 
-        run = processes.rackweave(*shlex.split(command), url=url, token=token)
+        run = processes.rackweave(*shlex.split(command), *more, url=url, token=token)
 
         assert run.wait() == 0, run.log.read_text()
         api = Api(url, token)
@@ -66,10 +66,17 @@ def test_graham_cedar(try_suite):
 
 
 def test_shared_nvme(try_suite):
-    report = try_suite("shared-nvme")
+    report = try_suite("shared-nvme", "--batch-size", 32)
 
     assert [result["staging"] for result in column(report, "result")][::2] == ["staged"] * 3
     assert column(report, "relative_to") == [1, 1, 3, 3, 5, 5]
+    assert {result["volume"]["simulated"] for result in column(report, "result")} == {True}
+    assert [pair["shared"] for pair in report["side_by_side"]] == [2, 4]
+    for point in of(report, "training"):
+        result = point["result"]
+        image_mbytes = (3 * 64**2 + len("P6 64 64 255\n")) / 1e6
+        assert result["read_mbytes_per_s"] == pytest.approx(result["rate"] * image_mbytes)
+        assert min(point["read_latency_us"], result["host_cpu_cores_used"]) > 0
     for point in of(report, "reads"):
         assert min(point["result"]["read_p99_us"], point["result"]["cpu_cores_used"]) > 0
 

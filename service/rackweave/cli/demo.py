@@ -77,6 +77,8 @@ def run_sandbox(
     hardware = driver_config(topology, None)["topology"]
     with suppress(KeyboardInterrupt), sandbox.running(port, data_root or [], hardware, 2) as box:
         images = sample_images.write(box.data_root / "images")
+        volume = box.share(images)
+        data = f"--volume {volume}" if volume else f"--images {shlex.quote(str(images))}"
         hosts = " and ".join(box.hosts)
         suite = topology if topology in suites.bundled() else sandbox.TOPOLOGY
         output.say(
@@ -85,7 +87,7 @@ def run_sandbox(
             "Or use the CLI from another terminal:\n\n"
             f"  export RACKWEAVE_URL={box.remote.url} RACKWEAVE_TOKEN={box.token}\n"
             "  rackweave capacity\n"
-            f"  rackweave sweep run --suite {suite} --images {shlex.quote(str(images))}\n\n"
+            f"  rackweave sweep run --suite {suite} {data}\n\n"
             "Ctrl-C stops the sandbox and deletes all that is in it."
         )
         while True:

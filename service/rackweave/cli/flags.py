@@ -20,6 +20,7 @@ _FLAGS = {
     "estimate.single_gpu_rate": "--single-gpu-rate",
     "single_gpu_rate": "--single-gpu-rate",
     "set gpu_model": "set --measured-on",
+    "data.volume": "--volume",
     "data.images": "--images",
     "data.shards": "--shards",
     "data.directory": "--directory",

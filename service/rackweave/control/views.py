@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from rackweave.control import volume_data
 from rackweave.control.device_states import socket_of
 from rackweave.control.host_states import agent_is_online, device_limit, links_of, role_of
 from rackweave.control.storage import views as storage
@@ -127,6 +128,8 @@ def benchmark(tx: Tx, row: Row) -> Benchmark:
 def _waiting_for(tx: Tx, row: Row) -> str:
     if row.composition_state != CompositionState.READY:
         return f"waiting for {row.composition} to be ready; it is {row.composition_state}"
+    if isinstance(volume := volume_data.standing(tx, row), volume_data.Wait):
+        return f"waiting: {volume.why}"
     absent = [n.host_name for n in benchmarks.nodes_of(tx, row) if not agent_is_online(tx, n)]
     if absent:
         return f"waiting for an agent: run `rackweave agent` on {some_of(absent)}"
