@@ -22,6 +22,8 @@ def drive_trouble(api, name, **status):
     def amend(report):
         for drive in report["drives"]:
             drive |= status if drive["id"] == key else {}
+        for volume in report["volumes"]:
+            volume["in_sync"] = [member for member in volume["in_sync"] if member != key]
 
     return amend
 
@@ -68,7 +70,8 @@ def test_a_silent_writer_is_a_writer_until_the_storage_host_has_cut_it_off(api, 
         if way == "fence":
             api.detach("writer", fence=True, wait=0)
         else:
-            assert api.release("writer", ignore_agent=True)["state"] == "released"
+            api.release("writer", ignore_agent=True, wait=0)
+            api.until("compositions/writer", "releasing", "to be cut off")
         eventually(lambda: storage.orders.array.volumes[0].hosts == [])
         assert api.get(path, wait=0.3)["state"] == "fencing"
         refused(api.try_attach("reader"), 409, "in_use")
@@ -115,6 +118,51 @@ def test_a_drive_that_only_its_host_sees_fail_is_replaced_and_ready_waits_for_th
     hosts[2].amend = lambda report: None
     assert api.until("volumes/data", "ready")["drives"] == ["nvme3", "nvme1", "nvme2"]
     assert api.devices_in("unavailable") == ["nvme0"]
+    assert "device.erased" not in api.actions()
+
+
+def test_a_member_that_its_host_still_uses_is_not_given_up_on_the_fabrics_word(api, hosts):
+    drives = api.volume()["drives"]
+
+    api.configure(failed_devices=["nvme0"])
+
+    assert api.until("volumes/data", "degraded", "nvme0 has failed")["drives"] == drives
+    api.configure(failed_devices=[])
+    assert api.until("volumes/data", "ready")["drives"] == drives
+
+
+def test_a_drive_that_fails_during_the_first_zeroing_fails_the_volume(api, hosts):
+    def zeroing(report):
+        for volume in report["volumes"]:
+            volume.update(size_bytes=0, served=False, progress=0.1)
+            report["drives"][1]["failed"] = True
+
+    hosts[2].amend = zeroing
+
+    assert (api.volume()["state"], api.get("volumes/data")["reason"]) == (
+        "failed",
+        "nvme1 has failed",
+    )
+    eventually(lambda: api.get("hosts/host-3")["state"] == "free")
+
+
+def test_a_fence_takes_the_storage_hosts_word_and_a_release_the_clients_too(api, hosts):
+    client, _, storage = hosts
+    api.volume()
+    big = api.compose(volumes=[{"volume": "data", "access": "read_write"}])
+    (mount,) = client.orders.mounts
+
+    with storage.silent():
+        api.detach("big", fence=True, wait=0)
+        eventually(lambda: not client.orders.mounts)
+        assert api.get("volumes/data/attachments/big", wait=0.5)["state"] == "fencing"
+        client.amend = lambda r: r.update(mounts=[{"id": mount.id, "problem": "in use by python"}])
+        eventually(lambda: client.has_reported("in use by python"))
+    api.release(wait=0)
+
+    api.until("compositions/big", "releasing", "a fenced volume: in use by python")
+    client.amend = lambda report: None
+    assert api.settled(big)["state"] == "released"
 
 
 def test_a_copy_that_failed_is_not_sealed(api, hosts):

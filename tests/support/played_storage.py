@@ -16,7 +16,7 @@ class PlayedHost:
         """Changes a report, which is otherwise one of success."""
         self._backend = SimulatedStorage(name, has_rdma=False)
         self._answer = None
-        self._report = {}
+        self._report = self._sent = {}
         self._turn = threading.Lock()
 
     def converse(self):
@@ -32,8 +32,12 @@ class PlayedHost:
             }
             self._see(task)
             self.orders = StorageOrders(**self.api.post("agent/storage", self._report))
+            self._sent = self._report
             self._report = self._backend.converge(self.orders).model_dump(mode="json")
             self.amend(self._report)
+
+    def has_reported(self, words):
+        return words in str(self._sent)
 
     def _see(self, task):
         for device in task["devices"] if task else ():

@@ -52,6 +52,7 @@ def upgrade() -> None:
         sa.Column("created", sa.Boolean(), nullable=False),
         sa.Column("destroyed", sa.Boolean(), nullable=False),
         sa.Column("status", sa.JSON()),
+        sa.Column("failure", sa.Text()),
         sa.Column("last_fill", sa.JSON()),
         sa.Column("created_by", sa.Text(), nullable=False),
         sa.Column("created_at", _MOMENT, nullable=False),
@@ -135,6 +136,7 @@ def upgrade() -> None:
     op.add_column("hosts", sa.Column("role", sa.Text()))
     op.add_column("hosts", sa.Column("stated_role", sa.Text()))
     op.add_column("hosts", sa.Column("portals", sa.JSON()))
+    op.add_column("hosts", sa.Column("leftover_mounts", sa.JSON()))
     op.add_column("hosts", sa.Column("storage_report", sa.Text()))
 
     op.add_column("projects", sa.Column("volume_quota_gib", sa.Double()))

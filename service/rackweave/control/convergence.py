@@ -91,7 +91,9 @@ class _Turn:
         if self.composition.tentative and (obstacle := self._obstacle()):
             intent.roll_back(self.tx, self.composition, obstacle)
             return None
-        if self.releasing and (why := gates.still_mounted(self.tx, self.node)):
+        if self.releasing and (
+            why := gates.still_mounted(self.tx, self.composition, self.node, self.host)
+        ):
             self.setbacks.wait(why)  # First, since the volume may come through a pooled NIC.
             return None
         change = self._change()

@@ -4,7 +4,7 @@ That composition never rolls back, since its other drives hold data. A drive tha
 of no use is given up like any that fails.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -30,6 +30,8 @@ class DriveFacts(BaseModel):
     unusable: str | None = None
     """As its host found. In words that follow its name, like `problem`, which may pass."""
     problem: str | None = None
+    lost: str | None = None
+    """Why a member on it was given up. It still holds that, so it gets no other."""
     leaving: bool = False
     let_go: bool = False
 
@@ -75,7 +77,10 @@ class Array:
         )
 
     def trouble(self, drive: str) -> str | None:
-        return self.drives[drive].unusable or device_states.trouble(self.devices[drive])
+        facts, device = self.drives[drive], self.devices[drive]
+        # Once it has joined, its host's storage reports are fresher than the last verification.
+        fault = None if facts.joined else device.fault
+        return facts.unusable or device_states.trouble_on_fabric(device) or fault
 
     def users_of(self, drive: str) -> list[Row]:
         return [v for v in self.volumes if drive in v.members and not v.destroyed]
@@ -87,7 +92,7 @@ class Array:
             key: room_on(self.devices[key], self.simulated)
             - sum(volume.member_bytes + overhead for volume in self.users_of(key))
             for key, facts in self.drives.items()
-            if not facts.leaving and not self.trouble(key)
+            if not (facts.leaving or facts.lost or self.trouble(key))
         }
 
 
@@ -121,6 +126,13 @@ def note(tx: Tx, array: Array, drives: dict[str, DriveFacts]) -> None:
         tx.update(tables.arrays, array.id, drives={k: f.model_dump() for k, f in drives.items()})
 
 
+def give_up_on(tx: Tx, array: Array, reasons: Mapping[str, str | None]) -> None:
+    lost = {
+        k: array.drives[k].model_copy(update={"lost": why}) for k, why in reasons.items() if why
+    }
+    note(tx, array, array.drives | lost)
+
+
 def add_drives(tx: Tx, array: Array, new: Sequence[Row], overwrite: bool) -> None:
     if new:
         claims.add(
@@ -132,8 +144,11 @@ def add_drives(tx: Tx, array: Array, new: Sequence[Row], overwrite: bool) -> Non
 def drop_drives(tx: Tx, array: Array, gone: Collection[str]) -> None:
     """Give them back, or with the last of them the host too."""
     for key in gone:
-        if why := array.drives[key].unusable or array.devices[key].fault:
-            # The fabric sees nothing wrong with it, and would give it out again.
+        facts = array.drives[key]
+        if why := facts.lost or facts.unusable or (not facts.joined and array.devices[key].fault):
+            # It may be sound after all, and hold what a volume could yet be recovered from.
+            why += "; not erased, so it may hold data" if facts.joined else ""
+            tx.update(tables.claims, key, needs_erase=False)
             tx.update(tables.devices, key, in_service=False, note=why)
             events.record(
                 tx, None, "device.updated", array.devices[key], f"taken out of service; {why}"

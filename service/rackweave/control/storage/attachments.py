@@ -4,11 +4,10 @@ from pathlib import PurePosixPath
 
 from rackweave.control import events, intent, lookup
 from rackweave.control.signals import STORAGE
-from rackweave.control.storage import tending, views
+from rackweave.control.storage import mounting, tending, views
 from rackweave.domain.access import READERS, WRITERS, Principal
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.ids import new_id
-from rackweave.domain.inventory import Capabilities
 from rackweave.domain.pages import PageRequest
 from rackweave.domain.states import AttachmentState, CompositionState, VolumeState, can_move
 from rackweave.domain.storage_orders import VolumeFormat
@@ -93,6 +92,10 @@ def _attach(
     tx: Tx, who: Principal, volume: Row, composition: Row, spec: AttachmentSpec, named: bool
 ) -> str:
     require_live(volume)
+    # One whose growth has failed can be attached, to save its files.
+    resizing = volume.state == VolumeState.GROWING and not (volume.status or {}).get("problem")
+    if resizing and volume.format == VolumeFormat.EXT4:
+        raise Refusal(Code.WRONG_STATE, f"volume {volume.name} is growing; wait until it is ready")
     if not can_move(composition.state, CompositionState.RELEASING):
         raise Refusal(Code.WRONG_STATE, f"composition {composition.name} is {composition.state}")
     _require_right_to(tx, volume, composition, spec)
@@ -155,15 +158,11 @@ def _require_able_hosts(tx: Tx, volume: Row, composition: Row, spec: AttachmentS
         raise Refusal(Code.IN_USE, message)
     if spec.fill_from is not None and volume.format != VolumeFormat.EXT4:
         raise Refusal.of_field("fill_from", f"volume {volume.name} is raw, and holds no files")
-    for node in nodes if spec.node is None else nodes[spec.node : spec.node + 1]:
-        if (
-            Capabilities(**lookup.fabric(tx, node.fabric_id).capabilities).simulated
-            != volume.simulated
-        ):
-            message = f"of volume {volume.name} and {node.host_name}, only one is simulated"
-            raise Refusal(Code.WRONG_STATE, message)
-        if spec.fill_from is not None:
-            _require_readable(tx, node, spec.fill_from)
+    if stranger := mounting.stranger_among(tx, volume, nodes):
+        message = f"of volume {volume.name} and {stranger.host_name}, only one is simulated"
+        raise Refusal(Code.WRONG_STATE, message)
+    if spec.fill_from is not None and nodes:
+        _require_readable(tx, nodes[spec.node or 0], spec.fill_from)
 
 
 def _require_readable(tx: Tx, node: Row, folder: str) -> None:

@@ -22,12 +22,15 @@ def not_yet_mounted(tx: Tx, composition: Row) -> str | None:
     return None
 
 
-def still_mounted(tx: Tx, node: Row) -> str | None:
-    """A fence does not hold up the host: the volume's own host sees to it."""
+def still_mounted(tx: Tx, composition: Row, node: Row, host: Row) -> str | None:
+    """Its host goes to others next, and must be neither let in nor left with a mount."""
     for mount in volumes.mounts_on_nodes(tx, node.id):
-        if mount.state != AttachmentState.FENCING:
-            problem = f": {mount.problem}" if mount.problem else ""
-            return f"waiting for it to let go of volume {mount.volume}{problem}"
+        if mount.state == AttachmentState.FENCING:
+            return f"waiting for it to be cut off from volume {mount.volume}"
+        problem = f": {mount.problem}" if mount.problem else ""
+        return f"waiting for it to let go of volume {mount.volume}{problem}"
+    if host.leftover_mounts and not composition.ignore_agent:
+        return f"waiting for it to let go of a fenced volume: {host.leftover_mounts[0]}"
     return None
 
 

@@ -3,8 +3,9 @@
 import uuid
 from collections.abc import Sequence
 
-from rackweave.control import events, intent, settling, views
+from rackweave.control import events, intent, lookup, settling, views
 from rackweave.domain.ids import new_id
+from rackweave.domain.inventory import Capabilities
 from rackweave.domain.states import AttachmentState, CompositionState
 from rackweave.domain.storage_orders import Filling
 from rackweave.store import compositions, tables, volumes
@@ -18,6 +19,8 @@ def tend(tx: Tx, volume: Row) -> None:
         composition = compositions.get(tx, attachment.composition_id)
         state = _following(_State(attachment.state), composition)
         mounts = volumes.mounts_of(tx, attachment.id)
+        if not mounts and stranger_among(tx, volume, compositions.nodes_of(tx, composition.id)):
+            state = _State.DETACHING  # It was queued when it was attached.
         if state.leaving:
             # A host that was never told the secret has nothing to let go of.
             tx.delete_all(tables.mounts, [m.id for m in mounts if not _may_know(tx, m)])
@@ -27,6 +30,15 @@ def tend(tx: Tx, volume: Row) -> None:
         for mount in mounts:
             tx.announce(mount.host_id)
         _enter(tx, volume, attachment, *_standing(volume, attachment, state, mounts))
+
+
+def stranger_among(tx: Tx, volume: Row, nodes: Sequence[Row]) -> Row | None:
+    """A simulated host for a real volume, or the reverse."""
+    for node in nodes:
+        fabric = node.fabric_id and lookup.fabric(tx, node.fabric_id)
+        if fabric and Capabilities(**fabric.capabilities).simulated != volume.simulated:
+            return node
+    return None
 
 
 def drop_all(tx: Tx, volume: Row) -> None:

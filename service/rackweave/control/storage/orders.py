@@ -28,7 +28,8 @@ def for_host(tx: Tx, host_id: str) -> StorageOrders:
         id="",
         array=None if row is None else _array(tx, Array.read(tx, row.id)),
         mounts=[_mount(mount) for mount in mounts if not AttachmentState(mount.state).leaving],
-        leaving=[mount.id for mount in mounts if AttachmentState(mount.state).leaving],
+        # Not those that are being fenced: of that, only the storage host's word will do.
+        leaving=[mount.id for mount in mounts if mount.state == AttachmentState.DETACHING],
     )
     digest = hashlib.sha256(orders.model_dump_json().encode()).hexdigest()
     return orders.model_copy(update={"id": digest[:32]})
@@ -84,7 +85,7 @@ def _volume(volume: Row, joined: set[str], mounts: Sequence[Row]) -> VolumeOrder
         writable=any(mount.access == Access.READ_WRITE for mount in admitted),
         hosts=[_host_nqn(mount) for mount in admitted],
         fencing=[mount.id for mount in mounts if mount.state == AttachmentState.FENCING],
-        destroy=volume.state == VolumeState.DELETING,
+        destroy=volume.state == VolumeState.DELETING or volume.failure is not None,
     )
 
 

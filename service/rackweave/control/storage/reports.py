@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from rackweave.control import access, agents, lookup
 from rackweave.control.host_states import links_of
+from rackweave.control.signals import RECONCILER
 from rackweave.control.storage import arrays, orders, tending
 from rackweave.control.storage.arrays import Array, DriveFacts
 from rackweave.domain.access import Principal
@@ -18,7 +19,7 @@ from rackweave.domain.storage_orders import (
     StorageReport,
 )
 from rackweave.simulator.storage import SimulatedStorage
-from rackweave.store import inventory, tables, volumes
+from rackweave.store import compositions, inventory, tables, volumes
 from rackweave.store.transaction import Row, Tx
 
 _NO_ORDERS = StorageOrders(id="none")
@@ -78,6 +79,13 @@ def _take_in(tx: Tx, host: Row, report: StorageReport) -> set[str]:
     mounts = volumes.mounts_on_host(tx, host.id)
     if is_current:
         _note_mounts(tx, [mount for mount in mounts if mount.granted], given, report)
+        known = {*given.leaving, *(order.id for order in given.mounts)}
+        left = [m.problem or "it is still there" for m in report.mounts if m.id not in known]
+        if left != (host.leftover_mounts or []):
+            tx.update(tables.hosts, host.id, leftover_mounts=left)
+            if node := compositions.node_on(tx, host.id):
+                compositions.hasten(tx, node_id=node.id)
+                tx.announce(RECONCILER)
         if given.array is not None:
             _note_array(tx, given.array, report)
     return {mount.array_id for mount in mounts} | ({given.array.id} if given.array else set())
@@ -103,6 +111,9 @@ def _note_array(tx: Tx, given: ArrayOrder, report: StorageReport) -> None:
             created=order.created or bool(status and status.size_bytes),
             destroyed=order.destroy and status is None,
         )
+        if order.destroy and status is None:
+            array = Array.read(tx, array.id)  # What was away has not been zeroed.
+            arrays.give_up_on(tx, array, {m: array.trouble(m) for m in order.members if m})
         if status and status.served and status.size_bytes:
             ours = [m.id for m in mounts if m.volume_id == order.id and not m.granted]
             tx.update_all(tables.mounts, ours, granted=True)

@@ -15,11 +15,27 @@ from rackweave.store.transaction import Row, Tx
 
 
 def lost(array: Array, volume: Row) -> list[str | None]:
+    """On a real host only its word counts: the fabric cannot know which members are whole."""
     whole = _status(volume).in_sync
-    return [m for m in volume.members if m is None or m not in whole or array.trouble(m)]
+    return [
+        m
+        for m in volume.members
+        if m is None or m not in whole or (array.simulated and array.trouble(m))
+    ]
+
+
+def survives(array: Array, volume: Row) -> bool:
+    if not _status(volume).size_bytes:
+        return False
+    # Whether mirrors survive more than one loss depends on which, and only their host knows.
+    host_knows = volume.protection == Protection.RAID1 and not array.simulated
+    return host_knows or len(lost(array, volume)) <= SURVIVES[Protection(volume.protection)]
 
 
 def restate(tx: Tx, array: Array, volume: Row) -> None:
+    if volume.destroyed and volume.state != VolumeState.DELETING:
+        fail(tx, volume, volume.failure)
+        return
     if volume.destroyed and not _giving_back(array, volume):
         end(tx, None, volume)
         return
@@ -32,7 +48,7 @@ def restate(tx: Tx, array: Array, volume: Row) -> None:
 
 
 def fail(tx: Tx, volume: Row, why: str) -> None:
-    """Only for one that its host was never told of."""
+    """Only for one of which its host has nothing."""
     mounting.drop_all(tx, volume)
     tx.update(tables.volumes, volume.id, state=VolumeState.FAILED, reason=why, array_id=None)
     events.record(tx, None, "volume.failed", volume, why)
@@ -59,15 +75,15 @@ def _state(tx: Tx, array: Array, volume: Row) -> VolumeState:
         return VolumeState.DELETING
     if not volume.created:
         return VolumeState.CREATING
-    missing = len(lost(array, volume))
-    if not status.size_bytes or missing > SURVIVES[Protection(volume.protection)]:
+    if not survives(array, volume):
         return VolumeState.UNAVAILABLE
     if status.size_bytes < volume.size_bytes:
         return VolumeState.GROWING
     attached = volumes.attachments_of(tx, volume.id) if volume.sealed else ()
     if any(attachment.access == Access.READ_WRITE for attachment in attached):
         return VolumeState.SEALING
-    return VolumeState.DEGRADED if missing or status.problem else VolumeState.READY
+    ailing = lost(array, volume) or status.problem or any(map(array.trouble, volume.members))
+    return VolumeState.DEGRADED if ailing else VolumeState.READY
 
 
 def _reasons(array: Array, volume: Row, state: VolumeState) -> Iterator[str]:

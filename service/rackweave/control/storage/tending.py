@@ -5,7 +5,6 @@ from rackweave.control.storage import arrays, mounting, orders, space, standing
 from rackweave.control.storage.arrays import Array
 from rackweave.domain.states import VolumeState
 from rackweave.domain.storage_orders import Protection
-from rackweave.placement.striping import SURVIVES
 from rackweave.store import compositions, tables, volumes
 from rackweave.store.transaction import Row, Tx
 
@@ -48,11 +47,17 @@ def _mend(tx: Tx, array: Array, volume: Row) -> bool:
         joined = all(array.drives[member].joined for member in volume.members)
         return joined and bool(tx.update(tables.volumes, volume.id, ordered=True))
     if not volume.created:
-        return False
+        why = (
+            broken
+            and not volume.failure
+            and f"{array.devices[broken[0]].name} {array.trouble(broken[0])}"
+        )
+        return bool(why and tx.update(tables.volumes, volume.id, failure=why))
     # With too many gone, each may hold the only copy of something, and may yet come back.
-    if len(standing.lost(array, volume)) > SURVIVES[Protection(volume.protection)]:
+    if not standing.survives(array, volume):
         return False
-    if broken:
+    if broken := [member for member in standing.lost(array, volume) if member and member in broken]:
+        arrays.give_up_on(tx, array, {member: array.trouble(member) for member in broken})
         members = [None if member in broken else member for member in volume.members]
         tx.update(tables.volumes, volume.id, members=members)
         why = "; ".join(f"{array.devices[key].name} {array.trouble(key)}" for key in broken)

@@ -212,6 +212,8 @@ def _abandon(tx: Tx, volume: Row) -> None:
         message = f"{array.host.name} can be reached, so delete {volume.name} in the usual way"
         raise Refusal(Code.WRONG_STATE, message)
     mounting.drop_all(tx, volume)
+    if any(not other.destroyed and other.id != volume.id for other in array.volumes):
+        arrays.give_up_on(tx, array, {m: "holds an abandoned volume" for m in volume.members if m})
     tx.update(tables.volumes, volume.id, destroyed=True)
     if all(other.destroyed or other.id == volume.id for other in array.volumes):
         composition = intent.lock(tx, array.composition.id)

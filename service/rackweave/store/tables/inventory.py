@@ -82,6 +82,7 @@ hosts = Table(
     Column("role", Text),
     Column("stated_role", Text),  # An admin's, which overrides the fabric's.
     Column("portals", Json),  # Null until its agent has asked for storage orders.
+    Column("leftover_mounts", Json),  # What keeps it from undoing those that were fenced.
     Column("storage_report", Text),  # A digest of the last, so that a repeat costs no write.
     UniqueConstraint("fabric_id", "ref"),
 )

@@ -57,6 +57,7 @@ volumes = Table(
     required("created", Boolean, default=False),  # From then on it may hold data.
     required("destroyed", Boolean, default=False),
     Column("status", Json),  # As its host last told it.
+    Column("failure", Text),  # Why its making is being undone.
     Column("last_fill", Json),
     required("created_by", Text),
     required("created_at", Moment),
