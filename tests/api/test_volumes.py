@@ -163,6 +163,7 @@ def test_sealing_detaches_the_writer_and_refuses_the_next(rack):
     assert (sealed["state"], sealed["sealed"], sealed["attachments"]) == ("ready", True, [])
     assert (sealed["last_fill"]["source"], sealed["simulated"]) == ("/data/images", True)
     refused(rack.try_attach("loader", "read_write"), 409, "wrong_state")
+    refused(rack.attempt("DELETE", "volumes/data"), 409, "wrong_state")
     change(rack, sealed=False)
     assert rack.attach("loader", "read_write")["state"] == "attached"
 
@@ -199,13 +200,17 @@ def test_a_failed_member_degrades_its_volumes_which_share_one_spare(rack):
 def test_a_volume_that_has_lost_too_much_keeps_its_drives_in_case_they_return(rack):
     five = rack.volume("five", 100, "raid5", drives=4)
     rack.volume("six", 100, "raid6")
+    rack.compose(volumes=[{"volume": "five"}])
 
     rack.configure(failed_devices=["nvme0", "nvme1"])
 
     assert rack.until("volumes/five", "unavailable", "nvme0 has failed")["drives"] == five["drives"]
     rack.until("volumes/six", "degraded")
     assert set(rack.until("volumes/six", "ready")["drives"]) == {"nvme2", "nvme3", "nvme4", "nvme5"}
+    rack.until("compositions/big", "degraded", "volume five is unavailable")
+    refused(rack.try_compose("new", volumes=[{"volume": "five"}]), 409, "wrong_state")
     rack.configure(failed_devices=[])
+    rack.until("compositions/big", "ready")
     assert rack.until("volumes/five", "ready")["drives"] == five["drives"]
 
 
@@ -220,5 +225,6 @@ def test_a_member_reaches_only_their_own_projects_volumes(rack):
         refused(ours.try_attach("big", volume=reference), 404, "not_found")
         refused(ours.try_compose("other", volumes=[{"volume": reference}]), 404, "not_found")
     refused(rack.try_attach(node["id"], volume="secret-set"), 404, "not_found")
-    refused(ours.try_volume(overwrite=True), 403, "forbidden")
+    for for_admins in ({"overwrite": True}, {"host": "host-2"}):
+        refused(ours.try_volume(**for_admins), 403, "forbidden")
     assert "secret" not in str([ours.items(p) for p in ("volumes", "arrays", "events", "devices")])

@@ -256,7 +256,8 @@ def test_a_data_set_is_filled_sealed_and_shared_and_mistakes_leave_nothing_behin
     cli(f"{create} --from /data", 2)
     cli(f"{create} --from data --on loader", 2)
     cli(f"{create} --from /data --on lodaer", 5)
-    assert "wanted 3 nvme with room, for raid5, 2 free" in cli("volume create set --size 1", 3).err
+    cli(f"{create} --on loader --node 7", 2)
+    assert "for raid5, 2 free; it would fit as raid1" in cli("volume create set --size 1", 3).err
 
     made = cli(f"{create} --from /data --on loader")
     assert "nvme0-1, with 100 GiB on each" in made.out
@@ -267,7 +268,10 @@ def test_a_data_set_is_filled_sealed_and_shared_and_mistakes_leave_nothing_behin
     assert "can only be read" in cli("volume attach set loader --write", 6).err
     assert cli("volume attach set loader").rows[1][:3] == ["loader", "read_only", "attached"]
     assert "detach it first" in cli("volume delete set", 6).err
+    cli("volume detach set loader typo", 5)
+    assert "loader" in cli("volume list").out
     cli("release loader")
+    cli("volume unseal set")
     assert cli("volume delete set").out == "set is deleted\n"
 
 

@@ -23,7 +23,7 @@ class VolumeSpec:
         protection (Protection | Unset):
         drives (int | None | Unset): How many to stripe over. Default: all of the array's that have room, and as few
             more from the pool as will do.
-        host (None | str | Unset): The storage host. Default: any.
+        host (None | str | Unset): For admins: the storage host.
         format_ (VolumeFormat | Unset):
         multi_writer (bool | Unset): Lets many hosts write at once. Only a cluster file system survives that. Default:
             False.

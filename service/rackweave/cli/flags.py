@@ -16,6 +16,8 @@ _FLAGS = {
     "allow_power_cycle": "--allow-power-cycle",
     "force=true": "--force",
     "lease_seconds": "--lease",
+    "size_gib": "--size",
+    "fill_from": "--from",
     "node_count": "--nodes",
     "estimate.single_gpu_rate": "--single-gpu-rate",
     "single_gpu_rate": "--single-gpu-rate",

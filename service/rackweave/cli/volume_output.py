@@ -11,6 +11,7 @@ VOLUME: output.Columns = {
     "size": lambda volume: _gib(volume["size_gib"]),
     "protection": "protection",
     "sealed": "sealed",
+    "fabric": "fabric",
     "host": "host",
     "attached to": lambda volume: some([a["composition"] for a in volume["attachments"]]),
     "id": "id",
@@ -57,7 +58,7 @@ def print_arrays(arrays: list[Json], as_json: bool) -> None:
     output.table(arrays if as_json else drives, columns, as_json, "no host serves volumes")
     for array in () if as_json else arrays:
         room = ", ".join(f"{_gib(gib)} as {kind}" for kind, gib in array["largest_gib"].items())
-        output.say(f"{array['host']} has room for {room}")
+        output.say(f"{array['host']} has room for {room}, without more drives from the pool")
 
 
 def _gib(gib: float) -> str:
@@ -65,7 +66,9 @@ def _gib(gib: float) -> str:
 
 
 def _drives(volume: Json) -> str | None:
-    names = ranges([name or "(lost)" for name in volume["drives"]])
+    names = ranges([name for name in volume["drives"] if name])
+    if lost := volume["drives"].count(None):
+        names += f" and {lost} to be replaced"
     return f"{names}, with {_gib(volume['gib_per_drive'])} on each" if names else None
 
 

@@ -1,5 +1,6 @@
 """The volume commands."""
 
+import re
 from pathlib import PurePosixPath
 from typing import Annotated
 
@@ -27,7 +28,17 @@ app = group("Keep one copy of the data on shared drives, and mount it on many no
 
 Existing = Annotated[str, typer.Argument(metavar="NAME", help="A volume's name or id.")]
 Compositions = Annotated[list[str], typer.Argument(metavar="COMPOSITION...")]
-Size = Annotated[float, typer.Option(metavar="GIB", help="Usable, after protection.")]
+
+
+def _gib(text: str) -> float:
+    if not (found := re.fullmatch(r"(\d+(?:\.\d+)?) *(?:([mgtp])(?:ib)?)?", text.strip().lower())):
+        raise typer.BadParameter(
+            "write a number of GiB, or 500M, 200G or 2T, which count in 1,024s"
+        )
+    return float(found[1]) * 1024.0 ** ("mgtp".index(found[2] or "g") - 1)
+
+
+Size = Annotated[float, typer.Option(parser=_gib, metavar="GIB", help="Usable size; or as in 2T.")]
 Source = Annotated[
     str | None,
     typer.Option("--from", metavar="FOLDER", help="Copy this folder of the writer's host into it."),
@@ -60,7 +71,7 @@ def create(
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="For admins: destroy unknown data on new drives.")
     ] = False,
-    host: Annotated[str | None, typer.Option(help="Serve it from this host.")] = None,
+    host: Annotated[str | None, typer.Option(help="For admins: serve it from this host.")] = None,
     fabric: InFabric = None,
     project: Annotated[str | None, typer.Option(help="For this project (admins).")] = None,
     wait: Waiting = True,
@@ -95,7 +106,8 @@ def create(
         try:
             attachment = remote.call("POST", "volumes", volume["id"], "attachments", body=spec)
         except RemoteError:
-            output.note(f"{name} was created; `rackweave volume attach` can still fill it")
+            # It is still empty, and would be in the way of the corrected command.
+            _follow(remote, remote.call("DELETE", "volumes", volume["id"]), patience)
             raise
         if wait:
             _require(_follow(remote, volume, patience), *_USABLE)
@@ -121,6 +133,9 @@ def attach(
     remote = connect()
     access = Access.READ_WRITE if write or source else Access.READ_ONLY
     spec = given(access=access, fill_from=source, node=node)
+    owner = remote.call("GET", "volumes", name, project=project)["project"]
+    for each in compositions:  # So that a mistyped name changes nothing.
+        remote.call("GET", "compositions", each, project=owner)
     begun = []
     for each in compositions:
         body = {**spec, "composition": each}
@@ -146,6 +161,8 @@ def detach(
 ) -> None:
     """Unmount a volume from compositions, and disconnect them."""
     remote = connect()
+    for each in compositions:  # So that a mistyped name changes nothing.
+        remote.call("GET", "volumes", name, "attachments", each, project=project)
     begun = [
         remote.call("DELETE", "volumes", name, "attachments", each, fence=fence, project=project)
         for each in compositions
@@ -167,7 +184,7 @@ def seal(
 
 @app.command()
 def unseal(name: Existing, project: InProject = None, as_json: AsJson = False) -> None:
-    """Let a sealed volume have a writer again, once it has no readers."""
+    """Let a sealed volume be written, grown or deleted again. Its readers stay."""
     _change(name, {"sealed": False}, project, False, None, as_json)
 
 

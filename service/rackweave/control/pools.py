@@ -76,6 +76,8 @@ class Pools:
         )
 
     def _why_absent(self, host: Row, can: Capabilities) -> str | None:
+        if host.serves_volumes:
+            return f"{host.name} serves volumes"
         if host.state != HostState.FREE:
             return f"{host.name} is {host.state}"
         if host.id in self._withheld:

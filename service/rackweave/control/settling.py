@@ -80,7 +80,7 @@ def _faults(tx: Tx, nodes: Sequence[Row]) -> str:
             found.append(f"{device.name} could not be detached")
         elif not device_states.is_in_place(device):
             found.append(f"{device.name} was detached by someone else")
-    found += gates.faults(tx, nodes)
+    found += dict.fromkeys(gates.faults(tx, nodes))
     return "; ".join(found[:10]) + (f"; and {len(found) - 10} more" if found[10:] else "")
 
 

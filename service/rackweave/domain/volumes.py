@@ -43,7 +43,7 @@ class VolumeSpec(Input):
         description="How many to stripe over. Default: all of the array's that have room, "
         "and as few more from the pool as will do.",
     )
-    host: Reference | None = Field(default=None, description="The storage host. Default: any.")
+    host: Reference | None = Field(default=None, description="For admins: the storage host.")
     format: VolumeFormat = VolumeFormat.EXT4
     multi_writer: Flag = Field(
         default=False,

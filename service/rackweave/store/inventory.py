@@ -39,6 +39,7 @@ _HOSTS_AND_NODES = hosts.outerjoin(nodes, nodes.c.host_id == hosts.c.id)
 _HOSTS = sa.select(
     hosts,
     _HOST_STATE.label("state"),
+    compositions.c.serves_volumes,
     fabrics.c.name.label("fabric"),
     *_HOLDER,
     *(column.label(f"agent_{column.name}") for column in agents.c),

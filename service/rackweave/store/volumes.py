@@ -39,6 +39,7 @@ _MOUNTS = sa.select(
     attachments.c.fill_from,
     attachments.c.filling,
     volumes.c.name.label("volume"),
+    volumes.c.state.label("volume_state"),
     volumes.c.uuid,
     volumes.c.format,
     volumes.c.array_id,

@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 from rackweave.control import events, intent, lookup
 from rackweave.control.signals import STORAGE
 from rackweave.control.storage import mounting, tending, views
+from rackweave.control.views import some_of
 from rackweave.domain.access import READERS, WRITERS, Principal
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.ids import new_id
@@ -96,6 +97,8 @@ def _attach(
     resizing = volume.state == VolumeState.GROWING and not (volume.status or {}).get("problem")
     if resizing and volume.format == VolumeFormat.EXT4:
         raise Refusal(Code.WRONG_STATE, f"volume {volume.name} is growing; wait until it is ready")
+    if volume.state == VolumeState.UNAVAILABLE:
+        raise Refusal(Code.WRONG_STATE, f"volume {volume.name} is unavailable: {volume.reason}")
     if not can_move(composition.state, CompositionState.RELEASING):
         raise Refusal(Code.WRONG_STATE, f"composition {composition.name} is {composition.state}")
     _require_right_to(tx, volume, composition, spec)
@@ -130,18 +133,22 @@ def _require_right_to(tx: Tx, volume: Row, composition: Row, spec: AttachmentSpe
     writes = spec.access is Access.READ_WRITE
     if writes and volume.sealed:
         raise Refusal(Code.WRONG_STATE, f"volume {volume.name} is sealed, and can only be read")
-    for other in volumes.attachments_of(tx, volume.id):
-        if (
-            other.composition_id == composition.id
-            or other.exclusive
-            or (writes and not volume.multi_writer)
-        ):
-            message = f"volume {volume.name} is {other.access} on {other.composition}"
-            if AttachmentState(other.state).leaving:
-                message += f", which is {other.state} ({other.reason})"
-            elif other.composition_id != composition.id:
-                message += "; it can have one writer or many readers, so detach that first"
-            raise Refusal(Code.IN_USE, message)
+    others = volumes.attachments_of(tx, volume.id)
+    if own := next((a for a in others if a.composition_id == composition.id), None):
+        message = f"volume {volume.name} is already {own.state} on {composition.name}, {own.access}"
+        raise Refusal(Code.IN_USE, message)
+    if rivals := [a for a in others if a.exclusive or (writes and not volume.multi_writer)]:
+        named = [
+            f"{a.composition} ({a.state}: {a.reason})"
+            if AttachmentState(a.state).leaving
+            else a.composition
+            for a in rivals
+        ]
+        way_out = (
+            "seal it, or detach that" if rivals[0].exclusive and not writes else "detach first"
+        )
+        message = f"volume {volume.name} is {rivals[0].access} on {some_of(named)}"
+        raise Refusal(Code.IN_USE, f"{message}; it has one writer or many readers, so {way_out}")
     held = [a for a in volumes.attachments_to(tx, composition.id) if a.ended_at is None]
     if len(held) >= _MOST_ON_A_COMPOSITION:
         raise Refusal(Code.IN_USE, f"{composition.name} has {_MOST_ON_A_COMPOSITION} volumes")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from rackweave.domain.states import AttachmentState
+from rackweave.domain.states import AttachmentState, VolumeState
 from rackweave.store import volumes
 from rackweave.store.transaction import Row, Tx
 
@@ -36,5 +36,9 @@ def still_mounted(tx: Tx, composition: Row, node: Row, host: Row) -> str | None:
 
 def faults(tx: Tx, nodes: Sequence[Row]) -> Iterator[str]:
     for mount in volumes.mounts_on_nodes(tx, *(node.id for node in nodes)):
-        if mount.was_mounted and not mount.mounted and not AttachmentState(mount.state).leaving:
+        if not mount.was_mounted or AttachmentState(mount.state).leaving:
+            continue
+        if mount.volume_state == VolumeState.UNAVAILABLE:
+            yield f"volume {mount.volume} is unavailable"
+        elif not mount.mounted:
             yield f"volume {mount.volume} is no longer mounted on {mount.host}"

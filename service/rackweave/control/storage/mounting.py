@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rackweave.control import events, intent, lookup, settling, views
 from rackweave.domain.ids import new_id
 from rackweave.domain.inventory import Capabilities
-from rackweave.domain.states import AttachmentState, CompositionState
+from rackweave.domain.states import AttachmentState, CompositionState, VolumeState
 from rackweave.domain.storage_orders import Filling
 from rackweave.store import compositions, tables, volumes
 from rackweave.store.transaction import Row, Tx
@@ -88,10 +88,12 @@ def _standing(
         return state, _problems(mounts) or f"waiting for {_hosts(mounts)} to let go of it"
     if not mounts:
         return _State.ATTACHING, f"{attachment.composition} is queued"
+    if volume.state == VolumeState.UNAVAILABLE:
+        return _State.ATTACHING, f"volume {volume.name} is unavailable"
     if not all(mount.granted for mount in mounts):
         return _State.ATTACHING, f"waiting for {volume.host} to serve it"
     if absent := [mount for mount in mounts if not mount.mounted]:
-        return _State.ATTACHING, _problems(absent) or f"waiting for the agent on {_hosts(absent)}"
+        return _State.ATTACHING, _problems(absent) or f"waiting for {_hosts(absent)} to mount it"
     filling = Filling.model_validate(attachment.filling or {"files": 0, "bytes": 0})
     if filling.problem:
         return _State.FAILED, f"copying {attachment.fill_from}: {filling.problem}"

@@ -49,9 +49,14 @@ class Offer:
         return None
 
 
-def find(tx: Tx, fabric: Row, demand: Demand, host: Row | None) -> tuple[Offer, Stripe, list[Row]]:
+def find(
+    tx: Tx, fabric: Row, demand: Demand, host: Row | None, for_admin: bool
+) -> tuple[Offer, Stripe, list[Row]]:
     """With the fabric locked."""
     offers = [o for o in _offers(tx, fabric) if host is None or o.host.id == host.id]
+    if not for_admin and volumes.array_ids(tx, fabric.id):
+        # Or a member's volumes, which count against no quota of hosts, could take them all.
+        offers = [o for o in offers if o.array or role_of(o.host) is HostRole.STORAGE]
     for offer in offers:
         if laid := offer.lay(demand):
             return offer, *laid
@@ -155,4 +160,9 @@ def _too_small(fabric: Row, demand: Demand, offers: Sequence[Offer]) -> Refusal:
         fabric=fabric.name, constraint="free_devices", what=what, wanted=wanted, free=free
     )
     message = f"{fabric.name}: wanted {wanted:,} {what}, {free:,} free"
+    others = [
+        p for p in Protection if any(striping.largest(p, room) >= demand.size for room in rooms)
+    ]
+    if others and demand.protection not in others:
+        message += f"; it would fit as {' or '.join(reversed(others))}"
     return Refusal(Code.INSUFFICIENT_CAPACITY, message, shortages=[shortage])

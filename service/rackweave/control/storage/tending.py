@@ -29,6 +29,8 @@ def tend(tx: Tx, array_id: str) -> bool:
     for volume in array.volumes:
         mounting.tend(tx, volume)
         standing.restate(tx, array, volume)
+        if (now := volumes.get(tx, volume.id)).state != volume.state:
+            mounting.tend(tx, now)  # Each follows from the other.
     tx.announce(array.host.id)
     return True
 

@@ -24,7 +24,7 @@ _MIB = 2**20
 
 
 def create(tx: Tx, who: Principal, spec: VolumeSpec) -> Volume:
-    who.require(*([Role.ADMIN] if spec.overwrite else WRITERS))
+    who.require(*([Role.ADMIN] if spec.overwrite or spec.host else WRITERS))
     tx.lock_admission()
     project = lookup.project(tx, who, spec.project or who.project_id or DEFAULT_PROJECT)
     if volumes.named(tx, spec.name, project.id):
@@ -36,7 +36,7 @@ def create(tx: Tx, who: Principal, spec: VolumeSpec) -> Volume:
     size = _bytes(spec.size_gib)
     _require_quota(tx, project, size)
     offer, stripe, new = space.find(
-        tx, fabric, space.Demand(spec.protection, size, spec.drives), host
+        tx, fabric, space.Demand(spec.protection, size, spec.drives), host, who.role is Role.ADMIN
     )
     array_id = offer.array.id if offer.array else arrays.begin(tx, who, fabric, offer.host, new)
     arrays.add_drives(tx, Array.read(tx, array_id), new, spec.overwrite)
@@ -106,6 +106,8 @@ def delete(tx: Tx, who: Principal, reference: str, project: str | None, abandon:
     if users:
         names = ", ".join(attachment.composition for attachment in users[:5])
         raise Refusal(Code.IN_USE, f"volume {volume.name} is attached to {names}; detach it first")
+    if volume.sealed and not abandon:
+        raise Refusal(Code.WRONG_STATE, f"volume {volume.name} is sealed; unseal it to delete it")
     tx.update(tables.volumes, volume.id, state=VolumeState.DELETING)
     if abandon:
         _abandon(tx, volume)
