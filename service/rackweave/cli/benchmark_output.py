@@ -54,7 +54,8 @@ def of_result(describe: Callable[[Json], str | None]) -> Callable[[Json], str | 
 
 
 def rate(result: Json) -> str:
-    return f"{output.figure(result['rate'])} {result['unit']} ({result['basis']})"
+    stand_in = ", on a simulated volume" if (result.get("volume") or {}).get("simulated") else ""
+    return f"{output.figure(result['rate'])} {result['unit']} ({result['basis']}{stand_in})"
 
 
 def _figure(field: str, style: str) -> Callable[[Json], str | None]:
