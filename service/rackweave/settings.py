@@ -1,11 +1,12 @@
 """Configuration, from `RACKWEAVE_*` environment variables."""
 
 import os
+from ipaddress import IPv4Address, IPv6Address
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 import platformdirs
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import Field, IPvAnyAddress, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from rackweave.domain.errors import Code, Refusal, explain
@@ -92,6 +93,7 @@ class AgentSettings(ClientSettings):
     data_roots: Annotated[list[Path], NoDecode] = []
     scratch_dirs: Annotated[list[Path], NoDecode] = []
     interface: str | None = None
+    storage_address: IPvAnyAddress | None = None
     # Root's own cache folder is closed to a job user.
     cache_dir: Path = Field(
         default_factory=lambda: (
@@ -100,6 +102,13 @@ class AgentSettings(ClientSettings):
             else Path("/var/cache/rackweave")
         )
     )
+
+    @field_validator("storage_address")
+    @classmethod
+    def _can_be_called(cls, address: IPv4Address | IPv6Address | None) -> object:
+        if address and (address.is_unspecified or address.is_multicast or "%" in str(address)):
+            raise ValueError("must be an address that other hosts can connect to")
+        return address
 
 
 def unknown_variables() -> list[str]:

@@ -3,10 +3,12 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import socket
 import subprocess
-from contextlib import contextmanager
+import threading
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -15,6 +17,7 @@ from tests.support.api import eventually
 
 SERVICE = "10.0.2.100"
 """Where the guest finds the one loopback port that it is allowed to reach."""
+NETWORK = "192.168.77"
 MODULES = ["virtio_pci", "9pnet_virtio", "9p", "virtio_net", "nvme", "crc32c_generic", "ext4"]
 INIT = """#!/bin/busybox sh
 /bin/busybox --install -s /bin
@@ -22,12 +25,13 @@ mount -t proc proc /proc; mount -t sysfs sys /sys; mount -t devtmpfs dev /dev
 for module in $(cat /modules); do insmod /$module; done
 mount -t 9p -o trans=virtio,version=9p2000.L,ro,cache=loose,msize=512000 host /host
 for tree in proc sys dev; do mount -o bind /$tree /host/$tree; done
-mount -t tmpfs tmp /host/run
+mount -t tmpfs tmp /host/run; mount -t tmpfs tmp /host/mnt
 ip link set lo up; ip link set eth0 up
 ip addr add 10.0.2.15/24 dev eth0; ip route add default via 10.0.2.2
 stty -echo
 echo guest-is-up
-exec chroot /host /bin/sh +i
+# As the real root, not by chroot, so that a process can make a mount namespace of its own.
+exec switch_root /host /bin/sh +i
 """
 
 
@@ -83,16 +87,45 @@ class Guest:
             assert "error" not in reply, reply
         return reply["return"]
 
+    def pull_drive(self, port):
+        self.ask("device_del", id=f"drive{port}")
+
     def plug_drive(self, port, image, serial):
         file = {"driver": "file", "filename": str(image)}
         self.ask("blockdev-add", driver="raw", file=file, **{"node-name": f"disk{port}"})
-        self.ask("device_add", driver="nvme", bus=f"port{port}", drive=f"disk{port}", serial=serial)
+        place = {"id": f"drive{port}", "bus": f"port{port}", "drive": f"disk{port}"}
+        self.ask("device_add", driver="nvme", serial=serial, **place)
+
+
+class Switch:
+    """An Ethernet between guests. It is made of socket pairs, so nothing else can reach it."""
+
+    def __init__(self):
+        self._ends = {}
+
+    def cable(self, number):
+        ours, theirs = socket.socketpair()
+        self._ends[number] = ours, threading.Lock()
+        threading.Thread(target=self._carry, args=(number, ours), daemon=True).start()
+        return theirs
+
+    def _carry(self, sender, end):
+        with suppress(OSError), end, end.makefile("rb") as frames:
+            while length := frames.read(4):
+                frame = frames.read(int.from_bytes(length))
+                for number, (other, lock) in list(self._ends.items()):
+                    # A guest's address ends in its number. An odd first byte means everyone.
+                    if number != sender and (frame[0] & 1 or frame[5] == number):
+                        with suppress(OSError), lock:
+                            other.sendall(length + frame)
 
 
 @contextmanager
-def running(folder, service_port):
+def running(folder, service_port, ports=2, switch=None, number=1):
+    """On a switch, its eth1 has the address `NETWORK`.`number`. Leaving cuts its power."""
+    folder.mkdir(exist_ok=True)
     kernel, initrd = _boot_files(folder)
-    forward = f"guestfwd=tcp:{SERVICE}:8700-cmd:busybox nc 127.0.0.1 {service_port}"
+    forward = f",guestfwd=tcp:{SERVICE}:8700-cmd:busybox nc 127.0.0.1 {service_port}"
     ours, theirs = socket.socketpair()
     command = [
         *(
@@ -112,22 +145,29 @@ def running(folder, service_port):
         *("-virtfs", "local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap"),
         *(
             "-netdev",
-            f"user,id=net,restrict=on,{forward}",
+            f"user,id=net,restrict=on{forward if service_port else ''}",
             "-device",
             "virtio-net-pci,netdev=net,romfile=",
         ),
-        *(
-            "-device",
-            "pcie-root-port,id=port1,chassis=1",
-            "-device",
-            "pcie-root-port,id=port2,chassis=2",
-        ),
     ]
+    for port in range(1, ports + 1):
+        command += ["-device", f"pcie-root-port,id=port{port},chassis={port}"]
+    passed = [theirs]
+    if switch:
+        passed.append(switch.cable(number))
+        card = f"virtio-net-pci,netdev=lan,romfile=,mac=52:54:00:00:00:{number:02x}"
+        command += ["-netdev", f"socket,id=lan,fd={passed[1].fileno()}", "-device", card]
     console = folder / "console.log"
-    with console.open("wb") as output, theirs:
+    with console.open("wb") as output:
         process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=output, stderr=output, pass_fds=[theirs.fileno()]
+            command,
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=output,
+            pass_fds=[end.fileno() for end in passed],
         )
+    for end in passed:
+        end.close()
     with ours, ours.makefile("rw") as monitor:
         guest = Guest(process, console, monitor)
         try:
@@ -136,6 +176,10 @@ def running(folder, service_port):
                 lambda: "guest-is-up" in guest.console or process.poll() is not None, 200, 0.1
             )
             assert process.poll() is None
+            modules = shlex.quote(f"-d {os.environ['TEST_KERNEL']}")
+            guest.run(f"export MODPROBE_OPTIONS={modules} PATH=/usr/sbin:/usr/bin HOME=/run")
+            if switch:
+                guest.run(f"ip addr add {NETWORK}.{number}/24 dev eth1 && ip link set eth1 up")
             yield guest
         finally:
             process.kill()

@@ -12,6 +12,8 @@ import typer
 
 from rackweave.agent.jobs import Policy
 from rackweave.agent.loop import Agent
+from rackweave.agent.storage.portals import Portals
+from rackweave.agent.storage.watch import StorageWatch
 from rackweave.domain.errors import Refusal
 from rackweave.remote import Remote
 from rackweave.settings import DEFAULT_PORT, AgentSettings, ServerSettings, unknown_variables
@@ -65,18 +67,30 @@ def agent(
         str | None,
         typer.Option(help="The network for jobs on several nodes. Default: the fastest."),
     ] = None,
+    storage_address: Annotated[
+        str | None,
+        typer.Option(
+            help="The IP address to serve volumes on. Default: that of --interface, or else the "
+            "one that reaches the service."
+        ),
+    ] = None,
     job_user: Annotated[
         str | None, typer.Option(help="Run benchmarks as this user, when the agent runs as root.")
     ] = None,
 ) -> None:
-    """Run this host's agent, which checks its devices and runs its benchmarks."""
+    """Run this host's agent, which checks its devices, tends its volumes and runs benchmarks."""
     if job_user is not None and (
         os.geteuid() != 0 or job_user not in {u.pw_name for u in pwd.getpwall()}
     ):
         raise typer.BadParameter(
             "--job-user needs an existing user, and an agent that runs as root"
         )
-    settings = AgentSettings.load(data_roots=data_root, scratch_dirs=scratch, interface=interface)
+    settings = AgentSettings.load(
+        data_roots=data_root,
+        scratch_dirs=scratch,
+        interface=interface,
+        storage_address=storage_address,
+    )
     policy = Policy(
         _folders("data root", settings.data_roots),
         _folders("scratch", settings.scratch_dirs),
@@ -87,7 +101,10 @@ def agent(
     if job_user is not None:
         os.umask(0o022)  # It must be able to read its orders, and to reach its folders.
     with _until_stopped():
-        Agent(Remote.of(settings), policy).serve()
+        remote = Remote.of(settings)
+        address = str(settings.storage_address or "") or None
+        StorageWatch(remote, policy, Portals(address, settings.interface, remote.url)).start()
+        Agent(remote, policy).serve()
 
 
 def _folders(what: str, given: list[Path]) -> list[Path]:

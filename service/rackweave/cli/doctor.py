@@ -10,6 +10,7 @@ import typer
 from rackweave.agent.host import checks, usage
 from rackweave.agent.host.bus import Bus
 from rackweave.agent.host.cards import Scanner
+from rackweave.agent.storage import tools
 from rackweave.cli import output
 from rackweave.cli.exits import Unsuccessful
 from rackweave.cli.options import AsJson, connect
@@ -30,7 +31,7 @@ def _said(level: str, subject: str, message: str) -> Json:
 @app.command()
 def doctor(as_json: AsJson = False) -> None:
     """Check this host's devices and its agent's set-up. Changes nothing; run it as root."""
-    findings = [*_set_up(), *examine(Scanner(HOST_ROOT))]
+    findings = [*_set_up(), *examine(Scanner(HOST_ROOT)), *_storage()]
     if as_json:
         output.print_json(findings)
     else:
@@ -63,6 +64,13 @@ def _set_up() -> Iterator[Json]:
         yield _said(
             "warning", "the token", f"has the role {me['role']}; the agent needs one for its host"
         )
+
+
+def _storage() -> Iterator[Json]:
+    """Only information: most hosts never serve a volume."""
+    for role, missing in tools.lacking():
+        if missing:
+            yield _said("info", role, f"would need {', '.join(missing)}")
 
 
 def examine(scanner: Scanner) -> Iterator[Json]:

@@ -42,6 +42,16 @@ class Card:
     def interfaces(self) -> list[Path]:
         return self.below("net/*") + self.below("virtio*/net/*")
 
+    @property
+    def largest_disk(self) -> tuple[str, int] | None:
+        """The name and the bytes of a drive's largest namespace."""
+        # With native multipath the controller has nvme0c1n1, and the disk in use is nvme0n1.
+        disks = [
+            (re.sub(r"c\d+n", "n", path.name), int(read(path / "size") or 0) * 512)
+            for path in self.below("nvme/nvme*/nvme*n*")
+        ]
+        return max(disks, key=lambda disk: disk[1], default=None)
+
     def for_server(self) -> HostDevice:
         return HostDevice(
             identity=self.identity,

@@ -77,7 +77,10 @@ def disks(root: Path, card: Card) -> list[Path]:
     """Its namespaces and their partitions, as folders in sysfs."""
     # With native multipath the controller has nvme0c1n1, and the disk in use is nvme0n1.
     names = {re.sub(r"c\d+n", "n", path.name) for path in card.below("nvme/nvme*/nvme*n*")}
-    whole = [root / "sys/class/block" / name for name in sorted(names)]
+    return with_partitions([root / "sys/class/block" / name for name in sorted(names)])
+
+
+def with_partitions(whole: list[Path]) -> list[Path]:
     return whole + [part for disk in whole for part in sorted(disk.glob(f"{disk.name}p*"))]
 
 
@@ -94,8 +97,26 @@ def _mounts(root: Path) -> Iterator[tuple[list[str], str]]:
                 )
 
 
+def working_in(root: Path, place: Path) -> Iterator[str]:
+    """The processes that keep a mount busy. By their links' text, since its server may hang."""
+    inside = re.compile(rf"(^| ){re.escape(str(place.parent.resolve() / place.name))}(/|$)", re.M)
+    for process in _processes(root):
+        paths = [read(process / "maps")]
+        with suppress(OSError):
+            for link in (process / "cwd", process / "root", *(process / "fd").iterdir()):
+                with suppress(OSError):
+                    paths.append(str(link.readlink()))
+        if any(map(inside.search, paths)):
+            yield f"{read(process / 'comm')} (pid {process.name})"
+
+
 def _drive_users(root: Path, card: Card) -> Iterator[str]:
-    blocks = disks(root, card)
+    characters = card.below("nvme/nvme*") + card.below("nvme/nvme*/ng*")
+    yield from block_users(root, disks(root, card), [path.name for path in characters])
+
+
+def block_users(root: Path, blocks: list[Path], characters: Collection[str] = ()) -> list[str]:
+    """`blocks` are folders in sysfs, and `characters` other names in /dev for the same device."""
     numbers, files = (
         {read(block / "dev") for block in blocks},
         {f"/dev/{block.name}" for block in blocks},
@@ -116,13 +137,10 @@ def _drive_users(root: Path, card: Card) -> Iterator[str]:
     for path in root.glob("sys/kernel/config/nvmet/subsystems/*/namespaces/*/device_path"):
         if read(path) and os.path.realpath(read(path)) in files:
             found.append(f"is exported as {path.parents[2].name}")
-    character_devices = [
-        path.name for path in card.below("nvme/nvme*") + card.below("nvme/nvme*/ng*")
-    ]
-    found += _held_open(root, [block.name for block in blocks] + character_devices)
-    yield from found
+    found += _held_open(root, [*(block.name for block in blocks), *characters])
     if not found and not all(_can_be_claimed(root / "dev" / block.name) for block in blocks):
-        yield "is in use by the kernel, perhaps by a file system that was unmounted lazily"
+        return ["is in use by the kernel, perhaps by a file system that was unmounted lazily"]
+    return found
 
 
 def _can_be_claimed(device: Path) -> bool:

@@ -1,0 +1,1 @@
+"""Serving volumes from this host's drives, and using those of others. See docs/storage-hosts.md."""

@@ -1,0 +1,65 @@
+"""Making, mending and growing a volume's file system, which the storage host never mounts."""
+
+import os
+import stat
+import tempfile
+from collections.abc import Collection
+from pathlib import Path
+
+from rackweave.agent.storage.disk import BLOCK, peek
+from rackweave.agent.storage.tools import run
+
+_NOBODY = 65534
+_INCOMPATIBLE_FEATURES, _NEEDS_RECOVERY = 1024 + 0x60, 0x04
+_SOUND_OR_MENDED = (0, 1, 2, 3)
+_DEVICE = "{device}"
+# Only root could enter it, which trips up whatever walks a data set. It stays if it has files.
+_TIDY = "rmdir /lost+found\n"
+
+
+def _confined(device: Path, *command: str, feed: str = "", allowed: Collection[int] = (0,)) -> None:
+    """Run as nobody, with this one device: a tenant wrote what the program will parse.
+
+    A superblock can, for one, name any other device as its journal.
+    """
+    with tempfile.TemporaryDirectory(dir="/dev", prefix=".rackweave-") as closed_to_others:
+        node = Path(closed_to_others, "volume")
+        os.mknod(node, stat.S_IFBLK | 0o600, device.stat().st_rdev)
+        os.chown(node, _NOBODY, _NOBODY)
+        handle = os.open(node, os.O_PATH)
+    try:
+        run(
+            *(f"/proc/self/fd/{handle}" if word == _DEVICE else word for word in command),
+            feed=feed,
+            seconds=None,
+            allowed=allowed,
+            pass_fds=[handle],
+            cwd="/",
+            user=_NOBODY,
+            group=_NOBODY,
+            extra_groups=[],
+        )
+    finally:
+        os.close(handle)
+
+
+def make(device: Path, uuid: str) -> None:
+    """On zeroed space. With meta_bg, growing moves nothing, so it can be cut short and redone."""
+    run(
+        *("mkfs.ext4", "-qF", "-m0", f"-b{BLOCK}", "-U", uuid, "-Ometa_bg,64bit,^resize_inode"),
+        *("-Enodiscard,lazy_itable_init=1,lazy_journal_init=1", device),
+        seconds=None,
+    )
+    run("debugfs", "-w", "-f", "-", device, feed=f"set_inode_field / mode 040777\n{_TIDY}")
+
+
+def replay_journal(device: Path) -> None:
+    if peek(device, 0)[_INCOMPATIBLE_FEATURES] & _NEEDS_RECOVERY:
+        _confined(device, "e2fsck", "-p", "-Ejournal_only", _DEVICE, allowed=_SOUND_OR_MENDED)
+
+
+def grow(device: Path) -> None:
+    _confined(device, "e2fsck", "-fp", _DEVICE, allowed=_SOUND_OR_MENDED)
+    # Forced, because it would otherwise compare the time of that check with a client's clock.
+    _confined(device, "resize2fs", "-f", _DEVICE)
+    _confined(device, "debugfs", "-w", "-f", "-", _DEVICE, feed=_TIDY)

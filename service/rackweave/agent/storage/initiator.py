@@ -1,0 +1,87 @@
+"""Connections to a storage host. They are made through the kernel's own interface, since
+nvme-cli would show the host's NQN in the list of processes."""
+
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from rackweave.agent.host.pci import read
+from rackweave.agent.storage.mapper import Block
+from rackweave.agent.storage.portals import rdma_devices
+from rackweave.agent.storage.tools import StorageError, load, plain, write
+from rackweave.domain.storage_orders import MountOrder, Portal, Transport
+
+# It never gives up, so that I/O waits for a storage host that reboots.
+_RECONNECT = "reconnect_delay=2,ctrl_loss_tmo=-1"
+
+
+@dataclass(frozen=True)
+class Connection:
+    folder: Path
+
+    @property
+    def is_live(self) -> bool:
+        return read(self.folder / "state") == "live"
+
+    @property
+    def transport(self) -> Transport:
+        return Transport.RDMA if read(self.folder / "transport") == "rdma" else Transport.TCP
+
+    def leads_to(self, portals: Sequence[Portal]) -> bool:
+        fields = read(self.folder / "address").split(",")
+        return any(f"traddr={portal.address}" in fields for portal in portals)
+
+    def disks(self) -> list[Block]:
+        # With native multipath the controller has nvme0c1n1, and the disk in use is nvme0n1.
+        return [Block(re.sub(r"c\d+n", "n", path.name)) for path in self.folder.glob("nvme*n*")]
+
+    def disk(self, uuid: str) -> Block | None:
+        return next((disk for disk in self.disks() if read(disk.folder / "uuid") == uuid), None)
+
+    def close(self) -> None:
+        with suppress(FileNotFoundError):
+            write(self.folder / "delete_controller", 1)
+
+
+def find(nqn: str, host_nqn: str) -> list[Connection]:
+    return [
+        Connection(folder)
+        for folder in sorted(Path("/sys/class/nvme").glob("nvme*"))
+        if read(folder / "subsysnqn") == nqn and read(folder / "hostnqn") == host_nqn
+    ]
+
+
+def connect(order: MountOrder) -> Connection:
+    usable = [p for p in order.portals if p.transport is Transport.TCP or rdma_devices()]
+    failures = []
+    for portal in sorted(usable, key=lambda portal: portal.transport is Transport.TCP):
+        try:
+            _ask_kernel(order, portal)
+        except (OSError, StorageError) as error:
+            why = error.strerror if isinstance(error, OSError) else error
+            failures.append(f"{portal.address} by {portal.transport} ({why})")
+        for connection in find(order.nqn, order.host_nqn):
+            with suppress(OSError):
+                (connection.folder / "hostnqn").chmod(0o400)
+            return connection
+    raise StorageError(f"cannot connect to {' or '.join(failures) or 'a host with no address'}")
+
+
+def _ask_kernel(order: MountOrder, portal: Portal) -> None:
+    words = {
+        "transport": portal.transport.value,
+        "traddr": plain("an address", portal.address, r"[0-9a-fA-F.:]+"),
+        "trsvcid": portal.port,
+        "nqn": plain("an NQN", order.nqn),
+        "hostnqn": plain("an NQN", order.host_nqn),
+        "hostid": plain("a host id", order.host_id),
+    }
+    load(f"nvme_{portal.transport}")
+    fabrics = os.open("/dev/nvme-fabrics", os.O_RDWR)
+    try:
+        os.write(fabrics, ",".join([*(f"{k}={v}" for k, v in words.items()), _RECONNECT]).encode())
+    finally:
+        os.close(fabrics)

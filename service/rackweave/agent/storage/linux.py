@@ -1,0 +1,30 @@
+"""The real back end: device-mapper, md and the kernel's NVMe over Fabrics."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from rackweave.agent.jobs import Policy
+from rackweave.agent.storage.array import Array
+from rackweave.agent.storage.mounts import Mounts
+from rackweave.agent.storage.notes import Notes
+from rackweave.domain.storage_orders import Portal, StorageOrders, StorageReport
+
+
+class LinuxStorage:
+    """A `StorageBackend`. With empty orders and no notes it reads two folders, and that is all."""
+
+    def __init__(self, notes: Path, policy: Policy, portals: Callable[[], list[Portal]]) -> None:
+        self._portals = portals
+        self._array = Array(Notes(notes / "volumes"))
+        self._mounts = Mounts(Notes(notes / "mounts"), policy)
+
+    def converge(self, orders: StorageOrders) -> StorageReport:
+        portals = self._portals()
+        drives, volumes = self._array.converge(orders.array, portals)
+        return StorageReport(
+            orders_id=orders.id,
+            portals=portals,
+            drives=drives,
+            volumes=volumes,
+            mounts=self._mounts.converge(orders),
+        )
