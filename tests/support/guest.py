@@ -1,5 +1,6 @@
 """A real Linux kernel under QEMU, with this machine's programs on a read-only share."""
 
+import itertools
 import json
 import os
 import re
@@ -64,6 +65,7 @@ class Guest:
         self._console = console
         self._monitor = monitor
         self._commands = 0
+        self._disks = itertools.count()
 
     @property
     def console(self):
@@ -91,9 +93,10 @@ class Guest:
         self.ask("device_del", id=f"drive{port}")
 
     def plug_drive(self, port, image, serial):
-        file = {"driver": "file", "filename": str(image)}
-        self.ask("blockdev-add", driver="raw", file=file, **{"node-name": f"disk{port}"})
-        place = {"id": f"drive{port}", "bus": f"port{port}", "drive": f"disk{port}"}
+        file = {"driver": "file", "filename": str(image), "locking": "off"}  # It may come again.
+        node = f"disk{next(self._disks)}"
+        self.ask("blockdev-add", driver="raw", file=file, **{"node-name": node})
+        place = {"id": f"drive{port}", "bus": f"port{port}", "drive": node}
         self.ask("device_add", driver="nvme", serial=serial, **place)
 
 

@@ -60,6 +60,7 @@ class Host:
             and {mount.id for mount in report.mounts} == set(self.mounts)
             and all(
                 volume.served
+                and not (volume.problem or self.volumes[volume.id]["destroy"])
                 and volume.size_bytes == self.volumes[volume.id]["size_bytes"]
                 and volume.in_sync == [key for key in self.volumes[volume.id]["members"] if key]
                 for volume in report.volumes
@@ -242,7 +243,8 @@ def check_destroying(host):
     host.until("let go")
     for name in "cde":
         assert not any(contents(device_of(name)).strip(b"\0")), name
-    assert not shell("ls /sys/block | grep -E 'dm-|md'")
+    assert not (left := shell("ls /sys/block | grep dm-; grep ^md /proc/mdstat; true")), left
+    print(shell("ls /sys/block; grep . /sys/block/md*/md/array_state; true"))
     assert not shell("find /sys/kernel/config/nvmet -mindepth 2")
 
 

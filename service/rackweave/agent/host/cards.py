@@ -53,6 +53,7 @@ class Card:
         return max(disks, key=lambda disk: disk[1], default=None)
 
     def for_server(self) -> HostDevice:
+        disk = self.largest_disk
         return HostDevice(
             identity=self.identity,
             kind=self.kind,
@@ -60,6 +61,7 @@ class Card:
             model=self.model,
             serial=self.serial,
             memory_gib=self.memory_gib or None,
+            capacity_gib=disk[1] / 2**30 if disk and disk[1] else None,
         )
 
 

@@ -103,11 +103,15 @@ class Array:
     def _volume_status(self, order: VolumeOrder) -> VolumeStatus | None:
         volume, worker = self._volumes[order.id]
         status, problem = worker.outcome()
-        if status is None:
-            return VolumeStatus(
-                id=order.id, size_bytes=volume.size, in_sync=volume.in_sync, problem=problem
-            )
-        return None if status == "gone" else status
+        if status == "gone":
+            return None
+        status = status or VolumeStatus(
+            id=order.id, size_bytes=volume.size, in_sync=volume.in_sync, problem=problem
+        )
+        # Whatever else is wrong with it, or the writer of a lost volume could never be fenced.
+        if not order.hosts and volume.cleared_for == order:
+            return status.model_copy(update={"served": True})
+        return status
 
 
 def _drive_pass(drive: Drive, order: DriveOrder) -> DriveStatus | Gone:

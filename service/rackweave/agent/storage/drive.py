@@ -2,6 +2,8 @@
 
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from rackweave.agent.host import contents, usage
@@ -126,16 +128,20 @@ class Drive:
         """Work towards the member's being zeroed and free. Returns the share that is done."""
         if (member := self._label.members.get(volume)) is None:
             return 1
-        end = self._zero_from(member, member.wiped)
-        with self._lock:
-            rest = member.model_copy(update={"wiped": end})
-            self._store(volume, rest if end < member.length else None)
+        try:
+            end = self._zero_from(member, member.wiped)
+            with self._lock:
+                rest = member.model_copy(update={"wiped": end})
+                self._store(volume, rest if end < member.length else None)
+        except OSError:
+            return 1  # It is now reported as failed, and its label still owns up to the data.
         return end / member.length
 
     def _zero_from(self, member: Member, start: int) -> int:
         end = min(start + _SLICE_BYTES, member.length)
         for extent in member.between(start, end):
-            self._present().zero(*extent)
+            with self._watching():
+                self._present().zero(*extent)
         return end
 
     def _present(self) -> Disk:
@@ -149,12 +155,17 @@ class Drive:
         label = self._label.model_copy(
             update={"members": members, "generation": self._label.generation + 1}
         )
-        try:
+        with self._watching():
             self._present().write(label.offset, label.encode())
+        self._label = label
+
+    @contextmanager
+    def _watching(self) -> Iterator[None]:
+        try:
+            yield
         except OSError as error:
             self.fault = f"gives errors: {error.strerror}"
             raise
-        self._label = label
 
 
 def _card(identity: str) -> Card | None:

@@ -37,7 +37,10 @@ class Mounts:
         return [self._status(key, key in ordered) for key in self._mounts if key in left]
 
     def _status(self, key: str, is_ordered: bool) -> MountStatus:
-        status, problem = self._mounts[key][1].outcome()
+        worker = self._mounts[key][1]
+        status, problem = worker.outcome()
+        if not (status or problem):
+            status = worker.latest  # A mount stays the same mount while its order changes.
         return status if status and is_ordered else MountStatus(id=key, problem=problem)
 
     def _make(self, mount: Mount, order: MountOrder) -> MountStatus:

@@ -74,15 +74,15 @@ class Stack:
             if (array := raid.over(mapped.values())) is None:
                 raise TooMuchLost
         slots = {key: array.slot(block) for key, block in mapped.items() if key not in lost}
+        for key in slots:
+            if "faulty" in array.state(mapped[key]):
+                drives[key].fault = "gives errors: its RAID has given up on it"
         whole = {key: slot for key, slot in slots.items() if slot is not None}
         if not raid.survives(order.protection, len(order.members), set(whole.values())):
             raise TooMuchLost
         for key in lost:
             array.eject(mapped[key])
             mapper.remove(f"{self._front}-{key}")
-        for key in slots:
-            if "faulty" in array.state(mapped[key]):
-                drives[key].fault = "gives errors: its RAID has given up on it"
         return array.block, [key for key in holding if key in whole]
 
     def enlist(self, array: Block, drive: Drive) -> None:

@@ -27,6 +27,8 @@ class Volume:
         """These two hold whatever the order, so they are reported when a pass fails, too."""
         self.is_tried = False
         """It has been brought up since the agent started, or has failed to be."""
+        self.cleared_for: VolumeOrder | None = None
+        """The last order whose strangers are known to be cut off."""
         self._growth_failed = False
 
     def retire(self) -> bool:
@@ -43,8 +45,9 @@ class Volume:
         done = _on_each(drives.values(), lambda drive: drive.wipe(self._id))
         if done < 1:
             return VolumeStatus(id=self._id, progress=done)
-        if len(drives) < sum(key is not None for key in order.members):
-            raise StorageError("cannot be zeroed on a drive that is missing")
+        # A drive that has failed is not waited for, or a lost volume could never be deleted.
+        if any(array[key].is_awaited for key in order.members if key and key in array):
+            raise StorageError("is waiting for its drives")
         return None
 
     def converge(
@@ -53,6 +56,7 @@ class Volume:
         """With `portals` None, it is made ready but not yet exported."""
         devices, export = Stack(self._id), Export(self._nqn)
         export.cut_off_all_but(order.hosts)
+        self.cleared_for = order
         ordered = [array[key] for key in order.members if key and key in array]
         # Started without a drive that is only late, an array would have to be rebuilt.
         if any(d.is_unknown or (d.is_awaited and not devices.is_up) for d in ordered):
@@ -69,7 +73,7 @@ class Volume:
                 raise TooMuchLost
             below, self.in_sync = devices.bring_up(order, drives)
         except TooMuchLost:
-            self.in_sync = [key for key in self.in_sync if key in drives]
+            self.in_sync = [key for key in self.in_sync if key in drives and not drives[key].fault]
             self.retire()  # So that the drives can leave, or be assembled anew if they return.
             raise
         finally:

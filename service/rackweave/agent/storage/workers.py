@@ -58,6 +58,11 @@ class Worker(Generic[R]):
         self._resting_until = time.monotonic() + self._rest
         self._last = (order, result, problem)
 
+    @property
+    def latest(self) -> R | None:
+        """For whichever order that was."""
+        return self._last[1]
+
     def wait(self) -> None:
         if self._thread is not None:
             self._thread.join(max(0, self._awaited_until - time.monotonic()))
