@@ -43,7 +43,7 @@ def _boot_files(folder):
     (image,) = kernel.glob("boot/vmlinuz-*")
     tree = folder / "initramfs"
     for name in ("bin", "proc", "sys", "dev", "host"):
-        (tree / name).mkdir(parents=True)
+        (tree / name).mkdir(parents=True, exist_ok=True)
     shutil.copy(shutil.which("busybox"), tree / "bin")
     version = image.name.removeprefix("vmlinuz-")
     listed = subprocess.check_output(

@@ -9,6 +9,7 @@ import httpx
 
 from tests.support import guest as qemu
 from tests.support.api import eventually
+from tests.support.hardware import Hardware
 
 PATIENCE = 400
 
@@ -43,7 +44,7 @@ class Rack(ExitStack):
             qemu.running(self._folder / host, service, ports, self._switch, int(host[-1]))
         )
         self._plugged[host] = set()
-        self._follow_the_fabric(host)
+        self._follow_the_fabric(host, self._hardware)
         prepare, flags = self._options[host]
         settings = f"RACKWEAVE_URL=http://{qemu.SERVICE}:8700 RACKWEAVE_TOKEN={self._tokens[host]}"
         guest.run(f"{prepare} && ({settings} {sys.executable} -m rackweave agent {flags} &)")
@@ -51,9 +52,9 @@ class Rack(ExitStack):
     def pull(self, drive):
         self._pulled.add(drive)
 
-    def _follow_the_fabric(self, host):
+    def _follow_the_fabric(self, host, hardware):
         guest, ports = self.guests[host], list(self._images)
-        wanted = self._hardware.devices_on(host) - self._pulled
+        wanted = hardware.devices_on(host) - self._pulled
         for drive in self._plugged[host] - wanted:
             guest.pull_drive(ports.index(drive) + 1)
         for drive in wanted - self._plugged[host]:
@@ -61,16 +62,17 @@ class Rack(ExitStack):
             guest.plug_drive(ports.index(drive) + 1, self._images[drive], serial)
         self._plugged[host] = wanted
 
-    def until(self, path, state=None, reason="", also=lambda now: True):
-        began, seen = time.monotonic(), []
+    def until(self, path, state=None, reason=""):
+        seen = []
 
         def matching():
+            wiring = self._hardware.wiring
             for host in self.guests:
-                self._follow_the_fabric(host)
+                self._follow_the_fabric(host, Hardware(lambda: wiring))
             now = self._api.get(path)
             if (news := (now["state"], now["reason"] or "")) not in seen:
                 seen.append(news)
-                print(f"{path}, after {time.monotonic() - began:.0f} s: {news}", flush=True)
-            return state in (None, news[0]) and reason in news[1] and also(now) and now
+                print(f"{time.strftime('%X')} {path}: {news}", flush=True)
+            return state in (None, news[0]) and reason in news[1] and now
 
         return eventually(matching, PATIENCE, 0.5)

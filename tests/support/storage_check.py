@@ -34,11 +34,12 @@ class Host:
 
     def restart(self):
         portals = Portals("127.0.0.1", None, "http://127.0.0.1")
-        self._backend = LinuxStorage(Path("/run/notes"), Policy([], [], Path("/run")), portals)
+        policy = Policy([Path("/run/sets")], [], Path("/run"), user="nobody")
+        self._backend = LinuxStorage(Path("/run/notes"), policy, portals)
 
     def until(self, what, condition=None):
         """By default, until all is as ordered. Plays the server's part in noting what is made."""
-        deadline = time.monotonic() + 60
+        deadline = time.monotonic() + 200
         while True:
             array = {"drives": [*self.drives.values()], "volumes": [*self.volumes.values()]}
             orders = {"id": "o", "array": {"id": "a", **array}, "mounts": [*self.mounts.values()]}
@@ -178,6 +179,26 @@ def check_making_and_growing(host):
     return data
 
 
+def check_filling(host):
+    def fill(folder):
+        host.mounts["six"]["fill_from"] = f"/run/sets/{folder}"
+
+        def ended(report):
+            (filling,) = (mount.filling for mount in report.mounts if mount.id == "six")
+            return filling if filling and (filling.sha256 or filling.problem) else None
+
+        return ended(host.until(f"filled from {folder}", ended))
+
+    shell("mkdir /run/sets; cd /run/sets; mkdir small closed large; truncate -s 50M large/file")
+    shell("cd /run/sets; echo one > small/file; install -m 600 small/file closed")
+    first = fill("small")
+    shell("echo two > /run/sets/small/file")
+    host.restart()
+    assert (fill("small"), shell("cat /mnt/rackweave/six/file")) == (first, "one")
+    assert fill("closed").problem.endswith("closed/file: Permission denied")
+    assert fill("large").problem.endswith("large/file: the volume is full")
+
+
 def check_that_the_host_sees_no_clients_marks(host):
     assert shell("mkswap -q /mnt/rackweave/bare && blkid -p /mnt/rackweave/bare")
     for block in [*Path("/dev").glob("dm-*"), *Path("/dev").glob("md[0-9]*")]:
@@ -244,7 +265,6 @@ def check_destroying(host):
     for name in "cde":
         assert not any(contents(device_of(name)).strip(b"\0")), name
     assert not (left := shell("ls /sys/block | grep dm-; grep ^md /proc/mdstat; true")), left
-    print(shell("ls /sys/block; grep . /sys/block/md*/md/array_state; true"))
     assert not shell("find /sys/kernel/config/nvmet -mindepth 2")
 
 
@@ -254,6 +274,7 @@ if __name__ == "__main__":
     host = Host()
     check_taking_drives(host)
     written = check_making_and_growing(host)
+    check_filling(host)
     check_that_the_host_sees_no_clients_marks(host)
     check_undoing(host)
     check_losing_drives(host, written)

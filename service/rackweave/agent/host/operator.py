@@ -3,9 +3,9 @@
 import os
 import subprocess
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from rackweave.agent.host import checks, usage
 from rackweave.agent.host.bus import Bus, BusError, WriteHangs
@@ -24,6 +24,8 @@ class Operator:
     appear_seconds: float = 60
     """How long devices get to come up. The first sixth is left to native hot-plug."""
     is_root: bool = os.geteuid() == 0
+    _seen: set[str] = field(default_factory=set, init=False)
+    """Identities that the last verification found, and that we have not removed since."""
 
     def carry_out(self, task: HostTask) -> HostAnswer:
         findings = self._verify(task) if task.action is HostAction.VERIFY else self._quiesce(task)
@@ -53,9 +55,19 @@ class Operator:
                     self.bus.rescan()
                 except BusError as error:
                     stuck = str(error)
-            elif up or waited >= self.appear_seconds:
+            elif up or waited >= self._patience(task, matches):
+                self._seen = {card.identity for found in matches.values() for card in found.cards}
                 return [_examine(key, found, task.p2p, stuck) for key, found in matches.items()]
             time.sleep(min(_POLL_SECONDS, self.appear_seconds / 12))
+
+    def _patience(self, task: HostTask, matches: Mapping[str, Match]) -> float:
+        """A device that has dropped off is not on its way up, and its replacement is waiting."""
+        absent = [device for device in task.devices if not matches[device.id].is_there]
+        dropped = absent and all(d.identities and self._seen >= {*d.identities} for d in absent)
+        present = (card for found in matches.values() for card in found.cards)
+        if dropped and not any(map(checks.problems, present)):
+            return self.appear_seconds / 4
+        return self.appear_seconds
 
     def _quiesce(self, task: HostTask) -> list[Finding]:
         """Nothing is removed unless all of it can be."""
@@ -101,6 +113,7 @@ class Operator:
         return users
 
     def _remove(self, card: Card) -> None:
+        self._seen.discard(card.identity)
         for disk in usage.disks(self.scanner.root, card):
             _run("blockdev", "--flushbufs", str(self.scanner.root / "dev" / disk.name))
         for function in reversed(card.functions):

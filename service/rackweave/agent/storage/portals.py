@@ -1,7 +1,9 @@
 """Where this host would serve volumes."""
 
 import socket
+import time
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 import httpx
@@ -61,8 +63,13 @@ def rdma_devices() -> list[Path]:
 
 
 def _has_rdma(address: str) -> bool:
-    if not (devices := rdma_devices()):
-        return False
+    devices = tuple(rdma_devices())
+    return bool(devices) and _is_on_one_of(devices, address, int(time.monotonic() / 60))
+
+
+@lru_cache(maxsize=1)
+def _is_on_one_of(devices: tuple[Path, ...], address: str, _minute: int) -> bool:
+    """Remembered for a while, since a card has hundreds of entries to read."""
     names = {name for name, addresses in _addresses().items() if address in addresses}
     # InfiniBand and iWARP show under the card. RoCE names its interface, which may be a VLAN.
     return any(Path("/sys/class/net", name, "device/infiniband").exists() for name in names) or any(
