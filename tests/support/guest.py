@@ -92,12 +92,13 @@ class Guest:
     def pull_drive(self, port):
         self.ask("device_del", id=f"drive{port}")
 
-    def plug_drive(self, port, image, serial):
+    def plug_drive(self, port, image, serial, sector=512):
         file = {"driver": "file", "filename": str(image), "locking": "off"}  # It may come again.
         node = f"disk{next(self._disks)}"
         self.ask("blockdev-add", driver="raw", file=file, **{"node-name": node})
         place = {"id": f"drive{port}", "bus": f"port{port}", "drive": node}
-        self.ask("device_add", driver="nvme", serial=serial, **place)
+        sizes = {"logical_block_size": sector, "physical_block_size": sector}
+        self.ask("device_add", driver="nvme", serial=serial, **place, **sizes)
 
 
 class Switch:

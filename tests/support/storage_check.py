@@ -223,11 +223,14 @@ def check_undoing(host):
 
 
 def check_losing_drives(host, data):
-    host.volumes["bare"]["destroy"] = True
-    host.until("destroyed")
-    del host.volumes["bare"]
     assert shell("echo 1 > " + f"/sys/block/{Path(device_of('b')).name}/device/device/remove") == ""
-    host.until("failed", lambda now: now.drives[1].failed)
+    report = host.until("lost", lambda now: now.drives[1].failed and now.volumes[2].problem)
+    assert "lost more drives" in report.volumes[2].problem
+    host.volumes["bare"]["hosts"] = []
+    host.until("a lost volume's writer is fenced", lambda now: now.volumes[2].served)
+    host.volumes["bare"]["destroy"] = True
+    host.until("and it is destroyed", lambda now: len(now.volumes) == 2)
+    del host.volumes["bare"]
     host.drives["b"]["leaving"] = True
     for volume in host.volumes.values():
         volume["members"][1] = None

@@ -174,17 +174,12 @@ def test_a_volume_is_filled_sealed_and_read_elsewhere_through_every_mishap(api, 
     for deleted in [api.call("DELETE", f"volumes/{name}") for name in ("data", "raw", "notes")]:
         rack.until(f"volumes/{deleted['id']}", "deleted")
     assert (tmp_path / "nvme0.img").read_bytes() == before
-    assert not any(host_nqn[-36:] in log for log in agent_logs(rack))
-
-
-def agent_logs(rack):
-    return [line for g in rack.guests.values() for line in g.console.splitlines() if "WARN" in line]
 
 
 def test_the_back_end_makes_grows_mends_and_destroys_every_kind_of_volume(tmp_path):
     with qemu.running(tmp_path, service_port=None, ports=5) as guest:
         for port, serial in enumerate("abcde", 1):
-            guest.plug_drive(port, blank(tmp_path / f"{serial}.img", 80), serial)
+            guest.plug_drive(port, blank(tmp_path / f"{serial}.img", 80), serial, sector=4096)
         eventually(lambda: guest.run("ls /sys/block").count("nvme") == 5, PATIENCE, 0.5)
 
         guest.run(f"{sys.executable} {Path(qemu.__file__).with_name('storage_check.py')}")

@@ -84,8 +84,9 @@ class Export:
 
     def _make(self, order: VolumeOrder, device: Path) -> None:
         load("nvmet_tcp")
-        if not _ROOT.exists():
-            run("mount", "-t", "configfs", "configfs", _ROOT.parent)
+        with _ports_lock:
+            if not _ROOT.exists():
+                run("mount", "-t", "configfs", "configfs", _ROOT.parent)
         (_ROOT / "hosts").chmod(0o700)  # The names in it are credentials.
         self._folder.mkdir()
         self._folder.chmod(0o700)

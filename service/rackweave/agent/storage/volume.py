@@ -72,6 +72,10 @@ class Volume:
             if not self.size:
                 raise TooMuchLost
             below, self.in_sync = devices.bring_up(order, drives)
+            # A file system is grown offline. If that fails, its users may still come for the data.
+            offline = self.size < order.size_bytes and order.format is VolumeFormat.EXT4
+            offline = offline and not (self._growth_failed and order.hosts)
+            served = not offline and self._serve(order, below, portals)
         except TooMuchLost:
             self.in_sync = [key for key in self.in_sync if key in drives and not drives[key].fault]
             self.retire()  # So that the drives can leave, or be assembled anew if they return.
@@ -79,16 +83,13 @@ class Volume:
         finally:
             self.is_tried = True
 
-        # A file system is grown offline. If that fails, its users may still come for their data.
-        offline = self.size < order.size_bytes and order.format is VolumeFormat.EXT4
-        offline = offline and not (self._growth_failed and order.hosts)
-        served = not offline and self._serve(order, below, portals)
         progress, problem = None, None
         try:
             progress = self._mend(order, drives, below)
             if progress is None and self.size < order.size_bytes:
                 progress = self._grow(order, drives, below, offline)
-                served = progress is None and self._serve(order, below, portals)
+                if progress is None:
+                    served = self._serve(order, below, portals)
         except (StorageError, OSError) as error:
             self._growth_failed = self.size < order.size_bytes
             if not served:
