@@ -12,6 +12,7 @@ from tests.support.api import eventually, with_drives
 from tests.support.hardware import Hardware
 from tests.support.processes import ROOT
 from tests.support.rack import PATIENCE, Rack, blank
+from tests.support.results import succeeded
 
 pytestmark = [pytest.mark.system, pytest.mark.timeout(1200)]
 
@@ -60,8 +61,8 @@ def rack(api, tmp_path):
             drive.write(b"old!" * 2**18 * (DRIVE_MIB - 2))
     images |= {f"nvme{n}": blank(tmp_path / f"nvme{n}.img", 10) for n in (5, 6)}
     files = (
-        f"mkdir -p {SOURCE}/a && head -c 5M /dev/urandom > {SOURCE}/a/big && "
-        f"echo small > '{SOURCE}/a b' && ln -s a/big {SOURCE}/link"
+        f"mkdir -p {SOURCE}/a && head -c 5M /dev/urandom > {SOURCE}/a/big.jpg && "
+        f"echo small > '{SOURCE}/a b' && ln -s a/big.jpg {SOURCE}/link"
     )
     options = {
         "host-1": (files, "--data-root /run/sets --job-user nobody"),
@@ -122,6 +123,11 @@ def test_a_volume_is_filled_sealed_and_read_elsewhere_through_every_mishap(api, 
     assert checksum(two, DATA) == digest
     assert "ro,nosuid,nodev" in two.run(f"grep {DATA} /proc/mounts")
 
+    job = api.benchmark("second", "storage", data={"volume": "data"}, seconds=0.1)
+    result = succeeded(api, job, PATIENCE)
+    assert result["dataset"]["read_from"].startswith("/dev/nvme")
+    assert (result["volume"]["simulated"], result["volume"]["transport"]) == (False, "rdma")
+
     # A host that is no longer attached cannot connect, by its old name or by its own.
     for name in (f",hostnqn={host_nqn},hostid={host_nqn[-36:]}", ""):
         words = f"transport=tcp,traddr={ADDRESS},trsvcid=4420,nqn={nqn}{name}"
@@ -171,6 +177,7 @@ def test_a_volume_is_filled_sealed_and_read_elsewhere_through_every_mishap(api, 
         released = api.release(name, wait=0)
         rack.until(f"compositions/{released['id']}", "released")
     assert (connections(one), connections(two)) == (0, 0)
+    api.call("PATCH", "volumes/data", {"sealed": False})
     for deleted in [api.call("DELETE", f"volumes/{name}") for name in ("data", "raw", "notes")]:
         rack.until(f"volumes/{deleted['id']}", "deleted")
     assert (tmp_path / "nvme0.img").read_bytes() == before

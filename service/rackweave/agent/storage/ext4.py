@@ -1,6 +1,7 @@
 """Making, mending and growing a volume's file system, which the storage host never mounts."""
 
 import os
+import resource
 import stat
 import tempfile
 from collections.abc import Collection
@@ -12,6 +13,11 @@ from rackweave.agent.storage.tools import run
 _NOBODY = 65534
 _INCOMPATIBLE_FEATURES, _NEEDS_RECOVERY = 1024 + 0x60, 0x04
 _SOUND_OR_MENDED = (0, 1, 2, 3)
+# A damaged file system must not take the host's memory, or hold its volume for ever.
+_LIMITS = {
+    resource.RLIMIT_AS: os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2,
+    resource.RLIMIT_CPU: 3600,
+}
 _DEVICE = "{device}"
 # Only root could enter it, which trips up whatever walks a data set. It stays if it has files.
 _TIDY = "rmdir /lost+found\n"
@@ -33,6 +39,7 @@ def _confined(device: Path, *command: str, feed: str = "", allowed: Collection[i
             feed=feed,
             seconds=None,
             allowed=allowed,
+            limits=_LIMITS,
             pass_fds=[handle],
             cwd="/",
             user=_NOBODY,

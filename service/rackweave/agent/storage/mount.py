@@ -35,6 +35,11 @@ class Mount:
         found = initiator.find(order.nqn, order.host_nqn)
         if found and not found[0].is_live:
             if order.portals and not found[0].leads_to(order.portals):
+                if order.writable:
+                    raise StorageError(
+                        "cannot save what was written, since its storage host has a new address; "
+                        "give that its old one, or fence this writer"
+                    )
                 found[0].close()  # The storage host has a new address.
                 return MountStatus(id=order.id, problem="is moving to a new address")
             # Nothing that could wait on the device is done meanwhile.

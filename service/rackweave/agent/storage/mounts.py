@@ -18,6 +18,9 @@ class Mounts:
 
     def converge(self, orders: StorageOrders) -> list[MountStatus]:
         ordered = {order.id: order for order in orders.mounts}
+        if self._notes.is_closed:  # To leave one out would be to say that it has been undone.
+            problem = "cannot be seen, because the agent does not run as root"
+            return [MountStatus(id=key, problem=problem) for key in (*ordered, *orders.leaving)]
         # The order matters: a pass makes its note before it ends.
         busy = {key for key, (_, worker) in self._mounts.items() if worker.is_busy}
         notes = self._notes.all()

@@ -17,6 +17,15 @@ class Notes:
     def _path(self, key: str) -> Path:
         return self._folder / f"{plain('an id', key)}.json"
 
+    @property
+    def is_closed(self) -> bool:
+        """Root has made some, and this agent cannot read them."""
+        try:
+            next(self._folder.iterdir(), None)
+        except OSError as error:
+            return isinstance(error, PermissionError)
+        return False
+
     def all(self) -> dict[str, dict[str, str]]:
         found = {}
         try:

@@ -2,9 +2,11 @@
 
 import os
 import re
+import resource
 import shutil
 import subprocess
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +47,7 @@ def run(
     feed: str = "",
     seconds: float | None = 60,
     allowed: Collection[int] = (0,),
+    limits: Mapping[int, int] = {},
     **options: Any,
 ) -> str:
     require(program)
@@ -60,6 +63,9 @@ def run(
         start_new_session=True,  # Ctrl-C must not stop one halfway.
         **options,
     )
+    with suppress(ProcessLookupError):
+        for limit, most in limits.items():
+            resource.prlimit(child.pid, limit, (most, most))
     try:
         printed, complaint = child.communicate(feed, timeout=seconds)
     except subprocess.TimeoutExpired:

@@ -29,7 +29,6 @@ class Volume:
         """It has been brought up since the agent started, or has failed to be."""
         self.cleared_for: VolumeOrder | None = None
         """The last order whose strangers are known to be cut off."""
-        self._growth_failed = False
 
     def retire(self) -> bool:
         """Stop serving it, and leave its data."""
@@ -72,9 +71,10 @@ class Volume:
             if not self.size:
                 raise TooMuchLost
             below, self.in_sync = devices.bring_up(order, drives)
-            # A file system is grown offline. If that fails, its users may still come for the data.
+            # A file system is grown offline. If that fails, its users may still come for the data,
+            # and it must not then change under them.
             offline = self.size < order.size_bytes and order.format is VolumeFormat.EXT4
-            offline = offline and not (self._growth_failed and order.hosts)
+            offline = offline and not order.hosts
             served = not offline and self._serve(order, below, portals)
         except TooMuchLost:
             self.in_sync = [key for key in self.in_sync if key in drives and not drives[key].fault]
@@ -91,7 +91,6 @@ class Volume:
                 if progress is None:
                     served = self._serve(order, below, portals)
         except (StorageError, OSError) as error:
-            self._growth_failed = self.size < order.size_bytes
             if not served:
                 raise
             problem = tools.sentence(error)
@@ -164,7 +163,6 @@ class Volume:
             devices.front(order, below, order.size_bytes, devices.takes_writes)
             export.announce_size()
         self._record(order.size_bytes, [drives[key] for key in self.in_sync])
-        self._growth_failed = False
         return None
 
     def _serve(self, order: VolumeOrder, below: Block, portals: Sequence[Portal] | None) -> bool:
