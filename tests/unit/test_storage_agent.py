@@ -53,3 +53,15 @@ def test_a_hosts_nqn_is_kept_out_of_problems_and_the_log(tmp_path, caplog):
 def test_a_storage_address_must_be_one_that_clients_can_call(address):
     with pytest.raises(Refusal, match="RACKWEAVE_STORAGE_ADDRESS"):
         AgentSettings.load(storage_address=address)
+
+
+def test_an_agent_that_cannot_see_its_mounts_does_not_call_them_undone(tmp_path, monkeypatch):
+    def closed(folder):
+        raise PermissionError(folder)
+
+    monkeypatch.setattr("pathlib.Path.iterdir", closed)  # Root, who may run this, is never refused.
+    storage = LinuxStorage(tmp_path, Policy([], [], tmp_path), list)
+
+    (mount,) = storage.converge(StorageOrders(id="leave", leaving=["mounted"])).mounts
+
+    assert (mount.id, "root" in mount.problem) == ("mounted", True)

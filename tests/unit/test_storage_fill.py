@@ -76,15 +76,3 @@ def test_a_link_in_the_volume_does_not_lead_the_copy_out_of_it(tmp_path, source)
 
     assert filled(tmp_path, source).problem
     assert not list((tmp_path / "elsewhere").iterdir())
-
-
-def test_an_agent_that_cannot_see_its_mounts_does_not_call_them_undone(tmp_path, monkeypatch):
-    def closed(folder):
-        raise PermissionError(folder)
-
-    monkeypatch.setattr("pathlib.Path.iterdir", closed)  # Root, who may run this, is never refused.
-    storage = LinuxStorage(tmp_path, Policy([], [], tmp_path), list)
-
-    (mount,) = storage.converge(StorageOrders(id="leave", leaving=["mounted"])).mounts
-
-    assert (mount.id, "root" in mount.problem) == ("mounted", True)
