@@ -3,6 +3,7 @@
 from typing import Any
 
 from rackweave.control import lookup
+from rackweave.control.signals import EVENTS
 from rackweave.domain.access import READERS, Principal
 from rackweave.domain.events import SYSTEM, Event, EventPage
 from rackweave.domain.pages import PageRequest
@@ -28,6 +29,7 @@ def record(
         data=data,
     )
     tx.announce(subject.id)
+    tx.announce(EVENTS)
 
 
 def page(

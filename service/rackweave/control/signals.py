@@ -12,7 +12,8 @@ RECONCILER = "reconciler"
 SWEEPER = "sweeper"
 QUEUE = "queue"
 STORAGE = "storage"
-"""The topics of those threads. Every other topic is the id of the thing that changed."""
+EVENTS = "events"
+"""The topics of those threads, and of any new event. Every other is the id of what changed."""
 
 
 class Signals:
