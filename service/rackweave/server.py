@@ -1,10 +1,12 @@
 """Serving the API over HTTP or HTTPS."""
 
+import asyncio
 import fcntl
 import logging
 import socket
 import ssl
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from ipaddress import ip_address
 
@@ -46,6 +48,7 @@ class Server(uvicorn.Server):
 
     async def _serve(self, sockets: list[socket.socket] | None = None) -> None:
         # Here, and not around `run`: after a signal, uvicorn raises it again as it returns.
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(24, "request"))
         with self._socket, self.service.running(), self._advertised():
             log.info("serving on %s; the API is described at %s/docs", self.url, self.url)
             await super()._serve([self._socket])

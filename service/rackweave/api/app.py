@@ -27,6 +27,7 @@ from rackweave.api.routes import (
     sweeps,
     volumes,
 )
+from rackweave.api.waiting import WaitingRoom
 from rackweave.control.service import Service
 
 
@@ -34,6 +35,7 @@ def create_app(service: Service) -> FastAPI:
     app = _routes()
     app.state.service = service
     app.state.rate_limit = RateLimit(service.settings.requests_per_second)
+    app.state.waiting_room = WaitingRoom(service.signals)
     app.openapi = describe  # type: ignore[method-assign]
     return app
 

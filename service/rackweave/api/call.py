@@ -4,12 +4,11 @@ import asyncio
 import hashlib
 import json
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from typing import Annotated, Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 from fastapi import Depends, Header, Query, Request
-from fastapi.concurrency import run_in_threadpool
 
+from rackweave.api.waiting import WaitingRoom
 from rackweave.control import access, idempotency
 from rackweave.control.idempotency import Attempt, Reply
 from rackweave.control.service import Service
@@ -21,9 +20,6 @@ from rackweave.store.transaction import Tx
 P = ParamSpec("P")
 R = TypeVar("R")
 UseCase = Callable[Concatenate[Tx, Principal, P], R]
-
-# For a change made through another server, which raises no signal here.
-_POLL_SECONDS = 1.0
 
 
 class _Settling(Protocol):
@@ -44,13 +40,17 @@ class Call:
         self.service: Service = request.app.state.service
         self.who: Principal = request.state.principal
 
+    async def glance(self, use_case: UseCase[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
+        glance = self.service.database.glance
+        return await asyncio.to_thread(lambda: glance(use_case, self.who, *args, **kwargs))
+
     async def read(self, use_case: UseCase[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
-        database = self.service.database
-        return await run_in_threadpool(lambda: database.read(use_case, self.who, *args, **kwargs))
+        read = self.service.database.read
+        return await asyncio.to_thread(lambda: read(use_case, self.who, *args, **kwargs))
 
     async def write(self, use_case: UseCase[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
-        database = self.service.database
-        return await run_in_threadpool(lambda: database.write(use_case, self.who, *args, **kwargs))
+        write = self.service.database.write
+        return await asyncio.to_thread(lambda: write(use_case, self.who, *args, **kwargs))
 
     async def once(
         self, reply: type[Reply], use_case: UseCase[P, Reply], *args: P.args, **kwargs: P.kwargs
@@ -80,38 +80,36 @@ class Call:
         return Attempt(self.who.token_id, self._key, fingerprint, reply)
 
     async def settled(
-        self, first: Settling, get: Callable[[Tx, Principal, str], Settling], seconds: float
+        self,
+        first: Settling,
+        get: Callable[[Tx, Principal, str], Settling],
+        seconds: float,
+        is_unsettled: Callable[[Tx, str], bool] = lambda tx, key: False,
     ) -> Settling:
-        """The thing once it has settled, or as it is when the time is up."""
-        latest = first
+        """The thing once it has settled, or as it is when the time is up.
+
+        `is_unsettled` is a cheap test, which spares a look that would be in vain.
+        """
+        if first.settled or not seconds:
+            return first
+        latest: Settling | None = None
+
+        def look(tx: Tx, who: Principal) -> Settling | None:
+            access.require_unrevoked(tx, who)
+            return None if is_unsettled(tx, first.id) else get(tx, who, first.id)
 
         async def has_settled() -> bool:
             nonlocal latest
-            await self.read(access.require_unrevoked)
-            latest = await self.read(get, first.id)
-            return latest.settled
+            latest = await self.read(look)
+            return latest is not None and latest.settled
 
-        if seconds and not first.settled:
-            await self.until(first.id, has_settled, seconds)
-        return latest
+        await self.until(first.id, has_settled, seconds)
+        return latest or await self.read(get, first.id)
 
     async def until(self, topic: str, check: Callable[[], Awaitable[bool]], seconds: float) -> bool:
-        """Wait for `check` to pass, holding no thread and no database connection meanwhile."""
-        loop, changed = asyncio.get_running_loop(), asyncio.Event()
-        deadline = loop.time() + seconds
-        signals = self.service.signals
-        # Listening starts before the first check, so that no change can fall between them.
-        with signals.listening(topic, lambda: loop.call_soon_threadsafe(changed.set)):
-            while not await self._request.is_disconnected():
-                changed.clear()
-                if await check():
-                    return True
-                left = deadline - loop.time()
-                if left <= 0 or signals.closed:
-                    break
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(changed.wait(), min(left, _POLL_SECONDS))
-        return False
+        """Wait for `check` to pass. It is also made when the caller's token is revoked."""
+        room: WaitingRoom = self._request.app.state.waiting_room
+        return await room.until(self._request, {topic, self.who.token_id}, check, seconds)
 
 
 async def _plain(request: Request) -> Call:

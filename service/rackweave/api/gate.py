@@ -1,5 +1,6 @@
 """What every `/v1` request passes before its route sees it."""
 
+import asyncio
 from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import Any
@@ -79,7 +80,7 @@ async def _authenticate(request: Request) -> Principal:
         if credentials is None:
             raise Refusal(Code.UNAUTHENTICATED, "send a token, as Authorization: Bearer TOKEN")
         secret = credentials.credentials
-        who = await run_in_threadpool(lambda: service.database.read(access.authenticate, secret))
+        who = await asyncio.to_thread(service.database.glance, access.authenticate, secret)
     except Refusal as refusal:
         if refusal.code is Code.UNAUTHENTICATED:
             rate_limit.admit(request.client.host if request.client else "")

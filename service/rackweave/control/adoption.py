@@ -48,17 +48,12 @@ def adopt(tx: Tx, who: Principal, spec: AdoptionSpec) -> Composition:
         raise allowance.refusal(quota, wanted)
     composition = composition_records.insert(tx, who, spec.name, project, shape)
     (node_id,) = composition_records.add_nodes(tx, composition, [(host, fabric)])
-    held = [
-        {
-            "device_id": d.id,
-            "node_id": node_id,
-            "committed": True,
-            "needs_erase": d.kind == DeviceKind.NVME and not d.built_in,
-        }
-        for d in devices
-    ]
-    claims.add(tx, held)
-    tx.update_all(tables.devices, [device.id for device in devices], is_foreign=False)
+    held = [device.id for device in devices]
+    drives = [d.id for d in devices if d.kind == DeviceKind.NVME and not d.built_in]
+    claims.add(tx, node_id, held)
+    tx.update_all(tables.claims, held, committed=True)
+    tx.update_all(tables.claims, drives, needs_erase=True)
+    tx.update_all(tables.devices, held, is_foreign=False)
     tx.update(tables.hosts, host.id, is_foreign=False)
     intent.pursue(
         tx,

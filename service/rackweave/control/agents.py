@@ -30,7 +30,9 @@ def check_in(tx: Tx, who: Principal, request: WorkRequest, patience: timedelta) 
 def heard_from(tx: Tx, host_id: str, version: str, patience: timedelta, **facts: Any) -> None:
     """Note that the agent is alive, and will be heard from again within `patience`."""
     facts |= {"version": version, "seen_at": tx.now, "expires_at": tx.now + patience}
-    if not tx.update(tables.agents, host_id, **facts):
+    if tx.get(tables.agents, host_id):
+        tx.update(tables.agents, host_id, **facts)
+    else:
         tx.insert(tables.agents, host_id=host_id, **facts)
 
 

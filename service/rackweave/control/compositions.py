@@ -134,6 +134,11 @@ def get(tx: Tx, who: Principal, reference: str, project: str | None = None) -> C
     return views.compositions(tx, [lookup.composition(tx, who, reference, project=project)])[0]
 
 
+def is_unsettled(tx: Tx, composition_id: str) -> bool:
+    row = compositions.state_of(tx, composition_id)
+    return row is not None and not CompositionState(row.state).settled
+
+
 def page(
     tx: Tx,
     who: Principal,

@@ -42,17 +42,17 @@ _MOST_AT_ONCE = 64
 def next_steps(tx: Tx, fabric_id: str, can: Capabilities, settings: ServerSettings) -> list[Step]:
     """Settle all that the observation allows, up to the first thing that needs the driver.
 
-    That is one step, unless it moves nothing: then its like on the composition's other nodes
-    come with it, since none can change what another was decided on.
+    That is one step, with those that it cannot bear on: a drive's erasure comes with the node's
+    others, and a step that moves nothing with its like on the composition's other nodes.
     """
     while due := compositions.due_nodes(tx, fabric_id, tx.now, limit=1):
         first = _Turn(tx, due[0], can, settings)
-        if (step := first.take()) is None:
+        if not (steps := first.take()):
             continue
         if not first.only_confirms():
-            return [step]
+            return steps
         if (others := _alike(first, settings)) is not None:
-            return [step, *others]
+            return steps + others
     return []
 
 
@@ -65,15 +65,15 @@ def _alike(first: "_Turn", settings: ServerSettings) -> list[Step] | None:
             turn = _Turn(tx, node, first.can, settings)
             if not turn.only_confirms():
                 continue
-            if step := turn.take():
-                steps.append(step)
+            if own := turn.take():
+                steps += own
             elif compositions.get(tx, composition.id).generation != composition.generation:
                 return None
     return steps
 
 
 class _Turn:
-    """One look at one node. It ends with a step, a time to look again, or the node at rest."""
+    """One look at one node. It ends with steps, a time to look again, or the node at rest."""
 
     def __init__(self, tx: Tx, node: Row, can: Capabilities, settings: ServerSettings) -> None:
         self.tx = tx
@@ -87,15 +87,15 @@ class _Turn:
         has_agent = self.host.agent_inventory is not None
         self.host_has_a_say = has_agent and not can.simulated and not self.composition.ignore_agent
 
-    def take(self) -> Step | None:
+    def take(self) -> list[Step]:
         if self.composition.tentative and (obstacle := self._obstacle()):
             intent.roll_back(self.tx, self.composition, obstacle)
-            return None
+            return []
         if self.releasing and (
             why := gates.still_mounted(self.tx, self.composition, self.node, self.host)
         ):
             self.setbacks.wait(why)  # First, since the volume may come through a pooled NIC.
-            return None
+            return []
         change = self._change()
         wrong_p2p = self.host.p2p != change.p2p and not self.releasing
         host_is_ours = not settling.host_trouble(self.host)
@@ -105,10 +105,10 @@ class _Turn:
         if unfinished and not self.node.verify_only and (host_is_ours or self.releasing):
             return self._apply(change)
         if host_is_ours and not self.releasing and not self._verified():
-            return None
+            return []
         if self._is_new() and (why := gates.not_yet_mounted(self.tx, self.composition)):
             self.setbacks.wait(why)
-            return None
+            return []
         return self._tidy_up()
 
     def only_confirms(self) -> bool:
@@ -146,7 +146,7 @@ class _Turn:
     def _is_cold(self) -> bool:
         return not can_hot_plug(self.host, self.can)
 
-    def _apply(self, change: HostChange) -> Apply | None:
+    def _apply(self, change: HostChange) -> list[Step]:
         job = benchmarks.running_on(self.tx, self.host.id)
         if job and job.cancelling:
             self.setbacks.wait(f"waiting for benchmark {job.id} to stop")
@@ -161,8 +161,8 @@ class _Turn:
             if not self.composition.serves_volumes:  # An array writes only to a drive that joins.
                 self.tx.update_all(tables.claims, drives, needs_erase=True)
             self.tx.update(tables.nodes, self.node.id, task=None, answer=None)
-            return Apply(self.node, self.composition.generation, change)
-        return None
+            return [Apply(self.node, self.composition.generation, change)]
+        return []
 
     def _takes_away(self, change: HostChange) -> bool:
         """A release may also take a device that only the host can still see."""
@@ -217,22 +217,25 @@ class _Turn:
         )
         return True
 
-    def _tidy_up(self) -> Erase | None:
+    def _tidy_up(self) -> list[Step]:
         # What is still attached, to a host that is out of our hands, stays claimed for later.
         leaving = [d for d in self.devices if is_leaving(d) and (d.built_in or not is_in_place(d))]
+        erasures: list[Step] = []
         for device in leaving:
             if device.needs_erase:
                 why_not = device_states.trouble_on_fabric(device)
                 if why_not is None and self.can.erase:
-                    return Erase(self.node, device)
-                _set_aside(
-                    self.tx, device, f"it {why_not}" if why_not else "the fabric cannot erase"
-                )
+                    erasures.append(Erase(self.node, device))
+                else:
+                    why = f"it {why_not}" if why_not else "the fabric cannot erase"
+                    _set_aside(self.tx, device, why)
+        if erasures:
+            return erasures
         claims.drop(self.tx, [device.id for device in leaving])
         device_states.restate(self.tx, [device.id for device in leaving])
         self.tx.update(tables.nodes, self.node.id, due_at=None, attempts=0, holdup=None)
         settling.conclude(self.tx, self.composition)
-        return None
+        return []
 
 
 def succeeded(tx: Tx, step: Step) -> None:

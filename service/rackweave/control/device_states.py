@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from rackweave.domain.states import BROKEN, DeviceState, Health
-from rackweave.store import inventory, tables
+from rackweave.store import inventory, rooms, tables
 from rackweave.store.transaction import Row, Tx
 
 
@@ -63,9 +63,13 @@ def restate(tx: Tx, device_ids: Sequence[str]) -> None:
 
 
 def restate_rows(tx: Tx, devices: Iterable[Row]) -> None:
-    moved = defaultdict(list)
+    moved, fabric_ids = defaultdict(list), set()
     for device in devices:
         if (state := _state(device)) != device.state:
             moved[state].append(device.id)
+            if DeviceState.FREE in (state, device.state):
+                fabric_ids.add(device.fabric_id)
     for state, ids in moved.items():
         tx.update_all(tables.devices, ids, state=state)
+    for fabric_id in sorted(fabric_ids):
+        rooms.recount(tx, fabric_id)

@@ -14,8 +14,15 @@ log = logging.getLogger(__name__)
 
 R = TypeVar("R")
 
+_LONGEST = 255
 
-def storable(text: str, longest: int = 255) -> str:
+
+def is_storable(text: str) -> bool:
+    """A quick test, which passes nothing that `storable` would change."""
+    return text.isprintable() and len(text) <= _LONGEST and text == text.strip()
+
+
+def storable(text: str, longest: int = _LONGEST) -> str:
     """Serials come padded with NULs, and error pages come whole."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]+", " ", text).strip()[:longest]
 

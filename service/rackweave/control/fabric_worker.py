@@ -5,11 +5,13 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
+from operator import not_
 from typing import Any, TypeVar
 
 from rackweave.control import convergence, events, fabrics, observation, resizing, settling
 from rackweave.control.convergence import Apply, Step
 from rackweave.control.driver_calls import guarded
+from rackweave.control.observation import Sighting
 from rackweave.control.setbacks import Setbacks
 from rackweave.control.tenure import Tenure
 from rackweave.drivers import DriverError, FabricDriver, FabricUnavailable, StillWorking, registry
@@ -21,7 +23,7 @@ log = logging.getLogger(__name__)
 
 R = TypeVar("R")
 
-# How long one observation serves for steps that move nothing. A slow fabric takes one at a time.
+# How long one observation serves for steps that come together. A slow fabric takes one at a time.
 _FRESH_SECONDS = 2
 
 
@@ -51,12 +53,13 @@ class FabricWorker:
 
     def _converge(self, driver: FabricDriver[Any]) -> None:
         done: list[Step] = []
+        last = None
         while True:
             sighting = self._ask(lambda: observation.look(driver))
-            steps = self._tenure.write(partial(self._decide, sighting, done))
+            steps = self._tenure.write(partial(self._decide, sighting, last, done), is_last=not_)
             if not steps:
                 return
-            done = self._take_while_fresh(steps, driver)
+            done, last = self._take_while_fresh(steps, driver), sighting
 
     def _take_while_fresh(self, steps: list[Step], driver: FabricDriver[Any]) -> list[Step]:
         """Return those that the driver confirmed. The rest are still due, and are decided anew."""
@@ -76,7 +79,7 @@ class FabricWorker:
         return done
 
     def _decide(
-        self, sighting: observation.Sighting, done: list[Step], tx: Tx, fabric: Row
+        self, sighting: Sighting, last: Sighting | None, done: list[Step], tx: Tx, fabric: Row
     ) -> list[Step]:
         for step in done:
             convergence.succeeded(tx, step)
@@ -84,7 +87,7 @@ class FabricWorker:
             return []
         if doubt := observation.doubt(tx, fabric, sighting):
             raise FabricUnavailable(doubt)
-        for composition_id in sorted(observation.record(tx, fabric, sighting)):
+        for composition_id in sorted(observation.record(tx, fabric, sighting, last)):
             settling.reassess(tx, composition_id)
         resizing.repair_by_policy(tx, fabric.id)
         self._report(tx, fabric, error=None)
@@ -115,10 +118,16 @@ class FabricWorker:
             action = "fabric.unreachable" if error else "fabric.reachable"
             events.record(tx, None, action, fabric, error or "answers again")
         next_look = fabrics.next_look(tx, fabric.observe_seconds)
-        tx.update(
-            tables.fabrics, fabric.id, discovery_pending=False, error=error, observe_at=next_look
-        )
-        tx.announce(fabric.id)
+        if (fabric.discovery_pending, fabric.error, fabric.observe_at) != (False, error, next_look):
+            tx.update(
+                tables.fabrics,
+                fabric.id,
+                discovery_pending=False,
+                error=error,
+                observe_at=next_look,
+            )
+        if fabric.discovery_pending:
+            tx.announce(fabric.id)
 
     def _ask(self, call: Callable[[], R]) -> R:
         self._tenure.begin_step()

@@ -108,6 +108,7 @@ def register(tx: Tx, who: Principal, spec: FabricSpec, look: FirstLook) -> Fabri
         created_at=tx.now,
     )
     tx.insert(tables.leases, fabric_id=fabric_id, fence=0, expires_at=0)
+    tx.insert(tables.rooms, fabric_id=fabric_id)
     tx.insert(tables.driver_states, fabric_id=fabric_id, state=look.driver_state)
     fabric = lookup.fabric(tx, fabric_id)
     events.record(tx, who, "fabric.registered", fabric, f"registered with driver {spec.driver}")
@@ -192,4 +193,4 @@ def _abandon(tx: Tx, who: Principal, composition: Row, fabric: Row) -> None:
     node_ids = [node.id for node in nodes]
     claims.drop(tx, [device.id for device in inventory.devices_claimed_by(tx, node_ids)])
     why = f"abandoned with its fabric by {who.name}; nothing was detached or erased"
-    settling.end(tx, tx.lock(tables.compositions, composition.id), node_ids, why)
+    settling.end(tx, tx.lock(tables.compositions, composition.id), nodes, why)

@@ -137,7 +137,7 @@ def _record_built_in(
                 is_foreign=False,
                 built_in=True,
                 host_identity=identity,
-                state=DeviceState.FREE,
+                state=DeviceState.UNAVAILABLE,  # Until it is restated.
             )
             events.record(
                 tx, who, f"host.{kind}_found", host, f"has a built-in {device.model or kind}"

@@ -31,11 +31,11 @@ def claim(tx: Tx, composition_id: str, choice: planning.Choice) -> None:
     """Make the chosen devices the wanted ones. The others stay held until the shape commits."""
     nodes = {node.host_id: node.id for node in compositions.nodes_of(tx, composition_id)}
     held = {device.id for device in inventory.devices_claimed_by(tx, list(nodes.values()))}
-    wanted = {d.id: nodes[node.host.id] for node in choice.placement.nodes for d in node.devices}
-    new = [{"device_id": key, "node_id": node} for key, node in wanted.items() if key not in held]
-    claims.add(tx, new)
-    tx.update_all(tables.claims, sorted(held & wanted.keys()), wanted=True)
-    tx.update_all(tables.claims, sorted(held - wanted.keys()), wanted=False)
+    wanted = {device.id for node in choice.placement.nodes for device in node.devices}
+    for node in choice.placement.nodes:
+        claims.add(tx, nodes[node.host.id], [d.id for d in node.devices if d.id not in held])
+    tx.update_all(tables.claims, sorted(held & wanted), wanted=True)
+    tx.update_all(tables.claims, sorted(held - wanted), wanted=False)
 
 
 def pursue(tx: Tx, composition: Row, state: CompositionState, **changes: Any) -> None:

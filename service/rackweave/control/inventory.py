@@ -23,7 +23,7 @@ from rackweave.domain.inventory import (
 )
 from rackweave.domain.pages import PageRequest
 from rackweave.domain.states import DeviceState, Health, HostState
-from rackweave.store import compositions, inventory, tables
+from rackweave.store import compositions, inventory, rooms, tables
 from rackweave.store.transaction import Row, Tx
 
 _MOST_LABELS = 64
@@ -80,6 +80,7 @@ def update_host(
             changes["stated_links"] = links
     if changes:
         tx.update(tables.hosts, host.id, **changes)
+        rooms.recount(tx, host.fabric_id)
         events.record(tx, who, "host.updated", host, _describe(changes), **changes)
     return views.host(tx, inventory.host(tx, host.id), who)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from rackweave.control import device_states, events
-from rackweave.control.driver_calls import storable
+from rackweave.control.driver_calls import is_storable, storable
 from rackweave.domain.ids import new_id
 from rackweave.domain.inventory import Capabilities
 from rackweave.domain.states import DeviceState, Health
@@ -18,7 +18,7 @@ from rackweave.drivers import (
     ObservedHost,
     ObservedSwitch,
 )
-from rackweave.store import inventory, tables
+from rackweave.store import inventory, rooms, tables
 from rackweave.store.transaction import Row, Tx
 
 Thing = TypeVar("Thing", ObservedSwitch, ObservedHost, ObservedDevice)
@@ -47,20 +47,15 @@ def look(driver: FabricDriver[Any]) -> Sighting:
         for key, count in Counter(keys).most_common(1):
             if count > 1:
                 raise FabricUnavailable(f"the fabric manager lists {key} {count} times")
-    tidy = replace(
-        observed,
-        switches=[_storable(switch) for switch in observed.switches],
-        hosts=[_storable(host) for host in observed.hosts],
-        devices=[_storable(device) for device in observed.devices],
-    )
-    return Sighting(tidy, driver.capabilities())
+    return Sighting(observed, driver.capabilities())
 
 
 def _storable(thing: Thing) -> Thing:
-    dirty = {
-        k: v for k, v in vars(thing).items() if type(v) is str and k not in ("ref", "attached_to")
+    clean: dict[str, Any] = {
+        name: storable(text)
+        for name, text in vars(thing).items()
+        if type(text) is str and not is_storable(text) and name not in ("ref", "attached_to")
     }
-    clean: dict[str, Any] = {k: text for k, v in dirty.items() if (text := storable(v)) != v}
     return replace(thing, **clean) if clean else thing
 
 
@@ -75,37 +70,59 @@ def doubt(tx: Tx, fabric: Row, sighting: Sighting) -> str | None:
     return None
 
 
-def record(tx: Tx, fabric: Row, sighting: Sighting) -> set[str]:
-    """Store a sighting, with the fabric locked. Return the compositions that it bears on."""
-    observed = sighting.observed
-    _record_switches(tx, fabric, observed)
-    hosts = inventory.hosts_of(tx, fabric.id)
-    changed_hosts, host_ids = _merge(
-        tx, tables.hosts, "hst", fabric, hosts, _host_facts(observed), gone={"present": False}
-    )
-    # Built-in GPUs that an agent found are not the fabric's to report.
-    before = [d for d in inventory.devices_of(tx, fabric.id) if d.host_identity is None]
-    changed, _ = _merge(
-        tx,
-        tables.devices,
-        "dev",
-        fabric,
-        before,
-        _device_facts(observed, host_ids),
-        gone={"health": Health.MISSING, "attached_host_id": None, "is_foreign": False},
-        fresh={"state": DeviceState.FREE},
-    )
-    after = inventory.devices_by_id(tx, changed)
-    device_states.restate_rows(tx, after)
-    _tell_of_changes(tx, fabric, {device.id: device for device in before}, after)
+def record(tx: Tx, fabric: Row, sighting: Sighting, last: Sighting | None = None) -> set[str]:
+    """Store a sighting, with the fabric locked. Return the compositions that it bears on.
+
+    Given the `last` that was stored, only what differs from it is read and compared.
+    """
+    observed, earlier = sighting.observed, last and last.observed
     tx.update(
         tables.fabrics,
         fabric.id,
         capabilities=sighting.capabilities.model_dump(),
         observed_at=tx.now,
     )
+    if observed == earlier:
+        return set()
+    if not earlier or observed.switches != earlier.switches:
+        _record_switches(tx, fabric, observed)
+    hosts = inventory.hosts_of(tx, fabric.id)
+    changed_hosts, host_ids = _merge(
+        tx, tables.hosts, "hst", fabric, hosts, _host_facts(observed), gone={"present": False}
+    )
+    if not changed_hosts <= {host.id for host in hosts if host.composition_id}:
+        rooms.recount(tx, fabric.id)
+    if earlier and len(host_ids) == len(hosts):
+        seen, refs = _differing(observed.devices, earlier.devices)
+        known = inventory.devices_known_as(tx, fabric.id, refs) if refs else ()
+    else:
+        seen, known = observed.devices, inventory.devices_of(tx, fabric.id)
+    # Built-in GPUs that an agent found are not the fabric's to report.
+    before = [device for device in known if device.host_identity is None]
+    changed, _ = _merge(
+        tx,
+        tables.devices,
+        "dev",
+        fabric,
+        before,
+        _device_facts(seen, host_ids),
+        gone={"health": Health.MISSING, "attached_host_id": None, "is_foreign": False},
+        fresh={"state": DeviceState.UNAVAILABLE},  # Until it is restated.
+    )
+    after = inventory.devices_by_id(tx, list(changed))
+    device_states.restate_rows(tx, after)
+    _tell_of_changes(tx, fabric, {device.id: device for device in before}, after)
     affected = [*after, *(host for host in hosts if host.id in changed_hosts)]
     return {row.composition_id for row in affected if row.composition_id}
+
+
+def _differing(
+    now: Sequence[ObservedDevice], earlier: Sequence[ObservedDevice]
+) -> tuple[Sequence[ObservedDevice], list[str]]:
+    """Those that are new or have changed, and their refs with those of all that have gone."""
+    gone = {device.ref: device for device in earlier}
+    seen = [d for d in now if (was := gone.pop(d.ref, None)) is not d and was != d]
+    return seen, [*gone, *(device.ref for device in seen)]
 
 
 def _host_facts(observed: Observation) -> Facts:
@@ -123,11 +140,11 @@ def _host_facts(observed: Observation) -> Facts:
             "role": host.role,
             "links": host.links and host.links.model_dump(mode="json", exclude_none=True),
         }
-        for host in observed.hosts
+        for host in map(_storable, observed.hosts)
     }
 
 
-def _device_facts(observed: Observation, host_ids: Mapping[str, str]) -> Facts:
+def _device_facts(seen: Sequence[ObservedDevice], host_ids: Mapping[str, str]) -> Facts:
     return {
         device.ref: {
             "name": device.name,
@@ -150,7 +167,7 @@ def _device_facts(observed: Observation, host_ids: Mapping[str, str]) -> Facts:
             "is_foreign": device.foreign
             or (device.attached_to is not None and device.attached_to not in host_ids),
         }
-        for device in observed.devices
+        for device in map(_storable, seen)
     }
 
 
@@ -163,7 +180,7 @@ def _merge(
     seen: Facts,
     gone: dict[str, Any],
     fresh: dict[str, Any] | None = None,
-) -> tuple[list[str], dict[str, str]]:
+) -> tuple[set[str], dict[str, str]]:
     """Write only what differs. What vanished is kept, with its labels and its history.
 
     Returns the ids of the rows written, and every row's id by its ref.
@@ -183,14 +200,14 @@ def _merge(
         if ref not in ids
     ]
     tx.insert_all(table, new)
-    written = [key for _, keys in alike.values() for key in keys] + [r["id"] for r in new]
+    written = {key for _, keys in alike.values() for key in keys} | {r["id"] for r in new}
     return written, ids | {row["ref"]: row["id"] for row in new}
 
 
 def _record_switches(tx: Tx, fabric: Row, observed: Observation) -> None:
     known = {row.name: row for row in inventory.switches_of(tx, fabric.id)}
     new = []
-    for switch in observed.switches:
+    for switch in map(_storable, observed.switches):
         facts = {"parent": switch.parent, "uplink_gbytes_per_s": switch.uplink_gbytes_per_s}
         row = known.pop(switch.name, None)
         if row is None:

@@ -47,7 +47,7 @@ def choose(tx: Tx, asked: Wish, *, lock: bool, withheld: Collection[str] = ()) -
     wish, need = _resolve(tx, asked)
     if lock and wish.fabric is not None:
         tx.lock(tables.fabrics, wish.fabric)
-    pools = Pools(tx, wish, withheld)
+    pools = Pools(tx, wish, withheld, giving_way=lock)
     found = placement.place_in(need, pools)
     if isinstance(found, NoFit):
         read, unread = pools.to_explain(need)
@@ -120,13 +120,13 @@ def _resolve(tx: Tx, wish: Wish) -> tuple[Wish, Need]:
 
 
 def _under_lock(tx: Tx, need: Need, found: Placement, pools: Pools) -> Placement:
-    """The fabrics were compared unlocked, so the chosen ones are read again."""
-    before = {pools.fabric_of(node.pool).id: node.pool for node in found.nodes}
-    fabrics = [tx.lock(tables.fabrics, key) for key in sorted(before)]
-    now = [pools.read(fabric) for fabric in fabrics]
-    if now == [before[fabric.id] for fabric in fabrics]:
+    """The fabrics were compared unlocked, so what was chosen may have gone since."""
+    chosen = {pools.fabric_of(node.pool).id for node in found.nodes}
+    fabrics = [tx.lock(tables.fabrics, key) for key in sorted(chosen)]
+    device_ids = [device.id for node in found.nodes for device in node.devices]
+    if inventory.are_free(tx, [node.host.id for node in found.nodes], device_ids):
         return found
-    again = placement.place(need, *now)
+    again = placement.place(need, *map(pools.read, fabrics))
     if isinstance(again, NoFit):
         raise Stale("the best fabric filled up before it was locked")
     return again

@@ -1,6 +1,7 @@
 """Reading what is free for one wish, a fabric at a time and only as far as the planner goes."""
 
 from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 
 from rackweave.control import candidates, lookup
 from rackweave.domain.inventory import Capabilities
@@ -8,14 +9,20 @@ from rackweave.domain.shapes import Wish
 from rackweave.domain.states import HostState
 from rackweave.placement import Need, Pool, Site
 from rackweave.placement.misfit import MOST_FABRICS_EXPLAINED
-from rackweave.store import inventory
+from rackweave.store import inventory, rooms
 from rackweave.store.transaction import Row, Tx
+
+_MOST_PASSED_OVER = 32
 
 
 class Pools:
     """For a resolved wish."""
 
-    def __init__(self, tx: Tx, wish: Wish, withheld: Collection[str]) -> None:
+    def __init__(
+        self, tx: Tx, wish: Wish, withheld: Collection[str], giving_way: bool = False
+    ) -> None:
+        self._giving_way = giving_way
+        self._head: str | None = None
         self._tx, self._wish, self._withheld = tx, wish, withheld
         self._among = candidates.host_ids(wish)
         self._fabrics: dict[str, Row] = {}
@@ -25,18 +32,34 @@ class Pools:
         if self._wish.fabric is not None:
             fabrics = iter([] if after else [lookup.fabric(self._tx, self._wish.fabric)])
         else:
-            wanted = [
-                inventory.Wanted(line.kind, line.count * need.node_count, line.model)
-                for line in need.lines
-                if line.model is not None
-            ]
-            wanted += [
-                inventory.Wanted(kind, need.per_node(kind) * need.node_count)
-                for kind in dict.fromkeys(line.kind for line in need.lines)
-            ]
-            start = self.fabric_of(after).id if after else None
-            fabrics = inventory.fabrics_with_room(self._tx, need.node_count, wanted, start, chassis)
+            nodes = need.node_count
+            wanted = rooms.Wanted(
+                nodes,
+                {line.kind: need.per_node(line.kind) * nodes for line in need.lines},
+                [(n.kind, n.model, n.count * nodes) for n in need.lines if n.model is not None],
+                chassis,
+            )
+            fabrics = self._in_turn(wanted, self.fabric_of(after).id if after else None)
         return (self._pools.get(fabric.id) or self.read(fabric) for fabric in fabrics)
+
+    def _in_turn(self, wanted: rooms.Wanted, after: str | None) -> Iterator[Row]:
+        """Oldest first, but for the head start of one in which no other request is being placed.
+
+        Requests that come together would otherwise all choose the same devices, and take turns.
+        """
+        if self._giving_way and after is None:
+            self._giving_way = False
+            for fabric in islice(rooms.fabrics_with(self._tx, wanted), _MOST_PASSED_OVER):
+                if self._tx.is_first_to_place_in(fabric.id):
+                    self._head = fabric.id
+                    yield fabric
+                    break
+        elif after is None and self._head:
+            yield lookup.fabric(self._tx, self._head)
+        start = "" if after is None or after == self._head else after
+        for fabric in rooms.fabrics_with(self._tx, wanted, start):
+            if fabric.id != self._head:
+                yield fabric
 
     def to_explain(self, need: Need) -> tuple[list[Pool], list[Pool]]:
         """The fabrics that were tried, and others that came nearest to passing the sieve."""
@@ -44,7 +67,7 @@ class Pools:
         if self._wish.fabric is not None:
             return tried, []
         kind = need.lines[0].kind
-        fullest = inventory.fabrics_with_most_free(self._tx, kind, MOST_FABRICS_EXPLAINED)
+        fullest = rooms.fabrics_with_most_free(self._tx, kind, MOST_FABRICS_EXPLAINED)
         return tried, [self.read(fabric) for fabric in fullest if fabric.id not in self._pools]
 
     def fabric_of(self, pool: Pool) -> Row:

@@ -42,6 +42,7 @@ class Reconciler:
             tenure.interrupt()
         for thread in workers.values():
             thread.join(_STOP_SECONDS)
+        self._signals.forward([RECONCILER])
 
     def _run(self) -> None:
         with self._signals.listening(RECONCILER, self._wake.set):
@@ -59,7 +60,7 @@ class Reconciler:
 
     def _dispatch(self, delay: float) -> float:
         """Start what is due. Return how long it is until something else is, at most `delay`."""
-        work = self._database.read(leases.fabrics_with_work)
+        work = self._database.glance(leases.fabrics_with_work)
         for fabric_id, due_at in sorted(work, key=lambda item: item[1]):
             if (early := (due_at - datetime.now(UTC)).total_seconds()) > 0:
                 return min(delay, early)

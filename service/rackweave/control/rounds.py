@@ -13,6 +13,7 @@ from rackweave.store.database import Database
 log = logging.getLogger(__name__)
 
 _POLL_SECONDS = 1.0
+_LONGEST_REST_SECONDS = 0.25
 # For a change that was committed out of the order of its event, and for the passing of time.
 _LONGEST_PAUSE_SECONDS = 10
 
@@ -25,7 +26,7 @@ class Rounds(ABC):
         self._topic = topic
         self._signals = signals
         self._wake = threading.Event()
-        self._stopping = False
+        self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name=topic, daemon=True)
 
     @abstractmethod
@@ -36,21 +37,27 @@ class Rounds(ABC):
         self._thread.start()
 
     def stop(self) -> None:
-        self._stopping = True
+        self._stopping.set()
         self._wake.set()
         self._thread.join()
 
     def _run(self) -> None:
+        rest = 0.0
         with self._signals.listening(self._topic, self._wake.set):
-            while not self._stopping:
+            while not self._stopping.is_set():
                 try:
                     again = self.round()
                 except Exception:
                     log.exception("the %s failed in a round", self._topic)
                     again, self.listening_since = False, datetime.now(UTC)
-                if not again:
-                    self._wake.wait(_POLL_SECONDS)
-                    self._wake.clear()
+                if again:
+                    rest = 0
+                    continue
+                # On a busy site most signals are about something else, so each in vain counts less.
+                self._stopping.wait(rest)
+                quiet = not self._wake.wait(_POLL_SECONDS - rest)
+                self._wake.clear()
+                rest = 0 if quiet else min(rest * 1.5 + 0.001, _LONGEST_REST_SECONDS)
 
 
 class RoundsAfterEvents(Rounds):

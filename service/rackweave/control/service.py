@@ -10,6 +10,7 @@ from pathlib import Path
 from rackweave.control import access
 from rackweave.control.janitor import Janitor
 from rackweave.control.reconciler import Reconciler
+from rackweave.control.relay import Relay
 from rackweave.control.signals import Signals
 from rackweave.control.storage.storekeeper import Storekeeper
 from rackweave.control.sweeper import Sweeper
@@ -28,7 +29,7 @@ class Service:
     def __init__(self, settings: ServerSettings) -> None:
         self.settings = settings
         self.signals = Signals()
-        self.database = Database(settings.database, self.signals.publish)
+        self.database = Database(settings.database, self.signals.publish, settings.lease_seconds)
         self.agent_patience = timedelta(seconds=settings.agent_timeout_seconds)
 
     @contextmanager
@@ -42,10 +43,12 @@ class Service:
                 raise Refusal.of_field(
                     "RACKWEAVE_DATA_DIR", f"{self.settings.data_dir} {why}"
                 ) from None
+            stack.enter_context(self.database.served())
             migrate.upgrade(self.database)
             log.info("the database is %s", self.database)
             self._set_up_admin()
             for part in (
+                *(() if self.database.is_sqlite else [Relay(self.database, self.signals)]),
                 Reconciler(self.database, self.signals, self.settings),
                 Janitor(self.database, self.signals, self.settings),
                 Storekeeper(self.database, self.signals),
@@ -59,7 +62,7 @@ class Service:
     def check_ready(self) -> None:
         if self.signals.closed:
             raise Refusal(Code.UNAVAILABLE, "the server is stopping")
-        self.database.read(ping)
+        self.database.glance(ping)
 
     def _set_up_admin(self) -> None:
         if self.settings.admin_token is not None:

@@ -1,12 +1,13 @@
 """Where a composition ends up once the fabric has nothing more to do for it."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from rackweave.control import device_states, events
 from rackweave.control.signals import QUEUE, STORAGE, SWEEPER
 from rackweave.control.storage import gates
 from rackweave.domain.states import CompositionState, move
-from rackweave.store import compositions, inventory, tables
+from rackweave.store import compositions, inventory, rooms, tables
 from rackweave.store.transaction import Row, Tx
 
 
@@ -23,7 +24,7 @@ def conclude(tx: Tx, composition: Row) -> None:
         return
     node_ids = [node.id for node in nodes]
     if composition.state == CompositionState.RELEASING:
-        end(tx, composition, node_ids, composition.reason)
+        end(tx, composition, nodes, composition.reason)
         return
     if composition.tentative:
         # Every node has the new shape, so there is no way back, and what was kept for it can go.
@@ -44,11 +45,13 @@ def conclude(tx: Tx, composition: Row) -> None:
         tx.announce(node.host_id)  # Its agent may have a job waiting.
 
 
-def end(tx: Tx, composition: Row, node_ids: Sequence[str], reason: str | None) -> None:
+def end(tx: Tx, composition: Row, nodes: Sequence[Row], reason: str | None) -> None:
+    node_ids = [node.id for node in nodes]
     tx.update_all(tables.nodes, node_ids, host_id=None, fabric_id=None, due_at=None, holdup=None)
+    for fabric_id in sorted({node.fabric_id for node in nodes}):
+        rooms.recount(tx, fabric_id)
     state = CompositionState.FAILED if composition.rolled_back else CompositionState.RELEASED
-    _enter(tx, composition, state, reason)
-    tx.update(tables.compositions, composition.id, ended_at=tx.now)
+    _enter(tx, composition, state, reason, ended_at=tx.now)
 
 
 def reassess(tx: Tx, composition_id: str) -> None:
@@ -84,9 +87,13 @@ def _faults(tx: Tx, nodes: Sequence[Row]) -> str:
     return "; ".join(found[:10]) + (f"; and {len(found) - 10} more" if found[10:] else "")
 
 
-def _enter(tx: Tx, composition: Row, state: CompositionState, reason: str | None) -> None:
+def _enter(
+    tx: Tx, composition: Row, state: CompositionState, reason: str | None, **more: Any
+) -> None:
     state = move(composition.state, state)
-    tx.update(tables.compositions, composition.id, state=state, reason=reason, updated_at=tx.now)
+    tx.update(
+        tables.compositions, composition.id, state=state, reason=reason, updated_at=tx.now, **more
+    )
     events.record(tx, None, f"composition.{state}", composition, reason or state)
     tx.announce(SWEEPER)
     tx.announce(QUEUE)

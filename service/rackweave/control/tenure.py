@@ -1,51 +1,59 @@
 """One worker's hold on one fabric."""
 
+import json
 import threading
 import time
 from collections.abc import Callable
-from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from rackweave.control.credentials import Credentials
 from rackweave.drivers import FabricTimeout, Interrupted, SecretRef
 from rackweave.settings import ServerSettings
-from rackweave.store import compositions, leases, tables
+from rackweave.store import compositions, leases
 from rackweave.store.database import Database
 from rackweave.store.leases import Lease
-from rackweave.store.transaction import Row, Stale, Tx
+from rackweave.store.transaction import Row, Tx
 
 R = TypeVar("R")
+
+_LOST = "another worker has the fabric, or it was removed"
+
+
+class _Grant(NamedTuple):
+    lease: Lease
+    fabric: Row
+    adopted: dict[str, str | None]
 
 
 class Tenure:
     """Fences the worker's writes, and is the `DriverContext` that fences its driver's calls."""
 
     def __init__(
-        self, database: Database, lease: Lease, fabric: Row, settings: ServerSettings, since: float
+        self, database: Database, grant: _Grant, settings: ServerSettings, since: float
     ) -> None:
-        self.lease = lease
-        self.fabric = fabric
-        self._database = database
+        self.lease = grant.lease
+        self.fabric = grant.fabric
         self.credentials = Credentials(settings)
+        self._database = database
+        # Only the lease's holder writes it, so it need not be read again.
+        self._memory = json.dumps(grant.fabric.driver_state)
+        self._adopted: dict[str, str | None] | None = grant.adopted
         self._seconds = settings.lease_seconds
         self._step_seconds = settings.compose_timeout_seconds
         self._step_began = since
         self._renewed = since
+        self._ended = False
         self._over = threading.Event()
 
     @classmethod
     def begin(cls, database: Database, fabric_id: str, settings: ServerSettings) -> "Tenure | None":
-        def acquire(tx: Tx) -> tuple[Lease, Row] | None:
-            lease = leases.acquire(tx, fabric_id, settings.lease_seconds)
-            fabric = tx.get(tables.fabrics, fabric_id)
-            return (lease, fabric) if lease and fabric else None
-
         asked = time.monotonic()
-        held = database.write(acquire)
-        return cls(database, *held, settings, asked) if held else None
+        grant = database.write(_acquire, fabric_id, settings.lease_seconds)
+        return cls(database, grant, settings, asked) if grant else None
 
     def end(self) -> None:
-        self._database.write(leases.release, self.lease)
+        if not self._ended:
+            self._database.write(leases.release, *self.lease)
 
     def interrupt(self) -> None:
         self._over.set()
@@ -53,41 +61,48 @@ class Tenure:
     def keep_alive(self) -> None:
         """Renew the lease once a third of it has gone."""
         asked = time.monotonic()
-        if asked - self._renewed < self._seconds / 3:
+        if self._ended or asked - self._renewed < self._seconds / 3:
             return
         if self._database.write(leases.renew, self.lease, self._seconds):
             self._renewed = asked
         else:
             self.interrupt()
 
-    def write(self, work: Callable[[Tx, Row], R]) -> R:
-        """Run `work` on the locked fabric, but only if the lease is still ours."""
+    def write(
+        self, work: Callable[[Tx, Row], R], is_last: Callable[[R], bool] = lambda _: False
+    ) -> R:
+        """Run `work` on the locked fabric, but only if the lease is still ours.
+
+        If its result `is_last`, the lease goes with the same commit.
+        """
 
         def fenced(tx: Tx) -> R:
-            try:
-                fabric = tx.lock(tables.fabrics, self.fabric.id)
-            except Stale:
-                raise Interrupted("the fabric was removed") from None
-            if not leases.renew(tx, self.lease, self._seconds):
-                raise Interrupted("another worker has the fabric")
-            return work(tx, fabric)
+            if (fabric := leases.lock_fabric(tx, *self.lease)) is None:
+                raise Interrupted(_LOST)
+            if is_last(result := work(tx, fabric)):
+                leases.release(tx, *self.lease)
+            return result
 
-        return self._database.write(fenced)
+        self._ended = is_last(result := self._database.write(fenced))
+        return result
 
     @property
     def fabric_name(self) -> str:
         return str(self.fabric.name)
 
-    @cached_property
+    @property
     def adopted(self) -> dict[str, str | None]:
-        return self._database.read(compositions.adopted_machines, self.fabric.id)
+        if self._adopted is None:
+            self._adopted = self._database.glance(compositions.adopted_machines, self.fabric.id)
+        return self._adopted
 
     def secret(self, reference: SecretRef) -> str:
         return self.credentials.resolve(reference)
 
     def begin_step(self) -> None:
         self._step_began = time.monotonic()
-        vars(self).pop("adopted", None)  # Read again if it is needed: an adoption may have ended.
+        if self._adopted:  # One may have ended. A new one ends this spell instead.
+            self._adopted = None
         self.pause()
 
     def pause(self, seconds: float = 0) -> None:
@@ -101,10 +116,18 @@ class Tenure:
             raise FabricTimeout(f"the fabric took over {self._step_seconds:g} s for one step")
 
     def recall(self) -> dict[str, Any]:
-        row = self._database.read(Tx.get, tables.driver_states, self.fabric.id)
-        if row is None:
-            raise Interrupted("the fabric was removed")
-        return dict(row.state)
+        state: dict[str, Any] = json.loads(self._memory)
+        return state
 
     def remember(self, state: dict[str, Any]) -> None:
-        self.write(lambda tx, fabric: tx.update(tables.driver_states, fabric.id, state=state))
+        if not self._database.write(leases.keep_driver_state, *self.lease, state):
+            raise Interrupted(_LOST)
+        self._memory = json.dumps(state)
+
+
+def _acquire(tx: Tx, fabric_id: str, seconds: float) -> _Grant | None:
+    lease = leases.acquire(tx, fabric_id, seconds)
+    fabric = lease and leases.fabric_with_driver_state(tx, fabric_id)
+    if not (lease and fabric):
+        return None
+    return _Grant(lease, fabric, compositions.adopted_machines(tx, fabric_id))

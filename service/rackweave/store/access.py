@@ -7,8 +7,9 @@ import sqlalchemy as sa
 from rackweave.domain.access import STORAGE_PROJECT
 from rackweave.domain.ids import is_id
 from rackweave.domain.pages import PageRequest
-from rackweave.store import finding
+from rackweave.store import finding, prepared
 from rackweave.store.finding import Rows, where
+from rackweave.store.statements import Sql
 from rackweave.store.tables import fabrics, hosts, projects, tokens
 from rackweave.store.transaction import Row, Tx
 
@@ -21,12 +22,12 @@ _TOKENS = sa.select(
 _LIVE = tokens.c.revoked_at.is_(None)
 
 
-def projects_named(tx: Tx, reference: str) -> Sequence[Row]:
-    return finding.named(tx, projects.select(), projects, reference)
+projects_named = finding.finder(projects.select(), projects)
 
 
-def project(tx: Tx, project_id: str) -> Row:
-    return tx.one(projects.select().where(projects.c.id == project_id))
+@prepared.one
+def project(project_id: str) -> Sql:
+    return projects.select().where(projects.c.id == project_id)
 
 
 def project_page(tx: Tx, request: PageRequest, only: str | None) -> Rows:
@@ -38,8 +39,9 @@ def token(tx: Tx, token_id: str) -> Row:
     return tx.one(_TOKENS.where(tokens.c.id == token_id))
 
 
-def token_with_digest(tx: Tx, digest: str) -> Row | None:
-    return tx.first(tokens.select().where(tokens.c.digest == digest))
+@prepared.first
+def token_with_digest(digest: str) -> Sql:
+    return tokens.select().where(tokens.c.digest == digest)
 
 
 def live_tokens_named(tx: Tx, reference: str) -> Sequence[Row]:

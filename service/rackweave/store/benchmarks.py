@@ -8,8 +8,9 @@ import sqlalchemy as sa
 
 from rackweave.domain.pages import PageRequest
 from rackweave.domain.states import BenchmarkState, CompositionState
-from rackweave.store import finding
+from rackweave.store import finding, prepared
 from rackweave.store.finding import Rows, where
+from rackweave.store.statements import Sql
 from rackweave.store.tables import (
     agents,
     baselines,
@@ -50,12 +51,18 @@ class Filter:
 
 
 def find(tx: Tx, benchmark_id: str, project_id: str | None = None) -> Row | None:
-    query = where(_BENCHMARKS, (compositions.c.project_id, project_id))
-    return tx.first(query.where(benchmarks.c.id == benchmark_id))
+    row = _find(tx, benchmark_id)
+    return row if row and project_id in (None, row.project_id) else None
 
 
-def get(tx: Tx, benchmark_id: str) -> Row:
-    return tx.one(_BENCHMARKS.where(benchmarks.c.id == benchmark_id))
+@prepared.first
+def _find(benchmark_id: str) -> Sql:
+    return _BENCHMARKS.where(benchmarks.c.id == benchmark_id)
+
+
+@prepared.one
+def get(benchmark_id: str) -> Sql:
+    return _BENCHMARKS.where(benchmarks.c.id == benchmark_id)
 
 
 def each(tx: Tx, only: Filter, start: PageRequest) -> Iterator[Row]:
@@ -80,9 +87,10 @@ def each(tx: Tx, only: Filter, start: PageRequest) -> Iterator[Row]:
     return finding.each(read, _AT_A_TIME)
 
 
-def unfinished(tx: Tx, composition_id: str) -> Sequence[Row]:
+@prepared.rows
+def unfinished(composition_id: str) -> Sql:
     query = _BENCHMARKS.where(benchmarks.c.composition_id == composition_id, _RUNNING | _QUEUED)
-    return tx.all(query.order_by(benchmarks.c.id))
+    return query.order_by(benchmarks.c.id)
 
 
 def last_running(tx: Tx, composition_id: str) -> datetime | None:
@@ -93,19 +101,21 @@ def last_running(tx: Tx, composition_id: str) -> datetime | None:
     return None if last is None else last.ended_at or tx.now
 
 
-def running_on(tx: Tx, host_id: str) -> Row | None:
+@prepared.first
+def running_on(host_id: str) -> Sql:
     part = sa.select(runners.c.benchmark_id).join(nodes).where(nodes.c.host_id == host_id)
-    return tx.first(_BENCHMARKS.where(benchmarks.c.id.in_(part)))
+    return _BENCHMARKS.where(benchmarks.c.id.in_(part))
 
 
-def next_in_line(tx: Tx, host_id: str) -> Row | None:
+@prepared.first
+def next_in_line(host_id: str) -> Sql:
     ours = sa.and_(
         nodes.c.composition_id == benchmarks.c.composition_id,
         benchmarks.c.all_nodes | (nodes.c.id == benchmarks.c.node_id),
     )
     ready = compositions.c.state == CompositionState.READY.value
     query = _BENCHMARKS.join(nodes, ours).where(nodes.c.host_id == host_id, _QUEUED, ready)
-    return tx.first(query.order_by(benchmarks.c.id).limit(1))
+    return query.order_by(benchmarks.c.id + "").limit(1)  # See `finding.called`.
 
 
 def first_unfinished(tx: Tx, composition_id: str) -> str | None:

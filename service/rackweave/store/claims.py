@@ -1,37 +1,63 @@
 """Making and dropping claims, together with the record of them that usage is counted from."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import sqlalchemy as sa
 
+from rackweave.store import prepared
 from rackweave.store.finding import where
+from rackweave.store.statements import Sql, among
 from rackweave.store.tables import claims, compositions, devices, holdings, nodes, projects
-from rackweave.store.transaction import Row, Tx, chunks
+from rackweave.store.transaction import Row, Tx
 
 _HELD = claims.join(devices).join(nodes, nodes.c.id == claims.c.node_id).join(compositions)
 
 
-def add(tx: Tx, rows: Sequence[Mapping[str, Any]]) -> None:
-    tx.insert_all(claims, rows)
-    record = sa.select(
-        compositions.c.project_id,
-        nodes.c.composition_id,
-        claims.c.device_id,
-        devices.c.kind,
-        devices.c.model,
-        sa.literal(tx.now.timestamp(), sa.Double).label("began"),
-    ).select_from(_HELD)
-    for ids in chunks([row["device_id"] for row in rows]):
-        new = record.where(claims.c.device_id.in_(ids))
-        tx.run(holdings.insert().from_select(new.selected_columns.keys(), new))
+def add(tx: Tx, node_id: str, device_ids: Sequence[str]) -> None:
+    if device_ids:
+        _claim(tx, node_id, list(device_ids))
+        _begin_holdings(tx, node_id, list(device_ids), tx.now.timestamp())
+
+
+@prepared.change
+def _claim(node_id: str, device_ids: list[str]) -> Sql:
+    new = sa.select(
+        devices.c.id.label("device_id"),
+        sa.type_coerce(node_id, sa.Text).label("node_id"),
+        sa.true().label("wanted"),
+        sa.false().label("committed"),
+        sa.false().label("needs_erase"),
+    ).where(among(devices.c.id, device_ids))
+    return claims.insert().from_select(new.selected_columns.keys(), new)
+
+
+@prepared.change
+def _begin_holdings(node_id: str, device_ids: list[str], now: float) -> Sql:
+    new = (
+        sa.select(
+            compositions.c.project_id,
+            nodes.c.composition_id,
+            devices.c.id.label("device_id"),
+            devices.c.kind,
+            devices.c.model,
+            sa.cast(now, sa.Double).label("began"),
+        )
+        .select_from(nodes.join(compositions).join(devices, among(devices.c.id, device_ids)))
+        .where(nodes.c.id == node_id)
+    )
+    return holdings.insert().from_select(new.selected_columns.keys(), new)
 
 
 def drop(tx: Tx, device_ids: Sequence[str]) -> None:
-    tx.delete_all(claims, device_ids)
-    for ids in chunks(device_ids):
-        still = holdings.update().where(holdings.c.device_id.in_(ids), holdings.c.ended.is_(None))
-        tx.run(still.values(ended=tx.now.timestamp()))
+    if device_ids:
+        tx.delete_all(claims, device_ids)
+        _end_holdings(tx, list(device_ids), tx.now.timestamp())
+
+
+@prepared.change
+def _end_holdings(device_ids: list[str], now: float) -> Sql:
+    still = (among(holdings.c.device_id, device_ids), holdings.c.ended.is_(None))
+    return holdings.update().where(*still).values(ended=now)
 
 
 def count_by_model(tx: Tx, project_id: str, besides: str | None = None) -> Sequence[Row]:

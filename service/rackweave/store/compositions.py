@@ -8,8 +8,9 @@ import sqlalchemy as sa
 from rackweave.domain.ids import is_id
 from rackweave.domain.pages import PageRequest
 from rackweave.domain.states import CompositionState
-from rackweave.store import finding
+from rackweave.store import finding, prepared
 from rackweave.store.finding import Rows, where
+from rackweave.store.statements import Sql, among
 from rackweave.store.tables import claims, compositions, hosts, nodes, projects
 from rackweave.store.transaction import Row, Tx
 
@@ -19,15 +20,27 @@ _QUEUED = compositions.c.state == CompositionState.QUEUED.value
 _QUEUE_ORDER = (compositions.c.priority.desc(), compositions.c.id)
 
 
-def get(tx: Tx, composition_id: str) -> Row:
-    return tx.one(_COMPOSITIONS.where(compositions.c.id == composition_id))
+@prepared.one
+def get(composition_id: str) -> Sql:
+    return _COMPOSITIONS.where(compositions.c.id == composition_id)
+
+
+@prepared.first
+def state_of(composition_id: str) -> Sql:
+    return sa.select(compositions.c.state).where(compositions.c.id == composition_id)
 
 
 def live_named(tx: Tx, reference: str, project_id: str | None) -> Sequence[Row]:
     """An id finds an ended composition too; a name does not, since it is free again."""
-    query = where(_COMPOSITIONS, (compositions.c.project_id, project_id))
-    query = query if is_id(reference) else query.where(_LIVE)
-    return finding.named(tx, query, compositions, reference)
+    return _live_named(tx, reference, project_id, by_id=is_id(reference), scoped=bool(project_id))
+
+
+@prepared.rows
+def _live_named(reference: str, project_id: str | None, *, by_id: bool, scoped: bool) -> Sql:
+    query = _COMPOSITIONS if by_id else _COMPOSITIONS.where(_LIVE)
+    # Compared as an expression, so that no plan goes through all that a project ever had.
+    query = query.where(compositions.c.project_id + "" == project_id) if scoped else query
+    return finding.called(query, compositions, reference, by_id)
 
 
 def latest_ended(tx: Tx, name: str, project_id: str | None) -> Row | None:
@@ -39,11 +52,12 @@ def latest_ended(tx: Tx, name: str, project_id: str | None) -> Row | None:
     return tx.first(query.where(~_LIVE).order_by(failed.desc(), compositions.c.id.desc()).limit(1))
 
 
-def wanting_repair(tx: Tx, fabric_id: str) -> Sequence[Row]:
+@prepared.rows
+def wanting_repair(fabric_id: str) -> Sql:
     there = sa.select(nodes.c.composition_id).where(nodes.c.fabric_id == fabric_id)
     degraded = compositions.c.state == CompositionState.DEGRADED.value
     wanting = (degraded, compositions.c.auto_repair, ~compositions.c.rolled_back)
-    return tx.all(compositions.select().where(*wanting, compositions.c.id.in_(there)))
+    return compositions.select().where(*wanting, compositions.c.id.in_(there))
 
 
 def page(
@@ -69,8 +83,12 @@ def page(
 
 def queued(tx: Tx, down_to: int | None = None) -> Sequence[Row]:
     """In the order of the queue, `down_to` a priority."""
-    query = _COMPOSITIONS.where(_QUEUED).order_by(*_QUEUE_ORDER)
-    return tx.all(query if down_to is None else query.where(compositions.c.priority >= down_to))
+    return [row for row in _queued(tx) if down_to is None or row.priority >= down_to]
+
+
+@prepared.rows
+def _queued() -> Sql:
+    return _COMPOSITIONS.where(_QUEUED).order_by(*_QUEUE_ORDER)
 
 
 def queue_positions(tx: Tx) -> dict[str, int]:
@@ -79,7 +97,12 @@ def queue_positions(tx: Tx) -> dict[str, int]:
 
 
 def any_queued(tx: Tx) -> bool:
-    return tx.first(sa.select(compositions.c.id).where(_QUEUED).limit(1)) is not None
+    return _one_queued(tx) is not None
+
+
+@prepared.first
+def _one_queued() -> Sql:
+    return sa.select(compositions.c.state).where(_QUEUED).limit(1)
 
 
 def holding(tx: Tx) -> Sequence[Row]:
@@ -105,23 +128,33 @@ def due_for_review(tx: Tx) -> list[str]:
 
 
 def nodes_of(tx: Tx, *composition_ids: str) -> Sequence[Row]:
-    query = nodes.select().where(nodes.c.composition_id.in_(composition_ids))
-    return tx.all(query.order_by(nodes.c.id))
+    return sorted(_nodes_of(tx, list(composition_ids)), key=lambda node: node.id)
 
 
-def node_on(tx: Tx, host_id: str) -> Row | None:
-    return tx.first(nodes.select().where(nodes.c.host_id == host_id))
+@prepared.rows
+def _nodes_of(composition_ids: list[str]) -> Sql:
+    return nodes.select().where(among(nodes.c.composition_id, composition_ids))
+
+
+@prepared.first
+def node_on(host_id: str) -> Sql:
+    return nodes.select().where(nodes.c.host_id == host_id)
 
 
 def adopted_machines(tx: Tx, fabric_id: str) -> dict[str, str | None]:
+    return {row.ref: row.machine for row in _adopted(tx, fabric_id)}
+
+
+@prepared.rows
+def _adopted(fabric_id: str) -> Sql:
     query = sa.select(hosts.c.ref, nodes.c.machine).join(nodes, nodes.c.host_id == hosts.c.id)
-    rows = tx.all(query.where(nodes.c.fabric_id == fabric_id, nodes.c.adopted))
-    return {row.ref: row.machine for row in rows}
+    return query.where(nodes.c.fabric_id == fabric_id, nodes.c.adopted)
 
 
-def due_nodes(tx: Tx, fabric_id: str, now: datetime, limit: int | None = None) -> Sequence[Row]:
+@prepared.rows
+def due_nodes(fabric_id: str, now: datetime, *, limit: int | None = None) -> Sql:
     query = nodes.select().where(nodes.c.fabric_id == fabric_id, nodes.c.due_at <= now)
-    return tx.all(query.order_by(nodes.c.due_at, nodes.c.id).limit(limit))
+    return query.order_by(nodes.c.due_at, nodes.c.id).limit(limit)
 
 
 def hasten(tx: Tx, *, fabric_id: str | None = None, node_id: str | None = None) -> None:
@@ -130,14 +163,20 @@ def hasten(tx: Tx, *, fabric_id: str | None = None, node_id: str | None = None) 
     tx.run(nodes.update().where(chosen, nodes.c.due_at > tx.now).values(due_at=tx.now))
 
 
-def commit_claims(tx: Tx, node_ids: Sequence[str]) -> None:
-    tx.run(claims.update().where(claims.c.node_id.in_(node_ids)).values(committed=claims.c.wanted))
+@prepared.change
+def commit_claims(node_ids: list[str]) -> Sql:
+    return _claims_of(node_ids).values(committed=claims.c.wanted)
 
 
-def revert_claims(tx: Tx, node_ids: Sequence[str]) -> None:
-    tx.run(claims.update().where(claims.c.node_id.in_(node_ids)).values(wanted=claims.c.committed))
+@prepared.change
+def revert_claims(node_ids: list[str]) -> Sql:
+    return _claims_of(node_ids).values(wanted=claims.c.committed)
 
 
-def abandon_claims(tx: Tx, node_ids: Sequence[str]) -> None:
-    chosen = claims.c.node_id.in_(node_ids)
-    tx.run(claims.update().where(chosen).values(wanted=False, committed=False))
+@prepared.change
+def abandon_claims(node_ids: list[str]) -> Sql:
+    return _claims_of(node_ids).values(wanted=False, committed=False)
+
+
+def _claims_of(node_ids: list[str]) -> sa.Update:
+    return claims.update().where(among(claims.c.node_id, node_ids))

@@ -1,29 +1,49 @@
 """Connections, and running a piece of work as one transaction."""
 
+import fcntl
 import threading
-from collections.abc import Callable, Iterable, Iterator
+import time
+from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy import exc
 
 from rackweave.domain.errors import Code, Refusal
+from rackweave.store import prepared
+from rackweave.store.channels import Purpose, SqliteChannel
+from rackweave.store.pipeline import PLAN_ONCE, PipelineChannel
+from rackweave.store.statements import Sql
 from rackweave.store.transaction import Stale, Tx
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
 _MOST_ATTEMPTS = 100
+_LONGEST_RACE_SECONDS = 30
 # A lost race is settled by the next attempt's own checks. A constraint that keeps failing is a bug.
 _MOST_CONSTRAINT_FAILURES = 3
-_DEADLOCK = "40P01"
+_LOST_RACES = ("40P01", "55P03")  # A deadlock, and a lock that was not had in time.
+_NOTICING_LOSS = {
+    "connect_timeout": 5,
+    "keepalives_idle": 5,
+    "keepalives_interval": 2,
+    "tcp_user_timeout": 15_000,
+}
 
 
 class Database:
-    def __init__(self, url: str, publish: Callable[[Iterable[str]], None] = lambda _: None) -> None:
-        self.engine = _engine(url)
+    def __init__(
+        self,
+        url: str,
+        publish: Callable[[Collection[str]], None] = lambda _: None,
+        lease_seconds: float = 30,
+    ) -> None:
+        self.engine = _engine(url, lease_seconds)
         self.is_sqlite = self.engine.dialect.name == "sqlite"
+        self._channel = SqliteChannel if self.is_sqlite else PipelineChannel
         self._publish = publish
         # For fairness only: SQLite's own waiting polls, and can starve a writer for seconds.
         self._turn: AbstractContextManager[Any] = (
@@ -38,27 +58,30 @@ class Database:
             else f"PostgreSQL, {url.database} on {url.host}"
         )
 
+    def glance(self, work: Callable[Concatenate[Tx, P], R], *args: P.args, **kwargs: P.kwargs) -> R:
+        """Like `read`, and cheaper, for `work` whose statements need not see the same moment."""
+        return self._run(Purpose.GLANCE, lambda tx: work(tx, *args, **kwargs))
+
     def read(self, work: Callable[Concatenate[Tx, P], R], *args: P.args, **kwargs: P.kwargs) -> R:
         """Run `work` on one consistent snapshot."""
-        with self.connect() as connection:
-            if self.is_sqlite:
-                connection.exec_driver_sql("BEGIN")
-            else:
-                connection.execution_options(isolation_level="REPEATABLE READ")
-            return work(Tx(connection), *args, **kwargs)
+        return self._run(Purpose.READ, lambda tx: work(tx, *args, **kwargs))
 
     def write(self, work: Callable[Concatenate[Tx, P], R], *args: P.args, **kwargs: P.kwargs) -> R:
         """Run `work` and commit. It is run again if it loses a race, so it must only use `tx`."""
+        with self._turn:
+            return self._run(Purpose.WRITE, lambda tx: work(tx, *args, **kwargs))
+
+    def _run(self, purpose: Purpose, work: Callable[[Tx], R]) -> R:
         constraint_failures = 0
+        give_up_at = time.monotonic() + _LONGEST_RACE_SECONDS
         for _ in range(_MOST_ATTEMPTS):
+            if time.monotonic() > give_up_at:
+                break
             try:
-                with self._turn, self.connect() as connection:
-                    if self.is_sqlite:
-                        # A reader that turns writer fails at once when it meets another writer.
-                        connection.exec_driver_sql("BEGIN IMMEDIATE")
-                    tx = Tx(connection)
-                    result = work(tx, *args, **kwargs)
-                    connection.commit()
+                with self.connect() as connection:
+                    tx = Tx(self._channel(connection, purpose))
+                    result = work(tx)
+                    tx.channel.commit()
             except Stale:
                 continue
             except exc.IntegrityError:
@@ -66,7 +89,8 @@ class Database:
                 if constraint_failures > _MOST_CONSTRAINT_FAILURES:
                     raise
             else:
-                self._publish(tx.topics)
+                if tx.topics:
+                    self._publish(tx.topics)
                 return result
         raise Refusal(Code.UNAVAILABLE, "too many requests are competing; try again")
 
@@ -81,19 +105,36 @@ class Database:
             exc.InternalError,
             exc.TimeoutError,
         ) as error:
-            if getattr(getattr(error, "orig", None), "sqlstate", None) == _DEADLOCK:
-                raise Stale("deadlock") from error
+            if getattr(getattr(error, "orig", None), "sqlstate", None) in _LOST_RACES:
+                raise Stale("a lock was not granted") from error
             raise Refusal(Code.UNAVAILABLE, "the database is not answering") from error
+
+    @contextmanager
+    def served(self) -> Iterator[None]:
+        """SQLite has no way to tell one server of another's work, so it takes only one."""
+        if not self.is_sqlite:
+            yield
+            return
+        with self.connect():  # For the usual error, if the file cannot be had.
+            path = Path(str(self.engine.url.database)).resolve()
+        with path.with_name(f"{path.name}-server").open("a") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                why = f"another server is using {path}; stop it, or give both one PostgreSQL"
+                raise Refusal(Code.IN_USE, why) from None
+            yield
 
     def close(self) -> None:
         self.engine.dispose()
 
 
-def ping(tx: Tx) -> None:
-    tx.one(sa.select(1))
+@prepared.one
+def ping() -> Sql:
+    return sa.select(sa.literal(1).label("one"))
 
 
-def _engine(text: str) -> sa.Engine:
+def _engine(text: str, lease_seconds: float) -> sa.Engine:
     try:
         url = sa.make_url(text)
     except (exc.ArgumentError, ValueError):
@@ -102,12 +143,20 @@ def _engine(text: str) -> sa.Engine:
     options: dict[str, Any] = {"hide_parameters": True, "pool_size": 10, "max_overflow": 20}
     if url.get_backend_name() in ("postgresql", "postgres"):
         url = url.set(drivername="postgresql+psycopg")
-        engine = sa.create_engine(url, connect_args={"connect_timeout": 5}, **options)
+        # psycopg must prepare nothing itself: at a rollback it would forget our statements too.
+        connect_args = {"prepare_threshold": None, "client_encoding": "UTF8", **_NOTICING_LOSS}
+        engine = sa.create_engine(url, connect_args=connect_args, pool_use_lifo=True, **options)
+        settings = PLAN_ONCE | {
+            "jit": "off",
+            # A frozen server loses its locks when it loses its leases: both those that it has,
+            # and those that it was waiting for and might get next.
+            "idle_in_transaction_session_timeout": f"{max(lease_seconds - 3, 7):g}s",
+            "lock_timeout": "3s",
+        }
 
         @sa.event.listens_for(engine, "connect")
-        def limit(connection: Any, _: Any) -> None:
-            # A server that freezes inside a transaction must not keep its locks for ever.
-            connection.execute("SET idle_in_transaction_session_timeout = '20s'")
+        def set_up(connection: Any, _: Any) -> None:
+            connection.execute("; ".join(f"SET {k} = '{v}'" for k, v in settings.items()))
             connection.commit()
 
         return engine

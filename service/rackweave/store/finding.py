@@ -8,6 +8,8 @@ import sqlalchemy as sa
 from rackweave.domain.errors import Refusal
 from rackweave.domain.ids import is_id
 from rackweave.domain.pages import Order, PageRequest
+from rackweave.store import prepared
+from rackweave.store.statements import Sql
 from rackweave.store.transaction import Query, Row, Tx
 
 Rows = tuple[Sequence[Row], str | None]
@@ -22,8 +24,24 @@ def where(query: Query, *filters: tuple[sa.ColumnElement[Any], Any]) -> Query:
 
 
 def named(tx: Tx, query: Query, table: sa.Table, reference: str) -> Sequence[Row]:
-    column = table.c.id if is_id(reference) else table.c.name
-    return tx.all(query.where(column == reference).order_by(table.c.id).limit(_MOST_MATCHES))
+    return tx.all(called(query, table, reference, is_id(reference)))
+
+
+def called(query: Query, table: sa.Table, reference: str, by_id: bool) -> Query:
+    if by_id:
+        return query.where(table.c.id == reference)
+    # Ordered by an expression, or the planner might walk the whole key to spare itself a sort.
+    return query.where(table.c.name == reference).order_by(table.c.id + "").limit(_MOST_MATCHES)
+
+
+def finder(query: Query, table: sa.Table) -> Callable[[Tx, str], Sequence[Row]]:
+    """`named`, prepared."""
+
+    @prepared.rows
+    def find(reference: str, *, by_id: bool) -> Sql:
+        return called(query, table, reference, by_id)
+
+    return lambda tx, reference: find(tx, reference, by_id=is_id(reference))
 
 
 def page(tx: Tx, query: Query, key: sa.Column[Any], request: PageRequest) -> Rows:

@@ -3,16 +3,20 @@
 from datetime import datetime
 from typing import Any
 
+from rackweave.store import prepared
+from rackweave.store.statements import Sql
 from rackweave.store.tables import idempotency_keys as keys
-from rackweave.store.transaction import Row, Tx
+from rackweave.store.transaction import Tx
 
 
-def find(tx: Tx, token_id: str, key: str) -> Row | None:
-    return tx.first(keys.select().where(keys.c.token_id == token_id, keys.c.key == key))
+@prepared.first
+def find(token_id: str, key: str) -> Sql:
+    return keys.select().where(keys.c.token_id == token_id, keys.c.key == key)
 
 
-def keep_reply(tx: Tx, token_id: str, key: str, reply: dict[str, Any]) -> None:
-    tx.run(keys.update().where(keys.c.token_id == token_id, keys.c.key == key).values(reply=reply))
+@prepared.change
+def keep_reply(token_id: str, key: str, reply: dict[str, Any]) -> Sql:
+    return keys.update().where(keys.c.token_id == token_id, keys.c.key == key).values(reply=reply)
 
 
 def forget_before(tx: Tx, moment: datetime) -> None:

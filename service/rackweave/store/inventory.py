@@ -1,16 +1,17 @@
 """Queries on fabrics, switches, hosts and devices."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from operator import attrgetter
+from typing import Any
 
 import sqlalchemy as sa
 
 from rackweave.domain.inventory import DeviceKind
 from rackweave.domain.pages import Order, PageRequest
 from rackweave.domain.states import BROKEN, DeviceState, Health, HostState
-from rackweave.store import finding
+from rackweave.store import finding, prepared
 from rackweave.store.finding import Rows, where
+from rackweave.store.statements import Sql, among
 from rackweave.store.tables import (
     agents,
     claims,
@@ -21,7 +22,7 @@ from rackweave.store.tables import (
     nodes,
     switches,
 )
-from rackweave.store.transaction import Row, Tx, chunks
+from rackweave.store.transaction import Query, Row, Tx
 
 _HOLDER = (
     compositions.c.name.label("composition"),
@@ -68,11 +69,10 @@ _DEVICES = sa.select(
     .outerjoin(compositions, compositions.c.id == nodes.c.composition_id)
 )
 _IS_PRESENT = devices.c.health != Health.MISSING.value
-_IS_FREE = devices.c.state == DeviceState.FREE.value
+IS_FREE = devices.c.state == DeviceState.FREE.value
 
 
-def fabrics_named(tx: Tx, reference: str) -> Sequence[Row]:
-    return finding.named(tx, fabrics.select(), fabrics, reference)
+fabrics_named = finding.finder(fabrics.select(), fabrics)
 
 
 def fabric_at(tx: Tx, address: str) -> Row | None:
@@ -96,18 +96,18 @@ def switch_page(tx: Tx, request: PageRequest, fabric_id: str | None) -> Rows:
     return finding.page(tx, where(query, (switches.c.fabric_id, fabric_id)), switches.c.id, request)
 
 
-def switches_of(tx: Tx, fabric_id: str) -> Sequence[Row]:
-    return tx.all(
-        switches.select().where(switches.c.fabric_id == fabric_id).order_by(switches.c.id)
-    )
+@prepared.rows
+def switches_of(fabric_id: str) -> Sql:
+    return switches.select().where(switches.c.fabric_id == fabric_id).order_by(switches.c.id)
 
 
 def hosts_named(tx: Tx, reference: str, fabric_id: str | None = None) -> Sequence[Row]:
     return finding.named(tx, where(_HOSTS, (hosts.c.fabric_id, fabric_id)), hosts, reference)
 
 
-def host(tx: Tx, host_id: str) -> Row:
-    return tx.one(_HOSTS.where(hosts.c.id == host_id))
+@prepared.one
+def host(host_id: str) -> Sql:
+    return _HOSTS.where(hosts.c.id == host_id)
 
 
 def host_page(tx: Tx, request: PageRequest, fabric_id: str | None, state: str | None) -> Rows:
@@ -115,8 +115,9 @@ def host_page(tx: Tx, request: PageRequest, fabric_id: str | None, state: str | 
     return finding.page(tx, query, hosts.c.id, request)
 
 
-def hosts_of(tx: Tx, fabric_id: str) -> Sequence[Row]:
-    return tx.all(_HOSTS.where(hosts.c.fabric_id == fabric_id).order_by(hosts.c.id))
+@prepared.rows
+def hosts_of(fabric_id: str) -> Sql:
+    return _HOSTS.where(hosts.c.fabric_id == fabric_id).order_by(hosts.c.id)
 
 
 def online_agents(tx: Tx) -> Sequence[Row]:
@@ -147,31 +148,48 @@ def device_page(
     return finding.page(tx, query, devices.c.id, request)
 
 
-def devices_of(tx: Tx, fabric_id: str) -> Sequence[Row]:
-    return tx.all(_DEVICES.where(devices.c.fabric_id == fabric_id))
+@prepared.rows
+def devices_of(fabric_id: str) -> Sql:
+    return _DEVICES.where(devices.c.fabric_id == fabric_id)
+
+
+@prepared.rows
+def devices_known_as(fabric_id: str, refs: list[str]) -> Sql:
+    return _DEVICES.where(devices.c.fabric_id == fabric_id, among(devices.c.ref, refs))
 
 
 def devices_by_id(tx: Tx, ids: Sequence[str]) -> list[Row]:
-    return _devices_with(tx, devices.c.id, ids)
+    return _by_age(_devices_with(tx, list(ids), column=devices.c.id) if ids else ())
 
 
 def devices_claimed_by(tx: Tx, node_ids: Sequence[str]) -> list[Row]:
-    return _devices_with(tx, claims.c.node_id, node_ids)
+    return _by_age(_devices_with(tx, list(node_ids), column=claims.c.node_id) if node_ids else ())
 
 
-def _devices_with(tx: Tx, column: sa.Column[str], values: Sequence[str]) -> list[Row]:
-    rows = [row for part in chunks(values) for row in tx.all(_DEVICES.where(column.in_(part)))]
-    return sorted(rows, key=lambda row: row.id)
+@prepared.rows
+def _devices_with(values: list[str], *, column: sa.Column[str]) -> Sql:
+    return _DEVICES.where(among(column, values))
+
+
+def _by_age(rows: Sequence[Row]) -> list[Row]:
+    return sorted(rows, key=attrgetter("id"))
 
 
 def has_unclaimed_devices(tx: Tx, host_id: str) -> bool:
+    return _an_unclaimed_device(tx, host_id) is not None
+
+
+@prepared.first
+def _an_unclaimed_device(host_id: str) -> Sql:
     there = (devices.c.attached_host_id == host_id) & ~devices.c.built_in
-    return tx.first(_DEVICES.where(there, claims.c.node_id.is_(None)).limit(1)) is not None
+    query = sa.select(devices.c.id).outerjoin(claims)
+    return query.where(there, claims.c.node_id.is_(None)).limit(1)
 
 
-def free_devices(tx: Tx, fabric_id: str) -> Sequence[Row]:
-    query = devices.select().where(devices.c.fabric_id == fabric_id, _IS_FREE)
-    return tx.all(query.order_by(devices.c.id))
+@prepared.rows
+def free_devices(fabric_id: str) -> Sql:
+    query = devices.select().where(devices.c.fabric_id == fabric_id, IS_FREE)
+    return query.order_by(devices.c.id)
 
 
 def all_fabrics(tx: Tx) -> Sequence[Row]:
@@ -197,7 +215,7 @@ def devices_in_stock(tx: Tx) -> Sequence[Row]:
 def capacity_page(tx: Tx, request: PageRequest, fabric_id: str | None, kind: str | None) -> Rows:
     start = finding.number(request.cursor or "0")
     group = (devices.c.kind, devices.c.model)
-    total, free = sa.func.count().label("total"), sa.func.count().filter(_IS_FREE).label("free")
+    total, free = sa.func.count().label("total"), sa.func.count().filter(IS_FREE).label("free")
     order = (
         sa.case({kind.value: n for n, kind in enumerate(DeviceKind)}, value=group[0]),
         group[1],
@@ -213,52 +231,24 @@ def capacity_page(tx: Tx, request: PageRequest, fabric_id: str | None, kind: str
     return rows[start:end], str(end) if len(rows) > end else None
 
 
-class Wanted(NamedTuple):
-    kind: str
-    number: int
-    model: str | None = None
+def free_hosts(fabric_id: Any) -> Query:
+    """How many there are."""
+    query = sa.select(sa.func.count()).select_from(_HOSTS_AND_NODES)
+    return query.where(hosts.c.fabric_id == fabric_id, HostState.FREE.value == _HOST_STATE)
 
 
-_FREE_HERE = (devices.c.fabric_id == fabrics.c.id) & _IS_FREE
-_FREE_HOSTS = (
-    sa.select(sa.func.count())
-    .select_from(_HOSTS_AND_NODES)
-    .where(hosts.c.fabric_id == fabrics.c.id, _HOST_STATE.in_([HostState.FREE.value]))
-    .scalar_subquery()
-)
+def are_free(tx: Tx, host_ids: list[str], device_ids: list[str]) -> bool:
+    return bool(_free_of(tx, host_ids, device_ids).free == len(host_ids) + len(device_ids))
 
 
-def _free_count(kind: str, model: str | None = None) -> sa.ScalarSelect[int]:
-    query = sa.select(sa.func.count()).where(_FREE_HERE, devices.c.kind == kind)
-    # Beyond ASCII, the databases and Python do not agree on letter case.
-    if model is not None and model.isascii():
-        query = query.where(sa.func.lower(devices.c.model) == model.lower())
-    return query.scalar_subquery()
-
-
-def fabrics_with_room(
-    tx: Tx, host_count: int, wanted: Sequence[Wanted], after: str | None, gpus_in_a_chassis: int
-) -> Iterator[Row]:
-    """A coarse sieve, by counts alone; the planner has the last word.
-
-    A fabric with a free built-in GPU passes whatever its chassis have.
-    """
-    enough = (_free_count(kind, model) >= number for kind, number, model in wanted)
-    query = fabrics.select().where(*enough, host_count <= _FREE_HOSTS)
-    if after is not None:
-        query = query.where(fabrics.c.id > after)
-    if gpus_in_a_chassis:
-        query = query.where(
-            sa.select(devices.c.switch)
-            .where(_FREE_HERE, devices.c.kind == DeviceKind.GPU.value)
-            .group_by(devices.c.switch, devices.c.built_in)
-            .having(devices.c.built_in | (sa.func.count() >= gpus_in_a_chassis))
-            .exists()
-        )
-    return finding.each(partial(finding.page, tx, query, fabrics.c.id), at_a_time=8)
-
-
-def fabrics_with_most_free(tx: Tx, kind: str, limit: int) -> Sequence[Row]:
-    """Those with a free host come first."""
-    order = (_FREE_HOSTS > 0).desc(), _free_count(kind).desc(), fabrics.c.id
-    return tx.all(fabrics.select().order_by(*order).limit(limit))
+@prepared.one
+def _free_of(host_ids: list[str], device_ids: list[str]) -> Sql:
+    count = sa.select(sa.func.count())
+    of_hosts = count.select_from(_HOSTS_AND_NODES).where(
+        among(hosts.c.id, host_ids), HostState.FREE.value == _HOST_STATE
+    )
+    # The state as an expression, or a plan might go through all that are free.
+    of_devices = count.where(
+        among(devices.c.id, device_ids), devices.c.state + "" == DeviceState.FREE.value
+    )
+    return sa.select((of_hosts.scalar_subquery() + of_devices.scalar_subquery()).label("free"))

@@ -1,14 +1,15 @@
 """One worker to a fabric. Each new holder gets a higher fence, which shuts out the last."""
 
-from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.functions import FunctionElement
 
-from rackweave.store.tables import fabrics, leases, nodes
+from rackweave.store import prepared
+from rackweave.store.statements import Sql
+from rackweave.store.tables import driver_states, fabrics, leases, nodes
 from rackweave.store.transaction import Tx
 
 
@@ -32,45 +33,89 @@ def _postgresql_clock(*_: Any, **__: Any) -> str:
 _IS_OPEN = leases.c.expires_at < _Clock()
 
 
-@dataclass(frozen=True)
-class Lease:
+class Lease(NamedTuple):
     fabric_id: str
     fence: int
 
 
 def fabrics_with_work(tx: Tx) -> list[tuple[str, datetime]]:
     """Fabrics that nobody holds, each with a time at which something there is due."""
-    due = (
-        sa.select(nodes.c.fabric_id, sa.func.min(nodes.c.due_at).label("due_at"))
-        .join(leases, leases.c.fabric_id == nodes.c.fabric_id)
-        .where(nodes.c.due_at.is_not(None), _IS_OPEN)
-        .group_by(nodes.c.fabric_id)
-    )
-    unheld = sa.select(fabrics.c.id).join(leases).where(_IS_OPEN)
-    to_observe = sa.union(
-        unheld.where(fabrics.c.discovery_pending), unheld.where(fabrics.c.observe_at <= tx.now)
-    )
-    work = [(row.fabric_id, row.due_at) for row in tx.all(due)]
-    return work + [(row.id, tx.now) for row in tx.all(to_observe)]
+    return [(row.fabric_id, row.due_at) for row in _work(tx, tx.now)]
+
+
+@prepared.rows
+def _work(now: datetime) -> Sql:
+    moment = sa.type_coerce(now, nodes.c.due_at.type)
+    due = sa.union_all(
+        sa.select(nodes.c.fabric_id, nodes.c.due_at).where(nodes.c.due_at.is_not(None)),
+        sa.select(fabrics.c.id, moment).where(fabrics.c.discovery_pending),
+        sa.select(fabrics.c.id, moment).where(fabrics.c.observe_at <= now),
+    ).subquery()
+    # A subquery, so that no plan starts from all the leases.
+    is_open = sa.select(_IS_OPEN).where(leases.c.fabric_id == due.c.fabric_id).scalar_subquery()
+    earliest = sa.func.min(due.c.due_at).label("due_at")
+    return sa.select(due.c.fabric_id, earliest).group_by(due.c.fabric_id).having(is_open)
 
 
 def acquire(tx: Tx, fabric_id: str, seconds: float) -> Lease | None:
+    row = _acquire(tx, fabric_id, seconds)
+    return Lease(fabric_id, row.fence) if row else None
+
+
+@prepared.first
+def _acquire(fabric_id: str, seconds: float) -> Sql:
     # A frozen holder may still have the row locked. Waiting for it would stall every fabric.
-    free = leases.select().where(leases.c.fabric_id == fabric_id, _IS_OPEN)
-    row = tx.first(free.with_for_update(key_share=True, skip_locked=True))
-    if row is None:
-        return None
-    tx.update(leases, fabric_id, fence=row.fence + 1, expires_at=_Clock() + seconds)
-    return Lease(fabric_id, row.fence + 1)
+    free = (
+        sa.select(leases.c.fabric_id)
+        .where(leases.c.fabric_id == fabric_id, _IS_OPEN)
+        .with_for_update(key_share=True, skip_locked=True)
+        .correlate(None)
+    )
+    taken = leases.update().where(leases.c.fabric_id == free.scalar_subquery())
+    taken = taken.values(fence=leases.c.fence + 1, expires_at=_Clock() + seconds)
+    return taken.returning(leases.c.fence)
 
 
 def renew(tx: Tx, lease: Lease, seconds: float) -> bool:
     """False if it was lost. If true, nobody can take it until this transaction ends."""
-    ours = (leases.c.fabric_id == lease.fabric_id) & (leases.c.fence == lease.fence)
-    return tx.run(leases.update().where(ours).values(expires_at=_Clock() + seconds)) == 1
+    return _renew(tx, lease.fabric_id, lease.fence, seconds) is not None
 
 
-def release(tx: Tx, lease: Lease) -> None:
+@prepared.first
+def _renew(fabric_id: str, fence: int, seconds: float) -> Sql:
+    ours = leases.update().where(_is_held(fabric_id, fence))
+    return ours.values(expires_at=_Clock() + seconds).returning(leases.c.fence)
+
+
+@prepared.first
+def lock_fabric(fabric_id: str, fence: int) -> Sql:
+    """The fabric, unless the lease was lost. Nobody can take either until the transaction ends."""
+    held = sa.select(fabrics).join(leases).where(_is_held(fabric_id, fence))
+    return held.with_for_update(key_share=True, of=(fabrics, leases))
+
+
+@prepared.first
+def fabric_with_driver_state(fabric_id: str) -> Sql:
+    query = sa.select(fabrics, driver_states.c.state.label("driver_state")).join(driver_states)
+    return query.where(fabrics.c.id == fabric_id)
+
+
+@prepared.first
+def keep_driver_state(fabric_id: str, fence: int, state: dict[str, Any]) -> Sql:
+    """None if the lease was lost."""
+    held = sa.select(leases.c.fabric_id).where(_is_held(fabric_id, fence))
+    ours = driver_states.c.fabric_id == held.with_for_update(key_share=True).scalar_subquery()
+    return (
+        driver_states.update().where(ours).values(state=state).returning(driver_states.c.fabric_id)
+    )
+
+
+@prepared.change
+def release(fabric_id: str, fence: int) -> Sql:
     # The fence moves too, so that a renewal still on its way cannot revive the lease.
-    ours = (leases.c.fabric_id == lease.fabric_id) & (leases.c.fence == lease.fence)
-    tx.run(leases.update().where(ours).values(fence=leases.c.fence + 1, expires_at=0))
+    ours = leases.update().where(_is_held(fabric_id, fence))
+    return ours.values(fence=leases.c.fence + 1, expires_at=0)
+
+
+def _is_held(fabric_id: str, fence: int) -> sa.ColumnElement[bool]:
+    return (leases.c.fabric_id == fabric_id) & (leases.c.fence == fence)

@@ -25,6 +25,7 @@ def upgrade(database: Database, revision: str = "head") -> None:
             connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
             connection.exec_driver_sql("BEGIN IMMEDIATE")
         else:
+            connection.exec_driver_sql("RESET ALL")  # Those for requests: short waits, and indexes.
             connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_LOCK})")
         current = MigrationContext.configure(connection).get_current_revision()
         if current is not None and current not in known:

@@ -1,46 +1,55 @@
 """One transaction, with the few statements that every table needs."""
 
-from collections.abc import Mapping, Sequence
+import zlib
+from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import Any, TypeAlias
+from functools import cache
+from typing import Any
 
 import sqlalchemy as sa
 
-Row: TypeAlias = sa.Row[*tuple[Any, ...]]
-Query: TypeAlias = sa.Select[*tuple[Any, ...]]
+from rackweave.store.channels import Channel, Stale
+from rackweave.store.statements import Parameter, Query, Row, Statement, Values, among
+
+__all__ = ["Query", "Row", "Stale", "Tx"]
 
 _ADMISSION = int.from_bytes(b"rw-admit")
-
-
-class Stale(Exception):
-    """What this transaction read has changed under it. It is run again from the start."""
+_PLACING = int.from_bytes(b"plac")
+_LOCK_ADMISSION = Statement(sa.select(sa.func.pg_advisory_xact_lock(_ADMISSION)))
+_TRY_PLACING = Statement(
+    sa.select(sa.func.pg_try_advisory_xact_lock(_PLACING, sa.cast(Parameter("key"), sa.Integer)))
+)
+_KEY = "_key"
 
 
 class Tx:
-    def __init__(self, connection: sa.Connection) -> None:
-        self._connection = connection
+    """`all`, `first`, `one` and `run` take any statement; `store.prepared` is for frequent ones."""
+
+    def __init__(self, channel: Channel) -> None:
+        self.channel = channel
         self.now = datetime.now(UTC)
         self.topics: set[str] = set()
+        self._is_alone = channel.connection.dialect.name == "sqlite"
 
     def announce(self, topic: str) -> None:
         """Wake whoever waits on `topic`. Only after the commit, or they could look too early."""
         self.topics.add(topic)
 
     def all(self, query: sa.Executable) -> Sequence[Row]:
-        return self._connection.execute(query).all()
+        return self.channel.execute(query).all()
 
     def first(self, query: sa.Executable) -> Row | None:
-        return self._connection.execute(query).first()
+        return self.channel.execute(query).first()
 
     def one(self, query: sa.Executable) -> Row:
-        return self._connection.execute(query).one()
+        return self.channel.execute(query).one()
 
     def run(self, statement: sa.Executable) -> int:
         """Return how many rows it touched."""
-        return self._connection.execute(statement).rowcount
+        return self.channel.execute(statement).rowcount
 
     def get(self, table: sa.Table, key: str) -> Row | None:
-        return self.first(table.select().where(_key(table) == key))
+        return next(iter(self.channel.fetch(_select(table, lock=False), {_KEY: key})), None)
 
     def lock(self, table: sa.Table, key: str) -> Row:
         """Read a row, and hold it until the end.
@@ -48,40 +57,68 @@ class Tx:
         The order is sweep, admission, fabric, lease, composition, benchmark. On SQLite a writer
         already holds the whole database.
         """
-        row = self.first(table.select().where(_key(table) == key).with_for_update(key_share=True))
-        if row is None:
-            raise Stale(f"{key} was deleted")
-        return row
+        for row in self.channel.fetch(_select(table, lock=True), {_KEY: key}):
+            return row
+        raise Stale(f"{key} was deleted")
 
     def lock_admission(self) -> None:
         """Take turns, until the end, with all others who hand out devices by quota or by queue."""
-        if self._connection.dialect.name == "postgresql":
-            self.one(sa.select(sa.func.pg_advisory_xact_lock(_ADMISSION)))
+        if not self._is_alone:
+            self.channel.fetch(_LOCK_ADMISSION, {})
+
+    def is_first_to_place_in(self, fabric_id: str) -> bool:
+        """A hint that guards nothing, and never waits. Until the end, others are told no."""
+        key = zlib.crc32(fabric_id.encode()) >> 1
+        return self._is_alone or self.channel.fetch(_TRY_PLACING, {"key": key})[0][0]
 
     def insert(self, table: sa.Table, **values: Any) -> None:
-        self._connection.execute(table.insert(), values)
+        self.insert_all(table, [values])
 
-    def insert_all(self, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:
-        if rows:
-            self._connection.execute(table.insert(), rows)
+    def insert_all(self, table: sa.Table, rows: Sequence[Values]) -> None:
+        for row in rows:
+            values = {**_defaults(table), **row}
+            self.channel.send(_insert(table, tuple(values)), values)
 
-    def update(self, table: sa.Table, key: str, /, **values: Any) -> int:
-        return self.run(table.update().where(_key(table) == key).values(values))
+    def update(self, table: sa.Table, key: str, /, **values: Any) -> None:
+        self.channel.send(_update(table, tuple(values), many=False), {_KEY: key, **values})
 
     def update_all(self, table: sa.Table, keys: Sequence[str], /, **values: Any) -> None:
-        for chunk in chunks(keys):
-            self.run(table.update().where(_key(table).in_(chunk)).values(values))
+        if keys:
+            statement = _update(table, tuple(values), many=True)
+            self.channel.send(statement, {_KEY: list(keys), **values})
 
     def delete_all(self, table: sa.Table, keys: Sequence[str]) -> None:
-        for chunk in chunks(keys):
-            self.run(table.delete().where(_key(table).in_(chunk)))
+        if keys:
+            self.channel.send(_delete(table), {_KEY: list(keys)})
 
 
-def chunks(keys: Sequence[str], size: int = 5000) -> list[Sequence[str]]:
-    """Both databases limit the number of parameters in a statement."""
-    return [keys[start : start + size] for start in range(0, len(keys), size)]
+@cache
+def _select(table: sa.Table, *, lock: bool) -> Statement:
+    query = table.select().where(_chosen(table, many=False))
+    return Statement(query.with_for_update(key_share=True) if lock else query)
 
 
-def _key(table: sa.Table) -> sa.Column[Any]:
+@cache
+def _insert(table: sa.Table, columns: tuple[str, ...]) -> Statement:
+    return Statement(table.insert().inline().values({name: Parameter(name) for name in columns}))
+
+
+@cache
+def _update(table: sa.Table, columns: tuple[str, ...], *, many: bool) -> Statement:
+    values = {name: Parameter(name) for name in columns}
+    return Statement(table.update().where(_chosen(table, many)).values(values))
+
+
+@cache
+def _delete(table: sa.Table) -> Statement:
+    return Statement(table.delete().where(_chosen(table, many=True)))
+
+
+@cache
+def _defaults(table: sa.Table) -> Values:
+    return {c.name: c.default.arg for c in table.c if isinstance(c.default, sa.ColumnDefault)}
+
+
+def _chosen(table: sa.Table, many: bool) -> sa.ColumnElement[bool]:
     (column,) = table.primary_key
-    return column
+    return among(column, Parameter(_KEY)) if many else column == Parameter(_KEY)

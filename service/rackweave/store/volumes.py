@@ -1,13 +1,15 @@
 """Queries on arrays, volumes, attachments and mounts."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 import sqlalchemy as sa
 
 from rackweave.domain.ids import is_id
 from rackweave.domain.pages import PageRequest
-from rackweave.store import finding
+from rackweave.store import finding, prepared
 from rackweave.store.finding import Rows, where
+from rackweave.store.statements import Sql, among
 from rackweave.store.tables import (
     arrays,
     attachments,
@@ -63,9 +65,10 @@ def array_page(tx: Tx, request: PageRequest, fabric_id: str | None) -> Rows:
     return finding.page(tx, query, arrays.c.id, request)
 
 
-def array_on(tx: Tx, host_id: str) -> Row | None:
+@prepared.first
+def array_on(host_id: str) -> Sql:
     holding = arrays.join(compositions).join(nodes)
-    return tx.first(sa.select(arrays).select_from(holding).where(nodes.c.host_id == host_id))
+    return sa.select(arrays).select_from(holding).where(nodes.c.host_id == host_id)
 
 
 def get(tx: Tx, volume_id: str) -> Row:
@@ -104,8 +107,12 @@ def attachments_of(tx: Tx, *volume_ids: str) -> Sequence[Row]:
 
 def attachments_to(tx: Tx, *composition_ids: str) -> Sequence[Row]:
     """Those that have ended too."""
-    query = _ATTACHMENTS.where(attachments.c.composition_id.in_(composition_ids))
-    return tx.all(query.order_by(attachments.c.id))
+    return sorted(_attachments_to(tx, list(composition_ids)), key=attrgetter("id"))
+
+
+@prepared.rows
+def _attachments_to(composition_ids: list[str]) -> Sql:
+    return _ATTACHMENTS.where(among(attachments.c.composition_id, composition_ids))
 
 
 def attachment_page(tx: Tx, request: PageRequest, volume_id: str) -> Rows:
@@ -124,20 +131,26 @@ def find_attachment(tx: Tx, volume_id: str, reference: str) -> Row | None:
 
 
 def mounts_of(tx: Tx, *attachment_ids: str) -> Sequence[Row]:
-    return _mounts(tx, mounts.c.attachment_id.in_(attachment_ids)) if attachment_ids else []
+    return _mounts(tx, mounts.c.attachment_id, attachment_ids)
 
 
 def mounts_on_host(tx: Tx, host_id: str) -> Sequence[Row]:
-    return _mounts(tx, mounts.c.host_id == host_id)
+    return _mounts(tx, mounts.c.host_id, [host_id])
 
 
 def mounts_on_nodes(tx: Tx, *node_ids: str) -> Sequence[Row]:
-    return _mounts(tx, mounts.c.node_id.in_(node_ids))
+    return _mounts(tx, mounts.c.node_id, node_ids)
 
 
 def mounts_from(tx: Tx, array_id: str) -> Sequence[Row]:
-    return _mounts(tx, volumes.c.array_id == array_id)
+    return _mounts(tx, volumes.c.array_id, [array_id])
 
 
-def _mounts(tx: Tx, condition: sa.ColumnElement[bool]) -> Sequence[Row]:
-    return tx.all(_MOUNTS.where(condition).order_by(mounts.c.id))
+def _mounts(tx: Tx, column: sa.Column[str], values: Sequence[str]) -> Sequence[Row]:
+    rows = _mounts_with(tx, list(values), column=column) if values else ()
+    return sorted(rows, key=attrgetter("id"))
+
+
+@prepared.rows
+def _mounts_with(values: list[str], *, column: sa.Column[str]) -> Sql:
+    return _MOUNTS.where(among(column, values))

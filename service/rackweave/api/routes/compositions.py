@@ -3,7 +3,7 @@ from typing import Annotated
 from fastapi import Depends, Path, Query
 
 from rackweave.api import gate
-from rackweave.api.call import Caller, InFabric, InProject, Paging, Poster, Wait, errors
+from rackweave.api.call import Call, Caller, InFabric, InProject, Paging, Poster, Wait, errors
 from rackweave.control import adoption, compositions, resizing
 from rackweave.domain.compositions import (
     AdoptionSpec,
@@ -42,6 +42,10 @@ Target = Annotated[compositions.Target, Depends(_target)]
 _PLACING = (Code.NOT_FOUND, Code.AMBIGUOUS_NAME, Code.INSUFFICIENT_CAPACITY, Code.QUOTA_EXCEEDED)
 
 
+async def _settled(call: Call, composition: Composition, wait: float) -> Composition:
+    return await call.settled(composition, compositions.get, wait, compositions.is_unsettled)
+
+
 @router.post(
     "/compositions",
     status_code=202,
@@ -54,7 +58,7 @@ async def compose(spec: CompositionSpec, call: Poster, wait: Wait = 0) -> Compos
     one that must wait for room or for its project's quota is `queued` first.
     """
     claimed = await call.once(Composition, compositions.create, spec)
-    return await call.settled(claimed, compositions.get, wait)
+    return await _settled(call, claimed, wait)
 
 
 @router.post("/plans", openapi_extra=errors(*_PLACING))
@@ -89,7 +93,7 @@ async def get_composition(
     A released one can be read only by its id.
     """
     found = await call.read(compositions.get, composition, project)
-    return await call.settled(found, compositions.get, wait)
+    return await _settled(call, found, wait)
 
 
 @router.patch(
@@ -106,7 +110,7 @@ async def resize_composition(
     last shape with `rolled_back` set and a `reason`.
     """
     claimed = await call.write(resizing.resize, target, update)
-    return await call.settled(claimed, compositions.get, wait)
+    return await _settled(call, claimed, wait)
 
 
 @router.post(
@@ -117,7 +121,7 @@ async def resize_composition(
 async def repair_composition(target: Target, call: Poster, wait: Wait = 0) -> Composition:
     """Replace each broken device of a `degraded` composition with a spare."""
     claimed = await call.once(Composition, resizing.repair, target)
-    return await call.settled(claimed, compositions.get, wait)
+    return await _settled(call, claimed, wait)
 
 
 @router.post(
@@ -151,7 +155,7 @@ async def release_composition(
     is safe to repeat.
     """
     releasing = await call.write(compositions.release, target, allow_power_cycle)
-    return await call.settled(releasing, compositions.get, wait)
+    return await _settled(call, releasing, wait)
 
 
 @router.post(
@@ -172,4 +176,4 @@ async def adopt_machine(spec: AdoptionSpec, call: Poster, wait: Wait = 0) -> Com
     From then on it is like any other: releasing it erases its drives.
     """
     adopted = await call.once(Composition, adoption.adopt, spec)
-    return await call.settled(adopted, compositions.get, wait)
+    return await _settled(call, adopted, wait)

@@ -135,9 +135,8 @@ def give_up_on(tx: Tx, array: Array, reasons: Mapping[str, str | None]) -> None:
 
 def add_drives(tx: Tx, array: Array, new: Sequence[Row], overwrite: bool) -> None:
     if new:
-        claims.add(
-            tx, [{"device_id": d.id, "node_id": array.node.id, "committed": True} for d in new]
-        )
+        claims.add(tx, array.node.id, ids := [drive.id for drive in new])
+        tx.update_all(tables.claims, ids, committed=True)
         _hold(tx, array, array.drives | {d.id: DriveFacts(overwrite=overwrite) for d in new})
 
 

@@ -54,7 +54,9 @@ def _mend(tx: Tx, array: Array, volume: Row) -> bool:
             and not volume.failure
             and f"{array.devices[broken[0]].name} {array.trouble(broken[0])}"
         )
-        return bool(why and tx.update(tables.volumes, volume.id, failure=why))
+        if why:
+            tx.update(tables.volumes, volume.id, failure=why)
+        return bool(why)
     # With too many gone, each may hold the only copy of something, and may yet come back.
     if not standing.survives(array, volume):
         return False

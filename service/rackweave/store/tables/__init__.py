@@ -10,6 +10,7 @@ from rackweave.store.tables.inventory import (
     fabrics,
     hosts,
     leases,
+    rooms,
     switches,
 )
 from rackweave.store.tables.measuring import (
@@ -44,6 +45,7 @@ __all__ = [
     "nodes",
     "profiles",
     "projects",
+    "rooms",
     "runners",
     "sweep_points",
     "sweeps",

@@ -67,7 +67,7 @@ compositions = Table(
     required("created_at", Moment),
     required("updated_at", Moment),
     Column("ended_at", Moment),
-    index_where("uq_compositions_live_name", "ended_at IS NULL", "project_id", "name", unique=True),
+    index_where("uq_compositions_live_name", "ended_at IS NULL", "name", "project_id", unique=True),
 )
 
 nodes = Table(

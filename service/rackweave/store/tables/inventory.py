@@ -12,6 +12,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
+from rackweave.domain.inventory import DeviceKind
 from rackweave.store.tables.columns import Json, Moment, key, metadata, part_of, required
 
 fabrics = Table(
@@ -46,6 +47,14 @@ driver_states = Table(
     metadata,
     part_of("fabric_id", "fabrics", primary_key=True),
     required("state", Json),
+)
+
+# How many are free. It follows from the other tables, and changes in the same transactions.
+rooms = Table(
+    "rooms",
+    metadata,
+    part_of("fabric_id", "fabrics", primary_key=True),
+    *(required(name, Integer, default=0) for name in ("hosts", *map(str, DeviceKind))),
 )
 
 switches = Table(

@@ -1,0 +1,75 @@
+"""One transaction's way to its database."""
+
+import sqlite3
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from enum import Enum, auto
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy import exc
+
+from rackweave.store.statements import Row, Statement, Values
+
+
+class Stale(Exception):
+    """What this transaction read has changed under it. It is run again from the start."""
+
+
+class Purpose(Enum):
+    GLANCE = auto()
+    """Each statement may see a later state than the last."""
+    READ = auto()
+    WRITE = auto()
+
+
+class Channel(ABC):
+    """Statements take effect in the order given, and fail with SQLAlchemy's errors."""
+
+    def __init__(self, connection: sa.Connection) -> None:
+        self.connection = connection
+
+    @abstractmethod
+    def send(self, statement: Statement, values: Values) -> None:
+        """It may wait for company. If it fails, so does a later call, and the transaction."""
+
+    @abstractmethod
+    def fetch(self, statement: Statement, values: Values) -> Sequence[Row]: ...
+
+    @abstractmethod
+    def execute(self, statement: sa.Executable) -> sa.CursorResult[*tuple[Any, ...]]:
+        """For one that was built just now."""
+
+    @abstractmethod
+    def commit(self) -> None: ...
+
+    def _translated(self, error: Exception, sql: str) -> Exception:
+        base = self.connection.dialect.loaded_dbapi.Error
+        return exc.DBAPIError.instance(sql, None, error, base)
+
+
+class SqliteChannel(Channel):
+    def __init__(self, connection: sa.Connection, purpose: Purpose) -> None:
+        super().__init__(connection)
+        self._driver: Any = connection.connection.driver_connection
+        # A reader that turns writer fails at once when it meets another writer.
+        self._run("BEGIN IMMEDIATE" if purpose is Purpose.WRITE else "BEGIN")
+
+    def send(self, statement: Statement, values: Values) -> None:
+        self.fetch(statement, values)
+
+    def fetch(self, statement: Statement, values: Values) -> Sequence[Row]:
+        form = statement.form_for(self.connection.dialect)
+        return list(map(form.make_row, self._run(form.text, form.arguments(values))))
+
+    def execute(self, statement: sa.Executable) -> sa.CursorResult[*tuple[Any, ...]]:
+        return self.connection.execute(statement)
+
+    def commit(self) -> None:
+        self._run("COMMIT")
+
+    def _run(self, sql: str, arguments: Sequence[Any] = ()) -> Any:
+        try:
+            return self._driver.execute(sql, arguments).fetchall()
+        except sqlite3.Error as error:
+            raise self._translated(error, sql) from None

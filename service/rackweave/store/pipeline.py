@@ -1,0 +1,170 @@
+"""Talking to PostgreSQL in few round trips: what needs no answer travels with what does.
+
+This uses libpq's pipeline through `psycopg.pq`. psycopg's own cursors and pipeline do the same
+at about three times the cost, which is more than PostgreSQL spends on the statements.
+"""
+
+import select
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import psycopg
+import sqlalchemy as sa
+from psycopg import pq
+from psycopg.adapt import PyFormat, Transformer
+from psycopg.errors import error_from_result
+from psycopg.pq.abc import PGresult
+from sqlalchemy.dialects.postgresql import psycopg as postgresql
+
+from rackweave.store.channels import Channel, Purpose, Stale
+from rackweave.store.statements import Row, Statement, Values
+
+# A prepared statement is planned once, perhaps while its tables are still empty. Each finds its
+# rows by key, so the plan that stays right as they grow is the one that follows indexes.
+PLAN_ONCE = {
+    "plan_cache_mode": "force_generic_plan",
+    "enable_seqscan": "off",
+    "enable_hashjoin": "off",
+    "enable_mergejoin": "off",
+}
+_PLAN_AFRESH = dict.fromkeys(PLAN_ONCE, "on") | {"plan_cache_mode": "auto"}
+
+_DIALECT = postgresql.dialect(paramstyle="numeric_dollar", dbapi=psycopg)  # type: ignore[no-untyped-call]
+# Longer than any lock is held, since an idle transaction is ended sooner.
+_SILENCE_SECONDS = 30
+_FAILED = int(pq.ExecStatus.FATAL_ERROR)
+
+
+class _Call(NamedTuple):
+    name: bytes
+    sql: str
+    arguments: Sequence[Any] = ()
+
+
+def _setting(name: bytes, settings: dict[str, str]) -> _Call:
+    calls = (f"set_config('{key}', '{value}', true)" for key, value in settings.items())
+    return _Call(name, f"SELECT {', '.join(calls)}")
+
+
+_PLANNING = {True: _setting(b"once", PLAN_ONCE), False: _setting(b"afresh", _PLAN_AFRESH)}
+_BEGIN = {
+    Purpose.READ: _Call(b"read", "BEGIN ISOLATION LEVEL REPEATABLE READ"),
+    Purpose.WRITE: _Call(b"write", "BEGIN ISOLATION LEVEL READ COMMITTED"),
+}
+_COMMIT = _Call(b"commit", "COMMIT")
+
+
+class _Session:
+    """What lasts as long as a connection does."""
+
+    def __init__(self, driver: psycopg.Connection[Any]) -> None:
+        self.libpq = driver.pgconn
+        self.codec = Transformer(driver)
+        self._prepared: set[bytes] = set()
+        self._poll = select.poll()
+
+    def exchange(self, calls: Sequence[_Call]) -> list[tuple[_Call, PGresult]]:
+        """Send all, and return the result of each, and of each preparation."""
+        libpq, expected = self.libpq, list[tuple[_Call, bool]]()
+        libpq.enter_pipeline_mode()
+        preparing = set()
+        for call in calls:
+            if call.name not in self._prepared and call.name not in preparing:
+                preparing.add(call.name)
+                libpq.send_prepare(call.name, call.sql.encode())
+                expected.append((call, True))
+            formats = [PyFormat.TEXT] * len(call.arguments)
+            libpq.send_query_prepared(call.name, self.codec.dump_sequence(call.arguments, formats))
+            expected.append((call, False))
+        libpq.pipeline_sync()
+        while libpq.flush():
+            self._wait(select.POLLIN | select.POLLOUT)
+        results = []
+        for call, is_preparation in expected:
+            result = self._next_result()
+            libpq.get_result()  # The None that ends each.
+            if is_preparation and result.status == pq.ExecStatus.COMMAND_OK:
+                self._prepared.add(call.name)
+            results.append((call, result))
+        self._next_result()  # The pipeline's own end.
+        libpq.exit_pipeline_mode()
+        return results
+
+    def _next_result(self) -> PGresult:
+        while self.libpq.is_busy():
+            self._wait(select.POLLIN)
+        if (result := self.libpq.get_result()) is None:
+            raise psycopg.OperationalError("the connection is lost")
+        return result
+
+    def _wait(self, events: int) -> None:
+        self._poll.register(self.libpq.socket, events)
+        if not self._poll.poll(_SILENCE_SECONDS * 1000):
+            raise TimeoutError(f"no answer in {_SILENCE_SECONDS} s")
+        self.libpq.consume_input()
+
+
+class PipelineChannel(Channel):
+    def __init__(self, connection: sa.Connection, purpose: Purpose) -> None:
+        super().__init__(connection)
+        pooled = connection.connection
+        self._was_idle = "session" in pooled.info
+        if not self._was_idle:
+            driver: Any = pooled.driver_connection
+            pooled.info["session"] = _Session(driver)
+        self._session: _Session = pooled.info["session"]
+        self._waiting = [_BEGIN[purpose]] if purpose in _BEGIN else []
+        self._in_transaction = purpose in _BEGIN
+        self._plans_once = True
+
+    def send(self, statement: Statement, values: Values) -> None:
+        form = statement.form_for(_DIALECT)
+        self._plan(once=True)
+        self._waiting.append(_Call(form.name, form.text, form.arguments(values)))
+
+    def fetch(self, statement: Statement, values: Values) -> Sequence[Row]:
+        self.send(statement, values)
+        result, codec = self._flush(), self._session.codec
+        if not result.ntuples:
+            return []
+        codec.set_pgresult(result)
+        return codec.load_rows(0, result.ntuples, statement.form_for(_DIALECT).make_row)
+
+    def execute(self, statement: sa.Executable) -> sa.CursorResult[*tuple[Any, ...]]:
+        if not self._in_transaction:
+            self._waiting.append(_BEGIN[Purpose.READ])
+            self._in_transaction = True
+        self._plan(once=False)
+        if self._waiting:
+            self._flush()
+        return self.connection.execute(statement)
+
+    def commit(self) -> None:
+        if self._in_transaction:
+            self._waiting.append(_COMMIT)
+        if self._waiting:
+            self._flush()
+
+    def _plan(self, once: bool) -> None:
+        if once != self._plans_once:
+            self._waiting.append(_PLANNING[once])
+            self._plans_once = once
+
+    def _flush(self) -> PGresult:
+        calls, self._waiting = self._waiting, []
+        was_idle, self._was_idle = self._was_idle, False
+        try:
+            results = self._session.exchange(calls)
+        except BaseException as error:
+            self.connection.invalidate()  # It is somewhere in the middle of a pipeline.
+            if isinstance(error, TimeoutError):
+                raise self._translated(psycopg.OperationalError(error), calls[-1].sql) from None
+            if not isinstance(error, psycopg.Error):
+                raise
+            if was_idle and isinstance(error, psycopg.OperationalError) and _COMMIT not in calls:
+                raise Stale("the connection died in the pool") from None
+            raise self._translated(error, calls[-1].sql) from None
+        for call, result in results:
+            if result.status == _FAILED:
+                raise self._translated(error_from_result(result), call.sql)
+        return results[-1][1]

@@ -1,0 +1,52 @@
+"""Decorators for the statements that every request, or every step of the reconciler, runs.
+
+    @prepared.rows
+    def nodes_on(fabric_id: str) -> Sql:
+        return nodes.select().where(nodes.c.fabric_id == fabric_id)
+
+That is called as `nodes_on(tx, fabric_id)`, but its body runs only once, on placeholders. So it
+cannot look at its positional parameters. Keyword-only ones are real values, and each set of them
+makes a statement of its own. PostgreSQL plans it once too: it should find its rows by an index.
+"""
+
+import inspect
+from collections.abc import Callable, Sequence
+from functools import cache, wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from rackweave.store.statements import Parameter, Row, Sql, Statement, Values
+from rackweave.store.transaction import Tx
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def rows(build: Callable[P, Sql]) -> Callable[Concatenate[Tx, P], Sequence[Row]]:
+    return _once(build, lambda tx, statement, values: tx.channel.fetch(statement, values))
+
+
+def first(build: Callable[P, Sql]) -> Callable[Concatenate[Tx, P], Row | None]:
+    return _once(build, lambda tx, *call: next(iter(tx.channel.fetch(*call)), None))
+
+
+def one(build: Callable[P, Sql]) -> Callable[Concatenate[Tx, P], Row]:
+    return _once(build, lambda tx, *call: tx.channel.fetch(*call)[0])
+
+
+def change(build: Callable[P, Sql]) -> Callable[Concatenate[Tx, P], None]:
+    return _once(build, lambda tx, statement, values: tx.channel.send(statement, values))
+
+
+def _once(build: Callable[..., Sql], run: Callable[[Tx, Statement, Values], R]) -> Callable[..., R]:
+    declared = inspect.signature(build).parameters.values()
+    names = [each.name for each in declared if each.kind is not each.KEYWORD_ONLY]
+
+    @cache
+    def statement(**form: Any) -> Statement:
+        return Statement(build(*map(Parameter, names), **form))
+
+    @wraps(build)
+    def call(tx: Tx, /, *values: Any, **form: Any) -> R:
+        return run(tx, statement(**form), dict(zip(names, values, strict=True)))
+
+    return call

@@ -1,0 +1,107 @@
+"""How much each fabric has free, so that finding one with room reads none of the others."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from rackweave.domain.inventory import DeviceKind
+from rackweave.store import prepared
+from rackweave.store.inventory import IS_FREE, free_hosts
+from rackweave.store.statements import Sql
+from rackweave.store.tables import devices, fabrics, rooms
+from rackweave.store.transaction import Row, Tx
+
+_FREE_HERE = (devices.c.fabric_id == rooms.c.fabric_id) & IS_FREE
+_FABRICS = sa.select(fabrics).select_from(rooms.join(fabrics))
+_MOST_AT_A_TIME = 32
+
+
+class Wanted(NamedTuple):
+    hosts: int
+    kinds: Mapping[DeviceKind, int]
+    models: Sequence[tuple[DeviceKind, str, int]] = ()
+    gpus_in_a_chassis: int = 0
+
+
+def counts(fabric_id: Any) -> dict[str, sa.ScalarSelect[int]]:
+    """What each column stands for."""
+    free = sa.select(sa.func.count()).where(devices.c.fabric_id == fabric_id, IS_FREE)
+    by_kind = {kind.value: free.where(devices.c.kind == kind.value) for kind in DeviceKind}
+    queries = {**by_kind, "hosts": free_hosts(fabric_id)}
+    return {name: query.scalar_subquery() for name, query in queries.items()}
+
+
+def recount(tx: Tx, fabric_id: str) -> None:
+    """Call once a host or a device has become free, or has ceased to be."""
+    # Locked first: a statement that had to wait would count without the changes that it waited for.
+    _lock(tx, fabric_id)
+    _recount(tx, fabric_id)
+
+
+@prepared.change
+def _lock(fabric_id: str) -> Sql:
+    row = sa.select(rooms.c.fabric_id).where(rooms.c.fabric_id == fabric_id)
+    return row.with_for_update(key_share=True)
+
+
+@prepared.change
+def _recount(fabric_id: str) -> Sql:
+    return rooms.update().where(rooms.c.fabric_id == fabric_id).values(counts(fabric_id))
+
+
+def fabrics_with(tx: Tx, wanted: Wanted, after: str = "") -> Iterator[Row]:
+    """A coarse sieve, by counts alone; the planner has the last word.
+
+    A fabric with a free built-in GPU passes whatever its chassis have.
+    """
+    numbers = [wanted.hosts, *(wanted.kinds.get(kind, 0) for kind in DeviceKind)]
+    finer = [_has_model(*model) for model in wanted.models]
+    finer += [_has_chassis(wanted.gpus_in_a_chassis)] if wanted.gpus_in_a_chassis else []
+    limit = 1  # The first nearly always serves.
+    while True:
+        if finer:
+            rows = tx.all(_sieve(after, *numbers, limit=limit).where(*finer))
+        else:
+            rows = _prepared_sieve(tx, after, *numbers, limit=limit)
+        yield from rows
+        if len(rows) < limit:
+            return
+        after, limit = rows[-1].id, min(limit * 8, _MOST_AT_A_TIME)
+
+
+def _sieve(
+    after: str, hosts: int, gpu: int, nvme: int, nic: int, fpga: int, memory: int, *, limit: int
+) -> sa.Select[*tuple[Any, ...]]:
+    least = {"hosts": hosts, "gpu": gpu, "nvme": nvme, "nic": nic, "fpga": fpga, "memory": memory}
+    enough = (rooms.c[name] >= number for name, number in least.items())
+    query = _FABRICS.where(rooms.c.fabric_id > after, *enough)
+    return query.order_by(rooms.c.fabric_id).limit(limit)
+
+
+_prepared_sieve: Any = prepared.rows(_sieve)
+
+
+def _has_model(kind: DeviceKind, model: str, number: int) -> sa.ColumnElement[bool]:
+    query = sa.select(sa.func.count()).where(_FREE_HERE, devices.c.kind == kind.value)
+    # Beyond ASCII, the databases and Python do not agree on letter case.
+    if model.isascii():
+        query = query.where(sa.func.lower(devices.c.model) == model.lower())
+    return query.scalar_subquery() >= number
+
+
+def _has_chassis(gpus: int) -> sa.ColumnElement[bool]:
+    return (
+        sa.select(devices.c.switch)
+        .where(_FREE_HERE, devices.c.kind == DeviceKind.GPU.value)
+        .group_by(devices.c.switch, devices.c.built_in)
+        .having(devices.c.built_in | (sa.func.count() >= gpus))
+        .exists()
+    )
+
+
+def fabrics_with_most_free(tx: Tx, kind: DeviceKind, limit: int) -> Sequence[Row]:
+    """Those with a free host come first."""
+    order = (rooms.c.hosts > 0).desc(), rooms.c[kind.value].desc(), rooms.c.fabric_id
+    best = sa.select(rooms.c.fabric_id).order_by(*order).limit(limit)
+    return tx.all(_FABRICS.where(rooms.c.fabric_id.in_(best.correlate(None))).order_by(*order))

@@ -1,0 +1,120 @@
+"""Statements that are compiled once, and then cost only their values.
+
+Building and compiling a statement takes SQLAlchemy several times as long as the database takes
+to run it. It is still SQLAlchemy that writes the SQL, and converts values, for both databases.
+"""
+
+from collections import namedtuple
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from itertools import count
+from typing import Any, TypeAlias
+
+import sqlalchemy as sa
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+
+Row: TypeAlias = sa.Row[*tuple[Any, ...]]
+Query: TypeAlias = sa.Select[*tuple[Any, ...]]
+Sql: TypeAlias = Query | sa.CompoundSelect[*tuple[Any, ...]] | sa.Insert | sa.Update | sa.Delete
+Values: TypeAlias = Mapping[str, Any]
+
+_PREFIX = "p_"  # SQLAlchemy keeps the names of columns for itself.
+_TEXTS = sa.JSON().with_variant(sa.ARRAY(sa.Text), "postgresql")
+_numbers = count()
+
+
+class Parameter(sa.BindParameter[Any]):
+    """A value that is given each time. Constants go into the SQL, where the planner sees them."""
+
+    inherit_cache = True
+
+    def __init__(self, name: str) -> None:
+        super().__init__(_PREFIX + name)
+
+
+@compiles(Parameter)
+def _parameter(element: Parameter, compiler: SQLCompiler, **options: Any) -> str:
+    return str(compiler.visit_bindparam(element, **options | {"literal_binds": False}))
+
+
+class _Among(sa.FunctionElement[bool]):
+    inherit_cache = True
+
+
+@compiles(_Among, "sqlite")
+def _sqlite_among(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
+    column, texts = (compiler.process(part, **options) for part in element.clauses)
+    return f"{column} IN (SELECT value FROM json_each({texts}))"
+
+
+@compiles(_Among, "postgresql")
+def _postgresql_among(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
+    column, texts = (compiler.process(part, **options) for part in element.clauses)
+    return f"{column} = ANY ({texts})"
+
+
+def among(column: sa.ColumnElement[Any], texts: Sequence[str] | Parameter) -> _Among:
+    """Like `in_`, but the list is one value: any length fits, and fits the same statement."""
+    return _Among(column, sa.type_coerce(texts, _TEXTS))
+
+
+class Statement:
+    def __init__(self, sql: Sql) -> None:
+        self._sql = sql
+        self._forms: dict[str, Compiled] = {}
+
+    def form_for(self, dialect: sa.Dialect) -> "Compiled":
+        if dialect.name not in self._forms:
+            self._forms[dialect.name] = Compiled(self._sql, dialect)
+        return self._forms[dialect.name]
+
+
+class Compiled:
+    def __init__(self, sql: Sql, dialect: sa.Dialect) -> None:
+        compiled = sql.compile(dialect=dialect, compile_kwargs={"literal_binds": True})
+        assert isinstance(compiled, SQLCompiler)
+        self.name = b"rw%d" % next(_numbers)
+        self.text = compiled.string
+        binds = [compiled.binds[name] for name in compiled.positiontup or ()]
+        self._inputs = [
+            (
+                bind.key.removeprefix(_PREFIX),
+                bind.type.dialect_impl(dialect).bind_processor(dialect),
+            )
+            for bind in binds
+        ]
+        self.make_row = _row_maker(sql.exported_columns, dialect)
+
+    def arguments(self, values: Values) -> list[Any]:
+        return [
+            values[name] if convert is None else convert(values[name])
+            for name, convert in self._inputs
+        ]
+
+
+def _row_maker(
+    columns: sa.ColumnCollection[str, Any], dialect: sa.Dialect
+) -> Callable[[Iterable[Any]], Row]:
+    """A named tuple serves for all that is asked of SQLAlchemy's own rows."""
+    kind: Any = namedtuple("Row", columns.keys(), rename=True)  # type: ignore[misc]
+    make: Callable[[Iterable[Any]], Row] = partial(tuple.__new__, kind)
+    conversions = [
+        (index, convert)
+        for index, column in enumerate(columns)
+        if (convert := column.type.dialect_impl(dialect).result_processor(dialect, _code(column)))
+    ]
+
+    def converted(raw: Iterable[Any]) -> Row:
+        cells = list(raw)
+        for index, convert in conversions:
+            if cells[index] is not None:
+                cells[index] = convert(cells[index])
+        return make(cells)
+
+    return converted if conversions else make
+
+
+def _code(column: sa.ColumnElement[Any]) -> int | None:
+    """PostgreSQL's number for `double precision`, of which its dialect wants to be told."""
+    return 701 if isinstance(column.type, sa.Double) else None
