@@ -95,6 +95,7 @@ class Call:
         latest: Settling | None = None
 
         def look(tx: Tx, who: Principal) -> Settling | None:
+            tx.expect(is_unsettled, first.id)
             access.require_unrevoked(tx, who)
             return None if is_unsettled(tx, first.id) else get(tx, who, first.id)
 

@@ -33,7 +33,7 @@ class Terms:
 
 def take_turn(tx: Tx, project: Row) -> None:
     """Call before locking a fabric. With no quota and no queue, requests need not take turns."""
-    if project.quotas or compositions.any_queued(tx):
+    if project.quotas or compositions.queued(tx):
         tx.lock_admission()
 
 

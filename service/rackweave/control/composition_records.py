@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from rackweave.control import events, intent, leasing, planning
+from rackweave.control import events, intent, leasing, lookup, planning
 from rackweave.domain.access import Principal
 from rackweave.domain.ids import new_id
 from rackweave.domain.shapes import Shape
 from rackweave.domain.states import CompositionState
 from rackweave.placement import Site
-from rackweave.store import compositions, inventory, tables
+from rackweave.store import claims, compositions, inventory, tables
 from rackweave.store.transaction import Row, Tx
 
 
@@ -56,8 +56,12 @@ def add_nodes(tx: Tx, composition: Row, hosts: Sequence[tuple[Site | Row, Row]])
 def start(tx: Tx, composition: Row, choice: planning.Choice) -> None:
     """Claim what was chosen, and begin the lease."""
     hosts = [(node.host, choice.fabrics[node.host.id]) for node in choice.placement.nodes]
-    add_nodes(tx, composition, hosts)
-    intent.claim(tx, composition.id, choice)
+    for node_id, node in zip(
+        add_nodes(tx, composition, hosts), choice.placement.nodes, strict=True
+    ):
+        claims.add(tx, node_id, [device.id for device in node.devices])
+    for fabric in choice.fabrics.values():
+        tx.expect(lookup.fabric, fabric.id)
     intent.pursue(
         tx,
         composition,
@@ -71,7 +75,7 @@ def start(tx: Tx, composition: Row, choice: planning.Choice) -> None:
 
 def record_request(tx: Tx, who: Principal | None, action: str, composition: Row) -> None:
     nodes = compositions.nodes_of(tx, composition.id)
-    wanted = [d for d in inventory.devices_claimed_by(tx, [node.id for node in nodes]) if d.wanted]
+    wanted = [d for d in inventory.devices_held_by(tx, composition.id) if d.wanted]
     kinds = Counter(device.kind for device in wanted if device.node_id == nodes[0].id)
     what = ", ".join(f"{count} {kind}" for kind, count in kinds.items())
     where = nodes[0].host_name if len(nodes) == 1 else f"each of {len(nodes)} hosts"

@@ -35,6 +35,7 @@ from rackweave.domain.plans import Plan
 from rackweave.domain.shapes import Shape, Wish
 from rackweave.domain.states import CompositionState, can_move, move
 from rackweave.store import access, compositions, inventory, tables
+from rackweave.store import benchmarks as stored_benchmarks
 from rackweave.store.transaction import Row, Tx
 
 
@@ -71,6 +72,8 @@ def create(
     tx: Tx, who: Principal, spec: CompositionSpec, among: Collection[str] | None = None
 ) -> Composition:
     who.require(*WRITERS)
+    tx.expect(compositions.live_named, spec.name, None)
+    tx.expect(compositions.queued)
     project = project_with_name_free(tx, who, spec.project, spec.name)
     terms, wish = _terms(who, project, spec), _wish(tx, spec, among)
     insert = partial(
@@ -99,6 +102,8 @@ def create(
     else:
         composition = insert(choice.shape)
         composition_records.start(tx, composition, choice)
+        tx.expect(compositions.get, composition.id)
+        views.expect(tx, composition.id)
         composition_records.record_request(tx, who, "composition.requested", composition)
     attachments.attach_named(tx, who, composition, spec.volumes or [])
     return views.composition(tx, composition.id)
@@ -131,11 +136,11 @@ def project_with_name_free(tx: Tx, who: Principal, reference: str | None, name: 
 
 def get(tx: Tx, who: Principal, reference: str, project: str | None = None) -> Composition:
     who.require(*READERS)
-    return views.compositions(tx, [lookup.composition(tx, who, reference, project=project)])[0]
+    return views.composition(tx, lookup.composition(tx, who, reference, project=project).id)
 
 
 def is_unsettled(tx: Tx, composition_id: str) -> bool:
-    row = compositions.state_of(tx, composition_id)
+    row = compositions.find(tx, composition_id)
     return row is not None and not CompositionState(row.state).settled
 
 
@@ -158,7 +163,9 @@ def page(
 def lock(tx: Tx, who: Principal, target: Target) -> Row:
     if target.ignore_agent:
         who.require(Role.ADMIN)
+    tx.expect(compositions.queued)
     found = lookup.composition(tx, who, target.reference, project=target.project)
+    tx.expect(compositions.nodes_of, found.id)
     if found.serves_volumes:
         raise Refusal(Code.IN_USE, f"{found.name} serves volumes, and goes with the last of them")
     admission.take_turn(tx, access.project(tx, found.project_id))
@@ -183,7 +190,11 @@ def release(tx: Tx, who: Principal, target: Target, allow_power_cycle: bool) -> 
         composition = compositions.get(tx, composition.id)
     if can_move(composition.state, CompositionState.RELEASING):
         nodes = compositions.nodes_of(tx, composition.id)
-        held = inventory.devices_claimed_by(tx, [node.id for node in nodes])
+        tx.expect(stored_benchmarks.unfinished, composition.id)
+        for node in nodes:
+            tx.expect(lookup.fabric, node.fabric_id)
+            tx.expect(inventory.host, node.host_id)
+        held = inventory.devices_held_by(tx, composition.id)
         if any(device_states.is_in_place(device) and not device.built_in for device in held):
             intent.needs_power_cycle(tx, composition, nodes)
         benchmarks.make_way(tx, who, composition, "released", target.force)

@@ -17,7 +17,7 @@ from rackweave.domain.inventory import Capabilities, DeviceKind
 from rackweave.domain.states import CompositionState
 from rackweave.drivers import ChangeRefused, DriverError, HostChange, StillWorking
 from rackweave.settings import ServerSettings
-from rackweave.store import benchmarks, claims, compositions, inventory, tables
+from rackweave.store import benchmarks, claims, compositions, inventory, tables, volumes
 from rackweave.store.transaction import Row, Tx
 
 
@@ -79,6 +79,14 @@ class _Turn:
         self.tx = tx
         self.node = node
         self.can = can
+        tx.expect(Tx.lock, tables.compositions, node.composition_id)
+        tx.expect(inventory.host, node.host_id)
+        tx.expect(inventory.devices_claimed_by, [node.id])
+        tx.expect(inventory.has_unclaimed_devices, node.host_id)
+        tx.expect(volumes.attachments_to, node.composition_id)
+        tx.expect(volumes.mounts_on_nodes, node.id)
+        if not node.applied:
+            tx.expect(benchmarks.running_on, node.host_id)
         self.composition = tx.lock(tables.compositions, node.composition_id)
         self.host = inventory.host(tx, node.host_id)
         self.devices = inventory.devices_claimed_by(tx, [node.id])
@@ -160,7 +168,8 @@ class _Turn:
             ]
             if not self.composition.serves_volumes:  # An array writes only to a drive that joins.
                 self.tx.update_all(tables.claims, drives, needs_erase=True)
-            self.tx.update(tables.nodes, self.node.id, task=None, answer=None)
+            if self.node.task:
+                self.tx.update(tables.nodes, self.node.id, task=None, answer=None)
             return [Apply(self.node, self.composition.generation, change)]
         return []
 
@@ -196,7 +205,8 @@ class _Turn:
         tx, tentative = self.tx, self.composition.tentative
         # A new shape waits for a silent agent. An old one settles, and is verified on its return.
         if not self.host_has_a_say or not (tentative or agent_is_online(tx, self.host)):
-            tx.update(tables.nodes, self.node.id, verified=False, warnings=[])
+            if self.node.verified or self.node.warnings:
+                tx.update(tables.nodes, self.node.id, verified=False, warnings=[])
             return True
         verdict = host_checks.ask(tx, self.node, HostAction.VERIFY, self.devices)
         if verdict is None:
@@ -232,8 +242,9 @@ class _Turn:
         if erasures:
             return erasures
         claims.drop(self.tx, [device.id for device in leaving])
-        device_states.restate(self.tx, [device.id for device in leaving])
         self.tx.update(tables.nodes, self.node.id, due_at=None, attempts=0, holdup=None)
+        self.tx.expect(compositions.nodes_of, self.composition.id)
+        device_states.restate(self.tx, [device.id for device in leaving])
         settling.conclude(self.tx, self.composition)
         return []
 

@@ -1,7 +1,9 @@
 """A device's state, which follows from its claim and from what the fabric last showed."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from types import SimpleNamespace
+from typing import Any
 
 from rackweave.domain.states import BROKEN, DeviceState, Health
 from rackweave.store import inventory, rooms, tables
@@ -55,6 +57,11 @@ def _state(device: Row) -> DeviceState:
     if device.health in BROKEN or not device.in_service:
         return DeviceState.UNAVAILABLE
     return DeviceState.FREE
+
+
+def state_after(device: Row, changes: Mapping[str, Any]) -> DeviceState:
+    changed: Any = SimpleNamespace(**device._asdict() | dict(changes))
+    return _state(changed)
 
 
 def restate(tx: Tx, device_ids: Sequence[str]) -> None:

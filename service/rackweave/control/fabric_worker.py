@@ -56,7 +56,11 @@ class FabricWorker:
         last = None
         while True:
             sighting = self._ask(lambda: observation.look(driver))
-            steps = self._tenure.write(partial(self._decide, sighting, last, done), is_last=not_)
+            steps = self._tenure.write(
+                partial(self._decide, sighting, last, done),
+                expecting=partial(self._expect, sighting, last, done),
+                is_last=not_,
+            )
             if not steps:
                 return
             done, last = self._take_while_fresh(steps, driver), sighting
@@ -78,6 +82,15 @@ class FabricWorker:
                 break
         return done
 
+    def _expect(self, sighting: Sighting, last: Sighting | None, done: list[Step], tx: Tx) -> None:
+        fabric_id = self._tenure.fabric.id
+        for step in done:
+            tx.expect(Tx.lock, tables.compositions, step.node.composition_id)
+        observation.expect(tx, fabric_id, sighting, last)
+        if not done:
+            tx.expect(compositions.wanting_repair, fabric_id)
+            tx.expect(compositions.due_nodes, fabric_id, tx.now, limit=1)
+
     def _decide(
         self, sighting: Sighting, last: Sighting | None, done: list[Step], tx: Tx, fabric: Row
     ) -> list[Step]:
@@ -89,6 +102,7 @@ class FabricWorker:
             raise FabricUnavailable(doubt)
         for composition_id in sorted(observation.record(tx, fabric, sighting, last)):
             settling.reassess(tx, composition_id)
+        tx.expect(compositions.due_nodes, fabric.id, tx.now, limit=1)
         resizing.repair_by_policy(tx, fabric.id)
         self._report(tx, fabric, error=None)
         return convergence.next_steps(tx, fabric.id, sighting.capabilities, self._settings)

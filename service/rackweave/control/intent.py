@@ -22,9 +22,12 @@ from rackweave.store.transaction import Row, Tx
 def lock(tx: Tx, composition_id: str) -> Row:
     """Lock a composition, and before it the fabrics that it is on."""
     fabric_ids = {node.fabric_id for node in compositions.nodes_of(tx, composition_id)}
-    for fabric_id in sorted(filter(None, fabric_ids)):
-        tx.lock(tables.fabrics, fabric_id)
-    return tx.lock(tables.compositions, composition_id)
+    order = [(tables.fabrics, key) for key in sorted(filter(None, fabric_ids))]
+    order.append((tables.compositions, composition_id))
+    for table, key in order:
+        tx.expect(Tx.lock, table, key)
+    tx.expect(compositions.nodes_of, composition_id)
+    return [tx.lock(table, key) for table, key in order][-1]
 
 
 def claim(tx: Tx, composition_id: str, choice: planning.Choice) -> None:
@@ -50,8 +53,9 @@ def pursue(tx: Tx, composition: Row, state: CompositionState, **changes: Any) ->
         **changes,
     )
     shape = Shape.model_validate(changes.get("shape", composition.shape))
+    tx.expect(compositions.nodes_of, composition.id)
+    devices = inventory.devices_held_by(tx, composition.id)
     nodes = compositions.nodes_of(tx, composition.id)
-    devices = inventory.devices_claimed_by(tx, [node.id for node in nodes])
     device_states.restate_rows(tx, devices)
     gpus = Counter(
         d.node_id for d in devices if d.wanted and d.kind == DeviceKind.GPU and not d.built_in
@@ -116,10 +120,11 @@ def release(
     why: str | None = None,
 ) -> None:
     """`why` is for a release that is neither asked for nor a `failure`."""
-    tx.update_all(tables.nodes, _node_ids(tx, composition), warnings=[])
+    nodes = compositions.nodes_of(tx, composition.id)
+    tx.update_all(tables.nodes, [node.id for node in nodes if node.warnings], warnings=[])
     given_up = f"composition {composition.name} was given up" + (f": {why}" if why else "")
     benchmarks.stop_all(tx, who, composition.id, given_up)
-    compositions.abandon_claims(tx, _node_ids(tx, composition))
+    compositions.abandon_claims(tx, [node.id for node in nodes])
     pursue(
         tx,
         composition,

@@ -1,7 +1,7 @@
 """Bringing the inventory into line with what a driver saw."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -25,6 +25,7 @@ Thing = TypeVar("Thing", ObservedSwitch, ObservedHost, ObservedDevice)
 
 Facts = dict[str, dict[str, Any]]
 """Column values, by the key that the driver knows each thing by."""
+Change = tuple[Row, dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -76,53 +77,67 @@ def record(tx: Tx, fabric: Row, sighting: Sighting, last: Sighting | None = None
     Given the `last` that was stored, only what differs from it is read and compared.
     """
     observed, earlier = sighting.observed, last and last.observed
-    tx.update(
-        tables.fabrics,
-        fabric.id,
-        capabilities=sighting.capabilities.model_dump(),
-        observed_at=tx.now,
-    )
-    if observed == earlier:
+    capabilities = sighting.capabilities.model_dump()
+    if observed == earlier and capabilities == fabric.capabilities:
         return set()
+    tx.update(tables.fabrics, fabric.id, capabilities=capabilities, observed_at=tx.now)
     if not earlier or observed.switches != earlier.switches:
         _record_switches(tx, fabric, observed)
-    hosts = inventory.hosts_of(tx, fabric.id)
-    changed_hosts, host_ids = _merge(
-        tx, tables.hosts, "hst", fabric, hosts, _host_facts(observed), gone={"present": False}
+    seen, refs = _news(sighting, last)
+    hosts, known = inventory.hosts_of(tx, fabric.id), _known(tx, fabric.id, refs)
+    changed_hosts, new_hosts = _differences(
+        "hst", fabric, hosts, _host_facts(observed), gone={"present": False}
     )
-    if not changed_hosts <= {host.id for host in hosts if host.composition_id}:
+    _store(tx, tables.hosts, changed_hosts, new_hosts)
+    if new_hosts or any(not host.composition_id for host, _ in changed_hosts):
         rooms.recount(tx, fabric.id)
-    if earlier and len(host_ids) == len(hosts):
-        seen, refs = _differing(observed.devices, earlier.devices)
-        known = inventory.devices_known_as(tx, fabric.id, refs) if refs else ()
-    else:
-        seen, known = observed.devices, inventory.devices_of(tx, fabric.id)
+    host_ids = {host.ref: host.id for host in hosts} | {new["ref"]: new["id"] for new in new_hosts}
     # Built-in GPUs that an agent found are not the fabric's to report.
     before = [device for device in known if device.host_identity is None]
-    changed, _ = _merge(
-        tx,
-        tables.devices,
+    changed, new = _differences(
         "dev",
         fabric,
         before,
         _device_facts(seen, host_ids),
         gone={"health": Health.MISSING, "attached_host_id": None, "is_foreign": False},
-        fresh={"state": DeviceState.UNAVAILABLE},  # Until it is restated.
     )
-    after = inventory.devices_by_id(tx, list(changed))
-    device_states.restate_rows(tx, after)
-    _tell_of_changes(tx, fabric, {device.id: device for device in before}, after)
-    affected = [*after, *(host for host in hosts if host.id in changed_hosts)]
-    return {row.composition_id for row in affected if row.composition_id}
+    for device, difference in changed:
+        if (state := device_states.state_after(device, difference)) != device.state:
+            difference["state"] = state
+    _store(tx, tables.devices, changed, [row | {"state": DeviceState.UNAVAILABLE} for row in new])
+    device_states.restate(tx, [row["id"] for row in new])
+    if any(DeviceState.FREE in (d.state, to["state"]) for d, to in changed if "state" in to):
+        rooms.recount(tx, fabric.id)
+    _tell_of_changes(tx, fabric, changed, len(new))
+    return {row.composition_id for row, _ in (*changed, *changed_hosts) if row.composition_id}
 
 
-def _differing(
-    now: Sequence[ObservedDevice], earlier: Sequence[ObservedDevice]
-) -> tuple[Sequence[ObservedDevice], list[str]]:
-    """Those that are new or have changed, and their refs with those of all that have gone."""
-    gone = {device.ref: device for device in earlier}
-    seen = [d for d in now if (was := gone.pop(d.ref, None)) is not d and was != d]
+def expect(tx: Tx, fabric_id: str, sighting: Sighting, last: Sighting | None) -> None:
+    """What `record` will read."""
+    if last is None:
+        tx.expect(inventory.switches_of, fabric_id)
+    if last is None or sighting.observed != last.observed:
+        tx.expect(inventory.hosts_of, fabric_id)
+        tx.expect(_known, fabric_id, _news(sighting, last)[1])
+
+
+def _news(
+    sighting: Sighting, last: Sighting | None
+) -> tuple[Sequence[ObservedDevice], list[str] | None]:
+    """The devices that may differ from their rows, and their refs with those that have gone."""
+    now = sighting.observed
+    # A device's facts name hosts, so a new host bears on all of them.
+    if last is None or {h.ref for h in now.hosts} != {h.ref for h in last.observed.hosts}:
+        return now.devices, None
+    gone = {device.ref: device for device in last.observed.devices}
+    seen = [d for d in now.devices if (was := gone.pop(d.ref, None)) is not d and was != d]
     return seen, [*gone, *(device.ref for device in seen)]
+
+
+def _known(tx: Tx, fabric_id: str, refs: list[str] | None) -> Sequence[Row]:
+    if refs is None:
+        return inventory.devices_of(tx, fabric_id)
+    return inventory.devices_known_as(tx, fabric_id, refs) if refs else ()
 
 
 def _host_facts(observed: Observation) -> Facts:
@@ -171,37 +186,31 @@ def _device_facts(seen: Sequence[ObservedDevice], host_ids: Mapping[str, str]) -
     }
 
 
-def _merge(
-    tx: Tx,
-    table: Any,
-    prefix: str,
-    fabric: Row,
-    known: Sequence[Row],
-    seen: Facts,
-    gone: dict[str, Any],
-    fresh: dict[str, Any] | None = None,
-) -> tuple[set[str], dict[str, str]]:
-    """Write only what differs. What vanished is kept, with its labels and its history.
-
-    Returns the ids of the rows written, and every row's id by its ref.
-    """
-    ids = {row.ref: row.id for row in known}
-    # Rows that changed alike, as in an attach, share one statement.
-    alike: dict[str, tuple[dict[str, Any], list[str]]] = {}
+def _differences(
+    prefix: str, fabric: Row, known: Sequence[Row], seen: Facts, gone: dict[str, Any]
+) -> tuple[list[Change], list[dict[str, Any]]]:
+    """The rows that differ, and the new ones. What vanished is kept, with its labels."""
+    changed = []
     for row in known:
         facts = seen.get(row.ref, gone)
         if difference := {k: v for k, v in facts.items() if getattr(row, k) != v}:
-            alike.setdefault(repr(difference), (difference, []))[1].append(row.id)
+            changed.append((row, difference))
+    refs = {row.ref for row in known}
+    return changed, [
+        {"id": new_id(prefix), "fabric_id": fabric.id, "ref": ref, **facts}
+        for ref, facts in seen.items()
+        if ref not in refs
+    ]
+
+
+def _store(tx: Tx, table: Any, changed: Sequence[Change], new: Sequence[dict[str, Any]]) -> None:
+    # Rows that changed alike, as in an attach, share one statement.
+    alike: dict[str, tuple[dict[str, Any], list[str]]] = {}
+    for row, difference in changed:
+        alike.setdefault(repr(difference), (difference, []))[1].append(row.id)
     for difference, keys in alike.values():
         tx.update_all(table, keys, **difference)
-    new = [
-        {"id": new_id(prefix), "fabric_id": fabric.id, "ref": ref, **facts, **(fresh or {})}
-        for ref, facts in seen.items()
-        if ref not in ids
-    ]
     tx.insert_all(table, new)
-    written = {key for _, keys in alike.values() for key in keys} | {r["id"] for r in new}
-    return written, ids | {row["ref"]: row["id"] for row in new}
 
 
 def _record_switches(tx: Tx, fabric: Row, observed: Observation) -> None:
@@ -218,13 +227,11 @@ def _record_switches(tx: Tx, fabric: Row, observed: Observation) -> None:
     tx.delete_all(tables.switches, [row.id for row in known.values()])
 
 
-def _tell_of_changes(tx: Tx, fabric: Row, before: Mapping[str, Row], after: Iterable[Row]) -> None:
-    found = []
-    for device in after:
-        if device.id not in before:
-            found.append(device.name)
+def _tell_of_changes(tx: Tx, fabric: Row, changed: Sequence[Change], found: int) -> None:
+    for old, difference in changed:
+        if not difference.keys() & {"serial", "health"}:
             continue
-        old = before[device.id]
+        (device,) = inventory.devices_by_id(tx, [old.id])
         if old.serial and device.serial and old.serial != device.serial:
             message = (
                 f"is now another card: {device.model} {device.serial}, not {old.model} {old.serial}"
@@ -235,4 +242,4 @@ def _tell_of_changes(tx: Tx, fabric: Row, before: Mapping[str, Row], after: Iter
             message = f"health went from {was} to {device.health}"
             events.record(tx, None, "device.health_changed", device, message, health=device.health)
     if found:
-        events.record(tx, None, "fabric.devices_found", fabric, f"found {len(found)} devices")
+        events.record(tx, None, "fabric.devices_found", fabric, f"found {found} devices")

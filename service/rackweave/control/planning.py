@@ -121,10 +121,14 @@ def _resolve(tx: Tx, wish: Wish) -> tuple[Wish, Need]:
 
 def _under_lock(tx: Tx, need: Need, found: Placement, pools: Pools) -> Placement:
     """The fabrics were compared unlocked, so what was chosen may have gone since."""
-    chosen = {pools.fabric_of(node.pool).id for node in found.nodes}
-    fabrics = [tx.lock(tables.fabrics, key) for key in sorted(chosen)]
+    chosen = sorted({pools.fabric_of(node.pool).id for node in found.nodes})
+    host_ids = [node.host.id for node in found.nodes]
     device_ids = [device.id for node in found.nodes for device in node.devices]
-    if inventory.are_free(tx, [node.host.id for node in found.nodes], device_ids):
+    for fabric_id in chosen:
+        tx.expect(Tx.lock, tables.fabrics, fabric_id)
+    tx.expect(inventory.are_free, host_ids, device_ids)
+    fabrics = [tx.lock(tables.fabrics, fabric_id) for fabric_id in chosen]
+    if inventory.are_free(tx, host_ids, device_ids):
         return found
     again = placement.place(need, *map(pools.read, fabrics))
     if isinstance(again, NoFit):

@@ -1,7 +1,6 @@
 """Reading what is free for one wish, a fabric at a time and only as far as the planner goes."""
 
 from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
 
 from rackweave.control import candidates, lookup
 from rackweave.domain.inventory import Capabilities
@@ -12,8 +11,6 @@ from rackweave.placement.misfit import MOST_FABRICS_EXPLAINED
 from rackweave.store import inventory, rooms
 from rackweave.store.transaction import Row, Tx
 
-_MOST_PASSED_OVER = 32
-
 
 class Pools:
     """For a resolved wish."""
@@ -22,7 +19,7 @@ class Pools:
         self, tx: Tx, wish: Wish, withheld: Collection[str], giving_way: bool = False
     ) -> None:
         self._giving_way = giving_way
-        self._head: str | None = None
+        self._head: Row | None = None
         self._tx, self._wish, self._withheld = tx, wish, withheld
         self._among = candidates.host_ids(wish)
         self._fabrics: dict[str, Row] = {}
@@ -47,18 +44,15 @@ class Pools:
 
         Requests that come together would otherwise all choose the same devices, and take turns.
         """
-        if self._giving_way and after is None:
+        if after is None and self._giving_way:
+            self._head = rooms.uncontested_fabric_with(self._tx, wanted)
             self._giving_way = False
-            for fabric in islice(rooms.fabrics_with(self._tx, wanted), _MOST_PASSED_OVER):
-                if self._tx.is_first_to_place_in(fabric.id):
-                    self._head = fabric.id
-                    yield fabric
-                    break
-        elif after is None and self._head:
-            yield lookup.fabric(self._tx, self._head)
-        start = "" if after is None or after == self._head else after
+        if after is None and self._head:
+            yield self._head
+        head = self._head and self._head.id
+        start = "" if after is None or after == head else after
         for fabric in rooms.fabrics_with(self._tx, wanted, start):
-            if fabric.id != self._head:
+            if fabric.id != head:
                 yield fabric
 
     def to_explain(self, need: Need) -> tuple[list[Pool], list[Pool]]:
@@ -75,6 +69,8 @@ class Pools:
 
     def read(self, fabric: Row) -> Pool:
         can, among = Capabilities(**fabric.capabilities), self._among
+        self._tx.expect(inventory.free_devices, fabric.id)
+        self._tx.expect(inventory.switches_of, fabric.id)
         hosts, absent = [], []
         for host in inventory.hosts_of(self._tx, fabric.id):
             if among is not None and host.id not in among:

@@ -32,7 +32,7 @@ def conclude(tx: Tx, composition: Row) -> None:
         tx.update(
             tables.compositions, composition.id, tentative=False, committed_shape=composition.shape
         )
-        devices = inventory.devices_claimed_by(tx, node_ids)
+        devices = inventory.devices_held_by(tx, composition.id)
         if shedding := sorted({d.node_id for d in devices if device_states.is_leaving(d)}):
             device_states.restate_rows(tx, devices)
             tx.update_all(tables.nodes, shedding, due_at=tx.now)
@@ -76,7 +76,7 @@ def _faults(tx: Tx, nodes: Sequence[Row]) -> str:
             found.append(why)
         elif node.p2p and not host.p2p:
             found.append(f"peer-to-peer is off on {host.name}")
-    for device in inventory.devices_claimed_by(tx, [node.id for node in nodes]):
+    for device in inventory.devices_held_by(tx, nodes[0].composition_id):
         if why := device_states.trouble(device):
             found.append(f"{device.name} {why}")
         elif device_states.is_leaving(device):

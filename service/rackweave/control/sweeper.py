@@ -17,7 +17,7 @@ class Sweeper(Rounds):
 
     def round(self) -> bool:
         # One move each, so that a sweep with many to make holds up no other.
-        moved = [self._advance(sweep) for sweep in self.database.read(sweeps.due)]
+        moved = [self._advance(sweep) for sweep in self.database.glance(sweeps.due)]
         return any(moved)
 
     def _advance(self, sweep_id: str) -> bool:

@@ -48,12 +48,12 @@ class Tenure:
     @classmethod
     def begin(cls, database: Database, fabric_id: str, settings: ServerSettings) -> "Tenure | None":
         asked = time.monotonic()
-        grant = database.write(_acquire, fabric_id, settings.lease_seconds)
+        grant = database.jot(_acquire, fabric_id, settings.lease_seconds)
         return cls(database, grant, settings, asked) if grant else None
 
     def end(self) -> None:
         if not self._ended:
-            self._database.write(leases.release, *self.lease)
+            self._database.jot(leases.release, *self.lease)
 
     def interrupt(self) -> None:
         self._over.set()
@@ -63,13 +63,16 @@ class Tenure:
         asked = time.monotonic()
         if self._ended or asked - self._renewed < self._seconds / 3:
             return
-        if self._database.write(leases.renew, self.lease, self._seconds):
+        if self._database.jot(leases.renew, self.lease, self._seconds):
             self._renewed = asked
         else:
             self.interrupt()
 
     def write(
-        self, work: Callable[[Tx, Row], R], is_last: Callable[[R], bool] = lambda _: False
+        self,
+        work: Callable[[Tx, Row], R],
+        expecting: Callable[[Tx], None] = lambda tx: None,
+        is_last: Callable[[R], bool] = lambda result: False,
     ) -> R:
         """Run `work` on the locked fabric, but only if the lease is still ours.
 
@@ -77,6 +80,8 @@ class Tenure:
         """
 
         def fenced(tx: Tx) -> R:
+            tx.expect(leases.lock_fabric, *self.lease)
+            expecting(tx)
             if (fabric := leases.lock_fabric(tx, *self.lease)) is None:
                 raise Interrupted(_LOST)
             if is_last(result := work(tx, fabric)):
@@ -120,14 +125,15 @@ class Tenure:
         return state
 
     def remember(self, state: dict[str, Any]) -> None:
-        if not self._database.write(leases.keep_driver_state, *self.lease, state):
+        if not self._database.jot(leases.keep_driver_state, *self.lease, state):
             raise Interrupted(_LOST)
         self._memory = json.dumps(state)
 
 
 def _acquire(tx: Tx, fabric_id: str, seconds: float) -> _Grant | None:
     lease = leases.acquire(tx, fabric_id, seconds)
-    fabric = lease and leases.fabric_with_driver_state(tx, fabric_id)
-    if not (lease and fabric):
+    if lease is None:
         return None
-    return _Grant(lease, fabric, compositions.adopted_machines(tx, fabric_id))
+    tx.expect(compositions.adopted_machines, fabric_id)
+    fabric = leases.fabric_with_driver_state(tx, fabric_id)
+    return fabric and _Grant(lease, fabric, compositions.adopted_machines(tx, fabric_id))

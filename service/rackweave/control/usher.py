@@ -12,7 +12,7 @@ class Usher(RoundsAfterEvents):
         super().__init__(QUEUE, database, signals)
 
     def has_work(self) -> bool:
-        return self.database.read(compositions.any_queued)
+        return self.database.glance(compositions.any_queued)
 
     def look(self) -> bool:
         return self.database.write(queueing.advance)

@@ -55,17 +55,26 @@ def device(row: Row, who: Principal | None = None) -> Device:
     return Device.model_validate({**_with_holder(row, who), "link": link, "socket": socket_of(row)})
 
 
+def expect(tx: Tx, *composition_ids: str) -> None:
+    """What showing them will read."""
+    tx.expect(stored.nodes_of, *composition_ids)
+    tx.expect(inventory.devices_held_by, *composition_ids)
+    tx.expect(volumes.attachments_to, *composition_ids)
+
+
 def compositions(tx: Tx, rows: Sequence[Row]) -> list[Composition]:
-    nodes = stored.nodes_of(tx, *(row.id for row in rows))
+    ids = [row.id for row in rows]
+    expect(tx, *ids)
+    nodes = stored.nodes_of(tx, *ids)
     devices = defaultdict(list)
-    for claimed in inventory.devices_claimed_by(tx, [node.id for node in nodes]):
+    for claimed in inventory.devices_held_by(tx, *ids):
         devices[claimed.node_id].append(claimed)
     nodes_of = defaultdict(list)
     for node in nodes:
         nodes_of[node.composition_id].append(node)
     any_queued = any(row.state == CompositionState.QUEUED for row in rows)
     positions = stored.queue_positions(tx) if any_queued else {}
-    attached = [a for a in volumes.attachments_to(tx, *(row.id for row in rows)) if not a.ended_at]
+    attached = [a for a in volumes.attachments_to(tx, *ids) if not a.ended_at]
     shown = storage.attachments(tx, attached)
     return [
         _composition(row, nodes_of[row.id], devices, positions.get(row.id)).model_copy(
@@ -76,6 +85,7 @@ def compositions(tx: Tx, rows: Sequence[Row]) -> list[Composition]:
 
 
 def composition(tx: Tx, composition_id: str) -> Composition:
+    expect(tx, composition_id)
     return compositions(tx, [stored.get(tx, composition_id)])[0]
 
 

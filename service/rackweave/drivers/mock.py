@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 
 from pydantic import BaseModel
@@ -58,9 +59,29 @@ class MockDriver(FabricDriver[Scenario]):
                     foreign=compute in held.foreign,
                 )
             )
-        failed = set(self.config.failed_devices)
         devices = [
-            ObservedDevice(
+            replace(device, attached_to=host_of.get(name), foreign=name in held.foreign)
+            if name in host_of or name in held.foreign
+            else device
+            for name, device in self._idle_devices.items()
+        ]
+        switches = [ObservedSwitch(**dict(entry)) for entry in self.config.topology.switches]
+        return Observation(switches=switches, hosts=hosts, devices=devices)
+
+    def apply(self, change: HostChange) -> None:
+        with self._session() as (_, tenant):
+            tenant.apply(change, compute_device(change.host))
+
+    def erase(self, device: str) -> None:
+        with self._session() as (director, tenant):
+            director.erase(device)
+            tenant.give_back_erased(device)
+
+    @cached_property
+    def _idle_devices(self) -> dict[str, ObservedDevice]:
+        failed = set(self.config.failed_devices)
+        return {
+            name: ObservedDevice(
                 ref=name,
                 name=name,
                 kind=entry.kind,
@@ -72,24 +93,16 @@ class MockDriver(FabricDriver[Scenario]):
                 link_lanes=entry.lanes,
                 switch=entry.switch,
                 health=Health.FAILED if name in failed else Health.OK,
-                attached_to=entry.host or host_of.get(name),
-                foreign=name in held.foreign,
+                attached_to=entry.host,
                 built_in=entry.host is not None,
                 socket=entry.sockets[0] if entry.sockets else None,
             )
             for name, entry in self.config.topology.named_devices().items()
-        ]
-        switches = [ObservedSwitch(**entry.model_dump()) for entry in self.config.topology.switches]
-        return Observation(switches=switches, hosts=hosts, devices=devices)
+        }
 
-    def apply(self, change: HostChange) -> None:
-        with self._session() as (_, tenant):
-            tenant.apply(change, compute_device(change.host))
-
-    def erase(self, device: str) -> None:
-        with self._session() as (director, tenant):
-            director.erase(device)
-            tenant.give_back_erased(device)
+    @cached_property
+    def _fingerprint(self) -> str:
+        return self.config.fingerprint()
 
     @cached_property
     def _director(self) -> SimulatedDirector:
@@ -106,9 +119,9 @@ class MockDriver(FabricDriver[Scenario]):
         self.context.pause(self.config.delay_seconds)
         stored = _Stored.model_validate(self.context.recall())
         saved = stored.model_dump()
-        if stored.scenario != (scenario := self.config.fingerprint()):
+        if stored.scenario != self._fingerprint:
             self.config.stage(stored.wiring)
-            stored.scenario = scenario
+            stored.scenario = self._fingerprint
 
         def save() -> None:
             nonlocal saved

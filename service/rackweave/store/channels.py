@@ -2,7 +2,7 @@
 
 import sqlite3
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from typing import Any
 
@@ -19,8 +19,24 @@ class Stale(Exception):
 class Purpose(Enum):
     GLANCE = auto()
     """Each statement may see a later state than the last."""
+    JOT = auto()
+    """One change, which may be committed as soon as it is sent."""
     READ = auto()
     WRITE = auto()
+
+
+class Answer:
+    """The rows for a query, which may not have been sent yet."""
+
+    def __init__(self, wait: Callable[[], object] = lambda: None) -> None:
+        self.found: Sequence[Row] | None = None
+        self._wait = wait
+
+    def rows(self) -> Sequence[Row]:
+        if self.found is None:
+            self._wait()
+        assert self.found is not None, "an earlier error has ended the transaction"
+        return self.found
 
 
 class Channel(ABC):
@@ -34,7 +50,7 @@ class Channel(ABC):
         """It may wait for company. If it fails, so does a later call, and the transaction."""
 
     @abstractmethod
-    def fetch(self, statement: Statement, values: Values) -> Sequence[Row]: ...
+    def ask(self, statement: Statement, values: Values) -> Answer: ...
 
     @abstractmethod
     def execute(self, statement: sa.Executable) -> sa.CursorResult[*tuple[Any, ...]]:
@@ -53,14 +69,15 @@ class SqliteChannel(Channel):
         super().__init__(connection)
         self._driver: Any = connection.connection.driver_connection
         # A reader that turns writer fails at once when it meets another writer.
-        self._run("BEGIN IMMEDIATE" if purpose is Purpose.WRITE else "BEGIN")
+        self._run("BEGIN IMMEDIATE" if purpose in (Purpose.JOT, Purpose.WRITE) else "BEGIN")
 
     def send(self, statement: Statement, values: Values) -> None:
-        self.fetch(statement, values)
+        self.ask(statement, values)
 
-    def fetch(self, statement: Statement, values: Values) -> Sequence[Row]:
-        form = statement.form_for(self.connection.dialect)
-        return list(map(form.make_row, self._run(form.text, form.arguments(values))))
+    def ask(self, statement: Statement, values: Values) -> Answer:
+        form, answer = statement.form_for(self.connection.dialect), Answer()
+        answer.found = list(map(form.make_row, self._run(form.text, form.arguments(values))))
+        return answer
 
     def execute(self, statement: sa.Executable) -> sa.CursorResult[*tuple[Any, ...]]:
         return self.connection.execute(statement)

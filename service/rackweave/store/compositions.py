@@ -20,27 +20,27 @@ _QUEUED = compositions.c.state == CompositionState.QUEUED.value
 _QUEUE_ORDER = (compositions.c.priority.desc(), compositions.c.id)
 
 
-@prepared.one
-def get(composition_id: str) -> Sql:
+@prepared.first
+def find(composition_id: str) -> Sql:
     return _COMPOSITIONS.where(compositions.c.id == composition_id)
 
 
-@prepared.first
-def state_of(composition_id: str) -> Sql:
-    return sa.select(compositions.c.state).where(compositions.c.id == composition_id)
+def get(tx: Tx, composition_id: str) -> Row:
+    row = find(tx, composition_id)
+    assert row is not None, f"there is no {composition_id}"
+    return row
 
 
 def live_named(tx: Tx, reference: str, project_id: str | None) -> Sequence[Row]:
     """An id finds an ended composition too; a name does not, since it is free again."""
-    return _live_named(tx, reference, project_id, by_id=is_id(reference), scoped=bool(project_id))
+    rows = [find(tx, reference)] if is_id(reference) else _live_named(tx, reference)
+    mine = (row for row in rows if row and project_id in (None, row.project_id))
+    return sorted(mine, key=lambda row: row.id)[: finding.MOST_MATCHES]
 
 
 @prepared.rows
-def _live_named(reference: str, project_id: str | None, *, by_id: bool, scoped: bool) -> Sql:
-    query = _COMPOSITIONS if by_id else _COMPOSITIONS.where(_LIVE)
-    # Compared as an expression, so that no plan goes through all that a project ever had.
-    query = query.where(compositions.c.project_id + "" == project_id) if scoped else query
-    return finding.called(query, compositions, reference, by_id)
+def _live_named(name: str) -> Sql:
+    return _COMPOSITIONS.where(compositions.c.name == name, _LIVE)
 
 
 def latest_ended(tx: Tx, name: str, project_id: str | None) -> Row | None:

@@ -71,6 +71,11 @@ class Database:
         with self._turn:
             return self._run(Purpose.WRITE, lambda tx: work(tx, *args, **kwargs))
 
+    def jot(self, work: Callable[Concatenate[Tx, P], R], *args: P.args, **kwargs: P.kwargs) -> R:
+        """Like `write`, and cheaper, for `work` that makes one change and can bear a repeat."""
+        with self._turn:
+            return self._run(Purpose.JOT, lambda tx: work(tx, *args, **kwargs))
+
     def _run(self, purpose: Purpose, work: Callable[[Tx], R]) -> R:
         constraint_failures = 0
         give_up_at = time.monotonic() + _LONGEST_RACE_SECONDS
@@ -79,9 +84,9 @@ class Database:
                 break
             try:
                 with self.connect() as connection:
-                    tx = Tx(self._channel(connection, purpose))
-                    result = work(tx)
-                    tx.channel.commit()
+                    channel = self._channel(connection, purpose)
+                    result = work(tx := Tx(channel))
+                    channel.commit()
             except Stale:
                 continue
             except exc.IntegrityError:

@@ -15,7 +15,7 @@ from rackweave.store.transaction import Query, Row, Tx
 Rows = tuple[Sequence[Row], str | None]
 """A page of rows, and the cursor for the next."""
 
-_MOST_MATCHES = 20
+MOST_MATCHES = 20
 
 
 def where(query: Query, *filters: tuple[sa.ColumnElement[Any], Any]) -> Query:
@@ -31,7 +31,7 @@ def called(query: Query, table: sa.Table, reference: str, by_id: bool) -> Query:
     if by_id:
         return query.where(table.c.id == reference)
     # Ordered by an expression, or the planner might walk the whole key to spare itself a sort.
-    return query.where(table.c.name == reference).order_by(table.c.id + "").limit(_MOST_MATCHES)
+    return query.where(table.c.name == reference).order_by(table.c.id + "").limit(MOST_MATCHES)
 
 
 def finder(query: Query, table: sa.Table) -> Callable[[Tx, str], Sequence[Row]]:

@@ -166,6 +166,10 @@ def devices_claimed_by(tx: Tx, node_ids: Sequence[str]) -> list[Row]:
     return _by_age(_devices_with(tx, list(node_ids), column=claims.c.node_id) if node_ids else ())
 
 
+def devices_held_by(tx: Tx, *composition_ids: str) -> list[Row]:
+    return _by_age(_devices_with(tx, list(composition_ids), column=nodes.c.composition_id))
+
+
 @prepared.rows
 def _devices_with(values: list[str], *, column: sa.Column[str]) -> Sql:
     return _DEVICES.where(among(column, values))

@@ -14,10 +14,9 @@ from psycopg import pq
 from psycopg.adapt import PyFormat, Transformer
 from psycopg.errors import error_from_result
 from psycopg.pq.abc import PGresult
-from sqlalchemy.dialects.postgresql import psycopg as postgresql
 
-from rackweave.store.channels import Channel, Purpose, Stale
-from rackweave.store.statements import Row, Statement, Values
+from rackweave.store.channels import Answer, Channel, Purpose, Stale
+from rackweave.store.statements import POSTGRESQL, Compiled, Row, Statement, Values
 
 # A prepared statement is planned once, perhaps while its tables are still empty. Each finds its
 # rows by key, so the plan that stays right as they grow is the one that follows indexes.
@@ -29,7 +28,6 @@ PLAN_ONCE = {
 }
 _PLAN_AFRESH = dict.fromkeys(PLAN_ONCE, "on") | {"plan_cache_mode": "auto"}
 
-_DIALECT = postgresql.dialect(paramstyle="numeric_dollar", dbapi=psycopg)  # type: ignore[no-untyped-call]
 # Longer than any lock is held, since an idle transaction is ended sooner.
 _SILENCE_SECONDS = 30
 _FAILED = int(pq.ExecStatus.FATAL_ERROR)
@@ -39,6 +37,7 @@ class _Call(NamedTuple):
     name: bytes
     sql: str
     arguments: Sequence[Any] = ()
+    reply_to: tuple[Answer, Compiled] | None = None
 
 
 def _setting(name: bytes, settings: dict[str, str]) -> _Call:
@@ -59,7 +58,7 @@ class _Session:
 
     def __init__(self, driver: psycopg.Connection[Any]) -> None:
         self.libpq = driver.pgconn
-        self.codec = Transformer(driver)
+        self._codec = Transformer(driver)
         self._prepared: set[bytes] = set()
         self._poll = select.poll()
 
@@ -72,9 +71,11 @@ class _Session:
             if call.name not in self._prepared and call.name not in preparing:
                 preparing.add(call.name)
                 libpq.send_prepare(call.name, call.sql.encode())
-                expected.append((call, True))
-            formats = [PyFormat.TEXT] * len(call.arguments)
-            libpq.send_query_prepared(call.name, self.codec.dump_sequence(call.arguments, formats))
+                expected.append((_Call(call.name, call.sql), True))
+            libpq.send_query_prepared(
+                call.name,
+                self._codec.dump_sequence(call.arguments, [PyFormat.TEXT] * len(call.arguments)),
+            )
             expected.append((call, False))
         libpq.pipeline_sync()
         while libpq.flush():
@@ -89,6 +90,12 @@ class _Session:
         self._next_result()  # The pipeline's own end.
         libpq.exit_pipeline_mode()
         return results
+
+    def rows(self, result: PGresult, form: Compiled) -> Sequence[Row]:
+        if not result.ntuples:
+            return []
+        self._codec.set_pgresult(result)
+        return self._codec.load_rows(0, result.ntuples, form.make_row)
 
     def _next_result(self) -> PGresult:
         while self.libpq.is_busy():
@@ -118,21 +125,19 @@ class PipelineChannel(Channel):
         self._plans_once = True
 
     def send(self, statement: Statement, values: Values) -> None:
-        form = statement.form_for(_DIALECT)
+        form = statement.form_for(POSTGRESQL)
         self._plan(once=True)
         self._waiting.append(_Call(form.name, form.text, form.arguments(values)))
 
-    def fetch(self, statement: Statement, values: Values) -> Sequence[Row]:
-        self.send(statement, values)
-        result, codec = self._flush(), self._session.codec
-        if not result.ntuples:
-            return []
-        codec.set_pgresult(result)
-        return codec.load_rows(0, result.ntuples, statement.form_for(_DIALECT).make_row)
+    def ask(self, statement: Statement, values: Values) -> Answer:
+        form, answer = statement.form_for(POSTGRESQL), Answer(self._flush)
+        self._plan(once=True)
+        self._waiting.append(_Call(form.name, form.text, form.arguments(values), (answer, form)))
+        return answer
 
     def execute(self, statement: sa.Executable) -> sa.CursorResult[*tuple[Any, ...]]:
         if not self._in_transaction:
-            self._waiting.append(_BEGIN[Purpose.READ])
+            self._waiting.append(_BEGIN[Purpose.WRITE])
             self._in_transaction = True
         self._plan(once=False)
         if self._waiting:
@@ -150,7 +155,7 @@ class PipelineChannel(Channel):
             self._waiting.append(_PLANNING[once])
             self._plans_once = once
 
-    def _flush(self) -> PGresult:
+    def _flush(self) -> None:
         calls, self._waiting = self._waiting, []
         was_idle, self._was_idle = self._was_idle, False
         try:
@@ -167,4 +172,6 @@ class PipelineChannel(Channel):
         for call, result in results:
             if result.status == _FAILED:
                 raise self._translated(error_from_result(result), call.sql)
-        return results[-1][1]
+            if call.reply_to:
+                answer, form = call.reply_to
+                answer.found = self._session.rows(result, form)

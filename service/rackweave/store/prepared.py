@@ -22,19 +22,19 @@ R = TypeVar("R")
 
 
 def rows(build: Callable[P, Sql]) -> Callable[Concatenate[Tx, P], Sequence[Row]]:
-    return _once(build, lambda tx, statement, values: tx.channel.fetch(statement, values))
+    return _once(build, lambda tx, statement, values: tx.memo.fetch(statement, values))
 
 
 def first(build: Callable[P, Sql]) -> Callable[Concatenate[Tx, P], Row | None]:
-    return _once(build, lambda tx, *call: next(iter(tx.channel.fetch(*call)), None))
+    return _once(build, lambda tx, *call: next(iter(tx.memo.fetch(*call)), None))
 
 
 def one(build: Callable[P, Sql]) -> Callable[Concatenate[Tx, P], Row]:
-    return _once(build, lambda tx, *call: tx.channel.fetch(*call)[0])
+    return _once(build, lambda tx, *call: tx.memo.fetch(*call)[0])
 
 
 def change(build: Callable[P, Sql]) -> Callable[Concatenate[Tx, P], None]:
-    return _once(build, lambda tx, statement, values: tx.channel.send(statement, values))
+    return _once(build, lambda tx, statement, values: tx.memo.send(statement, values))
 
 
 def _once(build: Callable[..., Sql], run: Callable[[Tx, Statement, Values], R]) -> Callable[..., R]:

@@ -1,20 +1,25 @@
 """How much each fabric has free, so that finding one with room reads none of the others."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
 
 from rackweave.domain.inventory import DeviceKind
 from rackweave.store import prepared
 from rackweave.store.inventory import IS_FREE, free_hosts
-from rackweave.store.statements import Sql
+from rackweave.store.statements import Parameter, Query, Sql, Statement
 from rackweave.store.tables import devices, fabrics, rooms
 from rackweave.store.transaction import Row, Tx
 
 _FREE_HERE = (devices.c.fabric_id == rooms.c.fabric_id) & IS_FREE
 _FABRICS = sa.select(fabrics).select_from(rooms.join(fabrics))
 _MOST_AT_A_TIME = 32
+_COLUMNS = ["hosts", *map(str, DeviceKind)]
+_PLACING = int.from_bytes(b"plac")
 
 
 class Wanted(NamedTuple):
@@ -55,31 +60,63 @@ def fabrics_with(tx: Tx, wanted: Wanted, after: str = "") -> Iterator[Row]:
 
     A fabric with a free built-in GPU passes whatever its chassis have.
     """
-    numbers = [wanted.hosts, *(wanted.kinds.get(kind, 0) for kind in DeviceKind)]
-    finer = [_has_model(*model) for model in wanted.models]
-    finer += [_has_chassis(wanted.gpus_in_a_chassis)] if wanted.gpus_in_a_chassis else []
     limit = 1  # The first nearly always serves.
     while True:
-        if finer:
-            rows = tx.all(_sieve(after, *numbers, limit=limit).where(*finer))
-        else:
-            rows = _prepared_sieve(tx, after, *numbers, limit=limit)
-        yield from rows
+        yield from (rows := _sift(tx, wanted, after, limit, uncontested=False))
         if len(rows) < limit:
             return
         after, limit = rows[-1].id, min(limit * 8, _MOST_AT_A_TIME)
 
 
+def uncontested_fabric_with(tx: Tx, wanted: Wanted) -> Row | None:
+    """The first that no other transaction has been given by this call. It guards nothing."""
+    return next(iter(_sift(tx, wanted, "", _MOST_AT_A_TIME, uncontested=True)), None)
+
+
+def _sift(tx: Tx, wanted: Wanted, after: str, limit: int, uncontested: bool) -> Sequence[Row]:
+    least = [wanted.hosts, *(wanted.kinds.get(DeviceKind(kind), 0) for kind in _COLUMNS[1:])]
+    finer = [_has_model(*model) for model in wanted.models]
+    finer += [_has_chassis(wanted.gpus_in_a_chassis)] if wanted.gpus_in_a_chassis else []
+    if finer:
+        return tx.all(_sieve(after, least, finer, limit, uncontested))
+    statement = _prepared_sieve(limit, uncontested)
+    return tx.memo.fetch(statement, {"after": after, **dict(zip(_COLUMNS, least, strict=True))})
+
+
+@cache
+def _prepared_sieve(limit: int, uncontested: bool) -> Statement:
+    least = [Parameter(name) for name in _COLUMNS]
+    return Statement(_sieve(Parameter("after"), least, [], limit, uncontested))
+
+
 def _sieve(
-    after: str, hosts: int, gpu: int, nvme: int, nic: int, fpga: int, memory: int, *, limit: int
-) -> sa.Select[*tuple[Any, ...]]:
-    least = {"hosts": hosts, "gpu": gpu, "nvme": nvme, "nic": nic, "fpga": fpga, "memory": memory}
-    enough = (rooms.c[name] >= number for name, number in least.items())
-    query = _FABRICS.where(rooms.c.fabric_id > after, *enough)
-    return query.order_by(rooms.c.fabric_id).limit(limit)
+    after: object,
+    least: Sequence[object],
+    finer: Sequence[sa.ColumnElement[bool]],
+    limit: int,
+    uncontested: bool,
+) -> Query:
+    enough = (rooms.c[name] >= number for name, number in zip(_COLUMNS, least, strict=True))
+    query = sa.select(rooms.c.fabric_id).where(rooms.c.fabric_id > after, *enough, *finer)
+    found = query.order_by(rooms.c.fabric_id).limit(limit).subquery()
+    if uncontested:
+        found = found.select().where(_Uncontested(found.c.fabric_id)).limit(1).subquery()
+    return sa.select(fabrics).join(found, found.c.fabric_id == fabrics.c.id).order_by(fabrics.c.id)
 
 
-_prepared_sieve: Any = prepared.rows(_sieve)
+class _Uncontested(sa.FunctionElement[bool]):
+    inherit_cache = True
+
+
+@compiles(_Uncontested, "sqlite")
+def _one_writer_at_a_time(*_: Any, **__: Any) -> str:
+    return "1"
+
+
+@compiles(_Uncontested, "postgresql")
+def _try_lock(element: _Uncontested, compiler: SQLCompiler, **options: Any) -> str:
+    key = compiler.process(element.clauses, **options)
+    return f"pg_try_advisory_xact_lock({_PLACING}, hashtext({key}))"
 
 
 def _has_model(kind: DeviceKind, model: str, number: int) -> sa.ColumnElement[bool]:

@@ -4,13 +4,16 @@ Building and compiling a statement takes SQLAlchemy several times as long as the
 to run it. It is still SQLAlchemy that writes the SQL, and converts values, for both databases.
 """
 
+import re
 from collections import namedtuple
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import count
 from typing import Any, TypeAlias
 
+import psycopg
 import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 
@@ -19,8 +22,12 @@ Query: TypeAlias = sa.Select[*tuple[Any, ...]]
 Sql: TypeAlias = Query | sa.CompoundSelect[*tuple[Any, ...]] | sa.Insert | sa.Update | sa.Delete
 Values: TypeAlias = Mapping[str, Any]
 
+POSTGRESQL = PGDialect_psycopg(paramstyle="numeric_dollar", dbapi=psycopg)
+"""With parameters as libpq itself takes them."""
+
 _PREFIX = "p_"  # SQLAlchemy keeps the names of columns for itself.
 _TEXTS = sa.JSON().with_variant(sa.ARRAY(sa.Text), "postgresql")
+_ANYTHING = "*"
 _numbers = count()
 
 
@@ -63,11 +70,29 @@ class Statement:
     def __init__(self, sql: Sql) -> None:
         self._sql = sql
         self._forms: dict[str, Compiled] = {}
+        # From its text, since that alone is sure to name all that a join compares.
+        text = str(sql.compile(dialect=POSTGRESQL)).replace('"', "")
+        self.locks = "FOR NO KEY UPDATE" in text or "pg_advisory_xact_lock" in text
+        self.reads, self.changes = _footprint(sql, text)
 
     def form_for(self, dialect: sa.Dialect) -> "Compiled":
         if dialect.name not in self._forms:
             self._forms[dialect.name] = Compiled(self._sql, dialect)
         return self._forms[dialect.name]
+
+
+def _footprint(sql: Sql, text: str) -> tuple[frozenset[str], frozenset[str]]:
+    """The tables and columns that it reads, and those that it changes."""
+    columns = re.findall(r"\b([a-z_]+?)(?:_\d+)?\.(\w+)", text)
+    reads = {_ANYTHING, *(table for table, _ in columns), *map(".".join, columns)}
+    changes = set()
+    if isinstance(sql, sa.Delete):
+        changes = {_ANYTHING}  # It may cascade.
+    elif isinstance(sql, sa.Insert):
+        changes = {sql.table.description}
+    elif isinstance(sql, sa.Update):
+        changes = {f"{sql.table.description}.{name}" for name in re.findall(r"(\w+)=", text)}
+    return frozenset(reads), frozenset(changes)
 
 
 class Compiled:

@@ -7,8 +7,9 @@ import sqlalchemy as sa
 from rackweave.domain.ids import is_id
 from rackweave.domain.pages import PageRequest
 from rackweave.domain.states import BenchmarkState, CompositionState, PointState, SweepState
-from rackweave.store import finding
+from rackweave.store import finding, prepared
 from rackweave.store.finding import Rows, where
+from rackweave.store.statements import Sql
 from rackweave.store.tables import benchmarks, compositions, projects, sweep_points, sweeps, tokens
 from rackweave.store.transaction import Row, Tx
 
@@ -45,6 +46,11 @@ def page(tx: Tx, request: PageRequest, project_id: str | None, state: str | None
 
 def due(tx: Tx) -> list[str]:
     """The ids of those that may have a move: not those that wait for a fabric or for a run."""
+    return sorted(row.id for row in _due(tx))
+
+
+@prepared.rows
+def _due() -> Sql:
     changing = sa.exists().where(
         compositions.c.id == sweeps.c.composition_id,
         compositions.c.state.in_([state.value for state in CompositionState if not state.settled]),
@@ -57,8 +63,7 @@ def due(tx: Tx) -> list[str]:
     )
     revoked = sa.exists().where(tokens.c.id == sweeps.c.token_id, tokens.c.revoked_at.is_not(None))
     must_stop = (sweeps.c.state == SweepState.RUNNING.value) & revoked
-    query = sa.select(sweeps.c.id).where(_LIVE, must_stop | ~(changing | running))
-    return [row.id for row in tx.all(query.order_by(sweeps.c.id))]
+    return sa.select(sweeps.c.id).where(_LIVE, must_stop | ~(changing | running))
 
 
 def points(tx: Tx, sweep_id: str) -> Sequence[Row]:

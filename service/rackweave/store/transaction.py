@@ -1,32 +1,31 @@
 """One transaction, with the few statements that every table needs."""
 
-import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from functools import cache
-from typing import Any
+from typing import Any, Concatenate, ParamSpec
 
 import sqlalchemy as sa
 
 from rackweave.store.channels import Channel, Stale
+from rackweave.store.memo import Asked, Memo
 from rackweave.store.statements import Parameter, Query, Row, Statement, Values, among
 
 __all__ = ["Query", "Row", "Stale", "Tx"]
 
 _ADMISSION = int.from_bytes(b"rw-admit")
-_PLACING = int.from_bytes(b"plac")
 _LOCK_ADMISSION = Statement(sa.select(sa.func.pg_advisory_xact_lock(_ADMISSION)))
-_TRY_PLACING = Statement(
-    sa.select(sa.func.pg_try_advisory_xact_lock(_PLACING, sa.cast(Parameter("key"), sa.Integer)))
-)
 _KEY = "_key"
+
+P = ParamSpec("P")
 
 
 class Tx:
     """`all`, `first`, `one` and `run` take any statement; `store.prepared` is for frequent ones."""
 
     def __init__(self, channel: Channel) -> None:
-        self.channel = channel
+        self._channel = channel
+        self.memo = Memo(channel)
         self.now = datetime.now(UTC)
         self.topics: set[str] = set()
         self._is_alone = channel.connection.dialect.name == "sqlite"
@@ -35,21 +34,38 @@ class Tx:
         """Wake whoever waits on `topic`. Only after the commit, or they could look too early."""
         self.topics.add(topic)
 
+    def expect(
+        self, query: "Callable[Concatenate[Tx, P], object]", *args: P.args, **kwargs: P.kwargs
+    ) -> None:
+        """Have a prepared query, or a lock, travel with the next statement that awaits an answer.
+
+        The call itself, when it comes, then costs no round trip. This changes no result.
+        """
+        if self._is_alone:
+            return
+        self.memo.asking_only = True
+        try:
+            query(self, *args, **kwargs)
+        except Asked:
+            pass
+        finally:
+            self.memo.asking_only = False
+
     def all(self, query: sa.Executable) -> Sequence[Row]:
-        return self.channel.execute(query).all()
+        return self._execute(query).all()
 
     def first(self, query: sa.Executable) -> Row | None:
-        return self.channel.execute(query).first()
+        return self._execute(query).first()
 
     def one(self, query: sa.Executable) -> Row:
-        return self.channel.execute(query).one()
+        return self._execute(query).one()
 
     def run(self, statement: sa.Executable) -> int:
         """Return how many rows it touched."""
-        return self.channel.execute(statement).rowcount
+        return self._execute(statement).rowcount
 
     def get(self, table: sa.Table, key: str) -> Row | None:
-        return next(iter(self.channel.fetch(_select(table, lock=False), {_KEY: key})), None)
+        return next(iter(self.memo.fetch(_select(table, lock=False), {_KEY: key})), None)
 
     def lock(self, table: sa.Table, key: str) -> Row:
         """Read a row, and hold it until the end.
@@ -57,19 +73,14 @@ class Tx:
         The order is sweep, admission, fabric, lease, composition, benchmark. On SQLite a writer
         already holds the whole database.
         """
-        for row in self.channel.fetch(_select(table, lock=True), {_KEY: key}):
+        for row in self.memo.fetch(_select(table, lock=True), {_KEY: key}):
             return row
         raise Stale(f"{key} was deleted")
 
     def lock_admission(self) -> None:
         """Take turns, until the end, with all others who hand out devices by quota or by queue."""
         if not self._is_alone:
-            self.channel.fetch(_LOCK_ADMISSION, {})
-
-    def is_first_to_place_in(self, fabric_id: str) -> bool:
-        """A hint that guards nothing, and never waits. Until the end, others are told no."""
-        key = zlib.crc32(fabric_id.encode()) >> 1
-        return self._is_alone or self.channel.fetch(_TRY_PLACING, {"key": key})[0][0]
+            self.memo.fetch(_LOCK_ADMISSION, {})
 
     def insert(self, table: sa.Table, **values: Any) -> None:
         self.insert_all(table, [values])
@@ -77,19 +88,23 @@ class Tx:
     def insert_all(self, table: sa.Table, rows: Sequence[Values]) -> None:
         for row in rows:
             values = {**_defaults(table), **row}
-            self.channel.send(_insert(table, tuple(values)), values)
+            self.memo.send(_insert(table, tuple(values)), values)
 
     def update(self, table: sa.Table, key: str, /, **values: Any) -> None:
-        self.channel.send(_update(table, tuple(values), many=False), {_KEY: key, **values})
+        self.memo.send(_update(table, tuple(values), many=False), {_KEY: key, **values})
 
     def update_all(self, table: sa.Table, keys: Sequence[str], /, **values: Any) -> None:
         if keys:
             statement = _update(table, tuple(values), many=True)
-            self.channel.send(statement, {_KEY: list(keys), **values})
+            self.memo.send(statement, {_KEY: list(keys), **values})
 
     def delete_all(self, table: sa.Table, keys: Sequence[str]) -> None:
         if keys:
-            self.channel.send(_delete(table), {_KEY: list(keys)})
+            self.memo.send(_delete(table), {_KEY: list(keys)})
+
+    def _execute(self, statement: sa.Executable) -> sa.CursorResult[*tuple[Any, ...]]:
+        self.memo.forget()  # There is no telling what it changes.
+        return self._channel.execute(statement)
 
 
 @cache

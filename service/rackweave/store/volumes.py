@@ -56,8 +56,12 @@ _MOUNTS = sa.select(
 
 
 def array_ids(tx: Tx, fabric_id: str | None = None) -> list[str]:
-    query = where(sa.select(arrays.c.id), (arrays.c.fabric_id, fabric_id))
-    return [row.id for row in tx.all(query.order_by(arrays.c.id))]
+    return [row.id for row in _arrays(tx) if fabric_id in (None, row.fabric_id)]
+
+
+@prepared.rows
+def _arrays() -> Sql:
+    return sa.select(arrays.c.id, arrays.c.fabric_id).order_by(arrays.c.id)
 
 
 def array_page(tx: Tx, request: PageRequest, fabric_id: str | None) -> Rows:

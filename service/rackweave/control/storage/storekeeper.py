@@ -16,10 +16,10 @@ class Storekeeper(RoundsAfterEvents):
         super().__init__(STORAGE, database, signals)
 
     def has_work(self) -> bool:
-        return bool(self.database.read(volumes.array_ids))
+        return bool(self.database.glance(volumes.array_ids))
 
     def look(self) -> bool:
-        moved = [self._advance(array_id) for array_id in self.database.read(volumes.array_ids)]
+        moved = [self._advance(array_id) for array_id in self.database.glance(volumes.array_ids)]
         return any(moved)
 
     def _advance(self, array_id: str) -> bool:
