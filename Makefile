@@ -5,7 +5,7 @@ PYTEST := $(BIN)/pytest -n 3 --maxschedchunk 1
 # The tests start many processes, and each would compile our sources anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo sandbox test test-system lint format openapi constraints clean
+.PHONY: demo sandbox test test-system bench lint format openapi constraints clean
 
 demo: .venv/.train
 	@$(BIN)/rackweave demo
@@ -19,6 +19,10 @@ test: .venv/.dev
 # Needs PostgreSQL, Chromium, QEMU and more; see CONTRIBUTING.md.
 test-system: .venv/.system
 	$(PYTEST) -m system
+
+# Needs PostgreSQL. Flags go in ARGS, as in: make bench ARGS="--only claim"
+bench: .venv/.train .venv-placement/.installed
+	@$(BIN)/python -m benchmarks.control_plane $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -40,7 +44,7 @@ constraints:
 		| grep -viE '^(nvidia-[cn]|cuda-|triton)' > constraints.txt
 
 clean:
-	rm -rf .venv build dist
+	rm -rf .venv .venv-placement build dist
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
@@ -54,3 +58,8 @@ $(BIN)/python:
 	@echo "Installing into .venv. PyTorch is large, so the first time takes a while."
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[$(EXTRAS)]'
 	@touch .venv/.train $(if $(findstring dev,$(EXTRAS)),.venv/.dev) $@
+
+.venv-placement/.installed: benchmarks/control_plane/placement-requirements.txt
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --requirement $<
+	@touch $@
