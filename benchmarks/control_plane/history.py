@@ -10,13 +10,14 @@ import psycopg
 
 from benchmarks.control_plane import ours
 from benchmarks.control_plane.postgres import Postgres
+from rackweave.domain.results import CurvePoint, Hardware, Measurement
 
 _ROWS_OF_A_COMPOSITION = 10
-_LINES_OF_A_BENCHMARK = 100
+_LINES_OF_A_BENCHMARK = 100  # And as many samples.
 
 
 async def add(postgres: Postgres, database: str, rows: int) -> None:
-    """`rows` each of events, log lines, idempotency keys and holdings, and what they belong to."""
+    """`rows` each of events, log lines, samples, keys and holdings, and what they belong to."""
     async with ours.serving(postgres, database) as server:
         client = server.client()
         original = await ours.compose(client, keyed=True)
@@ -37,6 +38,7 @@ async def add(postgres: Postgres, database: str, rows: int) -> None:
         )
         # Whole replies would be gigabytes that no other request reads.
         _copy(db, "idempotency_keys", rows, key="md5(n::text)", reply="'{}'")
+        db.execute("UPDATE benchmarks SET measurement = %s", [_measurement().model_dump_json()])
         _copy(
             db,
             "benchmarks",
@@ -52,6 +54,32 @@ async def add(postgres: Postgres, database: str, rows: int) -> None:
                 n % {_LINES_OF_A_BENCHMARK} + 1, now(), 'step ' || n || ': loss 6.91'
             FROM generate_series(0, {rows - 1}) n"""
         )
+
+
+def _measurement() -> Measurement:
+    """Samples have no table: they are the points of a result's loss curve."""
+    return Measurement(
+        rate=1,
+        unit="images/s",
+        first_loss=7,
+        last_loss=7,
+        seconds=_LINES_OF_A_BENCHMARK,
+        settings={},
+        dataset={},
+        hardware=Hardware(
+            device="cpu",
+            gpus=[],
+            cpu="none",
+            cpu_cores=1,
+            memory_gib=1,
+            hostname="old",
+            software={},
+        ),
+        curve=[
+            CurvePoint(step=n, seconds=n, loss=7, validation_loss=None)
+            for n in range(_LINES_OF_A_BENCHMARK)
+        ],
+    )
 
 
 def _id(prefix: str, number: str = "n") -> str:

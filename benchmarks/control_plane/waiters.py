@@ -65,11 +65,17 @@ class Waiters:
                 poll = _poll(self.server.client(token), topic, max(first, 0))
                 tasks.append(group.create_task(poll))
                 await asyncio.sleep(1 / _ARRIVALS_A_SECOND)
-            await asyncio.sleep(1)
+            await self._let_it_catch_up()
             yield
             for task in tasks:
                 task.cancel()
-        await asyncio.sleep(2)  # For the server to see that they have gone.
+        await self._let_it_catch_up()
+
+    async def _let_it_catch_up(self) -> None:
+        """Arriving and leaving are work. What is measured is the waiting."""
+        with closing(self.server.client()) as client:
+            await client.call("GET", "/v1/fabrics?limit=1")  # It queues behind that work.
+        await asyncio.sleep(1.5)
 
 
 async def _wait_on(client: Client, path: str) -> None:
