@@ -93,6 +93,7 @@ class Call:
         if first.settled or not seconds:
             return first
         latest: Settling | None = None
+        is_first = True
 
         def look(tx: Tx, who: Principal) -> Settling | None:
             tx.expect(is_unsettled, first.id)
@@ -100,7 +101,11 @@ class Call:
             return None if is_unsettled(tx, first.id) else get(tx, who, first.id)
 
         async def has_settled() -> bool:
-            nonlocal latest
+            nonlocal latest, is_first
+            if is_first:  # It was read a moment ago, and the token checked.
+                is_first = False
+                if await self.glance(lambda tx, who: is_unsettled(tx, first.id)):
+                    return False
             latest = await self.read(look)
             return latest is not None and latest.settled
 

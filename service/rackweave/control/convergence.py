@@ -84,7 +84,6 @@ class _Turn:
         tx.expect(inventory.devices_claimed_by, [node.id])
         tx.expect(inventory.has_unclaimed_devices, node.host_id)
         tx.expect(volumes.attachments_to, node.composition_id)
-        tx.expect(volumes.mounts_on_nodes, node.id)
         if not node.applied:
             tx.expect(benchmarks.running_on, node.host_id)
         self.composition = tx.lock(tables.compositions, node.composition_id)

@@ -9,6 +9,7 @@ from operator import not_
 from typing import Any, TypeVar
 
 from rackweave.control import convergence, events, fabrics, observation, resizing, settling
+from rackweave.control.acquaintance import Acquaintances
 from rackweave.control.convergence import Apply, Step
 from rackweave.control.driver_calls import guarded
 from rackweave.control.observation import Sighting
@@ -25,10 +26,14 @@ R = TypeVar("R")
 
 # How long one observation serves for steps that come together. A slow fabric takes one at a time.
 _FRESH_SECONDS = 2
+# Not every look of a busy worker is noted. Less than the shortest time between looks for drift.
+_RECENT_SECONDS = 0.5
 
 
 class FabricWorker:
-    def __init__(self, tenure: Tenure, settings: ServerSettings) -> None:
+    def __init__(self, tenure: Tenure, settings: ServerSettings, known: Acquaintances) -> None:
+        self._known = known
+        self._before = known.take(tenure)
         self._tenure = tenure
         self._settings = settings
 
@@ -48,12 +53,14 @@ class FabricWorker:
 
     def _open_driver(self) -> FabricDriver[Any]:
         fabric = self._tenure.fabric
+        if self._before:
+            return registry.driver_class(fabric.driver)(self._before.config, self._tenure)
         driver_class, config = registry.configure(fabric.driver, fabric.config)
         return driver_class(config, self._tenure)
 
     def _converge(self, driver: FabricDriver[Any]) -> None:
         done: list[Step] = []
-        last = None
+        last = self._before.stored if self._before else None
         while True:
             sighting = self._ask(lambda: observation.look(driver))
             steps = self._tenure.write(
@@ -62,6 +69,8 @@ class FabricWorker:
                 is_last=not_,
             )
             if not steps:
+                # If it was superseded, and so not stored, the new revision makes this void.
+                self._known.leave(self._tenure, driver.config, sighting)
                 return
             done, last = self._take_while_fresh(steps, driver), sighting
 
@@ -100,11 +109,11 @@ class FabricWorker:
             return []
         if doubt := observation.doubt(tx, fabric, sighting):
             raise FabricUnavailable(doubt)
+        self._note_sight(tx, fabric, sighting)
         for composition_id in sorted(observation.record(tx, fabric, sighting, last)):
             settling.reassess(tx, composition_id)
         tx.expect(compositions.due_nodes, fabric.id, tx.now, limit=1)
         resizing.repair_by_policy(tx, fabric.id)
-        self._report(tx, fabric, error=None)
         return convergence.next_steps(tx, fabric.id, sighting.capabilities, self._settings)
 
     def _note_failure(self, step: Step, error: DriverError, tx: Tx, fabric: Row) -> None:
@@ -127,19 +136,19 @@ class FabricWorker:
         """Someone has asked for a fresh look, perhaps with new settings. A new spell takes it."""
         return bool(fabric.revision != self._tenure.fabric.revision)
 
-    def _report(self, tx: Tx, fabric: Row, error: str | None) -> None:
+    def _note_sight(self, tx: Tx, fabric: Row, sighting: Sighting) -> None:
+        capabilities = sighting.capabilities.model_dump()
+        is_routine = not (fabric.discovery_pending or fabric.error)
+        is_recent = (tx.now - fabric.observed_at).total_seconds() < _RECENT_SECONDS
+        if not (is_routine and is_recent and capabilities == fabric.capabilities):
+            self._report(tx, fabric, None, capabilities=capabilities, observed_at=tx.now)
+
+    def _report(self, tx: Tx, fabric: Row, error: str | None, **facts: Any) -> None:
         if bool(error) != bool(fabric.error):
             action = "fabric.unreachable" if error else "fabric.reachable"
             events.record(tx, None, action, fabric, error or "answers again")
-        next_look = fabrics.next_look(tx, fabric.observe_seconds)
-        if (fabric.discovery_pending, fabric.error, fabric.observe_at) != (False, error, next_look):
-            tx.update(
-                tables.fabrics,
-                fabric.id,
-                discovery_pending=False,
-                error=error,
-                observe_at=next_look,
-            )
+        facts |= {"error": error, "observe_at": fabrics.next_look(tx, fabric.observe_seconds)}
+        tx.update(tables.fabrics, fabric.id, discovery_pending=False, **facts)
         if fabric.discovery_pending:
             tx.announce(fabric.id)
 

@@ -101,7 +101,7 @@ def register(tx: Tx, who: Principal, spec: FabricSpec, look: FirstLook) -> Fabri
         address=look.address,
         observe_seconds=look.observe_seconds,
         observe_at=next_look(tx, look.observe_seconds),
-        capabilities={},
+        capabilities=look.sighting.capabilities.model_dump(),
         revision=0,
         discovery_pending=False,
         observed_at=tx.now,

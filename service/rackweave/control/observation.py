@@ -77,10 +77,8 @@ def record(tx: Tx, fabric: Row, sighting: Sighting, last: Sighting | None = None
     Given the `last` that was stored, only what differs from it is read and compared.
     """
     observed, earlier = sighting.observed, last and last.observed
-    capabilities = sighting.capabilities.model_dump()
-    if observed == earlier and capabilities == fabric.capabilities:
+    if observed == earlier:
         return set()
-    tx.update(tables.fabrics, fabric.id, capabilities=capabilities, observed_at=tx.now)
     if not earlier or observed.switches != earlier.switches:
         _record_switches(tx, fabric, observed)
     seen, refs = _news(sighting, last)

@@ -4,6 +4,7 @@ import logging
 import threading
 from datetime import UTC, datetime
 
+from rackweave.control.acquaintance import Acquaintances
 from rackweave.control.fabric_worker import FabricWorker
 from rackweave.control.signals import RECONCILER, Signals
 from rackweave.control.tenure import Tenure
@@ -24,6 +25,7 @@ class Reconciler:
         self._database = database
         self._signals = signals
         self._settings = settings
+        self._known = Acquaintances()
         self._wake = threading.Event()
         self._stopping = False
         self._workers: dict[Tenure, threading.Thread] = {}
@@ -76,7 +78,7 @@ class Reconciler:
     def _work(self, tenure: Tenure) -> None:
         try:
             try:
-                FabricWorker(tenure, self._settings).run()
+                FabricWorker(tenure, self._settings, self._known).run()
             except Interrupted as why:
                 log.info("leaving fabric %s: %s", tenure.fabric_name, why)
             tenure.end()

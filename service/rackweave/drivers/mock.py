@@ -1,11 +1,12 @@
 """The `mock` driver: it works the simulated director as the `liqid` driver works a real one."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 
-from pydantic import BaseModel
+from pydantic import BaseModel, PrivateAttr
 
 from rackweave.domain.inventory import Capabilities
 from rackweave.domain.states import Health
@@ -30,8 +31,53 @@ class _Stored(BaseModel):
     journal: Journal = Journal()
 
 
-class MockDriver(FabricDriver[Scenario]):
-    config_model = Scenario
+class MockConfig(Scenario):
+    _unused: dict[str, Observation] = PrivateAttr(default_factory=dict)
+
+    def unused(self, fabric: str) -> Observation:
+        """The fabric with nothing composed on it."""
+        if fabric not in self._unused:
+            self._unused[fabric] = Observation(
+                switches=[ObservedSwitch(**dict(entry)) for entry in self.topology.switches],
+                hosts=list(self._hosts()),
+                devices=list(self._devices(fabric)),
+            )
+        return self._unused[fabric]
+
+    def _hosts(self) -> Iterator[ObservedHost]:
+        for host in self.topology.named_hosts():
+            yield ObservedHost(
+                ref=host.name,
+                name=host.name,
+                switch=host.switch,
+                max_devices=host.max_devices,
+                links=host.links,
+                role=host.role,
+            )
+
+    def _devices(self, fabric: str) -> Iterator[ObservedDevice]:
+        failed = set(self.failed_devices)
+        for name, entry in self.topology.named_devices().items():
+            yield ObservedDevice(
+                ref=name,
+                name=name,
+                kind=entry.kind,
+                model=entry.model,
+                serial=serial(fabric, name, entry),
+                memory_gib=entry.memory_gib,
+                capacity_gib=entry.capacity_gib,
+                link_generation=entry.link_generation,
+                link_lanes=entry.lanes,
+                switch=entry.switch,
+                health=Health.FAILED if name in failed else Health.OK,
+                attached_to=entry.host,
+                built_in=entry.host is not None,
+                socket=entry.sockets[0] if entry.sockets else None,
+            )
+
+
+class MockDriver(FabricDriver[MockConfig]):
+    config_model = MockConfig
     observe_seconds = 0  # It changes only with its settings, which brings a discovery anyway.
 
     def capabilities(self) -> Capabilities:
@@ -42,31 +88,21 @@ class MockDriver(FabricDriver[Scenario]):
     def observe(self) -> Observation:
         with self._session() as (director, tenant):
             held = tenant.holdings(director.survey(), director.hosts)
-        hosts = []
         host_of = {device: director.hosts[compute].name for device, compute in held.compute.items()}
-        for compute, host in director.hosts.items():
-            machine = held.machine.get(compute)
-            hosts.append(
-                ObservedHost(
-                    ref=host.name,
-                    name=host.name,
-                    switch=host.switch,
-                    max_devices=host.max_devices,
-                    links=host.links,
-                    role=host.role,
-                    p2p=bool(machine and machine.p2p),
-                    machine=machine.name if machine else None,
-                    foreign=compute in held.foreign,
-                )
-            )
+        idle = self.config.unused(self.context.fabric_name)
+        hosts = []
+        for compute, host in zip(director.hosts, idle.hosts, strict=True):
+            machine, foreign = held.machine.get(compute), compute in held.foreign
+            if machine:
+                host = replace(host, p2p=machine.p2p, machine=machine.name)
+            hosts.append(replace(host, foreign=True) if foreign else host)
         devices = [
-            replace(device, attached_to=host_of.get(name), foreign=name in held.foreign)
-            if name in host_of or name in held.foreign
+            replace(device, attached_to=host_of.get(device.ref), foreign=device.ref in held.foreign)
+            if device.ref in host_of or device.ref in held.foreign
             else device
-            for name, device in self._idle_devices.items()
+            for device in idle.devices
         ]
-        switches = [ObservedSwitch(**dict(entry)) for entry in self.config.topology.switches]
-        return Observation(switches=switches, hosts=hosts, devices=devices)
+        return Observation(switches=idle.switches, hosts=hosts, devices=devices)
 
     def apply(self, change: HostChange) -> None:
         with self._session() as (_, tenant):
@@ -78,31 +114,10 @@ class MockDriver(FabricDriver[Scenario]):
             tenant.give_back_erased(device)
 
     @cached_property
-    def _idle_devices(self) -> dict[str, ObservedDevice]:
-        failed = set(self.config.failed_devices)
-        return {
-            name: ObservedDevice(
-                ref=name,
-                name=name,
-                kind=entry.kind,
-                model=entry.model,
-                serial=serial(self.context.fabric_name, name, entry),
-                memory_gib=entry.memory_gib,
-                capacity_gib=entry.capacity_gib,
-                link_generation=entry.link_generation,
-                link_lanes=entry.lanes,
-                switch=entry.switch,
-                health=Health.FAILED if name in failed else Health.OK,
-                attached_to=entry.host,
-                built_in=entry.host is not None,
-                socket=entry.sockets[0] if entry.sockets else None,
-            )
-            for name, entry in self.config.topology.named_devices().items()
-        }
-
-    @cached_property
-    def _fingerprint(self) -> str:
-        return self.config.fingerprint()
+    def _stored(self) -> _Stored:
+        stored = _Stored.model_validate(self.context.recall())
+        self._saved = stored.model_dump_json()
+        return stored
 
     @cached_property
     def _director(self) -> SimulatedDirector:
@@ -117,17 +132,15 @@ class MockDriver(FabricDriver[Scenario]):
         same write, so the two need saving only when time passes.
         """
         self.context.pause(self.config.delay_seconds)
-        stored = _Stored.model_validate(self.context.recall())
-        saved = stored.model_dump()
-        if stored.scenario != self._fingerprint:
+        stored = self._stored
+        if stored.scenario != self.config.fingerprint:
             self.config.stage(stored.wiring)
-            stored.scenario = self._fingerprint
+            stored.scenario = self.config.fingerprint
 
         def save() -> None:
-            nonlocal saved
-            if (now := stored.model_dump()) != saved:
-                self.context.remember(stored.model_dump(mode="json"))
-                saved = now
+            if (now := stored.model_dump_json()) != self._saved:
+                self.context.remember(json.loads(now))
+                self._saved = now
 
         def sleep(seconds: float) -> None:
             save()  # A crash during the reprogram leaves the edit open, as it would for real.

@@ -15,12 +15,22 @@ def _installed() -> dict[str, EntryPoint]:
     return {point.name: point for point in entry_points(group="rackweave.drivers")}
 
 
-def configure(name: str, config: dict[str, Any]) -> tuple[type[FabricDriver[Any]], BaseModel]:
-    """The driver's class and its parsed settings, or a refusal that names the field."""
+def driver_class(name: str) -> type[FabricDriver[Any]]:
     if name not in _installed():
         known = ", ".join(sorted(_installed()))
         raise Refusal.of_field("driver", f"'{name}' is not installed; there is: {known}")
+    return _load(name)
+
+
+@cache
+def _load(name: str) -> type[FabricDriver[Any]]:
     driver: type[FabricDriver[Any]] = _installed()[name].load()
+    return driver
+
+
+def configure(name: str, config: dict[str, Any]) -> tuple[type[FabricDriver[Any]], BaseModel]:
+    """The driver's class and its parsed settings, or a refusal that names the field."""
+    driver = driver_class(name)
     try:
         return driver, driver.config_model.model_validate(config)
     except ValidationError as error:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Annotated, Any, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -54,6 +55,7 @@ class Scenario(Input):
                     raise FieldProblem(f"'{name}' is unknown or repeated", "foreign_machines", host)
         return self
 
+    @cached_property
     def fingerprint(self) -> str:
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
 

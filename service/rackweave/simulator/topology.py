@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -149,6 +149,10 @@ class Topology(Input):
 
     def named_devices(self) -> dict[str, DeviceEntry]:
         """`gpu0`, `gpu1`, `nvme0`, ... in file order."""
+        return dict(self._named_devices)
+
+    @cached_property
+    def _named_devices(self) -> dict[str, DeviceEntry]:
         seen: Counter[str] = Counter()
         named = {}
         hosts = self._hosts_called()

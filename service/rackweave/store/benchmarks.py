@@ -104,7 +104,7 @@ def last_running(tx: Tx, composition_id: str) -> datetime | None:
 @prepared.first
 def running_on(host_id: str) -> Sql:
     part = sa.select(runners.c.benchmark_id).join(nodes).where(nodes.c.host_id == host_id)
-    return _BENCHMARKS.where(benchmarks.c.id.in_(part))
+    return sa.select(benchmarks.c.id, benchmarks.c.cancelling).where(benchmarks.c.id.in_(part))
 
 
 @prepared.first

@@ -37,6 +37,11 @@ class Lease(NamedTuple):
     fabric_id: str
     fence: int
 
+    @property
+    def next_fence(self) -> int:
+        """That of whoever acquires it first after its release."""
+        return self.fence + 2
+
 
 def fabrics_with_work(tx: Tx) -> list[tuple[str, datetime]]:
     """Fabrics that nobody holds, each with a time at which something there is due."""

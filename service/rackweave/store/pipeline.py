@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import psycopg
 import sqlalchemy as sa
 from psycopg import pq
-from psycopg.adapt import PyFormat, Transformer
+from psycopg.adapt import Dumper, PyFormat, Transformer
 from psycopg.errors import error_from_result
 from psycopg.pq.abc import PGresult
 
@@ -53,12 +53,25 @@ _BEGIN = {
 _COMMIT = _Call(b"commit", "COMMIT")
 
 
+class _TextsDumper(Dumper):
+    """For `among`. psycopg's own looks into the type of every item."""
+
+    def dump(self, texts: list[str]) -> bytes:
+        quoted = (text.replace("\\", "\\\\").replace('"', '\\"') for text in texts)
+        return ('{"' + '","'.join(quoted) + '"}').encode() if texts else b"{}"
+
+
 class _Session:
     """What lasts as long as a connection does."""
 
     def __init__(self, driver: psycopg.Connection[Any]) -> None:
         self.libpq = driver.pgconn
-        self._codec = Transformer(driver)
+        context = driver.cursor()  # What is registered here does not reach the connection.
+        as_text = context.adapters.get_loader(context.adapters.types["text"].oid, pq.Format.TEXT)
+        assert as_text is not None
+        context.adapters.register_loader("json", as_text)
+        context.adapters.register_dumper(list, _TextsDumper)
+        self._codec = Transformer(context)
         self._prepared: set[bytes] = set()
         self._poll = select.poll()
 

@@ -13,9 +13,11 @@ from typing import Any, TypeAlias
 
 import psycopg
 import sqlalchemy as sa
+from pydantic_core import from_json
 from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.types import TypeEngine
 
 Row: TypeAlias = sa.Row[*tuple[Any, ...]]
 Query: TypeAlias = sa.Select[*tuple[Any, ...]]
@@ -127,7 +129,7 @@ def _row_maker(
     conversions = [
         (index, convert)
         for index, column in enumerate(columns)
-        if (convert := column.type.dialect_impl(dialect).result_processor(dialect, _code(column)))
+        if (convert := _reader(column.type, dialect))
     ]
 
     def converted(raw: Iterable[Any]) -> Row:
@@ -140,6 +142,9 @@ def _row_maker(
     return converted if conversions else make
 
 
-def _code(column: sa.ColumnElement[Any]) -> int | None:
-    """PostgreSQL's number for `double precision`, of which its dialect wants to be told."""
-    return 701 if isinstance(column.type, sa.Double) else None
+def _reader(kind: TypeEngine[Any], dialect: sa.Dialect) -> Callable[[Any], Any] | None:
+    if isinstance(kind, sa.JSON):
+        return from_json  # From its text, in a tenth of the time.
+    if isinstance(kind, sa.Double):
+        return None  # Both drivers give floats.
+    return kind.dialect_impl(dialect).result_processor(dialect, None)

@@ -111,7 +111,15 @@ def attachments_of(tx: Tx, *volume_ids: str) -> Sequence[Row]:
 
 def attachments_to(tx: Tx, *composition_ids: str) -> Sequence[Row]:
     """Those that have ended too."""
-    return sorted(_attachments_to(tx, list(composition_ids)), key=attrgetter("id"))
+    ids = list(composition_ids)
+    return sorted(_attachments_to(tx, ids), key=attrgetter("id")) if ever_attached(tx, ids) else []
+
+
+@prepared.first
+def ever_attached(composition_ids: list[str]) -> Sql:
+    """Most compositions never have a volume, and this is far cheaper than learning it by a join."""
+    theirs = among(attachments.c.composition_id, composition_ids)
+    return sa.select(attachments.c.composition_id).where(theirs).limit(1)
 
 
 @prepared.rows

@@ -24,7 +24,7 @@ def not_yet_mounted(tx: Tx, composition: Row) -> str | None:
 
 def still_mounted(tx: Tx, composition: Row, node: Row, host: Row) -> str | None:
     """Its host goes to others next, and must be neither let in nor left with a mount."""
-    for mount in volumes.mounts_on_nodes(tx, node.id):
+    for mount in _mounts(tx, [node]):
         if mount.state == AttachmentState.FENCING:
             return f"waiting for it to be cut off from volume {mount.volume}"
         problem = f": {mount.problem}" if mount.problem else ""
@@ -35,10 +35,17 @@ def still_mounted(tx: Tx, composition: Row, node: Row, host: Row) -> str | None:
 
 
 def faults(tx: Tx, nodes: Sequence[Row]) -> Iterator[str]:
-    for mount in volumes.mounts_on_nodes(tx, *(node.id for node in nodes)):
+    for mount in _mounts(tx, nodes):
         if not mount.was_mounted or AttachmentState(mount.state).leaving:
             continue
         if mount.volume_state == VolumeState.UNAVAILABLE:
             yield f"volume {mount.volume} is unavailable"
         elif not mount.mounted:
             yield f"volume {mount.volume} is no longer mounted on {mount.host}"
+
+
+def _mounts(tx: Tx, nodes: Sequence[Row]) -> Sequence[Row]:
+    """On some of one composition's nodes."""
+    if not volumes.ever_attached(tx, [nodes[0].composition_id]):
+        return []
+    return volumes.mounts_on_nodes(tx, *(node.id for node in nodes))
