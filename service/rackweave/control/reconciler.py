@@ -28,7 +28,8 @@ class Reconciler:
         self._known = Acquaintances()
         self._wake = threading.Event()
         self._stopping = False
-        self._workers: dict[Tenure, threading.Thread] = {}
+        self._workers: dict[str, threading.Thread] = {}
+        self._tenures: set[Tenure] = set()
         self._dispatcher = threading.Thread(target=self._run, name="reconciler", daemon=True)
 
     def start(self) -> None:
@@ -39,10 +40,9 @@ class Reconciler:
         self._stopping = True
         self._wake.set()
         self._dispatcher.join()
-        workers = self._workers.copy()
-        for tenure in workers:
+        for tenure in self._tenures.copy():
             tenure.interrupt()
-        for thread in workers.values():
+        for thread in self._workers.copy().values():
             thread.join(_STOP_SECONDS)
         self._signals.forward([RECONCILER])
 
@@ -52,7 +52,7 @@ class Reconciler:
                 delay = min(_POLL_SECONDS, self._settings.lease_seconds / 4)
                 try:
                     # A worker inside a long driver call cannot renew its own lease.
-                    for tenure in self._workers.copy():
+                    for tenure in self._tenures.copy():
                         tenure.keep_alive()
                     delay = self._dispatch(delay)
                 except Exception:
@@ -68,23 +68,34 @@ class Reconciler:
                 return min(delay, early)
             if len(self._workers) >= _MOST_WORKERS:
                 break
-            if tenure := Tenure.begin(self._database, fabric_id, self._settings):
-                name = f"fabric {tenure.fabric_name}"
-                thread = threading.Thread(target=self._work, args=(tenure,), name=name, daemon=True)
-                self._workers[tenure] = thread
+            if fabric_id not in self._workers:
+                thread = threading.Thread(target=self._work, args=(fabric_id,), daemon=True)
+                self._workers[fabric_id] = thread
                 thread.start()
         return delay
 
-    def _work(self, tenure: Tenure) -> None:
+    def _work(self, fabric_id: str) -> None:
+        tenure = None
         try:
-            try:
-                FabricWorker(tenure, self._settings, self._known).run()
-            except Interrupted as why:
-                log.info("leaving fabric %s: %s", tenure.fabric_name, why)
-            tenure.end()
+            if tenure := Tenure.begin(self._database, fabric_id, self._settings):
+                self._tenures.add(tenure)
+                threading.current_thread().name = f"fabric {tenure.fabric_name}"
+                self._hold(tenure)
         except Exception:
             # The lease is left to run out, which spaces out the attempts.
-            log.exception("reconciling fabric %s failed", tenure.fabric_name)
+            log.exception(
+                "reconciling fabric %s failed", tenure.fabric_name if tenure else fabric_id
+            )
         finally:
-            del self._workers[tenure]
-            self._wake.set()
+            del self._workers[fabric_id]
+            if tenure:  # Without one, looking again at once would find the same.
+                self._tenures.discard(tenure)
+                self._wake.set()
+
+    def _hold(self, tenure: Tenure) -> None:
+        try:
+            if not self._stopping:
+                FabricWorker(tenure, self._settings, self._known).run()
+        except Interrupted as why:
+            log.info("leaving fabric %s: %s", tenure.fabric_name, why)
+        tenure.end()

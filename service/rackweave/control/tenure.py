@@ -42,7 +42,7 @@ class Tenure:
         self._step_seconds = settings.compose_timeout_seconds
         self._step_began = since
         self._renewed = since
-        self._ended = False
+        self._ended = self._writing = False
         self._over = threading.Event()
 
     @classmethod
@@ -61,7 +61,8 @@ class Tenure:
     def keep_alive(self) -> None:
         """Renew the lease once a third of it has gone."""
         asked = time.monotonic()
-        if self._ended or asked - self._renewed < self._seconds / 3:
+        # Inside a write the row is locked: nobody can take it, and renewing would have to wait.
+        if self._ended or self._writing or asked - self._renewed < self._seconds / 3:
             return
         if self._database.jot(leases.renew, self.lease, self._seconds):
             self._renewed = asked
@@ -88,7 +89,11 @@ class Tenure:
                 leases.release(tx, *self.lease)
             return result
 
-        self._ended = is_last(result := self._database.write(fenced))
+        self._writing = True
+        try:
+            self._ended = is_last(result := self._database.write(fenced))
+        finally:
+            self._writing = False
         return result
 
     @property

@@ -17,7 +17,7 @@ from pydantic_core import from_json
 from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
-from sqlalchemy.types import TypeEngine
+from sqlalchemy.types import TypeEngine, UserDefinedType
 
 Row: TypeAlias = sa.Row[*tuple[Any, ...]]
 Query: TypeAlias = sa.Select[*tuple[Any, ...]]
@@ -27,8 +27,17 @@ Values: TypeAlias = Mapping[str, Any]
 POSTGRESQL = PGDialect_psycopg(paramstyle="numeric_dollar", dbapi=psycopg)
 """With parameters as libpq itself takes them."""
 
+
+class _Texts(UserDefinedType[list[str]]):
+    cache_ok = True
+    render_bind_cast = True
+
+    def get_col_spec(self, **_: Any) -> str:
+        return "TEXT[]"
+
+
 _PREFIX = "p_"  # SQLAlchemy keeps the names of columns for itself.
-_TEXTS = sa.JSON().with_variant(sa.ARRAY(sa.Text), "postgresql")
+_TEXTS = sa.JSON().with_variant(_Texts(), "postgresql")
 _ANYTHING = "*"
 _numbers = count()
 

@@ -35,28 +35,31 @@ def tend(tx: Tx, array_id: str) -> bool:
     return True
 
 
+def _note(tx: Tx, volume: Row, **facts: object) -> bool:
+    tx.update(tables.volumes, volume.id, **facts)
+    return True
+
+
 def _mend(tx: Tx, array: Array, volume: Row) -> bool:
     """One step. False if there is none to take."""
     if volume.array_id is None or volume.destroyed:
         return False
     if volume.state == VolumeState.DELETING:
-        return not volume.ordered and bool(tx.update(tables.volumes, volume.id, destroyed=True))
+        return not volume.ordered and _note(tx, volume, destroyed=True)
     broken = [member for member in volume.members if member and array.trouble(member)]
     if not volume.ordered:
         if broken:
             _lay_again(tx, array, volume, broken[0])
             return True
         joined = all(array.drives[member].joined for member in volume.members)
-        return joined and bool(tx.update(tables.volumes, volume.id, ordered=True))
+        return joined and _note(tx, volume, ordered=True)
     if not volume.created:
         why = (
             broken
             and not volume.failure
             and f"{array.devices[broken[0]].name} {array.trouble(broken[0])}"
         )
-        if why:
-            tx.update(tables.volumes, volume.id, failure=why)
-        return bool(why)
+        return bool(why) and _note(tx, volume, failure=why)
     # With too many gone, each may hold the only copy of something, and may yet come back.
     if not standing.survives(array, volume):
         return False
