@@ -18,6 +18,7 @@ pytest.register_assert_rewrite("tests.support")
 from tests.support import director  # noqa: E402
 from tests.support import postgres as postgres_server  # noqa: E402
 from tests.support.api import Api, eventually  # noqa: E402
+from tests.support.counts import miscounted  # noqa: E402
 from tests.support.hardware import Hardware  # noqa: E402
 from tests.support.processes import ADMIN_TOKEN, Processes  # noqa: E402
 
@@ -110,10 +111,23 @@ def serving(**settings):
 
 
 @pytest.fixture
-def serve(database_url):
-    """Starts a server with these settings. A second one shares the database."""
+def serve(engine, database_url):
+    """Starts a server with these settings. SQLite takes only one, so there the last is stopped."""
     with ExitStack() as stack:
-        yield lambda **settings: stack.enter_context(serving(database_url=database_url, **settings))
+
+        def start(**settings):
+            if engine is None:
+                stack.close()
+            return stack.enter_context(serving(database_url=database_url, **settings))
+
+        yield start
+    assert miscounted(database_url) == []
+
+
+@pytest.fixture
+def beside(engine, serve):
+    """Starts a second server beside one. On SQLite the first has to do for both."""
+    return lambda first, **settings: serve(**settings) if engine else Api(first.url, first.token)
 
 
 @pytest.fixture

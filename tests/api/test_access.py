@@ -175,7 +175,7 @@ def test_changing_the_admin_token_setting_retires_the_old_one(serve):
     )
 
     assert new.get("whoami")["role"] == "admin"
-    refused(old.attempt("GET", "whoami"), 401, "unauthenticated")
+    refused(Api(new.url, old.token).attempt("GET", "whoami"), 401, "unauthenticated")
     refused(serve().attempt("GET", "whoami"), 401, "unauthenticated")
 
 

@@ -129,9 +129,15 @@ def test_what_an_admin_or_the_caller_states_overrides_the_topology(pod):
 
 
 def test_nodes_share_the_uplink_of_an_array_but_not_their_own_drives(api):
-    api.add_fabric(topology="shared-nvme")
+    topology = chassis(8, hosts=4)
+    topology["switches"].append({"name": "jbof", "parent": "tor", "uplink_gbytes_per_s": 12.5})
+    topology["devices"] += [
+        *({"kind": "nvme", "model": "own", "host": host["name"]} for host in topology["hosts"]),
+        {"kind": "nvme", "model": "array", "switch": "jbof", "count": 8},
+    ]
+    api.add_fabric(topology=topology)
     large_images = RESNET | {"sample_bytes": 1_000_000}
-    array = {"kind": "nvme", "count": 2, "model": "NVMe-8TB"}
+    array = {"kind": "nvme", "count": 2, "model": "array"}
 
     shared = dry_run(api, large_images, [*lines(gpu=2), array], node_count=4)
     local = dry_run(api, large_images, lines(gpu=2, nvme=1), node_count=4)

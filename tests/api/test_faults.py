@@ -219,8 +219,9 @@ def test_one_slow_fabric_delays_no_other(pod):
     assert pod.get(f"compositions/{slow['id']}")["state"] == "composing"
 
 
-def test_a_reprogram_longer_than_the_lease_is_not_taken_over(serve, hardware):
-    first, second = serve(lease_seconds=2), serve(lease_seconds=2)
+def test_a_reprogram_longer_than_the_lease_is_not_taken_over(serve, beside, hardware):
+    first = serve(lease_seconds=2)
+    second = beside(first, lease_seconds=2)
     first.add_fabric(reprogram_seconds=3)
 
     assert second.compose()["state"] == "ready"

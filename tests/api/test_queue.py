@@ -196,8 +196,8 @@ def test_waiting_for_a_quota_holds_up_its_own_project_and_no_other(pool):
     assert lab.settled(big)["state"] == "ready"
 
 
-def test_two_servers_start_each_waiting_request_once_and_in_order(pool, serve):
-    other = serve()
+def test_two_servers_start_each_waiting_request_once_and_in_order(pool, beside):
+    other = beside(pool)
     pool.compose("first", a100(16))
     asked = [ask(api, f"job-{n}", 4) for n, api in enumerate([pool, other] * 3)]
 

@@ -65,8 +65,8 @@ def test_a_request_for_any_model_gets_one_that_the_quotas_allow(api):
     )
 
 
-def test_quotas_hold_when_requests_race_on_several_fabrics_and_servers(api, serve):
-    servers = [api, serve()]
+def test_quotas_hold_when_requests_race_on_several_fabrics_and_servers(api, beside):
+    servers = [api, beside(api)]
     for n in range(4):
         api.add_fabric(f"pod-{n}", chassis(8, hosts=4))
     limit(api, gpus(10))

@@ -36,8 +36,8 @@ def database(database_url):
     opened.close()
 
 
-def test_forty_clients_racing_for_sixteen_gpus_never_share_one(serve, hardware):
-    servers = [serve(), serve()]
+def test_forty_clients_racing_for_sixteen_gpus_never_share_one(api, beside, hardware):
+    servers = [api, beside(api)]
     api = servers[0]
     api.add_fabric(topology=chassis(8, 8, hosts=40))
 
@@ -60,8 +60,8 @@ def test_racers_spill_over_into_other_fabrics_rather_than_be_refused(api):
     assert Counter(reply.status_code for reply in replies) == {202: 12, 409: 2}
 
 
-def test_a_storm_of_composing_resizing_and_releasing_leaks_nothing(serve, hardware):
-    servers = [serve(), serve()]
+def test_a_storm_of_composing_resizing_and_releasing_leaks_nothing(api, beside, hardware):
+    servers = [api, beside(api)]
     servers[0].add_fabric(topology=chassis(8, 8, hosts=8))
 
     def churn(api, number):

@@ -297,8 +297,8 @@ def test_it_acts_as_its_creator_and_stops_when_that_token_is_revoked(pod):
     assert pod.everything_is_free()
 
 
-def test_two_servers_run_each_point_once(pod, serve):
-    crew = Crew(serve())
+def test_two_servers_run_each_point_once(pod, beside):
+    crew = Crew(beside(pod))
 
     report = crew.see_through(pod.sweep(gpus=[2], batch_size=[2, 3, 4]))
 

@@ -122,8 +122,8 @@ def test_there_is_one_writer_or_any_number_of_readers(rack):
     assert len(rack.attach("d", "read_write", node=1)["mounts"]) == 1
 
 
-def test_of_racing_writers_and_readers_one_side_wins(api, serve):
-    servers = [api, serve()]
+def test_of_racing_writers_and_readers_one_side_wins(api, beside):
+    servers = [api, beside(api)]
     api.add_fabric(topology=with_drives(3, hosts=9))
     api.volume()
     for n in range(8):

@@ -141,4 +141,4 @@ def _acquire(tx: Tx, fabric_id: str, seconds: float) -> _Grant | None:
         return None
     tx.expect(compositions.adopted_machines, fabric_id)
     fabric = leases.fabric_with_driver_state(tx, fabric_id)
-    return fabric and _Grant(lease, fabric, compositions.adopted_machines(tx, fabric_id))
+    return _Grant(lease, fabric, compositions.adopted_machines(tx, fabric_id)) if fabric else None

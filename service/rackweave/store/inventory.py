@@ -36,6 +36,7 @@ _HOST_STATE = sa.case(
     (~hosts.c.in_service, HostState.UNAVAILABLE.value),
     else_=HostState.FREE.value,
 )
+_HOST_IS_FREE = _HOST_STATE.in_([HostState.FREE.value])
 _HOSTS_AND_NODES = hosts.outerjoin(nodes, nodes.c.host_id == hosts.c.id)
 _HOSTS = sa.select(
     hosts,
@@ -238,7 +239,7 @@ def capacity_page(tx: Tx, request: PageRequest, fabric_id: str | None, kind: str
 def free_hosts(fabric_id: Any) -> Query:
     """How many there are."""
     query = sa.select(sa.func.count()).select_from(_HOSTS_AND_NODES)
-    return query.where(hosts.c.fabric_id == fabric_id, HostState.FREE.value == _HOST_STATE)
+    return query.where(hosts.c.fabric_id == fabric_id, _HOST_IS_FREE)
 
 
 def are_free(tx: Tx, host_ids: list[str], device_ids: list[str]) -> bool:
@@ -248,9 +249,7 @@ def are_free(tx: Tx, host_ids: list[str], device_ids: list[str]) -> bool:
 @prepared.one
 def _free_of(host_ids: list[str], device_ids: list[str]) -> Sql:
     count = sa.select(sa.func.count())
-    of_hosts = count.select_from(_HOSTS_AND_NODES).where(
-        among(hosts.c.id, host_ids), HostState.FREE.value == _HOST_STATE
-    )
+    of_hosts = count.select_from(_HOSTS_AND_NODES).where(among(hosts.c.id, host_ids), _HOST_IS_FREE)
     # The state as an expression, or a plan might go through all that are free.
     of_devices = count.where(
         among(devices.c.id, device_ids), devices.c.state + "" == DeviceState.FREE.value

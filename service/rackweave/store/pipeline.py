@@ -176,7 +176,9 @@ class PipelineChannel(Channel):
         except BaseException as error:
             self.connection.invalidate()  # It is somewhere in the middle of a pipeline.
             if isinstance(error, TimeoutError):
-                raise self._translated(psycopg.OperationalError(error), calls[-1].sql) from None
+                raise self._translated(
+                    psycopg.OperationalError(str(error)), calls[-1].sql
+                ) from None
             if not isinstance(error, psycopg.Error):
                 raise
             if was_idle and isinstance(error, psycopg.OperationalError) and _COMMIT not in calls:

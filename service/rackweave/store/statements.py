@@ -24,7 +24,7 @@ Query: TypeAlias = sa.Select[*tuple[Any, ...]]
 Sql: TypeAlias = Query | sa.CompoundSelect[*tuple[Any, ...]] | sa.Insert | sa.Update | sa.Delete
 Values: TypeAlias = Mapping[str, Any]
 
-POSTGRESQL = PGDialect_psycopg(paramstyle="numeric_dollar", dbapi=psycopg)
+POSTGRESQL = PGDialect_psycopg(paramstyle="numeric_dollar", dbapi=psycopg)  # type: ignore[no-untyped-call]
 """With parameters as libpq itself takes them."""
 
 
@@ -53,7 +53,8 @@ class Parameter(sa.BindParameter[Any]):
 
 @compiles(Parameter)
 def _parameter(element: Parameter, compiler: SQLCompiler, **options: Any) -> str:
-    return str(compiler.visit_bindparam(element, **options | {"literal_binds": False}))
+    visit: Callable[..., str] = compiler.visit_bindparam
+    return visit(element, **options | {"literal_binds": False})
 
 
 class _Among(sa.FunctionElement[bool]):
@@ -130,11 +131,13 @@ class Compiled:
 
 
 def _row_maker(
-    columns: sa.ColumnCollection[str, Any], dialect: sa.Dialect
+    columns: sa.ColumnCollection[Any, Any], dialect: sa.Dialect
 ) -> Callable[[Iterable[Any]], Row]:
     """A named tuple serves for all that is asked of SQLAlchemy's own rows."""
-    kind: Any = namedtuple("Row", columns.keys(), rename=True)  # type: ignore[misc]
-    make: Callable[[Iterable[Any]], Row] = partial(tuple.__new__, kind)
+    define: Callable[..., Any] = namedtuple
+    make: Callable[[Iterable[Any]], Row] = partial(
+        tuple.__new__, define("Row", columns.keys(), rename=True)
+    )
     conversions = [
         (index, convert)
         for index, column in enumerate(columns)
