@@ -41,6 +41,8 @@ class Server(uvicorn.Server):
             log_config=None,
             log_level=logging.WARNING,
             access_log=False,
+            proxy_headers=bool(settings.trusted_proxies),
+            forwarded_allow_ips=[str(network) for network in settings.trusted_proxies],
             timeout_keep_alive=30,
             timeout_graceful_shutdown=10,
         )
