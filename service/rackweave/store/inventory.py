@@ -121,6 +121,11 @@ def hosts_of(fabric_id: str) -> Sql:
     return _HOSTS.where(hosts.c.fabric_id == fabric_id).order_by(hosts.c.id)
 
 
+def hosts_by_state(tx: Tx) -> Sequence[Row]:
+    each = sa.select(_HOST_STATE.label("state")).select_from(_HOSTS_AND_NODES).subquery()
+    return tx.all(sa.select(each.c.state, sa.func.count()).group_by(each.c.state))
+
+
 def online_agents(tx: Tx) -> Sequence[Row]:
     query = sa.select(agents.c.host_id, agents.c.data_roots, hosts.c.name, hosts.c.fabric_id)
     return tx.all(query.join(hosts).where(agents.c.expires_at > tx.now).order_by(hosts.c.id))
