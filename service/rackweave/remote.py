@@ -87,7 +87,7 @@ class Remote:
         try:
             with self._http.stream(
                 method,
-                url,
+                path[0] if path[0].startswith("/") else url,  # As `/metrics`, outside `/v1`.
                 # Not `json=`, which raises on a NaN. The server says which field has it.
                 content=None if body is None else json.dumps(body),
                 headers=None if body is None else {"Content-Type": "application/json"},
