@@ -9,6 +9,8 @@ from fastapi_offline import FastAPIOffline
 
 from rackweave import __version__
 from rackweave.api import problems, spec
+from rackweave.api.metrics import Metrics
+from rackweave.api.observer import Observer
 from rackweave.api.rate_limit import RateLimit
 from rackweave.api.routes import (
     access,
@@ -20,6 +22,7 @@ from rackweave.api.routes import (
     fabrics,
     health,
     inventory,
+    metrics,
     profiles,
     projects,
     racks,
@@ -28,6 +31,8 @@ from rackweave.api.routes import (
     volumes,
 )
 from rackweave.api.waiting import WaitingRoom
+from rackweave.control.event_feed import Feed
+from rackweave.control.monitoring import Monitoring
 from rackweave.control.service import Service
 
 
@@ -36,7 +41,11 @@ def create_app(service: Service) -> FastAPI:
     app.state.service = service
     app.state.rate_limit = RateLimit(service.settings.requests_per_second)
     app.state.waiting_room = WaitingRoom(service.signals)
+    app.state.feed = feed = Feed(service.database, service.signals)
+    app.state.monitoring = Monitoring(service.database)
+    app.state.metrics = Metrics(open_streams=lambda: feed.followers)
     app.openapi = describe  # type: ignore[method-assign]
+    app.middleware_stack = Observer(app.build_middleware_stack(), app.state.metrics)
     return app
 
 
@@ -75,6 +84,7 @@ def _routes() -> FastAPI:
         access,
         agents,
         health,
+        metrics,
     ):
         app.include_router(module.router)
     app.add_api_route("/", lambda: RedirectResponse("docs"), include_in_schema=False)

@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from rackweave import logs
 from rackweave.agent.jobs import Policy
 from rackweave.agent.loop import Agent
 from rackweave.agent.storage.portals import Portals
@@ -22,10 +23,9 @@ app = typer.Typer()
 
 
 @contextmanager
-def _until_stopped() -> Iterator[None]:
+def _until_stopped(settings: ServerSettings | AgentSettings) -> Iterator[None]:
     """Log to standard error, and take Ctrl-C or SIGTERM for a normal end."""
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("rackweave").setLevel(logging.INFO)
+    logs.configure(settings.log_format, settings.log_level)
     for name in unknown_variables():
         logging.getLogger(__name__).warning("%s is not a setting, and is ignored", name)
     try:
@@ -45,8 +45,9 @@ def serve(
     # Imported here, so that the agent and the client commands load no server code.
     from rackweave.server import Server
 
-    with _until_stopped():
-        Server(ServerSettings.load(tls_cert=tls_cert, tls_key=tls_key), host, port).run()
+    settings = ServerSettings.load(tls_cert=tls_cert, tls_key=tls_key)
+    with _until_stopped(settings):
+        Server(settings, host, port).run()
 
 
 @app.command(
@@ -100,7 +101,7 @@ def agent(
     )
     if job_user is not None:
         os.umask(0o022)  # It must be able to read its orders, and to reach its folders.
-    with _until_stopped():
+    with _until_stopped(settings):
         remote = Remote.of(settings)
         address = str(settings.storage_address or "") or None
         StorageWatch(remote, policy, Portals(address, settings.interface, remote.url)).start()

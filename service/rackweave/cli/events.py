@@ -1,30 +1,47 @@
 """events."""
 
+import json
 from itertools import islice
 from typing import Annotated
 
 import typer
 
-from rackweave.cli import output
+from rackweave.cli import following, output
 from rackweave.cli.options import AsJson, InProject, connect
+from rackweave.remote import Json
 
 app = typer.Typer()
 
 
-@app.command(epilog="Example: rackweave events big")
+@app.command(epilog="Example: rackweave events big --follow")
 def events(
     subject: Annotated[str | None, typer.Argument(help="Only about this name or id.")] = None,
     action: Annotated[str | None, typer.Option(help="Such as composition.ready.")] = None,
     actor: Annotated[str | None, typer.Option(help="Only by this token.")] = None,
     project: InProject = None,
-    last: Annotated[int, typer.Option(min=1, max=10**9, help="How many to show.")] = 50,
+    last: Annotated[int, typer.Option(min=0, max=10**9, help="How many to show.")] = 50,
+    follow: Annotated[
+        bool,
+        typer.Option(
+            "--follow", "-f", help="Then show new ones until Ctrl-C; with --json, one to a line."
+        ),
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Show who changed what, with the latest at the end."""
     filters = {"subject": subject, "action": action, "actor": actor, "project": project}
+    if follow:
+        for event in following.events(connect(), last, filters):
+            output.say(json.dumps(event) if as_json else _line(event))
+        return
     newest = connect().items("events", **filters, order="newest", limit=min(last, 1000))
     columns: output.Columns = {
         "time": output.moment("time"),
         **{name: name for name in ("actor", "action", "subject", "message")},
     }
     output.table(reversed(list(islice(newest, last))), columns, as_json, "no events match")
+
+
+def _line(event: Json) -> str:
+    who_and_what = "{actor:12}  {action:24}  {subject:16}  {message}".format_map(event)
+    return f"{output.moment('time')(event)}  {who_and_what}"

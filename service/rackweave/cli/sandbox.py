@@ -78,6 +78,7 @@ def running(
         }
 
         def start(process: str, arguments: list[str], **settings: str) -> Kept:
+            settings["log_format"] = "text"  # Its end is shown to a person if it fails.
             env = {PREFIX + name.upper(): value for name, value in settings.items()}
             log = stack.enter_context((folder / f"{process}.log").open("wb"))
             command = [sys.executable, "-m", "rackweave", *arguments]

@@ -5,7 +5,8 @@ from typing import Any
 from rackweave.control import lookup
 from rackweave.control.signals import EVENTS
 from rackweave.domain.access import READERS, Principal
-from rackweave.domain.events import SYSTEM, Event, EventPage
+from rackweave.domain.events import SYSTEM, Event, EventPage, Selection
+from rackweave.domain.ids import is_id
 from rackweave.domain.pages import PageRequest
 from rackweave.store import events, tables
 from rackweave.store.transaction import Row, Tx
@@ -42,7 +43,26 @@ def page(
     action: str | None,
     actor: str | None,
 ) -> EventPage:
-    who.require(*READERS)
-    project_id = lookup.project_id(tx, who, project)
-    rows, cursor = events.page(tx, request, project_id, subject, action, actor)
+    chosen = select(tx, who, project=project, subject=subject, action=action, actor=actor)
+    rows, cursor = events.page(tx, request, chosen)
     return EventPage(items=[Event.model_validate(row) for row in rows], next_cursor=cursor)
+
+
+def select(
+    tx: Tx,
+    who: Principal,
+    *,
+    project: str | None,
+    subject: str | None,
+    action: str | None,
+    actor: str | None,
+) -> Selection:
+    """The events that the caller asks for and may see, in a list and in a stream alike."""
+    who.require(*READERS)
+    wanted = {
+        "project_id": lookup.project_id(tx, who, project),
+        "subject_id" if subject and is_id(subject) else "subject": subject,
+        "action": action,
+        "actor": actor,
+    }
+    return {column: value for column, value in wanted.items() if value is not None}

@@ -1,5 +1,6 @@
 """The history of who changed what."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
@@ -10,6 +11,9 @@ from rackweave.domain.values import View
 
 SYSTEM = "(system)"
 """The actor for what the server does by itself. No token can have this name."""
+
+Selection = Mapping[str, str]
+"""Some of the events: those whose columns have these values."""
 
 
 class Event(View):

@@ -1,24 +1,74 @@
 from typing import Annotated
 
+from fastapi import Header, Query, Request
+
 from rackweave.api import gate
 from rackweave.api.call import Caller, InProject, Paging, errors, only
+from rackweave.api.sse import EventResponse
 from rackweave.control import events
+from rackweave.control.event_stream import Stream
 from rackweave.domain.errors import Code
 from rackweave.domain.events import EventPage
 
 router = gate.router("events")
+
+Subject = Annotated[str | None, only("Only about the thing of this name or id.")]
+Action = Annotated[str | None, only("Only this action, such as `composition.ready`.")]
+Actor = Annotated[str | None, only("Only by the token of this name.")]
+
+_HIGHEST_ID = 2**53 - 1
 
 
 @router.get("/events", openapi_extra=errors(Code.NOT_FOUND))
 async def list_events(
     call: Caller,
     paging: Paging,
-    subject: Annotated[str | None, only("Only about the thing of this name or id.")] = None,
-    action: Annotated[str | None, only("Only this action, such as `composition.ready`.")] = None,
-    actor: Annotated[str | None, only("Only by the token of this name.")] = None,
+    subject: Subject = None,
+    action: Action = None,
+    actor: Actor = None,
     project: InProject = None,
 ) -> EventPage:
     """List who changed what. A member sees the events of their own project's work."""
     return await call.read(
         events.page, paging, project=project, subject=subject, action=action, actor=actor
     )
+
+
+@router.get("/events/stream", response_class=EventResponse, openapi_extra=errors(Code.NOT_FOUND))
+async def stream_events(
+    request: Request,
+    call: Caller,
+    subject: Subject = None,
+    action: Action = None,
+    actor: Actor = None,
+    project: InProject = None,
+    after: Annotated[
+        int | None,
+        Query(ge=0, le=_HIGHEST_ID, description="Resume after this `id`. 0: all that are kept."),
+    ] = None,
+    last: Annotated[
+        int, Query(ge=0, le=10**9, description="Unless resuming, begin with so many past events.")
+    ] = 0,
+    wait: Annotated[
+        float | None,
+        Query(ge=0, le=3600, description="End after so many seconds, once past events are sent."),
+    ] = None,
+    last_event_id: Annotated[
+        str | None,
+        Header(
+            alias="Last-Event-ID", pattern=r"^[0-9]{0,15}$", description="Takes `after`'s place."
+        ),
+    ] = None,
+) -> EventResponse:
+    """Follow the same events as server-sent events, in order. Without `wait` it does not end.
+
+    A message's `data` is an event as the list has it. Resume from the last `id` that you got, on
+    any server, and none is lost or repeated. Where that cannot be, a message of the type `missed`
+    says why.
+    """
+    selection = await call.read(
+        events.select, project=project, subject=subject, action=action, actor=actor
+    )
+    stream = Stream(request.app.state.feed, call.who, selection)
+    batches = stream.batches(int(last_event_id) if last_event_id else after, last, wait)
+    return EventResponse(await anext(batches), batches)

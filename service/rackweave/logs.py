@@ -1,0 +1,58 @@
+"""The log of a server or an agent: JSON for a collector, or text for a person."""
+
+import json
+import logging
+import sys
+import threading
+from contextvars import ContextVar
+from datetime import UTC, datetime
+from typing import Any
+
+request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
+"""Of the request being served. It follows the work into tasks and worker threads."""
+
+_encode = json.JSONEncoder(separators=(",", ":"), default=str).encode
+
+
+def _fields(record: logging.LogRecord) -> dict[str, Any]:
+    """What a call gave as `extra={"fields": ...}`, and the request's id."""
+    fields = {**getattr(record, "fields", {}), "request_id": request_id.get()}
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+class JsonFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        line = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "logger": record.name,
+            "message": record.getMessage().strip(),
+            **_fields(record),
+        }
+        if record.exc_info:
+            line["exception"] = self.formatException(record.exc_info)
+        return _encode(line)
+
+
+class TextFormatter(logging.Formatter):
+    def formatMessage(self, record: logging.LogRecord) -> str:
+        words = [self.formatTime(record), record.levelname, record.message.strip()]
+        return " ".join([*words, *(f"{name}={value}" for name, value in _fields(record).items())])
+
+
+def configure(form: str, level: str) -> None:
+    """Send everything to standard error, also what Python would print there in its own form."""
+    readable = form == "text" or (form == "auto" and sys.stderr.isatty())
+    handler = logging.StreamHandler()
+    handler.setFormatter(TextFormatter() if readable else JsonFormatter())
+    ours = logging.getLevelNamesMapping()[level.upper()]
+    # Below a warning, libraries tell of URLs, headers and SQL, which can hold secrets.
+    handler.setLevel(ours)
+    logging.basicConfig(handlers=[handler], level=max(ours, logging.WARNING))
+    logging.getLogger("rackweave").setLevel(ours)
+    logging.captureWarnings(True)
+    threading.excepthook = _thread_failed
+
+
+def _thread_failed(failure: threading.ExceptHookArgs) -> None:
+    logging.getLogger(__name__).error("a thread failed", exc_info=failure.exc_value)
