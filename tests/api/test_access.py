@@ -37,6 +37,7 @@ ROLES = {
     **dict.fromkeys(["attach_volume", "detach_volume"], WRITERS),
     **dict.fromkeys(["list_volumes", "get_volume", "list_attachments", "get_attachment"], READERS),
     "list_arrays": READERS,
+    "stream_events": READERS,
     "report_on_storage": AGENT,
     "get_own_token": READERS | AGENT,
 }
@@ -60,7 +61,8 @@ def test_every_route_admits_exactly_its_roles(pod):
             )
             for stranger in (None, "rw_guess"):
                 refused(Api(pod.url, stranger).attempt(*request), 401, "unauthenticated")
-            statuses = {role: api.attempt(*request).status_code for role, api in callers.items()}
+            ends = {"wait": 0} if path.endswith("/stream") else {}
+            statuses = {r: api.attempt(*request, **ends).status_code for r, api in callers.items()}
             assert {str(status) for status in statuses.values()} <= operation["responses"].keys()
             admitted[operation["operationId"]] = {r for r in statuses if statuses[r] != 403}
 
