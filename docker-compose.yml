@@ -1,4 +1,4 @@
-# PostgreSQL, the service, and an agent on a simulated fabric. See docs/operating.md.
+# Two servers behind a proxy, PostgreSQL, a simulated director and an agent. See docs/operating.md.
 name: rackweave
 
 x-rackweave: &rackweave
@@ -15,13 +15,14 @@ services:
       POSTGRES_USER: rackweave
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD in .env}
     volumes: ["database:/var/lib/postgresql/data"]
+    networks: [back]
     healthcheck:
       # Over TCP, because the first start runs a temporary server on the socket alone.
       test: [CMD, pg_isready, --host=127.0.0.1, --username=rackweave]
       interval: 5s
       retries: 12
 
-  service:
+  replica-1: &replica
     <<: *rackweave
     restart: unless-stopped
     command: [rackweave, serve, --host, 0.0.0.0, --port, "8700"]
@@ -30,7 +31,10 @@ services:
       # Apart from the URL, so that no character in it needs escaping.
       PGPASSWORD: ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD in .env}
       RACKWEAVE_ADMIN_TOKEN: ${RACKWEAVE_ADMIN_TOKEN:?set RACKWEAVE_ADMIN_TOKEN in .env}
-    ports: ["127.0.0.1:8700:8700"]
+      # The proxy's address is Docker's choice, and callers have no other way into `back`.
+      RACKWEAVE_TRUSTED_PROXIES: 0.0.0.0/0
+    networks: [back]
+    stop_grace_period: 30s
     depends_on:
       postgres: {condition: service_healthy}
     healthcheck:
@@ -38,15 +42,54 @@ services:
       interval: 5s
       retries: 12
 
+  replica-2: *replica
+
+  proxy:
+    image: haproxy:2.6-alpine
+    restart: unless-stopped
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+    command: [haproxy, -db, -f, /usr/local/etc/haproxy/haproxy.cfg]
+    stop_signal: SIGTERM # The image's own signal would wait for every open stream.
+    environment:
+      LISTEN: 0.0.0.0:8700
+      REPLICA_1: replica-1:8700
+      REPLICA_2: replica-2:8700
+    volumes: ["./deploy/haproxy.cfg:/usr/local/etc/haproxy/haproxy.cfg:ro"]
+    networks: [front, back]
+    ports: ["127.0.0.1:8700:8700"]
+    depends_on:
+      replica-1: {condition: service_healthy}
+      replica-2: {condition: service_healthy}
+    healthcheck:
+      test: [CMD, busybox, wget, -q, -O, /dev/null, "http://127.0.0.1:8700/readyz"]
+      interval: 5s
+      retries: 12
+
+  # It keeps its wiring in memory: a restart of it is a fabric that has lost everything.
+  director:
+    <<: *rackweave
+    restart: unless-stopped
+    command:
+      [rackweave, simulate, --host, 0.0.0.0, --port, "8080", --topology, orange-pod, --set, reprogram_seconds=1]
+    networks: [back]
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8080/simulator/state')"]
+      interval: 5s
+      retries: 12
+
   demo-set-up:
     <<: *rackweave
     command: [demo-agent, set-up]
     environment:
-      RACKWEAVE_URL: http://service:8700
+      RACKWEAVE_URL: http://proxy:8700
+      DIRECTOR_URL: http://director:8080
       RACKWEAVE_TOKEN: ${RACKWEAVE_ADMIN_TOKEN:?set RACKWEAVE_ADMIN_TOKEN in .env}
     volumes: ["demo-agent:/var/lib/rackweave"]
+    networks: [front]
     depends_on:
-      service: {condition: service_healthy}
+      proxy: {condition: service_healthy}
+      director: {condition: service_healthy}
 
   demo-agent:
     <<: *rackweave
@@ -56,14 +99,19 @@ services:
     restart: unless-stopped
     command: [demo-agent, run]
     environment:
-      RACKWEAVE_URL: http://service:8700
+      RACKWEAVE_URL: http://proxy:8700
     volumes: ["demo-agent:/var/lib/rackweave:ro"]
+    networks: [front]
     shm_size: 1gb # PyTorch's data loaders pass batches through /dev/shm.
     depends_on:
       demo-set-up: {condition: service_completed_successfully}
     healthcheck:
       test: [CMD, demo-agent, check]
       interval: 15s
+
+networks:
+  front:
+  back:
 
 volumes:
   database:
