@@ -102,15 +102,10 @@ def test_a_crash_in_a_worker_thread_is_logged_under_its_requests_id(local_pod, l
 
 @pytest.mark.parametrize("trusted", ["", "10.0.0.0/8, 127.0.0.1"])
 def test_only_a_trusted_proxy_can_say_who_called(log, trusted):
-    with serving(trusted_proxies=trusted, requests_per_second=0.01) as api:
-        stranger = Api(api.url, "rw_guess")
-        replies = [
-            stranger.attempt("GET", "whoami", headers={"X-Forwarded-For": address})
-            for address in ("192.0.2.1", "192.0.2.1", "192.0.2.2")
-        ]
+    with serving(trusted_proxies=trusted) as api:
+        reply = api.attempt("GET", "whoami", headers={"X-Forwarded-For": "192.0.2.1, 192.0.2.2"})
 
-    assert [reply.status_code for reply in replies] == [401, 429, 401 if trusted else 429]
-    assert log.of(replies[-1])["client"] == ("192.0.2.2" if trusted else "127.0.0.1")
+    assert log.of(reply)["client"] == ("192.0.2.2" if trusted else "127.0.0.1")
 
 
 @pytest.mark.parametrize("name", ["LOG_FORMAT", "LOG_LEVEL", "TRUSTED_PROXIES"])

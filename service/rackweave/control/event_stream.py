@@ -104,7 +104,7 @@ class Stream:
     def _catch_up(self, tx: Tx, position: int, end: int) -> Batch:
         """For a caller that is further behind than the server remembers."""
         access.require_unrevoked(tx, self._who)
-        purged, _ = events.extent(tx, self._feed.database.is_sqlite)
+        purged, _ = events.extent(tx)
         if 0 < position < purged:
             return Batch([], min(purged, end), _PURGED.format(position))
         rows = events.between(tx, self._selection, position, end, _AT_A_TIME)

@@ -37,7 +37,7 @@ class Tail:
         self._awaited: frozenset[str] = frozenset()
 
     def read(self, tx: Tx, tokens: Collection[str]) -> Reading:
-        purged, newest = events.extent(tx, self._is_sqlite)
+        purged, newest = events.extent(tx)
         rows: list[Row] = []
         if self._position is None:
             self._settle(tx, newest)
@@ -50,18 +50,14 @@ class Tail:
         return Reading(rows, self._position, purged, newest, events.live_tokens(tx, tokens))
 
     def _advance(self, tx: Tx, position: int, newest: int) -> list[Row]:
-        found = events.between(tx, {}, position, newest, _AT_A_TIME)
         rows: list[Row] = []
-        for row in found:
+        for row in events.between(tx, {}, position, newest, _AT_A_TIME):
             if row.id - 1 > max(position, self._settled):
+                # What this learns holds from the next snapshot on: ours may predate a commit.
+                self._settle(tx, newest)
                 break
             rows.append(row)
             position = row.id
-        if not found and newest <= self._settled:  # Retention has left none at all.
-            position = newest
-        elif not found or len(rows) < len(found):
-            # What this learns holds from the next snapshot on: ours may predate a commit.
-            self._settle(tx, newest)
         self._position = position
         return rows
 

@@ -4,7 +4,6 @@ import hashlib
 import threading
 import time
 
-from rackweave.control import access
 from rackweave.domain.access import Principal, Role
 from rackweave.domain.census import Census
 from rackweave.domain.errors import Code, Refusal
@@ -25,29 +24,23 @@ class Monitoring:
         self._stale_at = 0.0
         self._regulars: dict[bytes, tuple[Principal, float]] = {}
 
-    def admit(self, secret: str) -> Principal:
-        """Check a token against the database, and remember it for when that cannot be done."""
-        try:
-            who = self._database.read(access.authenticate, secret)
-        except Refusal as refusal:
-            if refusal.code is Code.UNAUTHENTICATED:
-                self._regulars.pop(_digest(secret), None)
-            raise
-        if _sees_the_site(who):
-            now = time.monotonic()
-            # Forgetting happens only here, so that nobody is forgotten during an outage.
-            known = self._regulars.copy() | {_digest(secret): (who, now)}
-            self._regulars = {k: v for k, v in known.items() if now - v[1] < _REGULAR_SECONDS}
-        return who
+    def remember(self, credentials: str, who: Principal) -> None:
+        """After a good scrape. Only then do others lapse, so that none does during an outage."""
+        now = time.monotonic()
+        self._regulars = {k: v for k, v in self._regulars.items() if now - v[1] < _REGULAR_SECONDS}
+        self._regulars[_digest(credentials)] = who, now
 
-    def regular(self, secret: str) -> Principal:
-        """The holder of a token that was admitted shortly before the database went down."""
-        if known := self._regulars.get(_digest(secret)):
+    def forget(self, credentials: str) -> None:
+        self._regulars.pop(_digest(credentials), None)
+
+    def recall(self, credentials: str) -> Principal:
+        """Who had these shortly before the database went down."""
+        if known := self._regulars.get(_digest(credentials)):
             return known[0]
         raise Refusal(Code.UNAVAILABLE, "the database is not answering, so no token can be checked")
 
     def census(self, who: Principal) -> Census:
-        if not _sees_the_site(who):
+        if who.role not in (Role.ADMIN, Role.VIEWER) or who.project_id is not None:
             raise Refusal(
                 Code.FORBIDDEN,
                 f"this needs an admin, or a viewer of all projects; token '{who.name}' is neither",
@@ -61,9 +54,5 @@ class Monitoring:
             return self._census
 
 
-def _sees_the_site(who: Principal) -> bool:
-    return who.role in (Role.ADMIN, Role.VIEWER) and who.project_id is None
-
-
-def _digest(secret: str) -> bytes:
-    return hashlib.sha256(secret.encode()).digest()
+def _digest(credentials: str) -> bytes:
+    return hashlib.sha256(credentials.encode()).digest()

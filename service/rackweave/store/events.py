@@ -17,10 +17,6 @@ _WRITERS = sa.text(
     " WHERE relation = 'events'::regclass AND mode = 'RowExclusiveLock' AND granted"
     " AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"
 )
-_LAST_ISSUED = {
-    True: sa.text("SELECT max(seq) FROM sqlite_sequence WHERE name = 'events'"),
-    False: sa.text("SELECT pg_sequence_last_value(pg_get_serial_sequence('events', 'id'))"),
-}
 
 
 def _selected(selection: Selection) -> Query:
@@ -40,14 +36,14 @@ def latest(tx: Tx) -> int:
     return newest or 0
 
 
-def extent(tx: Tx, is_sqlite: bool) -> tuple[int, int]:
-    """The events that are kept have ids above the first number, and up to the second."""
+def extent(tx: Tx) -> tuple[int, int]:
+    """The events that are kept have ids above the first number, and up to the second.
+
+    Retention takes the oldest first, and always leaves the newest.
+    """
     ends = (sa.select(end(events.c.id)).scalar_subquery() for end in (sa.func.min, sa.func.max))
     oldest, newest = tx.one(sa.select(*ends))
-    if newest is None:
-        issued = tx.one(_LAST_ISSUED[is_sqlite])[0] or 0
-        return issued, issued
-    return oldest - 1, newest
+    return (oldest - 1, newest) if newest else (0, 0)
 
 
 def between(tx: Tx, selection: Selection, after: int, up_to: int, limit: int) -> Sequence[Row]:

@@ -1,61 +1,70 @@
-"""Outside the gate, which lets nobody pass while the database is down."""
-
 import asyncio
+from collections.abc import Callable, Coroutine
+from typing import Any
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
-from fastapi.security import HTTPBearer
 
-from rackweave.api.call import errors
-from rackweave.api.metrics import Metrics
+from rackweave.api import gate
+from rackweave.api.call import Caller, errors
 from rackweave.control.monitoring import Monitoring
 from rackweave.domain.census import Census
 from rackweave.domain.errors import Code, Refusal
 
-router = APIRouter(tags=["health"])
-
-_BEARER = HTTPBearer(auto_error=False)
 _MEDIA_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 _PATIENCE_SECONDS = 5  # Half of what Prometheus allows by default.
+_V1 = gate.router("health")
+
+
+class _Outlasting(_V1.route_class):  # type: ignore[name-defined,misc]
+    """The gate lets nobody pass while the database is down, which is when metrics matter most."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        admit = super().get_route_handler()
+
+        async def handle(request: Request) -> Response:
+            monitoring: Monitoring = request.app.state.monitoring
+            credentials = request.headers.get("authorization", "")
+            try:
+                reply: Response = await asyncio.wait_for(admit(request), _PATIENCE_SECONDS)
+            except TimeoutError:
+                pass
+            except Refusal as refusal:
+                if refusal.code is Code.UNAUTHENTICATED:
+                    monitoring.forget(credentials)
+                if refusal.code is not Code.UNAVAILABLE:
+                    raise
+            else:
+                monitoring.remember(credentials, request.state.principal)
+                return reply
+            request.state.principal = monitoring.recall(credentials)
+            return _reply(request, None)
+
+        return handle
+
+
+router = APIRouter(tags=_V1.tags, route_class=_Outlasting, dependencies=_V1.dependencies)
 
 
 @router.get(
     "/metrics",
     response_class=PlainTextResponse,
-    openapi_extra={
-        "security": [{"token": []}],
-        **errors(Code.UNAUTHENTICATED, Code.FORBIDDEN, Code.RATE_LIMITED, Code.UNAVAILABLE),
-    },
+    openapi_extra=errors(
+        Code.UNAUTHENTICATED,
+        Code.FORBIDDEN,
+        Code.INVALID_REQUEST,
+        Code.RATE_LIMITED,
+        Code.UNAVAILABLE,
+    ),
 )
-async def get_metrics(request: Request) -> PlainTextResponse:
+async def get_metrics(request: Request, call: Caller) -> PlainTextResponse:
     """Metrics in Prometheus's text format, for an admin or a viewer of all projects.
 
     Those named `rackweave_site_*` are the same on every server of one database.
     """
-    metrics: Metrics = request.app.state.metrics
-    try:
-        census = await _census(request)
-    except Refusal as refusal:
-        if refusal.code is Code.UNAUTHENTICATED:
-            request.app.state.rate_limit.admit(request.client.host if request.client else "")
-        raise
-    return PlainTextResponse(metrics.text(census), media_type=_MEDIA_TYPE)
-
-
-async def _census(request: Request) -> Census | None:
-    """None if the database is down, or as good as down."""
     monitoring: Monitoring = request.app.state.monitoring
-    if (bearer := await _BEARER(request)) is None:
-        raise Refusal(Code.UNAUTHENTICATED, "send a token, as Authorization: Bearer TOKEN")
-    try:
-        # Not in the threads of other requests, which may all be stuck on that database.
-        async with asyncio.timeout(_PATIENCE_SECONDS):
-            who = await asyncio.to_thread(monitoring.admit, bearer.credentials)
-            request.state.principal = who
-            request.app.state.rate_limit.admit(who.token_id)
-            return await asyncio.to_thread(monitoring.census, who)
-    except (Refusal, TimeoutError) as error:
-        if isinstance(error, Refusal) and error.code is not Code.UNAVAILABLE:
-            raise
-    request.state.principal = monitoring.regular(bearer.credentials)
-    return None
+    return _reply(request, await asyncio.to_thread(monitoring.census, call.who))
+
+
+def _reply(request: Request, census: Census | None) -> PlainTextResponse:
+    return PlainTextResponse(request.app.state.metrics.text(census), media_type=_MEDIA_TYPE)
