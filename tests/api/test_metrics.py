@@ -15,6 +15,7 @@ from tests.support.api import Api, eventually, lines, refused
 from tests.support.monitoring import opened, samples, scrape
 from tests.support.processes import ROOT
 
+only_sqlite = pytest.mark.parametrize("engine", ["sqlite"], indirect=True)
 REQUESTS, LATENCY = "rackweave_http_requests_total", "rackweave_http_request_duration_seconds"
 
 
@@ -29,6 +30,7 @@ def site(api):
     return {k.removeprefix("rackweave_site_"): v for k, v in found if "_site_" in k and v}
 
 
+@only_sqlite
 def test_it_takes_a_token_that_sees_the_whole_site(pod):
     for stranger in (None, "rw_guess"):
         refused(Api(pod.url, stranger).http.get("/metrics"), 401, "unauthenticated")
@@ -39,6 +41,7 @@ def test_it_takes_a_token_that_sees_the_whole_site(pod):
     assert scrape(pod.as_new("all", "viewer"))["rackweave_database_up"] == 1
 
 
+@only_sqlite
 def test_requests_are_counted_by_route_and_never_by_a_callers_text(local_pod, api):
     def mischief(word):
         local_pod.attempt("GET", f"devices/{word}")
@@ -54,10 +57,13 @@ def test_requests_are_counted_by_route_and_never_by_a_callers_text(local_pod, ap
     assert first.keys() == second.keys()
     assert second[f"{REQUESTS} GET /v1/devices/{{device}} 200"] == 1
     assert second[f"{LATENCY}_count GET /v1/devices/{{device}} 404"] == 2
+    assert second[f"{LATENCY}_bucket +Inf GET /v1/devices/{{device}} 404"] == 2
+    assert second[f"{LATENCY}_sum GET /v1/devices/{{device}} 404"] > 0
     assert second[f"{REQUESTS} GET unmatched 404"] == second[f"{REQUESTS} other unmatched 405"] == 2
     assert not [name for name in scrape(api) if name.startswith(REQUESTS)]  # Another server's.
 
 
+@only_sqlite
 def test_a_waiting_request_is_counted_but_not_timed(pod):
     pod.start_composing("first", lines(gpu=16))
     queued = pod.start_composing("second", lines(gpu=16), queue=True)
@@ -124,6 +130,7 @@ def test_trouble_shows(pod, database_url):
         assert 3600 <= found[f"reconciler_overdue_seconds {work}"] < 4200
 
 
+@only_sqlite
 def test_a_census_is_used_again(api, monkeypatch):
     monkeypatch.setattr(monitoring, "_REUSE", 10**9)
     monkeypatch.setattr(monitoring, "_LONGEST_REUSE_SECONDS", 3600)

@@ -1,18 +1,34 @@
 """What Prometheus is told. docs/monitoring.md explains each series."""
 
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from itertools import accumulate
+from math import inf
 
 import prometheus_client as prometheus
-from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.core import (
+    CounterMetricFamily,
+    GaugeMetricFamily,
+    HistogramMetricFamily,
+    Metric,
+)
+from prometheus_client.utils import floatToGoString
 
 from rackweave import __version__
 from rackweave.domain.census import Census
 
-_BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
+_BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, inf)
 _LABELS = ("method", "route", "status")
 
-# They would add a series to every counter, and Prometheus makes no use of them.
-prometheus.disable_created_metrics()  # type: ignore[no-untyped-call]
+
+class _Tally:
+    """Plain numbers, since only the event loop counts: the library's own take locks."""
+
+    def __init__(self) -> None:
+        self.requests = 0
+        self.seconds = 0.0
+        self.buckets = [0] * len(_BUCKETS)
 
 
 class Metrics:
@@ -21,19 +37,8 @@ class Metrics:
     def __init__(self, open_streams: Callable[[], int]) -> None:
         self.waiting = 0
         self._registry = registry = prometheus.CollectorRegistry()
-        self._requests = prometheus.Counter(
-            "rackweave_http_requests", "Requests answered.", _LABELS, registry=registry
-        )
-        self._latency = prometheus.Histogram(
-            "rackweave_http_request_duration_seconds",
-            "Time until the reply begins, of requests that did not ask to wait.",
-            _LABELS,
-            buckets=_BUCKETS,
-            registry=registry,
-        )
-        # `labels` takes longer than all the rest of counting.
-        self._counters: dict[tuple[str, str, int], prometheus.Counter] = {}
-        self._histograms: dict[tuple[str, str, int], prometheus.Histogram] = {}
+        self._tallies: defaultdict[tuple[str, str, int], _Tally] = defaultdict(_Tally)
+        registry.register(self)
         prometheus.Gauge(
             "rackweave_http_requests_waiting",
             "Open requests that asked to wait.",
@@ -50,14 +55,30 @@ class Metrics:
         prometheus.GCCollector(registry=registry)
 
     def count(self, method: str, route: str, status: int, seconds: float | None) -> None:
-        labels = method, route, status
-        if labels not in self._counters:
-            self._counters[labels] = self._requests.labels(*labels)
-        self._counters[labels].inc()
+        tally = self._tallies[method, route, status]
+        tally.requests += 1
         if seconds is not None:
-            if labels not in self._histograms:
-                self._histograms[labels] = self._latency.labels(*labels)
-            self._histograms[labels].observe(seconds)
+            tally.seconds += seconds
+            tally.buckets[bisect_left(_BUCKETS, seconds)] += 1
+
+    def collect(self) -> Iterator[Metric]:
+        requests = CounterMetricFamily(
+            "rackweave_http_requests", "Requests answered.", labels=_LABELS
+        )
+        latency = HistogramMetricFamily(
+            "rackweave_http_request_duration_seconds",
+            "Time until the reply begins, of requests that did not ask to wait.",
+            labels=_LABELS,
+        )
+        bounds = [floatToGoString(bound) for bound in _BUCKETS]  # type: ignore[no-untyped-call]
+        for (method, route, status), tally in self._tallies.items():
+            labels = method, route, str(status)
+            requests.add_metric(labels, tally.requests)
+            if any(tally.buckets):
+                buckets = list(zip(bounds, accumulate(tally.buckets), strict=True))
+                latency.add_metric(labels, buckets, tally.seconds)
+        yield requests
+        yield latency
 
     def text(self, census: Census | None) -> bytes:
         """With no census, the database is down."""

@@ -95,4 +95,8 @@ def _log(scope: Scope, status: int, seconds: float) -> None:
             "token": who and who.name,
             "client": client and client[0],
         }
-        log.log(level, "request", extra={"fields": fields})
+        # Not `log.log`, which walks the stack for a line number that nobody is shown.
+        record = log.makeRecord(
+            log.name, level, "", 0, "request", (), None, extra={"fields": fields}
+        )
+        log.handle(record)
