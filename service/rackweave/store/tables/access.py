@@ -60,12 +60,13 @@ events = Table(
     required("actor", Text),
     Column("actor_id", Id),
     required("action", Text),
-    required("subject", Text, index=True),
-    required("subject_id", Id, index=True),
+    required("subject", Text),
+    required("subject_id", Id),
     refers("project_id", "projects"),
     required("message", Text),
     required("data", Json),
-    Index(None, "project_id", "id"),
+    # One for each filter, so that a page is read in order and no further than it goes.
+    *(Index(None, by, "id") for by in ("project_id", "subject", "subject_id", "action", "actor")),
     sqlite_autoincrement=True,
 )
 

@@ -118,8 +118,8 @@ holdings = Table(
     metadata,
     Column("id", Serial, primary_key=True),
     refers("project_id", "projects", nullable=False),
-    refers("composition_id", "compositions", nullable=False),
-    required("device_id", Id),  # No reference: history outlives its subjects.
+    required("composition_id", Id),  # No references: history outlives its subjects.
+    required("device_id", Id),
     required("kind", Text),
     required("model", Text),
     required("began", Double),

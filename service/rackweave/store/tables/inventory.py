@@ -10,6 +10,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
 )
 
 from rackweave.domain.inventory import DeviceKind
@@ -31,6 +32,8 @@ fabrics = Table(
     required("discovery_pending", Boolean, index=True),
     required("observed_at", Moment),
     Column("error", Text),
+    required("paused", Boolean, server_default=false()),
+    Column("restored_from", Moment),  # When the backup was made. Resuming clears it.
     required("created_at", Moment),
 )
 
@@ -93,6 +96,7 @@ hosts = Table(
     Column("portals", Json),  # Null until its agent has asked for storage orders.
     Column("leftover_mounts", Json),  # What keeps it from undoing those that were fenced.
     Column("storage_report", Text),  # A digest of the last, so that a repeat costs no write.
+    Column("storage_found", Json),  # While paused: the ids of the volumes and mounts that it has.
     UniqueConstraint("fabric_id", "ref"),
 )
 

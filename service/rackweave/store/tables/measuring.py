@@ -22,12 +22,15 @@ from rackweave.store.tables.columns import (
     required,
 )
 
+LOG_KEPT = "ended_at IS NOT NULL AND log_purged_at IS NULL"
+SAMPLES_KEPT = "ended_at IS NOT NULL AND samples_purged_at IS NULL"
+
 benchmarks = Table(
     "benchmarks",
     metadata,
     key(),
     refers("composition_id", "compositions", nullable=False, index=True),
-    refers("node_id", "nodes", nullable=False),  # The first, if it runs on several.
+    refers("node_id", "nodes", nullable=False, index=True),  # The first, if it runs on several.
     required("all_nodes", Boolean, default=False),
     required("hosts", Json),
     required("job", Json),
@@ -45,7 +48,11 @@ benchmarks = Table(
     required("created_at", Moment),
     Column("started_at", Moment),
     Column("ended_at", Moment),
+    Column("log_purged_at", Moment),
+    Column("samples_purged_at", Moment),
     Index(None, "state", "node_id"),
+    index_where("ix_benchmarks_log_kept", LOG_KEPT, "ended_at"),
+    index_where("ix_benchmarks_samples_kept", SAMPLES_KEPT, "ended_at"),
 )
 
 # A node's part in a running benchmark. The key is what keeps a node to one at a time.
@@ -99,7 +106,7 @@ sweeps = Table(
     Column("reason", Text),
     Column("holdup", Text),
     Column("waiting_since", Moment),  # For an agent.
-    refers("composition_id", "compositions"),
+    refers("composition_id", "compositions", index=True),
     required("letting_go", Boolean, default=False),  # That composition's release is our own.
     required("created_by", Text),
     required("created_at", Moment),
