@@ -1,6 +1,7 @@
 """Configuration, from `RACKWEAVE_*` environment variables."""
 
 import os
+from datetime import timedelta
 from ipaddress import IPv4Address, IPv6Address
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -16,6 +17,7 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from rackweave.domain.durations import Kept
 from rackweave.domain.errors import Code, Refusal, explain
 
 PREFIX = "RACKWEAVE_"
@@ -89,6 +91,13 @@ class ServerSettings(_Settings):
     requests_per_second: float = Field(default=1000, gt=0)
     secret_dirs: Annotated[list[Path], NoDecode] = []
     secret_env: Annotated[list[str], NoDecode] = []
+    keep_events: Kept = timedelta(days=365)
+    keep_logs: Kept = timedelta(days=90)
+    keep_idempotency_keys: Kept = timedelta(hours=24)
+    keep_samples: Kept = None
+    keep_usage: Kept = None
+    keep_compositions: Kept = None
+    keep_revoked_tokens: Kept = None
     trusted_proxies: Annotated[list[IPvAnyNetwork], NoDecode] = []
 
     @field_validator("trusted_proxies", mode="before")

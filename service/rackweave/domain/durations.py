@@ -1,7 +1,11 @@
 """Lengths of time: seconds in the API, and `1h30m` for people."""
 
 import re
+from contextlib import suppress
+from datetime import timedelta
 from typing import Annotated
+
+from pydantic import BeforeValidator
 
 from rackweave.domain.values import whole
 
@@ -24,6 +28,22 @@ def parse(text: str) -> int:
         raise ValueError(f"{text[:40]!r} is no length of time; write 90m, 8h, 2d12h or none")
     seconds = sum(float(number) * _UNITS[unit[0]] for number, unit in re.findall(_PART, text))
     return max(round(seconds), 1) if seconds else 0
+
+
+def _kept(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    if value.strip().lower() == "forever":
+        return None
+    # Not `0` or `none`, which could mean "keep nothing" as well as "no limit".
+    with suppress(ValueError):
+        if 0 < (seconds := parse(value)) <= _TEN_YEARS:
+            return timedelta(seconds=seconds)
+    raise ValueError("must be a time of up to ten years, such as 36h or 90d, or forever")
+
+
+Kept = Annotated[timedelta | None, BeforeValidator(_kept)]
+"""How long something is kept; None for ever."""
 
 
 def spell(seconds: float) -> str:
