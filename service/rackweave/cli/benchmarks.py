@@ -153,8 +153,12 @@ def logs(
 ) -> None:
     """Print what a run has printed."""
     remote = connect()
-    if keep_on:
-        follow(remote, remote.call("GET", "benchmarks", benchmark), output.say)
+    found = remote.call("GET", "benchmarks", benchmark)
+    if found.get("log_purged_at"):
+        when = output.moment("log_purged_at")(found)
+        output.note(f"its log was deleted for its age on {when}; see RACKWEAVE_KEEP_LOGS")
+    elif keep_on:
+        follow(remote, found, output.say)
     else:
         _LogTail(remote, benchmark, output.say).catch_up()
 

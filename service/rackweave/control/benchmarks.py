@@ -109,8 +109,10 @@ def get(tx: Tx, who: Principal, reference: str) -> Benchmark:
 
 def log_page(tx: Tx, who: Principal, request: PageRequest, reference: str, after: int) -> LogPage:
     who.require(*READERS)
-    rows, cursor = benchmarks.log_page(tx, request, lookup.benchmark(tx, who, reference).id, after)
-    return LogPage(items=[LogLine.model_validate(row) for row in rows], next_cursor=cursor)
+    benchmark = lookup.benchmark(tx, who, reference)
+    rows, cursor = benchmarks.log_page(tx, request, benchmark.id, after)
+    lines = [LogLine.model_validate(row) for row in rows]
+    return LogPage(items=lines, next_cursor=cursor, purged_at=benchmark.log_purged_at)
 
 
 def cancel(tx: Tx, who: Principal, reference: str) -> Benchmark:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import timedelta
 from typing import Generic, TypeVar
 
 from pydantic import BaseModel
@@ -10,8 +9,6 @@ from pydantic import BaseModel
 from rackweave.domain.errors import Code, Refusal
 from rackweave.store import idempotency, tables
 from rackweave.store.transaction import Tx
-
-KEPT_FOR = timedelta(hours=24)
 
 Reply = TypeVar("Reply", bound=BaseModel)
 
@@ -54,7 +51,3 @@ def once(tx: Tx, attempt: Attempt[Reply], work: Callable[[Tx], Reply]) -> Reply:
         kept["secret"] = None
     idempotency.keep_reply(tx, attempt.token_id, attempt.key, kept)
     return reply
-
-
-def forget_old(tx: Tx) -> None:
-    idempotency.forget_before(tx, tx.now - KEPT_FOR)

@@ -1,10 +1,10 @@
 """The chores that only the passing of time brings about."""
 
 import logging
-import time
 from datetime import UTC, datetime, timedelta
 
-from rackweave.control import idempotency, leasing, running
+from rackweave.control import leasing, running
+from rackweave.control.retention import Retention
 from rackweave.control.rounds import Rounds
 from rackweave.control.signals import Signals
 from rackweave.settings import ServerSettings
@@ -13,15 +13,13 @@ from rackweave.store.database import Database
 
 log = logging.getLogger(__name__)
 
-_PURGE_SECONDS = 600
-
 
 class Janitor(Rounds):
     def __init__(self, database: Database, signals: Signals, settings: ServerSettings) -> None:
         super().__init__("janitor", database, signals)
         self._patience = timedelta(seconds=settings.agent_timeout_seconds)
         self._warning = timedelta(seconds=settings.release_warning_seconds)
-        self._next_purge = time.monotonic()
+        self._retention = Retention(database, settings)
 
     def round(self) -> bool:
         silent = self.database.read(runners.gone_silent)
@@ -33,7 +31,4 @@ class Janitor(Rounds):
                 self.database.write(leasing.review, composition_id, self._warning)
             except Exception:
                 log.exception("the lease of %s cannot be reviewed", composition_id)
-        if time.monotonic() >= self._next_purge:
-            self.database.write(idempotency.forget_old)
-            self._next_purge = time.monotonic() + _PURGE_SECONDS
-        return False
+        return self._retention.work_a_little()

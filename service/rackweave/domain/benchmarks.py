@@ -74,6 +74,12 @@ class Benchmark(View):
     created_at: datetime
     started_at: datetime | None
     ended_at: datetime | None
+    log_purged_at: datetime | None = Field(
+        default=None, description="When its log was deleted for its age, if it was."
+    )
+    samples_purged_at: datetime | None = Field(
+        default=None, description="When its result's `curve` was emptied for its age, if it was."
+    )
 
     @property
     def settled(self) -> bool:
@@ -94,3 +100,7 @@ class BenchmarkPage(Page[Benchmark]):
 
 class LogPage(Page[LogLine]):
     """A page of log lines."""
+
+    purged_at: datetime | None = Field(
+        default=None, description="When the log was deleted for its age, if it was."
+    )

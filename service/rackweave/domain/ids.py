@@ -4,6 +4,7 @@ import re
 import secrets
 import threading
 import time
+from datetime import datetime
 
 _SHAPE = re.compile(r"[a-z]{3}_[0-9a-f]{22}")
 _lock = threading.Lock()
@@ -16,6 +17,11 @@ def new_id(prefix: str) -> str:
     with _lock:
         _last = max(_last + 1, (time.time_ns() // 1_000_000) << 44 | secrets.randbits(43))
         return f"{prefix}_{_last:022x}"
+
+
+def first_id_at(prefix: str, moment: datetime) -> str:
+    """Every id that was made before `moment` sorts below this."""
+    return f"{prefix}_{max(int(moment.timestamp() * 1000), 0) << 44:022x}"
 
 
 def is_id(text: str) -> bool:

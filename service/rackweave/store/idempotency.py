@@ -1,6 +1,5 @@
 """Queries on the replies kept for repeated requests."""
 
-from datetime import datetime
 from typing import Any
 
 from rackweave.store import prepared
@@ -17,7 +16,3 @@ def find(token_id: str, key: str) -> Sql:
 @prepared.change
 def keep_reply(token_id: str, key: str, reply: dict[str, Any]) -> Sql:
     return keys.update().where(keys.c.token_id == token_id, keys.c.key == key).values(reply=reply)
-
-
-def forget_before(tx: Tx, moment: datetime) -> None:
-    tx.run(keys.delete().where(keys.c.created_at < moment))
