@@ -1,4 +1,4 @@
-"""fabric add, list, show, configure, discover and remove."""
+"""fabric add, list, show, configure, discover, pause, differences, resume and remove."""
 
 import json
 from pathlib import Path
@@ -9,7 +9,7 @@ import typer
 from rackweave import documents
 from rackweave.cli import output, waiting
 from rackweave.cli.exits import Exit, Unsuccessful
-from rackweave.cli.options import AsJson, connect, given, group, with_settings
+from rackweave.cli.options import AsJson, InProject, connect, given, group, with_settings
 from rackweave.remote import Json, Remote
 from rackweave.simulator.topology import Topology, bundled
 
@@ -33,6 +33,7 @@ _COLUMNS: output.Columns = {
     "name": "name",
     "driver": "driver",
     "observed": output.moment("observed_at"),
+    "paused": lambda fabric: fabric.get("paused") or None,
     "error": "error",
     "id": "id",
 }
@@ -92,6 +93,53 @@ def discover(name: Existing, as_json: AsJson = False) -> None:
 
 
 @app.command()
+def pause(name: Existing, as_json: AsJson = False) -> None:
+    """Change nothing on a fabric, and place nothing on it, until it is resumed."""
+    remote = connect()
+    asked = remote.call("PATCH", "fabrics", name, body={"paused": True})
+    _print(remote, _discovered(remote, asked), as_json)
+
+
+@app.command()
+def differences(name: Existing, as_json: AsJson = False) -> None:
+    """List where the records and the fabric disagree, and what resuming would do."""
+    columns: output.Columns = {
+        "disruptive": "disruptive",
+        "subject": "subject",
+        "difference": "message",
+        "on resuming": "on_resume",
+    }
+    remote = connect()
+    _discovered(remote, remote.call("POST", "fabrics", name, "discover"))
+    output.table(remote.items("fabrics", name, "differences"), columns, as_json, "no differences")
+
+
+@app.command(epilog="Example: rackweave fabric forget big")
+def forget(
+    composition: Annotated[str, typer.Argument(help="A composition's name or id.")],
+    project: InProject = None,
+    as_json: AsJson = False,
+) -> None:
+    """End a composition on a paused fabric in the records alone. The hardware is not touched."""
+    ended = connect().call("POST", "compositions", composition, "forget", project=project)
+    output.details(ended, {"name": "name", "state": "state", "reason": "reason"}, as_json)
+
+
+@app.command()
+def resume(
+    name: Existing,
+    force: Annotated[
+        bool, typer.Option("--force", help="After a restore: in spite of disruptive differences.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Let a paused fabric be changed again."""
+    remote = connect()
+    asked = remote.call("PATCH", "fabrics", name, body={"paused": False}, force=force)
+    _await_discovery(remote, asked, as_json)
+
+
+@app.command()
 def remove(
     name: Existing,
     abandon: Annotated[
@@ -118,13 +166,17 @@ def _read_topology(name: str) -> Json:
     return documents.load(path, Topology).model_dump(mode="json", exclude_unset=True)
 
 
-def _await_discovery(remote: Remote, fabric: Json, as_json: bool) -> None:
-    fabric = waiting.follow(
+def _discovered(remote: Remote, fabric: Json) -> Json:
+    return waiting.follow(
         fabric,
         lambda: remote.call("GET", "fabrics", fabric["id"], wait=waiting.ROUND_SECONDS),
         lambda latest: not latest["discovery_pending"],
         lambda latest: (f"{latest['name']}: discovering", 0, None),
     )
+
+
+def _await_discovery(remote: Remote, fabric: Json, as_json: bool) -> None:
+    fabric = _discovered(remote, fabric)
     _print(remote, fabric, as_json)
     if fabric["error"]:
         raise Unsuccessful(f"discovery failed: {fabric['error']}", Exit.UNREACHABLE)

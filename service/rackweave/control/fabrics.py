@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
-from rackweave.control import events, lookup, observation, settling, views
+from rackweave.control import events, lookup, maintenance, observation, settling, views
 from rackweave.control.credentials import Credentials
 from rackweave.control.driver_calls import guarded
 from rackweave.control.signals import RECONCILER
@@ -128,23 +128,39 @@ def page(tx: Tx, who: Principal, request: PageRequest) -> FabricPage:
 
 
 def reconfigure(
-    tx: Tx, who: Principal, reference: str, update: FabricUpdate, settings: ServerSettings
+    tx: Tx,
+    who: Principal,
+    reference: str,
+    update: FabricUpdate,
+    settings: ServerSettings,
+    force: bool = False,
 ) -> Fabric:
     fabric = _lock(tx, who, reference)
+    if update.config or update.observe_seconds is not None:
+        _change_settings(tx, who, fabric, update, settings)
+    elif update.paused is None:
+        raise Refusal.of_field("config", "required, unless observe_seconds or paused is given")
+    if update.paused and not fabric.paused:
+        maintenance.pause(tx, who, fabric)
+    elif update.paused is False and fabric.paused:
+        maintenance.resume(tx, who, fabric, force)
+    look_again(tx, fabric)
+    return get(tx, who, fabric.id)
+
+
+def _change_settings(
+    tx: Tx, who: Principal, fabric: Row, update: FabricUpdate, settings: ServerSettings
+) -> None:
     config = {k: v for k, v in {**fabric.config, **update.config}.items() if v is not None}
     _, parsed = registry.configure(fabric.driver, config)
     Credentials(settings).check(parsed)
     _check_not_registered(tx, _address(parsed), fabric.id)
-    changes = update.model_dump(exclude={"config"}, exclude_none=True)
-    if not changes and not update.config:
-        raise Refusal.of_field("config", "required, unless observe_seconds is given")
+    changes = update.model_dump(include={"observe_seconds"}, exclude_none=True)
     tx.update(tables.fabrics, fabric.id, config=config, address=_address(parsed), **changes)
     # Keys only: the history is open to viewers, and the values are not.
     events.record(
         tx, who, "fabric.reconfigured", fabric, f"changed {', '.join([*update.config, *changes])}"
     )
-    look_again(tx, fabric)
-    return get(tx, who, fabric.id)
 
 
 def rediscover(tx: Tx, who: Principal, reference: str) -> Fabric:

@@ -12,7 +12,7 @@ from rackweave.domain.access import Principal
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.inventory import Capabilities
 from rackweave.domain.states import CompositionState, can_move
-from rackweave.store import access, benchmarks, compositions, inventory, tables
+from rackweave.store import access, benchmarks, compositions, inventory, pausing, tables
 from rackweave.store.transaction import Row, Tx
 
 _WAIT_FOR_A_REPORT = timedelta(seconds=2)
@@ -56,6 +56,9 @@ def renew(tx: Tx, who: Principal, composition: Row, asked: int | None) -> None:
 def review(tx: Tx, composition_id: str, warning: timedelta) -> None:
     """Warn, release, or say when to look again."""
     composition = intent.lock(tx, composition_id)
+    if pausing.paused_under(tx, composition.id):
+        tx.update(tables.compositions, composition.id, review_at=None)  # Until it is resumed.
+        return
     notices, looks = {}, []
     for ending in _endings(tx, composition):
         lead = min(warning, ending.span / 2)

@@ -12,6 +12,7 @@ from rackweave.control import (
     events,
     intent,
     lookup,
+    pausing,
     profiles,
     views,
 )
@@ -136,6 +137,7 @@ def _reshape(
     word: str,
     replan: bool = True,
 ) -> None:
+    pausing.require_running_under(tx, composition)
     nodes = stored.nodes_of(tx, composition.id)
     held = inventory.devices_claimed_by(tx, [node.id for node in nodes])
     is_repair = word == "repair"

@@ -18,10 +18,12 @@ class Stock:
         self._fabrics = inventory.all_fabrics(tx)
         hosts = inventory.hosts_in_stock(tx)
         devices = [d for d in inventory.devices_in_stock(tx) if not device_states.is_taken(d)]
+        paused = {fabric.id for fabric in self._fabrics if fabric.paused}
         self.holders: Mapping[str, str | None] = {
-            row.id: row.composition_id for row in (*hosts, *devices)
+            row.id: row.fabric_id if row.fabric_id in paused else row.composition_id
+            for row in (*hosts, *devices)
         }
-        """The id of the composition that holds each host and device, or None."""
+        """For each host and device, the id of its composition or its paused fabric, or None."""
         self.devices: Mapping[str, Candidate] = {d.id: candidates.candidate(d) for d in devices}
         self._hosts: dict[str, list[Row]] = defaultdict(list)
         self._devices: dict[str, list[Candidate]] = defaultdict(list)

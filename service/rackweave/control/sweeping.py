@@ -31,10 +31,11 @@ from rackweave.domain.sweeps import Setup
 from rackweave.store import access as tokens
 from rackweave.store import benchmarks as runs
 from rackweave.store import compositions as nodes
-from rackweave.store import inventory, sweeps
+from rackweave.store import inventory, pausing, sweeps
 from rackweave.store.transaction import Row, Tx
 
 _CHANGED = "its composition was changed by someone else"
+_PAUSED = "its fabric is paused"
 
 
 def advance(tx: Tx, sweep_id: str, listening_since: datetime) -> bool:
@@ -75,7 +76,19 @@ class _Turn:
             return self._wind_down()
         if point is None:
             return self._conclude()
+        if self._waits_for_a_fabric(held):
+            return False
         return self._compose(point) if held is None else self._use(held, point)
+
+    def _waits_for_a_fabric(self, held: Row | None) -> bool:
+        """Or every point would be skipped in a pause, for lack of room."""
+        if held is None:
+            paused = pausing.all_paused(self._tx, self._setup.fabric)
+        else:
+            paused = pausing.paused_under(self._tx, held.id) is not None
+        if paused != (self._sweep.holdup == _PAUSED):
+            self._records.note(holdup=_PAUSED if paused else None, waiting_since=None)
+        return paused
 
     def _compose(self, point: Row) -> bool:
         """Only hosts with an agent are taken, so a wait for one holds nothing."""

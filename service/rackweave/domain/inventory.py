@@ -57,6 +57,7 @@ class FabricUpdate(Input):
         description="Each key replaces the stored one; null restores its default.",
     )
     observe_seconds: ObserveSeconds = None
+    paused: Flag | None = Field(default=None, description="True pauses it, and false resumes it.")
 
 
 class Fabric(View):
@@ -71,6 +72,12 @@ class Fabric(View):
     discovery_pending: bool = Field(description="A discovery was asked for and has not ended.")
     observed_at: datetime = Field(description="When the inventory was last read from the fabric.")
     error: str | None = Field(description="Why the latest attempt to read it failed, if it did.")
+    paused: bool = Field(
+        default=False, description="It is observed, but nothing on it is changed or given out."
+    )
+    restored_from: datetime | None = Field(
+        default=None, description="When the backup was made, if it has been paused since a restore."
+    )
     created_at: datetime
 
     @property

@@ -172,7 +172,8 @@ class Tenant:
 
     def _borrow(self, survey: Survey, group: Group, devices: set[str], also_note: set[str]) -> None:
         """Bring devices into `group`, noting where each goes when we are done with it."""
-        self.journal.erasing -= devices  # An old erase says nothing about what comes now.
+        # An old erase says nothing about what comes now, or about what has been in use since.
+        self.journal.erasing -= devices | also_note
         self.journal.unerased.update(filter(self.director.is_drive, devices | also_note))
         loans = self.journal.loans
         for device in devices | also_note:

@@ -16,6 +16,7 @@ from rackweave.store.tables import (
     baselines,
     benchmarks,
     compositions,
+    fabrics,
     log_lines,
     nodes,
     projects,
@@ -36,6 +37,12 @@ _BENCHMARKS = sa.select(
 )
 _RUNNING = benchmarks.c.state == BenchmarkState.RUNNING.value
 _QUEUED = benchmarks.c.state == BenchmarkState.QUEUED.value
+_ANY_NODE = nodes.alias()
+_IS_PAUSED = sa.exists().where(
+    _ANY_NODE.c.composition_id == benchmarks.c.composition_id,
+    fabrics.c.id == _ANY_NODE.c.fabric_id,
+    fabrics.c.paused,
+)
 # A result holds its curve and its whole composition, so few are in memory at once.
 _AT_A_TIME = 50
 
@@ -115,6 +122,7 @@ def next_in_line(host_id: str) -> Sql:
     )
     ready = compositions.c.state == CompositionState.READY.value
     query = _BENCHMARKS.join(nodes, ours).where(nodes.c.host_id == host_id, _QUEUED, ready)
+    query = query.where(~_IS_PAUSED)
     return query.order_by(benchmarks.c.id + "").limit(1)  # See `finding.called`.
 
 

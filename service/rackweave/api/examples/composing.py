@@ -67,7 +67,17 @@ EXAMPLES: dict[str, dict[str, Any]] = {
         "discovery_pending": False,
         "observed_at": TIME,
         "error": None,
+        "paused": False,
+        "restored_from": None,
         "created_at": TIME,
+    },
+    "FabricDifference": {
+        "kind": "change_pending",
+        "subject": "big",
+        "subject_id": COMPOSITION_ID,
+        "message": "is releasing on host-1",
+        "on_resume": "gpu0, nvme0 would be detached; nvme0 would be erased",
+        "disruptive": True,
     },
     "Switch": {
         "id": "swt_019cadd1a2b3c4d5e6f707",

@@ -4,9 +4,12 @@ from fastapi import Path, Query
 from fastapi.concurrency import run_in_threadpool
 
 from rackweave.api import gate
-from rackweave.api.call import Caller, Paging, Poster, Wait, errors
-from rackweave.control import fabrics
+from rackweave.api.call import Caller, InProject, Paging, Poster, Wait, errors
+from rackweave.api.routes.compositions import CompositionRef
+from rackweave.control import fabric_differences, fabrics, maintenance
+from rackweave.domain.compositions import Composition
 from rackweave.domain.errors import Code
+from rackweave.domain.fabric_differences import FabricDifferencePage
 from rackweave.domain.inventory import Fabric, FabricPage, FabricSpec, FabricUpdate
 
 router = gate.router("fabrics")
@@ -43,13 +46,46 @@ async def get_fabric(fabric: FabricRef, call: Caller, wait: Wait = 0) -> Fabric:
     return await call.settled(await call.read(fabrics.get, fabric), fabrics.get, wait)
 
 
-@router.patch("/fabrics/{fabric}", status_code=202, openapi_extra=errors(Code.IN_USE))
+@router.patch(
+    "/fabrics/{fabric}", status_code=202, openapi_extra=errors(Code.IN_USE, Code.WRONG_STATE)
+)
 async def configure_fabric(
-    fabric: FabricRef, update: FabricUpdate, call: Caller, wait: Wait = 0
+    fabric: FabricRef,
+    update: FabricUpdate,
+    call: Caller,
+    wait: Wait = 0,
+    force: Annotated[
+        bool, Query(description="Resume a restored fabric in spite of disruptive differences.")
+    ] = False,
 ) -> Fabric:
-    """Change the driver's settings, and discover again with them. For admins."""
-    changed = await call.write(fabrics.reconfigure, fabric, update, call.service.settings)
+    """Change the driver's settings, or pause or resume the fabric, and discover again. For admins.
+
+    A step that is under way when it is paused has ended by the time that the discovery has.
+    """
+    changed = await call.write(fabrics.reconfigure, fabric, update, call.service.settings, force)
     return await call.settled(changed, fabrics.get, wait)
+
+
+@router.get("/fabrics/{fabric}/differences")
+async def list_fabric_differences(
+    fabric: FabricRef, call: Caller, paging: Paging
+) -> FabricDifferencePage:
+    """List where the records and the fabric disagree, and what resuming would do. For admins."""
+    return await call.read(fabric_differences.page, fabric, paging)
+
+
+@router.post(
+    "/compositions/{composition}/forget",
+    openapi_extra=errors(Code.AMBIGUOUS_NAME, Code.WRONG_STATE, Code.IN_USE),
+)
+async def forget_composition(
+    composition: CompositionRef, call: Poster, project: InProject = None
+) -> Composition:
+    """End a composition on a paused fabric in the records alone. For admins.
+
+    Nothing is detached or erased. What is attached becomes `foreign`, and can be adopted.
+    """
+    return await call.once(Composition, maintenance.forget, composition, project)
 
 
 @router.post("/fabrics/{fabric}/discover", status_code=202)

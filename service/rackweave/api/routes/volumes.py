@@ -29,7 +29,9 @@ _RULES = (Code.AMBIGUOUS_NAME, Code.WRONG_STATE, Code.IN_USE)
 
 
 @router.post(
-    "/volumes", status_code=202, openapi_extra=errors(*_ROOM, Code.NOT_FOUND, Code.NAME_TAKEN)
+    "/volumes",
+    status_code=202,
+    openapi_extra=errors(*_ROOM, Code.NOT_FOUND, Code.NAME_TAKEN, Code.WRONG_STATE),
 )
 async def create_volume(spec: VolumeSpec, call: Poster, wait: Wait = 0) -> Volume:
     """Claim space on a storage host's drives, and start making a volume. For admins and members.

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 
-from rackweave.control import access, agents, lookup
+from rackweave.control import access, agents, lookup, pausing
 from rackweave.control.host_states import links_of
 from rackweave.control.signals import RECONCILER
 from rackweave.control.storage import arrays, orders, tending
@@ -28,12 +28,20 @@ _NO_ORDERS = StorageOrders(id="none")
 def orders_of(tx: Tx, who: Principal) -> StorageOrders:
     access.require_unrevoked(tx, who)
     host = inventory.host(tx, agents.own_host(who))
-    return _NO_ORDERS if _is_simulated(tx, host) else orders.for_host(tx, host.id)
+    if _is_simulated(fabric := lookup.fabric(tx, host.fabric_id)):
+        return _NO_ORDERS
+    # Only an error leaves a host as it is: even empty orders would have it undo what it has.
+    pausing.require_running(fabric)
+    return orders.for_host(tx, host.id)
 
 
 def is_news(tx: Tx, who: Principal, report: StorageReport) -> bool:
     host = inventory.host(tx, agents.own_host(who))
-    return host.storage_report != _digest(report) and not _is_simulated(tx, host)
+    if _is_simulated(fabric := lookup.fabric(tx, host.fabric_id)):
+        return False
+    if fabric.paused:
+        return bool(host.storage_found != _found(report))
+    return bool(host.storage_report != _digest(report))
 
 
 def record(tx: Tx, who: Principal, report: StorageReport) -> None:
@@ -50,17 +58,26 @@ def advance(tx: Tx, array_id: str) -> bool:
     news = False
     for host_id in {array.host.id, *(m.host_id for m in volumes.mounts_from(tx, array_id))}:
         for host in inventory.hosts_named(tx, host_id):
+            if (fabric := lookup.fabric(tx, host.fabric_id)).paused:
+                continue
             has_rdma = links_of(host).network_kind is NetworkKind.RDMA
             backend: StorageBackend = SimulatedStorage(host.name, has_rdma)
             report = backend.converge(orders.for_host(tx, host.id))
-            if host.storage_report != _digest(report) and _is_simulated(tx, host):
+            if host.storage_report != _digest(report) and _is_simulated(fabric):
                 _take_in(tx, host, report)
                 news = True
     return news
 
 
-def _is_simulated(tx: Tx, host: Row) -> bool:
-    return Capabilities(**lookup.fabric(tx, host.fabric_id).capabilities).simulated
+def _is_simulated(fabric: Row) -> bool:
+    return Capabilities(**fabric.capabilities).simulated
+
+
+def _found(report: StorageReport) -> dict[str, list[str]]:
+    return {
+        "volumes": sorted(volume.id for volume in report.volumes),
+        "mounts": sorted(mount.id for mount in report.mounts),
+    }
 
 
 def _digest(report: StorageReport) -> str:
@@ -69,7 +86,9 @@ def _digest(report: StorageReport) -> str:
 
 def _take_in(tx: Tx, host: Row, report: StorageReport) -> set[str]:
     """Returns the arrays that it bears on."""
-    tx.lock(tables.fabrics, host.fabric_id)
+    if tx.lock(tables.fabrics, host.fabric_id).paused:
+        tx.update(tables.hosts, host.id, storage_found=_found(report))
+        return set()
     given = orders.for_host(tx, host.id)
     # What a report leaves out says something only of the orders that it answers.
     is_current = report.orders_id == given.id

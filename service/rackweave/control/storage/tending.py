@@ -18,7 +18,8 @@ def tend(tx: Tx, array_id: str) -> bool:
             standing.end(tx, None, volume)
         tx.delete_all(tables.arrays, [array_id])
         return False
-    tx.lock(tables.fabrics, row.fabric_id)
+    if tx.lock(tables.fabrics, row.fabric_id).paused:
+        return True
     tx.lock(tables.compositions, row.composition_id)
     array = Array.read(tx, array_id)
     for volume_id in [volume.id for volume in array.volumes]:

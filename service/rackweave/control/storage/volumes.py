@@ -3,7 +3,7 @@
 import math
 import uuid
 
-from rackweave.control import events, intent, lookup
+from rackweave.control import events, intent, lookup, pausing
 from rackweave.control.host_states import agent_is_online
 from rackweave.control.signals import STORAGE
 from rackweave.control.storage import arrays, attachments, mounting, space, standing, tending, views
@@ -33,6 +33,7 @@ def create(tx: Tx, who: Principal, spec: VolumeSpec) -> Volume:
     fabric_id = lookup.fabric_id(tx, spec.fabric)
     host = None if spec.host is None else lookup.host(tx, spec.host, fabric_id, "host")
     fabric = tx.lock(tables.fabrics, host.fabric_id if host else fabric_id or _only_fabric(tx))
+    pausing.require_running(fabric)
     size = _bytes(spec.size_gib)
     _require_quota(tx, project, size)
     offer, stripe, new = space.find(
