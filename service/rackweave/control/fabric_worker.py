@@ -8,7 +8,7 @@ from functools import partial
 from operator import not_
 from typing import Any, TypeVar
 
-from rackweave.control import convergence, events, fabrics, observation, resizing, settling
+from rackweave.control import convergence, events, fabrics, observation, pausing, resizing, settling
 from rackweave.control.acquaintance import Acquaintances
 from rackweave.control.convergence import Apply, Step
 from rackweave.control.driver_calls import guarded
@@ -114,6 +114,9 @@ class FabricWorker:
             settling.reassess(tx, composition_id)
         tx.expect(compositions.due_nodes, fabric.id, tx.now, limit=1)
         resizing.repair_by_policy(tx, fabric.id)
+        if fabric.paused:
+            pausing.hold(tx, fabric)
+            return []
         return convergence.next_steps(tx, fabric.id, sighting.capabilities, self._settings)
 
     def _note_failure(self, step: Step, error: DriverError, tx: Tx, fabric: Row) -> None:
@@ -126,6 +129,8 @@ class FabricWorker:
         if self._superseded(fabric):
             return
         self._report(tx, fabric, str(error))
+        if fabric.paused:
+            pausing.hold(tx, fabric)
         for node in compositions.due_nodes(tx, fabric.id, tx.now):
             composition = tx.lock(tables.compositions, node.composition_id)
             Setbacks(tx, node, composition, self._settings).wait(

@@ -44,6 +44,8 @@ def record(tx: Tx, who: Principal, report: HostReport, patience: timedelta) -> N
     tx.update(tables.nodes, node.id, quiet_since=quiet_since, quiet_at=tx.now)
     if report.answer and node.task and node.task["id"] == report.answer.task_id:
         tx.update(tables.nodes, node.id, answer=report.answer.model_dump(mode="json"))
+    if fabric.paused:
+        return
     if node.due_at is None:
         _verify_again_if_in_doubt(
             tx, composition, node, report, host.agent_instance != report.instance

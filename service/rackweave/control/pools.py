@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from rackweave.control import candidates, lookup
+from rackweave.control import candidates, lookup, pausing
 from rackweave.domain.inventory import Capabilities
 from rackweave.domain.shapes import Wish
 from rackweave.domain.states import HostState
@@ -71,8 +71,8 @@ class Pools:
         can, among = Capabilities(**fabric.capabilities), self._among
         self._tx.expect(inventory.free_devices, fabric.id)
         self._tx.expect(inventory.switches_of, fabric.id)
-        hosts, absent = [], []
-        for host in inventory.hosts_of(self._tx, fabric.id):
+        hosts, absent = [], [pausing.words(fabric.name)] if fabric.paused else []
+        for host in () if fabric.paused else inventory.hosts_of(self._tx, fabric.id):
             if among is not None and host.id not in among:
                 continue
             if why := self._why_absent(host, can):

@@ -13,7 +13,7 @@ from rackweave.domain.benchmarks import Benchmark
 from rackweave.domain.compositions import Composition, Node
 from rackweave.domain.inventory import Agent, Device, Fabric, Host
 from rackweave.domain.states import BenchmarkState, CompositionState
-from rackweave.store import benchmarks, inventory, volumes
+from rackweave.store import benchmarks, inventory, pausing, volumes
 from rackweave.store import compositions as stored
 from rackweave.store.transaction import Row, Tx
 
@@ -138,6 +138,8 @@ def benchmark(tx: Tx, row: Row) -> Benchmark:
 def _waiting_for(tx: Tx, row: Row) -> str:
     if row.composition_state != CompositionState.READY:
         return f"waiting for {row.composition} to be ready; it is {row.composition_state}"
+    if paused := pausing.paused_under(tx, row.composition_id):
+        return f"waiting for fabric {paused} to be resumed"
     if isinstance(volume := volume_data.standing(tx, row), volume_data.Wait):
         return f"waiting: {volume.why}"
     absent = [n.host_name for n in benchmarks.nodes_of(tx, row) if not agent_is_online(tx, n)]

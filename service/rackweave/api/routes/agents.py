@@ -4,11 +4,12 @@ from typing import Annotated
 from fastapi import Query
 
 from rackweave.api import gate
-from rackweave.api.call import Poster
+from rackweave.api.call import Poster, errors
 from rackweave.api.routes.benchmarks import BenchmarkId
 from rackweave.control import agents, host_reports, running
 from rackweave.control.storage import reports as storage
 from rackweave.domain.agents import Receipt, Report, Work, WorkRequest
+from rackweave.domain.errors import Code
 from rackweave.domain.host_checks import HostOrders, HostReport
 from rackweave.domain.storage_orders import StorageOrders, StorageReport
 
@@ -57,7 +58,7 @@ async def report_on_host(report: HostReport, call: Poster, wait: Patience = 0) -
     return orders
 
 
-@router.post("/agent/storage")
+@router.post("/agent/storage", openapi_extra=errors(Code.WRONG_STATE))
 async def report_on_storage(
     report: StorageReport, call: Poster, wait: Patience = 0
 ) -> StorageOrders:
