@@ -7,7 +7,13 @@ from rackweave.agent.jobs import Policy
 from rackweave.agent.storage.array import Array
 from rackweave.agent.storage.mounts import Mounts
 from rackweave.agent.storage.notes import Notes
-from rackweave.domain.storage_orders import Portal, StorageOrders, StorageReport
+from rackweave.domain.storage_orders import (
+    MountStatus,
+    Portal,
+    StorageOrders,
+    StorageReport,
+    VolumeStatus,
+)
 
 
 class LinuxStorage:
@@ -15,8 +21,17 @@ class LinuxStorage:
 
     def __init__(self, notes: Path, policy: Policy, portals: Callable[[], list[Portal]]) -> None:
         self._portals = portals
-        self._array = Array(Notes(notes / "volumes"))
-        self._mounts = Mounts(Notes(notes / "mounts"), policy)
+        self._volume_notes, self._mount_notes = Notes(notes / "volumes"), Notes(notes / "mounts")
+        self._array = Array(self._volume_notes)
+        self._mounts = Mounts(self._mount_notes, policy)
+
+    def survey(self) -> StorageReport:
+        """What the host has, with nothing done about it. A restored server may not know of it."""
+        return StorageReport(
+            portals=self._portals(),
+            volumes=[VolumeStatus(id=key) for key in self._volume_notes.all()],
+            mounts=[MountStatus(id=key) for key in self._mount_notes.all()],
+        )
 
     def converge(self, orders: StorageOrders) -> StorageReport:
         portals = self._portals()

@@ -14,7 +14,7 @@ from rackweave.agent.retry import persist
 from rackweave.agent.storage.linux import LinuxStorage
 from rackweave.agent.storage.tools import sentence
 from rackweave.domain.access import Role
-from rackweave.domain.storage_orders import Portal, StorageBackend, StorageOrders, StorageReport
+from rackweave.domain.storage_orders import Portal, StorageOrders, StorageReport
 from rackweave.remote import Remote
 
 log = logging.getLogger(__name__)
@@ -46,7 +46,7 @@ class StorageWatch:
         threading.Thread(target=self._run, name="storage", daemon=True).start()
 
     def _run(self) -> None:
-        backend: StorageBackend | None = None
+        backend: LinuxStorage | None = None
         orders, said = None, None
         while True:
             try:
@@ -67,8 +67,8 @@ class StorageWatch:
                 orders = None
                 time.sleep(_WATCHFUL_SECONDS)
 
-    def _exchange(self, backend: StorageBackend, orders: StorageOrders | None) -> StorageOrders:
-        report = backend.converge(orders) if orders else StorageReport(portals=self._portals())
+    def _exchange(self, backend: LinuxStorage, orders: StorageOrders | None) -> StorageOrders:
+        report = backend.converge(orders) if orders else backend.survey()
         wait = patience(orders, report) if orders else 0
         body = report.model_dump(mode="json")
         return StorageOrders.model_validate(
