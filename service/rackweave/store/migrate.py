@@ -1,7 +1,10 @@
 """Bringing a database up to this release's schema."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.resources import files
 
+import sqlalchemy as sa
 from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
@@ -10,14 +13,20 @@ from alembic.script import ScriptDirectory
 from rackweave.domain.errors import Code, Refusal
 from rackweave.store.database import Database
 
+VERSION_TABLE = "alembic_version"
+
 _LOCK = int.from_bytes(b"rackweav")
 
 
 def upgrade(database: Database, revision: str = "head") -> None:
     """All or nothing, and once only, however many servers start together."""
-    config = Config()
-    config.set_main_option("script_location", str(files("rackweave_migrations")).replace("%", "%%"))
-    known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
+    with changing_schema(database) as connection:
+        advance(connection, revision)
+
+
+@contextmanager
+def changing_schema(database: Database) -> Iterator[sa.Connection]:
+    """One transaction, beside which no other of its kind runs."""
     with database.connect() as connection:
         connection.detach()  # Its settings must not reach the pool.
         if database.is_sqlite:
@@ -25,14 +34,42 @@ def upgrade(database: Database, revision: str = "head") -> None:
             connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
             connection.exec_driver_sql("BEGIN IMMEDIATE")
         else:
-            connection.exec_driver_sql("RESET ALL")  # Those for requests: short waits, and indexes.
+            take_long(connection)
             connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_LOCK})")
-        current = MigrationContext.configure(connection).get_current_revision()
-        if current is not None and current not in known:
-            raise Refusal(
-                Code.WRONG_STATE,
-                f"the database has format {current}, from a newer Rackweave; upgrade this server",
-            )
-        config.attributes["connection"] = connection
-        command.upgrade(config, revision)
+        yield connection
         connection.commit()
+
+
+def take_long(connection: sa.Connection) -> None:
+    """Free one PostgreSQL transaction from the time limits that suit a request."""
+    for limit in ("statement_timeout", "lock_timeout"):
+        connection.exec_driver_sql(f"SET LOCAL {limit} = 0")
+    connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '10min'")
+
+
+def advance(connection: sa.Connection, revision: str = "head") -> None:
+    current = revision_of(connection)
+    if current is not None and current not in revisions():
+        raise Refusal(
+            Code.WRONG_STATE,
+            f"the database has format {current}, from a newer Rackweave; upgrade this server",
+        )
+    config = _config()
+    config.attributes["connection"] = connection
+    command.upgrade(config, revision)
+
+
+def revision_of(connection: sa.Connection) -> str | None:
+    return MigrationContext.configure(connection).get_current_revision()
+
+
+def revisions() -> list[str]:
+    """Those that this release knows, the oldest first."""
+    scripts = ScriptDirectory.from_config(_config()).walk_revisions()
+    return [script.revision for script in scripts][::-1]
+
+
+def _config() -> Config:
+    config = Config()
+    config.set_main_option("script_location", str(files("rackweave_migrations")).replace("%", "%%"))
+    return config

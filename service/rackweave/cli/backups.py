@@ -1,0 +1,76 @@
+"""backup and restore, which work on the database itself and not through a server."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from rackweave.cli import output
+from rackweave.cli.options import AsJson
+from rackweave.settings import ServerSettings
+
+if TYPE_CHECKING:
+    from rackweave.store.backups import Contents
+
+app = typer.Typer()
+
+File = Annotated[Path, typer.Argument(metavar="FILE", help="The backup file.")]
+
+
+@app.command(epilog="Example: rackweave backup /var/backups/rackweave.gz")
+def backup(file: File, as_json: AsJson = False) -> None:
+    """Write the whole database to a file, also while servers run.
+
+    It needs the server's RACKWEAVE_DATABASE_URL or RACKWEAVE_DATA_DIR, and no token.
+    """
+    # Imported here, so that the agent and the client commands load no server code.
+    from rackweave.control import backups
+
+    _print("wrote", file, backups.back_up(ServerSettings.load(), file), as_json)
+
+
+@app.command(epilog="Example: rackweave restore /var/backups/rackweave.gz")
+def restore(
+    file: File,
+    check: Annotated[
+        bool, typer.Option("--check", help="Only read the file through; touch no database.")
+    ] = False,
+    revoke_tokens: Annotated[
+        bool, typer.Option("--revoke-tokens", help="Revoke every token that the backup holds.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Fill an empty database, SQLite or PostgreSQL, from a backup. Every fabric starts paused.
+
+    It needs the server's RACKWEAVE_DATABASE_URL or RACKWEAVE_DATA_DIR, and no token.
+    """
+    from rackweave.control import backups
+
+    if check:
+        _print("checked", file, backups.check(file), as_json)
+        return
+    done = backups.restore(ServerSettings.load(), file, revoke_tokens)
+    more = {"paused_fabrics": done.fabrics, "valid_tokens": done.tokens, "left_out": done.left_out}
+    _print("restored", file, done.contents, as_json, **more)
+    if done.left_out:
+        output.note(f"left out tables that are not Rackweave's: {', '.join(done.left_out)}")
+    if done.tokens:
+        output.note(
+            f"the backup's tokens are valid ({len(done.tokens):,}), even if revoked since it was "
+            "made; see `rackweave token list`"
+        )
+    if done.fabrics:
+        output.note(
+            "every fabric is paused. Start a server, read `rackweave fabric differences NAME`, "
+            "and then `rackweave fabric resume NAME`"
+        )
+
+
+def _print(done: str, file: Path, contents: "Contents", as_json: bool, **more: Any) -> None:
+    header = contents.header
+    if as_json:
+        facts = {"file": str(file), **header.model_dump(mode="json"), "rows": contents.rows}
+        output.print_json(facts | more)
+    else:
+        rows = sum(contents.rows.values())
+        output.say(f"{done} {file}: {rows:,} rows, as of {header.made_at.astimezone():%F %T}")
