@@ -11,6 +11,7 @@ from rackweave import __version__
 from rackweave.cli import (
     access,
     apply,
+    backups,
     benchmarks,
     compositions,
     daemons,
@@ -48,6 +49,7 @@ for commands in (
     metrics,
     access,
     daemons,
+    backups,
     doctor,
     simulate,
     demo,
