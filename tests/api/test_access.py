@@ -15,6 +15,7 @@ ROLES = {
     **dict.fromkeys(["remove_fabric", "update_device", "update_host", "create_project"], ADMIN),
     **dict.fromkeys(["create_token", "list_tokens", "revoke_token"], ADMIN),
     **dict.fromkeys(["adopt_machine", "forget_agent"], ADMIN),
+    **dict.fromkeys(["list_fabric_differences", "forget_composition"], ADMIN),
     **dict.fromkeys(["compose", "resize_composition", "release_composition"], WRITERS),
     **dict.fromkeys(["run_benchmark", "cancel_benchmark", "repair_composition"], WRITERS),
     **dict.fromkeys(["list_fabrics", "get_fabric", "list_switches", "list_capacity"], READERS),
