@@ -5,7 +5,7 @@ PYTEST := $(BIN)/pytest -n 3 --maxschedchunk 1
 # The tests start many processes, and each would compile our sources anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo sandbox test test-system bench lint format openapi constraints clean
+.PHONY: demo sandbox test test-system bench lint format openapi released-api constraints clean
 
 demo: .venv/.train
 	@$(BIN)/rackweave demo
@@ -30,6 +30,7 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python openapi/generate.py --check
+	$(BIN)/python openapi/compatibility.py
 
 format: .venv/.dev
 	$(BIN)/ruff check --fix-only .
@@ -37,6 +38,11 @@ format: .venv/.dev
 
 openapi: .venv/.dev
 	$(BIN)/python openapi/generate.py
+
+# At a release: today's description becomes the one that later changes must not break.
+released-api: openapi
+	cp openapi/openapi.json openapi/released.json
+	sed -i.old '2,$$d' openapi/accepted-breaks.txt && rm openapi/accepted-breaks.txt.old
 
 # Pins what .venv holds. PyTorch's build suffix and its GPU libraries differ by machine.
 constraints:
