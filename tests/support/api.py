@@ -204,3 +204,12 @@ class Api:
             return state in (None, now["state"]) and reason in (now["reason"] or "") and now
 
         return eventually(matching)
+
+    def pause(self, paused=True, **query):
+        return self.call("PATCH", "fabrics/pod", {"paused": paused}, wait=SETTLE, **query)
+
+    def differences(self):
+        """Whether each is disruptive, by its kind and subject."""
+        self.get("fabrics/pod", wait=SETTLE)
+        found = self.items("fabrics/pod/differences")
+        return {(one["kind"], one["subject"]): one["disruptive"] for one in found}

@@ -1,0 +1,114 @@
+"""Every revision's data survives every later migration.
+
+tests/backups/ has a filled site for each revision, made by the code of that time.
+"""
+
+import json
+from contextlib import closing
+from datetime import UTC, datetime
+
+import pytest
+import sqlalchemy as sa
+
+from rackweave.control import backups as site
+from rackweave.settings import ServerSettings
+from rackweave.store import backups, migrate
+from rackweave.store.database import Database
+from tests.conftest import serving
+from tests.support import filled_site
+from tests.support.api import lines, names
+from tests.support.filled_site import in_file
+from tests.support.played_agent import MEASUREMENT
+
+REVISIONS = migrate.revisions()
+# Columns that a migration takes away, and where their values go: a table, and its key to the old.
+MOVED = {
+    ("benchmarks", "agent_instance"): ("runners", "benchmark_id"),
+    ("benchmarks", "expires_at"): ("runners", "benchmark_id"),
+}
+LISTED = ["fabrics", "switches", "hosts", "devices", "projects", "tokens", "benchmarks", "events"]
+LISTED += ["sweeps", "profiles", "volumes", "arrays"]
+FOR_EVER = dict.fromkeys(["keep_events", "keep_logs", "keep_idempotency_keys"], "forever")
+
+
+def kept(revision):
+    path = filled_site.KEPT / f"{revision}.gz"
+    assert path.exists(), "a new revision needs one: python -m tests.support.filled_site"
+    return path
+
+
+def in_database(connection):
+    """Read with none of the code that wrote it."""
+
+    def plain(value):
+        if isinstance(value, datetime):
+            return value.replace(tzinfo=value.tzinfo or UTC).astimezone(UTC).isoformat()
+        return json.dumps(value) if isinstance(value, dict | list) else value
+
+    found = sa.MetaData()
+    found.reflect(connection)
+    return {
+        name: [
+            {column: plain(value) for column, value in row.items()}
+            for row in connection.execute(table.select().order_by(*table.primary_key)).mappings()
+        ]
+        for name, table in found.tables.items()
+        if name != migrate.VERSION_TABLE
+    }
+
+
+def assert_survives(before, after):
+    for table, rows in before.items():
+        assert len(after[table]) == len(rows), table
+        for old, new in zip(rows, after[table], strict=True):
+            for column in old.keys() - new.keys():
+                home, key = MOVED[table, column]
+                moved = [row[column] for row in after[home] if row[key] == old["id"]]
+                assert moved == [old[column]] or old["state"] != "running"
+            shared = old.keys() & new.keys()
+            assert {c: new[c] for c in shared} == {c: old[c] for c in shared}, table
+
+
+@pytest.mark.parametrize("revision", REVISIONS)
+def test_a_filled_database_keeps_every_value_and_is_served(revision, empty_database_url):
+    stored = in_file(kept(revision))
+    with closing(Database(empty_database_url)) as database:
+        with migrate.changing_schema(database) as connection:
+            backups.fill(connection, kept(revision))
+            assert migrate.revision_of(connection) == revision
+            before = in_database(connection)
+        assert [table for table, rows in before.items() if not rows] == [], "see filled_site.py"
+        assert before == stored, "the migration has changed since its backup was made"
+
+        migrate.upgrade(database)
+        with database.connect() as connection:
+            assert_survives(before, in_database(connection))
+
+    with serving(database_url=empty_database_url, **FOR_EVER) as api:
+        assert_served(api, stored)
+        api.release("big", force=True, wait=0)
+        assert api.compose("new", lines(nvme=1), priority=1)["state"] == "ready"
+
+
+@pytest.mark.system
+@pytest.mark.parametrize("revision", REVISIONS)
+def test_a_backup_of_any_revision_restores(revision, empty_database_url):
+    site.restore(ServerSettings(database_url=empty_database_url), kept(revision))
+
+    with serving(database_url=empty_database_url, **FOR_EVER) as api:
+        assert_served(api, in_file(kept(revision)))
+        assert api.get("fabrics/pod")["paused"]
+
+
+def assert_served(api, stored):
+    for kind in LISTED:
+        rows = [row for row in stored.get(kind, ()) if row.get("name") != "(storage)"]
+        assert {row["id"] for row in rows} <= {item["id"] for item in api.items(kind)}, kind
+    for row in stored["compositions"]:
+        assert api.get(f"compositions/{row['id']}")["state"] == row["state"]
+    assert names(api.get("compositions/big")) == ["gpu0", "gpu1", "nvme0"]
+    assert api.get("devices/gpu7")["labels"] == {"rack": "Ü 7"}
+    (done,) = api.items("benchmarks", state="succeeded")
+    assert (done["result"]["rate"], api.log(done)) == (MEASUREMENT["rate"], filled_site.LOG)
+    assert len(api.items("baselines")) == len(stored.get("baselines", ()))
+    assert api.items("usage", since="2020-01-01T00:00:00Z")
