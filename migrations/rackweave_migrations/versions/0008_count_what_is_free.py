@@ -4,7 +4,7 @@ import sqlalchemy as sa
 from alembic import op
 
 revision = "0008"
-down_revision = "0006"
+down_revision = "0007"
 
 _ID = sa.String(32).with_variant(sa.String(32, collation="C"), "postgresql")
 _KINDS = ("gpu", "nvme", "nic", "fpga", "memory")
