@@ -23,6 +23,8 @@ class Purpose(Enum):
     """One change, which may be committed as soon as it is sent."""
     READ = auto()
     WRITE = auto()
+    FINISH = auto()
+    """The rest of a transaction that the caller has begun."""
 
 
 class Answer:
@@ -68,6 +70,8 @@ class SqliteChannel(Channel):
     def __init__(self, connection: sa.Connection, purpose: Purpose) -> None:
         super().__init__(connection)
         self._driver: Any = connection.connection.driver_connection
+        if purpose is Purpose.FINISH:
+            return
         # A reader that turns writer fails at once when it meets another writer.
         self._run("BEGIN IMMEDIATE" if purpose in (Purpose.JOT, Purpose.WRITE) else "BEGIN")
 

@@ -76,6 +76,11 @@ class Database:
         with self._turn:
             return self._run(Purpose.JOT, lambda tx: work(tx, *args, **kwargs))
 
+    def finish(self, connection: sa.Connection, work: Callable[[Tx], None]) -> None:
+        """Run `work` once, as the last part of the connection's own transaction, and commit."""
+        work(Tx(channel := self._channel(connection, Purpose.FINISH)))
+        channel.commit()
+
     def _run(self, purpose: Purpose, work: Callable[[Tx], R]) -> R:
         constraint_failures = 0
         give_up_at = time.monotonic() + _LONGEST_RACE_SECONDS

@@ -134,7 +134,7 @@ class PipelineChannel(Channel):
             pooled.info["session"] = _Session(driver)
         self._session: _Session = pooled.info["session"]
         self._waiting = [_BEGIN[purpose]] if purpose in _BEGIN else []
-        self._in_transaction = purpose in _BEGIN
+        self._in_transaction = purpose in _BEGIN or purpose is Purpose.FINISH
         self._plans_once = True
 
     def send(self, statement: Statement, values: Values) -> None:
