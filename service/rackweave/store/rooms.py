@@ -33,7 +33,9 @@ def counts(fabric_id: Any) -> dict[str, sa.ScalarSelect[int]]:
     """What each column stands for."""
     free = sa.select(sa.func.count()).where(devices.c.fabric_id == fabric_id, IS_FREE)
     by_kind = {kind.value: free.where(devices.c.kind == kind.value) for kind in DeviceKind}
-    queries = {**by_kind, "hosts": free_hosts(fabric_id)}
+    own = fabrics.alias()
+    is_paused = sa.exists().where(own.c.id == fabric_id, own.c.paused).correlate_except(own)
+    queries = {**by_kind, "hosts": free_hosts(fabric_id).where(~is_paused)}
     return {name: query.scalar_subquery() for name, query in queries.items()}
 
 
