@@ -115,7 +115,7 @@ class _Comparison:
         ):
             inner = [one.get(part, {}) for one in (old, new)]
             if any(inner) and False not in inner:
-                was, now = ({} if schema is True else schema for schema in inner)
+                was, now = (schema if isinstance(schema, dict) else {} for schema in inner)
                 yield from self._schema(at + mark, was, now, sent)
 
     def _fields(self, at: str, old: Json, new: Json, sent: bool) -> Breaks:

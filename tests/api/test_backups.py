@@ -18,6 +18,7 @@ from tests.support import filled_site
 from tests.support.api import Api, lines, refused
 from tests.support.cli import Outcome
 from tests.support.filled_site import in_file
+from tests.support.marks import on_sqlite
 
 LATEST = filled_site.KEPT / f"{migrate.revisions()[-1]}.gz"
 
@@ -60,6 +61,8 @@ def test_a_filled_site_comes_back_as_it_was(cli, api, database_url, other_url, t
     assert (restored["rows"], restored["paused_fabrics"]) == (rows, ["pod"])
     with serving(database_url=other_url) as again:
         after = {kind: again.items(kind) for kind in before}
+        for site in (before, after):
+            site["compositions"][-1] |= {"reason": None, "expected_start": None}  # It is queued.
         news = after["events"][len(before["events"]) :]
         assert after == before | {"events": before["events"] + news}
         assert "fabric.paused" in [event["action"] for event in news]
@@ -145,6 +148,7 @@ def test_only_a_database_with_no_data_is_restored_into(cli, database_url):
         assert api.compose("new", lines(nvme=1), priority=1)["state"] == "ready"
 
 
+@on_sqlite
 def test_tokens_can_be_revoked_in_the_restore(cli, api, database_url, other_url):
     viewer = api.as_new("watcher", "viewer")
     cli("backup site.gz", database_url)

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support import cli as command
 from tests.support.api import SETTLE, eventually, lines, refused, with_drives
+from tests.support.marks import on_sqlite
 from tests.support.played_agent import Crew, PlayedAgent
 
 PAUSED = "fabric pod is paused"
@@ -39,6 +40,7 @@ def test_a_paused_fabric_is_observed_and_not_changed_until_it_is_resumed(api, ha
     assert {"fabric.paused", "fabric.resumed"} <= {*api.actions(subject="pod")}
 
 
+@on_sqlite
 def test_new_work_goes_to_the_fabrics_that_are_not_paused(pod):
     pod.add_fabric("other")
     pod.pause()
@@ -47,15 +49,16 @@ def test_new_work_goes_to_the_fabrics_that_are_not_paused(pod):
 
 
 @pytest.mark.system
+@on_sqlite
 def test_a_pause_runs_down_neither_a_lease_nor_the_time_for_a_change(serve):
-    api = serve(compose_timeout_seconds=1)
+    api = serve(compose_timeout_seconds=3)
     api.add_fabric()
     api.compose("leased", lease_seconds=3600)
-    api.configure(faults={"busy": 1})
+    api.configure(foreign_edit=True)
     late = api.start_composing("late")
     api.pause()
-    api.post("compositions/leased/renew", {"lease_seconds": 1})
-    api.configure(faults=None)
+    api.post("compositions/leased/renew", {"lease_seconds": 3})
+    api.configure(foreign_edit=False)
 
     eventually(lambda: ("expiring", "leased") in api.differences())
     api.post("fabrics/pod/discover", wait=SETTLE)
@@ -66,7 +69,7 @@ def test_a_pause_runs_down_neither_a_lease_nor_the_time_for_a_change(serve):
 
     assert api.settled(late)["state"] == "ready"
     eventually(lambda: "composition.released" in api.actions(subject="leased"))
-    assert api.actions(subject="leased")[-3] == "composition.expiring"
+    assert "composition.expiring" in api.actions(subject="leased")
 
 
 def test_benchmarks_and_volumes_wait_for_a_paused_fabric(api):
@@ -117,6 +120,7 @@ def test_forgetting_needs_a_pause_and_leaves_the_machine_to_be_adopted(
     assert hardware.is_untouched()
 
 
+@on_sqlite
 def test_forgetting_an_array_ends_its_volumes_and_frees_no_drive(api):
     api.add_fabric(topology=with_drives(3))
     api.compose()

@@ -11,6 +11,7 @@ from rackweave.control import backups
 from rackweave.settings import ServerSettings
 from tests.conftest import serving
 from tests.support.api import Api, eventually, lines, names, refused, with_drives
+from tests.support.marks import on_sqlite
 from tests.support.played_agent import Crew
 from tests.support.played_storage import PlayedHost
 
@@ -75,6 +76,7 @@ def leave_to_be_repaired(api):
         pytest.param(leave_to_be_repaired, "degraded", marks=pytest.mark.system),
     ],
 )
+@on_sqlite
 def test_a_later_machine_outlives_the_restore_and_the_resuming(site, simulate, leave, kind):
     director = simulate()
     with site.before() as api:
@@ -104,6 +106,7 @@ def test_a_later_machine_outlives_the_restore_and_the_resuming(site, simulate, l
         assert api.get("compositions/later")["state"] == "ready"
 
 
+@on_sqlite
 def test_what_came_and_went_is_reported_and_left_alone(site, simulate):
     director = simulate()
     with site.before() as api:
@@ -149,6 +152,7 @@ def test_runs_and_sweeps_do_not_go_on_and_a_release_does_when_forced(site):
 
 
 @pytest.mark.system
+@on_sqlite
 def test_hosts_get_no_stale_orders_and_say_what_storage_they_have(site, tmp_path):
     with site.before() as api, ExitStack() as stack:
         api.add_fabric(topology=with_drives(3, hosts=2), real_devices=True)

@@ -1,4 +1,5 @@
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 from multiprocessing import get_context
 
@@ -21,6 +22,15 @@ def test_migrations_started_together_build_the_schema_that_the_code_expects(empt
 
     with Database(empty_database_url).connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
+
+
+@pytest.mark.system
+def test_servers_started_together_on_an_empty_postgresql_set_it_up_once(postgres):
+    url = postgres.new_database()
+    with ExitStack() as stack, ThreadPoolExecutor() as pool:
+        servers = list(pool.map(stack.enter_context, [serving(database_url=url) for _ in range(3)]))
+
+        assert [api.actions() for api in servers] == [["token.created"]] * 3
 
 
 def upgrade(url):

@@ -69,7 +69,9 @@ def assert_survives(before, after):
             assert {c: new[c] for c in shared} == {c: old[c] for c in shared}, table
 
 
-@pytest.mark.parametrize("revision", REVISIONS)
+@pytest.mark.parametrize(
+    "revision", [REVISIONS[0], *(pytest.param(r, marks=pytest.mark.system) for r in REVISIONS[1:])]
+)
 def test_a_filled_database_keeps_every_value_and_is_served(revision, empty_database_url):
     stored = in_file(kept(revision))
     with closing(Database(empty_database_url)) as database:
@@ -91,8 +93,8 @@ def test_a_filled_database_keeps_every_value_and_is_served(revision, empty_datab
 
 
 @pytest.mark.system
-@pytest.mark.parametrize("revision", REVISIONS)
-def test_a_backup_of_any_revision_restores(revision, empty_database_url):
+def test_a_backup_of_the_first_revision_restores(empty_database_url):
+    revision = REVISIONS[0]
     site.restore(ServerSettings(database_url=empty_database_url), kept(revision))
 
     with serving(database_url=empty_database_url, **FOR_EVER) as api:

@@ -76,9 +76,9 @@ def _of_compositions(tx: Tx, fabric: Row, devices: Sequence[Row]) -> Found:
             then = "it is repaired, which moves devices" if repairs else "it stays as it is"
             yield _one(Kind.DEGRADED, row, f"is degraded: {row.reason}", then, repairs)
         in_doubt = row.state == CompositionState.DEGRADED or row.id in outgrown
-        if message := _ending(tx, row, in_doubt):
+        if ending := _ending(tx, row, in_doubt):
             then = "it is warned when that is due, and then released with its drives erased"
-            yield _one(Kind.EXPIRING, row, message, then)
+            yield _one(Kind.EXPIRING, row, ending, then)
 
 
 def _ending(tx: Tx, composition: Row, in_doubt: bool) -> str | None:

@@ -19,13 +19,14 @@ from rackweave.domain.access import Principal, Role
 from rackweave.domain.compositions import Composition
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.states import CompositionState, can_move
-from rackweave.store import claims, compositions, inventory, pausing, tables, volumes
+from rackweave.store import claims, compositions, inventory, pausing, rooms, tables, volumes
 from rackweave.store.transaction import Row, Tx
 
 
 def pause(tx: Tx, who: Principal | None, fabric: Row, backup_of: datetime | None = None) -> None:
     """With the fabric locked. The caller asks for a new look, which ends the worker's spell."""
     tx.update(tables.fabrics, fabric.id, paused=True, restored_from=backup_of)
+    rooms.recount(tx, fabric.id)
     pausing.park(tx, fabric.id, words(fabric.name))
     pausing.forget_storage_found(tx, fabric.id)
     why = f"restored from a backup of {backup_of:%F %T} UTC" if backup_of else "paused"
@@ -37,6 +38,7 @@ def resume(tx: Tx, who: Principal, fabric: Row, force: bool) -> None:
     if fabric.restored_from is not None and not force:
         _require_harmless(tx, fabric)
     tx.update(tables.fabrics, fabric.id, paused=False, restored_from=None)
+    rooms.recount(tx, fabric.id)
     pausing.unpark(tx, fabric.id)
     watched = {h.composition_id for h in inventory.hosts_of(tx, fabric.id) if h.agent_inventory}
     for row in pausing.compositions_on(tx, fabric.id):
@@ -91,10 +93,9 @@ def forget(tx: Tx, who: Principal, reference: str, project: str | None) -> Compo
         tx.delete_all(tables.arrays, [array.id])
     if can_move(composition.state, CompositionState.RELEASING):
         intent.release(tx, who, compositions.get(tx, composition.id), why=why)
-    node_ids = [node.id for node in nodes]
-    _drop_claims(tx, who, node_ids)
+    _drop_claims(tx, who, [node.id for node in nodes])
     tx.update(tables.compositions, composition.id, rolled_back=False)
-    settling.end(tx, compositions.get(tx, composition.id), node_ids, why)
+    settling.end(tx, compositions.get(tx, composition.id), nodes, why)
     return views.composition(tx, composition.id)
 
 

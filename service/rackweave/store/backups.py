@@ -72,7 +72,7 @@ def load(database: Database, path: Path, finish: Callable[[Tx], None]) -> list[s
         _clear(connection, database)
         left_out = fill(connection, path)
         migrate.advance(connection)
-        finish(Tx(connection))
+        database.finish(connection, finish)
     return left_out
 
 
@@ -109,7 +109,7 @@ def _snapshot(database: Database) -> Iterator[sa.Connection]:
             names = sa.inspect(connection).get_table_names()
             connection.rollback()
             connection.execution_options(isolation_level="REPEATABLE READ")
-            migrate.take_long(connection)
+            connection.exec_driver_sql("RESET ALL")  # The short time limits for requests.
             # Before the first read: to an older snapshot, a table that is rewritten looks empty.
             for name in sorted(names):
                 connection.exec_driver_sql(f"LOCK TABLE {quote(name)} IN ACCESS SHARE MODE")

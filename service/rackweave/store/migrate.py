@@ -28,23 +28,19 @@ def upgrade(database: Database, revision: str = "head") -> None:
 def changing_schema(database: Database) -> Iterator[sa.Connection]:
     """One transaction, beside which no other of its kind runs."""
     with database.connect() as connection:
-        connection.detach()  # Its settings must not reach the pool.
-        if database.is_sqlite:
-            # SQLite alters a table by copying it, and dropping the old one would cascade.
-            connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
-        else:
-            take_long(connection)
-            connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_LOCK})")
-        yield connection
-        connection.commit()
-
-
-def take_long(connection: sa.Connection) -> None:
-    """Free one PostgreSQL transaction from the time limits that suit a request."""
-    for limit in ("statement_timeout", "lock_timeout"):
-        connection.exec_driver_sql(f"SET LOCAL {limit} = 0")
-    connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '10min'")
+        try:
+            if database.is_sqlite:
+                # SQLite alters a table by copying it, and dropping the old one would cascade.
+                connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                # Those for requests: short waits, and indexes.
+                connection.exec_driver_sql("RESET ALL")
+                connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_LOCK})")
+            yield connection
+            connection.commit()
+        finally:
+            connection.invalidate()  # Its settings must not reach the pool.
 
 
 def advance(connection: sa.Connection, revision: str = "head") -> None:
