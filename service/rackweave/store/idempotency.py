@@ -5,7 +5,6 @@ from typing import Any
 from rackweave.store import prepared
 from rackweave.store.statements import Sql
 from rackweave.store.tables import idempotency_keys as keys
-from rackweave.store.transaction import Tx
 
 
 @prepared.first
