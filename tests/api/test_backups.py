@@ -69,6 +69,7 @@ def test_a_filled_site_comes_back_as_it_was(cli, api, database_url, other_url, t
         assert again.items("benchmarks", state="succeeded") == results
 
 
+@pytest.mark.system
 def test_a_backup_made_under_load_is_of_one_moment(cli, pod, database_url, tmp_path):
     stop = threading.Event()
 
@@ -138,6 +139,7 @@ def test_a_restore_that_fails_midway_leaves_nothing(cli, empty_database_url, tmp
     assert table_names(empty_database_url) == []
 
 
+@pytest.mark.system
 def test_only_a_database_with_no_data_is_restored_into(cli, database_url):
     assert "even if revoked" in cli(f"restore {LATEST}", database_url).err
 
@@ -149,6 +151,7 @@ def test_only_a_database_with_no_data_is_restored_into(cli, database_url):
 
 
 @on_sqlite
+@pytest.mark.system
 def test_tokens_can_be_revoked_in_the_restore(cli, api, database_url, other_url):
     viewer = api.as_new("watcher", "viewer")
     cli("backup site.gz", database_url)

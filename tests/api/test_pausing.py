@@ -88,6 +88,7 @@ def test_benchmarks_and_volumes_wait_for_a_paused_fabric(api):
     api.until(f"volumes/data/attachments/{attachment['id']}", "attached")
 
 
+@pytest.mark.system
 def test_a_sweep_waits_for_a_paused_fabric_and_skips_nothing(pod):
     crew = Crew(pod)
     sweep = pod.sweep(gpus=[1, 2])
@@ -121,6 +122,7 @@ def test_forgetting_needs_a_pause_and_leaves_the_machine_to_be_adopted(
 
 
 @on_sqlite
+@pytest.mark.system
 def test_forgetting_an_array_ends_its_volumes_and_frees_no_drive(api):
     api.add_fabric(topology=with_drives(3))
     api.compose()

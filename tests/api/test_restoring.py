@@ -107,6 +107,7 @@ def test_a_later_machine_outlives_the_restore_and_the_resuming(site, simulate, l
 
 
 @on_sqlite
+@pytest.mark.system
 def test_what_came_and_went_is_reported_and_left_alone(site, simulate):
     director = simulate()
     with site.before() as api:
@@ -126,6 +127,7 @@ def test_what_came_and_went_is_reported_and_left_alone(site, simulate):
         assert "may hold data" in api.get("devices/nvme0")["note"]
 
 
+@pytest.mark.system
 def test_runs_and_sweeps_do_not_go_on_and_a_release_does_when_forced(site):
     with site.before() as api:
         api.add_fabric()

@@ -73,6 +73,7 @@ def test_each_setting_deletes_its_own_rows_and_no_others(api, database_url, monk
     assert len(api.items("events")) == 1
 
 
+@pytest.mark.system
 def test_a_composition_with_a_result_stays_and_so_does_a_replaced_admin_token(empty_database_url):
     latest = filled_site.KEPT / f"{migrate.revisions()[-1]}.gz"
     backups.restore(ServerSettings(database_url=empty_database_url), latest, revoke_tokens=True)

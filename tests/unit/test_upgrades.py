@@ -72,7 +72,7 @@ def assert_survives(before, after):
 @pytest.mark.parametrize(
     "revision", [REVISIONS[0], *(pytest.param(r, marks=pytest.mark.system) for r in REVISIONS[1:])]
 )
-def test_a_filled_database_keeps_every_value_and_is_served(revision, empty_database_url):
+def test_a_filled_database_keeps_every_value_and_is_served(revision, engine, empty_database_url):
     stored = in_file(kept(revision))
     with closing(Database(empty_database_url)) as database:
         with migrate.changing_schema(database) as connection:
@@ -86,6 +86,8 @@ def test_a_filled_database_keeps_every_value_and_is_served(revision, empty_datab
         with database.connect() as connection:
             assert_survives(before, in_database(connection))
 
+    if engine and revision not in (REVISIONS[0], REVISIONS[-1]):
+        return  # The same values are served from SQLite, and a server is most of the cost.
     with serving(database_url=empty_database_url, **FOR_EVER) as api:
         assert_served(api, stored)
         api.release("big", force=True, wait=0)
