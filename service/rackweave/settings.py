@@ -89,6 +89,8 @@ class ServerSettings(_Settings):
     release_warning_seconds: float = Field(default=900, gt=0, le=604_800)
     agent_timeout_seconds: float = Field(default=30, ge=1, le=86_400)
     requests_per_second: float = Field(default=1000, gt=0)
+    waiting_requests: int = Field(default=5000, ge=1)
+    request_timeout_seconds: float = Field(default=30, gt=0, le=3600)
     secret_dirs: Annotated[list[Path], NoDecode] = []
     secret_env: Annotated[list[str], NoDecode] = []
     keep_events: Kept = timedelta(days=365)
