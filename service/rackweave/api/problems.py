@@ -43,7 +43,7 @@ class _Kind(NamedTuple):
 
 
 _KINDS = {
-    Code.MALFORMED_REQUEST: _Kind(400, "The body is not JSON", "line 1, column 9: Expecting value"),
+    Code.MALFORMED_REQUEST: _Kind(400, "It cannot be parsed", "line 1, column 9: Expecting value"),
     Code.UNAUTHENTICATED: _Kind(401, "No valid token", "the token is unknown or was revoked"),
     Code.FORBIDDEN: _Kind(403, "The token's role does not allow this", "this needs the role admin"),
     Code.NOT_FOUND: _Kind(404, "No such thing, or not yours", "there is no fabric 'pod-2'"),
@@ -54,6 +54,8 @@ _KINDS = {
     Code.QUOTA_EXCEEDED: _Kind(409, "Over the project's quota", "vision may hold 8 gpu, and has 8"),
     Code.WRONG_STATE: _Kind(409, "Not possible in the present state", "big is releasing"),
     Code.IN_USE: _Kind(409, "It is in use", "big is running a benchmark"),
+    Code.REQUEST_TIMEOUT: _Kind(408, "The request came too slowly", "it must arrive within 30 s"),
+    Code.HEADERS_TOO_LARGE: _Kind(431, "The URL and headers are too large", "the limit is 32 KiB"),
     Code.BODY_TOO_LARGE: _Kind(413, "The body is too large", "the limit is 2 MiB"),
     Code.UNSUPPORTED_MEDIA_TYPE: _Kind(415, "Wrong content type", "send application/json"),
     Code.INVALID_REQUEST: _Kind(422, "A field is wrong", "limit: must be at most 1000"),
@@ -92,6 +94,7 @@ def describe(codes: list[Code]) -> dict[str, Any]:
     return {
         str(status): {
             "description": " ".join(f"`{code}`: {_KINDS[code].title}." for code in group),
+            **_describe_headers(group[0]),
             "content": {
                 MEDIA_TYPE: {
                     "schema": {"$ref": "#/components/schemas/Problem"},
@@ -106,7 +109,15 @@ def describe(codes: list[Code]) -> dict[str, Any]:
     }
 
 
-def _respond(refusal: Refusal, headers: Mapping[str, str] | None = None) -> JSONResponse:
+def _describe_headers(code: Code) -> dict[str, Any]:
+    headers = {
+        name: {"required": True, "schema": {"type": "integer" if value.isdigit() else "string"}}
+        for name, value in _HEADERS.get(code, {}).items()
+    }
+    return {"headers": headers} if headers else {}
+
+
+def respond(refusal: Refusal, headers: Mapping[str, str] | None = None) -> JSONResponse:
     return JSONResponse(
         _document(refusal),
         status_code=_KINDS[refusal.code].status,
@@ -120,13 +131,13 @@ def install(app: FastAPI) -> None:
     async def refused(request: Request, error: Refusal) -> JSONResponse:
         if error.code is Code.UNAVAILABLE and error.__cause__:
             log.error("%s: %s", error, error.__cause__)
-        return _respond(error)
+        return respond(error)
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> JSONResponse:
         # The first part of a location only says body, query, path or header.
         errors = [{**found, "loc": found["loc"][1:]} for found in error.errors()]
-        return _respond(Refusal.of_validation(errors))
+        return respond(Refusal.of_validation(errors))
 
     @app.exception_handler(HTTPException)
     async def unrouted(request: Request, error: HTTPException) -> JSONResponse:
@@ -136,8 +147,8 @@ def install(app: FastAPI) -> None:
             refusal = Refusal(Code.NOT_FOUND, "there is no such route; /docs lists them")
         else:
             refusal = Refusal(Code.MALFORMED_REQUEST, error.detail)
-        return _respond(refusal, error.headers)
+        return respond(refusal, error.headers)
 
     @app.exception_handler(Exception)
     async def crashed(request: Request, error: Exception) -> JSONResponse:
-        return _respond(Refusal(Code.INTERNAL_ERROR, "the server failed; see its log"))
+        return respond(Refusal(Code.INTERNAL_ERROR, "the server failed; see its log"))

@@ -15,6 +15,8 @@ from rackweave.domain.values import Flag, Input, Line, Name, View, whole
 MOST_LOG_LINES = 20_000
 MOST_LINES_IN_A_REPORT = 100
 LONGEST_LOG_LINE = 2_000
+MOST_SAMPLES = 5_000
+"""In each table of a result, such as its loss curve."""
 
 Text = Annotated[str, Field(max_length=LONGEST_LOG_LINE)]
 
@@ -102,6 +104,17 @@ class Report(Input):
     def _ends_one_way(self) -> Self:
         if self.measurement is not None and self.error is not None:
             raise FieldProblem("cannot be combined with a measurement", "error")
+        return self
+
+    @model_validator(mode="after")
+    def _is_fit_to_keep(self) -> Self:
+        # Here and not in those models, which must go on reading whatever has been stored.
+        for name, value in self.measurement or ():
+            if isinstance(value, list) and len(value) > MOST_SAMPLES:
+                raise FieldProblem(f"may have at most {MOST_SAMPLES:,} items", "measurement", name)
+        for name, value in self.progress or ():
+            if isinstance(value, str) and len(value) > LONGEST_LOG_LINE:
+                raise FieldProblem(f"may have {LONGEST_LOG_LINE:,} characters", "progress", name)
         return self
 
 

@@ -23,6 +23,8 @@ class Code(StrEnum):
     QUOTA_EXCEEDED = "quota_exceeded"
     WRONG_STATE = "wrong_state"
     IN_USE = "in_use"
+    REQUEST_TIMEOUT = "request_timeout"
+    HEADERS_TOO_LARGE = "headers_too_large"
     BODY_TOO_LARGE = "body_too_large"
     UNSUPPORTED_MEDIA_TYPE = "unsupported_media_type"
     INVALID_REQUEST = "invalid_request"
