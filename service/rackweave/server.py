@@ -12,6 +12,7 @@ from ipaddress import ip_address
 
 import uvicorn
 
+from rackweave.api import connection
 from rackweave.api.app import create_app
 from rackweave.control.service import Service
 from rackweave.domain.errors import Code, Refusal
@@ -36,6 +37,7 @@ class Server(uvicorn.Server):
         self.url = f"{scheme}://[{host}]:{port}" if ":" in host else f"{scheme}://{host}:{port}"
         config = uvicorn.Config(
             create_app(self.service),
+            http=connection.protocol(settings.request_timeout_seconds),
             ssl_certfile=settings.tls_cert,
             ssl_keyfile=settings.tls_key,
             log_config=None,
