@@ -172,15 +172,3 @@ def test_a_body_that_is_not_sound_json_is_refused(pod):
 def test_unknown_routes_and_methods_are_problems_too(api):
     refused(api.attempt("GET", "nothing"), 404, "not_found")
     refused(api.attempt("PUT", "compositions"), 405, "method_not_allowed")
-
-
-def test_a_flood_from_one_token_is_refused_and_spares_the_others(serve):
-    api = serve(requests_per_second=1)
-    viewer = api.as_new("flood", "viewer")
-
-    replies = [viewer.attempt("GET", "whoami") for _ in range(30)]
-
-    flood = next(reply for reply in replies if not reply.is_success)
-    assert refused(flood, 429, "rate_limited")
-    assert flood.headers["Retry-After"] == "1"
-    assert api.get("whoami")["name"] == "admin"

@@ -67,7 +67,11 @@ class _Gate(APIRoute):
                 request.document = parse()
             if request.document and self.body_field is None:
                 raise Refusal.of_field("body", "this route takes none; see its query parameters")
-            return await handle(request)
+            if "wait" not in request.query_params:
+                return await handle(request)
+            state = request.app.state
+            with state.rate_limit.waiting(who.token_id, state.service.settings.waiting_requests):
+                return await handle(request)
 
         return admit
 
@@ -76,17 +80,11 @@ async def _authenticate(request: Request) -> Principal:
     service: Service = request.app.state.service
     rate_limit: RateLimit = request.app.state.rate_limit
     credentials = await _BEARER(request)
-    try:
-        if credentials is None:
-            raise Refusal(Code.UNAUTHENTICATED, "send a token, as Authorization: Bearer TOKEN")
-        secret = credentials.credentials
-        who = await asyncio.to_thread(service.database.glance, access.authenticate, secret)
-    except Refusal as refusal:
-        if refusal.code is Code.UNAUTHENTICATED:
-            rate_limit.admit(request.client.host if request.client else "")
-        raise
-    rate_limit.admit(who.token_id)
-    return who
+    if credentials is None:
+        raise Refusal(Code.UNAUTHENTICATED, "send a token, as Authorization: Bearer TOKEN")
+    secret = credentials.credentials
+    with rate_limit.checking(secret, request.client.host if request.client else ""):
+        return await asyncio.to_thread(service.database.glance, access.authenticate, secret)
 
 
 def _check_parameters(request: Request, known: set[str]) -> None:

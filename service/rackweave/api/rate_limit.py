@@ -1,25 +1,94 @@
-"""A token bucket for each caller, in this server process."""
+"""What one caller may ask of this server process. Whoever is over it costs the database nothing."""
 
+import hashlib
 import time
+from collections import Counter, OrderedDict
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from rackweave.domain.errors import Code, Refusal
 
 _BURST_SECONDS = 2
-_MOST_CALLERS = 50_000
+_BAD_TOKENS_A_SECOND = 20
+_BAD_FOR_SECONDS = 10
+"""Not for ever: a restore, or another server's settings, can make a token good."""
+_MOST_CALLERS = 20_000
 
 
 class RateLimit:
     """Used only from the event loop, so it needs no lock."""
 
     def __init__(self, per_second: float) -> None:
-        self._per_second = per_second
-        self._full_at: dict[str, float] = {}  # When each bucket will have filled up again.
+        self._requests = _Buckets(per_second, "requests")
+        self._guesses = _Buckets(_BAD_TOKENS_A_SECOND, "bad tokens from this address")
+        self._good: set[str] = set()
+        self._bad_until = _Deadlines()
+        self._waiting: Counter[str] = Counter()
 
-    def admit(self, caller: str) -> None:
+    @contextmanager
+    def checking(self, secret: str, address: str) -> Iterator[None]:
+        """Around the look-up of a token, which it spares where the answer is already clear."""
+        key = hashlib.sha256(secret.encode()).hexdigest()
+        self._requests.require_room(key)
+        if self._bad_until.left(key):
+            self._requests.spend(key)
+            raise Refusal(Code.UNAUTHENTICATED, "the token is unknown or was revoked")
+        # Behind a proxy all have one address, so a guesser must not shut out the tokens in use.
+        if key not in self._good:
+            self._guesses.require_room(address)
+        self._requests.spend(key)
+        try:
+            yield
+        except Refusal as refusal:
+            if refusal.code is Code.UNAUTHENTICATED:
+                self._good.discard(key)
+                self._bad_until.extend(key, _BAD_FOR_SECONDS - self._bad_until.left(key))
+                self._guesses.spend(address)
+            raise
+        self._good.add(key)
+
+    @contextmanager
+    def waiting(self, token_id: str, most: int) -> Iterator[None]:
+        """Around all of a request that may wait, so that one which is refused has done nothing."""
+        if self._waiting[token_id] >= most:
+            raise Refusal(Code.RATE_LIMITED, f"this token already has {most:,} requests waiting")
+        self._waiting[token_id] += 1
+        try:
+            yield
+        finally:
+            self._waiting[token_id] -= 1
+            if not self._waiting[token_id]:
+                del self._waiting[token_id]
+
+
+class _Buckets:
+    """A token bucket for each caller, kept as the time at which it will have filled up again."""
+
+    def __init__(self, per_second: float, what: str) -> None:
+        self._per_second = per_second
+        self._what = what
+        self._full_at = _Deadlines()
+
+    def require_room(self, caller: str) -> None:
+        if self._full_at.left(caller) >= _BURST_SECONDS:
+            detail = f"more than {self._per_second:g} {self._what} a second"
+            raise Refusal(Code.RATE_LIMITED, detail)
+
+    def spend(self, caller: str) -> None:
+        self._full_at.extend(caller, 1 / self._per_second)
+
+
+class _Deadlines:
+    """A time for each key. Strangers choose the keys, so the longest untouched are forgotten."""
+
+    def __init__(self) -> None:
+        self._at: OrderedDict[str, float] = OrderedDict()
+
+    def left(self, key: str) -> float:
+        return max(self._at.get(key, 0) - time.monotonic(), 0)
+
+    def extend(self, key: str, seconds: float) -> None:
         now = time.monotonic()
-        full_at = max(self._full_at.get(caller, now), now)
-        if full_at - now >= _BURST_SECONDS:
-            raise Refusal(Code.RATE_LIMITED, f"more than {self._per_second:g} requests a second")
-        if len(self._full_at) >= _MOST_CALLERS:
-            self._full_at = {key: at for key, at in self._full_at.items() if at > now}
-        self._full_at[caller] = full_at + 1 / self._per_second
+        self._at[key] = max(self._at.pop(key, now), now) + seconds
+        if len(self._at) > _MOST_CALLERS:
+            self._at.popitem(last=False)
