@@ -2,6 +2,7 @@ import copy
 import json
 
 from tests.support.api import blamed, chassis, lines, refused
+from tests.support.played_agent import PlayedAgent, measured
 
 JSON = {"Content-Type": "application/json"}
 
@@ -167,6 +168,16 @@ def test_a_body_that_is_not_sound_json_is_refused(pod):
     assert pod.snapshot() == before
     with_bom = json.dumps({"name": "big", "devices": lines(gpu=1)}).encode("utf-8-sig")
     assert send(with_bom).status_code == 202
+
+
+def test_absurd_figures_from_one_agent_spoil_no_export(pod):
+    pod.compose()
+    run, agent = pod.benchmark(), PlayedAgent(pod.as_agent())
+    traffic = {"network_in_mbytes_per_s": 1e308, "network_out_mbytes_per_s": 1e308}
+
+    agent.report(run, **measured(agent.take()["job"], host_load={"cpu_cores_used": 1, **traffic}))
+
+    assert pod.items("exports/benchmarks")[0]["result"]["network_mbytes_per_s"] is None
 
 
 def test_unknown_routes_and_methods_are_problems_too(api):

@@ -39,10 +39,11 @@ def of(run: Benchmark) -> Figures:
     }
     if load := result.host_load:
         inward, outward = load.network_in_mbytes_per_s, load.network_out_mbytes_per_s
+        both = math.inf if inward is None or outward is None else inward + outward
         fields |= {
             "host_cpu_cores_used": load.cpu_cores_used,
             "device_read_us": load.device_read_us,
-            "network_mbytes_per_s": None if inward is None or outward is None else inward + outward,
+            "network_mbytes_per_s": both if math.isfinite(both) else None,
         }
     if random:
         fields |= {
