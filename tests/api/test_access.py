@@ -3,78 +3,9 @@ import logging
 import pytest
 import sqlalchemy as sa
 
-from rackweave.api.app import describe
 from rackweave.store import tables
 from rackweave.store.database import Database
 from tests.support.api import Api, blamed, lines, refused
-
-ADMIN, WRITERS = {"admin"}, {"admin", "member"}
-READERS, AGENT = {"admin", "member", "viewer"}, {"agent"}
-ROLES = {
-    **dict.fromkeys(["register_fabric", "configure_fabric", "discover_fabric"], ADMIN),
-    **dict.fromkeys(["remove_fabric", "update_device", "update_host", "create_project"], ADMIN),
-    **dict.fromkeys(["create_token", "list_tokens", "revoke_token"], ADMIN),
-    **dict.fromkeys(["adopt_machine", "forget_agent"], ADMIN),
-    **dict.fromkeys(["list_fabric_differences", "forget_composition"], ADMIN),
-    **dict.fromkeys(["compose", "resize_composition", "release_composition"], WRITERS),
-    **dict.fromkeys(["run_benchmark", "cancel_benchmark", "repair_composition"], WRITERS),
-    **dict.fromkeys(["list_fabrics", "get_fabric", "list_switches", "list_capacity"], READERS),
-    **dict.fromkeys(["list_devices", "get_device", "list_hosts", "get_host"], READERS),
-    **dict.fromkeys(["plan_composition", "list_compositions", "get_composition"], READERS),
-    **dict.fromkeys(["list_benchmarks", "get_benchmark", "list_benchmark_logs"], READERS),
-    **dict.fromkeys(["list_events", "list_projects", "estimate_throughput"], READERS),
-    **dict.fromkeys(["run_sweep", "cancel_sweep", "set_baseline", "remove_baseline"], WRITERS),
-    **dict.fromkeys(["plan_sweep", "list_sweeps", "get_sweep", "get_sweep_report"], READERS),
-    **dict.fromkeys(["list_suites", "get_suite", "list_baselines", "compare_benchmarks"], READERS),
-    **dict.fromkeys(["export_benchmarks", "export_benchmarks_csv", "export_sweep_csv"], READERS),
-    **dict.fromkeys(["take_work", "report_on_benchmark", "report_on_host"], AGENT),
-    **dict.fromkeys(
-        ["create_profile", "replace_profile", "remove_profile", "update_project"], ADMIN
-    ),
-    **dict.fromkeys(["list_profiles", "get_profile", "get_project", "list_usage"], READERS),
-    "renew_composition": WRITERS,
-    "plan_rack": WRITERS,
-    **dict.fromkeys(["create_volume", "update_volume", "delete_volume"], WRITERS),
-    **dict.fromkeys(["attach_volume", "detach_volume"], WRITERS),
-    **dict.fromkeys(["list_volumes", "get_volume", "list_attachments", "get_attachment"], READERS),
-    "list_arrays": READERS,
-    "stream_events": READERS,
-    "report_on_storage": AGENT,
-    "get_own_token": READERS | AGENT,
-}
-
-
-def test_every_route_admits_exactly_its_roles(pod):
-    callers = {
-        "admin": pod,
-        "member": pod.as_member("lab"),
-        "viewer": pod.as_new("watcher", "viewer"),
-        "agent": pod.as_agent(),
-    }
-    admitted = {}
-    for path, operations in describe()["paths"].items():
-        for method, operation in operations.items() if path.startswith("/v1/") else ():
-            media = operation.get("requestBody", {}).get("content", {}).get("application/json")
-            request = (
-                method,
-                path[4:].replace("{", "no-").replace("}", ""),
-                media and media["example"],
-            )
-            for stranger in (None, "rw_guess"):
-                refused(Api(pod.url, stranger).attempt(*request), 401, "unauthenticated")
-            ends = {"wait": 0} if path.endswith("/stream") else {}
-            statuses = {r: api.attempt(*request, **ends).status_code for r, api in callers.items()}
-            assert {str(status) for status in statuses.values()} <= operation["responses"].keys()
-            admitted[operation["operationId"]] = {r for r in statuses if statuses[r] != 403}
-
-    assert admitted == ROLES
-
-
-def test_health_and_the_description_are_open(api):
-    stranger = Api(api.url, None).http
-
-    for path in ("/healthz", "/readyz", "/docs", "/openapi.json"):
-        assert stranger.get(path).status_code == 200
 
 
 def test_a_member_neither_sees_nor_changes_another_projects_work(pod):

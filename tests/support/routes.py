@@ -1,0 +1,182 @@
+"""Every route, a sound request to it, and what each caller is answered.
+
+A new route needs one line in `TABLE`. A `{part}` is a thing of `site.fill`, and is tried by name
+and by id. A query parameter that names a project's work is tried with no line of its own.
+"""
+
+import json
+import re
+from typing import NamedTuple
+
+OK = "2xx"
+
+
+class Answers(NamedTuple):
+    """A status for each of the site's callers."""
+
+    nobody: int | str
+    revoked: int | str
+    admin: int | str
+    owner: int | str
+    other: int | str
+    viewer: int | str
+    other_viewer: int | str
+    agent: int | str
+    other_agent: int | str
+
+
+# fmt: off
+#                                                           other         other
+#                     nobody revoked admin owner other viewer viewer agent agent
+OPEN        = Answers(OK,    OK,     OK,   OK,   OK,   OK,    OK,    OK,   OK)
+ANY_TOKEN   = Answers(401,   401,    OK,   OK,   OK,   OK,    OK,    OK,   OK)
+ADMINS      = Answers(401,   401,    OK,   403,  403,  403,   403,   403,  403)
+READERS     = Answers(401,   401,    OK,   OK,   OK,   OK,    OK,    403,  403)
+ITS_READERS = Answers(401,   401,    OK,   OK,   404,  OK,    404,   403,  403)
+WRITERS     = Answers(401,   401,    OK,   OK,   OK,   403,   403,   403,  403)
+ITS_WRITERS = Answers(401,   401,    OK,   OK,   404,  403,   403,   403,  403)
+AGENTS      = Answers(401,   401,    403,  403,  403,  403,   403,   OK,   OK)
+ITS_AGENT   = Answers(401,   401,    403,  403,  403,  403,   403,   OK,   404)
+# fmt: on
+
+
+class Row(NamedTuple):
+    answers: Answers
+    request: str
+    body: dict | None = None
+
+    @property
+    def route(self):
+        return route(*self.request.partition("?")[0].split())
+
+    def filled(self, references):
+        """The method, the URL and the body, with these names or ids in them."""
+        text = re.sub(r"\{(\w+)\}", lambda part: references[part[1]], json.dumps(self[1:]))
+        request, body = json.loads(text)
+        return *request.split(), body
+
+
+def route(method, path):
+    """The same for a line of the table and for the application's own route."""
+    return f"{method.upper()} {re.sub(r'{.*?}', '{}', path)}"
+
+
+GPU = {"devices": [{"kind": "gpu", "count": 1}]}
+NEW = {"name": "new", **GPU}
+OWNED = {"project": "{project}"}
+MOUNTING = {"volumes": [{"volume": "{volume}"}]}
+JOB = {"workload": "resnet50"}
+TRAINING = {**JOB, "batch_size": 64, "single_gpu_rate": 1000}
+GRID = {"job": JOB, "matrix": {"gpus": [1]}}
+SPACE = {"size_gib": 1, "protection": "raid1", "fabric": "{fabric}"}
+MOCK = {"driver": "mock", "config": {"topology": "orange-pod"}}
+HELLO = {"instance": "first", "version": "1"}
+
+# In an order in which one caller can make every request.
+# fmt: off
+TABLE = [Row(*line) for line in [
+    (OPEN,        "GET /"),
+    (OPEN,        "GET /docs"),
+    (OPEN,        "GET /docs/oauth2-redirect"),
+    (OPEN,        "GET /docs/static/swagger-ui.css"),
+    (OPEN,        "GET /openapi.json"),
+    (OPEN,        "GET /healthz"),
+    (OPEN,        "GET /readyz"),
+    (ANY_TOKEN,   "GET /v1/whoami"),
+
+    (READERS,     "GET /v1/fabrics"),
+    (READERS,     "GET /v1/fabrics/{fabric}"),
+    (READERS,     "GET /v1/switches"),
+    (READERS,     "GET /v1/capacity"),
+    (READERS,     "GET /v1/devices"),
+    (READERS,     "GET /v1/devices/{device}"),
+    (READERS,     "GET /v1/hosts"),
+    (READERS,     "GET /v1/hosts/{host}"),
+    (READERS,     "GET /v1/arrays"),
+    (READERS,     "GET /v1/profiles"),
+    (READERS,     "GET /v1/profiles/{profile}"),
+    (READERS,     "GET /v1/suites"),
+    (READERS,     "GET /v1/suites/{suite}"),
+    (READERS,     "GET /v1/events"),
+    (READERS,     "GET /v1/usage"),
+    (READERS,     "GET /v1/projects"),
+    (ITS_READERS, "GET /v1/projects/{project}"),
+    (ADMINS,      "GET /v1/tokens"),
+
+    (READERS,     "GET /v1/compositions"),
+    (ITS_READERS, "GET /v1/compositions/{composition}"),
+    (READERS,     "POST /v1/plans", GPU),
+    (ITS_READERS, "POST /v1/plans", GPU | OWNED),
+    (ITS_READERS, "POST /v1/plans", GPU | OWNED | MOUNTING),
+    (WRITERS,     "POST /v1/differences", {"compositions": [NEW]}),
+    (ITS_WRITERS, "POST /v1/differences", {"compositions": [NEW]} | OWNED),
+    (WRITERS,     "POST /v1/compositions", NEW),
+    (ITS_WRITERS, "POST /v1/compositions", NEW | OWNED | {"name": "owned"}),
+    (ITS_WRITERS, "POST /v1/compositions", NEW | OWNED | MOUNTING | {"name": "mounting"}),
+    (ADMINS,      "POST /v1/compositions", NEW | {"name": "urgent", "priority": 1}),
+    (ITS_WRITERS, "POST /v1/compositions/{composition}/renew", {"lease_seconds": 90_000}),
+    (ITS_WRITERS, "POST /v1/compositions/{broken}/repair"),
+    (ITS_WRITERS, "PATCH /v1/compositions/{idle}", GPU),
+    (ADMINS,      "POST /v1/adoptions", {"name": "adopted", "host": "{foreign_host}"}),
+
+    (READERS,     "GET /v1/volumes"),
+    (ITS_READERS, "GET /v1/volumes/{volume}"),
+    (ITS_READERS, "GET /v1/volumes/{volume}/attachments"),
+    (ITS_READERS, "GET /v1/volumes/{volume}/attachments/{attachment}"),
+    (WRITERS,     "POST /v1/volumes", {"name": "new"} | SPACE),
+    (ITS_WRITERS, "POST /v1/volumes", {"name": "owned"} | SPACE | OWNED),
+    (ADMINS,      "POST /v1/volumes", {"name": "placed", "host": "{storage_host}"} | SPACE),
+    (ADMINS,      "POST /v1/volumes", {"name": "forced", "overwrite": True} | SPACE),
+    (ITS_WRITERS, "POST /v1/volumes/{volume}/attachments", {"composition": "{composition}"}),
+    (ITS_WRITERS, "PATCH /v1/volumes/{spare_volume}?wait=60", {"size_gib": 101}),
+
+    (ITS_AGENT,   "POST /v1/agent/benchmarks/{running}/reports", {"instance": "first"}),
+    (READERS,     "POST /v1/estimates", TRAINING | {"gpus": 2}),
+    (ITS_READERS, "POST /v1/estimates", TRAINING | {"composition": "{composition}"}),
+    (READERS,     "GET /v1/benchmarks"),
+    (ITS_READERS, "GET /v1/benchmarks/{result}"),
+    (ITS_READERS, "GET /v1/benchmarks/{result}/logs"),
+    (READERS,     "GET /v1/exports/benchmarks"),
+    (READERS,     "GET /v1/exports/benchmarks.csv"),
+    (READERS,     "GET /v1/baselines"),
+    (ITS_READERS, "POST /v1/comparisons", {"benchmarks": ["{result}", "{running}"]}),
+    (ITS_WRITERS, "POST /v1/benchmarks", JOB | {"composition": "{composition}"}),
+    (ITS_WRITERS, "POST /v1/baselines", {"benchmark": "{result}"}),
+
+    (READERS,     "GET /v1/sweeps"),
+    (ITS_READERS, "GET /v1/sweeps/{sweep}"),
+    (ITS_READERS, "GET /v1/sweeps/{sweep}/report"),
+    (ITS_READERS, "GET /v1/sweeps/{sweep}/report.csv"),
+    (READERS,     "POST /v1/sweep-plans", GRID),
+    (ITS_READERS, "POST /v1/sweep-plans", GRID | OWNED),
+    (WRITERS,     "POST /v1/sweeps", GRID | {"name": "new"}),
+    (ITS_WRITERS, "POST /v1/sweeps", GRID | OWNED | {"name": "owned"}),
+
+    (AGENTS,      "POST /v1/agent/work", HELLO),
+    (AGENTS,      "POST /v1/agent/storage", {}),
+    (AGENTS,      "POST /v1/agent/host", HELLO | {"devices": []}),
+
+    (ADMINS,      "POST /v1/profiles", NEW),
+    (ADMINS,      "PUT /v1/profiles/{profile}", GPU),
+    (ADMINS,      "POST /v1/projects", {"name": "new"}),
+    (ADMINS,      "PATCH /v1/projects/{project}", {"highest_priority": 1}),
+    (ADMINS,      "POST /v1/tokens", {"name": "new", "role": "member"} | OWNED),
+    (ADMINS,      "PATCH /v1/devices/{device}", {"labels": {"rack": "B4"}}),
+    (ADMINS,      "PATCH /v1/hosts/{host}", {"max_devices": 20}),
+    (ADMINS,      "POST /v1/fabrics/{fabric}/discover"),
+    (ADMINS,      "PATCH /v1/fabrics/{spare_fabric}", {"observe_seconds": 3600}),
+
+    (ITS_WRITERS, "POST /v1/sweeps/{sweep}/cancel"),
+    (ITS_WRITERS, "POST /v1/benchmarks/{running}/cancel"),
+    (ITS_WRITERS, "DELETE /v1/baselines/{result}"),
+    (ITS_WRITERS, "DELETE /v1/volumes/{volume}/attachments/{attachment}"),
+    (ITS_WRITERS, "DELETE /v1/volumes/{spare_volume}"),
+    (ITS_WRITERS, "DELETE /v1/compositions/{idle}"),
+    (ADMINS,      "DELETE /v1/compositions/{broken}?ignore_agent=true"),
+    (ADMINS,      "DELETE /v1/hosts/{host}/agent"),
+    (ADMINS,      "DELETE /v1/profiles/{profile}"),
+    (ADMINS,      "DELETE /v1/fabrics/{spare_fabric}"),
+    (ADMINS,      "POST /v1/fabrics", {"name": "new"} | MOCK),
+    (ADMINS,      "DELETE /v1/tokens/{token}"),
+]]
+# fmt: on

@@ -1,0 +1,129 @@
+"""A site with one of everything, at rest.
+
+The project `kestrel` is the one whose work is asked about, and all its names begin alike.
+`otter` has work of its own beside it.
+"""
+
+from dataclasses import dataclass
+
+from tests.support.api import Api, eventually, lines, with_drives
+from tests.support.played_agent import PlayedAgent, measured
+
+OWNER, OTHER = "kestrel", "otter"
+SETTINGS = {"agent_timeout_seconds": 86_400, "requests_per_second": 10**6}
+"""For its server: played agents are silent for long, and tests ask without a pause."""
+
+
+@dataclass
+class Site:
+    callers: dict[str, Api]
+    things: dict[str, dict]
+    """As the API showed them, by the part that they play."""
+
+    def references(self, by):
+        """Each thing's `name` or `id`. One that has only the other goes by that."""
+        return {
+            part: thing.get(by) or thing.get("id") or thing["name"]
+            for part, thing in self.things.items()
+        }
+
+    def secrets(self):
+        """Words that would tell an outsider of the owner's work."""
+        owned = [t for t in self.things.values() if OWNER in (t.get("project"), t.get("name"))]
+        return {OWNER, self.things["attachment"]["id"], *(thing["id"] for thing in owned)}
+
+    def keep_running(self):
+        """If the owner's running benchmark has ended, returns it and starts another."""
+        owner, agent = self.callers["owner"], PlayedAgent(self.callers["agent"])
+        run = owner.get(f"benchmarks/{self.things['running']['id']}")
+        if not run["ended_at"]:
+            return None
+        started = agent.take() or (owner.benchmark(run["composition_id"]) and agent.take())
+        if started:
+            self.things["running"] = owner.get(f"benchmarks/{started['benchmark_id']}")
+        return run
+
+
+def fill(admin):
+    things = _pool(admin)
+    owner, other = admin.as_member(OWNER), admin.as_member(OTHER)
+    callers = {
+        "nobody": Api(admin.url, None),
+        "revoked": admin.as_new("former", "admin"),
+        "admin": admin,
+        "owner": owner,
+        "other": other,
+        "viewer": admin.as_new("watcher", "viewer"),
+        "other_viewer": admin.as_new(f"{OTHER}-watcher", "viewer", project=OTHER),
+        "agent": admin.as_agent("host-1"),
+        "other_agent": admin.as_agent("host-2"),
+    }
+    callers["revoked"].get("whoami")  # So that anything which remembers tokens has met it.
+    admin.call("DELETE", "tokens/former")
+    things["project"] = admin.get(f"projects/{OWNER}")
+    things["token"] = admin.post(
+        "tokens", {"name": f"{OWNER}-ci", "role": "member", "project": OWNER}
+    )
+    things |= _work(owner, OWNER, "host-1", callers["agent"])
+    theirs = _work(other, OTHER, "host-2", callers["other_agent"])
+    things |= {f"other_{part}": thing for part, thing in theirs.items()}
+    things |= _more_work(admin, owner)
+    return Site(callers, things)
+
+
+def _pool(admin):
+    by_hand = {"host-16": ["gpu23"]}
+    topology = with_drives(6, hosts=16)
+    topology["devices"][0]["count"] = 24
+    spare = {"switches": [{"name": "top"}], "hosts": [{"name": "spare-1", "switch": "top"}]}
+    return {
+        "fabric": admin.add_fabric(topology=topology, foreign_machines=by_hand),
+        "spare_fabric": admin.add_fabric("spare", {**spare, "devices": []}),
+        "host": admin.get("hosts/host-1"),
+        "storage_host": admin.call("PATCH", "hosts/host-15", {"role": "storage"}),
+        "foreign_host": admin.get("hosts/host-16"),
+        "profile": admin.post("profiles", {"name": "small", "devices": lines(gpu=1)}),
+        "suite": {"name": "orange-pod"},
+        "instance": {"name": "first"},
+    }
+
+
+def _work(member, project, host, agent_api):
+    """A composition with one run behind it and one under way, and a volume."""
+    composition = member.compose(f"{project}-node", lines(gpu=1), host=host, lease_seconds=86_400)
+    agent = PlayedAgent(agent_api)
+    result, running = (member.benchmark(composition["id"]) for _ in range(2))
+    agent.report(result, lines=[f"{project} trains"], **measured(agent.take()["job"]))
+    assert agent.take()["benchmark_id"] == running["id"]
+    member.post("baselines", {"benchmark": result["id"]})
+    return {
+        "composition": composition,
+        "device": composition["nodes"][0]["devices"][0],
+        "result": result,
+        "running": running,
+        "volume": member.volume(f"{project}-data", protection="raid1", fabric="pod"),
+    }
+
+
+def _more_work(admin, owner):
+    """What the owner alone has: something for each call to act on."""
+    idle, broken = (
+        owner.compose(f"{OWNER}-{name}", lines(gpu=1), host=host)
+        for name, host in (("idle", "host-3"), ("broken", "host-4"))
+    )
+    admin.configure(failed_devices=[broken["nodes"][0]["devices"][0]["name"]])
+    owner.until(f"compositions/{broken['id']}", "degraded")
+    attachment = owner.attach(idle["id"], volume=f"{OWNER}-data")
+    PlayedAgent(admin.as_agent("host-5")).take()
+    grid = {"job": {"workload": "resnet50"}, "matrix": {"gpus": [1]}, "hosts": ["host-5"]}
+    sweep = owner.post("sweeps", {"name": f"{OWNER}-sweep", **grid})
+    sweep = eventually(lambda: (now := owner.get(f"sweeps/{sweep['id']}"))["benchmark_id"] and now)
+    return {
+        "idle": idle,
+        "broken": broken,
+        "attachment": {"id": attachment["id"], "name": idle["name"]},
+        "spare_volume": owner.volume(f"{OWNER}-spare", protection="raid1", fabric="pod"),
+        "sweep": sweep,
+        "sweep_node": owner.settled({"id": sweep["composition_id"]}),
+        "sweep_run": owner.get(f"benchmarks/{sweep['benchmark_id']}"),
+    }
