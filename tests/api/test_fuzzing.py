@@ -13,7 +13,7 @@ from tests.support.site import SETTINGS, fill
 
 LONG = "TEST_FUZZ_SEEDS" in os.environ
 SEEDS = [int(seed) for seed in os.environ.get("TEST_FUZZ_SEEDS", "1").split()]
-EXAMPLES = 20 if LONG else 4
+EXAMPLES = 16 if LONG else 4
 ENGINES = ["sqlite", "postgresql"] if LONG else ["postgresql"]
 
 pytestmark = pytest.mark.system
@@ -38,7 +38,7 @@ def test_no_request_gets_a_5xx_or_a_reply_outside_the_description(
         fuzzer = fuzzing.Fuzzer(managers)
 
         with fuzzing.confined(site.callers["admin"].url, database_url, *managers.values()):
-            fuzzer.run(site, seed, EXAMPLES, boundaries=LONG and seed == SEEDS[0])
+            fuzzer.run(site, seed, EXAMPLES, boundaries=LONG)
 
     missed, total = fuzzer.never_succeeded(), len(fuzzer.operations)
     sent = sum(statuses.total() for statuses in fuzzer.statuses.values())

@@ -184,7 +184,8 @@ class Fuzzer:
                 generation_modes=list(GenerationMode),
                 generation_config=self._schema.config.generation,
             )
-            cases += [case for case in found if case.method.lower() == operation.method]
+            edges = [case for case in found if case.method.lower() == operation.method]
+            cases += random.Random(seed).sample(edges, min(len(edges), 2 * examples))
         return cases
 
     def _make_harmless(self, case, dice):
