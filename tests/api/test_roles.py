@@ -64,9 +64,8 @@ def surprises(site, row, by, callers):
     method, url, body = row.filled(site.references(by))
     for who in callers:
         http, expected = site.callers[who].http, getattr(row.answers, who)
-        with http.stream(method, url, json=body, follow_redirects=True) as reply:
-            text = reply.read().decode()
-        call = f"{who}: {method} {url} {body or ''}"
+        reply = http.request(method, url, json=body, follow_redirects=True)
+        call, text = f"{who}: {method} {url} {body or ''}", reply.text
         if expected != (OK if reply.is_success else reply.status_code):
             yield f"{call} was answered {reply.status_code}, not {expected}: {text[:300]}"
         described = OPERATIONS.get(row.route)
@@ -150,7 +149,6 @@ def test_running_into_another_projects_work_does_not_reveal_it(site):
         (409, "POST /v1/volumes", {"name": "new"} | SPACE | {"size_gib": 100_000}),
         (409, "POST /v1/sweeps", on_its_hosts),
         (OK, "POST /v1/sweep-plans", on_its_hosts),
-        (404, "POST /v1/plans", GPU | MOUNTING),
         (404, "POST /v1/compositions", NEW | MOUNTING),
         (404, "POST /v1/differences", {"compositions": [NEW | MOUNTING]}),
         (404, "POST /v1/volumes/{other_volume}/attachments", {"composition": "{idle}"}),

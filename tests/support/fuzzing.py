@@ -190,8 +190,10 @@ class Fuzzer:
 
     def _make_harmless(self, case, dice):
         """The last hook before any request is sent."""
-        if "wait" in (case.query or {}):
-            case.query["wait"] = dice.choice(_WAITS[:3] if dice.random() < 0.8 else _WAITS)
+        is_endless = case.path.endswith("/stream")  # Unless it is told how long to wait.
+        if is_endless or "wait" in (case.query or {}):
+            wait = dice.choice(_WAITS[:3] if dice.random() < 0.8 else _WAITS)
+            case.query = {**(case.query or {}), "wait": wait}
         if case.path.startswith("/v1/fabrics") and isinstance(case.body, dict):
             url = self._managers.get(str(case.body.get("driver")), self._managers["liqid"])
             case.body = pinned(case.body, url)

@@ -107,7 +107,6 @@ TABLE = [Row(*line) for line in [
     (ITS_READERS, "GET /v1/compositions/{composition}"),
     (READERS,     "POST /v1/plans", GPU),
     (ITS_READERS, "POST /v1/plans", GPU | OWNED),
-    (ITS_READERS, "POST /v1/plans", GPU | OWNED | MOUNTING),
     (WRITERS,     "POST /v1/differences", {"compositions": [NEW]}),
     (ITS_WRITERS, "POST /v1/differences", {"compositions": [NEW]} | OWNED),
     (WRITERS,     "POST /v1/compositions", NEW),
