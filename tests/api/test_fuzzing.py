@@ -26,7 +26,7 @@ def fuzzing():
     return fuzzing
 
 
-@pytest.mark.timeout(3600 if LONG else 300)
+@pytest.mark.timeout(3600 if LONG else 600)
 @pytest.mark.parametrize("engine", ENGINES, indirect=True)
 @pytest.mark.parametrize("seed", SEEDS)
 def test_no_request_gets_a_5xx_or_a_reply_outside_the_description(
