@@ -31,6 +31,7 @@ class Answers(NamedTuple):
 OPEN        = Answers(OK,    OK,     OK,   OK,   OK,   OK,    OK,    OK,   OK)
 ANY_TOKEN   = Answers(401,   401,    OK,   OK,   OK,   OK,    OK,    OK,   OK)
 ADMINS      = Answers(401,   401,    OK,   403,  403,  403,   403,   403,  403)
+WHOLE_SITE  = Answers(401,   401,    OK,   403,  403,  OK,    403,   403,  403)
 READERS     = Answers(401,   401,    OK,   OK,   OK,   OK,    OK,    403,  403)
 ITS_READERS = Answers(401,   401,    OK,   OK,   404,  OK,    404,   403,  403)
 WRITERS     = Answers(401,   401,    OK,   OK,   OK,   403,   403,   403,  403)
@@ -151,6 +152,9 @@ TABLE = [Row(*line) for line in [
     (WRITERS,     "POST /v1/sweeps", GRID | {"name": "new"}),
     (ITS_WRITERS, "POST /v1/sweeps", GRID | OWNED | {"name": "owned"}),
 
+    (READERS,     "GET /v1/events/stream?after=0&wait=0"),
+    (WHOLE_SITE,  "GET /metrics"),
+
     (AGENTS,      "POST /v1/agent/work", HELLO),
     (AGENTS,      "POST /v1/agent/storage", {}),
     (AGENTS,      "POST /v1/agent/host", HELLO | {"devices": []}),
@@ -177,5 +181,8 @@ TABLE = [Row(*line) for line in [
     (ADMINS,      "DELETE /v1/fabrics/{spare_fabric}"),
     (ADMINS,      "POST /v1/fabrics", {"name": "new"} | MOCK),
     (ADMINS,      "DELETE /v1/tokens/{token}"),
+    (ADMINS,      "PATCH /v1/fabrics/{fabric}?wait=60", {"paused": True}),
+    (ADMINS,      "GET /v1/fabrics/{fabric}/differences"),
+    (ADMINS,      "POST /v1/compositions/{sweep_node}/forget"),
 ]]
 # fmt: on

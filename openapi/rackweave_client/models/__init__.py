@@ -58,6 +58,7 @@ from .device_state import DeviceState
 from .device_update import DeviceUpdate
 from .device_update_labels import DeviceUpdateLabels
 from .difference import Difference
+from .difference_kind import DifferenceKind
 from .drive_order import DriveOrder
 from .drive_status import DriveStatus
 from .endpoint import Endpoint
@@ -71,6 +72,8 @@ from .experiment import Experiment
 from .experiment_heading import ExperimentHeading
 from .fabric import Fabric
 from .fabric_config import FabricConfig
+from .fabric_difference import FabricDifference
+from .fabric_difference_page import FabricDifferencePage
 from .fabric_page import FabricPage
 from .fabric_spec import FabricSpec
 from .fabric_spec_config import FabricSpecConfig
@@ -276,6 +279,7 @@ __all__ = (
     "DeviceUpdate",
     "DeviceUpdateLabels",
     "Difference",
+    "DifferenceKind",
     "DriveOrder",
     "DriveStatus",
     "Endpoint",
@@ -289,6 +293,8 @@ __all__ = (
     "ExperimentHeading",
     "Fabric",
     "FabricConfig",
+    "FabricDifference",
+    "FabricDifferencePage",
     "FabricPage",
     "FabricSpec",
     "FabricSpecConfig",

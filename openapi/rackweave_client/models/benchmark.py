@@ -46,6 +46,9 @@ class Benchmark:
         cause (Cause | None | Unset): What kind of failure it was.
         is_baseline (bool | Unset):  Default: False.
         baseline (None | Standing | Unset): Against the baseline that its shape had when it ended.
+        log_purged_at (datetime.datetime | None | Unset): When its log was deleted for its age, if it was.
+        samples_purged_at (datetime.datetime | None | Unset): When its result's `curve` was emptied for its age, if it
+            was.
     """
 
     id: str
@@ -67,6 +70,8 @@ class Benchmark:
     cause: Cause | None | Unset = UNSET
     is_baseline: bool | Unset = False
     baseline: None | Standing | Unset = UNSET
+    log_purged_at: datetime.datetime | None | Unset = UNSET
+    samples_purged_at: datetime.datetime | None | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -141,6 +146,22 @@ class Benchmark:
         else:
             baseline = self.baseline
 
+        log_purged_at: None | str | Unset
+        if isinstance(self.log_purged_at, Unset):
+            log_purged_at = UNSET
+        elif isinstance(self.log_purged_at, datetime.datetime):
+            log_purged_at = self.log_purged_at.isoformat()
+        else:
+            log_purged_at = self.log_purged_at
+
+        samples_purged_at: None | str | Unset
+        if isinstance(self.samples_purged_at, Unset):
+            samples_purged_at = UNSET
+        elif isinstance(self.samples_purged_at, datetime.datetime):
+            samples_purged_at = self.samples_purged_at.isoformat()
+        else:
+            samples_purged_at = self.samples_purged_at
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -169,6 +190,10 @@ class Benchmark:
             field_dict["is_baseline"] = is_baseline
         if baseline is not UNSET:
             field_dict["baseline"] = baseline
+        if log_purged_at is not UNSET:
+            field_dict["log_purged_at"] = log_purged_at
+        if samples_purged_at is not UNSET:
+            field_dict["samples_purged_at"] = samples_purged_at
 
         return field_dict
 
@@ -305,6 +330,40 @@ class Benchmark:
 
         baseline = _parse_baseline(d.pop("baseline", UNSET))
 
+        def _parse_log_purged_at(data: object) -> datetime.datetime | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, str):
+                    raise TypeError()
+                log_purged_at_type_0 = datetime.datetime.fromisoformat(data)
+
+                return log_purged_at_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(datetime.datetime | None | Unset, data)
+
+        log_purged_at = _parse_log_purged_at(d.pop("log_purged_at", UNSET))
+
+        def _parse_samples_purged_at(data: object) -> datetime.datetime | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, str):
+                    raise TypeError()
+                samples_purged_at_type_0 = datetime.datetime.fromisoformat(data)
+
+                return samples_purged_at_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(datetime.datetime | None | Unset, data)
+
+        samples_purged_at = _parse_samples_purged_at(d.pop("samples_purged_at", UNSET))
+
         benchmark = cls(
             id=id,
             project=project,
@@ -325,6 +384,8 @@ class Benchmark:
             cause=cause,
             is_baseline=is_baseline,
             baseline=baseline,
+            log_purged_at=log_purged_at,
+            samples_purged_at=samples_purged_at,
         )
 
         benchmark.additional_properties = d

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from attrs import define as _attrs_define
 from attrs import field as _attrs_field
 
+from ..types import UNSET, Unset
+
 if TYPE_CHECKING:
     from ..models.capabilities import Capabilities
     from ..models.fabric_config import FabricConfig
@@ -30,6 +32,9 @@ class Fabric:
         observed_at (datetime.datetime): When the inventory was last read from the fabric.
         error (None | str): Why the latest attempt to read it failed, if it did.
         created_at (datetime.datetime):
+        paused (bool | Unset): It is observed, but nothing on it is changed or given out. Default: False.
+        restored_from (datetime.datetime | None | Unset): When the backup was made, if it has been paused since a
+            restore.
     """
 
     id: str
@@ -42,6 +47,8 @@ class Fabric:
     observed_at: datetime.datetime
     error: None | str
     created_at: datetime.datetime
+    paused: bool | Unset = False
+    restored_from: datetime.datetime | None | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -72,6 +79,16 @@ class Fabric:
 
         created_at = self.created_at.isoformat()
 
+        paused = self.paused
+
+        restored_from: None | str | Unset
+        if isinstance(self.restored_from, Unset):
+            restored_from = UNSET
+        elif isinstance(self.restored_from, datetime.datetime):
+            restored_from = self.restored_from.isoformat()
+        else:
+            restored_from = self.restored_from
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -88,6 +105,10 @@ class Fabric:
                 "created_at": created_at,
             }
         )
+        if paused is not UNSET:
+            field_dict["paused"] = paused
+        if restored_from is not UNSET:
+            field_dict["restored_from"] = restored_from
 
         return field_dict
 
@@ -135,6 +156,25 @@ class Fabric:
 
         created_at = datetime.datetime.fromisoformat(d.pop("created_at"))
 
+        paused = d.pop("paused", UNSET)
+
+        def _parse_restored_from(data: object) -> datetime.datetime | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, str):
+                    raise TypeError()
+                restored_from_type_0 = datetime.datetime.fromisoformat(data)
+
+                return restored_from_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(datetime.datetime | None | Unset, data)
+
+        restored_from = _parse_restored_from(d.pop("restored_from", UNSET))
+
         fabric = cls(
             id=id,
             name=name,
@@ -146,6 +186,8 @@ class Fabric:
             observed_at=observed_at,
             error=error,
             created_at=created_at,
+            paused=paused,
+            restored_from=restored_from,
         )
 
         fabric.additional_properties = d

@@ -21,10 +21,12 @@ class FabricUpdate:
     Attributes:
         config (FabricUpdateConfig | Unset): Each key replaces the stored one; null restores its default.
         observe_seconds (int | None | Unset): How often to look for drift; 0 for never.
+        paused (bool | None | Unset): True pauses it, and false resumes it.
     """
 
     config: FabricUpdateConfig | Unset = UNSET
     observe_seconds: int | None | Unset = UNSET
+    paused: bool | None | Unset = UNSET
 
     def to_dict(self) -> dict[str, Any]:
         config: dict[str, Any] | Unset = UNSET
@@ -37,6 +39,12 @@ class FabricUpdate:
         else:
             observe_seconds = self.observe_seconds
 
+        paused: bool | None | Unset
+        if isinstance(self.paused, Unset):
+            paused = UNSET
+        else:
+            paused = self.paused
+
         field_dict: dict[str, Any] = {}
 
         field_dict.update({})
@@ -44,6 +52,8 @@ class FabricUpdate:
             field_dict["config"] = config
         if observe_seconds is not UNSET:
             field_dict["observe_seconds"] = observe_seconds
+        if paused is not UNSET:
+            field_dict["paused"] = paused
 
         return field_dict
 
@@ -68,9 +78,19 @@ class FabricUpdate:
 
         observe_seconds = _parse_observe_seconds(d.pop("observe_seconds", UNSET))
 
+        def _parse_paused(data: object) -> bool | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(bool | None | Unset, data)
+
+        paused = _parse_paused(d.pop("paused", UNSET))
+
         fabric_update = cls(
             config=config,
             observe_seconds=observe_seconds,
+            paused=paused,
         )
 
         return fabric_update

@@ -1,10 +1,13 @@
 from __future__ import annotations
 
+import datetime
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from attrs import define as _attrs_define
 from attrs import field as _attrs_field
+
+from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
     from ..models.log_line import LogLine
@@ -20,10 +23,12 @@ class LogPage:
     Attributes:
         items (list[LogLine]):
         next_cursor (None | str): Pass as `cursor` for more. Null on the last page.
+        purged_at (datetime.datetime | None | Unset): When the log was deleted for its age, if it was.
     """
 
     items: list[LogLine]
     next_cursor: None | str
+    purged_at: datetime.datetime | None | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -35,6 +40,14 @@ class LogPage:
         next_cursor: None | str
         next_cursor = self.next_cursor
 
+        purged_at: None | str | Unset
+        if isinstance(self.purged_at, Unset):
+            purged_at = UNSET
+        elif isinstance(self.purged_at, datetime.datetime):
+            purged_at = self.purged_at.isoformat()
+        else:
+            purged_at = self.purged_at
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -43,6 +56,8 @@ class LogPage:
                 "next_cursor": next_cursor,
             }
         )
+        if purged_at is not UNSET:
+            field_dict["purged_at"] = purged_at
 
         return field_dict
 
@@ -65,9 +80,27 @@ class LogPage:
 
         next_cursor = _parse_next_cursor(d.pop("next_cursor"))
 
+        def _parse_purged_at(data: object) -> datetime.datetime | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, str):
+                    raise TypeError()
+                purged_at_type_0 = datetime.datetime.fromisoformat(data)
+
+                return purged_at_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(datetime.datetime | None | Unset, data)
+
+        purged_at = _parse_purged_at(d.pop("purged_at", UNSET))
+
         log_page = cls(
             items=items,
             next_cursor=next_cursor,
+            purged_at=purged_at,
         )
 
         log_page.additional_properties = d

@@ -22,7 +22,9 @@ _WRITERS = sa.text(
 def _selected(selection: Selection) -> Query:
     # A subject has few events. SQLite cannot know that, so it is given no other index.
     indexed = selection.keys() & {"subject", "subject_id"} or selection.keys()
-    columns = {name: events.c[name] if name in indexed else events.c[name] + "" for name in selection}
+    columns = {
+        name: events.c[name] if name in indexed else events.c[name] + "" for name in selection
+    }
     return _EVENTS.where(*(columns[name] == value for name, value in selection.items()))
 
 

@@ -5,6 +5,7 @@ or None once it is done. All are safe to run on several servers at once.
 """
 
 from datetime import datetime
+from itertools import takewhile
 from typing import Any
 
 import sqlalchemy as sa
@@ -27,7 +28,7 @@ def events(tx: Tx, before: datetime, _: str | None) -> str | None:
     table = tables.events
     rows = tx.all(sa.select(table.c.id, table.c.time).order_by(table.c.id).limit(BATCH + 1))
     # The newest always stays, so that a restored site goes on counting from it.
-    if old := [row.id for row in rows[:-1] if row.time < before]:
+    if old := [row.id for row in takewhile(lambda row: row.time < before, rows[:-1])]:
         tx.run(table.delete().where(table.c.id.in_(old)))
     return _FROM_THE_START if old else None
 

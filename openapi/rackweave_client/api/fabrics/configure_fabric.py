@@ -17,12 +17,15 @@ def _get_kwargs(
     *,
     body: FabricUpdate,
     wait: float | Unset = 0.0,
+    force: bool | Unset = False,
 ) -> dict[str, Any]:
     headers: dict[str, Any] = {}
 
     params: dict[str, Any] = {}
 
     params["wait"] = wait
+
+    params["force"] = force
 
     params = {k: v for k, v in params.items() if v is not UNSET and v is not None}
 
@@ -123,14 +126,19 @@ def sync_detailed(
     client: AuthenticatedClient,
     body: FabricUpdate,
     wait: float | Unset = 0.0,
+    force: bool | Unset = False,
 ) -> Response[Fabric | Problem]:
     """Configure Fabric
 
-     Change the driver's settings, and discover again with them. For admins.
+     Change the driver's settings, or pause or resume the fabric, and discover again. For admins.
+
+    A step that is under way when it is paused has ended by the time that the discovery has.
 
     Args:
         fabric (str): A fabric's name or id.
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
+        force (bool | Unset): Resume a restored fabric in spite of disruptive differences.
+            Default: False.
         body (FabricUpdate): New settings for a fabric.
 
     Raises:
@@ -145,6 +153,7 @@ def sync_detailed(
         fabric=fabric,
         body=body,
         wait=wait,
+        force=force,
     )
 
     response = client.get_httpx_client().request(
@@ -160,14 +169,19 @@ def sync(
     client: AuthenticatedClient,
     body: FabricUpdate,
     wait: float | Unset = 0.0,
+    force: bool | Unset = False,
 ) -> Fabric | Problem | None:
     """Configure Fabric
 
-     Change the driver's settings, and discover again with them. For admins.
+     Change the driver's settings, or pause or resume the fabric, and discover again. For admins.
+
+    A step that is under way when it is paused has ended by the time that the discovery has.
 
     Args:
         fabric (str): A fabric's name or id.
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
+        force (bool | Unset): Resume a restored fabric in spite of disruptive differences.
+            Default: False.
         body (FabricUpdate): New settings for a fabric.
 
     Raises:
@@ -183,6 +197,7 @@ def sync(
         client=client,
         body=body,
         wait=wait,
+        force=force,
     ).parsed
 
 
@@ -192,14 +207,19 @@ async def asyncio_detailed(
     client: AuthenticatedClient,
     body: FabricUpdate,
     wait: float | Unset = 0.0,
+    force: bool | Unset = False,
 ) -> Response[Fabric | Problem]:
     """Configure Fabric
 
-     Change the driver's settings, and discover again with them. For admins.
+     Change the driver's settings, or pause or resume the fabric, and discover again. For admins.
+
+    A step that is under way when it is paused has ended by the time that the discovery has.
 
     Args:
         fabric (str): A fabric's name or id.
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
+        force (bool | Unset): Resume a restored fabric in spite of disruptive differences.
+            Default: False.
         body (FabricUpdate): New settings for a fabric.
 
     Raises:
@@ -214,6 +234,7 @@ async def asyncio_detailed(
         fabric=fabric,
         body=body,
         wait=wait,
+        force=force,
     )
 
     response = await client.get_async_httpx_client().request(**kwargs)
@@ -227,14 +248,19 @@ async def asyncio(
     client: AuthenticatedClient,
     body: FabricUpdate,
     wait: float | Unset = 0.0,
+    force: bool | Unset = False,
 ) -> Fabric | Problem | None:
     """Configure Fabric
 
-     Change the driver's settings, and discover again with them. For admins.
+     Change the driver's settings, or pause or resume the fabric, and discover again. For admins.
+
+    A step that is under way when it is paused has ended by the time that the discovery has.
 
     Args:
         fabric (str): A fabric's name or id.
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
+        force (bool | Unset): Resume a restored fabric in spite of disruptive differences.
+            Default: False.
         body (FabricUpdate): New settings for a fabric.
 
     Raises:
@@ -251,5 +277,6 @@ async def asyncio(
             client=client,
             body=body,
             wait=wait,
+            force=force,
         )
     ).parsed
