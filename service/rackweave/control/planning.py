@@ -128,7 +128,7 @@ def _under_lock(tx: Tx, need: Need, found: Placement, pools: Pools) -> Placement
         tx.expect(Tx.lock, tables.fabrics, fabric_id)
     tx.expect(inventory.are_free, host_ids, device_ids)
     fabrics = [tx.lock(tables.fabrics, fabric_id) for fabric_id in chosen]
-    if inventory.are_free(tx, host_ids, device_ids):
+    if inventory.are_free(tx, host_ids, device_ids) and not any(f.paused for f in fabrics):
         return found
     again = placement.place(need, *map(pools.read, fabrics))
     if isinstance(again, NoFit):
