@@ -86,6 +86,7 @@ class ServerSettings(_Settings):
     compose_timeout_seconds: float = Field(default=900, gt=0, le=86_400)
     retry_seconds: float = Field(default=0.5, gt=0, le=30)
     lease_seconds: float = Field(default=10, ge=1, le=3600)
+    drain_seconds: float = Field(default=0, ge=0, le=3600)
     release_warning_seconds: float = Field(default=900, gt=0, le=604_800)
     agent_timeout_seconds: float = Field(default=30, ge=1, le=86_400)
     requests_per_second: float = Field(default=1000, gt=0)
