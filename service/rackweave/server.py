@@ -3,22 +3,34 @@
 import asyncio
 import fcntl
 import logging
+import re
 import socket
 import ssl
+import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from ipaddress import ip_address
 
 import uvicorn
+from starlette.requests import Request
+from starlette.types import Receive, Scope, Send
 
 from rackweave.api import connection
 from rackweave.api.app import create_app
+from rackweave.control import outages
 from rackweave.control.service import Service
 from rackweave.domain.errors import Code, Refusal
 from rackweave.settings import ServerSettings
 
 log = logging.getLogger(__name__)
+
+_RETRY_SECONDS = 1
+# What no waiting mends. A failure to connect has no error code, only words.
+_WRONG_SETTINGS = re.compile(
+    "authentication failed|no password supplied|no pg_hba.conf entry|does not exist"
+    "|permission denied|unable to open database file|readonly database"
+)
 
 
 class Server(uvicorn.Server):
@@ -35,8 +47,11 @@ class Server(uvicorn.Server):
             host = "localhost"
         scheme = "https" if settings.tls_cert else "http"
         self.url = f"{scheme}://[{host}]:{port}" if ":" in host else f"{scheme}://{host}:{port}"
+        self._app = create_app(self.service)
+        self._is_open = False
         config = uvicorn.Config(
-            create_app(self.service),
+            self._answer,
+            interface="asgi3",
             http=connection.protocol(settings.request_timeout_seconds),
             ssl_certfile=settings.tls_cert,
             ssl_keyfile=settings.tls_key,
@@ -53,11 +68,51 @@ class Server(uvicorn.Server):
     async def _serve(self, sockets: list[socket.socket] | None = None) -> None:
         # Here, and not around `run`: after a signal, uvicorn raises it again as it returns.
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(24, "request"))
-        with self._socket, self.service.running(), self._advertised():
-            log.info("serving on %s; the API is described at %s/docs", self.url, self.url)
+        with self._socket, outages.summarised(), ExitStack() as self._opened:
+            self._open()
             await super()._serve([self._socket])
 
+    def _open(self) -> None:
+        """Start the service, unless its database is away."""
+        try:
+            self._opened.enter_context(self.service.running())
+        except Refusal as error:
+            cause = outages.cause_of(error)
+            if error.code is not Code.UNAVAILABLE or _WRONG_SETTINGS.search(cause):
+                raise
+            log.error("%s", error)
+        else:
+            self._opened.enter_context(self._advertised())
+            self._is_open = True
+            log.info("serving on %s; the API is described at %s/docs", self.url, self.url)
+
+    async def main_loop(self) -> None:
+        while not (self._is_open or self.should_exit):
+            await asyncio.sleep(_RETRY_SECONDS)
+            await asyncio.to_thread(self._open)
+        await super().main_loop()
+
+    async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if why := self._why_not(scope.get("path", "")):
+            refuse = self._app.exception_handlers[Refusal]
+            reply = await refuse(Request(scope), Refusal(Code.UNAVAILABLE, why))  # type: ignore[misc]
+            await reply(scope, receive, send)
+        else:
+            await self._app(scope, receive, send)
+
+    def _why_not(self, path: str) -> str | None:
+        if self.should_exit and path == "/readyz":
+            return "the server is stopping"
+        # A database that has just come back may still have an older release's tables.
+        if not self._is_open and path not in ("", "/healthz"):
+            return "the server is waiting for its database"
+        return None
+
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        # All goes on as before, until a proxy has had the time to see that we are not ready.
+        drained = time.monotonic() + self.service.settings.drain_seconds
+        while time.monotonic() < drained and not self.force_exit:
+            await asyncio.sleep(0.1)
         self.service.signals.close()  # Or every waiting request would hold up the exit.
         await super().shutdown(sockets)
 

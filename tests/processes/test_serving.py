@@ -55,15 +55,15 @@ def test_it_serves_tls_and_the_cli_trusts_only_the_sites_ca(processes, tmp_path)
 
 
 @pytest.mark.system
-def test_a_start_that_cannot_work_says_why_without_a_traceback_or_a_password():
-    no_database = f"postgresql://rackweave:hunter2@127.0.0.1:{free_port()}/rackweave"
+def test_a_start_that_cannot_work_says_why_without_a_traceback_or_a_password(postgres):
+    no_database = f"postgresql://rackweave:hunter2@127.0.0.1:{postgres.port}/absent"
     with socket.create_server(("127.0.0.1", 0)) as taken:
         outcomes = {
             "Address already in use": cli("serve", "--port", str(taken.getsockname()[1])),
             "for TLS": cli("serve", "--port", "0", "--tls-cert", "missing.pem"),
             "RACKWEAVE_LEASE_SECONDS": cli("serve", lease_seconds="soon"),
             "RACKWEAVE_DATABASE_URL": cli("serve", database_url="mysql://u:hunter2@127.0.0.1/d"),
-            "Connection refused": cli("serve", "--port", "0", database_url=no_database),
+            "does not exist": cli("serve", "--port", "0", database_url=no_database),
         }
 
     for cause, outcome in outcomes.items():
