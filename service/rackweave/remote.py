@@ -3,7 +3,9 @@
 import json
 import os
 import re
+import secrets
 import ssl
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from ipaddress import ip_address
@@ -18,14 +20,18 @@ from rackweave.settings import DEFAULT_PORT, PREFIX, ClientSettings
 
 Json = dict[str, Any]
 
-_TIMEOUT_SECONDS = 60
+_REPLY_SECONDS = 60
+_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.1, 2
+_PROXY_FAILURES = (502, 503, 504)
 
 
 class RemoteError(Exception):
     """The server said no. Its `code` may be newer than this program."""
 
-    def __init__(self, problem: Json) -> None:
+    def __init__(self, problem: Json, *, outage: bool = False) -> None:
         super().__init__(problem["detail"])
+        self.outage = outage
+        """A service is there but cannot answer just now, as opposed to a wrong address."""
         self.problem = problem
         self.code: str = problem["code"]
 
@@ -36,7 +42,19 @@ class RemoteError(Exception):
 
 
 class Remote:
-    def __init__(self, url: str, token: str, ca_cert: Path | None = None) -> None:
+    def __init__(
+        self,
+        url: str,
+        token: str,
+        ca_cert: Path | None = None,
+        *,
+        reply_seconds: float = _REPLY_SECONDS,
+        outage_seconds: float = 0,
+    ) -> None:
+        """A call that meets an outage is sent again for `outage_seconds`."""
+        self._reply_seconds = reply_seconds
+        self._outage_seconds = outage_seconds
+        self._was_reached = False
         self.url = url = re.sub(r"(/docs|/v1)?/*$", "", url, count=1)  # As copied from a browser.
         self.is_local = _is_local(url)
         self._http = httpx.Client(
@@ -47,25 +65,51 @@ class Remote:
         )
 
     @classmethod
-    def of(cls, settings: ClientSettings) -> Self:
+    def of(cls, settings: ClientSettings, **seconds: float) -> Self:
         """Use the environment or, failing that, what a server on this machine left behind."""
         own_url = _read(settings.url_file)
         url = settings.url or own_url or f"http://127.0.0.1:{DEFAULT_PORT}"
         local = _is_local(url) or url == own_url
         if settings.token is not None:
-            return cls(url, settings.token.get_secret_value(), settings.ca_cert)
+            return cls(url, settings.token.get_secret_value(), settings.ca_cert, **seconds)
         if os.environ.get(f"{PREFIX}TOKEN") == "":
             # Most likely `$(cat wrong-path)`, which must not turn into the admin.
             raise Refusal(Code.UNAUTHENTICATED, "RACKWEAVE_TOKEN is set, but empty")
         # The admin token of this machine's server is never offered to another.
         if local and (token := _read(settings.admin_token_file)):
-            return cls(url, token, settings.ca_cert)
+            return cls(url, token, settings.ca_cert, **seconds)
         hint = " (a sandbox prints it), or start a server with `rackweave serve`" if local else ""
         raise Refusal(Code.UNAUTHENTICATED, f"no token for {url}: set RACKWEAVE_TOKEN{hint}")
 
     def call(self, method: str, *path: str, body: Json | None = None, **query: Any) -> Json:
         """`path` lies below `/v1`. Query values that are None are left out."""
-        with self._open(method, path, body, query) as reply:
+        # A call that waits is one round of a loop, which has a patience of its own.
+        if not self._outage_seconds or query.get("wait"):
+            return self._call(method, path, body, query)
+        key = secrets.token_hex(16) if method == "POST" else None
+        deadline, pause = None, _FIRST_PAUSE_SECONDS
+        while True:
+            try:
+                return self._call(method, path, body, query, key)
+            except RemoteError as error:
+                if deadline and method == "DELETE" and error.code == Code.NOT_FOUND:
+                    detail = f"{error}; an earlier try, which got no reply, may have removed it"
+                    raise RemoteError({**error.problem, "detail": detail}) from None
+                deadline = deadline or time.monotonic() + self._outage_seconds
+                if not error.outage or time.monotonic() >= deadline:
+                    raise
+            time.sleep(pause)
+            pause = min(pause * 2, _LONGEST_PAUSE_SECONDS)
+
+    def _call(
+        self,
+        method: str,
+        path: Sequence[str],
+        body: Json | None,
+        query: Json,
+        key: str | None = None,
+    ) -> Json:
+        with self._open(method, path, body, query, key) as reply:
             reply.read()
         try:
             document: Json = reply.json() if reply.status_code != 204 else {}
@@ -80,28 +124,35 @@ class Remote:
 
     @contextmanager
     def _open(
-        self, method: str, path: Sequence[str], body: Json | None, query: Json
+        self,
+        method: str,
+        path: Sequence[str],
+        body: Json | None,
+        query: Json,
+        key: str | None = None,
     ) -> Iterator[httpx.Response]:
         # Dots too, or the name ".." would be taken for a step up.
         url = "/v1/" + "/".join(quote(part, safe="").replace(".", "%2E") for part in path)
+        headers = {} if body is None else {"Content-Type": "application/json"}
         try:
             with self._http.stream(
                 method,
                 path[0] if path[0].startswith("/") else url,  # As `/metrics`, outside `/v1`.
                 # Not `json=`, which raises on a NaN. The server says which field has it.
                 content=None if body is None else json.dumps(body),
-                headers=None if body is None else {"Content-Type": "application/json"},
+                headers={**headers, "Idempotency-Key": key} if key else headers,
                 params={name: value for name, value in query.items() if value is not None},
-                timeout=httpx.Timeout(_TIMEOUT_SECONDS + (query.get("wait") or 0), connect=10),
+                timeout=httpx.Timeout(self._reply_seconds + (query.get("wait") or 0), connect=10),
             ) as reply:
+                self._was_reached = True
                 if not reply.is_success:
                     reply.read()
                     raise self._refusal(reply)
                 yield reply
         except httpx.RequestError as error:
-            raise _unreachable(
-                f"cannot reach {self.url}: {error or type(error).__name__}"
-            ) from error
+            self._was_reached |= not isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
+            detail = f"cannot reach {self.url}: {error or type(error).__name__}"
+            raise _unreachable(detail, outage=self._was_reached) from error
 
     def _refusal(self, reply: httpx.Response) -> RemoteError:
         try:
@@ -111,8 +162,10 @@ class Remote:
         if isinstance(document, dict) and {"code", "detail"} <= document.keys():
             if document["code"] == Code.UNAUTHENTICATED:
                 document["detail"] += f" (at {self.url})"
-            return RemoteError(document)
-        return _unreachable(f"{self.url} answered HTTP {reply.status_code}, and not as Rackweave")
+            outage = document["code"] in (Code.UNAVAILABLE, Code.RATE_LIMITED)
+            return RemoteError(document, outage=outage)
+        detail = f"{self.url} answered HTTP {reply.status_code}, and not as Rackweave"
+        return _unreachable(detail, outage=reply.status_code in _PROXY_FAILURES)
 
     def items(self, *path: str, **query: Any) -> Iterator[Json]:
         """Every item of a list, over all of its pages or those from a `cursor` on."""
@@ -124,8 +177,8 @@ class Remote:
                 return
 
 
-def _unreachable(detail: str) -> RemoteError:
-    return RemoteError({"code": Code.UNAVAILABLE, "detail": detail})
+def _unreachable(detail: str, *, outage: bool) -> RemoteError:
+    return RemoteError({"code": Code.UNAVAILABLE, "detail": detail}, outage=outage)
 
 
 def _is_local(url: str) -> bool:
