@@ -4,8 +4,10 @@ import psutil
 import pytest
 
 from rackweave.agent.jobs import Policy
+from rackweave.agent.outbox import Ending, Outbox
 from rackweave.agent.run import Run
 from tests.support.api import SETTLE, eventually
+from tests.support.played_agent import PlayedAgent
 from tests.support.processes import free_port, living
 from tests.support.results import succeeded
 from tests.support.samples import write_images, write_text
@@ -140,9 +142,9 @@ def test_a_killed_agent_takes_its_processes_with_it_and_fails_the_job(processes)
 
 
 @pytest.mark.system
-def test_a_result_outlives_a_restart_of_the_server(processes):
+def test_a_result_outlives_the_server_and_the_agent(processes, tmp_path):
     port = free_port()
-    server, api = processes.server(port)
+    server, api = processes.server(port, agent_timeout_seconds=4)
     api.add_fabric()
     api.compose()
     agent = processes.agent(api)
@@ -150,11 +152,34 @@ def test_a_result_outlives_a_restart_of_the_server(processes):
     eventually(lambda: psutil.Process(agent.pid).children())
 
     server.kill()
-    eventually(lambda: not psutil.Process(agent.pid).children())
-    _, api = processes.server(port)
+    (kept,) = eventually(lambda: list(tmp_path.glob("data/outbox/*/*.json")))
+    agent.kill()
+    _, api = processes.server(port, agent_timeout_seconds=1)
+    assert api.outcome(run)["cause"] == "agent_lost"
+    processes.agent(api)
 
+    api.until(f"benchmarks/{run['id']}", "succeeded")
     assert succeeded(api, run)["settings"]["steps"] == 5
     assert api.log(run)[-1].startswith("step 10/10")
+    assert eventually(lambda: not kept.exists())
+
+
+def test_a_kept_result_that_cannot_be_read_or_is_refused_stays_and_stops_nothing(
+    processes, api, tmp_path
+):
+    run, earlier = api.benchmark(), PlayedAgent(api.as_agent())
+    earlier.take()
+    ending = {"instance": earlier.instance, "lines": [], "lines_sent": 0}
+    outbox = Outbox(tmp_path / "data", "pod", "host-1")
+    outbox.keep(Ending(benchmark_id=run["id"], outcome={"measurement": {}}, **ending))
+    (kept,) = tmp_path.glob("data/outbox/*/*.json")
+    kept.with_name("a.json").write_text("{")
+
+    agent = processes.agent(api)
+
+    assert "the server refused the result: measurement" in api.outcome(run)["reason"]
+    assert "a.json cannot be read" in agent.log.read_text()
+    assert (kept.exists(), agent.poll()) == (True, None)
 
 
 def test_an_agent_that_is_stopped_says_so(api, agent):

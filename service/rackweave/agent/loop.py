@@ -14,6 +14,7 @@ from rackweave.agent.host.bus import Bus
 from rackweave.agent.host.cards import Scanner
 from rackweave.agent.host.operator import Operator
 from rackweave.agent.host_watch import HostWatch
+from rackweave.agent.outbox import Ending, Outbox
 from rackweave.agent.reporter import Reporter
 from rackweave.agent.retry import persist
 from rackweave.agent.run import Run
@@ -23,7 +24,7 @@ from rackweave.domain.agents import AssignedJob, Assignment, Work
 from rackweave.domain.benchmarks import Cause
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.jobs import Staging
-from rackweave.remote import Json, Remote
+from rackweave.remote import Json, Remote, RemoteError
 
 log = logging.getLogger(__name__)
 
@@ -34,8 +35,9 @@ _REPORTS_A_SECOND = 100
 
 
 class Agent:
-    def __init__(self, remote: Remote, policy: jobs.Policy) -> None:
+    def __init__(self, remote: Remote, policy: jobs.Policy, data_dir: Path) -> None:
         self._remote = remote
+        self._data_dir = data_dir
         self._policy = policy
         self._instance = secrets.token_hex(8)
         self._me: Json = {}
@@ -52,6 +54,9 @@ class Agent:
         log.info(
             "agent for %s in fabric %s, calling %s", me["host"], me["fabric"], self._remote.url
         )
+        for ending in self._outbox.waiting():
+            log.info("delivering the end of benchmark %s, from before", ending.benchmark_id)
+            self._deliver(ending)
         with suppress(jobs.JobRefused, OSError):
             scratch_drive.unmount()
         root = Path("/")
@@ -72,6 +77,23 @@ class Agent:
                     scratch.tidy(work.composition_id)
             holder = work.composition_id if scratches else None
 
+    @property
+    def _outbox(self) -> Outbox:
+        return Outbox(self._data_dir, self._me["fabric"], self._me["host"])
+
+    def _deliver(self, ending: Ending) -> None:
+        try:
+            Reporter.deliver(self._remote, ending)
+        except RemoteError as error:
+            # It stays on disk: for a person to read, or for the next start with a new token.
+            log.error("the server refuses the end of %s: %s", ending.benchmark_id, error)
+            # The run must end all the same, or the server would hand it out again.
+            failure = {"error": f"the server refused the result: {error}", "cause": Cause.ERROR}
+            reporter = Reporter(self._remote, ending.benchmark_id, ending.instance)
+            Reporter.deliver(self._remote, reporter.ending(failure))
+        else:
+            self._outbox.drop(ending)
+
     def _ask(self, holder: str | None) -> Work:
         # A user may know a root by its link or by its target.
         roots = {str(form) for root in self._policy.data_roots for form in (root, root.resolve())}
@@ -91,6 +113,7 @@ class Agent:
     def _work(self, assignment: Assignment, composition_id: str) -> None:
         log.info("starting benchmark %s", assignment.benchmark_id)
         reporter = Reporter(self._remote, assignment.benchmark_id, self._instance)
+        outcome: Json = {"error": "the agent was stopped", "cause": Cause.AGENT_LOST}
         try:
             job = jobs.check(assignment)
             with ExitStack() as stack:
@@ -106,15 +129,19 @@ class Agent:
                 run = Run(order, Path(folder), self._policy, assignment.gpu_uuids)
                 stack.callback(run.stop)
                 outcome = _supervise(run, reporter, assignment.timeout_seconds, job.nodes)
+                self._outbox.keep(reporter.ending(outcome))  # Tidying up may take long.
                 with reporter.keeping_alive():
                     stack.close()
         except (jobs.JobRefused, OSError) as error:
             outcome = {"error": str(error), "cause": Cause.ERROR}
         except KeyboardInterrupt:
-            reporter.try_to_send({"error": "the agent was stopped", "cause": Cause.AGENT_LOST})
+            self._outbox.keep(reporter.ending(outcome))
+            reporter.try_to_send(reporter.ending(outcome).outcome)
             raise
         log.info("benchmark %s: %s", assignment.benchmark_id, outcome.get("error", "succeeded"))
-        reporter.deliver(outcome)
+        ending = reporter.ending(outcome)
+        self._outbox.keep(ending)
+        self._deliver(ending)
 
     def _scratch(
         self, job: AssignedJob, assignment: Assignment, composition_id: str, stack: ExitStack

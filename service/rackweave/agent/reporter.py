@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from rackweave.agent.outbox import Ending
 from rackweave.agent.retry import persist
 from rackweave.domain.agents import LONGEST_LOG_LINE, MOST_LINES_IN_A_REPORT, Receipt
 from rackweave.domain.errors import Code
@@ -17,10 +18,20 @@ class Reporter:
 
     def __init__(self, remote: Remote, benchmark_id: str, instance: str) -> None:
         self._remote = remote
+        self._benchmark_id = benchmark_id
         self._path = ("agent", "benchmarks", benchmark_id, "reports")
         self._instance = instance
         self._sent = 0
         self.lines: list[str] = []
+
+    @classmethod
+    def deliver(cls, remote: Remote, ending: Ending) -> None:
+        """Return when the server has it, however long that takes."""
+        self = cls(remote, ending.benchmark_id, ending.instance)
+        self.lines, self._sent = ending.lines, ending.lines_sent
+        while len(self.lines) - self._sent > MOST_LINES_IN_A_REPORT:
+            persist(lambda: self._send({}))
+        persist(lambda: self._send(ending.outcome))
 
     def _send(self, news: Json) -> Receipt:
         lines = self.lines[self._sent : self._sent + MOST_LINES_IN_A_REPORT]
@@ -30,7 +41,7 @@ class Reporter:
         except RemoteError as error:
             if error.code != Code.NOT_FOUND:
                 raise
-            receipt = {"stop": True}  # The server gave up on us, and the node is gone.
+            receipt = {"stop": True}  # The server no longer knows the run.
         self._sent += len(lines)
         return Receipt.model_validate(receipt)
 
@@ -61,11 +72,14 @@ class Reporter:
             over.set()
             speaker.join()
 
-    def deliver(self, outcome: Json) -> None:
-        """A result may have cost hours, so it is kept until the server has it."""
+    def ending(self, outcome: Json) -> Ending:
         if "error" in outcome:
             storable = outcome["error"].encode(errors="replace").decode().replace("\0", "")
             outcome = {**outcome, "error": storable[:LONGEST_LOG_LINE]}
-        while len(self.lines) - self._sent > MOST_LINES_IN_A_REPORT:
-            persist(lambda: self._send({}))
-        persist(lambda: self._send(outcome))
+        return Ending(
+            benchmark_id=self._benchmark_id,
+            instance=self._instance,
+            lines=self.lines,
+            lines_sent=self._sent,
+            outcome=outcome,
+        )

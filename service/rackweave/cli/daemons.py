@@ -13,6 +13,7 @@ import typer
 from rackweave import logs
 from rackweave.agent.jobs import Policy
 from rackweave.agent.loop import Agent
+from rackweave.agent.retry import REPLY_SECONDS
 from rackweave.agent.storage.portals import Portals
 from rackweave.agent.storage.watch import StorageWatch
 from rackweave.domain.errors import Refusal
@@ -102,10 +103,10 @@ def agent(
     if job_user is not None:
         os.umask(0o022)  # It must be able to read its orders, and to reach its folders.
     with _until_stopped(settings):
-        remote = Remote.of(settings)
+        remote = Remote.of(settings, reply_seconds=REPLY_SECONDS)
         address = str(settings.storage_address or "") or None
         StorageWatch(remote, policy, Portals(address, settings.interface, remote.url)).start()
-        Agent(remote, policy).serve()
+        Agent(remote, policy, settings.data_dir).serve()
 
 
 def _folders(what: str, given: list[Path]) -> list[Path]:

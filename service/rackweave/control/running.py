@@ -1,5 +1,6 @@
 """Use cases for a busy agent: its reports, and the end of its node's part in a benchmark."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
 from rackweave.control import agents, baselines, benchmarks
@@ -21,8 +22,10 @@ def report(tx: Tx, who: Principal, benchmark_id: str, news: Report, patience: ti
     row = seen and benchmarks.lock(tx, seen)
     runner = runners.on_host(tx, host_id)
     if row is None or runner is None or runner.benchmark_id != row.id:
-        if row is None or all(node.host_id != host_id for node in stored.nodes_of(tx, row)):
+        if row is None or host_id not in (hosts := _hosts_of(tx, row)):
             raise Refusal(Code.NOT_FOUND, f"this host has no benchmark '{benchmark_id}'")
+        if row.cause == Cause.AGENT_LOST and host_id == hosts[0]:
+            _hear_late(tx, who, row, news)
         return Receipt(stop=True)
     if runner.agent_instance != news.instance:
         return Receipt(stop=True)
@@ -46,21 +49,57 @@ def report(tx: Tx, who: Principal, benchmark_id: str, news: Report, patience: ti
     return Receipt(stop=row.cancelling)
 
 
+def _hosts_of(tx: Tx, row: Row) -> list[str]:
+    """By rank. A run that has started keeps them, whatever has become of its composition."""
+    if row.context is None:
+        return [node.host_id for node in stored.nodes_of(tx, row)]
+    nodes = compositions.nodes_of(tx, row.composition_id)
+    return [
+        then["host_id"]
+        for node, then in zip(nodes, row.context["composition"]["nodes"], strict=True)
+        if row.all_nodes or node.id == row.node_id
+    ]
+
+
+def _hear_late(tx: Tx, who: Principal, row: Row, news: Report) -> None:
+    """From a first node that was given up. Its silence was a guess at failure; a result is not."""
+    if row.measurement is not None:
+        return
+    if not row.all_nodes:  # Of several nodes' lines, we no longer know which we have.
+        added = _log(tx, row, news.lines[max(row.log_lines + 1 - news.first_line, 0) :])
+        tx.update(tables.benchmarks, row.id, log_lines=row.log_lines + added)
+    if news.measurement is not None:
+        tx.update(
+            tables.benchmarks,
+            row.id,
+            measurement=news.measurement.model_dump(mode="json"),
+            progress=news.progress.model_dump() if news.progress else row.progress,
+        )
+        if row.state == BenchmarkState.FAILED:  # Or else it ends with the other nodes' parts.
+            _succeed(tx, who, row)
+
+
+def _log(tx: Tx, row: Row, texts: Sequence[str]) -> int:
+    """Return how many there was room for."""
+    lines = [
+        {"benchmark_id": row.id, "number": number, "time": tx.now, "text": text}
+        for number, text in zip(range(row.log_lines + 1, MOST_LOG_LINES + 1), texts, strict=False)
+    ]
+    tx.insert_all(tables.log_lines, lines)
+    return len(lines)
+
+
 def _from(row: Row, runner: Row, text: str) -> str:
     return f"{runner.host_name}: {text}" if row.all_nodes else text
 
 
 def _note(tx: Tx, row: Row, runner: Row, news: Report, patience: timedelta) -> None:
     fresh = news.lines[max(runner.log_lines + 1 - news.first_line, 0) :]
-    lines = [
-        {"benchmark_id": row.id, "number": number, "time": tx.now, "text": _from(row, runner, text)}
-        for number, text in zip(range(row.log_lines + 1, MOST_LOG_LINES + 1), fresh, strict=False)
-    ]
-    tx.insert_all(tables.log_lines, lines)
+    added = _log(tx, row, [_from(row, runner, text) for text in fresh])
     tx.update(
         tables.benchmarks,
         row.id,
-        log_lines=row.log_lines + len(lines),
+        log_lines=row.log_lines + added,
         progress=news.progress.model_dump() if news.progress and not runner.rank else row.progress,
     )
     tx.update(
@@ -112,6 +151,11 @@ def _fail(tx: Tx, row: Row, cause: Cause, why: str) -> None:
     tx.update(tables.benchmarks, row.id, cancelling=True, cause=cause, reason=why)
 
 
+def _succeed(tx: Tx, who: Principal | None, row: Row) -> None:
+    benchmarks.finish(tx, who, row, BenchmarkState.SUCCEEDED, None)
+    baselines.judge(tx, row.id)
+
+
 def _end_part(tx: Tx, who: Principal | None, runner: Row) -> None:
     tx.delete_all(tables.runners, [runner.node_id])
     compositions.hasten(tx, node_id=runner.node_id)  # A detach may be waiting for this.
@@ -121,8 +165,7 @@ def _end_part(tx: Tx, who: Principal | None, runner: Row) -> None:
     row = stored.get(tx, runner.benchmark_id)
     if row.measurement is not None:
         # Even if a cancel is on its way: the run is over, and its figure is sound.
-        benchmarks.finish(tx, who, row, BenchmarkState.SUCCEEDED, None)
-        baselines.judge(tx, row.id)
+        _succeed(tx, who, row)
     elif row.cancelling:
         state = BenchmarkState.FAILED if row.cause else BenchmarkState.CANCELLED
         benchmarks.finish(tx, who, row, state, row.reason)
