@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from rackweave.cli import output
+from rackweave.cli.exits import Unsuccessful
 from rackweave.cli.options import AsJson, connect, given, group
 from rackweave.domain.access import Role
 
@@ -43,6 +44,8 @@ def create_token(
     """Issue a token. Only its secret goes to standard output, for use in $(...)."""
     body = given(name=name, role=role, project=project, host=host, fabric=fabric)
     token = connect().call("POST", "tokens", body=body)
+    if token["secret"] is None:
+        raise Unsuccessful(f"{name} was issued, but the reply with its secret was lost; revoke it")
     if as_json:
         output.print_json(token)
     else:

@@ -231,11 +231,11 @@ def release(
     composition = remote.call(
         "DELETE",
         "compositions",
-        name,
+        # By id: the request may be sent again, and by then the name may be free or another's.
+        remote.call("GET", "compositions", name, project=project)["id"],
         force=force,
         ignore_agent=ignore_agent,
         allow_power_cycle=allow_power_cycle,
-        project=project,
     )
     if wait:
         composition = follow(remote, composition, patience)

@@ -12,6 +12,8 @@ import typer
 from rackweave.remote import Json, Remote
 from rackweave.settings import ClientSettings
 
+_OUTAGE_SECONDS = 30
+
 AsJson = Annotated[bool, typer.Option("--json", help="Print the API's own JSON.")]
 Existing = Annotated[str, typer.Argument(metavar="NAME", help="A composition's name or id.")]
 InFabric = Annotated[str | None, typer.Option("--fabric", help="Only in this fabric.")]
@@ -29,7 +31,7 @@ Patience = Annotated[
 
 
 def connect() -> Remote:
-    return Remote.of(ClientSettings.load())
+    return Remote.of(ClientSettings.load(), outage_seconds=_OUTAGE_SECONDS)
 
 
 def group(description: str) -> typer.Typer:
