@@ -7,14 +7,15 @@ import signal
 import subprocess
 import tempfile
 import uuid
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
 import psycopg
 import pytest
 
 from tests.support.api import eventually
-from tests.support.processes import free_port
+from tests.support.processes import free_port, living
 
 
 def _programs():
@@ -26,8 +27,45 @@ def _programs():
 
 
 class Postgres:
-    def __init__(self, port):
-        self.port = port
+    def __init__(self, folder):
+        self.port = free_port()
+        self.log = Path(folder, "postgres.log")
+        self._programs = _programs()
+        self._process = None
+        self._options = {"cwd": folder, "stdout": subprocess.DEVNULL}
+        if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
+            nobody = pwd.getpwnam("nobody")
+            os.chown(folder, nobody.pw_uid, nobody.pw_gid)
+            self._options |= {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+        initdb = ["--username=rackweave", "--auth=trust", "--encoding=UTF8", "--no-locale"]
+        command = [self._programs / "initdb", *initdb, "--no-sync", "data"]
+        subprocess.run(command, check=True, **self._options)
+
+    def start(self):
+        # A zone other than UTC, so that code which relies on UTC shows itself.
+        settings = ["--fsync=off", "--timezone=Asia/Kolkata", "--unix_socket_directories="]
+        command = [self._programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", self.port]
+        with self.log.open("ab") as log:
+            self._process = subprocess.Popen(
+                [*map(str, command), *settings], stderr=log, **self._options
+            )
+        eventually(self.answers)
+
+    def stop(self):
+        if self._process:
+            self._process.send_signal(signal.SIGINT)
+            self._process.wait()
+
+    def crash(self):
+        """With no checkpoint and no goodbye. The next start recovers from the write-ahead log."""
+        server = psutil.Process(self._process.pid)
+        server.suspend()  # Or it could start a process that we do not know of.
+        family = server.children()
+        for process in (server, *family):
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        self._process.wait()
+        eventually(lambda: not living(family))
 
     def url(self, database):
         return f"postgresql://rackweave@127.0.0.1:{self.port}/{database}"
@@ -40,6 +78,7 @@ class Postgres:
         return self.url(name)
 
     def answers(self):
+        assert self._process.poll() is None, self.log.read_text()
         try:
             psycopg.connect(self.url("postgres")).close()
         except psycopg.OperationalError:
@@ -48,24 +87,11 @@ class Postgres:
 
 
 @contextmanager
-def running():
-    programs = _programs()
-    with tempfile.TemporaryDirectory(prefix="rackweave-postgres-") as folder:
-        options = {"cwd": folder, "stdout": subprocess.DEVNULL}
-        if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
-            nobody = pwd.getpwnam("nobody")
-            os.chown(folder, nobody.pw_uid, nobody.pw_gid)
-            options |= {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
-        initdb = ["--username=rackweave", "--auth=trust", "--encoding=UTF8", "--no-locale"]
-        subprocess.run([programs / "initdb", *initdb, "--no-sync", "data"], check=True, **options)
-        server = Postgres(free_port())
-        # A zone other than UTC, so that code which relies on UTC shows itself.
-        settings = ["--fsync=off", "--timezone=Asia/Kolkata", "--unix_socket_directories="]
-        command = [programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", str(server.port)]
-        process = subprocess.Popen([*command, *settings], stderr=subprocess.DEVNULL, **options)
+def running(under=None):
+    with tempfile.TemporaryDirectory(prefix="rackweave-postgres-", dir=under) as folder:
+        server = Postgres(folder)
         try:
-            eventually(server.answers)
+            server.start()
             yield server
         finally:
-            process.send_signal(signal.SIGINT)
-            process.wait()
+            server.stop()

@@ -1,6 +1,7 @@
 """Real `rackweave` processes."""
 
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -9,7 +10,7 @@ from pathlib import Path
 import httpx
 import psutil
 
-from tests.support.api import Api, eventually
+from tests.support.api import SETTLE, Api, eventually
 
 ROOT = Path(__file__).parents[2]
 ADMIN_TOKEN = "the-admin-token-of-the-tests"
@@ -71,14 +72,16 @@ class Processes:
         eventually(lambda: _still_runs(process) and api.get(f"hosts/{host}")["agent"] != before)
         return process
 
-    def end_all(self):
+    def end_all(self, show_logs=True):
         for process in reversed(self._started):
             process.terminate()
+            process.send_signal(signal.SIGCONT)  # A test may have left it paused.
             try:
                 process.wait(20)
             except subprocess.TimeoutExpired:
                 process.kill()
-            print(process.args, process.log.read_text(), sep="\n")  # Shown if the test failed.
+            if show_logs:  # pytest shows them if the test failed.
+                print(process.args, process.log.read_text(), sep="\n")
 
 
 def _still_runs(process):
@@ -86,11 +89,11 @@ def _still_runs(process):
     return True
 
 
-def await_ready(process, api):
+def await_ready(process, api, seconds=SETTLE):
     def is_ready():
         try:
             return _still_runs(process) and api.http.get("/readyz").is_success
         except httpx.TransportError:
             return False
 
-    eventually(is_ready)
+    eventually(is_ready, seconds)
