@@ -135,6 +135,18 @@ def test_its_own_edit_left_open_by_a_crash_is_cleared(processes, director, datab
     assert changes(director).count("POST fabric/edit/cancel") == 1
 
 
+def test_an_edit_whose_request_arrives_long_after_it_was_given_up_is_cleared(pod, director):
+    """As from a server that froze just before it sent the request, and woke after its lease."""
+    director.configure(faults=[{"call": "edit_pool", "effect": "unavailable"}])
+    pod.compose()
+    (ours,) = [group for group in director.get("group") if group["group_name"] == "rackweave"]
+
+    director.call("POST", "pool/edit", ours)
+
+    assert pod.release(wait=20)["state"] == "released"
+    assert director.hardware.is_untouched()
+
+
 def test_someone_elses_edit_is_waited_for_and_never_cancelled(pod, director):
     group = director.make_group("theirs")
     director.call("POST", "pool/edit", group)

@@ -37,6 +37,8 @@ class Journal(BaseModel):
 
     edits: list[Edit] = []
     """Those that we asked for, and do not know to be closed."""
+    strays: set[Edit] = set()
+    """Those that were not open when we cancelled them. The request may still be on its way."""
     loans: dict[str, Loan] = {}
     switched_off: set[str] = set()
     unerased: set[str] = set()
@@ -253,7 +255,7 @@ class Tenant:
         try:
             (self.director.edit_pool if of == "pool" else self.director.edit_fabric)(target)
         except Refused as error:
-            self._note(in_doubt)
+            self._note(list(dict.fromkeys([*in_doubt, *sorted(self.journal.strays)])))
             raise FabricBusy(f"waiting for the director to allow an edit: {error}") from error
         self._note([(of, target)])  # It opened, so no earlier one was still open.
         try:
@@ -284,6 +286,7 @@ class Tenant:
                     continue
                 self._note([])
                 return True
+        self.journal.strays = only_ours & {*self.journal.strays, *self.journal.edits}
         # A refusal does not prove that it is closed. But on a shared group, the next may be theirs.
         self._note([edit for edit in dict.fromkeys(self.journal.edits) if edit in only_ours])
         return False
