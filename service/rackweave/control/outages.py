@@ -12,8 +12,11 @@ _QUIET_SECONDS = 30
 
 def cause_of(refusal: Refusal) -> str:
     """In the database's own words, without the statement that met it."""
-    cause = getattr(refusal.__cause__, "orig", refusal.__cause__)
-    return str(cause or "").partition("\n")[0]
+    return _first_line(getattr(refusal.__cause__, "orig", refusal.__cause__))
+
+
+def _first_line(error: BaseException | None) -> str:
+    return str(error or "").partition("\n")[0]
 
 
 @contextmanager
@@ -34,21 +37,23 @@ class _Summary(logging.Filter):
         self._left_out = 0
 
     def filter(self, record: logging.LogRecord) -> bool:
-        if (outage := _outage_in(record)) is None:
+        if (what := _outage_in(record)) is None:
             return True
         if time.monotonic() < self._quiet_until:
             self._left_out += 1
             return False
         more = f" ({self._left_out:,} more failures since the last such line)"
-        record.msg = "%s: %s%s"
-        record.args = (outage, cause_of(outage), more if self._left_out else "")
+        record.msg, record.args = "%s%s", (what, more if self._left_out else "")
         record.exc_info = record.exc_text = None
         self._quiet_until, self._left_out = time.monotonic() + _QUIET_SECONDS, 0
         return True
 
 
-def _outage_in(record: logging.LogRecord) -> Refusal | None:
+def _outage_in(record: logging.LogRecord) -> str | None:
+    # The pool says so by itself when it cannot roll back on a connection that has been ended.
+    if record.name.startswith("sqlalchemy.pool") and record.exc_info:
+        return f"a connection to the database was lost: {_first_line(record.exc_info[1])}"
     for thing in (*(record.exc_info or ()), *(record.args or ())):
-        if isinstance(thing, Refusal) and thing.code is Code.UNAVAILABLE and thing.__cause__:
-            return thing
+        if isinstance(thing, Refusal) and thing.code is Code.UNAVAILABLE:
+            return ": ".join(filter(None, (thing.detail, cause_of(thing))))
     return None
