@@ -39,7 +39,7 @@ class Client:
         rng = random.Random(seed)
         live = [key for key, promise in self.promises.items() if not promise.released]
         shape = lines(gpu=rng.randint(1, 4), **({"nvme": 1} if rng.random() < 0.3 else {}))
-        wait, roll = rng.choice([0, 2, 5]), rng.random()
+        wait, roll = rng.choice([0, 1, 3]), rng.random()
         if not live or (len(live) < _MOST_LIVE and roll < 0.4):
             self._compose(number, shape, wait, rng)
             return

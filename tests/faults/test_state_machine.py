@@ -1,4 +1,4 @@
-"""`STATE_MACHINE_EXAMPLES` and `SEED` make it longer and different; see docs/replicas.md."""
+"""`EXAMPLES` and `SEED` make it longer and different; see docs/replicas.md."""
 
 import itertools
 import os
