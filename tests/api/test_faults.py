@@ -201,6 +201,16 @@ def test_devices_are_given_back_though_their_host_was_taken(pod):
     assert pod.compose(host="host-2", devices=lines(gpu=16))["state"] == "ready"
 
 
+def test_a_host_that_was_taken_and_given_back_is_not_ready_without_its_devices(pod):
+    pod.compose()
+    pod.configure(foreign_machines={"host-1": []})
+
+    pod.configure(foreign_machines={})
+
+    assert pod.get("compositions/big")["state"] == "degraded"
+    assert (pod.release()["state"], pod.everything_is_free()) == ("released", True)
+
+
 def test_a_step_that_hangs_is_given_up(serve, hardware):
     api = serve(compose_timeout_seconds=1)
     api.add_fabric(reprogram_seconds=3600)

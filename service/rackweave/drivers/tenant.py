@@ -91,6 +91,8 @@ class Tenant:
                 attached |= dict.fromkeys(machine.devices, compute)
             if not (compute and self._is_ours(survey, machine)):
                 foreign |= machine.devices
+            elif machine.devices and compute not in machine.devices:
+                foreign.add(compute)  # Even if it has been given back: its devices are cut off.
         return Holdings({d: m for m in survey.machines for d in m.devices}, attached, foreign)
 
     def apply(self, change: HostChange, compute: str) -> None:
