@@ -72,7 +72,7 @@ class Auditor:
         self._none_is_shared(compositions)
         self._quotas_hold(compositions)
         self._foreign_machines_stand(wiring)
-        self._none_is_lost(devices)
+        self._none_is_lost(devices, compositions)
         if self._last_event() == last_event:  # So nothing was claimed meanwhile.
             self._none_is_left_attached(devices, wiring)
 
@@ -88,15 +88,16 @@ class Auditor:
                 require(thing not in holders, DeviceShared, both)
                 holders[thing] = composition["name"]
 
-    def _none_is_lost(self, devices):
+    def _none_is_lost(self, devices, compositions):
         listed = {device["name"] for device in devices}
         require(listed == self._devices, DeviceLost, f"{listed ^ self._devices} came or went")
         for device in devices:
             what = f"{device['name']} is {device['state']}, for {device['composition']}"
             require((device["state"] in HELD) == bool(device["composition"]), DeviceLost, what)
-        for holder in {device["composition_id"] for device in devices} - {None}:
+        live = {c["id"] for c in compositions if c["state"] not in ENDED}
+        for holder in {device["composition_id"] for device in devices} - live - {None}:
             now = self._api.get(f"compositions/{holder}")
-            if now["state"] in ENDED:  # It may have ended since, but then it has let go.
+            if now["state"] in ENDED:  # If it has ended since, it has let go.
                 kept = [
                     d["name"] for d in self._api.items("devices") if d["composition_id"] == holder
                 ]
@@ -124,7 +125,8 @@ class Auditor:
         for project, quota in self._quotas.items():
             what = f"{project} has {used[project]} GPUs, with a quota of {quota}"
             require(used[project] <= self._ceilings[project], QuotaBroken, what)
-            self.quota_changed(project, quota)  # What it has given back, it may not take again.
+            if self._ceilings[project] > quota:  # What it has given back, it may not take again.
+                self.quota_changed(project, quota)
 
     def _foreign_machines_stand(self, wiring):
         found = sorted(sorted(machine.devices) for machine in _machines(wiring, foreign=True))
@@ -151,10 +153,13 @@ class Auditor:
         wiring = self._hardware.wiring
         require(wiring.edit is None, FabricDiffers, f"an edit is left open: {wiring.edit}")
         wired = {d: machine for machine in wiring.machines.values() for d in machine.devices}
+        ours = _machines(wiring, foreign=False)
+        # One whose host was taken by others stands for that host until it is released.
+        hostless = [m for m in ours if not any(d.startswith(compute_device("")) for d in m.devices)]
         for device in self._api.items("devices"):
             machine = wired.get(device["name"])
             where = f"{device['name']} is {device['state']} on {device['host']}, but in {machine}"
-            if device["host"]:
+            if device["host"] and machine not in hostless:
                 require(machine == wired.get(compute_device(device["host"])), FabricDiffers, where)
             require(not (machine and device["state"] == "free"), FabricDiffers, where)
         hosts = set()
@@ -165,11 +170,9 @@ class Auditor:
                 found = host in wired and (wired[host].devices, wired[host].p2p)
                 what = f"{composition['name']} is ready with {promised}, but has {found}"
                 require(composition["state"] != "ready" or found == promised, FabricDiffers, what)
-        for machine in _machines(wiring, foreign=False):
-            # One whose host others took stays, with no host, for as long as its composition does.
-            orphan = not machine.devices & hosts and not hosts - wired.keys()
-            taken = any(compute_device(host) in hosts for host in wiring.staged)
-            require(taken or not orphan, FabricDiffers, f"{machine} is no composition's")
+        expected = [m for m in ours if m.devices & hosts] + hostless
+        extra = f"the compositions have {hosts}, but our machines are {ours}"
+        require(len(expected) == len(ours) <= len(hosts), FabricDiffers, extra)
         return compositions
 
     def wind_up(self):

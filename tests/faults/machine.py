@@ -4,11 +4,14 @@ A rule draws nothing from the server's state, which depends on timing, so a seed
 same requests. Nothing waits for the fabric unless `settle` is drawn: requests meet work under way.
 """
 
+import sys
 from contextlib import ExitStack
 
+import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import seed as seeded
 from hypothesis import strategies as st
+from hypothesis.errors import Flaky
 from hypothesis.stateful import (
     RuleBasedStateMachine,
     initialize,
@@ -28,6 +31,8 @@ GPUS, DRIVES, HOSTS = 10, 3, 6
 PROJECTS = ("vision", "speech")
 QUOTA = 4
 _MOST_RESTARTS = 2  # One costs as much as ten other steps.
+
+_FAILURES = (AssertionError, pytest.fail.Exception)
 
 _projects = st.sampled_from(PROJECTS)
 _picks = st.integers(0, 59)
@@ -57,14 +62,16 @@ _faults = st.fixed_dictionaries(
 
 
 class Site(RuleBasedStateMachine):
-    def __init__(self, database_url, patience):
+    def __init__(self, database_url, patience, failures):
         super().__init__()
+        self._failures = failures
+        self._trail = []
         self._database_url = database_url
         self._server = ExitStack()
         self._made = []
         self._restarts = 0
-        self._broken = False
         self.api = self._start()
+        self.api.http.event_hooks["response"] = [self._note]
         topology = chassis(GPUS // 2, GPUS // 2, hosts=HOSTS)
         topology["devices"] += [{"kind": "nvme", "model": "SSD", "switch": "tor", "count": DRIVES}]
         foreign = {f"host-{HOSTS}": [f"gpu{GPUS - 1}"]}
@@ -76,6 +83,11 @@ class Site(RuleBasedStateMachine):
 
     def _start(self):
         return self._server.enter_context(serving(database_url=self._database_url))
+
+    def _note(self, reply):
+        if (sent := reply.request).method != "GET":
+            request = f"{sent.method} {sent.url.path} {sent.content.decode()}"
+            self._trail.append(f"{request}: {reply.status_code}")
 
     def _ask(self, project, method, path, body=None):
         """As a member. What does not fit or is in the wrong state may be refused."""
@@ -140,26 +152,31 @@ class Site(RuleBasedStateMachine):
     def restart(self):
         """A reprogram under way is cut short, and its edit is left open."""
         self._restarts += 1
+        self._trail.append("the server restarts")
         self._server.close()
         self.api.http.base_url = self._start().url
 
     @rule()
     def settle(self):
-        self._broken = True
         self._configure(faults=[])
         self.auditor.at_rest()
-        self._broken = False
 
     @invariant()
     def nothing_is_shared_lost_over_quota_or_taken_from_others(self):
-        self._broken = True
         self.auditor.check()
-        self._broken = False
 
     def teardown(self):
-        with self._server:
-            if not self._broken:
+        failure = sys.exception()  # This is called after a step that failed, too.
+        try:
+            if failure is None:
                 self._wind_up()
+        except _FAILURES as error:
+            failure = error
+        finally:
+            self._server.close()
+        if isinstance(failure, _FAILURES):
+            failure.add_note("\n".join([f"in {self._database_url}, after:", *self._trail]))
+            self._failures.append(failure)
 
     def _wind_up(self):
         self._configure(faults=[])
@@ -175,12 +192,19 @@ class Site(RuleBasedStateMachine):
             assert self.api.get(f"compositions/{made}")["state"] == "released"
 
 
+class _Over(BaseException):
+    """Ends the search."""
+
+
 def run(new_database, examples, steps, seed, patience=SETTLE):
-    """Timing decides too much for shrinking to work, so a failure is shown as it was found."""
+    """Timing decides too much for a replay or for shrinking, so the first failure is the one."""
+    failures = []
 
     @seeded(seed)
     def site():
-        return Site(new_database(), patience)
+        if failures:
+            raise _Over
+        return Site(new_database(), patience, failures)
 
     chosen = settings(
         max_examples=examples,
@@ -189,4 +213,10 @@ def run(new_database, examples, steps, seed, patience=SETTLE):
         report_multiple_bugs=False,
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(site, settings=chosen)
+    try:
+        run_state_machine_as_test(site, settings=chosen)
+    except (_Over, Flaky):  # Cutting its replay short is what Hypothesis calls flaky.
+        if not failures:
+            raise
+    if failures:
+        raise failures[0]

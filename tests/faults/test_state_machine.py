@@ -101,4 +101,4 @@ def test_it_catches_a_planted_bug(plant, violation, copies):
         return copies(script=plant(patches.setattr) or "")
 
     with pytest.MonkeyPatch.context() as patches, pytest.raises(violation):
-        machine.run(planted, 20, STEPS, SEED, patience=3)
+        machine.run(planted, 20, STEPS, SEED, patience=5)
