@@ -42,7 +42,7 @@ def test_random_requests_faults_and_restarts_break_no_invariant(engine, copies):
 
 
 def stale_pool(patch):
-    """The planner is offered what was free at first, and `claims` has lost its key."""
+    """The planner is offered what was free at first, and the database has lost its keys."""
     first, make = {}, Pool.__init__
 
     def remembering(pool, *arguments, **more):
@@ -52,6 +52,7 @@ def stale_pool(patch):
 
     patch(Pool, "__init__", remembering)
     return """
+        DROP INDEX uq_holdings_open;
         PRAGMA legacy_alter_table = ON;
         CREATE TABLE keyless AS SELECT * FROM claims;
         DROP TABLE claims;
