@@ -5,7 +5,7 @@ PYTEST := $(BIN)/pytest -n 3 --maxschedchunk 1
 # The tests start many processes, and each would compile our sources anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo sandbox test test-system bench lint format openapi released-api constraints clean
+.PHONY: demo sandbox test test-system chaos bench lint format openapi released-api constraints clean
 
 demo: .venv/.train
 	@$(BIN)/rackweave demo
@@ -23,6 +23,11 @@ test-system: .venv/.system
 # Needs PostgreSQL. Flags go in ARGS, as in: make bench ARGS="--only claim"
 bench: .venv/.train .venv-placement/.installed
 	@$(BIN)/python -m benchmarks.control_plane $(ARGS)
+
+# See docs/replicas.md.
+chaos: .venv/.dev
+	SEED=$(or $(SEED),$$$$) OPERATIONS=$(or $(OPERATIONS),1000) FAULTS=$(or $(FAULTS),100) \
+		$(BIN)/pytest -s --tb=short tests/faults/test_chaos.py
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
