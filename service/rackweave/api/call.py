@@ -49,8 +49,15 @@ class Call:
         return await asyncio.to_thread(lambda: read(use_case, self.who, *args, **kwargs))
 
     async def write(self, use_case: UseCase[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
-        write = self.service.database.write
-        return await asyncio.to_thread(lambda: write(use_case, self.who, *args, **kwargs))
+        def work(tx: Tx) -> tuple[R, set[str]]:
+            result = use_case(tx, self.who, *args, **kwargs)
+            topics, tx.topics = tx.topics, set()
+            return result, topics
+
+        result, topics = await asyncio.to_thread(self.service.database.write, work)
+        # By then the reply has gone. The threads that this wakes would compete with it.
+        asyncio.get_running_loop().call_soon(self.service.signals.publish, topics)
+        return result
 
     async def once(
         self, reply: type[Reply], use_case: UseCase[P, Reply], *args: P.args, **kwargs: P.kwargs

@@ -21,6 +21,8 @@ from rackweave.store.transaction import Stale, Tx
 P = ParamSpec("P")
 R = TypeVar("R")
 
+# Opened as they are needed, and then kept, since a new one has every statement to prepare.
+_CONNECTIONS = 20
 _MOST_ATTEMPTS = 100
 _LONGEST_RACE_SECONDS = 30
 # A lost race is settled by the next attempt's own checks. A constraint that keeps failing is a bug.
@@ -150,7 +152,7 @@ def _engine(text: str, lease_seconds: float) -> sa.Engine:
     except (exc.ArgumentError, ValueError):
         url = sa.make_url("unknown://")
     # Parameters would put tokens' digests and users' text into logged errors.
-    options: dict[str, Any] = {"hide_parameters": True, "pool_size": 10, "max_overflow": 20}
+    options: dict[str, Any] = {"hide_parameters": True, "pool_size": _CONNECTIONS, "max_overflow": 0}
     if url.get_backend_name() in ("postgresql", "postgres"):
         url = url.set(drivername="postgresql+psycopg")
         # psycopg must prepare nothing itself: at a rollback it would forget our statements too.

@@ -18,13 +18,15 @@ from psycopg.pq.abc import PGresult
 from rackweave.store.channels import Answer, Channel, Purpose, Stale
 from rackweave.store.statements import POSTGRESQL, Compiled, Row, Statement, Values
 
-# A prepared statement is planned once, perhaps while its tables are still empty. Each finds its
-# rows by key, so the plan that stays right as they grow is the one that follows indexes.
+# A prepared statement keeps its plan, which may have been made while its tables were empty. Each
+# finds its rows by key, so the plan that stays right as they grow is one that follows indexes.
 PLAN_ONCE = {
     "plan_cache_mode": "force_generic_plan",
     "enable_seqscan": "off",
     "enable_hashjoin": "off",
     "enable_mergejoin": "off",
+    "enable_material": "off",
+    "enable_bitmapscan": "off",  # Only a plain index scan learns to pass over dead rows.
 }
 _PLAN_AFRESH = dict.fromkeys(PLAN_ONCE, "on") | {"plan_cache_mode": "auto"}
 
@@ -51,6 +53,10 @@ _BEGIN = {
     Purpose.WRITE: _Call(b"write", "BEGIN ISOLATION LEVEL READ COMMITTED"),
 }
 _COMMIT = _Call(b"commit", "COMMIT")
+# Of a table that is empty, reading all is as good a plan as any, and no setting forbids it. So
+# plans are made anew at growing intervals, without waiting for the table's next ANALYZE.
+_REPLAN = _Call(b"replan", "DISCARD PLANS")
+_FIRST_REPLAN, _LONGEST_REPLAN = 200, 20_000  # In transactions.
 
 
 class _TextsDumper(Dumper):
@@ -74,6 +80,15 @@ class _Session:
         self._codec = Transformer(context)
         self._prepared: set[bytes] = set()
         self._poll = select.poll()
+        self._age, self._replan_at = 0, _FIRST_REPLAN
+
+    def opening(self) -> list[_Call]:
+        """What to send at the start of a transaction."""
+        self._age += 1
+        if self._age < self._replan_at:
+            return []
+        self._replan_at += min(3 * self._age, _LONGEST_REPLAN)
+        return [_REPLAN]
 
     def exchange(self, calls: Sequence[_Call]) -> list[tuple[_Call, PGresult]]:
         """Send all, and return the result of each, and of each preparation."""
@@ -134,6 +149,7 @@ class PipelineChannel(Channel):
             pooled.info["session"] = _Session(driver)
         self._session: _Session = pooled.info["session"]
         self._waiting = [_BEGIN[purpose]] if purpose in _BEGIN else []
+        self._waiting += self._session.opening()
         self._in_transaction = purpose in _BEGIN or purpose is Purpose.FINISH
         self._plans_once = True
 
