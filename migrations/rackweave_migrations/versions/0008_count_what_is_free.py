@@ -29,6 +29,8 @@ def upgrade() -> None:
     counts = ", ".join(f"({_FREE} '{kind}')" for kind in _KINDS)
     op.execute(f"INSERT INTO rooms SELECT id, ({_FREE_HOSTS}), {counts} FROM fabrics")
 
+    op.drop_index("ix_devices_fabric_id_state_kind", "devices")
+
     live = sa.text("ended_at IS NULL")
     op.drop_index("uq_compositions_live_name", "compositions")
     op.create_index(

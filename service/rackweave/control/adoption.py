@@ -47,7 +47,7 @@ def adopt(tx: Tx, who: Principal, spec: AdoptionSpec) -> Composition:
     if quota := allowance.exceeded_by(wanted):
         raise allowance.refusal(quota, wanted)
     composition = composition_records.insert(tx, who, spec.name, project, shape)
-    (node_id,) = composition_records.add_nodes(tx, composition, [(host, fabric)])
+    node_id = composition_records.add_node(tx, composition.id, host, fabric)
     held = [device.id for device in devices]
     drives = [d.id for d in devices if d.kind == DeviceKind.NVME and not d.built_in]
     claims.add(tx, node_id, held)

@@ -1,6 +1,8 @@
 """Stored rows and requests, as the planner's values."""
 
+import json
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from rackweave.control.device_states import socket_of
 from rackweave.control.host_states import can_hot_plug, device_limit, links_of, role_of
@@ -43,6 +45,13 @@ def candidate(row: Row) -> Candidate:
         socket=socket_of(row),
         labels=frozenset(row.labels.items()),
     )
+
+
+@lru_cache(maxsize=8192)
+def offered(row: Row) -> Candidate:
+    """For a row of `devices_on_offer`. Most come up again and again, unchanged."""
+    reachable_from = row.reachable_from and json.loads(row.reachable_from)
+    return candidate(row._replace(labels=json.loads(row.labels), reachable_from=reachable_from))
 
 
 def need(shape: Shape, node_count: int, device: Callable[[str], Candidate]) -> Need:

@@ -1,76 +1,109 @@
 """Bringing a composition into being, and giving it its nodes."""
 
 from collections import Counter
-from collections.abc import Sequence
 from typing import Any
 
-from rackweave.control import events, intent, leasing, lookup, planning
+from rackweave.control import device_states, events, leasing, planning, views
+from rackweave.control.signals import RECONCILER, STORAGE
 from rackweave.domain.access import Principal
 from rackweave.domain.ids import new_id
 from rackweave.domain.shapes import Shape
-from rackweave.domain.states import CompositionState
+from rackweave.domain.states import CompositionState, move
 from rackweave.placement import Site
-from rackweave.store import claims, compositions, inventory, tables
+from rackweave.store import claims, compositions, inventory, rooms, tables
 from rackweave.store.transaction import Row, Tx
 
 
-def insert(tx: Tx, who: Principal, name: str, project: Row, shape: Shape, **more: Any) -> Row:
-    """It holds nothing yet, and so is `queued` until this transaction or a later one starts it."""
+def insert(
+    tx: Tx,
+    who: Principal,
+    name: str,
+    project: Row,
+    shape: Shape,
+    choice: planning.Choice | None = None,
+    **more: Any,
+) -> Row:
+    """Without a `choice` it holds nothing, and so is `queued` until it is started."""
     composition_id = new_id("cmp")
+    columns = {"state": CompositionState.QUEUED, "generation": 0, "intended_at": tx.now}
+    if choice is not None:
+        columns = _beginning(tx, 0, more.get("lease_seconds"), more.get("idle_seconds"))
     tx.insert(
         tables.compositions,
         id=composition_id,
         name=name,
         project_id=project.id,
-        state=CompositionState.QUEUED,
         shape=shape.model_dump(mode="json"),
         tentative=True,
         rolled_back=False,
-        generation=0,
-        intended_at=tx.now,
         created_by=who.name,
         created_at=tx.now,
         updated_at=tx.now,
+        **columns,
         **more,
     )
+    if choice is not None:
+        _furnish(tx, composition_id, choice)
+        views.expect(tx, composition_id)
     return compositions.get(tx, composition_id)
 
 
-def add_nodes(tx: Tx, composition: Row, hosts: Sequence[tuple[Site | Row, Row]]) -> list[str]:
-    """A node on each host, with its fabric. Returns their ids."""
-    nodes = [
-        {
-            "id": new_id("nod"),
-            "composition_id": composition.id,
-            "host_id": host.id,
-            "host_name": host.name,
-            "fabric_id": fabric.id,
-            "fabric_name": fabric.name,
-        }
-        for host, fabric in hosts
-    ]
-    tx.insert_all(tables.nodes, nodes)
-    return [node["id"] for node in nodes]
-
-
-def start(tx: Tx, composition: Row, choice: planning.Choice) -> None:
-    """Claim what was chosen, and begin the lease."""
-    hosts = [(node.host, choice.fabrics[node.host.id]) for node in choice.placement.nodes]
-    for node_id, node in zip(
-        add_nodes(tx, composition, hosts), choice.placement.nodes, strict=True
-    ):
-        claims.add(tx, node_id, [device.id for device in node.devices])
-    for fabric in choice.fabrics.values():
-        tx.expect(lookup.fabric, fabric.id)
-    intent.pursue(
-        tx,
-        composition,
-        CompositionState.COMPOSING,
+def start(tx: Tx, queued: Row, choice: planning.Choice) -> None:
+    move(queued.state, CompositionState.COMPOSING)
+    columns = _beginning(tx, queued.generation, queued.lease_seconds, queued.idle_seconds)
+    tx.update(
+        tables.compositions,
+        queued.id,
         reason=None,
         expected_start=None,
-        expires_at=leasing.end_after(tx, composition.lease_seconds),
-        review_at=tx.now if composition.lease_seconds or composition.idle_seconds else None,
+        updated_at=tx.now,
+        **columns,
     )
+    _furnish(tx, queued.id, choice)
+
+
+def _beginning(
+    tx: Tx, generation: int, lease_seconds: int | None, idle_seconds: int | None
+) -> dict[str, Any]:
+    return {
+        "state": CompositionState.COMPOSING,
+        "generation": generation + 1,
+        "intended_at": tx.now,
+        "expires_at": leasing.end_after(tx, lease_seconds),
+        "review_at": tx.now if lease_seconds or idle_seconds else None,
+    }
+
+
+def _furnish(tx: Tx, composition_id: str, choice: planning.Choice) -> None:
+    """Claim what was chosen, and hand its nodes to the reconciler.
+
+    This is what `intent.pursue` would come to, with nothing to read, since all of it was free.
+    """
+    for node in choice.placement.nodes:
+        fabric = choice.fabrics[node.host.id]
+        p2p = planning.p2p_of(choice, node)
+        node_id = add_node(tx, composition_id, node.host, fabric, p2p=p2p, due_at=tx.now)
+        claims.add(tx, node_id, [device.id for device in node.devices])
+        device_states.note_claimed(tx, node.devices)
+    for fabric_id in sorted({fabric.id for fabric in choice.fabrics.values()}):
+        rooms.recount(tx, fabric_id)
+    tx.announce(RECONCILER)
+    tx.announce(STORAGE)
+
+
+def add_node(tx: Tx, composition_id: str, host: Site | Row, fabric: Row, **more: Any) -> str:
+    node_id = new_id("nod")
+    tx.insert(
+        tables.nodes,
+        id=node_id,
+        composition_id=composition_id,
+        host_id=host.id,
+        host_name=host.name,
+        fabric_id=fabric.id,
+        fabric_name=fabric.name,
+        **more,
+    )
+    return node_id
 
 
 def record_request(tx: Tx, who: Principal | None, action: str, composition: Row) -> None:

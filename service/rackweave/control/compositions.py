@@ -100,10 +100,7 @@ def create(
             raise
         composition = queueing.join(tx, who, project, wish, insert)
     else:
-        composition = insert(choice.shape)
-        composition_records.start(tx, composition, choice)
-        tx.expect(compositions.get, composition.id)
-        views.expect(tx, composition.id)
+        composition = insert(choice.shape, choice)
         composition_records.record_request(tx, who, "composition.requested", composition)
     attachments.attach_named(tx, who, composition, spec.volumes or [])
     return views.composition(tx, composition.id)

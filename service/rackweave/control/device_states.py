@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from types import SimpleNamespace
 from typing import Any
 
 from rackweave.domain.states import BROKEN, DeviceState, Health
+from rackweave.placement import Candidate
 from rackweave.store import inventory, rooms, tables
 from rackweave.store.transaction import Row, Tx
 
@@ -60,8 +60,15 @@ def _state(device: Row) -> DeviceState:
 
 
 def state_after(device: Row, changes: Mapping[str, Any]) -> DeviceState:
-    changed: Any = SimpleNamespace(**device._asdict() | dict(changes))
-    return _state(changed)
+    return _state(device._replace(**changes))
+
+
+def note_claimed(tx: Tx, devices: Sequence[Candidate]) -> None:
+    """For those that were free, and so are in place only if they are built in."""
+    for state, built_in in ((DeviceState.CLAIMED, False), (DeviceState.ATTACHED, True)):
+        tx.update_all(
+            tables.devices, [d.id for d in devices if d.built_in == built_in], state=state
+        )
 
 
 def restate(tx: Tx, device_ids: Sequence[str]) -> None:

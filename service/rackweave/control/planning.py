@@ -8,9 +8,9 @@ from rackweave import placement
 from rackweave.control import candidates, device_states, lookup, misfits
 from rackweave.control.pools import Pools
 from rackweave.domain.errors import Refusal
-from rackweave.domain.inventory import Capabilities
+from rackweave.domain.inventory import Capabilities, DeviceKind
 from rackweave.domain.shapes import DeviceRequest, Shape, Wish
-from rackweave.placement import Candidate, Need, NoFit, Placement, Site
+from rackweave.placement import Candidate, Need, NodePlacement, NoFit, Placement, Site
 from rackweave.store import inventory, tables
 from rackweave.store.transaction import Row, Stale, Tx
 
@@ -27,6 +27,11 @@ class Choice:
 def p2p_for(shape: Shape, fabric: Row, gpus: int) -> bool:
     """`gpus` counts pooled ones only: the fabric has no say over those that are built in."""
     return gpus >= 2 and shape.p2p is not False and Capabilities(**fabric.capabilities).p2p
+
+
+def p2p_of(choice: Choice, node: NodePlacement) -> bool:
+    gpus = sum(device.kind is DeviceKind.GPU and not device.built_in for device in node.devices)
+    return p2p_for(choice.shape, choice.fabrics[node.host.id], gpus)
 
 
 def resolve(tx: Tx, wish: Wish) -> Wish:

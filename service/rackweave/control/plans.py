@@ -4,7 +4,6 @@ from rackweave import placement
 from rackweave.control import estimates, planning, views
 from rackweave.domain.access import Principal
 from rackweave.domain.estimates import TrainingSpec
-from rackweave.domain.inventory import DeviceKind
 from rackweave.domain.plans import Plan, PlannedNode
 from rackweave.store import inventory
 from rackweave.store.transaction import Tx
@@ -16,14 +15,13 @@ def describe(
     nodes = []
     for node in choice.placement.nodes:
         fabric = choice.fabrics[node.host.id]
-        gpus = sum(device.kind is DeviceKind.GPU and not device.built_in for device in node.devices)
         devices = inventory.devices_by_id(tx, [device.id for device in node.devices])
         nodes.append(
             PlannedNode(
                 host=node.host.name,
                 host_id=node.host.id,
                 fabric=fabric.name,
-                p2p=planning.p2p_for(choice.shape, fabric, gpus),
+                p2p=planning.p2p_of(choice, node),
                 devices=[views.device(row, who) for row in devices],
             )
         )

@@ -69,7 +69,7 @@ class Pools:
 
     def read(self, fabric: Row) -> Pool:
         can, among = Capabilities(**fabric.capabilities), self._among
-        self._tx.expect(inventory.free_devices, fabric.id)
+        self._tx.expect(inventory.devices_on_offer, fabric.id)
         self._tx.expect(inventory.switches_of, fabric.id)
         hosts, absent = [], [pausing.words(fabric.name)] if fabric.paused else []
         for host in () if fabric.paused else inventory.hosts_of(self._tx, fabric.id):
@@ -84,10 +84,10 @@ class Pools:
 
     def with_hosts(self, fabric: Row, hosts: Sequence[Site], absent: Sequence[str] = ()) -> Pool:
         self._fabrics[fabric.name] = fabric
-        free = inventory.free_devices(self._tx, fabric.id)
+        free = inventory.devices_on_offer(self._tx, fabric.id)
         return Pool(
             hosts,
-            [candidates.candidate(row) for row in free if row.id not in self._withheld],
+            [candidates.offered(row) for row in free if row.id not in self._withheld],
             [candidates.switch(row) for row in inventory.switches_of(self._tx, fabric.id)],
             fabric.name,
             Capabilities(**fabric.capabilities).p2p,

@@ -48,7 +48,7 @@ class Tenure:
     @classmethod
     def begin(cls, database: Database, fabric_id: str, settings: ServerSettings) -> "Tenure | None":
         asked = time.monotonic()
-        grant = database.jot(_acquire, fabric_id, settings.lease_seconds)
+        grant = database.write(_acquire, fabric_id, settings.lease_seconds)
         return cls(database, grant, settings, asked) if grant else None
 
     def end(self) -> None:
@@ -64,7 +64,7 @@ class Tenure:
         # Inside a write the row is locked: nobody can take it, and renewing would have to wait.
         if self._ended or self._writing or asked - self._renewed < self._seconds / 3:
             return
-        if self._database.jot(leases.renew, self.lease, self._seconds):
+        if self._database.jot(leases.renew, *self.lease, self._seconds):
             self._renewed = asked
         else:
             self.interrupt()
@@ -136,9 +136,10 @@ class Tenure:
 
 
 def _acquire(tx: Tx, fabric_id: str, seconds: float) -> _Grant | None:
-    lease = leases.acquire(tx, fabric_id, seconds)
-    if lease is None:
+    if not leases.acquire(tx, fabric_id, seconds):
         return None
     tx.expect(compositions.adopted_machines, fabric_id)
-    fabric = leases.fabric_with_driver_state(tx, fabric_id)
-    return _Grant(lease, fabric, compositions.adopted_machines(tx, fabric_id)) if fabric else None
+    fabric = leases.held_fabric(tx, fabric_id)
+    return _Grant(
+        Lease(fabric_id, fabric.fence), fabric, compositions.adopted_machines(tx, fabric_id)
+    )

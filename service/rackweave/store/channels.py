@@ -52,7 +52,8 @@ class Channel(ABC):
         """It may wait for company. If it fails, so does a later call, and the transaction."""
 
     @abstractmethod
-    def ask(self, statement: Statement, values: Values) -> Answer: ...
+    def ask(self, statement: Statement, values: Values) -> Answer:
+        """A change is answered with an empty row if it touched any."""
 
     @abstractmethod
     def execute(self, statement: sa.Executable) -> sa.CursorResult[*tuple[Any, ...]]:
@@ -80,7 +81,8 @@ class SqliteChannel(Channel):
 
     def ask(self, statement: Statement, values: Values) -> Answer:
         form, answer = statement.form_for(self.connection.dialect), Answer()
-        answer.found = list(map(form.make_row, self._run(form.text, form.arguments(values))))
+        rows, touched = self._run(form.text, form.arguments(values))
+        answer.found = list(map(form.make_row, [()] if touched > 0 else rows))
         return answer
 
     def execute(self, statement: sa.Executable) -> sa.CursorResult[*tuple[Any, ...]]:
@@ -91,6 +93,7 @@ class SqliteChannel(Channel):
 
     def _run(self, sql: str, arguments: Sequence[Any] = ()) -> Any:
         try:
-            return self._driver.execute(sql, arguments).fetchall()
+            cursor = self._driver.execute(sql, arguments)
+            return cursor.fetchall(), cursor.rowcount
         except sqlite3.Error as error:
             raise self._translated(error, sql) from None

@@ -152,7 +152,11 @@ def _engine(text: str, lease_seconds: float) -> sa.Engine:
     except (exc.ArgumentError, ValueError):
         url = sa.make_url("unknown://")
     # Parameters would put tokens' digests and users' text into logged errors.
-    options: dict[str, Any] = {"hide_parameters": True, "pool_size": _CONNECTIONS, "max_overflow": 0}
+    options: dict[str, Any] = {
+        "hide_parameters": True,
+        "pool_size": _CONNECTIONS,
+        "max_overflow": 0,
+    }
     if url.get_backend_name() in ("postgresql", "postgres"):
         url = url.set(drivername="postgresql+psycopg")
         # psycopg must prepare nothing itself: at a rollback it would forget our statements too.

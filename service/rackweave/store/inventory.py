@@ -202,6 +202,25 @@ def free_devices(fabric_id: str) -> Sql:
     return query.order_by(devices.c.id)
 
 
+@prepared.rows
+def devices_on_offer(fabric_id: str) -> Sql:
+    """The free ones, with only what the planner asks. JSON stays text, so a row can be a key."""
+    plain: tuple[str, ...] = (
+        "id",
+        "name",
+        "kind",
+        "model",
+        "switch",
+        "memory_gib",
+        "capacity_gib",
+        "built_in",
+    )
+    plain += ("attached_host_id", "socket", "stated_socket")
+    texts = (sa.cast(devices.c[name], sa.Text).label(name) for name in ("labels", "reachable_from"))
+    query = sa.select(*(devices.c[name] for name in plain), *texts)
+    return query.where(devices.c.fabric_id == fabric_id, IS_FREE).order_by(devices.c.id)
+
+
 def all_fabrics(tx: Tx) -> Sequence[Row]:
     return tx.all(fabrics.select().order_by(fabrics.c.id))
 
@@ -255,8 +274,5 @@ def are_free(tx: Tx, host_ids: list[str], device_ids: list[str]) -> bool:
 def _free_of(host_ids: list[str], device_ids: list[str]) -> Sql:
     count = sa.select(sa.func.count())
     of_hosts = count.select_from(_HOSTS_AND_NODES).where(among(hosts.c.id, host_ids), _HOST_IS_FREE)
-    # The state as an expression, or a plan might go through all that are free.
-    of_devices = count.where(
-        among(devices.c.id, device_ids), devices.c.state + "" == DeviceState.FREE.value
-    )
+    of_devices = count.where(among(devices.c.id, device_ids), IS_FREE)
     return sa.select((of_hosts.scalar_subquery() + of_devices.scalar_subquery()).label("free"))

@@ -62,13 +62,8 @@ def _work(now: datetime) -> Sql:
     return sa.select(due.c.fabric_id, earliest).group_by(due.c.fabric_id).having(is_open)
 
 
-def acquire(tx: Tx, fabric_id: str, seconds: float) -> Lease | None:
-    row = _acquire(tx, fabric_id, seconds)
-    return Lease(fabric_id, row.fence) if row else None
-
-
-@prepared.first
-def _acquire(fabric_id: str, seconds: float) -> Sql:
+@prepared.attempt
+def acquire(fabric_id: str, seconds: float) -> Sql:
     # A frozen holder may still have the row locked. Waiting for it would stall every fabric.
     free = (
         sa.select(leases.c.fabric_id)
@@ -77,19 +72,13 @@ def _acquire(fabric_id: str, seconds: float) -> Sql:
         .correlate(None)
     )
     taken = leases.update().where(leases.c.fabric_id == free.scalar_subquery())
-    taken = taken.values(fence=leases.c.fence + 1, expires_at=_Clock() + seconds)
-    return taken.returning(leases.c.fence)
+    return taken.values(fence=leases.c.fence + 1, expires_at=_Clock() + seconds)
 
 
-def renew(tx: Tx, lease: Lease, seconds: float) -> bool:
-    """False if it was lost. If true, nobody can take it until this transaction ends."""
-    return _renew(tx, lease.fabric_id, lease.fence, seconds) is not None
-
-
-@prepared.first
-def _renew(fabric_id: str, fence: int, seconds: float) -> Sql:
-    ours = leases.update().where(_is_held(fabric_id, fence))
-    return ours.values(expires_at=_Clock() + seconds).returning(leases.c.fence)
+@prepared.attempt
+def renew(fabric_id: str, fence: int, seconds: float) -> Sql:
+    """False if it was lost."""
+    return leases.update().where(_is_held(fabric_id, fence)).values(expires_at=_Clock() + seconds)
 
 
 @prepared.first
@@ -99,20 +88,21 @@ def lock_fabric(fabric_id: str, fence: int) -> Sql:
     return held.with_for_update(key_share=True, of=(fabrics, leases))
 
 
-@prepared.first
-def fabric_with_driver_state(fabric_id: str) -> Sql:
-    query = sa.select(fabrics, driver_states.c.state.label("driver_state")).join(driver_states)
-    return query.where(fabrics.c.id == fabric_id)
+@prepared.one
+def held_fabric(fabric_id: str) -> Sql:
+    """With its lease's `fence`, and its `driver_state`."""
+    query = sa.select(fabrics, leases.c.fence, driver_states.c.state.label("driver_state"))
+    return query.select_from(fabrics.join(leases).join(driver_states)).where(
+        fabrics.c.id == fabric_id
+    )
 
 
-@prepared.first
+@prepared.attempt
 def keep_driver_state(fabric_id: str, fence: int, state: dict[str, Any]) -> Sql:
-    """None if the lease was lost."""
+    """False if the lease was lost."""
     held = sa.select(leases.c.fabric_id).where(_is_held(fabric_id, fence))
     ours = driver_states.c.fabric_id == held.with_for_update(key_share=True).scalar_subquery()
-    return (
-        driver_states.update().where(ours).values(state=state).returning(driver_states.c.fabric_id)
-    )
+    return driver_states.update().where(ours).values(state=state)
 
 
 @prepared.change

@@ -24,6 +24,7 @@ class Memo:
 
     def fetch(self, statement: Statement, values: Values) -> Sequence[Row]:
         if statement.changes:
+            assert not self.asking_only, "a change would be made twice"
             self._outdate(statement)
             answer = self._channel.ask(statement, values)
         else:

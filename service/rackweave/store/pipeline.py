@@ -121,7 +121,7 @@ class _Session:
 
     def rows(self, result: PGresult, form: Compiled) -> Sequence[Row]:
         if not result.ntuples:
-            return []
+            return [form.make_row(())] if result.command_tuples else []
         self._codec.set_pgresult(result)
         return self._codec.load_rows(0, result.ntuples, form.make_row)
 

@@ -37,6 +37,11 @@ def change(build: Callable[P, Sql]) -> Callable[Concatenate[Tx, P], None]:
     return _once(build, lambda tx, statement, values: tx.memo.send(statement, values))
 
 
+def attempt(build: Callable[P, Sql]) -> Callable[Concatenate[Tx, P], bool]:
+    """A change that says whether it touched any row."""
+    return _once(build, lambda tx, statement, values: bool(tx.memo.fetch(statement, values)))
+
+
 def _once(build: Callable[..., Sql], run: Callable[[Tx, Statement, Values], R]) -> Callable[..., R]:
     declared = inspect.signature(build).parameters.values()
     names = [each.name for each in declared if each.kind is not each.KEYWORD_ONLY]

@@ -29,14 +29,17 @@ class Wanted(NamedTuple):
     gpus_in_a_chassis: int = 0
 
 
-def counts(fabric_id: Any) -> dict[str, sa.ScalarSelect[int]]:
-    """What each column stands for."""
-    free = sa.select(sa.func.count()).where(devices.c.fabric_id == fabric_id, IS_FREE)
-    by_kind = {kind.value: free.where(devices.c.kind == kind.value) for kind in DeviceKind}
-    own = fabrics.alias()
-    is_paused = sa.exists().where(own.c.id == fabric_id, own.c.paused).correlate_except(own)
-    queries = {**by_kind, "hosts": free_hosts(fabric_id).where(~is_paused)}
-    return {name: query.scalar_subquery() for name, query in queries.items()}
+def _counts(fabric_id: str) -> Query:
+    is_paused = sa.exists().where(fabrics.c.id == fabric_id, fabrics.c.paused)
+    hosts = free_hosts(fabric_id).where(~is_paused).scalar_subquery()
+    kinds = (sa.func.count().filter(devices.c.kind == kind).label(kind) for kind in _COLUMNS[1:])
+    return sa.select(hosts.label("hosts"), *kinds).where(devices.c.fabric_id == fabric_id, IS_FREE)
+
+
+def miscounted(tx: Tx) -> list[str]:
+    """The fabrics whose counts are wrong. There are none, unless a change has failed to recount."""
+    kept = tx.all(sa.select(rooms.c.fabric_id, *(rooms.c[name] for name in _COLUMNS)))
+    return [key for key, *counts in kept if counts != list(tx.one(_counts(key)))]
 
 
 def recount(tx: Tx, fabric_id: str) -> None:
@@ -54,7 +57,8 @@ def _lock(fabric_id: str) -> Sql:
 
 @prepared.change
 def _recount(fabric_id: str) -> Sql:
-    return rooms.update().where(rooms.c.fabric_id == fabric_id).values(counts(fabric_id))
+    counts = _counts(fabric_id).subquery()
+    return rooms.update().where(rooms.c.fabric_id == fabric_id).values(dict(counts.c.items()))
 
 
 def fabrics_with(tx: Tx, wanted: Wanted, after: str = "") -> Iterator[Row]:

@@ -115,7 +115,7 @@ def begin(tx: Tx, who: Principal, fabric: Row, host: Row, drives: Sequence[Row])
         _shape([d.id for d in drives]),
         serves_volumes=True,
     )
-    composition_records.add_nodes(tx, composition, [(host, fabric)])
+    composition_records.add_node(tx, composition.id, host, fabric)
     where = {"fabric_id": fabric.id, "host_id": host.id}
     tx.insert(tables.arrays, id=array_id, composition_id=composition.id, **where, drives={})
     return array_id

@@ -5,7 +5,6 @@ from sqlalchemy import (
     Boolean,
     Column,
     Double,
-    Index,
     Integer,
     Table,
     Text,
@@ -138,8 +137,8 @@ devices = Table(
     Column("reachable_from", Json),  # Host ids; null for all.
     required("built_in", Boolean, default=False),
     Column("host_identity", Text),  # Set for one that only its host's agent knows of.
-    # Follows from the columns above and the claim. Kept here so that an index can find it.
+    # Follows from the columns above and the claim. It has no index, since it changes so often that
+    # keeping one would cost more than reading a fabric's few rows.
     required("state", Text),
     UniqueConstraint("fabric_id", "ref"),
-    Index(None, "fabric_id", "state", "kind"),
 )
