@@ -1,9 +1,11 @@
 """The FastAPI application."""
 
+from copy import copy
 from functools import cache
 from typing import Any
 
 from fastapi import FastAPI
+from fastapi.datastructures import State
 from fastapi.responses import RedirectResponse
 from fastapi_offline import FastAPIOffline
 
@@ -37,7 +39,8 @@ from rackweave.control.service import Service
 
 
 def create_app(service: Service) -> FastAPI:
-    app = _routes()
+    app = copy(_routes())
+    app.state = State()
     app.state.service = service
     app.state.rate_limit = RateLimit(service.settings.requests_per_second)
     app.state.waiting_room = WaitingRoom(service.signals)
@@ -55,7 +58,9 @@ def describe() -> dict[str, Any]:
     return spec.complete(_routes().openapi())
 
 
+@cache
 def _routes() -> FastAPI:
+    """Slow to build, and free of state, so the servers of one process share them."""
     # Serves /docs from a package, because management networks have no internet.
     app = FastAPIOffline(
         title="Rackweave",
