@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from importlib.resources import files
 
 import sqlalchemy as sa
@@ -50,6 +51,8 @@ def advance(connection: sa.Connection, revision: str = "head") -> None:
             Code.WRONG_STATE,
             f"the database has format {current}, from a newer Rackweave; upgrade this server",
         )
+    if revision == "head" and current == revisions()[-1]:
+        return
     config = _config()
     config.attributes["connection"] = connection
     command.upgrade(config, revision)
@@ -59,6 +62,7 @@ def revision_of(connection: sa.Connection) -> str | None:
     return MigrationContext.configure(connection).get_current_revision()
 
 
+@cache
 def revisions() -> list[str]:
     """Those that this release knows, the oldest first."""
     scripts = ScriptDirectory.from_config(_config()).walk_revisions()
