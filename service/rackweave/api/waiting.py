@@ -11,7 +11,7 @@ from fastapi import Request
 from rackweave.control.signals import Signals
 
 # Looking with no signal is only a safety net, so all who wait share a small allowance for it.
-_LOOKS_A_SECOND = 10
+_LOOKS_A_SECOND = 5
 _SHORTEST_POLL_SECONDS = 1.0
 
 

@@ -13,7 +13,7 @@ from rackweave.domain.results import VolumeUsed
 from rackweave.domain.states import BenchmarkState, move
 from rackweave.domain.training import Basis
 from rackweave.store import benchmarks as stored
-from rackweave.store import inventory, runners, tables
+from rackweave.store import compositions, inventory, runners, tables
 from rackweave.store.transaction import Row, Stale, Tx
 
 
@@ -37,19 +37,27 @@ def heard_from(tx: Tx, host_id: str, version: str, patience: timedelta, **facts:
 
 
 def has_news(tx: Tx, who: Principal, request: WorkRequest) -> bool:
-    access.require_unrevoked(tx, who)
     host_id = own_host(who)
+    _expect(tx, host_id)
+    access.require_unrevoked(tx, who)
     if request.keeps_files_of and request.keeps_files_of != _composition_on(tx, host_id):
         return True
     return _job_for(tx, host_id, request.instance) is not None
 
 
+def _expect(tx: Tx, host_id: str) -> None:
+    tx.expect(compositions.node_on, host_id)
+    tx.expect(runners.on_host, host_id)
+
+
 def _composition_on(tx: Tx, host_id: str) -> str | None:
-    composition_id: str | None = inventory.host(tx, host_id).composition_id
-    return composition_id
+    node = compositions.node_on(tx, host_id)
+    return node.composition_id if node else None
 
 
 def _job_for(tx: Tx, host_id: str, instance: str) -> Row | None:
+    if compositions.node_on(tx, host_id) is None:
+        return None
     if (runner := runners.on_host(tx, host_id)) is not None:
         # An idle agent that has a job never got the reply that gave it the job.
         ours = runner.agent_instance in (None, instance)
@@ -68,6 +76,7 @@ def _job_for(tx: Tx, host_id: str, instance: str) -> Row | None:
 
 def take_work(tx: Tx, who: Principal, request: WorkRequest, patience: timedelta) -> Work:
     host_id = own_host(who)
+    _expect(tx, host_id)
     seen = _job_for(tx, host_id, request.instance)
     if seen is None:
         return Work(assignment=None, composition_id=_composition_on(tx, host_id))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from itertools import count
 
-from rackweave.control import access, agents, device_states, events, intent, lookup, settling
+from rackweave.control import access, agents, device_states, events, intent, settling
 from rackweave.control.host_states import agent_is_online, role_of
 from rackweave.control.signals import RECONCILER
 from rackweave.domain.access import Principal
@@ -20,7 +20,9 @@ _LONGEST_POLL = timedelta(seconds=20)
 
 def record(tx: Tx, who: Principal, report: HostReport, patience: timedelta) -> None:
     host_id = agents.own_host(who)
-    fabric = tx.lock(tables.fabrics, lookup.host(tx, host_id, None).fabric_id)
+    fabric = tx.lock(tables.fabrics, inventory.host(tx, host_id).fabric_id)
+    tx.expect(Tx.get, tables.agents, host_id)
+    tx.expect(compositions.node_on, host_id)
     host = inventory.host(tx, host_id)
     seen = [device.model_dump(mode="json") for device in report.devices]
     agents.heard_from(
@@ -56,6 +58,7 @@ def record(tx: Tx, who: Principal, report: HostReport, patience: timedelta) -> N
 
 
 def orders(tx: Tx, who: Principal) -> HostOrders:
+    tx.expect(compositions.node_on, agents.own_host(who))
     access.require_unrevoked(tx, who)
     node = compositions.node_on(tx, agents.own_host(who))
     if node is None:

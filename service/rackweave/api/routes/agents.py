@@ -28,7 +28,7 @@ async def take_work(
     patience = call.service.agent_patience
     await call.write(agents.check_in, request, patience + timedelta(seconds=wait))
     host = agents.own_host(call.who)
-    await call.until(host, lambda: call.read(agents.has_news, request), wait)
+    await call.until(host, lambda: call.glance(agents.has_news, request), wait)
     return await call.once(Work, agents.take_work, request, patience)
 
 
@@ -51,7 +51,7 @@ async def report_on_host(report: HostReport, call: Poster, wait: Patience = 0) -
 
     async def has_task() -> bool:
         nonlocal orders
-        orders = await call.read(host_reports.orders)
+        orders = await call.glance(host_reports.orders)
         return orders.task is not None
 
     await call.until(agents.own_host(call.who), has_task, wait)
@@ -63,7 +63,7 @@ async def report_on_storage(
     report: StorageReport, call: Poster, wait: Patience = 0
 ) -> StorageOrders:
     """For a host's agent: say how its storage stands, and get its orders once they differ."""
-    if await call.read(storage.is_news, report):
+    if await call.glance(storage.is_news, report):
         await call.write(storage.record, report)
     orders = StorageOrders(id="")
 
@@ -72,6 +72,5 @@ async def report_on_storage(
         orders = await call.read(storage.orders_of)
         return orders.id != report.orders_id
 
-    if not await differ():
-        await call.until(agents.own_host(call.who), differ, wait)
+    await call.until(agents.own_host(call.who), differ, wait)
     return orders

@@ -26,6 +26,7 @@ _NO_ORDERS = StorageOrders(id="none")
 
 
 def orders_of(tx: Tx, who: Principal) -> StorageOrders:
+    tx.expect(inventory.host, agents.own_host(who))
     access.require_unrevoked(tx, who)
     host = inventory.host(tx, agents.own_host(who))
     if _is_simulated(fabric := lookup.fabric(tx, host.fabric_id)):
