@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.api import eventually
+from tests.support.processes import STARTUP
 
 SERVICE = "10.0.2.100"
 """Where the guest finds the one loopback port that it is allowed to reach."""
@@ -182,6 +183,7 @@ def running(folder, service_port, ports=2, switch=None, number=1):
             assert process.poll() is None
             modules = shlex.quote(f"-d {os.environ['TEST_KERNEL']}")
             guest.run(f"export MODPROBE_OPTIONS={modules} PATH=/usr/sbin:/usr/bin HOME=/run")
+            guest.run(f"export TMPDIR=/run PYTHONPATH={shlex.quote(str(STARTUP))}")
             if switch:
                 guest.run(f"ip addr add {NETWORK}.{number}/24 dev eth1 && ip link set eth1 up")
             yield guest

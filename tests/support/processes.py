@@ -13,6 +13,7 @@ import psutil
 from tests.support.api import SETTLE, Api, eventually
 
 ROOT = Path(__file__).parents[2]
+STARTUP = ROOT / "tests/startup"
 ADMIN_TOKEN = "the-admin-token-of-the-tests"
 
 

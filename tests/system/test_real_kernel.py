@@ -40,7 +40,7 @@ def test_a_hot_plugged_drive_is_verified_refused_while_mounted_and_then_removed(
         eventually(lambda: "nvme0n1" in guest.run("ls /sys/block"), PATIENCE)
         rackweave = (
             f"RACKWEAVE_URL=http://{qemu.SERVICE}:8700 RACKWEAVE_TOKEN={api.as_agent().token} "
-            f"HOME=/run {sys.executable} -m rackweave"
+            f"{sys.executable} -m rackweave"
         )
         guest.run(f"({rackweave} agent &)")
         eventually(lambda: api.get("hosts/host-1")["agent"], PATIENCE, 0.2)
@@ -93,7 +93,7 @@ def test_a_blank_pooled_drive_becomes_scratch_space_and_a_used_one_is_left_alone
             f"RACKWEAVE_URL=http://{qemu.SERVICE}:8700 RACKWEAVE_TOKEN={api.as_agent().token}"
         )
         agent = f"{sys.executable} -m rackweave agent --data-root {images}"
-        guest.run(f"({settings} HOME=/run TMPDIR=/run PATH=/usr/sbin:/usr/bin {agent} &)")
+        guest.run(f"({settings} {agent} &)")
         eventually(lambda: api.get("hosts/host-1")["agent"], PATIENCE, 0.2)
         path = f"compositions/{api.start_composing(devices=lines(nvme=1), host='host-1')['id']}"
         eventually(lambda: "to verify" in (api.get(path)["reason"] or ""), PATIENCE, 0.2)
