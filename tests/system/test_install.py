@@ -36,29 +36,35 @@ def git_url(folder):
     return f"git+file://localhost{folder / 'repo'}"
 
 
-@pytest.mark.parametrize("source", [wheel, git_url])
-def test_it_composes_without_pytorch_and_runs_the_demo_with_it(
-    source, tmp_path, processes, monkeypatch
-):
-    url, python = source(tmp_path), tmp_path / "venv/bin/python"
+def test_it_composes_without_pytorch_and_runs_the_demo_with_it(tmp_path, processes, monkeypatch):
+    urls, python = (wheel(tmp_path), git_url(tmp_path)), tmp_path / "venv/bin/python"
     monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     run(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
-    install = (python, "-m", "pip", "install", "-c", ROOT / "constraints.txt")
 
-    run(*install, f"rackweave @ {url}", cwd=tmp_path)
+    def install(requirement):
+        """Both sources share the dependencies, which are most of the work."""
+        pip = (python, "-m", "pip")
+        run(*pip, "uninstall", "--yes", "rackweave", cwd=tmp_path)
+        pinned = ("--constraint", ROOT / "constraints.txt")
+        run(*pip, "install", "--no-compile", *pinned, requirement, cwd=tmp_path)
 
-    run(python, "-c", "import rackweave_client", cwd=tmp_path)
-    _, api = processes.server(python=python)
-    api.add_fabric()
-    assert api.compose(devices=lines(gpu=16, nvme=2))["state"] == "ready"
-    processes.agent(api, python=python)
-    reason = api.outcome(api.benchmark())["reason"]
-    assert "lacks PyTorch" in reason
-    assert "`train` extra" in reason
+    for number, url in enumerate(urls):
+        install(f"rackweave @ {url}")
 
-    run(*install, f"rackweave[train] @ {url}", cwd=tmp_path)
+        run(python, "-c", "import rackweave_client", cwd=tmp_path)
+        _, api = processes.server(python=python, data_dir=tmp_path / f"site-{number}")
+        api.add_fabric()
+        assert api.compose(devices=lines(gpu=16, nvme=2))["state"] == "ready"
+        processes.agent(api, python=python)
+        reason = api.outcome(api.benchmark())["reason"]
+        assert "lacks PyTorch" in reason
+        assert "`train` extra" in reason
+        processes.end_all()
 
-    shown = json.loads(run(tmp_path / "venv/bin/rackweave", "demo", "--json", cwd=tmp_path))
-    assert shown["benchmark"]["state"] == "succeeded"
-    processes.end_all()
+    for url in urls:
+        install(f"rackweave[train] @ {url}")
+
+        shown = json.loads(run(tmp_path / "venv/bin/rackweave", "demo", "--json", cwd=tmp_path))
+        assert shown["benchmark"]["state"] == "succeeded"
     shutil.rmtree(tmp_path / "venv")  # Gigabytes, and pytest keeps its last few folders.
