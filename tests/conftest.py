@@ -1,11 +1,13 @@
 import gc
 import os
 import shutil
+import sqlite3
 import threading
 from contextlib import ExitStack, closing, contextmanager
 from functools import cache
 
 import pytest
+import sqlalchemy as sa
 from hypothesis import settings as hypothesis_settings
 
 from rackweave.server import Server
@@ -20,15 +22,16 @@ from tests.support import postgres as postgres_server  # noqa: E402
 from tests.support.api import Api, eventually  # noqa: E402
 from tests.support.counts import miscounted  # noqa: E402
 from tests.support.hardware import Hardware  # noqa: E402
-from tests.support.processes import ADMIN_TOKEN, Processes  # noqa: E402
+from tests.support.processes import ADMIN_TOKEN, STARTUP, Processes  # noqa: E402
 
+gc.set_threshold(50_000)  # As in tests/startup.
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(items):
     """The slow ones first, so that no worker is left alone with one at the end."""
-    slow = ["system", "processes"]
+    slow = ["system", "faults", "processes"]
     items.sort(key=lambda item: [*slow, item.path.parent.name].index(item.path.parent.name))
 
 
@@ -44,12 +47,20 @@ def pytest_runtest_makereport():
     return report
 
 
+@sa.event.listens_for(sa.Pool, "connect")
+def _never_wait_for_the_disk(connection, _):
+    """No test cuts this machine's power. Servers in processes of their own still sync."""
+    if isinstance(connection, sqlite3.Connection):
+        connection.execute("PRAGMA synchronous = OFF")
+
+
 @pytest.fixture(autouse=True)
 def _isolated(monkeypatch, tmp_path):
     for name in [name for name in os.environ if name.startswith("RACKWEAVE_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("RACKWEAVE_DATA_DIR", str(tmp_path / "data"))
     monkeypatch.setenv("RACKWEAVE_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("PYTHONPATH", str(STARTUP), prepend=os.pathsep)
     # Tests run side by side: threads would fight for the cores, and a GPU may be someone's.
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
@@ -90,8 +101,10 @@ def migrated(tmp_path_factory):
 @pytest.fixture
 def database_url(engine, migrated, tmp_path):
     if engine:
-        return engine.new_database(like=migrated(engine))
-    return f"sqlite:///{shutil.copy(migrated(None), tmp_path / 'rackweave.db')}"
+        yield (url := engine.new_database(like=migrated(engine)))
+        engine.drop(url)  # Before it is ever written to the disk.
+    else:
+        yield f"sqlite:///{shutil.copy(migrated(None), tmp_path / 'rackweave.db')}"
 
 
 @contextmanager
@@ -102,7 +115,7 @@ def serving(**settings):
     thread = threading.Thread(target=server.run)
     thread.start()
     try:
-        eventually(lambda: server.started or not thread.is_alive())
+        eventually(lambda: server.started or not thread.is_alive(), every=0.005)
         assert server.started
         yield Api(server.url, ADMIN_TOKEN)
     finally:

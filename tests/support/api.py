@@ -43,10 +43,12 @@ def with_drives(count, hosts=4):
 
 
 def eventually(probe, seconds=SETTLE, every=0.02):
-    deadline = time.monotonic() + seconds
+    """It asks less often as time passes, since asking takes CPU from what is awaited."""
+    began = time.monotonic()
     while not (found := probe()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(every)
+        waited = time.monotonic() - began
+        assert waited < seconds, "it never happened"
+        time.sleep(every and max(every, min(waited / 20, 0.1)))
     return found
 
 

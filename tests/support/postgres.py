@@ -73,9 +73,15 @@ class Postgres:
     def new_database(self, like=None):
         name = f"test_{uuid.uuid4().hex}"
         template = like.rpartition("/")[2] if like else "template1"
-        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+        self._execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return self.url(name)
+
+    def drop(self, url):
+        self._execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
+    def _execute(self, statement):
+        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
+            connection.execute(statement)
 
     def answers(self):
         assert self._process.poll() is None, self.log.read_text()
