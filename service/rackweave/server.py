@@ -13,11 +13,11 @@ from contextlib import ExitStack, contextmanager
 from ipaddress import ip_address
 
 import uvicorn
-from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
-from rackweave.api import connection
+from rackweave.api import connection, problems
 from rackweave.api.app import create_app
+from rackweave.api.observer import Observer
 from rackweave.control import outages
 from rackweave.control.service import Service
 from rackweave.domain.errors import Code, Refusal
@@ -94,9 +94,8 @@ class Server(uvicorn.Server):
 
     async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
         if why := self._why_not(scope.get("path", "")):
-            refuse = self._app.exception_handlers[Refusal]
-            reply = await refuse(Request(scope), Refusal(Code.UNAVAILABLE, why))  # type: ignore[misc]
-            await reply(scope, receive, send)
+            reply = problems.respond(Refusal(Code.UNAVAILABLE, why))
+            await Observer(reply, self._app.state.metrics)(scope, receive, send)
         else:
             await self._app(scope, receive, send)
 

@@ -19,12 +19,14 @@ from tests.support.processes import ADMIN_TOKEN, await_ready, free_port
 def require_unavailable(reply):
     refused(reply, 503, "unavailable")
     assert int(reply.headers["Retry-After"]) > 0
+    assert reply.headers["X-Request-ID"]
 
 
 def require_a_short_log(server, cause):
     log = server.log.read_text()
     assert cause in log
-    assert ("Traceback" in log, len(log.splitlines()) < 20) == (False, True), log
+    besides_requests = [line for line in log.splitlines() if '"rackweave.access"' not in line]
+    assert ("Traceback" in log, len(besides_requests) < 20) == (False, True), log
 
 
 @pytest.mark.system
