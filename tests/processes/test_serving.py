@@ -22,7 +22,8 @@ def cli(*arguments, **settings):
 def test_a_first_start_listens_on_loopback_and_makes_a_token_that_the_cli_finds(
     processes, tmp_path
 ):
-    server = processes.rackweave("serve", "--port", 0)
+    command = ["sh", "-c", 'ulimit -Sn 256 && exec "$0" -m rackweave serve --port 0']
+    server = processes.start([*command, sys.executable], environment())
     eventually((tmp_path / "data/url").exists)
 
     assert "admin" in cli("whoami").stdout
@@ -32,6 +33,8 @@ def test_a_first_start_listens_on_loopback_and_makes_a_token_that_the_cli_finds(
     assert token_file.read_text().strip() not in server.log.read_text()
     sockets = psutil.Process(server.pid).net_connections()
     assert [s.laddr.ip for s in sockets if s.status == psutil.CONN_LISTEN] == ["127.0.0.1"]
+    soft, hard = psutil.Process(server.pid).rlimit(psutil.RLIMIT_NOFILE)
+    assert soft == hard > 256
 
 
 def test_it_serves_tls_and_the_cli_trusts_only_the_sites_ca(processes, tmp_path):

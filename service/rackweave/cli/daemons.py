@@ -3,8 +3,9 @@
 import logging
 import os
 import pwd
+import resource
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -47,8 +48,16 @@ def serve(
     from rackweave.server import Server
 
     settings = ServerSettings.load(tls_cert=tls_cert, tls_key=tls_key)
+    _allow_all_open_files()
     with _until_stopped(settings):
         Server(settings, host, port).run()
+
+
+def _allow_all_open_files() -> None:
+    """Each waiting caller takes one, and the usual soft limit is 1,024."""
+    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):  # macOS calls it unlimited, and then refuses that.
+        resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
 
 
 @app.command(
