@@ -33,8 +33,9 @@ services:
       RACKWEAVE_ADMIN_TOKEN: ${RACKWEAVE_ADMIN_TOKEN:?set RACKWEAVE_ADMIN_TOKEN in .env}
       # The proxy's address is Docker's choice, and callers have no other way into `back`.
       RACKWEAVE_TRUSTED_PROXIES: 0.0.0.0/0
+      RACKWEAVE_DRAIN_SECONDS: "4" # The proxy needs three failed checks, a second apart.
     networks: [back]
-    stop_grace_period: 30s
+    stop_grace_period: 35s # To drain, to end requests, and to leave each fabric at a safe point.
     depends_on:
       postgres: {condition: service_healthy}
     healthcheck:
