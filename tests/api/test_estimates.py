@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from rackweave.domain.estimates import MOST_GPUS, LayoutSpec
 from tests.support.api import blamed, chassis, lines, refused
+from tests.support.marks import on_sqlite
 
 RESNET = {"workload": "resnet50", "batch_size": 256, "single_gpu_rate": 2000}
 ORANGE = {"workload": "transformer", "batch_size": 16_000, "single_gpu_rate": 82_059}
@@ -40,6 +41,7 @@ def test_a_narrow_uplink_slows_both_the_way_to_other_nodes_and_the_input(local_p
     assert starved["rate"] == pytest.approx(0.1e9 / (224 * 224 * 3))
 
 
+@on_sqlite
 def test_the_least_body_gives_an_estimate_that_accounts_for_itself(api):
     before = api.snapshot()
 
@@ -59,12 +61,14 @@ def test_the_least_body_gives_an_estimate_that_accounts_for_itself(api):
     assert api.snapshot() == before
 
 
+@on_sqlite
 def test_one_gpu_runs_at_its_own_rate(api):
     found = estimate(api, ORANGE, gpus=1)
 
     assert (found["rate"], found["slowest_link"]) == (pytest.approx(82_059), None)
 
 
+@on_sqlite
 def test_a_slow_link_binds_a_large_model_and_a_larger_batch_frees_it(api):
     vgg = {"workload": "vgg19", "batch_size": 32, "gpus": 8, "single_gpu_rate": 800}
 
@@ -75,6 +79,7 @@ def test_a_slow_link_binds_a_large_model_and_a_larger_batch_frees_it(api):
     assert estimate(api, vgg, gpu_link_gbytes_per_s=8, batch_size=512)["bottleneck"] == "compute"
 
 
+@on_sqlite
 def test_slow_decoding_sets_the_rate(api):
     found = estimate(api, RESNET, gpus=16, nodes=2, decode_rate=5000)
 
@@ -92,6 +97,7 @@ def test_a_dry_run_of_oranges_machine_comes_near_oranges_figure(pod):
     assert estimate(pod, ORANGE, composition="big") == found
 
 
+@on_sqlite
 def test_without_peer_to_peer_all_gpus_share_the_hosts_link(pod):
     on, off = (dry_run(pod, ORANGE, lines(gpu=16), p2p=p2p) for p2p in (True, False))
 
@@ -99,6 +105,7 @@ def test_without_peer_to_peer_all_gpus_share_the_hosts_link(pod):
     assert (off["bottleneck"], off["slowest_link"]) == ("interconnect", "host link")
 
 
+@on_sqlite
 def test_a_thin_uplink_matters_only_to_gpus_on_both_sides_of_it(api):
     topology = chassis(4, 4)
     topology["switches"][1]["uplink_gbytes_per_s"] = 4
@@ -128,6 +135,7 @@ def test_what_an_admin_or_the_caller_states_overrides_the_topology(pod):
     assert (stated["layout"]["nvlink"], bridged["layout"]["nvlink"]) == (False, True)
 
 
+@on_sqlite
 def test_nodes_share_the_uplink_of_an_array_but_not_their_own_drives(api):
     topology = chassis(8, hosts=4)
     topology["switches"].append({"name": "jbof", "parent": "tor", "uplink_gbytes_per_s": 12.5})
@@ -146,6 +154,7 @@ def test_nodes_share_the_uplink_of_an_array_but_not_their_own_drives(api):
     assert local["bottleneck"] == "compute"
 
 
+@on_sqlite
 class TestTheAdviceForGrahamAndCedar:
     @pytest.fixture
     def on(self, api):

@@ -3,6 +3,7 @@ import pytest
 from rackweave.control import fabric_worker
 from rackweave.drivers.mock import MockDriver
 from tests.support.api import SETTLE, chassis, eventually, lines, names, refused
+from tests.support.marks import on_sqlite
 
 COMPOSING_CALLS = [
     "create_group",
@@ -30,6 +31,7 @@ RELEASING_CALLS = [
 
 
 @pytest.mark.parametrize("call", COMPOSING_CALLS)
+@on_sqlite
 def test_a_lost_reply_while_composing_costs_no_second_device_or_reprogram(pod, hardware, call):
     pod.configure(faults=[{"call": call, "effect": "lose_reply"}])
 
@@ -42,6 +44,7 @@ def test_a_lost_reply_while_composing_costs_no_second_device_or_reprogram(pod, h
 
 
 @pytest.mark.parametrize("call", RELEASING_CALLS)
+@on_sqlite
 def test_a_lost_reply_while_releasing_leaks_nothing(pod, hardware, call):
     pod.compose(devices=lines(gpu=2, nvme=1))
     pod.configure(faults=[{"call": call, "effect": "lose_reply", "after": int(call == "survey")}])

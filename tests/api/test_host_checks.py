@@ -7,6 +7,7 @@ import pytest
 from rackweave.cli import doctor
 from tests.support.api import SETTLE, eventually, lines, names, refused
 from tests.support.fake_host import FakeHost, acs, write
+from tests.support.marks import on_sqlite
 
 MOUNT = r"40 1 259:1 / /my\040data rw - ext4 /dev/nvme7n1p1 rw"
 
@@ -129,6 +130,7 @@ def in_a_translating_iommu(card):
     ],
     ids=["absent", "no BAR", "no driver", "IOMMU", "ACS"],
 )
+@on_sqlite
 def test_a_failed_check_never_ends_in_ready(pod, host, agent, hardware, spoil, why):
     host.spoil["gpu1"], host.may_be_surprised = spoil, spoil is shutil.rmtree
 
@@ -138,12 +140,14 @@ def test_a_failed_check_never_ends_in_ready(pod, host, agent, hardware, spoil, w
     assert hardware.is_untouched()
 
 
+@on_sqlite
 def test_what_breaks_only_peer_to_peer_does_not_stop_a_node_without_it(pod, host, agent):
     host.spoil["gpu1"] = in_a_translating_iommu
 
     assert pod.compose(p2p=False)["state"] == "ready"
 
 
+@on_sqlite
 def test_a_slow_link_anywhere_on_the_path_is_a_warning_but_an_idle_gpu_is_not(pod, host, agent):
     write(host.switch.parent, current_link_width=8)
     host.spoil["gpu0"] = host.spoil["nvme0"] = lambda card: write(
@@ -187,6 +191,7 @@ def test_a_slow_link_anywhere_on_the_path_is_a_warning_but_an_idle_gpu_is_not(po
     ],
     ids=["open GPU", "mount", "container", "swap", "RAID", "management NIC"],
 )
+@on_sqlite
 def test_a_shrink_that_would_pull_something_in_use_is_refused_by_name(
     pod, host, agent, hardware, use, why
 ):
@@ -217,6 +222,7 @@ def test_a_release_waits_until_the_drive_is_unmounted(pod, host, agent):
     assert pod.actions().count("composition.held_up") == 1
 
 
+@on_sqlite
 def test_a_removal_that_hangs_leaves_the_fabric_untouched_and_the_agent_alive(
     pod, host, agent, hardware
 ):
@@ -278,6 +284,7 @@ def test_an_agent_that_comes_later_verifies_and_then_notices_a_loss(
         assert names(pod.post("compositions/big/repair", wait=SETTLE)) == ["gpu0", "gpu2"]
 
 
+@on_sqlite
 def test_devices_with_no_serial_are_known_by_being_new_and_the_boot_disk_is_safe(
     pod, host, start_agent
 ):
@@ -296,6 +303,7 @@ def test_devices_with_no_serial_are_known_by_being_new_and_the_boot_disk_is_safe
         assert len(pod.items("devices", kind="gpu")) == 16
 
 
+@on_sqlite
 def test_a_drive_that_cannot_be_told_from_the_boot_disk_is_not_removed(pod, host, start_agent):
     host.plug("nvme99", "BOOT")
     pod.compose(devices=lines(nvme=1))
@@ -308,6 +316,7 @@ def test_a_drive_that_cannot_be_told_from_the_boot_disk_is_not_removed(pod, host
         assert host.removed == set()
 
 
+@on_sqlite
 def test_a_device_handed_to_a_virtual_machine_does_not_pass_for_gone(pod, host, agent, hardware):
     pod.compose(devices=lines(nvme=1))
     card = host.places["nvme0"]
@@ -321,6 +330,7 @@ def test_a_device_handed_to_a_virtual_machine_does_not_pass_for_gone(pod, host, 
     assert (hardware.devices_on("host-1"), hardware.wiring.erasures) == ({"nvme0"}, {})
 
 
+@on_sqlite
 def test_a_disk_that_came_up_late_is_not_taken_for_the_fabrics(pod, host, start_agent):
     own = host.plug("nvme99", "BOOT")
     (own / "nvme").rename(own / "not-yet")

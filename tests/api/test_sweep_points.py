@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.api import blamed, column, lines, names, refused
+from tests.support.marks import on_sqlite
 from tests.support.played_agent import Crew
 
 RESNET = {"workload": "resnet50"}
@@ -19,6 +20,7 @@ def one(**fields):
     return {"experiments": [{"name": "mine", "job": RESNET, **fields}]}
 
 
+@on_sqlite
 def test_each_point_gets_only_what_applies_to_it(pod):
     job = {"data": IMAGES, "cold_reads": True, "drive_as_scratch": True, "seconds": 2}
     matrix = {"workload": ["vgg19", "storage", "allreduce"], "gpus": [2], "batch_size": [8]}
@@ -51,6 +53,7 @@ def test_a_drive_is_composed_only_when_asked_for_and_then_stays(pod, hardware):
 
 
 @pytest.mark.parametrize("suite", SUITES)
+@on_sqlite
 def test_a_suite_fits_its_topology_at_both_sizes(api, suite):
     api.add_fabric(topology=suite)
     job = {"data": IMAGES | (TEXT if suite == "orange-pod" else {})}
@@ -65,6 +68,7 @@ def test_a_suite_fits_its_topology_at_both_sizes(api, suite):
     assert len(by_default["points"]) <= 14 <= len(full["points"])
 
 
+@on_sqlite
 def test_the_full_suites_have_the_experiments_of_their_sources(api):
     api.add_fabric(real_devices=True)
 
@@ -93,6 +97,7 @@ def test_the_full_suites_have_the_experiments_of_their_sources(api):
     }
 
 
+@on_sqlite
 def test_a_suite_can_be_fitted_to_other_hardware_or_taken_as_a_start(pod):
     full = {"suite": "orange-pod", "size": "full"}
     first = pod.get("suites", limit=2)

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.api import column
+from tests.support.marks import on_sqlite
 from tests.support.played_agent import Crew, measured, to_loss
 
 TEXT = {"source": "/data/train.de", "target": "/data/train.en"}
@@ -27,6 +28,7 @@ def test_scaling_efficiency_is_against_the_smallest_run_with_equal_settings(pod)
     assert column(report, "scaled_from") == [1, 2] * 4
 
 
+@on_sqlite
 def test_one_gpu_starts_the_series_with_and_without_peer_to_peer(pod):
     crew = Crew(pod)
 
@@ -40,6 +42,7 @@ def test_one_gpu_starts_the_series_with_and_without_peer_to_peer(pod):
     assert column(report, "relative_to") == [None, 2, 2]
 
 
+@on_sqlite
 def test_scaling_goes_by_what_truly_ran(pod):
     crew = Crew(pod)
 
@@ -57,6 +60,7 @@ def test_scaling_goes_by_what_truly_ran(pod):
     assert efficiency(lambda job: measured(job, first_loss=None), "allreduce") == [None, None]
 
 
+@on_sqlite
 def test_reads_of_a_scratch_file_are_not_set_against_reads_of_a_data_set(pod):
     crew = Crew(pod)
     job = {"data": {"images": "/data/images"}}
@@ -80,6 +84,7 @@ def orange(api, crew, gpu="A100", **more):
     return [f for f in crew.see_through(sweep, outcome)["published"] if f["value"]]
 
 
+@on_sqlite
 def test_a_published_figure_is_labelled_and_compared_only_with_a_run_like_it(api):
     api.add_fabric(real_devices=True)
     crew = Crew(api)
@@ -102,6 +107,7 @@ def test_a_published_figure_is_labelled_and_compared_only_with_a_run_like_it(api
         assert (rate["measured"], rate["ratio"], rate["no_ratio_because"]) == (467_671.5, None, why)
 
 
+@on_sqlite
 def test_a_run_on_a_simulated_fabric_gets_no_ratio_even_on_real_gpus(pod):
     figures = orange(pod, Crew(pod))
 

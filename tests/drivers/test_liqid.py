@@ -10,6 +10,7 @@ from rackweave.director import Refused
 from rackweave.drivers.liqid import values
 from rackweave.simulator.wire import objects, routes
 from tests.support.api import SETTLE, blamed, chassis, eventually, lines, names, refused
+from tests.support.marks import on_sqlite
 from tests.support.processes import free_port
 
 
@@ -36,6 +37,7 @@ def answer_instead(monkeypatch, paths, handler):
     )
 
 
+@on_sqlite
 def test_discovery_finds_what_the_mock_finds_and_changes_nothing(pod, director):
     pod.add_fabric("mock")
 
@@ -67,6 +69,7 @@ def test_the_orange_node_is_composed_and_erased_with_tasks_to_poll(pod, director
     assert not any("clear" in call or "system/" in call for call in director.calls)
 
 
+@on_sqlite
 def test_growing_from_8_to_12_gpus_is_one_reprogram_that_touches_nothing_else(pod, director):
     first, neighbour = pod.compose(devices=lines(gpu=8)), pod.compose("other")
     before = len(director.calls)
@@ -84,6 +87,7 @@ def test_growing_from_8_to_12_gpus_is_one_reprogram_that_touches_nothing_else(po
 @pytest.mark.system
 @pytest.mark.timeout(900)
 @pytest.mark.parametrize("effect", ["lose_reply", "restart"])
+@on_sqlite
 def test_whichever_call_of_a_compose_or_release_goes_wrong_all_ends_in_agreement(
     api, simulate, effect
 ):
@@ -147,6 +151,7 @@ def test_an_edit_whose_request_arrives_long_after_it_was_given_up_is_cleared(pod
     assert director.hardware.is_untouched()
 
 
+@on_sqlite
 def test_someone_elses_edit_is_waited_for_and_never_cancelled(pod, director):
     group = director.make_group("theirs")
     director.call("POST", "pool/edit", group)
@@ -159,6 +164,7 @@ def test_someone_elses_edit_is_waited_for_and_never_cancelled(pod, director):
     assert not any("cancel" in call for call in director.calls)
 
 
+@on_sqlite
 def test_an_error_inside_a_200_rolls_back(pod, director):
     director.configure(faults=[{"call": "connect", "after": 1}])
 
@@ -182,6 +188,7 @@ def test_it_takes_only_from_groups_that_it_may_and_gives_back_to_them(api, simul
     assert groups == {"spares": {"gpu0", "gpu1"}, "theirs": {"gpu2"}, "rackweave": set()}
 
 
+@on_sqlite
 def test_a_borrowed_device_that_vanishes_blocks_nothing(api, simulate):
     director = simulate(topology=chassis(3))
     director.make_group("spares", "gpu2")
@@ -215,6 +222,7 @@ def test_its_edit_is_not_forgotten_because_one_cancel_was_refused(pod, director)
     assert pod.compose()["state"] == "ready"
 
 
+@on_sqlite
 def test_a_drive_stays_out_of_others_reach_until_it_is_erased(pod, director):
     director.configure(faults=[{"call": "erase"}])
     pod.compose(devices=lines(gpu=1, nvme=1))
@@ -224,6 +232,7 @@ def test_a_drive_stays_out_of_others_reach_until_it_is_erased(pod, director):
     assert director.hardware.wiring.grouped() == {"nvme0"}
 
 
+@on_sqlite
 def test_a_cold_host_stays_on_while_someone_else_is_editing(api, director):
     director.register(api, hot_plug=False, power_off_seconds=0).raise_for_status()
     node = api.compose(allow_power_cycle=True)
@@ -249,6 +258,7 @@ def test_a_machine_is_adopted_with_no_call_that_changes_anything(api, simulate):
     assert director.hardware.is_untouched()
 
 
+@on_sqlite
 def test_a_host_that_cannot_hot_plug_is_off_while_its_devices_move(api, director):
     director.register(api, hot_plug=False, power_off_seconds=0).raise_for_status()
     assert "needs allow_power_cycle" in api.try_compose().json()["detail"]
@@ -281,6 +291,7 @@ def test_regular_observation_finds_drift_and_the_policy_brings_a_spare(api, dire
     [("group", "machine", "predevice"), ("status",), ("",)],
     ids=["groups", "devices", "all"],
 )
+@on_sqlite
 def test_an_empty_handed_director_makes_nothing_look_free_or_gone(
     api, simulate, monkeypatch, silent_about
 ):
@@ -295,6 +306,7 @@ def test_an_empty_handed_director_makes_nothing_look_free_or_gone(
     assert api.get("compositions/big")["state"] == "ready"
 
 
+@on_sqlite
 def test_without_a_topology_devices_are_grouped_by_their_switch(api, director, monkeypatch):
     def refuse(*_):
         raise Refused("not supported")
@@ -306,6 +318,7 @@ def test_without_a_topology_devices_are_grouped_by_their_switch(api, director, m
     assert [switch["device_count"] for switch in api.items("switches")] == [0, 8, 8, 4]
 
 
+@on_sqlite
 def test_loose_types_and_unknown_keys_do_no_harm(api, director, monkeypatch):
     group, status = objects.group, objects.Catalogue.status
     answer_instead(monkeypatch, lambda path: path == "device/info/link", lambda *_: [None])
@@ -331,6 +344,7 @@ def test_one_director_cannot_be_registered_twice(pod, director):
     assert blamed(pod.attempt("POST", "fabrics", body)) == ["config.url"]
 
 
+@on_sqlite
 def test_an_unreachable_director_is_not_registered(api):
     body = {"name": "pod", "driver": "liqid", "config": {"url": f"http://127.0.0.1:{free_port()}"}}
 

@@ -1,4 +1,4 @@
 import pytest
 
 on_sqlite = pytest.mark.parametrize("engine", ["sqlite"], indirect=True)
-"""For a dear test whose queries another test already runs on PostgreSQL."""
+"""For a test whose queries another test already runs on PostgreSQL."""
