@@ -5,7 +5,7 @@ PYTEST := $(BIN)/pytest -n 3 --maxschedchunk 1
 # The tests start many processes, and each would compile our sources anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo sandbox test test-system chaos bench lint format openapi released-api constraints clean
+.PHONY: demo sandbox test test-system test-planted chaos bench lint format openapi released-api constraints clean
 
 demo: .venv/.train
 	@$(BIN)/rackweave demo
@@ -18,7 +18,11 @@ test: .venv/.dev
 
 # Needs PostgreSQL, Chromium, QEMU and more; see CONTRIBUTING.md.
 test-system: .venv/.system
-	$(PYTEST) -m system
+	$(PYTEST) -m "system and not planted"
+
+# After a change to the state machine or to its invariants.
+test-planted: .venv/.dev
+	$(PYTEST) -m planted tests/faults
 
 # Needs PostgreSQL. Flags go in ARGS, as in: make bench ARGS="--only claim"
 bench: .venv/.train .venv-placement/.installed
@@ -65,9 +69,11 @@ $(BIN)/python:
 .venv/.train: EXTRAS := train
 .venv/.dev: EXTRAS := train,dev
 .venv/.system: EXTRAS := train,dev,kernels
+# The tests import a small part of what is installed, and compile that as they go.
+.venv/.dev .venv/.system: PIP_FLAGS := --no-compile
 .venv/.train .venv/.dev .venv/.system: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing into .venv. PyTorch is large, so the first time takes a while."
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[$(EXTRAS)]'
+	$(BIN)/pip install --quiet $(PIP_FLAGS) --constraint constraints.txt --editable '.[$(EXTRAS)]'
 	@touch .venv/.train $(if $(findstring dev,$(EXTRAS)),.venv/.dev) $@
 
 .venv-placement/.installed: benchmarks/control_plane/placement-requirements.txt
