@@ -134,7 +134,7 @@ def test_usage_is_the_time_for_which_each_device_was_held_within_the_period(pod)
 def test_a_change_that_is_under_way_is_no_way_round_a_quota(pod):
     limit(pod, gpus(4))
     pod.compose(devices=[{"device": f"gpu{n}"} for n in range(4)])
-    pod.configure(reprogram_seconds=1)
+    pod.configure(reprogram_seconds=3600)
     pod.resize("big", [{"device": f"gpu{n}"} for n in range(4, 8)], wait=0)
 
     reply = pod.attempt("PATCH", "compositions/big", {"devices": lines(gpu=8)})
