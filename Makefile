@@ -5,7 +5,7 @@ PYTEST := $(BIN)/pytest -n 3 --maxschedchunk 1
 # The tests start many processes, and each would compile our sources anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo sandbox test test-system test-planted chaos bench lint format openapi released-api constraints clean
+.PHONY: demo sandbox test test-system test-thorough chaos bench lint format openapi released-api constraints clean
 
 demo: .venv/.train
 	@$(BIN)/rackweave demo
@@ -14,15 +14,15 @@ sandbox: .venv/.train
 	@$(BIN)/rackweave sandbox
 
 test: .venv/.dev
-	$(PYTEST) -m "not system"
+	$(PYTEST) -m "not system and not thorough"
 
 # Needs PostgreSQL, Chromium, QEMU and more; see CONTRIBUTING.md.
 test-system: .venv/.system
-	$(PYTEST) -m "system and not planted"
+	$(PYTEST) -m "system and not thorough"
 
-# After a change to the state machine or to its invariants.
-test-planted: .venv/.dev
-	$(PYTEST) -m planted tests/faults
+# Not in CI. For a change to the planner, the state machine or its invariants.
+test-thorough: .venv/.dev
+	$(PYTEST) -m thorough
 
 # Needs PostgreSQL. Flags go in ARGS, as in: make bench ARGS="--only claim"
 bench: .venv/.train .venv-placement/.installed

@@ -84,7 +84,7 @@ def release_leaves_its_machine(patch):
     patch(SimulatedDirector, "delete_machine", lambda director, machine: None)
 
 
-@pytest.mark.planted
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("plant", "violation"),
     [

@@ -37,6 +37,7 @@ def training_processes(api, run, agent):
     return psutil.Process(agent.pid).children(recursive=True)
 
 
+@pytest.mark.system
 def test_the_transformer_learns_from_synthetic_text_and_reports_all_about_it(api, agent):
     run = api.benchmark(workload="transformer", steps=30)
 
@@ -103,6 +104,7 @@ def test_the_agent_reads_nothing_outside_its_roots_whatever_the_server_sends(
     assert "there is no folder" in reasons[2]
 
 
+@pytest.mark.system
 def test_cancel_ends_the_whole_process_tree_and_the_agent_lives_on(api, agent, data):
     run = api.benchmark(data={"images": str(write_images(data))}, steps=ENDLESS, processes=2)
     tree = training_processes(api, run, agent)

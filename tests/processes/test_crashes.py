@@ -14,6 +14,7 @@ def start(processes, database_url):
     return lambda: processes.server(port, database_url=database_url, lease_seconds=1)
 
 
+@pytest.mark.system
 def test_kill_9_in_the_middle_of_a_composition_ends_in_ready_with_nothing_leaked(start, hardware):
     server, api = start()
     api.add_fabric(reprogram_seconds=3)

@@ -43,6 +43,7 @@ def test_the_demo_composes_trains_and_releases_and_leaves_no_trace(tmp_path, scr
     assert list(tmp_path.rglob("*")) == [scratch]
 
 
+@pytest.mark.system
 def test_the_sandbox_runs_until_it_is_stopped(processes, scratch):
     sandbox = processes.rackweave("sandbox", "--port", 0)
     told = eventually(lambda: re.search(r"URL=(\S+) \w+TOKEN=(\S+)", sandbox.log.read_text()))

@@ -48,6 +48,7 @@ def files_in(folder):
     return {path: path.stat().st_mtime_ns for path in folder.rglob("*") if path.is_file()}
 
 
+@slow
 def test_vgg_trains_to_a_target_from_staged_shards_and_says_what_limits_it(run, data):
     shards = write_shards(data / "shards", write_images(data / "images", 20))
 

@@ -41,7 +41,7 @@ def test_the_transformer_sees_neither_the_future_nor_padding():
     assert not torch.allclose(plain, first_two([5, 9], [2, 7, 8]), atol=1e-5)
 
 
-@pytest.mark.parametrize("workload", ["resnet50", "vgg19"])
+@pytest.mark.parametrize("workload", ["resnet50", pytest.param("vgg19", marks=pytest.mark.system)])
 def test_an_image_models_fast_form_has_the_same_loss_and_gradients(workload, tmp_path):
     made = task(tmp_path, workload=workload)
     model, pixels = made.model().double().network, torch.randn(4, 3, 32, 32).double()

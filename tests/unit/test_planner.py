@@ -266,7 +266,7 @@ PROPERTIES = {
 }
 
 
-@pytest.mark.parametrize("effort", [1, pytest.param(3, marks=pytest.mark.system)])
+@pytest.mark.parametrize("effort", [1, pytest.param(3, marks=pytest.mark.thorough)])
 @pytest.mark.parametrize("holds", PROPERTIES)
 def test_that(holds, effort):
     # One seed for a whole fabric: drawing each fact would cost more than the brute force does.

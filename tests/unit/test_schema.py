@@ -16,6 +16,7 @@ from tests.support.api import Api, lines
 from tests.support.played_agent import MEASUREMENT, PlayedAgent
 
 
+@pytest.mark.system
 def test_migrations_started_together_build_the_schema_that_the_code_expects(empty_database_url):
     with ProcessPoolExecutor(3, mp_context=get_context("spawn")) as pool:
         list(pool.map(upgrade, [empty_database_url] * 3))
