@@ -26,6 +26,8 @@ from rackweave.settings import ServerSettings
 log = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 1
+# Fewer than the database connections, so that requests which wait for a lock leave some for leases.
+_REQUEST_THREADS = 14
 # What no waiting mends. A failure to connect has no error code, only words.
 _WRONG_SETTINGS = re.compile(
     "authentication failed|no password supplied|no pg_hba.conf entry|does not exist"
@@ -67,7 +69,9 @@ class Server(uvicorn.Server):
 
     async def _serve(self, sockets: list[socket.socket] | None = None) -> None:
         # Here, and not around `run`: after a signal, uvicorn raises it again as it returns.
-        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(24, "request"))
+        asyncio.get_running_loop().set_default_executor(
+            ThreadPoolExecutor(_REQUEST_THREADS, "request")
+        )
         with self._socket, outages.summarised(), ExitStack() as self._opened:
             self._open()
             await super()._serve([self._socket])

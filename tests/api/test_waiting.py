@@ -112,3 +112,25 @@ def test_a_second_server_on_one_sqlite_file_is_refused(api, database_url):
 
     assert refusal.value.code is Code.IN_USE
     assert api.get("whoami")["role"] == "admin"
+
+
+@pytest.mark.parametrize(
+    ("hold", "free"),
+    [
+        ({"paused": True}, {"paused": False}),
+        ({"config": {"failed_devices": ["gpu0"]}}, {"config": {"failed_devices": []}}),
+    ],
+)
+def test_an_agent_hears_at_once_that_its_job_may_start(rooms, pod, hold, free):
+    agent = pod.as_agent()
+    pod.compose()
+    run = pod.benchmark()
+    pod.call("PATCH", "fabrics/pod", hold, wait=60)
+
+    with ThreadPoolExecutor() as threads:
+        hello = {"instance": "first", "version": "1"}
+        poll = threads.submit(agent.post, "agent/work", hello, wait=60)
+        eventually(lambda: rooms[0].present)
+        pod.call("PATCH", "fabrics/pod", free)
+
+        assert poll.result(timeout=40)["assignment"]["benchmark_id"] == run["id"]

@@ -55,7 +55,7 @@ class Call:
             return result, topics
 
         result, topics = await asyncio.to_thread(self.service.database.write, work)
-        # By then the reply has gone. The threads that this wakes would compete with it.
+        # Once the route has replied or begun to wait: the threads that this wakes would slow it.
         asyncio.get_running_loop().call_soon(self.service.signals.publish, topics)
         return result
 
@@ -91,7 +91,7 @@ class Call:
         first: Settling,
         get: Callable[[Tx, Principal, str], Settling],
         seconds: float,
-        is_unsettled: Callable[[Tx, str], bool] = lambda tx, key: False,
+        is_unsettled: Callable[[Tx, str], bool] | None = None,
     ) -> Settling:
         """The thing once it has settled, or as it is when the time is up.
 
@@ -103,13 +103,15 @@ class Call:
         is_first = True
 
         def look(tx: Tx, who: Principal) -> Settling | None:
-            tx.expect(is_unsettled, first.id)
+            if is_unsettled:
+                tx.expect(is_unsettled, first.id)
             access.require_unrevoked(tx, who)
-            return None if is_unsettled(tx, first.id) else get(tx, who, first.id)
+            return None if is_unsettled and is_unsettled(tx, first.id) else get(tx, who, first.id)
 
         async def has_settled() -> bool:
             nonlocal latest, is_first
-            if is_first:  # It was read a moment ago, and the token checked.
+            # It was read a moment ago, and the token checked.
+            if is_first and is_unsettled:
                 is_first = False
                 if await self.glance(lambda tx, who: is_unsettled(tx, first.id)):
                     return False

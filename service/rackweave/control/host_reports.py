@@ -21,8 +21,11 @@ _LONGEST_POLL = timedelta(seconds=20)
 def record(tx: Tx, who: Principal, report: HostReport, patience: timedelta) -> None:
     host_id = agents.own_host(who)
     fabric = tx.lock(tables.fabrics, inventory.host(tx, host_id).fabric_id)
+    if node := compositions.node_on(tx, host_id):
+        tx.lock(
+            tables.compositions, node.composition_id
+        )  # Before the agent's row, as a run's report.
     tx.expect(Tx.get, tables.agents, host_id)
-    tx.expect(compositions.node_on, host_id)
     host = inventory.host(tx, host_id)
     seen = [device.model_dump(mode="json") for device in report.devices]
     agents.heard_from(

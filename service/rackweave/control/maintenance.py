@@ -53,7 +53,8 @@ def resume(tx: Tx, who: Principal, fabric: Row, force: bool) -> None:
         if is_ready and row.id in watched and not fabric.capabilities.get("simulated"):
             intent.verify_again(tx, composition)  # Its host may have been rebooted meanwhile.
     events.record(tx, who, "fabric.resumed", fabric, "resumed" + (", by force" if force else ""))
-    for topic in (QUEUE, STORAGE, SWEEPER):
+    hosts = (host.id for host in inventory.hosts_of(tx, fabric.id))  # Jobs may be waiting.
+    for topic in (QUEUE, STORAGE, SWEEPER, *hosts):
         tx.announce(topic)
 
 

@@ -40,9 +40,7 @@ def conclude(tx: Tx, composition: Row) -> None:
     kept = composition.reason if composition.rolled_back else None
     faults = _faults(tx, nodes)
     state = CompositionState.DEGRADED if faults else CompositionState.READY
-    _enter(tx, composition, state, "; ".join(filter(None, (kept, faults))) or None)
-    for node in nodes:
-        tx.announce(node.host_id)  # Its agent may have a job waiting.
+    _enter(tx, composition, nodes, state, "; ".join(filter(None, (kept, faults))) or None)
 
 
 def end(tx: Tx, composition: Row, nodes: Sequence[Row], reason: str | None) -> None:
@@ -51,7 +49,7 @@ def end(tx: Tx, composition: Row, nodes: Sequence[Row], reason: str | None) -> N
     for fabric_id in sorted({node.fabric_id for node in nodes}):
         rooms.recount(tx, fabric_id)
     state = CompositionState.FAILED if composition.rolled_back else CompositionState.RELEASED
-    _enter(tx, composition, state, reason, ended_at=tx.now)
+    _enter(tx, composition, nodes, state, reason, ended_at=tx.now)
 
 
 def reassess(tx: Tx, composition_id: str) -> None:
@@ -59,13 +57,13 @@ def reassess(tx: Tx, composition_id: str) -> None:
     composition = tx.lock(tables.compositions, composition_id)
     if composition.state not in (CompositionState.READY, CompositionState.DEGRADED):
         return
-    faults = _faults(tx, compositions.nodes_of(tx, composition_id))
+    faults = _faults(tx, nodes := compositions.nodes_of(tx, composition_id))
     if faults and not (composition.reason or "").endswith(faults):
-        _enter(tx, composition, CompositionState.DEGRADED, faults)
+        _enter(tx, composition, nodes, CompositionState.DEGRADED, faults)
         # New trouble, which a repair by policy may take on whatever became of the last change.
         tx.update(tables.compositions, composition.id, rolled_back=False)
     elif not faults and composition.state == CompositionState.DEGRADED:
-        _enter(tx, composition, CompositionState.READY, None)
+        _enter(tx, composition, nodes, CompositionState.READY, None)
 
 
 def _faults(tx: Tx, nodes: Sequence[Row]) -> str:
@@ -88,13 +86,20 @@ def _faults(tx: Tx, nodes: Sequence[Row]) -> str:
 
 
 def _enter(
-    tx: Tx, composition: Row, state: CompositionState, reason: str | None, **more: Any
+    tx: Tx,
+    composition: Row,
+    nodes: Sequence[Row],
+    state: CompositionState,
+    reason: str | None,
+    **more: Any,
 ) -> None:
     state = move(composition.state, state)
     tx.update(
         tables.compositions, composition.id, state=state, reason=reason, updated_at=tx.now, **more
     )
     events.record(tx, None, f"composition.{state}", composition, reason or state)
+    for node in nodes:
+        tx.announce(node.host_id)  # Its agent may have a job to start, or files to remove.
     tx.announce(SWEEPER)
     tx.announce(QUEUE)
     tx.announce(STORAGE)

@@ -61,7 +61,7 @@ class Tenure:
     def keep_alive(self) -> None:
         """Renew the lease once a third of it has gone."""
         asked = time.monotonic()
-        # Inside a write the row is locked: nobody can take it, and renewing would have to wait.
+        # A write locks the row, and the dispatcher must not wait for that. It checks the fence too.
         if self._ended or self._writing or asked - self._renewed < self._seconds / 3:
             return
         if self._database.jot(leases.renew, *self.lease, self._seconds):
@@ -138,6 +138,8 @@ class Tenure:
 def _acquire(tx: Tx, fabric_id: str, seconds: float) -> _Grant | None:
     if not leases.acquire(tx, fabric_id, seconds):
         return None
+    # In this order: an adoption that the second misses has outdated the first's revision.
+    tx.expect(leases.held_fabric, fabric_id)
     tx.expect(compositions.adopted_machines, fabric_id)
     fabric = leases.held_fabric(tx, fabric_id)
     return _Grant(

@@ -15,15 +15,11 @@ def _installed() -> dict[str, EntryPoint]:
     return {point.name: point for point in entry_points(group="rackweave.drivers")}
 
 
+@cache
 def driver_class(name: str) -> type[FabricDriver[Any]]:
     if name not in _installed():
         known = ", ".join(sorted(_installed()))
         raise Refusal.of_field("driver", f"'{name}' is not installed; there is: {known}")
-    return _load(name)
-
-
-@cache
-def _load(name: str) -> type[FabricDriver[Any]]:
     driver: type[FabricDriver[Any]] = _installed()[name].load()
     return driver
 

@@ -164,8 +164,8 @@ def _engine(text: str, lease_seconds: float) -> sa.Engine:
         engine = sa.create_engine(url, connect_args=connect_args, pool_use_lifo=True, **options)
         settings = PLAN_ONCE | {
             "jit": "off",
-            # A frozen server loses its locks when it loses its leases: both those that it has,
-            # and those that it was waiting for and might get next.
+            # A frozen server must lose the locks that it has, and those that it was waiting for
+            # and might get next. Less than 7 s would end work that is merely slow.
             "idle_in_transaction_session_timeout": f"{max(lease_seconds - 3, 7):g}s",
             "lock_timeout": "3s",
         }

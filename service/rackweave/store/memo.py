@@ -24,7 +24,6 @@ class Memo:
 
     def fetch(self, statement: Statement, values: Values) -> Sequence[Row]:
         if statement.changes:
-            assert not self.asking_only, "a change would be made twice"
             self._outdate(statement)
             answer = self._channel.ask(statement, values)
         else:
@@ -50,5 +49,6 @@ class Memo:
         self._locks.clear()
 
     def _outdate(self, statement: Statement) -> None:
+        assert not self.asking_only, "what is expected must only read"
         changes = statement.changes
         self._answers = {k: v for k, v in self._answers.items() if changes.isdisjoint(k[0].reads)}

@@ -30,7 +30,7 @@ PLAN_ONCE = {
 }
 _PLAN_AFRESH = dict.fromkeys(PLAN_ONCE, "on") | {"plan_cache_mode": "auto"}
 
-# Longer than any lock is held, since an idle transaction is ended sooner.
+# Far longer than `lock_timeout`, so only a database that hangs is silent for this long.
 _SILENCE_SECONDS = 30
 _FAILED = int(pq.ExecStatus.FATAL_ERROR)
 

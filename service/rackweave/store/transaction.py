@@ -39,7 +39,7 @@ class Tx:
     ) -> None:
         """Have a prepared query, or a lock, travel with the next statement that awaits an answer.
 
-        The call itself, when it comes, then costs no round trip. This changes no result.
+        The call itself, when it comes, then costs no round trip. It is read, or locked, here.
         """
         if self._is_alone:
             return
@@ -70,8 +70,8 @@ class Tx:
     def lock(self, table: sa.Table, key: str) -> Row:
         """Read a row, and hold it until the end.
 
-        The order is sweep, admission, fabric, lease, composition, benchmark. On SQLite a writer
-        already holds the whole database.
+        The order is sweep, admission, fabric, lease, composition, benchmark, agent, rooms. On
+        SQLite a writer already holds the whole database.
         """
         for row in self.memo.fetch(_select(table, lock=True), {_KEY: key}):
             return row

@@ -21,13 +21,14 @@ def tend(tx: Tx, volume: Row) -> None:
         mounts = volumes.mounts_of(tx, attachment.id)
         if not mounts and stranger_among(tx, volume, compositions.nodes_of(tx, composition.id)):
             state = _State.DETACHING  # It was queued when it was attached.
+        before = mounts
         if state.leaving:
             # A host that was never told the secret has nothing to let go of.
             tx.delete_all(tables.mounts, [m.id for m in mounts if not _may_know(tx, m)])
         elif not mounts:
             _add_mounts(tx, attachment)
         mounts = volumes.mounts_of(tx, attachment.id)
-        for mount in mounts:
+        for mount in (*before, *mounts):
             tx.announce(mount.host_id)
         _enter(tx, volume, attachment, *_standing(volume, attachment, state, mounts))
 
@@ -44,7 +45,10 @@ def stranger_among(tx: Tx, volume: Row, nodes: Sequence[Row]) -> Row | None:
 def drop_all(tx: Tx, volume: Row) -> None:
     """For a volume that no host can reach."""
     for attachment in volumes.attachments_of(tx, volume.id):
-        tx.delete_all(tables.mounts, [m.id for m in volumes.mounts_of(tx, attachment.id)])
+        mounts = volumes.mounts_of(tx, attachment.id)
+        tx.delete_all(tables.mounts, [mount.id for mount in mounts])
+        for mount in mounts:
+            tx.announce(mount.host_id)
         _enter(tx, volume, attachment, _State.DETACHED, None)
 
 
