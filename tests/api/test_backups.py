@@ -178,3 +178,17 @@ def test_a_backup_replaces_only_a_backup_and_only_when_it_is_whole(cli, other_ur
 
     assert (tmp_path / "site.gz").read_bytes() == whole
     assert list(tmp_path.glob(".*")) == []
+
+
+def test_a_mistyped_setting_does_not_lead_to_another_database(cli, other_url, monkeypatch):
+    assert "other.db" in cli(f"restore {LATEST}", other_url).err
+    monkeypatch.setenv("RACKWEAVE_DATABSE_URL", other_url)
+
+    assert "RACKWEAVE_DATABSE_URL: is not a setting" in cli("backup site.gz", "", 2).err
+
+
+def test_a_password_with_an_at_sign_is_refused_and_not_shown(cli):
+    said = cli("backup site.gz", "postgresql://rackweave:pg@hush@127.0.0.1:1/site", 2).err
+
+    assert "%40" in said
+    assert "hush" not in said

@@ -63,6 +63,10 @@ def leave_expired(api):
     eventually(lambda: ("expiring", "old") in api.differences())
 
 
+def leave_smaller(api):
+    api.compose("old", lines(gpu=1), host="host-1")
+
+
 def leave_to_be_repaired(api):
     api.compose("old", lines(gpu=4, nvme=1), host="host-1", auto_repair=True)
 
@@ -71,6 +75,7 @@ def leave_to_be_repaired(api):
     ("leave", "kind"),
     [
         (leave_releasing, "change_pending"),
+        pytest.param(leave_smaller, "foreign", marks=pytest.mark.system),
         pytest.param(leave_composing, "change_pending", marks=pytest.mark.system),
         pytest.param(leave_expired, "expiring", marks=pytest.mark.system),
         pytest.param(leave_to_be_repaired, "degraded", marks=pytest.mark.system),
@@ -89,10 +94,11 @@ def test_a_later_machine_outlives_the_restore_and_the_resuming(site, simulate, l
     wiring = director.hardware.wiring
 
     with site.restored() as api:
-        assert api.differences()[kind, "old"] is True
+        assert api.differences()[kind, "host-1" if kind == "foreign" else "old"] is True
         assert api.get("fabrics/pod")["restored_from"]
         refused(api.try_compose("new"), 409, "insufficient_capacity")
-        assert "old" in refused(try_resume(api), 409, "wrong_state")["detail"]
+        why = refused(try_resume(api), 409, "wrong_state")["detail"]
+        assert ("host-1" if kind == "foreign" else "old") in why
         assert director.hardware.wiring == wiring
 
         api.post("compositions/old/forget")

@@ -7,7 +7,8 @@ import typer
 
 from rackweave.cli import output
 from rackweave.cli.options import AsJson
-from rackweave.settings import ServerSettings
+from rackweave.domain.errors import Refusal
+from rackweave.settings import ServerSettings, unknown_variables
 
 if TYPE_CHECKING:
     from rackweave.store.backups import Contents
@@ -26,7 +27,9 @@ def backup(file: File, as_json: AsJson = False) -> None:
     # Imported here, so that the agent and the client commands load no server code.
     from rackweave.control import backups
 
-    _print("wrote", file, backups.back_up(ServerSettings.load(), file), as_json)
+    settings = _settings()
+    _print("wrote", file, backups.back_up(settings, file), as_json)
+    output.note(f"it is from {backups.database_of(settings)}")
 
 
 @app.command(epilog="Example: rackweave restore /var/backups/rackweave.gz")
@@ -49,9 +52,12 @@ def restore(
     if check:
         _print("checked", file, backups.check(file), as_json)
         return
-    done = backups.restore(ServerSettings.load(), file, revoke_tokens)
+    done = backups.restore(settings := _settings(), file, revoke_tokens)
     more = {"paused_fabrics": done.fabrics, "valid_tokens": done.tokens, "left_out": done.left_out}
     _print("restored", file, done.contents, as_json, **more)
+    output.note(f"it is now in {backups.database_of(settings)}")
+    if revoke_tokens:
+        output.note("every token in it is revoked")
     if done.left_out:
         output.note(f"left out tables that are not Rackweave's: {', '.join(done.left_out)}")
     if done.tokens:
@@ -61,9 +67,17 @@ def restore(
         )
     if done.fabrics:
         output.note(
-            "every fabric is paused. Start a server, read `rackweave fabric differences NAME`, "
-            "and then `rackweave fabric resume NAME`"
+            "every fabric is paused. Stop the old site for good, start a server, read "
+            "`rackweave fabric differences NAME`, and then `rackweave fabric resume NAME`"
         )
+
+
+def _settings() -> ServerSettings:
+    """A mistyped RACKWEAVE_DATABASE_URL would quietly mean another database."""
+    settings = ServerSettings.load()
+    if settings.database_url is None and (unknown := unknown_variables()):
+        raise Refusal.of_field(unknown[0], "is not a setting; correct it, or unset it")
+    return settings
 
 
 def _print(done: str, file: Path, contents: "Contents", as_json: bool, **more: Any) -> None:

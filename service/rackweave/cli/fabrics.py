@@ -105,6 +105,7 @@ def differences(name: Existing, as_json: AsJson = False) -> None:
     """List where the records and the fabric disagree, and what resuming would do."""
     columns: output.Columns = {
         "disruptive": "disruptive",
+        "kind": "kind",
         "subject": "subject",
         "difference": "message",
         "on resuming": "on_resume",
@@ -136,6 +137,7 @@ def resume(
     """Let a paused fabric be changed again."""
     remote = connect()
     asked = remote.call("PATCH", "fabrics", name, body={"paused": False}, force=force)
+    output.note(f"{name}: resumed")
     _await_discovery(remote, asked, as_json)
 
 

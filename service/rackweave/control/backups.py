@@ -27,6 +27,11 @@ class Restored:
     """The names of those that are valid."""
 
 
+def database_of(settings: ServerSettings) -> str:
+    """In words, with no secret."""
+    return str(Database(settings.database))
+
+
 def back_up(settings: ServerSettings, path: Path) -> Contents:
     with closing(Database(settings.database)) as database:
         return backups.save(database, path)

@@ -31,7 +31,7 @@ def of(tx: Tx, fabric: Row) -> list[FabricDifference]:
     found = [
         *_of_fabric(fabric),
         *_of_compositions(tx, fabric, devices),
-        *_of_hosts(hosts, devices),
+        *_of_hosts(fabric, hosts, devices),
         *_of_storage(tx, fabric, hosts),
         *_of_queue(tx, fabric),
     ]
@@ -115,7 +115,7 @@ def _names(rows: Sequence[Row]) -> str:
     return views.some_of([row.name for row in rows])
 
 
-def _of_hosts(hosts: Sequence[Row], devices: Sequence[Row]) -> Found:
+def _of_hosts(fabric: Row, hosts: Sequence[Row], devices: Sequence[Row]) -> Found:
     unclaimed = defaultdict(list)
     for device in devices:
         if device.node_id is None and not device.built_in:
@@ -123,7 +123,11 @@ def _of_hosts(hosts: Sequence[Row], devices: Sequence[Row]) -> Found:
     for host in hosts:
         if extra := unclaimed[host.id]:
             message = f"has {_names(extra)}, which no composition holds"
-            yield _one(Kind.FOREIGN, host, message, "they are left alone", False)
+            if host.composition_id and fabric.restored_from:
+                then = f"releasing {host.composition} would break up what may be a later machine"
+                yield _one(Kind.FOREIGN, host, message, f"{then}; forget it if it has ended")
+            else:
+                yield _one(Kind.FOREIGN, host, message, "they are left alone", False)
         elif host.state == HostState.FOREIGN:
             yield _one(Kind.FOREIGN, host, "is someone else's", "it is left alone", False)
         elif host.state == HostState.FREE and host.machine:

@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
+from itertools import count
 
 from rackweave.settings import ServerSettings
 from rackweave.store import retention
@@ -52,14 +53,17 @@ class Retention:
         """Yields how long each batch took."""
         for purge, span in self._kept.items():
             before, after = datetime.now(UTC) - span, None
-            while True:
+            what = purge.__name__.replace("_", " ")
+            for batch in count():
                 began = time.monotonic()
                 try:
                     after = self._database.write(purge, before, after)
                 except Exception:
-                    log.exception("old %s cannot be deleted", purge.__name__.replace("_", " "))
+                    log.exception("old %s cannot be deleted", what)
                     break
                 if after is None:
                     break
+                if not batch:
+                    log.info("deleting %s from before %s UTC", what, f"{before:%F %T}")
                 yield time.monotonic() - began
         self._next_pass = time.monotonic() + self._every

@@ -158,6 +158,8 @@ def _engine(text: str, lease_seconds: float) -> sa.Engine:
         "max_overflow": 0,
     }
     if url.get_backend_name() in ("postgresql", "postgres"):
+        if "@" in f"{url.host}{url.database}":  # Or an error would show the password's end.
+            raise Refusal.of_field("RACKWEAVE_DATABASE_URL", "write an @ in the password as %40")
         url = url.set(drivername="postgresql+psycopg")
         # psycopg must prepare nothing itself: at a rollback it would forget our statements too.
         connect_args = {"prepare_threshold": None, "client_encoding": "UTF8", **_NOTICING_LOSS}
