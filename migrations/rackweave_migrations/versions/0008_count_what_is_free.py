@@ -30,6 +30,7 @@ def upgrade() -> None:
     op.execute(f"INSERT INTO rooms SELECT id, ({_FREE_HOSTS}), {counts} FROM fabrics")
 
     op.drop_index("ix_devices_fabric_id_state_kind", "devices")
+    op.create_index("ix_devices_state_kind_id", "devices", ["state", "kind", "id"])
 
     live = sa.text("ended_at IS NULL")
     op.drop_index("uq_compositions_live_name", "compositions")

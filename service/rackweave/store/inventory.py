@@ -70,7 +70,8 @@ _DEVICES = sa.select(
     .outerjoin(compositions, compositions.c.id == nodes.c.composition_id)
 )
 _IS_PRESENT = devices.c.health != Health.MISSING.value
-IS_FREE = devices.c.state == DeviceState.FREE.value
+# As an expression, or a plan might look for a fabric's few among all that are free.
+IS_FREE = devices.c.state + "" == DeviceState.FREE.value
 
 
 fabrics_named = finding.finder(fabrics.select(), fabrics)

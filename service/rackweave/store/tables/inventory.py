@@ -5,6 +5,7 @@ from sqlalchemy import (
     Boolean,
     Column,
     Double,
+    Index,
     Integer,
     Table,
     Text,
@@ -137,8 +138,8 @@ devices = Table(
     Column("reachable_from", Json),  # Host ids; null for all.
     required("built_in", Boolean, default=False),
     Column("host_identity", Text),  # Set for one that only its host's agent knows of.
-    # Follows from the columns above and the claim. It has no index, since it changes so often that
-    # keeping one would cost more than reading a fabric's few rows.
+    # Follows from the columns above and the claim. Kept here so that an index can find it.
     required("state", Text),
     UniqueConstraint("fabric_id", "ref"),
+    Index(None, "state", "kind", "id"),
 )
