@@ -7,6 +7,7 @@ import psycopg
 import pytest
 import yaml
 
+from rackweave.api import rate_limit
 from rackweave.api.routes import metrics
 from rackweave.control import monitoring
 from rackweave.store import tables
@@ -168,6 +169,7 @@ def test_with_the_database_down_it_answers_those_it_knows(
 ):
     known, revoked, new = (api.as_new(name, "viewer") for name in ("known", "revoked", "new"))
     assert scrape(known)["rackweave_database_up"] == scrape(revoked)["rackweave_database_up"] == 1
+    monkeypatch.setattr(rate_limit, "_BAD_FOR_SECONDS", 0)  # Or the gate would remember it.
     api.call("DELETE", "tokens/revoked")
     refused(revoked.http.get("/metrics"), 401, "unauthenticated")
     monkeypatch.setattr(metrics, "_PATIENCE_SECONDS", 0.3)
