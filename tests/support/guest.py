@@ -72,14 +72,14 @@ class Guest:
     def console(self):
         return self._console.read_text(errors="replace")
 
-    def run(self, command):
+    def run(self, command, seconds=400):
         """Return what a shell command printed. It must succeed."""
         self._commands += 1
         tag = f"command-{self._commands}"
         self._process.stdin.write(f"echo {tag}-begins; {command}; echo {tag}-ends=$?\n".encode())
         self._process.stdin.flush()
         pattern = re.compile(rf"{tag}-begins(.*){tag}-ends=(\d+)\s", re.S)
-        output, status = eventually(lambda: pattern.search(self.console), 400, 0.1).groups()
+        output, status = eventually(lambda: pattern.search(self.console), seconds, 0.1).groups()
         assert status == "0", output
         return output.strip()
 

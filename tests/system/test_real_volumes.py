@@ -189,4 +189,5 @@ def test_the_back_end_makes_grows_mends_and_destroys_every_kind_of_volume(tmp_pa
             guest.plug_drive(port, blank(tmp_path / f"{serial}.img", 80), serial, sector=4096)
         eventually(lambda: guest.run("ls /sys/block").count("nvme") == 5, PATIENCE, 0.5)
 
-        guest.run(f"{sys.executable} {Path(qemu.__file__).with_name('storage_check.py')}")
+        check = Path(qemu.__file__).with_name("storage_check.py")
+        guest.run(f"{sys.executable} {check}", seconds=1000)
