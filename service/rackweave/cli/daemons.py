@@ -1,5 +1,6 @@
 """serve and agent: the commands that run until they are stopped."""
 
+import gc
 import logging
 import os
 import pwd
@@ -50,7 +51,11 @@ def serve(
     settings = ServerSettings.load(tls_cert=tls_cert, tls_key=tls_key)
     _allow_all_open_files()
     with _until_stopped(settings):
-        Server(settings, host, port).run()
+        server = Server(settings, host, port)
+        # What exists now stays, and little that a request makes is in a cycle.
+        gc.freeze()
+        gc.set_threshold(20_000)
+        server.run()
 
 
 def _allow_all_open_files() -> None:
