@@ -183,6 +183,6 @@ TABLE = [Row(*line) for line in [
     (ADMINS,      "DELETE /v1/tokens/{token}"),
     (ADMINS,      "PATCH /v1/fabrics/{fabric}?wait=60", {"paused": True}),
     (ADMINS,      "GET /v1/fabrics/{fabric}/differences"),
-    (ADMINS,      "POST /v1/compositions/{sweep_node}/forget"),
+    (ADMINS,      "POST /v1/compositions/{stray}/forget"),
 ]]
 # fmt: on

@@ -107,9 +107,9 @@ def _work(member, project, host, agent_api):
 
 def _more_work(admin, owner):
     """What the owner alone has: something for each call to act on."""
-    idle, broken = (
+    idle, broken, stray = (
         owner.compose(f"{OWNER}-{name}", lines(gpu=1), host=host)
-        for name, host in (("idle", "host-3"), ("broken", "host-4"))
+        for name, host in (("idle", "host-3"), ("broken", "host-4"), ("stray", "host-6"))
     )
     admin.configure(failed_devices=[broken["nodes"][0]["devices"][0]["name"]])
     owner.until(f"compositions/{broken['id']}", "degraded")
@@ -121,6 +121,7 @@ def _more_work(admin, owner):
     return {
         "idle": idle,
         "broken": broken,
+        "stray": stray,
         "attachment": {"id": attachment["id"], "name": idle["name"]},
         "spare_volume": owner.volume(f"{OWNER}-spare", protection="raid1", fabric="pod"),
         "sweep": sweep,
