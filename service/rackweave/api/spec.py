@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from rackweave.api import problems
+from rackweave.api import problems, sse
 from rackweave.api.examples import example
 from rackweave.domain.errors import Code
 
@@ -27,6 +27,8 @@ _ANY_V1 = [
     Code.UNAVAILABLE,
 ]
 _WITH_BODY = [Code.MALFORMED_REQUEST, Code.BODY_TOO_LARGE, Code.UNSUPPORTED_MEDIA_TYPE]
+# With no type: before OpenAPI 3.2, some tools apply it to the whole text and some to each message.
+_STREAM = {"description": "Server-sent events."}
 
 
 def complete(spec: dict[str, Any]) -> dict[str, Any]:
@@ -40,6 +42,9 @@ def complete(spec: dict[str, Any]) -> dict[str, Any]:
             operation["responses"].pop("422", None)
             for media in _json_bodies(operation):
                 media["example"] = example(media["schema"]["$ref"].rpartition("/")[2])
+            content = operation["responses"].get("200", {}).get("content", {})
+            if sse.MEDIA_TYPE in content:
+                content[sse.MEDIA_TYPE]["schema"] = _STREAM
             codes = [Code(code) for code in operation.pop("x-errors", [])]
             if path.startswith("/v1/"):
                 codes += _ANY_V1

@@ -1,5 +1,5 @@
 from http import HTTPStatus
-from typing import Any
+from typing import Any, cast
 
 import httpx
 
@@ -84,9 +84,9 @@ def _get_kwargs(
 
 def _parse_response(
     *, client: AuthenticatedClient | Client, response: httpx.Response
-) -> Problem | str | None:
+) -> Any | Problem | None:
     if response.status_code == 200:
-        response_200 = response.text
+        response_200 = cast(Any, response.text)
         return response_200
 
     if response.status_code == 401:
@@ -127,7 +127,7 @@ def _parse_response(
 
 def _build_response(
     *, client: AuthenticatedClient | Client, response: httpx.Response
-) -> Response[Problem | str]:
+) -> Response[Any | Problem]:
     return Response(
         status_code=HTTPStatus(response.status_code),
         content=response.content,
@@ -147,7 +147,7 @@ def sync_detailed(
     last: int | Unset = 0,
     wait: float | None | Unset = UNSET,
     last_event_id: None | str | Unset = UNSET,
-) -> Response[Problem | str]:
+) -> Response[Any | Problem]:
     """Stream Events
 
      Follow the same events as server-sent events, in order. Without `wait` it does not end.
@@ -171,7 +171,7 @@ def sync_detailed(
         httpx.TimeoutException: If the request takes longer than Client.timeout.
 
     Returns:
-        Response[Problem | str]
+        Response[Any | Problem]
     """
 
     kwargs = _get_kwargs(
@@ -203,7 +203,7 @@ def sync(
     last: int | Unset = 0,
     wait: float | None | Unset = UNSET,
     last_event_id: None | str | Unset = UNSET,
-) -> Problem | str | None:
+) -> Any | Problem | None:
     """Stream Events
 
      Follow the same events as server-sent events, in order. Without `wait` it does not end.
@@ -227,7 +227,7 @@ def sync(
         httpx.TimeoutException: If the request takes longer than Client.timeout.
 
     Returns:
-        Problem | str
+        Any | Problem
     """
 
     return sync_detailed(
@@ -254,7 +254,7 @@ async def asyncio_detailed(
     last: int | Unset = 0,
     wait: float | None | Unset = UNSET,
     last_event_id: None | str | Unset = UNSET,
-) -> Response[Problem | str]:
+) -> Response[Any | Problem]:
     """Stream Events
 
      Follow the same events as server-sent events, in order. Without `wait` it does not end.
@@ -278,7 +278,7 @@ async def asyncio_detailed(
         httpx.TimeoutException: If the request takes longer than Client.timeout.
 
     Returns:
-        Response[Problem | str]
+        Response[Any | Problem]
     """
 
     kwargs = _get_kwargs(
@@ -308,7 +308,7 @@ async def asyncio(
     last: int | Unset = 0,
     wait: float | None | Unset = UNSET,
     last_event_id: None | str | Unset = UNSET,
-) -> Problem | str | None:
+) -> Any | Problem | None:
     """Stream Events
 
      Follow the same events as server-sent events, in order. Without `wait` it does not end.
@@ -332,7 +332,7 @@ async def asyncio(
         httpx.TimeoutException: If the request takes longer than Client.timeout.
 
     Returns:
-        Problem | str
+        Any | Problem
     """
 
     return (
