@@ -1,6 +1,7 @@
 """The generated Python client."""
 
 import asyncio
+import os
 import re
 import sys
 
@@ -36,6 +37,8 @@ def test_the_manuals_program_composes_from_a_file_trains_on_images_and_releases(
     assert script.wait() == 0, script.log.read_text()
     result = api.outcome(queued[0])["result"]
     assert result["dataset"].pop("read_from")
+    device = images.stat().st_dev
+    assert result["dataset"].pop("device") == f"{os.major(device)}:{os.minor(device)}"
     assert result["dataset"] == {"kind": "images", "samples": 36, "classes": 3, "skipped": 0}
     assert result["last_loss"] < result["first_loss"] / 2
     assert len(names(result["composition"])) == 16
