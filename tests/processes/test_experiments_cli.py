@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.api import with_drives
 from tests.support.cli import connected
 from tests.support.played_agent import Crew, measured
 from tests.support.processes import ROOT
@@ -24,7 +25,14 @@ def crew(local_pod):
 
 
 @pytest.mark.system
-def test_the_manuals_commands_succeed_in_order(cli, crew, local_pod):
+def test_the_manuals_commands_succeed_in_order(cli, local_pod):
+    local_pod.call("DELETE", "fabrics/pod")
+    local_pod.add_fabric(topology=with_drives(3, hosts=3))
+    local_pod.volume("imagenet", host="host-3")
+    local_pod.compose("loader")
+    local_pod.attach("loader", "read_write", "imagenet", fill_from="/data/imagenet")
+    local_pod.release("loader")
+    crew = Crew(local_pod, "host-1", "host-2")
     page = (ROOT / "docs/experiments.md").read_text()
     (own,) = re.findall(r"```yaml\n(.*?)```", page, re.S)
     Path("acceptance.yaml").write_text(own)
