@@ -20,8 +20,8 @@ test: .venv/.dev
 test-system: .venv/.system
 	$(PYTEST) -m "system and not thorough"
 
-# Not in CI. For a change to the planner, the state machine or its invariants.
-test-thorough: .venv/.dev
+# Not in CI. CONTRIBUTING.md says when to run it.
+test-thorough: .venv/.system
 	$(PYTEST) -m thorough
 
 # Needs PostgreSQL. Flags go in ARGS, as in: make bench ARGS="--only claim"

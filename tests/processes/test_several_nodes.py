@@ -37,6 +37,7 @@ def test_two_nodes_train_as_one_and_the_result_names_their_interfaces(processes,
 
 
 @pytest.mark.system
+@pytest.mark.thorough
 def test_the_nodes_agree_on_the_largest_batch_and_on_falling_back(processes, api, monkeypatch):
     monkeypatch.setenv("CXX", "/no/such/compiler")
     two_agents(processes, api)

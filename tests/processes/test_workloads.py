@@ -130,6 +130,7 @@ def test_max_outlives_a_trial_that_kills_its_process(api, start_agent):
 
 @slow
 @pytest.mark.timeout(600)
+@pytest.mark.thorough
 def test_the_fast_path_learns_as_the_plain_one_and_keeps_what_it_compiled(api, run, tmp_path):
     same = {"steps": 15, "warmup_steps": 5}
 

@@ -183,6 +183,7 @@ def test_a_volume_is_filled_sealed_and_read_elsewhere_through_every_mishap(api, 
     assert (tmp_path / "nvme0.img").read_bytes() == before
 
 
+@pytest.mark.thorough
 def test_the_back_end_makes_grows_mends_and_destroys_every_kind_of_volume(tmp_path):
     with qemu.running(tmp_path, service_port=None, ports=5) as guest:
         for port, serial in enumerate("abcde", 1):
