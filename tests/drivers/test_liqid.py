@@ -86,7 +86,9 @@ def test_growing_from_8_to_12_gpus_is_one_reprogram_that_touches_nothing_else(po
 
 @pytest.mark.system
 @pytest.mark.timeout(900)
-@pytest.mark.parametrize("effect", ["lose_reply", "restart"])
+@pytest.mark.parametrize(
+    "effect", ["lose_reply", pytest.param("restart", marks=pytest.mark.thorough)]
+)
 @on_sqlite
 def test_whichever_call_of_a_compose_or_release_goes_wrong_all_ends_in_agreement(
     api, simulate, effect

@@ -72,6 +72,7 @@ def test_two_processes_train_together_on_parallel_text(api, agent, data):
 
 
 @pytest.mark.system
+@pytest.mark.thorough
 def test_a_corrupt_image_is_skipped_and_counted(api, agent, data):
     (write_images(data) / "red/broken.jpg").write_bytes(b"\xff\xd8 not a picture")
 
@@ -82,6 +83,7 @@ def test_a_corrupt_image_is_skipped_and_counted(api, agent, data):
 
 
 @pytest.mark.system
+@pytest.mark.thorough
 def test_a_run_that_diverges_fails_with_advice(api, agent):
     ended = api.outcome(api.benchmark(learning_rate=100, steps=2000))
 

@@ -66,6 +66,7 @@ def test_when_one_process_dies_all_end(processes, api):
 
 
 @pytest.mark.system
+@pytest.mark.thorough
 def test_a_class_may_be_named_in_any_encoding(processes, api, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "utf-8:strict")  # As in most locales.
     images = write_images(tmp_path / "images")

@@ -81,6 +81,7 @@ def test_vgg_trains_to_a_target_from_staged_shards_and_says_what_limits_it(run, 
 
 
 @slow
+@pytest.mark.thorough
 def test_the_transformer_finds_its_least_validation_loss_on_real_text(run, data):
     if not (dictionary := Path("/usr/share/trans/de-en")).exists():
         pytest.skip("needs Debian's trans-de-en")
@@ -102,6 +103,7 @@ def test_the_transformer_finds_its_least_validation_loss_on_real_text(run, data)
 
 
 @slow
+@pytest.mark.thorough
 def test_max_finds_a_batch_that_fits_where_a_much_larger_one_does_not(api, run):
     limited = {"memory_limit_gib": 0.4, "steps": 2, "warmup_steps": 1}
 
@@ -116,6 +118,7 @@ def test_max_finds_a_batch_that_fits_where_a_much_larger_one_does_not(api, run):
 
 
 @slow
+@pytest.mark.thorough
 def test_max_outlives_a_trial_that_kills_its_process(api, start_agent):
     agent = start_agent()
     run = api.benchmark(batch_size="max", memory_limit_gib=4, steps=1, warmup_steps=0)
@@ -145,6 +148,7 @@ def test_the_fast_path_learns_as_the_plain_one_and_keeps_what_it_compiled(api, r
 
 
 @slow
+@pytest.mark.thorough
 def test_without_a_compiler_it_runs_the_plain_path_and_says_so(api, start_agent, monkeypatch):
     monkeypatch.setenv("CXX", "/no/such/compiler")
     start_agent()

@@ -47,6 +47,7 @@ def of(report, experiment):
     return [point for point in report["points"] if point["experiment"] == experiment]
 
 
+@pytest.mark.thorough
 def test_orange_pod(try_suite):
     report = try_suite("orange-pod")
 
@@ -57,6 +58,7 @@ def test_orange_pod(try_suite):
     assert [point["result"]["p2p"] for point in of(report, "p2p")] == [True, False]
 
 
+@pytest.mark.thorough
 def test_graham_cedar(try_suite):
     report = try_suite("graham-cedar")
 
