@@ -82,6 +82,7 @@ def test_a_hot_plugged_drive_is_verified_refused_while_mounted_and_then_removed(
     assert written == "hello\n"
 
 
+@pytest.mark.thorough
 def test_a_blank_pooled_drive_becomes_scratch_space_and_a_used_one_is_left_alone(tmp_path):
     images = write_images(tmp_path / "images", each=2)
     with (

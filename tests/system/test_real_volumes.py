@@ -161,7 +161,7 @@ def test_a_volume_is_filled_sealed_and_read_elsewhere_through_every_mishap(api, 
     rack.until(notes := attach("notes", "first", "read_write"), "attached")
     write = "dd if=/dev/urandom of=/mnt/rackweave/notes/{} bs=4k count=1 conv=fsync status=none"
     one.run(f"{AS_A_USER} {write.format('synced')}")
-    agent = one.run("busybox pidof python")
+    agent = one.run(f"busybox pidof {Path(sys.executable).name}")
     one.run(f"kill -STOP {agent}")
     api.detach("first", "notes", fence=True, wait=0)
     rack.until(notes, "detached")
