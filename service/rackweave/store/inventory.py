@@ -145,14 +145,20 @@ def device_page(
     model: str | None,
     columns: Mapping[str, str | None],
 ) -> Rows:
+    # The ids first, or a join may read all the claims that come before the page.
+    query = sa.select(devices.c.id)
+    if composition_id is not None:
+        held = devices.join(claims).join(nodes, nodes.c.id == claims.c.node_id)
+        query = query.select_from(held).where(nodes.c.composition_id == composition_id)
     query = where(
-        _DEVICES,
+        query,
         (devices.c.fabric_id, fabric_id),
-        (compositions.c.id, composition_id),
         (sa.func.lower(devices.c.model), model and sa.func.lower(model)),
         *((devices.c[name], value) for name, value in columns.items()),
     )
-    return finding.page(tx, query, devices.c.id, request)
+    found, cursor = finding.page(tx, query, devices.c.id, request)
+    rows = devices_by_id(tx, [row.id for row in found])
+    return rows[::-1] if request.order is Order.NEWEST else rows, cursor
 
 
 @prepared.rows
