@@ -218,7 +218,8 @@ def check_undoing(host):
             )
     problems = {mount.id: mount.problem for mount in report.mounts}
     assert f"(pid {it.pid})" in problems["six"]
-    assert f"held open by python (pid {os.getpid()})" in problems["bare"]
+    own_name = Path("/proc/self/comm").read_text().strip()
+    assert f"held open by {own_name} (pid {os.getpid()})" in problems["bare"]
     host.detach("odd")
 
 
