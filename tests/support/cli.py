@@ -4,7 +4,9 @@ import json
 import shlex
 from typing import NamedTuple
 
-from rackweave.cli.main import run
+from typer.main import get_command
+
+from rackweave.cli.main import app, run
 
 
 class Outcome(NamedTuple):
@@ -31,3 +33,14 @@ def connected(api, monkeypatch, capsys):
         return outcome
 
     return cli
+
+
+def every_command():
+    """By the words that run it, such as `rackweave fabric add`."""
+    menu = get_command(app)
+    menu.load_all()
+    found = {}
+    for name, command in menu.commands.items():
+        for word, each in getattr(command, "commands", {"": command}).items():
+            found[f"rackweave {name} {word}".strip()] = each
+    return found

@@ -30,9 +30,7 @@ def whoami(as_json: AsJson = False) -> None:
     output.details(remote.call("GET", "whoami"), columns, as_json)
 
 
-@tokens.command(
-    "create", epilog="Example: rackweave token create ci --role member --project vision"
-)
+@tokens.command("create")
 def create_token(
     name: Annotated[str, typer.Argument(help="Shown in the event history as the actor.")],
     role: Annotated[Role, typer.Option()],

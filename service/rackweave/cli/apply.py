@@ -17,7 +17,7 @@ from rackweave.remote import Json, Remote, RemoteError
 app = typer.Typer()
 
 
-@app.command(epilog="Example: rackweave apply -f rack.yaml")
+@app.command()
 def apply(
     file: Annotated[Path, typer.Option("--file", "-f", help="YAML or JSON; - for standard input.")],
     prune: Annotated[

@@ -18,7 +18,7 @@ app = typer.Typer()
 File = Annotated[Path, typer.Argument(metavar="FILE", help="The backup file.")]
 
 
-@app.command(epilog="Example: rackweave backup /var/backups/rackweave.gz")
+@app.command()
 def backup(file: File, as_json: AsJson = False) -> None:
     """Write the whole database to a file, also while servers run.
 
@@ -32,7 +32,7 @@ def backup(file: File, as_json: AsJson = False) -> None:
     output.note(f"it is from {backups.database_of(settings)}")
 
 
-@app.command(epilog="Example: rackweave restore /var/backups/rackweave.gz")
+@app.command()
 def restore(
     file: File,
     check: Annotated[

@@ -32,7 +32,7 @@ def batch_size_of(text: str) -> int | str:
     return int(text) if text.isascii() and text.isdigit() and len(text) < 12 else text.lower()
 
 
-@app.command(epilog="Example: rackweave benchmark run big resnet50 --images /data/imagenet/train")
+@app.command()
 def run(
     composition: Annotated[str, typer.Argument(help="A composition's name or id.")],
     workload: Annotated[Workload, typer.Argument(case_sensitive=False)],

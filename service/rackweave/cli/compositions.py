@@ -65,7 +65,7 @@ AutoRepair = Annotated[
 SETTLED = {state.value for state in CompositionState if state.settled}
 
 
-@app.command(epilog="Example: rackweave compose big --gpus 16 --nvme 2")
+@app.command()
 @spread
 def compose(
     name: Annotated[str, typer.Argument(metavar="NAME", help="A name for the composition.")],
@@ -138,7 +138,7 @@ def compose(
         )
 
 
-@app.command(epilog="Example: rackweave resize big --gpus 8")
+@app.command()
 @spread
 def resize(
     name: Existing,
@@ -201,7 +201,7 @@ def repair(
     _see_through(remote, repairing, wait, patience, as_json)
 
 
-@app.command(epilog="Example: rackweave adopt legacy --host host-2 --project vision")
+@app.command()
 def adopt(
     name: Annotated[str, typer.Argument(metavar="NAME", help="A name for the composition.")],
     host: Annotated[str, typer.Option(help="A foreign host.")],
@@ -215,7 +215,7 @@ def adopt(
     _see_through(remote, remote.call("POST", "adoptions", body=body), True, None, as_json)
 
 
-@app.command(epilog="Example: rackweave release big")
+@app.command()
 def release(
     name: Existing,
     force: Force = False,

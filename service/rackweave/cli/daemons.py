@@ -65,9 +65,7 @@ def _allow_all_open_files() -> None:
         resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
 
 
-@app.command(
-    epilog="Example: RACKWEAVE_TOKEN=... rackweave agent --data-root /data --scratch /nvme"
-)
+@app.command()
 def agent(
     data_root: Annotated[
         list[Path] | None,

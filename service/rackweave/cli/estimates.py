@@ -28,7 +28,7 @@ MeasuredOn = Annotated[str | None, _option("gpu_model", "--measured-on", panel=T
 SingleGpuRate = Annotated[float | None, _option("single_gpu_rate", panel=TRAINING)]
 
 
-@app.command(epilog="Example: rackweave estimate resnet50 --batch-size 256 --composition big")
+@app.command()
 def estimate(
     context: typer.Context,
     workload: TrainingWorkload,

@@ -13,7 +13,7 @@ from rackweave.remote import Json
 app = typer.Typer()
 
 
-@app.command(epilog="Example: rackweave events big --follow")
+@app.command()
 def events(
     subject: Annotated[str | None, typer.Argument(help="Only about this name or id.")] = None,
     action: Annotated[str | None, typer.Option(help="Such as composition.ready.")] = None,

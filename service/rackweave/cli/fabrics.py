@@ -39,7 +39,7 @@ _COLUMNS: output.Columns = {
 }
 
 
-@app.command(epilog="Example: rackweave fabric add pod --driver mock --topology orange-pod")
+@app.command()
 def add(
     name: Annotated[str, typer.Argument(help="A name for the fabric.")],
     driver: Annotated[str, typer.Option(help="liqid, redfish or mock.")],
@@ -70,7 +70,7 @@ def show(name: Existing, as_json: AsJson = False) -> None:
     _print(remote, remote.call("GET", "fabrics", name), as_json)
 
 
-@app.command(epilog="Example: rackweave fabric configure pod --set reprogram_seconds=5")
+@app.command()
 def configure(
     name: Existing,
     topology: TopologyOption = None,
@@ -115,7 +115,7 @@ def differences(name: Existing, as_json: AsJson = False) -> None:
     output.table(remote.items("fabrics", name, "differences"), columns, as_json, "no differences")
 
 
-@app.command(epilog="Example: rackweave fabric forget big")
+@app.command()
 def forget(
     composition: Annotated[str, typer.Argument(help="A composition's name or id.")],
     project: InProject = None,

@@ -141,7 +141,7 @@ _add_commands(devices, "device", _WHOLE_DEVICE)
 _add_commands(hosts, "host", _WHOLE_HOST)
 
 
-@devices.command(epilog="Example: rackweave device label gpu0 rack=B4 owner=")
+@devices.command()
 def label(
     name: Existing,
     labels: Annotated[list[str], typer.Argument(metavar="KEY=VALUE...", help="KEY= removes one.")],
@@ -156,7 +156,7 @@ def label(
     output.details(changed, _WHOLE_DEVICE, as_json)
 
 
-@devices.command("configure", epilog="Example: rackweave device configure gpu0 --socket 1")
+@devices.command("configure")
 def configure_device(
     name: Existing,
     socket: Annotated[int | None, typer.Option(help="The CPU socket that it hangs from.")] = None,

@@ -29,7 +29,7 @@ Priority = Annotated[
 ]
 
 
-@app.command(epilog="Example: rackweave renew big --lease 8h")
+@app.command()
 def renew(
     name: Existing,
     lease: Annotated[

@@ -1,4 +1,4 @@
-"""The entry point, which turns every expected error into a sentence and an exit code."""
+"""The entry point, and the list of commands. It runs for each Tab, so it imports little."""
 
 import signal
 import sys
@@ -8,65 +8,61 @@ from typing import Annotated
 import typer
 
 from rackweave import __version__
-from rackweave.cli import (
-    access,
-    apply,
-    backups,
-    benchmarks,
-    compositions,
-    daemons,
-    demo,
-    doctor,
-    estimates,
-    events,
-    exits,
-    fabrics,
-    inventory,
-    leases,
-    metrics,
-    output,
-    profiles,
-    projects,
-    results,
-    simulate,
-    slurm,
-    sweeps,
-    volumes,
-)
-from rackweave.cli.flags import in_flags
-from rackweave.domain.errors import Code, Refusal
-from rackweave.remote import RemoteError
+from rackweave.cli.menu import Menu
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
-for commands in (
-    compositions,
-    apply,
-    leases,
-    projects,
-    estimates,
-    inventory,
-    events,
-    metrics,
-    access,
-    daemons,
-    backups,
-    doctor,
-    simulate,
-    demo,
-):
-    app.add_typer(commands.app)
-benchmarks.app.add_typer(results.app)
-app.add_typer(benchmarks.app, name="benchmark")
-app.add_typer(sweeps.app, name="sweep")
-app.add_typer(results.baselines, name="baseline")
-app.add_typer(profiles.app, name="profile")
-app.add_typer(volumes.app, name="volume")
-app.add_typer(fabrics.app, name="fabric")
-app.add_typer(inventory.devices, name="device")
-app.add_typer(inventory.hosts, name="host")
-app.add_typer(projects.projects, name="project")
-app.add_typer(access.tokens, name="token")
-app.add_typer(slurm.app, name="slurm")
+
+class Commands(Menu):
+    # A new command needs a line here, unless its group has one, and an example in examples.txt.
+    panels = {  # noqa: RUF012
+        "Compose": {
+            "compose": "compositions.app",
+            "list": "compositions.app",
+            "show": "compositions.app",
+            "resize": "compositions.app",
+            "renew": "leases.app",
+            "repair": "compositions.app",
+            "release": "compositions.app",
+            "apply": "apply.app",
+            "profile": "profiles.app",
+            "volume": "volumes.app",
+        },
+        "Measure": {
+            "benchmark": "benchmarks.app results.app",
+            "sweep": "sweeps.app",
+            "baseline": "results.baselines",
+            "estimate": "estimates.app",
+        },
+        "See the pool": {
+            "capacity": "inventory.app",
+            "device": "inventory.devices",
+            "host": "inventory.hosts",
+            "queue": "leases.app",
+            "usage": "projects.app",
+            "events": "events.app",
+            "whoami": "access.app",
+        },
+        "Run a site": {
+            "serve": "daemons.app",
+            "agent": "daemons.app",
+            "doctor": "doctor.app",
+            "fabric": "fabrics.app",
+            "adopt": "compositions.app",
+            "project": "projects.projects",
+            "token": "access.tokens",
+            "slurm": "slurm.app",
+            "metrics": "metrics.app",
+            "backup": "backups.app",
+            "restore": "backups.app",
+        },
+        "Try it with no hardware": {
+            "demo": "demo.app",
+            "sandbox": "demo.app",
+            "simulate": "simulate.app",
+        },
+    }
+
+
+app = typer.Typer(cls=Commands, no_args_is_help=True, pretty_exceptions_enable=False)
 
 
 def _print_version(asked: bool) -> None:
@@ -92,23 +88,12 @@ def run(arguments: Sequence[str]) -> int:
         app(list(arguments), prog_name="rackweave")
     except SystemExit as done:
         return int(done.code or 0)
-    except (Refusal, RemoteError) as error:
-        if "--json" in arguments:
-            local = {"code": error.code, "detail": str(error)}
-            output.print_json(error.problem if isinstance(error, RemoteError) else local)
-        cause = getattr(error.__cause__, "orig", None) if error.code == Code.UNAVAILABLE else None
-        # A refusal of our own is about a file or a variable, in which fields are fields.
-        said = in_flags(str(error)) if isinstance(error, RemoteError) else str(error)
-        output.note(f"error: {said}" + (f": {cause}" if cause else ""))
-        if isinstance(error, RemoteError) and (nearest := error.problem.get("nearest")):
-            output.note(f"nearest: {in_flags(nearest['summary'])}")
-        return exits.for_code(error.code)
-    except exits.Unsuccessful as error:
-        output.note(f"error: {error}")
-        return error.status
-    except (OSError, UnicodeError) as error:
-        output.note(f"error: {error}")
-        return exits.Exit.FAILED
+    except Exception as error:
+        from rackweave.cli import failures
+
+        if not isinstance(error, failures.EXPECTED):
+            raise
+        return failures.report(error, as_json="--json" in arguments)
     return 0
 
 

@@ -8,7 +8,7 @@ from rackweave.cli.options import connect
 app = typer.Typer()
 
 
-@app.command(epilog="Example: rackweave metrics | grep ^rackweave_site")
+@app.command()
 def metrics() -> None:
     """Print the server's metrics as Prometheus gets them."""
     output.say("".join(connect().text("/metrics")).rstrip())

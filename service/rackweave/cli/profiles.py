@@ -23,7 +23,7 @@ _PROFILE: output.Columns = {
 }
 
 
-@app.command(epilog="Example: rackweave profile create dl-16 --gpus 16 --nvme 2")
+@app.command()
 @spread
 def create(
     name: str, node: NodeOptions, description: Description = None, as_json: AsJson = False
@@ -34,7 +34,7 @@ def create(
     _print_stored(remote, remote.call("POST", "profiles", body=body), as_json)
 
 
-@app.command("set", epilog="Example: rackweave profile set dl-16 --nvme 1")
+@app.command("set")
 @spread
 def change(
     name: str, node: NodeOptions, description: Description = None, as_json: AsJson = False

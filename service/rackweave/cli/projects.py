@@ -74,7 +74,7 @@ def _volume_quota(text: str | None) -> Json:
     return {"volume_quota_gib": None if text == "none" else float(text)}
 
 
-@projects.command("create", epilog="Example: rackweave project create vision --quota gpu=8")
+@projects.command("create")
 def create_project(
     name: str,
     quota: Quotas = None,
@@ -93,7 +93,7 @@ def create_project(
     output.details(connect().call("POST", "projects", body=body), _PROJECT, as_json)
 
 
-@projects.command("set", epilog="Example: rackweave project set vision --longest-lease 2d")
+@projects.command("set")
 def set_limits(
     name: str,
     quota: Quotas = None,
@@ -125,7 +125,7 @@ def list_projects(as_json: AsJson = False) -> None:
     output.table(connect().items("projects"), _PROJECT, as_json, "no projects")
 
 
-@app.command(epilog="Example: rackweave usage --since 2026-03-01 --until 2026-04-01")
+@app.command()
 def usage(
     since: Annotated[
         str | None, times.moment("A date or time, in your zone, or 30d for so long ago.")

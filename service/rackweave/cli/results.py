@@ -55,7 +55,7 @@ def list_benchmarks(
     output.table(items, columns, as_json, f"no benchmarks{hint}")
 
 
-@app.command(epilog="Example: rackweave benchmark export --workload resnet50 -o runs.csv")
+@app.command()
 def export(
     composition: OnComposition = None,
     sweep: OfSweep = None,

@@ -15,7 +15,7 @@ from rackweave.simulator.scenario import Scenario
 app = typer.Typer()
 
 
-@app.command(epilog="Example: rackweave simulate --topology orange-pod --port 8080")
+@app.command()
 def simulate(
     topology: Annotated[
         str, typer.Option(metavar="NAME_OR_FILE", help="A bundled name, or a YAML or JSON file.")

@@ -32,7 +32,7 @@ def _reported() -> Iterator[None]:
         raise exits.Unsuccessful(str(error)) from error
 
 
-@app.command("config", epilog="Example: rackweave slurm config gres.conf")
+@app.command("config")
 def print_config(
     only: Annotated[File | None, typer.Argument(help="Only the lines for this file.")] = None,
 ) -> None:

@@ -75,10 +75,7 @@ def _as_field(setting: str) -> str:
     return key.replace("-", "_") + equals + value
 
 
-@app.command(
-    epilog="Examples: rackweave sweep run resnet50 --gpus 1,2,4,8 --batch-size 256,max\n\n"
-    "rackweave sweep run --suite shared-nvme --volume imagenet --images train"
-)
+@app.command()
 def run(
     workloads: Annotated[
         list[str] | None,
@@ -220,7 +217,7 @@ def report(sweep: Existing, as_json: AsJson = False) -> None:
     print_report(connect().call("GET", "sweeps", sweep, "report"), as_json)
 
 
-@app.command(epilog="Example: rackweave sweep export orange-pod -o orange-pod.csv")
+@app.command()
 def export(sweep: Existing, chosen: InFormat = None, file: ToFile = None) -> None:
     """Write a sweep's points as CSV, or its whole report as JSON."""
     if exporting.is_json(chosen, file):

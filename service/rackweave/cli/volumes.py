@@ -49,9 +49,7 @@ _SETTLED = {state.value for state in (*VolumeState, *AttachmentState) if state.s
 _USABLE = (VolumeState.READY, VolumeState.DEGRADED)
 
 
-@app.command(
-    epilog="Example: rackweave volume create imagenet --size 200 --from /data/imagenet --on loader"
-)
+@app.command()
 def create(
     name: Annotated[str, typer.Argument(metavar="NAME", help="A name for the volume.")],
     size: Size,
@@ -116,7 +114,7 @@ def create(
     _see_through(remote, volume, wait, patience, as_json)
 
 
-@app.command(epilog="Example: rackweave volume attach imagenet node-a node-b")
+@app.command()
 def attach(
     name: Existing,
     compositions: Compositions,
@@ -188,7 +186,7 @@ def unseal(name: Existing, project: InProject = None, as_json: AsJson = False) -
     _change(name, {"sealed": False}, project, False, None, as_json)
 
 
-@app.command(epilog="Example: rackweave volume grow imagenet --size 400")
+@app.command()
 def grow(
     name: Existing,
     size: Size,

@@ -1,0 +1,39 @@
+"""The examples under `--help`. Each in examples.txt belongs to the command that it runs."""
+
+import re
+import textwrap
+from pathlib import Path
+from typing import NamedTuple
+
+import typer
+
+MOST_SHOWN = 3
+
+
+class Example(NamedTuple):
+    purpose: str
+    line: str
+
+    @property
+    def words(self) -> list[str]:
+        """From `rackweave` on."""
+        return self.line[self.line.index("rackweave ") :].split()
+
+
+def every() -> list[Example]:
+    text = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8")
+    return [Example(*found) for found in re.findall(r"^# (.+)\n((?:.*\\\n)*.+)", text, re.M)]
+
+
+def of(command: str) -> list[Example]:
+    """A group has the examples of its commands."""
+    path = command.split()
+    return [example for example in every() if example.words[: len(path)] == path]
+
+
+def print_for(command: str) -> None:
+    """Not as an epilog, which is wrapped, and then cannot be pasted into a shell."""
+    typer.secho(" Examples:", bold=True)
+    for example in of(command)[:MOST_SHOWN]:
+        typer.secho(f"   # {example.purpose}", dim=True)
+        typer.echo(textwrap.indent(example.line, "   ") + "\n")

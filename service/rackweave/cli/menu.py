@@ -1,0 +1,72 @@
+"""The top-level commands, each of which is imported only once it is named."""
+
+from importlib import import_module
+from typing import Any, ClassVar
+
+import typer
+from typer.core import TyperCommand, TyperGroup
+from typer.main import get_group
+
+from rackweave.cli import examples
+
+
+class _Command(TyperCommand):
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        super().format_help(ctx, formatter)
+        examples.print_for(ctx.command_path)
+
+
+class _Group(TyperGroup):
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        super().format_help(ctx, formatter)
+        examples.print_for(ctx.command_path)
+
+
+class Menu(_Group):
+    panels: ClassVar[dict[str, dict[str, str]]]
+    """Under each heading of `--help`: a command's name, and the Typer that has it, as
+    `module.attribute`. A group may be made of several, the first of which describes it.
+    """
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self._unloaded: dict[str, tuple[str, str]] = {}
+        for panel, commands in self.panels.items():
+            for name, sources in commands.items():
+                self._unloaded[name] = panel, sources
+                # Enough to complete its name, or to suggest it for a mistyped one.
+                self.add_command(TyperCommand(name, help=panel))
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        self._load(args[0])
+        return super().resolve_command(ctx, args)
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        self.load_all()
+        super().format_help(ctx, formatter)
+
+    def load_all(self) -> None:
+        for name in self.commands:
+            self._load(name)
+
+    def _load(self, name: str) -> None:
+        if name not in self._unloaded:
+            return
+        panel, sources = self._unloaded.pop(name)
+        parts = [_find(source) for source in sources.split()]
+        about = parts[0].info.help
+        whole = typer.Typer(cls=_Group, name=name, help=about, no_args_is_help=True)
+        for part in parts:
+            for info in part.registered_commands:
+                info.cls = _Command
+            whole.add_typer(part)
+        group = get_group(whole)
+        command: Any = group if about else group.commands[name]
+        command.rich_help_panel = panel
+        self.commands[name] = command
+
+
+def _find(source: str) -> typer.Typer:
+    module, attribute = source.split(".")
+    found: typer.Typer = getattr(import_module(f"rackweave.cli.{module}"), attribute)
+    return found
