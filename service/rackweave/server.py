@@ -1,4 +1,4 @@
-"""Serving the API over HTTP or HTTPS."""
+"""Serving the API and the console over HTTP or HTTPS."""
 
 import asyncio
 import fcntl
@@ -18,6 +18,7 @@ from starlette.types import Receive, Scope, Send
 from rackweave.api import connection, problems
 from rackweave.api.app import create_app
 from rackweave.api.observer import Observer
+from rackweave.console.app import Console
 from rackweave.control import outages
 from rackweave.control.service import Service
 from rackweave.domain.errors import Code, Refusal
@@ -50,6 +51,7 @@ class Server(uvicorn.Server):
         scheme = "https" if settings.tls_cert else "http"
         self.url = f"{scheme}://[{host}]:{port}" if ":" in host else f"{scheme}://{host}:{port}"
         self._app = create_app(self.service)
+        self._console = Console(self._app.state)
         self._is_open = False
         config = uvicorn.Config(
             self._answer,
@@ -88,7 +90,11 @@ class Server(uvicorn.Server):
         else:
             self._opened.enter_context(self._advertised())
             self._is_open = True
-            log.info("serving on %s; the API is described at %s/docs", self.url, self.url)
+            log.info(
+                "serving on %s: the console is there, and the API is described at %s/docs",
+                self.url,
+                self.url,
+            )
 
     async def main_loop(self) -> None:
         while not (self._is_open or self.should_exit):
@@ -100,6 +106,8 @@ class Server(uvicorn.Server):
         if why := self._why_not(scope.get("path", "")):
             reply = problems.respond(Refusal(Code.UNAVAILABLE, why))
             await Observer(reply, self._app.state.metrics)(scope, receive, send)
+        elif self._console.serves(scope):
+            await self._console(scope, receive, send)
         else:
             await self._app(scope, receive, send)
 

@@ -92,6 +92,7 @@ class ServerSettings(_Settings):
     requests_per_second: float = Field(default=1000, gt=0)
     waiting_requests: int = Field(default=5000, ge=1)
     request_timeout_seconds: float = Field(default=30, gt=0, le=3600)
+    session_seconds: float = Field(default=43_200, gt=0, le=2_592_000)
     secret_dirs: Annotated[list[Path], NoDecode] = []
     secret_env: Annotated[list[str], NoDecode] = []
     keep_events: Kept = timedelta(days=365)

@@ -11,6 +11,7 @@ from rackweave.store import backup_file, backups, migrate
 from rackweave.store.database import Database
 from tests.conftest import serving
 from tests.support.api import eventually, lines, with_drives
+from tests.support.console import Browser
 from tests.support.played_agent import MEASUREMENT, PlayedAgent
 
 KEPT = Path(__file__).parents[1] / "backups"
@@ -23,6 +24,7 @@ def fill(api):
     add_sweep_and_baseline(api, agent)
     add_profile_and_queue(api)
     add_volume(api)
+    Browser(api)
 
 
 def add_compositions_and_benchmarks(api):

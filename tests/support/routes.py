@@ -76,7 +76,6 @@ HELLO = {"instance": "first", "version": "1"}
 # In an order in which one caller can make every request.
 # fmt: off
 TABLE = [Row(*line) for line in [
-    (OPEN,        "GET /"),
     (OPEN,        "GET /docs"),
     (OPEN,        "GET /docs/oauth2-redirect"),
     (OPEN,        "GET /docs/static/swagger-ui.css"),

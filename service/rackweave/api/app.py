@@ -6,7 +6,6 @@ from typing import Any
 
 from fastapi import FastAPI
 from fastapi.datastructures import State
-from fastapi.responses import RedirectResponse
 from fastapi_offline import FastAPIOffline
 
 from rackweave import __version__
@@ -92,6 +91,5 @@ def _routes() -> FastAPI:
         metrics,
     ):
         app.include_router(module.router)
-    app.add_api_route("/", lambda: RedirectResponse("docs"), include_in_schema=False)
     problems.install(app)
     return app

@@ -19,7 +19,7 @@ _SANE_ID = re.compile(rb"[\w.:=+/-]{1,128}")
 _METHODS = frozenset({"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"})
 _UNMATCHED = "unmatched"
 _HEALTH_CHECKS = ("/healthz", "/readyz")
-_POLLS = ("/v1/agent/", "/metrics")
+_POLLS = ("/v1/agent/", "/metrics", "/live", "/static")
 _NO_REPLY = 499  # As proxies write it.
 _ids = random.Random()  # Unique is enough, and the system's source costs a call into the kernel.
 

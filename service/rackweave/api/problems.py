@@ -117,11 +117,19 @@ def _describe_headers(code: Code) -> dict[str, Any]:
     return {"headers": headers} if headers else {}
 
 
+def status_of(refusal: Refusal) -> int:
+    return _KINDS[refusal.code].status
+
+
+def headers_of(refusal: Refusal) -> dict[str, str]:
+    return _HEADERS.get(refusal.code, {})
+
+
 def respond(refusal: Refusal, headers: Mapping[str, str] | None = None) -> JSONResponse:
     return JSONResponse(
         _document(refusal),
-        status_code=_KINDS[refusal.code].status,
-        headers={**_HEADERS.get(refusal.code, {}), **(headers or {})},
+        status_code=status_of(refusal),
+        headers={**headers_of(refusal), **(headers or {})},
         media_type=MEDIA_TYPE,
     )
 

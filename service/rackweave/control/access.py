@@ -27,13 +27,13 @@ def new_secret() -> str:
     return f"rw_{secrets.token_urlsafe(32)}"
 
 
-def _digest(secret: str) -> str:
+def digest(secret: str) -> str:
     # 256 random bits cannot be guessed, so a slow hash would only slow every request.
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
 def authenticate(tx: Tx, secret: str) -> Principal:
-    row = access.token_with_digest(tx, _digest(secret))
+    row = access.token_with_digest(tx, digest(secret))
     if row is None or row.revoked_at is not None:
         raise Refusal(Code.UNAUTHENTICATED, "the token is unknown or was revoked")
     return holder_of(row)
@@ -58,7 +58,7 @@ def bootstrap(tx: Tx, admin_secret: str, exclusive: bool) -> bool:
     """
     if not access.projects_named(tx, DEFAULT_PROJECT):
         tx.insert(tables.projects, id=new_id("prj"), name=DEFAULT_PROJECT, created_at=tx.now)
-    if known := access.token_with_digest(tx, _digest(admin_secret)):
+    if known := access.token_with_digest(tx, digest(admin_secret)):
         return known.revoked_at is None
     for replaced in access.live_tokens_from_settings(tx) if exclusive else ():
         tx.update(tables.tokens, replaced.id, revoked_at=tx.now)
@@ -70,7 +70,7 @@ def bootstrap(tx: Tx, admin_secret: str, exclusive: bool) -> bool:
         id=token_id,
         name=f"{_FIRST_ADMIN}-{token_id[-6:]}" if taken else _FIRST_ADMIN,
         role=Role.ADMIN,
-        digest=_digest(admin_secret),
+        digest=digest(admin_secret),
         from_settings=True,
         created_by=SYSTEM,
         created_at=tx.now,
@@ -92,7 +92,7 @@ def create_token(tx: Tx, who: Principal, spec: TokenSpec) -> IssuedToken:
         role=spec.role,
         project_id=lookup.project_id(tx, who, spec.project),
         host_id=None if spec.host is None else lookup.host(tx, spec.host, fabric_id, "host").id,
-        digest=_digest(secret),
+        digest=digest(secret),
         created_by=who.name,
         created_at=tx.now,
     )

@@ -1,6 +1,6 @@
 """The schema. A change here needs a migration; a test compares the two."""
 
-from rackweave.store.tables.access import events, idempotency_keys, projects, tokens
+from rackweave.store.tables.access import events, idempotency_keys, projects, sessions, tokens
 from rackweave.store.tables.columns import metadata
 from rackweave.store.tables.composing import claims, compositions, holdings, nodes, profiles
 from rackweave.store.tables.inventory import (
@@ -47,6 +47,7 @@ __all__ = [
     "projects",
     "rooms",
     "runners",
+    "sessions",
     "sweep_points",
     "sweeps",
     "switches",

@@ -1,4 +1,4 @@
-"""Projects, tokens, and the record of requests."""
+"""Projects, tokens, sessions, and the record of requests."""
 
 from sqlalchemy import (
     Boolean,
@@ -49,6 +49,14 @@ tokens = Table(
     required("created_at", Moment),
     Column("revoked_at", Moment),
     index_where("uq_tokens_live_name", "revoked_at IS NULL", "name", unique=True),
+)
+
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    part_of("token_id", "tokens", nullable=False, index=True),
+    required("expires_at", Moment),
 )
 
 events = Table(

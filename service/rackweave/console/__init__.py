@@ -1,0 +1,15 @@
+"""The admin console: pages that are made on the server, from the same use cases as the API's.
+
+A module in `pages/` has a `Section`, whose functions take a `Visit` and the path's parts. The
+`Visit` calls use cases as the API's `Call` does, and renders a template from `templates/`.
+
+- **A form** is posted to the address of the page that shows it. If it is refused, that page is
+  shown again with what was typed, and with the cause. `parts.html` has the fields.
+- **Whatever destroys something** has a page of its own that says what will be lost.
+- **Live parts** have an `id` and `data-live`. After an event the browser gets the page again and
+  brings those up to date, so a form belongs outside them. `refresh` on `Visit.page` is for what
+  changes with no event. A GET form with `data-preview` does the same as one types.
+- **No inline script or style**, which the content security policy forbids.
+
+Each route needs a line in `tests/console/test_permissions.py`.
+"""

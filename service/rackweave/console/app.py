@@ -1,0 +1,102 @@
+"""The console as an application beside the API's, whose state it shares."""
+
+import importlib
+import pkgutil
+from functools import cache
+
+from starlette.applications import Starlette
+from starlette.datastructures import State
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import Message, Receive, Scope, Send
+
+from rackweave.api import problems
+from rackweave.api.observer import Observer
+from rackweave.console import live, pages, signing_in
+from rackweave.console.visit import Visit, bare_page, go_to
+from rackweave.domain.errors import Code, Refusal
+
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+_HEADERS = {
+    b"content-security-policy": _POLICY.encode(),
+    b"x-content-type-options": b"nosniff",
+    b"referrer-policy": b"same-origin",
+    b"cross-origin-opener-policy": b"same-origin",
+    b"cross-origin-resource-policy": b"same-origin",
+}
+_STATIC = "/static"
+
+
+@cache
+def routes() -> list[Route]:
+    found = pkgutil.iter_modules(pages.__path__, f"{pages.__name__}.")
+    modules = [signing_in, live, *(importlib.import_module(module.name) for module in found)]
+    # So that `/benchmarks/new` is not taken for a benchmark, whichever module has it.
+    return sorted((r for m in modules for r in m.section.routes), key=lambda r: r.path.count("{"))
+
+
+class Console:
+    def __init__(self, state: State) -> None:
+        files = StaticFiles(packages=[("rackweave.console", "static")])
+        own: list[Route | Mount] = [*routes(), Mount(_STATIC, files)]
+        app = Starlette(
+            routes=own,
+            exception_handlers=dict.fromkeys((Refusal, HTTPException, Exception), _explain),
+        )
+        app.state = state
+        app.router.redirect_slashes = False
+        self._app = Observer(app, state.metrics)
+        self._roots = {_root(route.path) for route in own}
+
+    def serves(self, scope: Scope) -> bool:
+        return scope["type"] == "http" and _root(scope["path"]) in self._roots
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        caching = b"no-cache" if scope["path"].startswith(_STATIC) else b"no-store"
+
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                has = dict(message["headers"])
+                defaults = {**_HEADERS, b"cache-control": caching}.items()
+                message["headers"] = [
+                    *message["headers"],
+                    *(h for h in defaults if h[0] not in has),
+                ]
+            await send(message)
+
+        await self._app(scope, receive, send_guarded)
+
+
+def _root(path: str) -> str:
+    return path[1:].partition("/")[0]
+
+
+async def _explain(request: Request, error: Exception) -> Response:
+    if isinstance(error, Refusal):
+        refusal = error
+    elif not isinstance(error, HTTPException):
+        refusal = Refusal(Code.INTERNAL_ERROR, "the server failed; see its log")
+    elif error.status_code == 405:
+        refusal = Refusal(Code.METHOD_NOT_ALLOWED, f"{request.method} is not allowed here")
+    else:
+        refusal = Refusal(Code.NOT_FOUND, "there is no such page")
+    if refusal.code is Code.UNAUTHENTICATED:
+        if "authorization" in request.headers:
+            refusal = Refusal(Code.NOT_FOUND, "this is the console; the API's routes are under /v1")
+            return problems.respond(refusal)
+        wanted = request.scope["raw_path"] + b"?" + request.scope["query_string"]
+        back = wanted.decode("latin-1").rstrip("?")
+        return go_to("sign-in", next=back if request.method == "GET" and back != "/" else None)
+    visit: Visit | None = getattr(request.state, "visit", None)
+    if visit is None:
+        return bare_page(request, "failure.html", refusal)
+    visit.refusal = refusal
+    response = await visit.page("refused.html", refresh=0)
+    response.headers.update(problems.headers_of(refusal))
+    return response

@@ -1,0 +1,59 @@
+"""The session's cookie, and the proof that a request came from one of our own pages."""
+
+import hashlib
+import hmac
+from urllib.parse import urlsplit
+
+from starlette.requests import Request
+from starlette.responses import Response
+
+from rackweave.domain.errors import Code, Refusal
+
+_PLAIN = "rackweave_session"
+_SECURE = f"__Host-{_PLAIN}"  # No other host of the domain can set one of this name.
+
+
+def session_of(request: Request) -> str | None:
+    return request.cookies.get(_SECURE) or request.cookies.get(_PLAIN)
+
+
+def set_session(request: Request, response: Response, secret: str, seconds: float) -> None:
+    # The browser's own word also holds behind a proxy that ends TLS.
+    secure = request.headers.get("origin", request.url.scheme).startswith("https")
+    name = _SECURE if secure else _PLAIN
+    response.set_cookie(name, secret, int(seconds), secure=secure, httponly=True, samesite="lax")
+
+
+def clear_session(request: Request, response: Response) -> None:
+    for name in {_PLAIN, _SECURE} & request.cookies.keys():
+        response.delete_cookie(name, secure=name == _SECURE, httponly=True)
+
+
+def csrf_token(session: str) -> str:
+    """Only a holder of the cookie can make it, and it does not give the cookie away."""
+    return hmac.new(session.encode(), b"csrf", hashlib.sha256).hexdigest()
+
+
+def require_csrf_token(session: str, sent: str | None) -> None:
+    if not hmac.compare_digest(csrf_token(session).encode(), (sent or "").encode()):
+        raise Refusal(Code.FORBIDDEN, "this form is not from this session; load the page again")
+
+
+def require_own_origin(request: Request) -> None:
+    """This also guards signing in, where there is no session yet to make a token from."""
+    headers = request.headers
+    if site := headers.get("sec-fetch-site"):
+        is_own = site in ("same-origin", "none")
+    else:  # Browsers send that only over HTTPS and to localhost.
+        hosts = (headers.get("host"), headers.get("x-forwarded-host"))
+        is_own = "origin" not in headers or _host_of(headers["origin"]) in hosts
+    if not is_own:
+        detail = "this form was sent from another site, or a proxy changes the Host header"
+        raise Refusal(Code.FORBIDDEN, detail)
+
+
+def _host_of(origin: str) -> str:
+    try:
+        return urlsplit(origin).netloc
+    except ValueError:
+        return ""

@@ -1,0 +1,67 @@
+"""What a person typed into a form, on its way to the API's own models."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import Any, Self, TypeVar
+from urllib.parse import parse_qsl
+
+from pydantic import BaseModel, ValidationError
+
+from rackweave.api.bodies import check_text
+from rackweave.domain import durations
+from rackweave.domain.errors import Code, Refusal
+
+_MOST_FIELDS = 1000
+
+Model = TypeVar("Model", bound=BaseModel)
+Choice = TypeVar("Choice", bound=StrEnum)
+
+
+class Fields:
+    """An empty field is the same as none."""
+
+    def __init__(self, pairs: Iterable[tuple[str, str]] = ()) -> None:
+        self.pairs = [(name, value.strip()) for name, value in pairs if value.strip()]
+        for name, value in self.pairs:
+            check_text(name + value, (name.replace("\0", ""),))
+
+    @classmethod
+    def parse(cls, encoded: bytes) -> Self:
+        try:
+            return cls(parse_qsl(encoded.decode(), errors="strict", max_num_fields=_MOST_FIELDS))
+        except ValueError:
+            detail = f"a form must be UTF-8, and may have {_MOST_FIELDS:,} fields"
+            raise Refusal(Code.MALFORMED_REQUEST, detail) from None
+
+    def all(self, name: str) -> list[str]:
+        return [value for key, value in self.pairs if key == name]
+
+    def text(self, name: str) -> str | None:
+        return next(reversed(self.all(name)), None)
+
+    def flag(self, name: str) -> bool:
+        return self.text(name) is not None
+
+    def choice(self, name: str, among: type[Choice]) -> Choice | None:
+        try:
+            return None if (text := self.text(name)) is None else among(text)
+        except ValueError:
+            raise Refusal.of_field(name, f"must be one of {', '.join(among)}") from None
+
+    def seconds(self, name: str) -> int | None:
+        try:
+            return None if (text := self.text(name)) is None else durations.parse(text)
+        except ValueError as error:
+            raise Refusal.of_field(name, str(error)) from None
+
+    def pick(self, *names: str) -> dict[str, Any]:
+        return {name: text for name in names if (text := self.text(name)) is not None}
+
+
+def validated(model: type[Model], values: dict[str, Any]) -> Model:
+    """Text becomes whatever the model asks for, and None leaves a default."""
+    try:
+        given = {name: value for name, value in values.items() if value is not None}
+        return model.model_validate(given, strict=False)
+    except ValidationError as error:
+        raise Refusal.of_validation(error.errors()) from None

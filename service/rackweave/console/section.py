@@ -1,0 +1,107 @@
+"""What every request for a page passes before its function sees it."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractContextManager
+from typing import Concatenate, TypeVar
+
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from rackweave.api import bodies
+from rackweave.api.rate_limit import RateLimit
+from rackweave.console import cookies
+from rackweave.console.fields import Fields
+from rackweave.console.visit import Visit
+from rackweave.control import sessions
+from rackweave.domain.access import Role
+from rackweave.domain.errors import Code, Refusal
+
+Handler = Callable[Concatenate[Visit, ...], Awaitable[Response]]
+H = TypeVar("H", bound=Handler)
+
+
+class Section:
+    """Some pages that belong together. All need a session."""
+
+    def __init__(self) -> None:
+        self.routes: list[Route] = []
+        self._pages: dict[str, Handler] = {}
+
+    def get(self, path: str) -> Callable[[H], H]:
+        def register(handler: H) -> H:
+            self._pages[path] = handler
+            self._add(path, "GET", handler, 0)
+            return handler
+
+        return register
+
+    def post(self, path: str, *, upload: int = 0) -> Callable[[H], H]:
+        """With `upload`, the body is an admin's file of up to so many bytes, and not a form."""
+
+        def register(handler: H) -> H:
+            async def or_the_form_again(visit: Visit, **parts: str) -> Response:
+                try:
+                    return await handler(visit, **parts)
+                except Refusal as refusal:
+                    if path not in self._pages or refusal.code is Code.UNAUTHENTICATED:
+                        raise
+                    visit.refusal = refusal
+                    return await self._pages[path](visit, **parts)
+
+            self._add(path, "POST", or_the_form_again, upload)
+            return handler
+
+        return register
+
+    def _add(self, path: str, method: str, handler: Handler, upload: int) -> None:
+        async def endpoint(request: Request) -> Response:
+            visit = request.state.visit = await _recognise(request)
+            Fields(request.path_params.items())  # Refuses what no database could be asked for.
+            visit.fields = Fields.parse(request.scope["query_string"])
+            if method == "POST":
+                await _read_post(visit, upload)
+            return await handler(visit, **request.path_params)
+
+        self.routes.append(Route(path, endpoint, methods=[method]))
+
+
+async def _recognise(request: Request) -> Visit:
+    if (session := cookies.session_of(request)) is None:
+        raise Refusal(Code.UNAUTHENTICATED, "sign in first")
+    with checking(request, f"session {session}"):
+        glance = request.app.state.service.database.glance
+        request.state.principal = await asyncio.to_thread(glance, sessions.holder, session)
+    return Visit(request, session, Fields())
+
+
+def checking(request: Request, secret: str) -> AbstractContextManager[None]:
+    """The API's limits on requests and on guessing hold here too."""
+    rate_limit: RateLimit = request.app.state.rate_limit
+    return rate_limit.checking(secret, request.client.host if request.client else "")
+
+
+async def _read_post(visit: Visit, upload: int) -> None:
+    request = visit.request
+    if upload:
+        cookies.require_own_origin(request)
+        cookies.require_csrf_token(visit.session, request.headers.get("x-csrf-token"))
+        visit.who.require(Role.ADMIN)
+        visit.body = await _body(request, upload)
+    else:
+        form = await read_form(request)
+        cookies.require_csrf_token(visit.session, form.text("csrf"))
+        visit.fields = Fields(p for p in visit.fields.pairs + form.pairs if p[0] != "csrf")
+
+
+async def read_form(request: Request) -> Fields:
+    cookies.require_own_origin(request)
+    return Fields.parse(await _body(request, bodies.LARGEST_SMALL_BODY))
+
+
+async def _body(request: Request, limit: int) -> bytes:
+    try:
+        return await bodies.read(request, limit)
+    except ClientDisconnect:
+        raise Refusal(Code.MALFORMED_REQUEST, "the body was cut short") from None

@@ -1,0 +1,49 @@
+"""Trading a token for a session, and ending one."""
+
+import asyncio
+import re
+
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import Route
+
+from rackweave.console import cookies
+from rackweave.console.section import Section, checking, read_form
+from rackweave.console.visit import Visit, bare_page, go_to
+from rackweave.control import sessions
+from rackweave.control.service import Service
+from rackweave.domain.errors import Code, Refusal
+
+# A second slash or a backslash would lead to another site, and browsers drop a tab between them.
+_OWN_ADDRESS = re.compile(r"/(?!/)[!-\[\]-~]*")
+
+section = Section()
+
+
+async def _sign_in(request: Request) -> Response:
+    if request.method != "POST":
+        return bare_page(request, "sign_in.html", None)
+    service: Service = request.app.state.service
+    seconds = service.settings.session_seconds
+    try:
+        if (token := (await read_form(request)).text("token")) is None:
+            raise Refusal(Code.UNAUTHENTICATED, "paste a token")
+        with checking(request, token):
+            secret = await asyncio.to_thread(service.database.write, sessions.begin, token, seconds)
+    except Refusal as refusal:
+        return bare_page(request, "sign_in.html", refusal)
+    wanted = request.query_params.get("next", "")
+    response = RedirectResponse(wanted if _OWN_ADDRESS.fullmatch(wanted) else "/", 303)
+    cookies.set_session(request, response, secret, seconds)
+    return response
+
+
+section.routes.append(Route("/sign-in", _sign_in, methods=["GET", "POST"]))
+
+
+@section.post("/sign-out")
+async def sign_out(visit: Visit) -> Response:
+    await visit.write(sessions.end, visit.session)
+    response = go_to("sign-in")
+    cookies.clear_session(visit.request, response)
+    return response

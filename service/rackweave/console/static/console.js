@@ -1,0 +1,62 @@
+// What makes the pages quicker to use. All forms and links also work without it.
+
+import { show } from "./live.js";
+
+const TYPING_PAUSE = 200;
+let typing;
+
+function preview(form) {
+  // Until the answer is in, what they would commit is not what the form now says.
+  for (const button of document.querySelectorAll("[data-commits]")) button.disabled = true;
+  const filled = [...new FormData(form)].filter(([, value]) => value);
+  history.replaceState(null, "", `${form.getAttribute("action")}?${new URLSearchParams(filled)}`);
+  clearTimeout(typing);
+  typing = setTimeout(() => show(location.href), TYPING_PAUSE);
+}
+
+document.addEventListener("input", ({ target }) => {
+  if (target.form?.matches("[data-preview]")) preview(target.form);
+});
+
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (form.matches("[data-preview]")) {
+    event.preventDefault();
+    preview(form);
+  } else if (form.getAttribute("method") === "post") {
+    // A double click must not start two of a thing.
+    if (performance.now() - (form.sentAt ?? -Infinity) < 3000) event.preventDefault();
+    else form.sentAt = performance.now();
+  }
+});
+
+document.addEventListener("click", (event) => {
+  if (event.target.closest("[data-switch-theme]")) switchTheme();
+  const link = event.target.closest("a[data-in-place]");
+  if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
+    event.preventDefault();
+    history.replaceState(null, "", link.href);
+    show(link.href);
+  }
+});
+
+function switchTheme() {
+  const root = document.documentElement;
+  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  root.dataset.theme = (root.dataset.theme ?? system) === "dark" ? "light" : "dark";
+  // A cookie, so that the next page arrives in it. The system's own choice needs none.
+  const seconds = root.dataset.theme === system ? 0 : 365 * 86_400;
+  document.cookie = `rackweave_theme=${root.dataset.theme}; path=/; max-age=${seconds}; samesite=lax`;
+}
+
+// Tab goes from one group to the next, and the arrow keys within one, such as a chassis's slots.
+document.addEventListener("keydown", (event) => {
+  const step = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 }[event.key];
+  const links = [...(event.target.closest("[data-arrows]")?.querySelectorAll("a") ?? [])];
+  if (step && links.length && !event.altKey) {
+    event.preventDefault();
+    links[links.indexOf(event.target) + step]?.focus();
+  }
+});
+
+document.querySelector(".side nav [aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });

@@ -1,0 +1,74 @@
+"""What a page has to work with."""
+
+import asyncio
+from typing import Any
+from urllib.parse import urlencode
+
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+
+from rackweave.api import problems
+from rackweave.api.call import Call
+from rackweave.console import cookies, rendering, wording
+from rackweave.console.fields import Fields
+from rackweave.domain.access import WRITERS, Role
+from rackweave.domain.errors import Refusal
+from rackweave.domain.pages import Order, PageRequest
+
+
+class Visit(Call):
+    def __init__(self, request: Request, session: str, fields: Fields, body: bytes = b"") -> None:
+        super().__init__(request)
+        self.request = request
+        self.session = session
+        self.fields = fields
+        """The query's, and then the posted form's."""
+        self.body = body
+        """An uploaded file."""
+        self.refusal: Refusal | None = None
+        """Why the form was refused. The page shows it, and marks the fields to blame."""
+
+    @property
+    def may_write(self) -> bool:
+        """For hiding what would be refused. It is the use cases that refuse."""
+        return self.who.role in WRITERS
+
+    @property
+    def is_admin(self) -> bool:
+        return self.who.role is Role.ADMIN
+
+    @property
+    def csrf(self) -> str:
+        return cookies.csrf_token(self.session)
+
+    def paging(self, limit: int = 50, order: Order = Order.NEWEST) -> PageRequest:
+        return PageRequest(limit, self.fields.text("cursor"), order)
+
+    def here(self, **changes: object) -> str:
+        """This page's address with other parameters. None removes one."""
+        query = {**self.request.query_params, **changes}
+        given = urlencode({name: value for name, value in query.items() if value})
+        return wording.url(*self.request.scope["path"][1:].split("/")) + (given and f"?{given}")
+
+    def blame(self, name: str) -> str | None:
+        errors = self.refusal.facts.get("errors", ()) if self.refusal else ()
+        return next((e.message for e in errors if e.field.rpartition(".")[2] == name), None)
+
+    async def page(self, template: str, /, refresh: float = 10, **values: Any) -> Response:
+        """Its live parts are brought up to date at least every `refresh` seconds; 0 for never."""
+        is_posted = self.request.method == "POST"  # Its address would now give another page.
+        values |= {"visit": self, "refresh": 0 if is_posted else refresh}
+        html = await asyncio.to_thread(rendering.render, template, values)
+        return HTMLResponse(html, problems.status_of(self.refusal) if self.refusal else 200)
+
+
+def go_to(*parts: object, **query: object) -> Response:
+    return RedirectResponse(wording.url(*parts, **query), 303)
+
+
+def bare_page(request: Request, template: str, refusal: Refusal | None, **values: Any) -> Response:
+    """One for a caller who is not known."""
+    values |= {"request": request, "refusal": refusal, "refresh": 0}
+    status = problems.status_of(refusal) if refusal else 200
+    headers = problems.headers_of(refusal) if refusal else None
+    return HTMLResponse(rendering.render(template, values), status, headers)

@@ -1,0 +1,57 @@
+"""Values as a page spells them. These are the templates' filters."""
+
+from collections import Counter
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from urllib.parse import quote, urlencode
+
+from rackweave.domain.inventory import Device, DeviceKind
+
+_KINDS = {"gpu": "GPU", "nvme": "NVMe drive", "nic": "NIC", "fpga": "FPGA"}
+_KINDS |= {"memory": "memory device"}
+_SPANS = ((172_800, 86_400, "days"), (7200, 3600, "h"), (120, 60, "min"), (0, 1, "s"))
+
+
+def url(*parts: object, **query: object) -> str:
+    """An address in the console. Each part stays one part, whatever is in it."""
+    path = "/" + "/".join(quote(str(part), safe="") for part in parts)
+    given = {name: value for name, value in query.items() if value is not None}
+    return f"{path}?{urlencode(given, doseq=True)}" if given else path
+
+
+def number(value: float | None) -> str:
+    if value is None:
+        return "\N{EN DASH}"
+    return f"{value:,.0f}" if abs(value) >= 100 or value == int(value) else f"{value:.3g}"
+
+
+def size(gib: float | None) -> str:
+    return f"{number(gib / 1024)} TiB" if gib and gib >= 1024 else f"{number(gib)} GiB"
+
+
+def words(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def counted(count: int, noun: str) -> str:
+    """`8 GPUs`. The noun may be a device's kind."""
+    return f"{count:,} {_KINDS.get(noun, noun)}{'' if count == 1 else 's'}"
+
+
+def plural(kind: str) -> str:
+    name = _KINDS[kind]
+    return f"{name[0].upper()}{name[1:]}s"
+
+
+def tally(devices: Iterable[Device]) -> str:
+    counts = Counter(device.kind for device in devices)
+    return ", ".join(counted(counts[kind], kind) for kind in DeviceKind if counts[kind])
+
+
+def relative(moment: datetime) -> str:
+    seconds = (moment - datetime.now(UTC)).total_seconds()
+    if abs(seconds) < 5:
+        return "just now"
+    step, unit = next((step, unit) for least, step, unit in _SPANS if abs(seconds) >= least)
+    span = f"{round(abs(seconds) / step):,} {unit}"
+    return f"in {span}" if seconds > 0 else f"{span} ago"

@@ -1,0 +1,75 @@
+"""Every route of the console, and what each kind of caller is answered.
+
+A new route needs a line in `TABLE`. A `{part}` is a thing of `site.fill`, by its id.
+"""
+
+import pytest
+
+from rackweave.console.app import routes
+from tests.support.console import Browser
+from tests.support.marks import on_sqlite
+from tests.support.routes import ADMINS, ITS_READERS, ITS_WRITERS, OK, READERS, WRITERS, Row, route  # noqa: F401
+from tests.support.site import SETTINGS, fill
+
+SIGNED_IN = ("admin", "owner", "other", "viewer", "other_viewer")
+OUTSIDERS = ("other", "other_viewer")
+TESTED_APART = {"GET /sign-in", "POST /sign-in", "POST /sign-out", "GET /live"}
+
+# A POST is made by those who are refused, and then by one who is not. So they are in an
+# order in which all can succeed.
+# fmt: off
+TABLE = [Row(*line) for line in [
+    (READERS,     "GET /"),
+
+    # Benchmarks and sweeps
+
+    # Sheets
+
+    # The queue, projects, volumes, events, tokens and attention
+
+    # What ends the owner's compositions
+]]
+# fmt: on
+
+
+def test_the_table_knows_every_route():
+    served = {route(method, r.path) for r in routes() for method in r.methods - {"HEAD"}}
+
+    assert served == {row.route for row in TABLE} | TESTED_APART
+
+
+@pytest.mark.system
+@on_sqlite
+def test_pages_and_forms_allow_what_the_api_does(serve):
+    site = fill(serve(**SETTINGS))
+    browsers = {who: Browser(site.callers[who]) for who in (*SIGNED_IN, "nobody", "agent")}
+    found = []
+
+    for row in TABLE:
+        method, url, fields = row.filled(site.references("id"))
+
+        def send(who, method=method, url=url, fields=fields, **forged):
+            browser = browsers[who]
+            if method == "GET":
+                return browser.try_open(url)
+            browser.http.headers["X-CSRF-Token"] = forged.get("csrf", browser.csrf or "")
+            return browser.try_submit(url, **(fields or {}), **forged)
+
+        found += [f"{w}: {url}" for w in ("nobody", "agent") if send(w).path != "/sign-in"]
+        if method == "POST" and send("admin", csrf=browsers["owner"].csrf).status != 403:
+            found.append(f"{url} takes another session's CSRF token")
+        admitted = [who for who in SIGNED_IN if getattr(row.answers, who) == OK]
+        refused = [who for who in SIGNED_IN if who not in admitted]
+        if method == "POST":
+            admitted = [who for who in admitted if who not in OUTSIDERS][-1:]
+        for who in refused + admitted:
+            page = send(who)
+            # One who may neither see nor change a thing may be told either.
+            if page.status not in ((200,) if who in admitted else (403, 404)):
+                found.append(f"{who}: {method} {url} was answered {page.status}: {page.alert}")
+            if who in OUTSIDERS:
+                sent, text = f"{url} {fields}", page.reply.text
+                told = [word for word in site.secrets() if word in text and word not in sent]
+                found += [f"{who}: {method} {url} was told of {word}" for word in told]
+
+    assert not found, "\n".join(found)

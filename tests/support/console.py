@@ -1,0 +1,75 @@
+"""The console as a browser without scripts would use it."""
+
+import html
+import re
+from html.parser import HTMLParser
+
+import httpx
+
+MARKUP = """<img src=x onerror="alert(1)">'&"""
+
+
+class Page(HTMLParser):
+    """`text` is what a person would read, with single spaces. `tags` is each tag's attributes."""
+
+    def __init__(self, reply):
+        super().__init__()
+        self.reply, self.status, self.path = reply, reply.status_code, reply.url.path
+        self.tags, self._pieces = [], []
+        if reply.headers.get("content-type", "").startswith("text/html"):
+            self.feed(reply.text)
+        self.text = " ".join(" ".join(self._pieces).split())
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.append({"tag": tag, **dict(attrs)})
+
+    def handle_data(self, data):
+        self._pieces.append(data)
+
+    def having(self, *classes):
+        return [tag for tag in self.tags if set(classes) <= set(tag.get("class", "").split())]
+
+    @property
+    def alert(self):
+        found = re.search(r'role="alert">([^<]*)', self.reply.text)
+        return found and html.unescape(found[1])
+
+    @property
+    def hidden(self):
+        """The fields that its forms would send unseen."""
+        return {tag["name"]: tag["value"] for tag in self.tags if tag.get("type") == "hidden"}
+
+
+class Browser:
+    """Signed in with this `Api`'s token. It follows redirects, and checks every page it gets."""
+
+    def __init__(self, api):
+        self.http = httpx.Client(
+            base_url=api.url, follow_redirects=True, timeout=60, verify=False, trust_env=False
+        )
+        self.first = self._checked(self.http.post("/sign-in", data={"token": api.token or ""}))
+        self.csrf = self.first.hidden.get("csrf")
+
+    def try_open(self, path, /, **query):
+        return self._checked(self.http.get(path, params=query or None))
+
+    def try_submit(self, path, /, **fields):
+        return self._checked(self.http.post(path, data={"csrf": self.csrf, **fields}))
+
+    def open(self, path, /, **query):
+        page = self.try_open(path, **query)
+        assert (page.status, page.path == "/sign-in") == (200, False), page.text
+        return page
+
+    def submit(self, path, /, **fields):
+        page = self.try_submit(path, **fields)
+        assert (page.status, page.path == "/sign-in") == (200, False), page.text
+        return page
+
+    def _checked(self, reply):
+        page = Page(reply)
+        assert page.status < 500 or page.status == 503, page.text
+        for tag in page.tags:  # A browser would refuse these, and so `MARKUP` shows up too.
+            assert not [name for name in tag if name == "style" or name.startswith("on")], tag
+            assert tag["tag"] != "script" or tag["src"].startswith("/static/"), tag
+        return page
