@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from rackweave.api.app import describe
+from rackweave.api.spec import with_plain_files
 
 HERE = Path(__file__).resolve().parent
 SPEC = "openapi.json"
@@ -15,7 +16,7 @@ CLIENT = "rackweave_client"
 
 
 def generate(folder: Path) -> None:
-    (folder / SPEC).write_text(json.dumps(describe(), indent=2) + "\n")
+    (folder / SPEC).write_text(json.dumps(with_plain_files(describe())))  # For the generator.
     shutil.rmtree(folder / CLIENT, ignore_errors=True)
     ruff = ("--quiet", "--no-cache", "--config", HERE.parent / "pyproject.toml", folder / CLIENT)
     for command in (
@@ -29,6 +30,7 @@ def generate(folder: Path) -> None:
     ):
         subprocess.run([sys.executable, "-m", *command], check=True, cwd=HERE.parent)
     (folder / CLIENT / "py.typed").touch()
+    (folder / SPEC).write_text(json.dumps(describe(), indent=2) + "\n")
 
 
 def contents(folder: Path) -> dict[Path, bytes]:

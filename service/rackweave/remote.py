@@ -81,8 +81,8 @@ class Remote:
         hint = " (a sandbox prints it), or start a server with `rackweave serve`" if local else ""
         raise Refusal(Code.UNAUTHENTICATED, f"no token for {url}: set RACKWEAVE_TOKEN{hint}")
 
-    def call(self, method: str, *path: str, body: Json | None = None, **query: Any) -> Json:
-        """`path` lies below `/v1`. Query values that are None are left out."""
+    def call(self, method: str, *path: str, body: Json | bytes | None = None, **query: Any) -> Json:
+        """`path` lies below `/v1`. Bytes go as a file. Query values that are None are left out."""
         # A call that waits is one round of a loop, which has a patience of its own.
         if not self._outage_seconds or query.get("wait"):
             return self._call(method, path, body, query)
@@ -105,7 +105,7 @@ class Remote:
         self,
         method: str,
         path: Sequence[str],
-        body: Json | None,
+        body: Json | bytes | None,
         query: Json,
         key: str | None = None,
     ) -> Json:
@@ -127,19 +127,21 @@ class Remote:
         self,
         method: str,
         path: Sequence[str],
-        body: Json | None,
+        body: Json | bytes | None,
         query: Json,
         key: str | None = None,
     ) -> Iterator[httpx.Response]:
         # Dots too, or the name ".." would be taken for a step up.
         url = "/v1/" + "/".join(quote(part, safe="").replace(".", "%2E") for part in path)
-        headers = {} if body is None else {"Content-Type": "application/json"}
+        headers = {} if body is None else {"Content-Type": "application/octet-stream"}
+        if isinstance(body, dict):
+            # Not `json=`, which raises on a NaN. The server says which field has it.
+            body, headers = json.dumps(body).encode(), {"Content-Type": "application/json"}
         try:
             with self._http.stream(
                 method,
                 path[0] if path[0].startswith("/") else url,  # As `/metrics`, outside `/v1`.
-                # Not `json=`, which raises on a NaN. The server says which field has it.
-                content=None if body is None else json.dumps(body),
+                content=body,
                 headers={**headers, "Idempotency-Key": key} if key else headers,
                 params={name: value for name, value in query.items() if value is not None},
                 timeout=httpx.Timeout(self._reply_seconds + (query.get("wait") or 0), connect=10),

@@ -64,7 +64,8 @@ def surprises(site, row, by, callers):
     method, url, body = row.filled(site.references(by))
     for who in callers:
         http, expected = site.callers[who].http, getattr(row.answers, who)
-        reply = http.request(method, url, json=body, follow_redirects=True)
+        sent = {"content" if isinstance(body, str) else "json": body}
+        reply = http.request(method, url, **sent, follow_redirects=True)
         call, text = f"{who}: {method} {url} {body or ''}", reply.text
         if expected != (OK if reply.is_success else reply.status_code):
             yield f"{call} was answered {reply.status_code}, not {expected}: {text[:300]}"

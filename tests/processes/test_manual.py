@@ -25,6 +25,7 @@ def commands(page):
         "docs/placement.md",
         "docs/queue.md",
         "docs/sharing.md",
+        "docs/sheets.md",
         "docs/simulator.md",
         "docs/volumes.md",
     ],
@@ -33,6 +34,8 @@ def test_a_pages_commands_succeed_in_order(page, local_pod, monkeypatch, tmp_pat
     monkeypatch.setenv("RACKWEAVE_URL", local_pod.url)
     monkeypatch.setenv("RACKWEAVE_TOKEN", local_pod.token)
     monkeypatch.chdir(tmp_path)
+    for sheet in re.findall(r"```csv\n(.*?)```", (ROOT / page).read_text(), re.S):
+        (tmp_path / "assets.csv").write_text(sheet)
     for topology in re.findall(r"```yaml\n(.*?)```", (ROOT / page).read_text(), re.S):
         (tmp_path / "rack.yaml").write_text(topology)
         local_pod.call("DELETE", "fabrics/pod")

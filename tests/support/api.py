@@ -150,7 +150,7 @@ class Api:
     def csv(self, path, **query):
         reply = self.attempt("GET", path, **query)
         assert reply.headers["content-type"] == "text/csv; charset=utf-8", reply.text
-        return list(csv.DictReader(io.StringIO(reply.text, newline="")))
+        return list(csv.DictReader(io.StringIO(reply.content.decode("utf-8-sig"), newline="")))
 
     def devices_in(self, state, **query):
         return [device["name"] for device in self.items("devices", state=state, **query)]

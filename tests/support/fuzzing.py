@@ -18,6 +18,7 @@ from schemathesis.core.failures import FailureGroup
 from schemathesis.specs.openapi import checks
 
 from rackweave.api.app import describe
+from rackweave.api.spec import with_plain_files
 from rackweave.control.credentials import Credentials
 from rackweave.drivers.liqid.config import LiqidConfig
 from rackweave.drivers.redfish import RedfishConfig
@@ -93,7 +94,7 @@ def pinned(config, url):
 
 def _description():
     """The API's own, in which a fabric's `config` is any object, with the drivers' in its place."""
-    description = copy.deepcopy(describe())
+    description = with_plain_files(describe())
     schemas = description["components"]["schemas"]
     for name, model in DRIVERS.items():
         schema = model.model_json_schema(ref_template=f"#/components/schemas/{name}.{{model}}")
@@ -244,7 +245,10 @@ def _mix(case, row, site, dice):
     case.query = _blend({}, _with_real(dict(case.query or {}), references, dice), share, dice)
     if dice.random() > share:
         case.headers = {}
-    if isinstance(case.body, dict) and sound is not None:
+    if isinstance(sound, str):  # A file: whole, or with what was generated after it.
+        generated = getattr(case.body, "data", b"") if share else b""
+        case.body = generated if share == 1 else sound.encode() + generated
+    elif isinstance(case.body, dict) and sound is not None:
         case.body = _blend(sound, _with_real(case.body, references, dice), share, dice)
         if "name" in sound and case.body["name"] == sound["name"]:
             case.body["name"] = f"n{dice.randrange(10**6)}"

@@ -44,7 +44,8 @@ ITS_AGENT   = Answers(401,   401,    403,  403,  403,  403,   403,   OK,   404)
 class Row(NamedTuple):
     answers: Answers
     request: str
-    body: dict | None = None
+    body: dict | str | None = None
+    """JSON, or the text of a file."""
 
     @property
     def route(self):
@@ -137,6 +138,9 @@ TABLE = [Row(*line) for line in [
     (ITS_READERS, "GET /v1/benchmarks/{result}/logs"),
     (READERS,     "GET /v1/exports/benchmarks"),
     (READERS,     "GET /v1/exports/benchmarks.csv"),
+    (READERS,     "GET /v1/exports/devices.csv"),
+    (READERS,     "GET /v1/exports/hosts.csv"),
+    (READERS,     "GET /v1/exports/usage.csv"),
     (READERS,     "GET /v1/baselines"),
     (ITS_READERS, "POST /v1/comparisons", {"benchmarks": ["{result}", "{running}"]}),
     (ITS_WRITERS, "POST /v1/benchmarks", JOB | {"composition": "{composition}"}),
@@ -164,6 +168,7 @@ TABLE = [Row(*line) for line in [
     (ADMINS,      "PATCH /v1/projects/{project}", {"highest_priority": 1}),
     (ADMINS,      "POST /v1/tokens", {"name": "new", "role": "member"} | OWNED),
     (ADMINS,      "PATCH /v1/devices/{device}", {"labels": {"rack": "B4"}}),
+    (ADMINS,      "POST /v1/fabrics/{fabric}/imports", "name,row\ngpu0,7"),
     (ADMINS,      "PATCH /v1/hosts/{host}", {"max_devices": 20}),
     (ADMINS,      "POST /v1/fabrics/{fabric}/discover"),
     (ADMINS,      "PATCH /v1/fabrics/{spare_fabric}", {"observe_seconds": 3600}),

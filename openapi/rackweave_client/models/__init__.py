@@ -103,8 +103,13 @@ from .host_role import HostRole
 from .host_state import HostState
 from .host_task import HostTask
 from .host_update import HostUpdate
+from .import_report import ImportReport
+from .imported_column import ImportedColumn
 from .issued_token import IssuedToken
 from .job_template import JobTemplate
+from .label_change import LabelChange
+from .label_change_after import LabelChangeAfter
+from .label_change_before import LabelChangeBefore
 from .latency_source import LatencySource
 from .layout import Layout
 from .link import Link
@@ -202,6 +207,7 @@ from .token_spec import TokenSpec
 from .training_spec import TrainingSpec
 from .training_workload import TrainingWorkload
 from .transport import Transport
+from .unmatched_row import UnmatchedRow
 from .uplink import Uplink
 from .usage import Usage
 from .usage_page import UsagePage
@@ -324,8 +330,13 @@ __all__ = (
     "HostState",
     "HostTask",
     "HostUpdate",
+    "ImportedColumn",
+    "ImportReport",
     "IssuedToken",
     "JobTemplate",
+    "LabelChange",
+    "LabelChangeAfter",
+    "LabelChangeBefore",
     "LatencySource",
     "Layout",
     "Link",
@@ -423,6 +434,7 @@ __all__ = (
     "TrainingSpec",
     "TrainingWorkload",
     "Transport",
+    "UnmatchedRow",
     "Uplink",
     "Usage",
     "UsagePage",

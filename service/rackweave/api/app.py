@@ -28,6 +28,7 @@ from rackweave.api.routes import (
     projects,
     racks,
     results,
+    sheets,
     sweeps,
     volumes,
 )
@@ -83,6 +84,7 @@ def _routes() -> FastAPI:
         benchmarks,
         sweeps,
         results,
+        sheets,
         events,
         projects,
         access,

@@ -1,16 +1,18 @@
-"""Reading a JSON body more strictly than the standard parser does."""
+"""Reading a body up to a limit, and JSON more strictly than the standard parser does."""
 
 import json
 import re
 from typing import Any
 
 from fastapi import Request
+from starlette.requests import ClientDisconnect
 
 from rackweave.domain.errors import Code, Refusal, field_path
 
 LARGEST_BODY = 2 * 2**20
 LARGEST_SMALL_BODY = 64 * 2**10
 DEEPEST_NESTING = 32
+ANY_FILE = "application/octet-stream"
 
 # PostgreSQL cannot store the first, and UTF-8 cannot hold the others.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -25,10 +27,13 @@ async def read(request: Request, limit: int) -> bytes:
     if int(request.headers.get("content-length", 0)) > limit:
         raise too_large
     body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > limit:
-            raise too_large
+    try:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > limit:
+                raise too_large
+    except ClientDisconnect:
+        raise Refusal(Code.MALFORMED_REQUEST, "the body was cut short") from None
     return bytes(body)
 
 

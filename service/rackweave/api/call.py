@@ -8,6 +8,7 @@ from typing import Annotated, Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 from fastapi import Depends, Header, Query, Request
 
+from rackweave.api import bodies
 from rackweave.api.waiting import WaitingRoom
 from rackweave.control import access, idempotency
 from rackweave.control.idempotency import Attempt, Reply
@@ -37,8 +38,14 @@ class Call:
     def __init__(self, request: Request, idempotency_key: str | None = None) -> None:
         self._request = request
         self._key = idempotency_key
+        self._file: bytes | None = None
         self.service: Service = request.app.state.service
         self.who: Principal = request.state.principal
+
+    async def file(self, limit: int) -> bytes:
+        """The body of a route that has `gate.file_body`."""
+        self._file = await bodies.read(self._request, limit)
+        return self._file
 
     async def glance(self, use_case: UseCase[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
         glance = self.service.database.glance
@@ -82,7 +89,11 @@ class Call:
     async def _attempt(self, reply: type[Reply]) -> Attempt[Reply] | None:
         if self._key is None:
             return None
-        request = json.dumps([self._request.url.path, await self._request.json()], sort_keys=True)
+        if self._file is None:
+            body = await self._request.json()
+        else:  # What JSON would have as fields, a file has in the query.
+            body = [dict(self._request.query_params), hashlib.sha256(self._file).hexdigest()]
+        request = json.dumps([self._request.url.path, body], sort_keys=True)
         fingerprint = hashlib.sha256(request.encode()).hexdigest()
         return Attempt(self.who.token_id, self._key, fingerprint, reply)
 

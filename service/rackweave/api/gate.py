@@ -10,7 +10,6 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.dependencies.models import Dependant
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
-from starlette.requests import ClientDisconnect
 
 from rackweave.api import bodies
 from rackweave.api.rate_limit import RateLimit
@@ -26,6 +25,19 @@ _BEARER = HTTPBearer(
 
 def router(tag: str) -> APIRouter:
     return APIRouter(prefix="/v1", tags=[tag], route_class=_Gate, dependencies=[Security(_BEARER)])
+
+
+def file_body(examples: dict[str, str | None]) -> dict[str, Any]:
+    """For `openapi_extra` of a route whose body is a file of one of these media types.
+
+    The gate leaves such a body unread. The route takes it with `call.file`.
+    """
+    content = {
+        media_type: {"schema": {"type": "string", "format": "binary"}}
+        | ({"example": example} if example else {})
+        for media_type, example in (examples | {bodies.ANY_FILE: None}).items()
+    }
+    return {"requestBody": {"required": True, "content": content}}
 
 
 class _Admitted(Request):
@@ -47,6 +59,7 @@ class _Gate(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
         known = _query_names(self.dependant)
+        takes_file = "requestBody" in (self.openapi_extra or {})
 
         async def admit(original: Request) -> Response:
             request = _Admitted(original.scope, original.receive)
@@ -54,12 +67,10 @@ class _Gate(APIRoute):
             # Only topologies and agents' reports are large, and parsing takes time from everyone.
             large = who.role in (Role.ADMIN, Role.AGENT)
             _check_parameters(request, known)
-            try:
+            if not takes_file:
                 request.raw = await bodies.read(
                     request, bodies.LARGEST_BODY if large else bodies.LARGEST_SMALL_BODY
                 )
-            except ClientDisconnect:
-                raise Refusal(Code.MALFORMED_REQUEST, "the body was cut short") from None
             parse = partial(bodies.parse, request.raw, request.headers.get("content-type", ""))
             if len(request.raw) > bodies.LARGEST_SMALL_BODY:
                 request.document = await run_in_threadpool(parse)

@@ -1,9 +1,10 @@
 """The OpenAPI description: FastAPI's, with each route's errors and examples added."""
 
+import copy
 from collections.abc import Iterator
 from typing import Any
 
-from rackweave.api import problems, sse
+from rackweave.api import bodies, problems, sse
 from rackweave.api.examples import example
 from rackweave.domain.errors import Code
 
@@ -52,6 +53,17 @@ def complete(spec: dict[str, Any]) -> dict[str, Any]:
                 codes += [Code.IDEMPOTENCY_KEY_REUSED] if method == "post" else []
                 codes += _WITH_BODY if "requestBody" in operation else []
             operation["responses"].update(problems.describe(codes))
+    return spec
+
+
+def with_plain_files(spec: dict[str, Any]) -> dict[str, Any]:
+    """For tools that can send bytes, but know nothing of CSV or xlsx."""
+    spec = copy.deepcopy(spec)
+    for operations in spec["paths"].values():
+        for operation in operations.values():
+            body = operation.get("requestBody", {})
+            if bodies.ANY_FILE in body.get("content", {}):
+                body["content"] = {bodies.ANY_FILE: next(iter(body["content"].values()))}
     return spec
 
 

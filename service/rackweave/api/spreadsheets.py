@@ -1,50 +1,82 @@
 """Replies as CSV, for spreadsheets."""
 
+import asyncio
 import csv
 import io
-from collections.abc import AsyncIterator, Iterable, Iterator
-from typing import Any, get_args
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
+from typing import Annotated, Any
 
+from fastapi import Query
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel
 
-_FORMULA_SIGNS = ("=", "+", "-", "@")
+from rackweave.domain.pages import Page, PageRequest
+from rackweave.sheets import columns, formulas
+
+_ROWS_AT_A_TIME = 500
+
+Bom = Annotated[
+    bool, Query(description="Begin with the byte order mark that tells Excel that it is UTF-8.")
+]
 
 
 class CsvResponse(StreamingResponse):
     media_type = "text/csv"
 
 
-def respond(model: type[BaseModel], batches: AsyncIterator[Iterable[BaseModel]]) -> CsvResponse:
+async def of_pages(
+    name: str,
+    model: type[BaseModel],
+    read: Callable[[PageRequest], Awaitable[Page[Any]]],
+    bom: bool,
+    labels: Sequence[str] = (),
+) -> CsvResponse:
+    """A whole list, with one page of it in memory, and no transaction open between pages."""
+
+    async def batches(page: Page[Any]) -> AsyncIterator[list[BaseModel]]:
+        yield page.items
+        while page.next_cursor is not None:
+            page = await read(PageRequest(_ROWS_AT_A_TIME, page.next_cursor))
+            yield page.items
+
+    # The first page is read before the reply begins, while a refusal can still be one.
+    reply = respond(model, batches(await read(PageRequest(_ROWS_AT_A_TIME, None))), bom, labels)
+    reply.headers["Content-Disposition"] = f'attachment; filename="{name}.csv"'
+    return reply
+
+
+def respond(
+    model: type[BaseModel],
+    batches: AsyncIterator[Iterable[BaseModel]],
+    bom: bool = False,
+    labels: Sequence[str] = (),
+) -> CsvResponse:
     """A column for each of the model's fields, and `a_b` for the field `b` of its field `a`."""
-    paths = list(_paths(model))
+    paths = [*columns.of(model), *map(columns.of_label, labels)]
+
+    def rows(batch: Iterable[BaseModel]) -> str:
+        items = (item.model_dump(mode="json") for item in batch)
+        # Text is always quoted, or a spreadsheet that splits at `;` could start a cell in it.
+        return _lines(([_cell(i, path) for path in paths] for i in items), csv.QUOTE_NONNUMERIC)
 
     async def text() -> AsyncIterator[str]:
-        yield _lines([["_".join(path) for path in paths]], csv.QUOTE_MINIMAL)
+        # A heading starts with a field's name, and a label's key has no sign or separator in it.
+        headings = _lines([map(columns.heading, paths)], csv.QUOTE_MINIMAL)
+        yield f"\N{BYTE ORDER MARK}{headings}" if bom else headings
         async for batch in batches:
-            items = (item.model_dump(mode="json") for item in batch)
-            # Text is always quoted, or a spreadsheet that splits at `;` could start a cell in it.
-            yield _lines(([_cell(i, path) for path in paths] for i in items), csv.QUOTE_NONNUMERIC)
+            yield await asyncio.to_thread(rows, batch)
 
     return CsvResponse(text())
 
 
-def _paths(model: type[BaseModel]) -> Iterator[tuple[str, ...]]:
-    for name, field in model.model_fields.items():
-        kinds = get_args(field.annotation)
-        if inner := [k for k in kinds if isinstance(k, type) and issubclass(k, BaseModel)]:
-            yield from ((name, *path) for path in _paths(inner[0]))
-        else:
-            yield (name,)
-
-
-def _cell(value: Any, path: tuple[str, ...]) -> str | float:
+def _cell(value: Any, path: columns.Path) -> str | float:
     for name in path:
-        value = value and value[name]
+        value = value.get(name) if value else None
+    if value is None:
+        return ""
     if isinstance(value, int | float) and not isinstance(value, bool):
         return value
-    text = _text(value)
-    return f"'{text}" if text.lstrip().startswith(_FORMULA_SIGNS) else text
+    return formulas.guarded(value if isinstance(value, str) else _text(value))
 
 
 def _text(value: Any) -> str:

@@ -6,12 +6,15 @@ import sys
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from rackweave.cli import output
+from rackweave.cli.options import connect
 from rackweave.remote import Json
+
+_BOM = "\N{BYTE ORDER MARK}"
 
 
 class Format(StrEnum):
@@ -25,6 +28,14 @@ InFormat = Annotated[
 ToFile = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE", help="Default: standard output.")
 ]
+
+
+def export(noun: str, chosen: Format | None, file: Path | None, **only: Any) -> None:
+    """The list at `/v1/NOUN`."""
+    if is_json(chosen, file):
+        write(json_list(connect().items(noun, **only)), file)
+    else:
+        write_csv(connect().text("exports", f"{noun}.csv", **only), file)
 
 
 def is_json(chosen: Format | None, file: Path | None) -> bool:
@@ -42,6 +53,12 @@ def json_list(items: Iterable[Json]) -> Iterator[str]:
         yield opening + json.dumps(item)
         opening = ",\n"
     yield "[]\n" if opening == "[\n" else "\n]\n"
+
+
+def write_csv(pieces: Iterator[str], file: Path | None) -> None:
+    """Excel needs a byte order mark to read a file as UTF-8, and a pipe is better without."""
+    first = next(pieces).removeprefix(_BOM)
+    write(itertools.chain([_BOM + first if file else first], pieces), file)
 
 
 def write(pieces: Iterator[str], file: Path | None) -> None:

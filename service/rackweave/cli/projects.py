@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from rackweave.cli import output, times
+from rackweave.cli import exporting, output, times
+from rackweave.cli.exporting import InFormat, ToFile
 from rackweave.cli.options import AsJson, InProject, connect, given, group
 from rackweave.remote import Json
 
@@ -135,8 +136,14 @@ def usage(
     ] = None,
     project: InProject = None,
     as_json: AsJson = False,
+    chosen: InFormat = None,
+    file: ToFile = None,
 ) -> None:
-    """Show the device-hours that projects have held."""
+    """Show the device-hours that projects have held, or export them with --output or --format."""
+    if chosen or file:
+        chosen = chosen or (exporting.Format.JSON if as_json else None)
+        exporting.export("usage", chosen, file, since=since, until=until, project=project)
+        return
     columns: output.Columns = {
         "project": "project",
         "kind": "kind",

@@ -70,10 +70,9 @@ def export(
     only = given(composition=composition, sweep=sweep, state=state, workload=workload)
     only |= given(behind=behind or None, project=project)
     if exporting.is_json(chosen, file):
-        pieces = exporting.json_list(connect().items("exports", "benchmarks", **only))
+        exporting.write(exporting.json_list(connect().items("exports", "benchmarks", **only)), file)
     else:
-        pieces = connect().text("exports", "benchmarks.csv", **only)
-    exporting.write(pieces, file)
+        exporting.write_csv(connect().text("exports", "benchmarks.csv", **only), file)
 
 
 @app.command()

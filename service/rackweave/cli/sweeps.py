@@ -224,7 +224,7 @@ def export(sweep: Existing, chosen: InFormat = None, file: ToFile = None) -> Non
         whole = connect().call("GET", "sweeps", sweep, "report")
         exporting.write(iter([json.dumps(whole, indent=2), "\n"]), file)
     else:
-        exporting.write(connect().text("sweeps", sweep, "report.csv"), file)
+        exporting.write_csv(connect().text("sweeps", sweep, "report.csv"), file)
 
 
 @app.command("list")

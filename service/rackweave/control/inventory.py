@@ -8,6 +8,7 @@ from rackweave.control.signals import RECONCILER
 from rackweave.domain.access import READERS, Principal, Role
 from rackweave.domain.errors import Refusal
 from rackweave.domain.inventory import (
+    MOST_LABELS,
     Capacity,
     CapacityPage,
     Device,
@@ -25,8 +26,6 @@ from rackweave.domain.pages import PageRequest
 from rackweave.domain.states import DeviceState, Health, HostState
 from rackweave.store import compositions, inventory, rooms, tables
 from rackweave.store.transaction import Row, Tx
-
-_MOST_LABELS = 64
 
 
 @dataclass(frozen=True)
@@ -124,8 +123,8 @@ def update_device(
     device = lookup.device(tx, device.id, None)
     changes = _service_changes(device, update)
     labels = {k: v for k, v in {**device.labels, **(update.labels or {})}.items() if v is not None}
-    if len(labels) > _MOST_LABELS:
-        raise Refusal.of_field("labels", f"a device has at most {_MOST_LABELS} labels")
+    if len(labels) > MOST_LABELS:
+        raise Refusal.of_field("labels", f"a device has at most {MOST_LABELS} labels")
     if labels != device.labels:
         changes["labels"] = labels
     if "socket" in update.model_fields_set and update.socket != device.stated_socket:

@@ -10,6 +10,8 @@ from rackweave.domain.pages import Page
 from rackweave.domain.states import DeviceState, Health, HostState
 from rackweave.domain.values import Flag, Input, Line, Name, Rate, View, whole
 
+MOST_LABELS = 64
+
 
 class DeviceKind(StrEnum):
     GPU = "gpu"
@@ -223,7 +225,7 @@ class HostUpdate(ServiceUpdate):
 class DeviceUpdate(ServiceUpdate):
     """Changes to a device. A field left out stays as it is."""
 
-    labels: Annotated[dict[Name, Line | None], Field(max_length=64)] | None = Field(
+    labels: Annotated[dict[Name, Line | None], Field(max_length=MOST_LABELS)] | None = Field(
         default=None, description="Labels to set; null removes one."
     )
     socket: Socket | None = Field(

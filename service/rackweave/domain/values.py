@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from rackweave.domain.ids import is_id
 
+LONGEST_LINE = 255
 _NAME = r"^[A-Za-z0-9][A-Za-z0-9._-]*$"
 
 
@@ -53,7 +54,7 @@ Name = Annotated[
     Field(min_length=1, max_length=63, json_schema_extra={"pattern": _NAME}),
     AfterValidator(_check_name),
 ]
-Line = Annotated[str, Field(min_length=1, max_length=255), AfterValidator(_check_line)]
+Line = Annotated[str, Field(min_length=1, max_length=LONGEST_LINE), AfterValidator(_check_line)]
 Reference = Line
 """The name or the id of something that exists."""
 Flag = Annotated[bool, Field(strict=True)]

@@ -13,6 +13,7 @@ from ...types import UNSET, Response, Unset
 
 def _get_kwargs(
     *,
+    bom: bool | Unset = False,
     state: BenchmarkState | None | Unset = UNSET,
     composition: None | str | Unset = UNSET,
     project: None | str | Unset = UNSET,
@@ -22,6 +23,8 @@ def _get_kwargs(
 ) -> dict[str, Any]:
 
     params: dict[str, Any] = {}
+
+    params["bom"] = bom
 
     json_state: None | str | Unset
     if isinstance(state, Unset):
@@ -142,6 +145,7 @@ def _build_response(
 def sync_detailed(
     *,
     client: AuthenticatedClient,
+    bom: bool | Unset = False,
     state: BenchmarkState | None | Unset = UNSET,
     composition: None | str | Unset = UNSET,
     project: None | str | Unset = UNSET,
@@ -154,6 +158,8 @@ def sync_detailed(
      The same as CSV, oldest first and all in one reply.
 
     Args:
+        bom (bool | Unset): Begin with the byte order mark that tells Excel that it is UTF-8.
+            Default: False.
         state (BenchmarkState | None | Unset): Only in this state.
         composition (None | str | Unset): Only on this composition, by name or id.
         project (None | str | Unset): Only in this project, by name or id.
@@ -170,6 +176,7 @@ def sync_detailed(
     """
 
     kwargs = _get_kwargs(
+        bom=bom,
         state=state,
         composition=composition,
         project=project,
@@ -188,6 +195,7 @@ def sync_detailed(
 def sync(
     *,
     client: AuthenticatedClient,
+    bom: bool | Unset = False,
     state: BenchmarkState | None | Unset = UNSET,
     composition: None | str | Unset = UNSET,
     project: None | str | Unset = UNSET,
@@ -200,6 +208,8 @@ def sync(
      The same as CSV, oldest first and all in one reply.
 
     Args:
+        bom (bool | Unset): Begin with the byte order mark that tells Excel that it is UTF-8.
+            Default: False.
         state (BenchmarkState | None | Unset): Only in this state.
         composition (None | str | Unset): Only on this composition, by name or id.
         project (None | str | Unset): Only in this project, by name or id.
@@ -217,6 +227,7 @@ def sync(
 
     return sync_detailed(
         client=client,
+        bom=bom,
         state=state,
         composition=composition,
         project=project,
@@ -229,6 +240,7 @@ def sync(
 async def asyncio_detailed(
     *,
     client: AuthenticatedClient,
+    bom: bool | Unset = False,
     state: BenchmarkState | None | Unset = UNSET,
     composition: None | str | Unset = UNSET,
     project: None | str | Unset = UNSET,
@@ -241,6 +253,8 @@ async def asyncio_detailed(
      The same as CSV, oldest first and all in one reply.
 
     Args:
+        bom (bool | Unset): Begin with the byte order mark that tells Excel that it is UTF-8.
+            Default: False.
         state (BenchmarkState | None | Unset): Only in this state.
         composition (None | str | Unset): Only on this composition, by name or id.
         project (None | str | Unset): Only in this project, by name or id.
@@ -257,6 +271,7 @@ async def asyncio_detailed(
     """
 
     kwargs = _get_kwargs(
+        bom=bom,
         state=state,
         composition=composition,
         project=project,
@@ -273,6 +288,7 @@ async def asyncio_detailed(
 async def asyncio(
     *,
     client: AuthenticatedClient,
+    bom: bool | Unset = False,
     state: BenchmarkState | None | Unset = UNSET,
     composition: None | str | Unset = UNSET,
     project: None | str | Unset = UNSET,
@@ -285,6 +301,8 @@ async def asyncio(
      The same as CSV, oldest first and all in one reply.
 
     Args:
+        bom (bool | Unset): Begin with the byte order mark that tells Excel that it is UTF-8.
+            Default: False.
         state (BenchmarkState | None | Unset): Only in this state.
         composition (None | str | Unset): Only on this composition, by name or id.
         project (None | str | Unset): Only in this project, by name or id.
@@ -303,6 +321,7 @@ async def asyncio(
     return (
         await asyncio_detailed(
             client=client,
+            bom=bom,
             state=state,
             composition=composition,
             project=project,

@@ -7,18 +7,27 @@ import httpx
 from ... import errors
 from ...client import AuthenticatedClient, Client
 from ...models.problem import Problem
-from ...types import Response
+from ...types import UNSET, Response, Unset
 
 
 def _get_kwargs(
     sweep: str,
+    *,
+    bom: bool | Unset = False,
 ) -> dict[str, Any]:
+
+    params: dict[str, Any] = {}
+
+    params["bom"] = bom
+
+    params = {k: v for k, v in params.items() if v is not UNSET and v is not None}
 
     _kwargs: dict[str, Any] = {
         "method": "get",
         "url": "/v1/sweeps/{sweep}/report.csv".format(
             sweep=quote(str(sweep), safe=""),
         ),
+        "params": params,
     }
 
     return _kwargs
@@ -87,6 +96,7 @@ def sync_detailed(
     sweep: str,
     *,
     client: AuthenticatedClient,
+    bom: bool | Unset = False,
 ) -> Response[Problem | str]:
     """Export Sweep Csv
 
@@ -94,6 +104,8 @@ def sync_detailed(
 
     Args:
         sweep (str): A sweep's id, or a name for the latest to have it.
+        bom (bool | Unset): Begin with the byte order mark that tells Excel that it is UTF-8.
+            Default: False.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -105,6 +117,7 @@ def sync_detailed(
 
     kwargs = _get_kwargs(
         sweep=sweep,
+        bom=bom,
     )
 
     response = client.get_httpx_client().request(
@@ -118,6 +131,7 @@ def sync(
     sweep: str,
     *,
     client: AuthenticatedClient,
+    bom: bool | Unset = False,
 ) -> Problem | str | None:
     """Export Sweep Csv
 
@@ -125,6 +139,8 @@ def sync(
 
     Args:
         sweep (str): A sweep's id, or a name for the latest to have it.
+        bom (bool | Unset): Begin with the byte order mark that tells Excel that it is UTF-8.
+            Default: False.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -137,6 +153,7 @@ def sync(
     return sync_detailed(
         sweep=sweep,
         client=client,
+        bom=bom,
     ).parsed
 
 
@@ -144,6 +161,7 @@ async def asyncio_detailed(
     sweep: str,
     *,
     client: AuthenticatedClient,
+    bom: bool | Unset = False,
 ) -> Response[Problem | str]:
     """Export Sweep Csv
 
@@ -151,6 +169,8 @@ async def asyncio_detailed(
 
     Args:
         sweep (str): A sweep's id, or a name for the latest to have it.
+        bom (bool | Unset): Begin with the byte order mark that tells Excel that it is UTF-8.
+            Default: False.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -162,6 +182,7 @@ async def asyncio_detailed(
 
     kwargs = _get_kwargs(
         sweep=sweep,
+        bom=bom,
     )
 
     response = await client.get_async_httpx_client().request(**kwargs)
@@ -173,6 +194,7 @@ async def asyncio(
     sweep: str,
     *,
     client: AuthenticatedClient,
+    bom: bool | Unset = False,
 ) -> Problem | str | None:
     """Export Sweep Csv
 
@@ -180,6 +202,8 @@ async def asyncio(
 
     Args:
         sweep (str): A sweep's id, or a name for the latest to have it.
+        bom (bool | Unset): Begin with the byte order mark that tells Excel that it is UTF-8.
+            Default: False.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -193,5 +217,6 @@ async def asyncio(
         await asyncio_detailed(
             sweep=sweep,
             client=client,
+            bom=bom,
         )
     ).parsed

@@ -2,10 +2,15 @@
 
 from typing import Any
 
-from rackweave.api.examples import composing, measuring, racks, sharing, storage
+from rackweave.api.examples import composing, measuring, racks, sharing, sheets, storage
 
 EXAMPLES = (
-    composing.EXAMPLES | measuring.EXAMPLES | racks.EXAMPLES | sharing.EXAMPLES | storage.EXAMPLES
+    composing.EXAMPLES
+    | measuring.EXAMPLES
+    | racks.EXAMPLES
+    | sharing.EXAMPLES
+    | storage.EXAMPLES
+    | sheets.EXAMPLES
 )
 
 

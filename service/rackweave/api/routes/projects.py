@@ -12,6 +12,10 @@ from rackweave.domain.projects import Project, ProjectPage, ProjectSpec, Project
 router = gate.router("access")
 
 ProjectRef = Annotated[str, Path(description="A project's name or id.", examples=["default"])]
+Since = Annotated[
+    datetime | None, Query(description="UTC, unless it has an offset. Default: the beginning.")
+]
+Until = Annotated[datetime | None, Query(description="Likewise. Default: now.")]
 
 
 @router.post("/projects", status_code=201, openapi_extra=errors(Code.NAME_TAKEN))
@@ -42,10 +46,8 @@ async def update_project(project: ProjectRef, update: ProjectUpdate, call: Calle
 async def list_usage(
     call: Caller,
     paging: Paging,
-    since: Annotated[
-        datetime | None, Query(description="UTC, unless it has an offset. Default: the beginning.")
-    ] = None,
-    until: Annotated[datetime | None, Query(description="Likewise. Default: now.")] = None,
+    since: Since = None,
+    until: Until = None,
     project: InProject = None,
 ) -> UsagePage:
     """Device-hours in a period, by project, kind and model. A member sees their own project's."""

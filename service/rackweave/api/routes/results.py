@@ -1,4 +1,3 @@
-from collections.abc import AsyncIterator
 from typing import Annotated
 
 from fastapi import Path
@@ -6,11 +5,10 @@ from fastapi import Path
 from rackweave.api import gate, spreadsheets
 from rackweave.api.call import Caller, InProject, Paging, Poster, errors
 from rackweave.api.routes.benchmarks import Selected
-from rackweave.api.spreadsheets import CsvResponse
+from rackweave.api.spreadsheets import Bom, CsvResponse
 from rackweave.control import baselines, results
 from rackweave.domain.baselines import Baseline, BaselinePage, BaselineSpec
 from rackweave.domain.errors import Code
-from rackweave.domain.pages import PageRequest
 from rackweave.domain.reports import (
     BenchmarkSummary,
     BenchmarkSummaryPage,
@@ -21,7 +19,6 @@ from rackweave.domain.reports import (
 router = gate.router("results")
 
 _OF_FILTERS = (Code.NOT_FOUND, Code.AMBIGUOUS_NAME)
-_ROWS_AT_A_TIME = 200
 
 
 @router.post("/comparisons", openapi_extra=errors(Code.NOT_FOUND))
@@ -62,17 +59,11 @@ async def export_benchmarks(call: Caller, paging: Paging, only: Selected) -> Ben
 @router.get(
     "/exports/benchmarks.csv", response_class=CsvResponse, openapi_extra=errors(*_OF_FILTERS)
 )
-async def export_benchmarks_csv(call: Caller, only: Selected) -> CsvResponse:
+async def export_benchmarks_csv(call: Caller, only: Selected, bom: Bom = False) -> CsvResponse:
     """The same as CSV, oldest first and all in one reply."""
-
-    async def read(cursor: str | None) -> BenchmarkSummaryPage:
-        return await call.read(results.summary_page, PageRequest(_ROWS_AT_A_TIME, cursor), only)
-
-    async def batches(page: BenchmarkSummaryPage) -> AsyncIterator[list[BenchmarkSummary]]:
-        yield page.items
-        while page.next_cursor is not None:
-            page = await read(page.next_cursor)
-            yield page.items
-
-    # The first page is read before the reply begins, while a refusal can still be one.
-    return spreadsheets.respond(BenchmarkSummary, batches(await read(None)))
+    return await spreadsheets.of_pages(
+        "benchmarks",
+        BenchmarkSummary,
+        lambda page: call.read(results.summary_page, page, only),
+        bom,
+    )

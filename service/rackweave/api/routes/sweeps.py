@@ -5,7 +5,7 @@ from fastapi import Path, Query
 
 from rackweave.api import gate, spreadsheets
 from rackweave.api.call import Caller, InProject, Paging, Poster, Wait, errors
-from rackweave.api.spreadsheets import CsvResponse
+from rackweave.api.spreadsheets import Bom, CsvResponse
 from rackweave.control import sweeps
 from rackweave.domain.errors import Code
 from rackweave.domain.experiments import Suite, SuitePage
@@ -68,14 +68,14 @@ async def get_sweep_report(sweep: SweepRef, call: Caller) -> SweepReport:
     response_class=CsvResponse,
     openapi_extra=errors(Code.AMBIGUOUS_NAME),
 )
-async def export_sweep_csv(sweep: SweepRef, call: Caller) -> CsvResponse:
+async def export_sweep_csv(sweep: SweepRef, call: Caller, bom: Bom = False) -> CsvResponse:
     """The report's points as CSV."""
     report = await call.read(sweeps.report, sweep)
 
     async def batches() -> AsyncIterator[list[ReportedPoint]]:
         yield report.points
 
-    return spreadsheets.respond(ReportedPoint, batches())
+    return spreadsheets.respond(ReportedPoint, batches(), bom)
 
 
 @router.post(

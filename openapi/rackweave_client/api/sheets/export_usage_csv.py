@@ -1,0 +1,270 @@
+import datetime
+from http import HTTPStatus
+from typing import Any
+
+import httpx
+
+from ... import errors
+from ...client import AuthenticatedClient, Client
+from ...models.problem import Problem
+from ...types import UNSET, Response, Unset
+
+
+def _get_kwargs(
+    *,
+    since: datetime.datetime | None | Unset = UNSET,
+    until: datetime.datetime | None | Unset = UNSET,
+    project: None | str | Unset = UNSET,
+    bom: bool | Unset = True,
+) -> dict[str, Any]:
+
+    params: dict[str, Any] = {}
+
+    json_since: None | str | Unset
+    if isinstance(since, Unset):
+        json_since = UNSET
+    elif isinstance(since, datetime.datetime):
+        json_since = since.isoformat()
+    else:
+        json_since = since
+    params["since"] = json_since
+
+    json_until: None | str | Unset
+    if isinstance(until, Unset):
+        json_until = UNSET
+    elif isinstance(until, datetime.datetime):
+        json_until = until.isoformat()
+    else:
+        json_until = until
+    params["until"] = json_until
+
+    json_project: None | str | Unset
+    if isinstance(project, Unset):
+        json_project = UNSET
+    else:
+        json_project = project
+    params["project"] = json_project
+
+    params["bom"] = bom
+
+    params = {k: v for k, v in params.items() if v is not UNSET and v is not None}
+
+    _kwargs: dict[str, Any] = {
+        "method": "get",
+        "url": "/v1/exports/usage.csv",
+        "params": params,
+    }
+
+    return _kwargs
+
+
+def _parse_response(
+    *, client: AuthenticatedClient | Client, response: httpx.Response
+) -> Problem | str | None:
+    if response.status_code == 200:
+        response_200 = response.text
+        return response_200
+
+    if response.status_code == 401:
+        response_401 = Problem.from_dict(response.json())
+
+        return response_401
+
+    if response.status_code == 403:
+        response_403 = Problem.from_dict(response.json())
+
+        return response_403
+
+    if response.status_code == 404:
+        response_404 = Problem.from_dict(response.json())
+
+        return response_404
+
+    if response.status_code == 422:
+        response_422 = Problem.from_dict(response.json())
+
+        return response_422
+
+    if response.status_code == 429:
+        response_429 = Problem.from_dict(response.json())
+
+        return response_429
+
+    if response.status_code == 503:
+        response_503 = Problem.from_dict(response.json())
+
+        return response_503
+
+    if client.raise_on_unexpected_status:
+        raise errors.UnexpectedStatus(response.status_code, response.content)
+    else:
+        return None
+
+
+def _build_response(
+    *, client: AuthenticatedClient | Client, response: httpx.Response
+) -> Response[Problem | str]:
+    return Response(
+        status_code=HTTPStatus(response.status_code),
+        content=response.content,
+        headers=response.headers,
+        parsed=_parse_response(client=client, response=response),
+    )
+
+
+def sync_detailed(
+    *,
+    client: AuthenticatedClient,
+    since: datetime.datetime | None | Unset = UNSET,
+    until: datetime.datetime | None | Unset = UNSET,
+    project: None | str | Unset = UNSET,
+    bom: bool | Unset = True,
+) -> Response[Problem | str]:
+    """Export Usage Csv
+
+     Device-hours in a period as CSV. A member gets their own project's.
+
+    Args:
+        since (datetime.datetime | None | Unset): UTC, unless it has an offset. Default: the
+            beginning.
+        until (datetime.datetime | None | Unset): Likewise. Default: now.
+        project (None | str | Unset): Only in this project, by name or id.
+        bom (bool | Unset): Begin with the byte order mark that tells Excel that it is UTF-8.
+            Default: True.
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Response[Problem | str]
+    """
+
+    kwargs = _get_kwargs(
+        since=since,
+        until=until,
+        project=project,
+        bom=bom,
+    )
+
+    response = client.get_httpx_client().request(
+        **kwargs,
+    )
+
+    return _build_response(client=client, response=response)
+
+
+def sync(
+    *,
+    client: AuthenticatedClient,
+    since: datetime.datetime | None | Unset = UNSET,
+    until: datetime.datetime | None | Unset = UNSET,
+    project: None | str | Unset = UNSET,
+    bom: bool | Unset = True,
+) -> Problem | str | None:
+    """Export Usage Csv
+
+     Device-hours in a period as CSV. A member gets their own project's.
+
+    Args:
+        since (datetime.datetime | None | Unset): UTC, unless it has an offset. Default: the
+            beginning.
+        until (datetime.datetime | None | Unset): Likewise. Default: now.
+        project (None | str | Unset): Only in this project, by name or id.
+        bom (bool | Unset): Begin with the byte order mark that tells Excel that it is UTF-8.
+            Default: True.
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Problem | str
+    """
+
+    return sync_detailed(
+        client=client,
+        since=since,
+        until=until,
+        project=project,
+        bom=bom,
+    ).parsed
+
+
+async def asyncio_detailed(
+    *,
+    client: AuthenticatedClient,
+    since: datetime.datetime | None | Unset = UNSET,
+    until: datetime.datetime | None | Unset = UNSET,
+    project: None | str | Unset = UNSET,
+    bom: bool | Unset = True,
+) -> Response[Problem | str]:
+    """Export Usage Csv
+
+     Device-hours in a period as CSV. A member gets their own project's.
+
+    Args:
+        since (datetime.datetime | None | Unset): UTC, unless it has an offset. Default: the
+            beginning.
+        until (datetime.datetime | None | Unset): Likewise. Default: now.
+        project (None | str | Unset): Only in this project, by name or id.
+        bom (bool | Unset): Begin with the byte order mark that tells Excel that it is UTF-8.
+            Default: True.
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Response[Problem | str]
+    """
+
+    kwargs = _get_kwargs(
+        since=since,
+        until=until,
+        project=project,
+        bom=bom,
+    )
+
+    response = await client.get_async_httpx_client().request(**kwargs)
+
+    return _build_response(client=client, response=response)
+
+
+async def asyncio(
+    *,
+    client: AuthenticatedClient,
+    since: datetime.datetime | None | Unset = UNSET,
+    until: datetime.datetime | None | Unset = UNSET,
+    project: None | str | Unset = UNSET,
+    bom: bool | Unset = True,
+) -> Problem | str | None:
+    """Export Usage Csv
+
+     Device-hours in a period as CSV. A member gets their own project's.
+
+    Args:
+        since (datetime.datetime | None | Unset): UTC, unless it has an offset. Default: the
+            beginning.
+        until (datetime.datetime | None | Unset): Likewise. Default: now.
+        project (None | str | Unset): Only in this project, by name or id.
+        bom (bool | Unset): Begin with the byte order mark that tells Excel that it is UTF-8.
+            Default: True.
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Problem | str
+    """
+
+    return (
+        await asyncio_detailed(
+            client=client,
+            since=since,
+            until=until,
+            project=project,
+            bom=bom,
+        )
+    ).parsed
