@@ -46,7 +46,7 @@ def test_a_pages_commands_succeed_in_order(page, local_pod, monkeypatch, tmp_pat
     assert commands(page)
     for command in commands(page):
         # Training itself is tested elsewhere, and is slow.
-        trains = command[0] in ("benchmark", "sweep")
+        trains = command[0] in ("benchmark", "sweep") and command[1] != "export"
         assert run([*command, "--no-wait"] if trains else command) == 0, command
 
 
