@@ -99,6 +99,7 @@ TABLE = [Row(*line) for line in [
     (READERS,     "GET /v1/suites"),
     (READERS,     "GET /v1/suites/{suite}"),
     (READERS,     "GET /v1/events"),
+    (READERS,     "GET /v1/attention"),
     (READERS,     "GET /v1/usage"),
     (READERS,     "GET /v1/projects"),
     (ITS_READERS, "GET /v1/projects/{project}"),

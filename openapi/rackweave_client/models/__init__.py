@@ -15,6 +15,7 @@ from .attachment import Attachment
 from .attachment_page import AttachmentPage
 from .attachment_spec import AttachmentSpec
 from .attachment_state import AttachmentState
+from .attention import Attention
 from .backend import Backend
 from .baseline import Baseline
 from .baseline_page import BaselinePage
@@ -44,6 +45,8 @@ from .composition_page import CompositionPage
 from .composition_spec import CompositionSpec
 from .composition_state import CompositionState
 from .composition_update import CompositionUpdate
+from .concern import Concern
+from .concern_kind import ConcernKind
 from .constraint import Constraint
 from .curve_point import CurvePoint
 from .data_source import DataSource
@@ -171,6 +174,7 @@ from .report import Report
 from .reported_point import ReportedPoint
 from .reported_point_parameters import ReportedPointParameters
 from .role import Role
+from .severity import Severity
 from .shape import Shape
 from .shortage import Shortage
 from .side_by_side import SideBySide
@@ -242,6 +246,7 @@ __all__ = (
     "AttachmentPage",
     "AttachmentSpec",
     "AttachmentState",
+    "Attention",
     "Backend",
     "Baseline",
     "BaselinePage",
@@ -271,6 +276,8 @@ __all__ = (
     "CompositionSpec",
     "CompositionState",
     "CompositionUpdate",
+    "Concern",
+    "ConcernKind",
     "Constraint",
     "CurvePoint",
     "DataSource",
@@ -398,6 +405,7 @@ __all__ = (
     "ReportedPoint",
     "ReportedPointParameters",
     "Role",
+    "Severity",
     "Shape",
     "Shortage",
     "SideBySide",

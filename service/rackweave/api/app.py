@@ -16,6 +16,7 @@ from rackweave.api.rate_limit import RateLimit
 from rackweave.api.routes import (
     access,
     agents,
+    attention,
     benchmarks,
     compositions,
     estimates,
@@ -86,6 +87,7 @@ def _routes() -> FastAPI:
         results,
         sheets,
         events,
+        attention,
         projects,
         access,
         agents,

@@ -39,6 +39,7 @@ class Commands(Menu):
             "queue": "leases.app",
             "usage": "projects.app",
             "events": "events.app",
+            "attention": "attention.app",
             "whoami": "access.app",
         },
         "Run a site": {

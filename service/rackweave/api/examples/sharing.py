@@ -19,6 +19,27 @@ EXAMPLES: dict[str, dict[str, Any]] = {
         "created_at": TIME,
     },
     "Usage": {"project": "vision", "kind": "gpu", "model": "A100-PCIE-40GB", "device_hours": 96.5},
+    "Attention": {
+        "items": [
+            {
+                "kind": "composition_degraded",
+                "severity": "critical",
+                "subject": "big",
+                "subject_id": "cmp_019cadd1a2b3c4d5e6f704",
+                "fabric": None,
+                "project": "vision",
+                "cause": "gpu3 has failed",
+                "time": None,
+                "advice": "Repair it, which swaps broken devices for spares.",
+                "command": "rackweave repair cmp_019cadd1a2b3c4d5e6f704",
+            }
+        ],
+        "next_cursor": None,
+        "total": 1,
+        "critical": 1,
+        "warning": 0,
+        "notice": 0,
+    },
     "Renewal": {"lease_seconds": 28_800},
     "ProfileSpec": {"name": "dl-16", "description": "Sixteen GPUs with scratch", "devices": _DL_16},
     "ProfileUpdate": {"devices": _DL_16},

@@ -1,0 +1,27 @@
+from typing import Literal, cast
+
+ConcernKind = Literal[
+    "agent_silent",
+    "array_degraded",
+    "benchmark_behind",
+    "composition_degraded",
+    "composition_failed",
+    "composition_held_up",
+    "device_failed",
+    "device_missing",
+    "device_out_of_service",
+    "device_warning",
+    "fabric_paused",
+    "fabric_unreachable",
+    "host_foreign",
+    "host_missing",
+    "lease_ending",
+    "volume_degraded",
+    "volume_failed",
+    "volume_unavailable",
+]
+
+
+def check_concern_kind(value: str) -> ConcernKind:
+    """A newer server may send a value that is not listed here. It is passed on as it is."""
+    return cast(ConcernKind, value)

@@ -1,0 +1,16 @@
+from rackweave.api import gate
+from rackweave.api.call import Caller, Paging
+from rackweave.control import attention
+from rackweave.domain.attention import Attention
+
+router = gate.router("events")
+
+
+@router.get("/attention")
+async def list_attention(call: Caller, paging: Paging) -> Attention:
+    """List what needs a person, worst first, each with its cause and what to do.
+
+    A member sees the fabrics, their own project's work, and the agents on its hosts. `order`
+    holds within each kind.
+    """
+    return await call.read(attention.page, paging)

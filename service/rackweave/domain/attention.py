@@ -1,0 +1,64 @@
+"""What needs a person."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from pydantic import Field
+
+from rackweave.domain.pages import Page
+from rackweave.domain.values import View
+
+
+class Severity(StrEnum):
+    CRITICAL = "critical"
+    WARNING = "warning"
+    NOTICE = "notice"
+
+
+class ConcernKind(StrEnum):
+    """Worst first."""
+
+    FABRIC_UNREACHABLE = "fabric_unreachable"
+    VOLUME_UNAVAILABLE = "volume_unavailable"
+    VOLUME_DEGRADED = "volume_degraded"
+    ARRAY_DEGRADED = "array_degraded"
+    COMPOSITION_DEGRADED = "composition_degraded"
+    LEASE_ENDING = "lease_ending"
+    FABRIC_PAUSED = "fabric_paused"
+    COMPOSITION_HELD_UP = "composition_held_up"
+    AGENT_SILENT = "agent_silent"
+    HOST_MISSING = "host_missing"
+    DEVICE_FAILED = "device_failed"
+    DEVICE_MISSING = "device_missing"
+    DEVICE_WARNING = "device_warning"
+    VOLUME_FAILED = "volume_failed"
+    COMPOSITION_FAILED = "composition_failed"
+    BENCHMARK_BEHIND = "benchmark_behind"
+    DEVICE_OUT_OF_SERVICE = "device_out_of_service"
+    HOST_FOREIGN = "host_foreign"
+
+
+class Concern(View):
+    """One thing that is wrong, or soon will be. It goes when its cause does."""
+
+    kind: ConcernKind
+    severity: Severity
+    subject: str = Field(description="The name of what it is about. An array has its host's.")
+    subject_id: str
+    fabric: str | None
+    project: str | None
+    cause: str
+    time: datetime | None = Field(
+        description="When a lease ends, a run ended, or a fabric or an agent was last heard from."
+    )
+    advice: str = Field(description="What to do.")
+    command: str = Field(description="The command that `advice` speaks of.")
+
+
+class Attention(Page[Concern]):
+    """A page of concerns, worst first, and how many there are on all pages."""
+
+    total: int
+    critical: int
+    warning: int
+    notice: int
