@@ -41,8 +41,11 @@ class Visit(Call):
     def csrf(self) -> str:
         return cookies.csrf_token(self.session)
 
-    def paging(self, limit: int = 50, order: Order = Order.NEWEST) -> PageRequest:
-        return PageRequest(limit, self.fields.text("cursor"), order)
+    def paging(
+        self, limit: int = 50, order: Order = Order.NEWEST, cursor: str = "cursor"
+    ) -> PageRequest:
+        """A page's second list needs another name for its `cursor`."""
+        return PageRequest(limit, self.fields.text(cursor), order)
 
     def here(self, **changes: object) -> str:
         """This page's address with other parameters. None removes one."""
@@ -52,7 +55,14 @@ class Visit(Call):
 
     def blame(self, name: str) -> str | None:
         errors = self.refusal.facts.get("errors", ()) if self.refusal else ()
-        return next((e.message for e in errors if e.field.rpartition(".")[2] == name), None)
+        blamed = (e for e in errors if name in (e.field, e.field.rpartition(".")[2]))
+        return next((error.message for error in blamed), None)
+
+    def typed(self, name: str, value: object) -> object:
+        """What a field shows: `value`, until it has been filled in or emptied."""
+        if text := self.fields.text(name):
+            return text
+        return "" if value is None or self.request.method == "POST" else value
 
     async def page(self, template: str, /, refresh: float = 10, **values: Any) -> Response:
         """Its live parts are brought up to date at least every `refresh` seconds; 0 for never."""
