@@ -24,6 +24,12 @@ TABLE = [Row(*line) for line in [
     # Benchmarks and sweeps
 
     # Sheets
+    (ADMINS,      "GET /fabrics/{fabric}/import"),
+    (ADMINS,      "POST /fabrics/{fabric}/import", "name,row\ngpu0,7"),
+    (READERS,     "GET /exports/devices.csv?fabric={fabric}"),
+    (READERS,     "GET /exports/hosts.csv"),
+    (ITS_READERS, "GET /exports/usage.csv?project={project}"),
+    (READERS,     "GET /exports/benchmarks.csv"),
 
     # The queue, projects, volumes, events, tokens and attention
 
@@ -53,6 +59,8 @@ def test_pages_and_forms_allow_what_the_api_does(serve):
             if method == "GET":
                 return browser.try_open(url)
             browser.http.headers["X-CSRF-Token"] = forged.get("csrf", browser.csrf or "")
+            if isinstance(fields, str):
+                return browser.try_upload(url, fields)
             return browser.try_submit(url, **(fields or {}), **forged)
 
         found += [f"{w}: {url}" for w in ("nobody", "agent") if send(w).path != "/sign-in"]

@@ -56,6 +56,10 @@ class Browser:
     def try_submit(self, path, /, **fields):
         return self._checked(self.http.post(path, data={"csrf": self.csrf, **fields}))
 
+    def try_upload(self, path, content, /, **query):
+        headers = {"X-CSRF-Token": self.http.headers.get("X-CSRF-Token", self.csrf)}
+        return self._checked(self.http.post(path, content=content, params=query, headers=headers))
+
     def open(self, path, /, **query):
         page = self.try_open(path, **query)
         assert (page.status, page.path == "/sign-in") == (200, False), page.text
