@@ -1,10 +1,13 @@
 import json
+import re
 
 import pytest
 import yaml
 
 from rackweave import documents
 from rackweave.domain.errors import Refusal
+from rackweave.domain.racks import RackSpec
+from rackweave.domain.sweeps import SweepSpec
 from rackweave.simulator.topology import Topology
 
 CLEAN = """\
@@ -22,10 +25,10 @@ AS_JSON = json.dumps(yaml.safe_load(CLEAN), indent="\t", ensure_ascii=False)
 
 @pytest.fixture
 def load(tmp_path):
-    def load(content):
+    def load(content, model=Topology):
         path = tmp_path / "rack.yaml"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return documents.load(path, Topology)
+        return documents.load(path, model)
 
     return load
 
@@ -44,7 +47,23 @@ def load(tmp_path):
         pytest.param(
             CLEAN.replace("name: tor", "name: &t tor").replace("h: tor", "h: *t"), id="alias"
         ),
+        pytest.param(CLEAN.replace(": ", ":\t") + "\t# the end", id="tabs that do not indent"),
+        pytest.param(CLEAN.replace("\n", "\r"), id="old line ends"),
+        pytest.param(f"```yaml\n{CLEAN}```\n", id="copied with its fence"),
+        pytest.param(f"---\n# head\n---\n{CLEAN}---\n", id="empty documents"),
+        pytest.param(CLEAN.replace("Modèle", "\u201cModèle\u201d"), id="curly quotes"),
+        pytest.param(CLEAN.replace("  ", "\xa0 ").replace("tor", "tor\u200b"), id="web page"),
+        pytest.param(
+            CLEAN.replace("hosts", "Hosts").replace("_gib", "GiB").replace("_", "-"), id="keys"
+        ),
+        pytest.param(CLEAN.replace("40", "40 GiB").replace("32", "32GB/s"), id="units"),
+        pytest.param(CLEAN.replace("40", "40,960 MiB"), id="thousands inside braces"),
+        pytest.param(CLEAN.replace("    switch", "    links:\n    switch"), id="empty section"),
+        pytest.param(f"# yaml-language-server: $schema=t\n$schema: t\n{CLEAN}", id="schema"),
         pytest.param(AS_JSON, id="JSON with tabs"),
+        pytest.param(AS_JSON.replace("8\n", "8,\n").replace("]\n", "],\n"), id="last commas"),
+        pytest.param("// a\n/* b\n*/" + AS_JSON.replace("8\n", '8 // "c\n'), id="JSON comments"),
+        pytest.param(re.sub('"(.*?)"', "\u201c\\1\u201d", AS_JSON), id="JSON in curly quotes"),
         pytest.param(json.dumps(yaml.safe_load(CLEAN), separators=(",", ":")), id="compact JSON"),
     ],
 )
@@ -58,8 +77,63 @@ def test_text_that_looks_like_something_else_stays_text(load):
     assert (topology.hosts[0].name, topology.devices[0].model) == ("no", "0710")
 
 
-BOMB = "l0: &l0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
-    f"l{n}: &l{n} [{', '.join([f'*l{n - 1}'] * 9)}]\n" for n in range(1, 12)
+def test_a_string_in_json_is_left_as_it_is(load):
+    model = 'a // b /* "c" */ \U0001f527'
+    text = AS_JSON.replace('"Modèle"', json.dumps(model))
+
+    assert load(text).devices[0].model == model
+
+
+def test_a_suite_may_have_shorthands(load):
+    short = """
+    timeout_seconds: 1h30m
+    devices:
+    job:
+      workload: ResNet-50
+      steps: 1,000
+      mode: Time to loss
+    matrix: {gpus: 8, batch_size: [64,128,MAX], p2p: Off}
+    description: >
+      One
+      line
+    """
+    job = {"workload": "resnet50", "steps": 1000, "mode": "time_to_loss"}
+    matrix = {"gpus": [8], "batch_size": [64, 128, "max"], "p2p": [False]}
+
+    assert load(short, SweepSpec) == SweepSpec(
+        timeout_seconds=5400, job=job, matrix=matrix, description="One line"
+    )
+    for sizes in ("[4,096]", "[512, 10,240]"):
+        with pytest.raises(Refusal, match=r":8: matrix.batch_size: commas part the values"):
+            load(short.replace("[64,128,MAX]", sizes), SweepSpec)
+    with pytest.raises(Refusal, match=r":8: matrix.gpus: must be a list"):
+        load(short.replace("gpus: 8", "gpus: 1 2"), SweepSpec)
+
+
+def test_labels_keep_their_spelling_and_an_empty_section_is_not_an_empty_list(load):
+    line = "{kind: gpu, count: 1, labels: {Rack-Row: 007}}"
+
+    rack = load(f"profiles: [{{name: a, devices: [{line}]}}]\ncompositions:\n", RackSpec)
+
+    assert rack.profiles[0].devices[0].labels == {"Rack-Row": "007"}
+    assert "compositions" not in rack.model_fields_set  # Or --prune would release them all.
+
+
+def test_each_fault_is_told_once_in_the_order_of_the_lines(load):
+    text = CLEAN.replace("count: 8", "count: many").replace("    switch", "    swtich")
+
+    with pytest.raises(Refusal) as refused:
+        load(text.replace("name: box", "name: a box"))
+
+    assert re.findall(r"yaml:(\d+): (\S+):", str(refused.value)) == [
+        ("3", "switches[1].name"),
+        ("6", "hosts[0].swtich"),
+        ("8", "devices[0].count"),
+    ]
+
+
+BOMB = "devices:\n- &l0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
+    f"- &l{n} [{', '.join([f'*l{n - 1}'] * 9)}]\n" for n in range(1, 12)
 )
 
 
@@ -72,8 +146,27 @@ BOMB = "l0: &l0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
         (CLEAN + "hosts: []\n", ":9: hosts: duplicate key"),
         (AS_JSON.replace('"count": 8', '"count": 8, "count": 9'), r"count: duplicate key"),
         (CLEAN.replace("    switch", "\tswitch"), ":6: a tab"),
-        (CLEAN + "---\n" + CLEAN, ":9: expected a single document"),
-        (BOMB, "l5: aliases expand to over 200,000 values"),
+        (CLEAN + "---\n" + CLEAN, ":10: a second document"),
+        (CLEAN.replace("count", "cuont"), "did you mean 'count'"),
+        (CLEAN.replace("memory_gib", "memory"), "did you mean 'memory_gib'"),
+        (CLEAN.replace("parent: tor", "parent: Tor"), ":3: .*unknown switch 'Tor'; did you mean"),
+        (CLEAN.replace("name: box", "name: tor"), r":3: switches\[1\].name: duplicate name"),
+        (CLEAN.replace("count: 8", "count: 8, Count: 9"), ":8: .*duplicate key"),
+        (CLEAN.replace("count: 8", "count:8"), ":8: .*a colon needs a space"),
+        (CLEAN.replace("switch: tor", "switch:tor"), ":6: expected `key: value`"),
+        (CLEAN.replace("    switch", "      switch"), ":6: a ': ' that cannot be here"),
+        (CLEAN.replace("    switch", "   switch"), ":6: this line does not line up"),
+        (CLEAN.replace("  - name", "    name"), ":4: hosts: must be a list"),
+        (CLEAN.replace("  - name", "  \u2013 name"), ":5: a word processor's dash"),
+        (CLEAN.replace("32}", "32"), ":4: expected ',' or '}'.* from line 3"),
+        (CLEAN.replace("Modèle", "Big, fast"), ":8: .*a value with a comma needs quotes"),
+        (CLEAN.replace("count: 8", "count: "), ":8: .*count: has no value"),
+        (CLEAN.replace("count: 8", "count: 1.000"), ":8: .*a whole number with no point"),
+        (CLEAN.replace("40", "40,5"), ":8: .*a decimal point, not a comma"),
+        (CLEAN.replace("40", "8 TB"), ":8: .*8 TB can mean 8 TiB or 7.276 TiB"),
+        (CLEAN.replace("32", "32 Gb/s"), ":3: .*'32 Gb/s' is not a number of GB/s"),
+        (CLEAN.replace("box", "b\x1bx"), ":3: holds characters that are not text"),
+        (BOMB, "devices: over 200,000 values"),
         ("switches: &loop [*loop]", "switches: nested deeper than 32"),
         ("[" * 5000, "nested deeper than 32"),
         ("a: !!python/object/apply:os.system [id]", "a: unknown field"),

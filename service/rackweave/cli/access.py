@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from rackweave.cli import output
+from rackweave.cli import names, output
 from rackweave.cli.exits import Unsuccessful
 from rackweave.cli.options import AsJson, connect, given, group
 from rackweave.domain.access import Role
@@ -34,9 +34,16 @@ def whoami(as_json: AsJson = False) -> None:
 def create_token(
     name: Annotated[str, typer.Argument(help="Shown in the event history as the actor.")],
     role: Annotated[Role, typer.Option()],
-    project: Annotated[str | None, typer.Option(help="For a member; may limit a viewer.")] = None,
-    host: Annotated[str | None, typer.Option(help="For an agent.")] = None,
-    fabric: Annotated[str | None, typer.Option(help="Settles an ambiguous --host.")] = None,
+    project: Annotated[
+        str | None,
+        typer.Option(help="For a member; may limit a viewer.", autocompletion=names.projects),
+    ] = None,
+    host: Annotated[
+        str | None, typer.Option(help="For an agent.", autocompletion=names.hosts)
+    ] = None,
+    fabric: Annotated[
+        str | None, typer.Option(help="Settles an ambiguous --host.", autocompletion=names.fabrics)
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Issue a token. Only its secret goes to standard output, for use in $(...)."""
@@ -58,6 +65,9 @@ def list_tokens(as_json: AsJson = False) -> None:
 
 
 @tokens.command()
-def revoke(name: str, as_json: AsJson = False) -> None:
+def revoke(
+    name: Annotated[str, typer.Argument(help="A token's name or id.", autocompletion=names.tokens)],
+    as_json: AsJson = False,
+) -> None:
     """Revoke a token, by name or id."""
     output.details(connect().call("DELETE", "tokens", name), _TOKEN, as_json)

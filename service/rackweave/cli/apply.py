@@ -6,12 +6,13 @@ from typing import Annotated
 
 import typer
 
-from rackweave.cli import output, steps
+from rackweave.cli import files, names, output, steps
 from rackweave.cli.difference_output import describe, title
 from rackweave.cli.exits import Unsuccessful
 from rackweave.cli.options import AsJson, Patience, connect, given
-from rackweave.cli.rack_file import RackFile
+from rackweave.documents import Document
 from rackweave.domain.errors import Code, Refusal
+from rackweave.domain.racks import RackSpec
 from rackweave.remote import Json, Remote, RemoteError
 
 app = typer.Typer()
@@ -28,21 +29,20 @@ def apply(
     force: Annotated[
         bool, typer.Option("--force", help="Cancel running benchmarks that are in the way.")
     ] = False,
-    project: Annotated[str | None, typer.Option(help="For this project, not the file's.")] = None,
+    project: Annotated[
+        str | None,
+        typer.Option(help="For this project, not the file's.", autocompletion=names.projects),
+    ] = None,
     patience: Patience = None,
     as_json: AsJson = False,
 ) -> None:
     """Make profiles and compositions match a file: show the steps, ask, and carry them out."""
-    rack, remote = RackFile(file), connect()
+    rack, remote = Document(file, RackSpec), connect()
+    body = files.body_of(rack) | given(project=project)
 
     def work_out() -> Json:
-        body = rack.body | given(project=project)
-        try:
+        with files.blaming(rack, body):
             return remote.call("POST", "differences", body=body, prune=prune, force=force)
-        except RemoteError as error:
-            if project is not None and str(error).startswith("project: "):
-                raise  # The option's fault, not the file's.
-            raise rack.located(error) from None
 
     difference = work_out()
     goes_on = bool(difference["steps"]) and not dry_run

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from rackweave.cli import output, waiting
+from rackweave.cli import names, output, waiting
 from rackweave.cli.benchmark_output import print_benchmark
 from rackweave.cli.exits import Unsuccessful
 from rackweave.cli.options import AsJson, Patience, Waiting, connect, given, group, in_panel
@@ -16,7 +16,9 @@ from rackweave.remote import Json, Remote
 
 app = group("Run workloads on a composition, and see how fast it is.")
 
-Id = Annotated[str, typer.Argument(metavar="ID", help="A benchmark's id.")]
+Id = Annotated[
+    str, typer.Argument(metavar="ID", help="A benchmark's id.", autocompletion=names.benchmarks)
+]
 
 _SETTLED = {state.value for state in BenchmarkState if state.settled}
 
@@ -34,7 +36,9 @@ def batch_size_of(text: str) -> int | str:
 
 @app.command()
 def run(
-    composition: Annotated[str, typer.Argument(help="A composition's name or id.")],
+    composition: Annotated[
+        str, typer.Argument(help="A composition's name or id.", autocompletion=names.compositions)
+    ],
     workload: Annotated[Workload, typer.Argument(case_sensitive=False)],
     preset: Annotated[
         Preset | None, typer.Option(help="Default: full on a GPU, else small.")
@@ -63,7 +67,10 @@ def run(
     strategy: Annotated[Strategy | None, _together("Default: replicated.")] = None,
     backend: Annotated[Backend | None, _together("Default: nccl on GPUs.")] = None,
     volume: Annotated[
-        str | None, _data("An attached volume. The paths then start from its top.")
+        str | None,
+        _data(
+            "An attached volume. The paths then start from its top.", autocompletion=names.volumes
+        ),
     ] = None,
     images: Annotated[str | None, _data("On the host: a folder per class.")] = None,
     shards: Annotated[str | None, _data("On the host: a folder of tar files.")] = None,

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from rackweave.cli import output, volumes, waiting
+from rackweave.cli import names, output, volumes, waiting
 from rackweave.cli.composition_output import (
     asked_for,
     print_composition,
@@ -26,6 +26,7 @@ from rackweave.cli.leases import Idle, Lease, Priority, Queue
 from rackweave.cli.options import (
     AsJson,
     Existing,
+    ForProject,
     InFabric,
     InProject,
     Patience,
@@ -42,7 +43,10 @@ from rackweave.remote import Json, Remote
 app = typer.Typer()
 
 Profile = Annotated[
-    str | None, typer.Option(help="Begin from this profile.", rich_help_panel="Each node")
+    str | None,
+    typer.Option(
+        help="Begin from this profile.", autocompletion=names.profiles, rich_help_panel="Each node"
+    ),
 ]
 Force = Annotated[bool, typer.Option("--force", help="Cancel a benchmark that is running on it.")]
 IgnoreAgent = Annotated[
@@ -72,14 +76,20 @@ def compose(
     node: NodeOptions,
     profile: Profile = None,
     nodes: Annotated[int, typer.Option(help="How many nodes, all alike.")] = 1,
-    host: Annotated[str | None, typer.Option(help="On this host, not just any.")] = None,
+    host: Annotated[
+        str | None, typer.Option(help="On this host, not just any.", autocompletion=names.hosts)
+    ] = None,
     fabric: InFabric = None,
-    project: Annotated[str | None, typer.Option(help="For this project (admins).")] = None,
+    project: ForProject = None,
     allow_power_cycle: PowerCycle = None,
     auto_repair: AutoRepair = None,
     volume: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME[:rw]", help="Mount it, to read or to write. Repeatable."),
+        typer.Option(
+            metavar="NAME[:rw]",
+            help="Mount it, to read or to write. Repeatable.",
+            autocompletion=names.volumes,
+        ),
     ] = None,
     lease: Lease = None,
     idle: Idle = None,
@@ -204,9 +214,9 @@ def repair(
 @app.command()
 def adopt(
     name: Annotated[str, typer.Argument(metavar="NAME", help="A name for the composition.")],
-    host: Annotated[str, typer.Option(help="A foreign host.")],
+    host: Annotated[str, typer.Option(help="A foreign host.", autocompletion=names.hosts)],
     fabric: InFabric = None,
-    project: Annotated[str | None, typer.Option(help="For this project.")] = None,
+    project: ForProject = None,
     as_json: AsJson = False,
 ) -> None:
     """Take over a machine that someone else composed, changing nothing (for admins)."""

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from rackweave.cli import output
+from rackweave.cli import names, output
 from rackweave.cli.options import AsJson, connect, given
 from rackweave.domain.estimates import EstimateSpec, TrainingWorkload
 from rackweave.domain.inventory import NetworkKind
@@ -14,9 +14,9 @@ from rackweave.remote import Json
 app = typer.Typer()
 
 
-def _option(field: str, *names: str, panel: str = "Hardware") -> Any:
+def _option(field: str, *flags: str, panel: str = "Hardware", **more: Any) -> Any:
     text = EstimateSpec.model_fields[field].description
-    return typer.Option(*names, help=text, rich_help_panel=panel)
+    return typer.Option(*flags, help=text, rich_help_panel=panel, **more)
 
 
 TRAINING = "Training to estimate"
@@ -38,7 +38,9 @@ def estimate(
     single_gpu_rate: SingleGpuRate = None,
     gpu_model: MeasuredOn = None,
     sample_bytes: Annotated[int | None, _option("sample_bytes", panel=TRAINING)] = None,
-    composition: Annotated[str | None, _option("composition")] = None,
+    composition: Annotated[
+        str | None, _option("composition", autocompletion=names.compositions)
+    ] = None,
     gpus: Annotated[int | None, _option("gpus")] = None,
     nodes: Annotated[int | None, _option("nodes")] = None,
     gpu_link_gbytes_per_s: Annotated[float | None, _option("gpu_link_gbytes_per_s")] = None,

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from rackweave.cli import following, output
+from rackweave.cli import following, names, output
 from rackweave.cli.options import AsJson, InProject, connect
 from rackweave.remote import Json
 
@@ -15,9 +15,14 @@ app = typer.Typer()
 
 @app.command()
 def events(
-    subject: Annotated[str | None, typer.Argument(help="Only about this name or id.")] = None,
+    subject: Annotated[
+        str | None,
+        typer.Argument(help="Only about this name or id.", autocompletion=names.compositions),
+    ] = None,
     action: Annotated[str | None, typer.Option(help="Such as composition.ready.")] = None,
-    actor: Annotated[str | None, typer.Option(help="Only by this token.")] = None,
+    actor: Annotated[
+        str | None, typer.Option(help="Only by this token.", autocompletion=names.tokens)
+    ] = None,
     project: InProject = None,
     last: Annotated[int, typer.Option(min=0, max=10**9, help="How many to show.")] = 50,
     follow: Annotated[

@@ -3,6 +3,7 @@
 from enum import IntEnum
 
 from rackweave.domain.errors import Code
+from rackweave.remote import RemoteError
 
 
 class Exit(IntEnum):
@@ -37,6 +38,10 @@ _BY_CODE: dict[str, Exit] = {
 
 def for_code(code: str) -> Exit:
     return _BY_CODE.get(code, Exit.FAILED)
+
+
+class FileRefused(RemoteError):
+    """The server's refusal, with the lines of the file in place of the request's fields."""
 
 
 class Unsuccessful(Exception):

@@ -6,19 +6,25 @@ from typing import Annotated
 
 import typer
 
-from rackweave import documents
-from rackweave.cli import output, waiting
+from rackweave.cli import files, names, output, waiting
 from rackweave.cli.exits import Exit, Unsuccessful
 from rackweave.cli.options import AsJson, InProject, connect, given, group, with_settings
+from rackweave.documents import Document
 from rackweave.remote import Json, Remote
-from rackweave.simulator.topology import Topology, bundled
+from rackweave.simulator.topology import Topology, bundled_files
 
 app = group("Register and manage fabrics (for admins).")
 
-Existing = Annotated[str, typer.Argument(metavar="NAME", help="A fabric's name or id.")]
+Existing = Annotated[
+    str, typer.Argument(metavar="NAME", help="A fabric's name or id.", autocompletion=names.fabrics)
+]
 TopologyOption = Annotated[
     str | None,
-    typer.Option(metavar="NAME_OR_FILE", help="For mock: a bundled name, or a YAML or JSON file."),
+    typer.Option(
+        metavar="NAME_OR_FILE",
+        help="For mock: a bundled name, or a YAML or JSON file.",
+        autocompletion=names.topologies,
+    ),
 ]
 Settings = Annotated[
     list[str] | None,
@@ -29,6 +35,7 @@ Every = Annotated[
     typer.Option("--observe-seconds", help="How often to look for drift; 0 for never."),
 ]
 
+_TOPOLOGY = ("config", "topology")
 _COLUMNS: output.Columns = {
     "name": "name",
     "driver": "driver",
@@ -42,18 +49,21 @@ _COLUMNS: output.Columns = {
 @app.command()
 def add(
     name: Annotated[str, typer.Argument(help="A name for the fabric.")],
-    driver: Annotated[str, typer.Option(help="liqid, redfish or mock.")],
+    driver: Annotated[
+        str, typer.Option(help="liqid, redfish or mock.", autocompletion=names.drivers)
+    ],
     topology: TopologyOption = None,
     settings: Settings = None,
     every: Every = None,
     as_json: AsJson = False,
 ) -> None:
     """Register a fabric, and discover what is on it."""
-    body = given(
-        name=name, driver=driver, config=driver_config(topology, settings), observe_seconds=every
-    )
+    config, file = _configured(topology, settings)
+    body = given(name=name, driver=driver, config=config, observe_seconds=every)
     remote = connect()
-    _print(remote, remote.call("POST", "fabrics", body=body), as_json)
+    with files.blaming(file, body, _TOPOLOGY):
+        fabric = remote.call("POST", "fabrics", body=body)
+    _print(remote, fabric, as_json)
 
 
 @app.command("list")
@@ -79,10 +89,13 @@ def configure(
     as_json: AsJson = False,
 ) -> None:
     """Change driver settings. KEY=null restores a default."""
-    if not (body := given(config=driver_config(topology, settings) or None, observe_seconds=every)):
+    config, file = _configured(topology, settings)
+    if not (body := given(config=config or None, observe_seconds=every)):
         raise typer.BadParameter("give --set, --topology or --observe-seconds")
     remote = connect()
-    _await_discovery(remote, remote.call("PATCH", "fabrics", name, body=body), as_json)
+    with files.blaming(file, body, _TOPOLOGY):
+        fabric = remote.call("PATCH", "fabrics", name, body=body)
+    _await_discovery(remote, fabric, as_json)
 
 
 @app.command()
@@ -117,7 +130,9 @@ def differences(name: Existing, as_json: AsJson = False) -> None:
 
 @app.command()
 def forget(
-    composition: Annotated[str, typer.Argument(help="A composition's name or id.")],
+    composition: Annotated[
+        str, typer.Argument(help="A composition's name or id.", autocompletion=names.compositions)
+    ],
     project: InProject = None,
     as_json: AsJson = False,
 ) -> None:
@@ -154,18 +169,19 @@ def remove(
 
 
 def driver_config(topology: str | None, settings: list[str] | None) -> Json:
-    config: Json = {}
-    if topology is not None:
-        config["topology"] = topology if topology in bundled() else _read_topology(topology)
-    return with_settings(config, settings)
+    return _configured(topology, settings)[0]
 
 
-def _read_topology(name: str) -> Json:
-    path = Path(name).expanduser()
-    if not path.exists():
-        known = ", ".join(bundled())
-        raise typer.BadParameter(f"{name} is neither a file nor a bundled topology ({known})")
-    return documents.load(path, Topology).model_dump(mode="json", exclude_unset=True)
+def _configured(
+    topology: str | None, settings: list[str] | None
+) -> tuple[Json, Document[Topology] | None]:
+    if topology is None or topology in bundled_files():
+        return with_settings(given(topology=topology), settings), None
+    if topology != "-" and not Path(topology).expanduser().exists():
+        known = ", ".join(bundled_files())
+        raise typer.BadParameter(f"{topology} is neither a file nor a bundled topology ({known})")
+    file = Document(Path(topology), Topology)
+    return with_settings({"topology": files.body_of(file)}, settings), file
 
 
 def _discovered(remote: Remote, fabric: Json) -> Json:

@@ -13,7 +13,8 @@ def report(error: Exception, as_json: bool) -> int:
         output.note(f"error: {error}")
         return error.status if isinstance(error, exits.Unsuccessful) else exits.Exit.FAILED
     if isinstance(error, RemoteError):
-        problem, said = error.problem, in_flags(str(error))
+        problem = error.problem
+        said = str(error) if isinstance(error, exits.FileRefused) else in_flags(str(error))
     else:
         # A refusal of our own is about a file or a variable, in which fields are fields.
         problem, said = {"code": error.code, "detail": str(error)}, str(error)

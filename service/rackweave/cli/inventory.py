@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from rackweave.cli import output
+from rackweave.cli import names, output
 from rackweave.cli.options import AsJson, InFabric, connect, given, group
 from rackweave.domain.inventory import DeviceKind, HostLinks, HostRole, NetworkKind
 from rackweave.domain.states import DeviceState, Health, HostState
@@ -14,7 +14,12 @@ app = typer.Typer()
 devices = group("List devices, and take them out of service.")
 hosts = group("List hosts, and take them out of service.")
 
-Existing = Annotated[str, typer.Argument(metavar="NAME", help="A name or an id.")]
+Device = Annotated[
+    str, typer.Argument(metavar="NAME", help="A device's name or id.", autocompletion=names.devices)
+]
+Host = Annotated[
+    str, typer.Argument(metavar="NAME", help="A host's name or id.", autocompletion=names.hosts)
+]
 OfKind = Annotated[DeviceKind | None, typer.Option(help="Only of this kind.", case_sensitive=False)]
 
 _NO_FABRIC = "nothing found; is a fabric registered? See `rackweave fabric list`"
@@ -83,9 +88,17 @@ def list_devices(
     kind: OfKind = None,
     state: Annotated[DeviceState | None, typer.Option(help="Only in this state.")] = None,
     health: Annotated[Health | None, typer.Option(help="Only of this health.")] = None,
-    model: Annotated[str | None, typer.Option(help="Only of this model.")] = None,
-    switch: Annotated[str | None, typer.Option(help="Only in this switch or chassis.")] = None,
-    composition: Annotated[str | None, typer.Option(help="Only in this composition.")] = None,
+    model: Annotated[
+        str | None, typer.Option(help="Only of this model.", autocompletion=names.models)
+    ] = None,
+    switch: Annotated[
+        str | None,
+        typer.Option(help="Only in this switch or chassis.", autocompletion=names.switches),
+    ] = None,
+    composition: Annotated[
+        str | None,
+        typer.Option(help="Only in this composition.", autocompletion=names.compositions),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """List devices."""
@@ -113,14 +126,14 @@ def list_hosts(
     output.table(items, _HOST, as_json, "no hosts match")
 
 
-def _add_commands(commands: typer.Typer, noun: str, columns: output.Columns) -> None:
+def _add_commands(commands: typer.Typer, noun: str, columns: output.Columns, existing: Any) -> None:
     @commands.command(help=f"Show a {noun}.")
-    def show(name: Existing, fabric: InFabric = None, as_json: AsJson = False) -> None:
+    def show(name: existing, fabric: InFabric = None, as_json: AsJson = False) -> None:
         output.details(connect().call("GET", f"{noun}s", name, fabric=fabric), columns, as_json)
 
     @commands.command(help=f"Take a {noun} out of service. Work that has it now goes on.")
     def disable(
-        name: Existing,
+        name: existing,
         note: Annotated[str | None, typer.Option(help="Why.")] = None,
         fabric: InFabric = None,
         as_json: AsJson = False,
@@ -130,20 +143,20 @@ def _add_commands(commands: typer.Typer, noun: str, columns: output.Columns) -> 
         output.details(changed, columns, as_json)
 
     @commands.command(help=f"Return a {noun} to service.")
-    def enable(name: Existing, fabric: InFabric = None, as_json: AsJson = False) -> None:
+    def enable(name: existing, fabric: InFabric = None, as_json: AsJson = False) -> None:
         changed = connect().call(
             "PATCH", f"{noun}s", name, body={"in_service": True}, fabric=fabric
         )
         output.details(changed, columns, as_json)
 
 
-_add_commands(devices, "device", _WHOLE_DEVICE)
-_add_commands(hosts, "host", _WHOLE_HOST)
+_add_commands(devices, "device", _WHOLE_DEVICE, Device)
+_add_commands(hosts, "host", _WHOLE_HOST, Host)
 
 
 @devices.command()
 def label(
-    name: Existing,
+    name: Device,
     labels: Annotated[list[str], typer.Argument(metavar="KEY=VALUE...", help="KEY= removes one.")],
     fabric: InFabric = None,
     as_json: AsJson = False,
@@ -158,7 +171,7 @@ def label(
 
 @devices.command("configure")
 def configure_device(
-    name: Existing,
+    name: Device,
     socket: Annotated[int | None, typer.Option(help="The CPU socket that it hangs from.")] = None,
     forget_socket: Annotated[
         bool, typer.Option("--forget-socket", help="Go by the fabric again.")
@@ -179,7 +192,7 @@ def _link_option(field: str) -> Any:
 
 @hosts.command()
 def configure(
-    name: Existing,
+    name: Host,
     hot_plug: Annotated[
         bool | None,
         typer.Option("--hot-plug/--no-hot-plug", help="Whether devices can move while it runs."),
@@ -225,7 +238,7 @@ def configure(
 
 
 @hosts.command()
-def forget_agent(name: Existing, fabric: InFabric = None, as_json: AsJson = False) -> None:
+def forget_agent(name: Host, fabric: InFabric = None, as_json: AsJson = False) -> None:
     """Say that a host has no agent any more, so that changes stop waiting for it."""
     output.details(
         connect().call("DELETE", "hosts", name, "agent", fabric=fabric), _WHOLE_HOST, as_json

@@ -23,6 +23,7 @@ class Commands(Menu):
             "repair": "compositions.app",
             "release": "compositions.app",
             "apply": "apply.app",
+            "schema": "schema.app",
             "profile": "profiles.app",
             "volume": "volumes.app",
         },

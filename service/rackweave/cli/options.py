@@ -9,15 +9,30 @@ from typing import Annotated, Any
 
 import typer
 
+from rackweave.cli import names
 from rackweave.remote import Json, Remote
 from rackweave.settings import ClientSettings
 
 _OUTAGE_SECONDS = 30
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the API's own JSON.")]
-Existing = Annotated[str, typer.Argument(metavar="NAME", help="A composition's name or id.")]
-InFabric = Annotated[str | None, typer.Option("--fabric", help="Only in this fabric.")]
-InProject = Annotated[str | None, typer.Option("--project", help="Only in this project.")]
+Existing = Annotated[
+    str,
+    typer.Argument(
+        metavar="NAME", help="A composition's name or id.", autocompletion=names.compositions
+    ),
+]
+InFabric = Annotated[
+    str | None, typer.Option("--fabric", help="Only in this fabric.", autocompletion=names.fabrics)
+]
+InProject = Annotated[
+    str | None,
+    typer.Option("--project", help="Only in this project.", autocompletion=names.projects),
+]
+ForProject = Annotated[
+    str | None,
+    typer.Option("--project", help="For this project (admins).", autocompletion=names.projects),
+]
 Waiting = Annotated[bool, typer.Option("--wait/--no-wait", help="Wait until it has settled.")]
 Patience = Annotated[
     float | None,

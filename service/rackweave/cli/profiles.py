@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from rackweave.cli import output
+from rackweave.cli import names, output
 from rackweave.cli.composition_output import asked_for
 from rackweave.cli.options import AsJson, connect, given, group, spread
 from rackweave.cli.shapes import NodeOptions
@@ -13,6 +13,10 @@ from rackweave.slurm.causes import unknown_model
 
 app = group("Name the nodes that a site often composes.")
 
+Existing = Annotated[
+    str,
+    typer.Argument(metavar="NAME", help="A profile's name or id.", autocompletion=names.profiles),
+]
 Description = Annotated[str | None, typer.Option(help="What it is for.")]
 
 _PROFILE: output.Columns = {
@@ -26,7 +30,10 @@ _PROFILE: output.Columns = {
 @app.command()
 @spread
 def create(
-    name: str, node: NodeOptions, description: Description = None, as_json: AsJson = False
+    name: Annotated[str, typer.Argument(metavar="NAME", help="A name for the profile.")],
+    node: NodeOptions,
+    description: Description = None,
+    as_json: AsJson = False,
 ) -> None:
     """Create a profile (for admins)."""
     body = node.for_new() | given(name=name, description=description)
@@ -37,7 +44,7 @@ def create(
 @app.command("set")
 @spread
 def change(
-    name: str, node: NodeOptions, description: Description = None, as_json: AsJson = False
+    name: Existing, node: NodeOptions, description: Description = None, as_json: AsJson = False
 ) -> None:
     """Change a profile (for admins). What you do not mention stays as it is."""
     remote = connect()
@@ -59,7 +66,7 @@ def _print_stored(remote: Remote, profile: Json, as_json: bool) -> None:
 
 
 @app.command()
-def show(name: str, as_json: AsJson = False) -> None:
+def show(name: Existing, as_json: AsJson = False) -> None:
     """Show a profile."""
     output.details(connect().call("GET", "profiles", name), _PROFILE, as_json)
 
@@ -72,7 +79,7 @@ def list_profiles(as_json: AsJson = False) -> None:
 
 
 @app.command()
-def remove(name: str) -> None:
+def remove(name: Existing) -> None:
     """Remove a profile (for admins). Compositions that were made from it go on."""
     connect().call("DELETE", "profiles", name)
     output.say(f"removed {name}")

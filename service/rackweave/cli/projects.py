@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from rackweave.cli import exporting, output, times
+from rackweave.cli import exporting, names, output, times
 from rackweave.cli.exporting import InFormat, ToFile
 from rackweave.cli.options import AsJson, InProject, connect, given, group
 from rackweave.remote import Json
@@ -13,6 +13,10 @@ from rackweave.remote import Json
 app = typer.Typer()
 projects = group("Create projects, and set their share of the pool.")
 
+Existing = Annotated[
+    str,
+    typer.Argument(metavar="NAME", help="A project's name or id.", autocompletion=names.projects),
+]
 Quotas = Annotated[
     list[str] | None,
     typer.Option(
@@ -77,7 +81,7 @@ def _volume_quota(text: str | None) -> Json:
 
 @projects.command("create")
 def create_project(
-    name: str,
+    name: Annotated[str, typer.Argument(metavar="NAME", help="A name for the project.")],
     quota: Quotas = None,
     volume_quota: VolumeQuota = None,
     longest_lease: LongestLease = None,
@@ -96,7 +100,7 @@ def create_project(
 
 @projects.command("set")
 def set_limits(
-    name: str,
+    name: Existing,
     quota: Quotas = None,
     volume_quota: VolumeQuota = None,
     longest_lease: LongestLease = None,
@@ -115,7 +119,7 @@ def set_limits(
 
 
 @projects.command("show")
-def show_project(name: str, as_json: AsJson = False) -> None:
+def show_project(name: Existing, as_json: AsJson = False) -> None:
     """Show a project's limits, and how much of each quota it holds."""
     output.details(connect().call("GET", "projects", name), _PROJECT, as_json)
 

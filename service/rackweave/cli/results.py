@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from rackweave.cli import exporting, output
+from rackweave.cli import exporting, names, output
 from rackweave.cli.benchmark_output import FIGURES, of_result, rate, standing, volume
 from rackweave.cli.benchmarks import Id
 from rackweave.cli.exporting import InFormat, ToFile
@@ -17,8 +17,12 @@ from rackweave.remote import Json
 app = typer.Typer()
 baselines = group("Choose the runs that later ones are held against.")
 
-OnComposition = Annotated[str | None, typer.Option(help="Only on this composition.")]
-OfSweep = Annotated[str | None, typer.Option(help="Only this sweep's points.")]
+OnComposition = Annotated[
+    str | None, typer.Option(help="Only on this composition.", autocompletion=names.compositions)
+]
+OfSweep = Annotated[
+    str | None, typer.Option(help="Only this sweep's points.", autocompletion=names.sweeps)
+]
 InState = Annotated[BenchmarkState | None, typer.Option(help="Only in this state.")]
 OfWorkload = Annotated[Workload | None, typer.Option(help="Only of this workload.")]
 Behind = Annotated[bool, typer.Option("--behind", help="Only those behind their baseline.")]
@@ -77,7 +81,10 @@ def export(
 
 @app.command()
 def compare(
-    benchmarks: Annotated[list[str], typer.Argument(metavar="ID ID...", help="Two or more.")],
+    benchmarks: Annotated[
+        list[str],
+        typer.Argument(metavar="ID ID...", help="Two or more.", autocompletion=names.benchmarks),
+    ],
     as_json: AsJson = False,
 ) -> None:
     """Put runs side by side. Ratios are of speeds, to the first."""
@@ -163,7 +170,11 @@ def list_baselines(project: InProject = None, as_json: AsJson = False) -> None:
 
 
 @baselines.command()
-def remove(benchmark: Id) -> None:
+def remove(
+    benchmark: Annotated[
+        str, typer.Argument(metavar="ID", help="A benchmark's id.", autocompletion=names.baselines)
+    ],
+) -> None:
     """Stop holding runs against this one."""
     connect().call("DELETE", "baselines", benchmark)
     output.say(f"{benchmark} is no longer a baseline")

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from rackweave.cli import names
 from rackweave.cli.options import given
 from rackweave.domain.inventory import DeviceKind
 from rackweave.domain.shapes import Affinity
@@ -23,8 +24,8 @@ _BUILT_IN = {Origin.POOL: False, Origin.HOST: True, Origin.ANY: None}
 _COUNT_FLAGS = {"gpu": "gpus", "nic": "nics", "fpga": "fpgas", "memory": "memory-devices"}
 
 
-def _option(*names: str, help: str, **more: Any) -> Any:
-    return typer.Option(*names, help=help, rich_help_panel="Each node", **more)
+def _option(*flags: str, help: str, **more: Any) -> Any:
+    return typer.Option(*flags, help=help, rich_help_panel="Each node", **more)
 
 
 Gpus = Annotated[int | None, _option(min=0, metavar="N", help="GPUs.")]
@@ -32,10 +33,15 @@ Nvme = Annotated[int | None, _option(min=0, metavar="N", help="NVMe drives.")]
 Nics = Annotated[int | None, _option(min=0, metavar="N", help="Network cards.")]
 Fpgas = Annotated[int | None, _option(min=0, metavar="N", help="FPGAs.")]
 MemoryDevices = Annotated[int | None, _option(min=0, metavar="N", help="Memory devices.")]
-GpuModel = Annotated[str | None, _option(help="As `rackweave capacity` names it.")]
+GpuModel = Annotated[
+    str | None, _option(help="As `rackweave capacity` names it.", autocompletion=names.gpu_models)
+]
 MinGpuMemory = Annotated[float | None, _option(metavar="GIB", help="For each GPU.")]
 MinNvmeCapacity = Annotated[float | None, _option(metavar="GIB", help="For each drive.")]
-Devices = Annotated[list[str] | None, _option(help="This very device, on top. Repeatable.")]
+Devices = Annotated[
+    list[str] | None,
+    _option(help="This very device, on top. Repeatable.", autocompletion=names.devices),
+]
 P2p = Annotated[
     bool | None, _option("--p2p/--no-p2p", help="GPU peer-to-peer. Default: on from two GPUs.")
 ]

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from rackweave.cli import exporting, output
+from rackweave.cli import exporting, names, output
 from rackweave.cli.exporting import InFormat, ToFile
 from rackweave.cli.options import AsJson, InFabric, connect
 from rackweave.domain.errors import Code, Refusal
@@ -20,7 +20,12 @@ _MOST_SHOWN = 50
 
 @fabrics.command("import")
 def import_sheet(
-    fabric: Annotated[str, typer.Argument(metavar="FABRIC", help="A fabric's name or id.")],
+    fabric: Annotated[
+        str,
+        typer.Argument(
+            metavar="FABRIC", help="A fabric's name or id.", autocompletion=names.fabrics
+        ),
+    ],
     file: Annotated[
         Path, typer.Argument(metavar="FILE", help="CSV or xlsx; - for standard input.")
     ],
@@ -73,8 +78,8 @@ def _show(report: Json) -> None:
     for row in report["unmatched"]:
         output.say(f"{Place(row['worksheet'], row['row'])} is unmatched: {row['reason']}")
     if ignored := [c for c in report["columns"] if not (c["matches"] or c["label"])]:
-        names = dict.fromkeys(c["heading"] or f"{c['column']} (no heading)" for c in ignored)
-        output.say(f"ignored columns: {', '.join(names)}")
+        headings = dict.fromkeys(c["heading"] or f"{c['column']} (no heading)" for c in ignored)
+        output.say(f"ignored columns: {', '.join(headings)}")
     for note in report["notes"]:
         output.say(note)
     verb = "would be updated" if report["dry_run"] else "updated"

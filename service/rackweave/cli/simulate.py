@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from pydantic import ValidationError
 
-from rackweave.cli import output
+from rackweave.cli import names, output
 from rackweave.cli.fabrics import Settings, driver_config
 from rackweave.domain.errors import Code, Refusal
 from rackweave.simulator.scenario import Scenario
@@ -18,7 +18,12 @@ app = typer.Typer()
 @app.command()
 def simulate(
     topology: Annotated[
-        str, typer.Option(metavar="NAME_OR_FILE", help="A bundled name, or a YAML or JSON file.")
+        str,
+        typer.Option(
+            metavar="NAME_OR_FILE",
+            help="A bundled name, or a YAML or JSON file.",
+            autocompletion=names.topologies,
+        ),
     ] = "orange-pod",
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0: any free one.")] = 8080,

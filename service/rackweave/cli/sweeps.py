@@ -8,14 +8,14 @@ from typing import Annotated
 
 import typer
 
-from rackweave import documents
-from rackweave.cli import exporting, output, waiting
+from rackweave.cli import exporting, files, names, output, waiting
 from rackweave.cli.benchmarks import batch_size_of
 from rackweave.cli.exits import Unsuccessful
 from rackweave.cli.exporting import InFormat, ToFile
 from rackweave.cli.flags import in_flags
 from rackweave.cli.options import (
     AsJson,
+    ForProject,
     InFabric,
     InProject,
     Patience,
@@ -34,15 +34,23 @@ from rackweave.cli.sweep_output import (
     print_report,
     print_sweep,
 )
-from rackweave.domain.jobs import Workload
+from rackweave.documents import Document
+from rackweave.domain.experiments import Storage
+from rackweave.domain.jobs import Backend, Workload
 from rackweave.domain.states import SweepState
 from rackweave.domain.sweeps import SweepSize, SweepSpec
+from rackweave.domain.training import Precision, Strategy
 from rackweave.remote import Json, Remote
 
 app = group("Run a matrix of benchmarks, or a bundled suite, composing nodes for each point.")
 
 Existing = Annotated[
-    str, typer.Argument(metavar="NAME", help="A sweep's id, or a name for the latest to have it.")
+    str,
+    typer.Argument(
+        metavar="NAME",
+        help="A sweep's id, or a name for the latest to have it.",
+        autocompletion=names.sweeps,
+    ),
 ]
 
 _SETTLED = {state.value for state in SweepState if state.settled}
@@ -79,11 +87,21 @@ def _as_field(setting: str) -> str:
 def run(
     workloads: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[WORKLOAD]...", help=f"{', '.join(Workload)}.", show_default=False),
+        typer.Argument(
+            metavar="[WORKLOAD]...",
+            help=f"{', '.join(Workload)}.",
+            show_default=False,
+            autocompletion=names.among(Workload),
+        ),
     ] = None,
-    suite: Annotated[str | None, _what("A bundled suite; see `sweep suites`.")] = None,
+    suite: Annotated[
+        str | None, _what("A bundled suite; see `sweep suites`.", autocompletion=names.suites)
+    ] = None,
     file: Annotated[Path | None, _what("Your own, in YAML or JSON.", "--file", "-f")] = None,
-    only: Annotated[list[str] | None, _what("This experiment. Repeatable.", metavar="NAME")] = None,
+    only: Annotated[
+        list[str] | None,
+        _what("This experiment. Repeatable.", metavar="NAME", autocompletion=names.experiments),
+    ] = None,
     size: Annotated[
         SweepSize | None, _what("Of a suite. Default: small on a simulated fabric.")
     ] = None,
@@ -92,13 +110,25 @@ def run(
     max_gpus: Annotated[int | None, _axis("Use this many where it asks for more.")] = None,
     nodes: Annotated[list[str] | None, _axis("Default: 1.", metavar="N,...")] = None,
     batch_size: Annotated[list[str] | None, _axis("Per GPU.", metavar="N|max,...")] = None,
-    precision: Annotated[list[str] | None, _axis("amp, fp32.")] = None,
-    strategy: Annotated[
-        list[str] | None, _axis("replicated, parameter_server_cpu, parameter_server_gpu.")
+    precision: Annotated[
+        list[str] | None, _axis("amp, fp32.", autocompletion=names.among(Precision))
     ] = None,
-    backend: Annotated[list[str] | None, _axis("nccl, gloo.")] = None,
-    p2p: Annotated[list[str] | None, _axis("on, off.", "--p2p")] = None,
-    storage: Annotated[list[str] | None, _axis("synthetic, in_place, staged.")] = None,
+    strategy: Annotated[
+        list[str] | None,
+        _axis(
+            "replicated, parameter_server_cpu, parameter_server_gpu.",
+            autocompletion=names.among(Strategy),
+        ),
+    ] = None,
+    backend: Annotated[
+        list[str] | None, _axis("nccl, gloo.", autocompletion=names.among(Backend))
+    ] = None,
+    p2p: Annotated[
+        list[str] | None, _axis("on, off.", "--p2p", autocompletion=names.among(["on", "off"]))
+    ] = None,
+    storage: Annotated[
+        list[str] | None, _axis("synthetic, in_place, staged.", autocompletion=names.among(Storage))
+    ] = None,
     steps: Annotated[int | None, _job("Timed steps; to a loss, the most.")] = None,
     settings: Annotated[
         list[str] | None,
@@ -108,7 +138,10 @@ def run(
         int | None, _job("Default: an hour, or a day to a loss.", metavar="SECONDS")
     ] = None,
     volume: Annotated[
-        str | None, _data("A volume to attach. The paths then start from its top.")
+        str | None,
+        _data(
+            "A volume to attach. The paths then start from its top.", autocompletion=names.volumes
+        ),
     ] = None,
     images: Annotated[str | None, _data("On the hosts: a folder per class.")] = None,
     shards: Annotated[str | None, _data("On the hosts: a folder of tar files.")] = None,
@@ -125,9 +158,12 @@ def run(
     nvme: Nvme = None,
     min_nvme_capacity: MinNvmeCapacity = None,
     nics: Nics = None,
-    host: Annotated[list[str] | None, typer.Option(help="Only these hosts. Repeatable.")] = None,
+    host: Annotated[
+        list[str] | None,
+        typer.Option(help="Only these hosts. Repeatable.", autocompletion=names.hosts),
+    ] = None,
     fabric: InFabric = None,
-    project: Annotated[str | None, typer.Option(help="For this project (admins).")] = None,
+    project: ForProject = None,
     allow_power_cycle: Annotated[
         bool, typer.Option("--allow-power-cycle", help="Switch off a host that cannot hot-plug.")
     ] = False,
@@ -142,9 +178,8 @@ def run(
     """Start a sweep, and follow it to its report. Options override a suite's or a file's."""
     if not (workloads or suite or file):
         raise typer.BadParameter("name a workload, a --suite or a --file")
-    body = (
-        documents.load(file, SweepSpec).model_dump(mode="json", exclude_none=True) if file else {}
-    )
+    own = Document(file, SweepSpec) if file else None
+    body = files.body_of(own) if own else {}
     others = NodeOptions(nvme=nvme or None, nics=nics or None, min_nvme_capacity=min_nvme_capacity)
     body |= given(
         suite=suite,
@@ -186,17 +221,18 @@ def run(
     )
     flags = given(
         steps=steps,
-        data=job.get("data", {}) | data if data else None,
+        data=(job.get("data") or {}) | data if data else None,
         drive_as_scratch=drive_as_scratch or None,
         cold_reads=cold_reads or None,
     )
     body["job"] = job | with_settings(flags, [_as_field(text) for text in settings or ()])
 
     remote = connect()
+    with files.blaming(own, body, otherwise="matrix"):
+        sweep = remote.call("POST", "sweep-plans" if dry_run else "sweeps", body=body)
     if dry_run:
-        print_plan(remote.call("POST", "sweep-plans", body=body), as_json)
+        print_plan(sweep, as_json)
         return
-    sweep = remote.call("POST", "sweeps", body=body)
     if not wait:
         print_sweep(sweep, as_json)
         return
@@ -260,7 +296,10 @@ def cancel(
 @app.command()
 def suites(
     suite: Annotated[
-        str | None, typer.Argument(metavar="[NAME]", help="Show this one's experiments.")
+        str | None,
+        typer.Argument(
+            metavar="[NAME]", help="Show this one's experiments.", autocompletion=names.suites
+        ),
     ] = None,
     as_json: AsJson = False,
 ) -> None:

@@ -6,10 +6,11 @@ from typing import Annotated
 
 import typer
 
-from rackweave.cli import output, waiting
+from rackweave.cli import names, output, waiting
 from rackweave.cli.exits import Unsuccessful
 from rackweave.cli.options import (
     AsJson,
+    ForProject,
     InFabric,
     InProject,
     Patience,
@@ -26,8 +27,12 @@ from rackweave.remote import Json, Remote, RemoteError
 
 app = group("Keep one copy of the data on shared drives, and mount it on many nodes.")
 
-Existing = Annotated[str, typer.Argument(metavar="NAME", help="A volume's name or id.")]
-Compositions = Annotated[list[str], typer.Argument(metavar="COMPOSITION...")]
+Existing = Annotated[
+    str, typer.Argument(metavar="NAME", help="A volume's name or id.", autocompletion=names.volumes)
+]
+Compositions = Annotated[
+    list[str], typer.Argument(metavar="COMPOSITION...", autocompletion=names.compositions)
+]
 
 
 def _gib(text: str) -> float:
@@ -58,7 +63,12 @@ def create(
     ] = Protection.RAID5,
     drives: Annotated[int | None, typer.Option(help="Stripe over so many.")] = None,
     on: Annotated[
-        str | None, typer.Option(metavar="COMPOSITION", help="Attach it to this one, to write.")
+        str | None,
+        typer.Option(
+            metavar="COMPOSITION",
+            help="Attach it to this one, to write.",
+            autocompletion=names.compositions,
+        ),
     ] = None,
     source: Source = None,
     node: Node = None,
@@ -69,9 +79,12 @@ def create(
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="For admins: destroy unknown data on new drives.")
     ] = False,
-    host: Annotated[str | None, typer.Option(help="For admins: serve it from this host.")] = None,
+    host: Annotated[
+        str | None,
+        typer.Option(help="For admins: serve it from this host.", autocompletion=names.hosts),
+    ] = None,
     fabric: InFabric = None,
-    project: Annotated[str | None, typer.Option(help="For this project (admins).")] = None,
+    project: ForProject = None,
     wait: Waiting = True,
     patience: Patience = None,
     as_json: AsJson = False,

@@ -7,9 +7,10 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from rackweave import documents
+from rackweave.documents.spelling import suggestion
 from rackweave.domain.errors import FieldProblem
 from rackweave.domain.inventory import DeviceKind, HostLinks, HostRole, Socket
 from rackweave.domain.values import Input, Line, Name, Size, whole
@@ -20,18 +21,32 @@ _LONGEST_STEM = 63 - len(f"-edge-{MOST_HOSTS}")
 _BUNDLED = Path(__file__).parent / "topologies"
 
 
-class SwitchEntry(Input):
+class _Entry(Input):
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+
+class SwitchEntry(_Entry):
+    """A PCIe switch, or an expansion chassis."""
+
     name: Name
     parent: Name | None = None
+    """The switch above it. Only the first has none."""
     uplink_gbytes_per_s: Size | None = None
+    """To its parent, one way."""
 
 
-class HostEntry(Input):
+class HostEntry(_Entry):
+    """A server that devices can be attached to, or many alike."""
+
     name: Name
     switch: Name
+    """The switch that it is cabled to."""
     max_devices: Annotated[int, whole(1, 4096)] | None = None
+    """How many devices it can take. Default: no limit."""
     links: HostLinks | None = None
+    """Its network and its own links, for placing and estimating."""
     role: HostRole | None = None
+    """`storage` keeps it for serving volumes."""
     count: Annotated[int, whole(1, MOST_HOSTS)] | None = None
     """So many hosts alike, called `name-1`, `name-2`, ..."""
     hosts_per_edge_switch: Annotated[int, whole(1, MOST_HOSTS)] | None = None
@@ -64,19 +79,28 @@ class HostEntry(Input):
             )
 
 
-class DeviceEntry(Input):
+class DeviceEntry(_Entry):
+    """Devices alike, in one place. They are named `gpu0`, `gpu1`, `nvme0`, ... in file order."""
+
     kind: DeviceKind
     model: Line
+    """As requests will name it, such as `A100-PCIE-40GB`."""
     switch: Name | None = None
+    """The switch or chassis that a pooled device is in."""
     host: Name | None = None
     """In place of `switch`, for a device that is built into a host, or into each of a kind."""
     sockets: Annotated[list[Socket], Field(min_length=1, max_length=64)] | None = None
     """The CPU sockets that share a host's `count` evenly."""
     count: Annotated[int, whole(1, MOST_DEVICES)] = 1
+    """How many; if they are built in, for each host."""
     memory_gib: Size | None = None
+    """Of each GPU or memory device."""
     capacity_gib: Size | None = None
+    """Of each drive."""
     link_generation: Annotated[int, whole(1, 8)] = 4
+    """Of PCIe."""
     link_lanes: Annotated[int, whole(1, 32)] | None = None
+    """Default: 16, or 4 for NVMe."""
 
     @model_validator(mode="after")
     def _is_in_one_place(self) -> Self:
@@ -106,10 +130,15 @@ class DeviceEntry(Input):
         return self.link_lanes or (4 if self.kind is DeviceKind.NVME else 16)
 
 
-class Topology(Input):
+class Topology(_Entry):
+    """The hardware of a simulated fabric."""
+
     switches: list[SwitchEntry] = Field(min_length=1, max_length=2000)
+    """A tree, whose root is the first."""
     hosts: list[HostEntry] = Field(min_length=1, max_length=MOST_HOSTS)
+    """The servers."""
     devices: list[DeviceEntry] = Field(max_length=MOST_DEVICES)
+    """Pooled and built in. Add new ones at the end, so that the others keep their names."""
 
     @model_validator(mode="after")
     def _is_one_tree(self) -> Self:
@@ -122,11 +151,13 @@ class Topology(Input):
             for index, entry in enumerate(getattr(self, section)):
                 name = getattr(entry, field)
                 if name is not None and name not in parents:
-                    raise FieldProblem(f"unknown switch '{name}'", section, index, field)
+                    message = f"unknown switch '{name}'{suggestion(name, parents)}"
+                    raise FieldProblem(message, section, index, field)
         hosts = self._hosts_called()
         for index, device in enumerate(self.devices):
             if device.host is not None and device.host not in hosts:
-                raise FieldProblem(f"unknown host '{device.host}'", "devices", index, "host")
+                message = f"unknown host '{device.host}'{suggestion(device.host, hosts)}"
+                raise FieldProblem(message, "devices", index, "host")
         _check_no_cycle(parents)
         for index, switch in enumerate(self.switches):
             if (switch.parent is None) != (index == 0):
@@ -191,6 +222,10 @@ def _check_no_cycle(parents: dict[str, str | None]) -> None:
         rooted.update(trail)
 
 
+def bundled_files() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(_BUNDLED.glob("*.yaml"))}
+
+
 @cache
 def bundled() -> dict[str, Topology]:
-    return {path.stem: documents.load(path, Topology) for path in sorted(_BUNDLED.glob("*.yaml"))}
+    return {name: documents.load(path, Topology) for name, path in bundled_files().items()}

@@ -1,0 +1,68 @@
+"""schema."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+from pydantic import BaseModel
+
+from rackweave.cli import output
+from rackweave.documents import schemas
+from rackweave.domain.racks import RackSpec
+from rackweave.domain.sweeps import SweepSpec
+from rackweave.simulator.topology import Topology
+
+app = typer.Typer()
+
+
+class Kind(StrEnum):
+    TOPOLOGY = "topology"
+    SUITE = "suite"
+    RACK = "rack"
+
+
+MODELS: dict[Kind, type[BaseModel]] = {
+    Kind.TOPOLOGY: Topology,
+    Kind.SUITE: SweepSpec,
+    Kind.RACK: RackSpec,
+}
+
+# For the fields that the API's description leaves to their names.
+_DESCRIPTIONS = {
+    "name": "Letters, digits, '.', '_' and '-'.",
+    "description": "What it is for, in one line.",
+    "kind": "The kind of device.",
+    "min_memory_gib": "The least memory that each may have.",
+    "min_capacity_gib": "The least that each drive may hold.",
+    "devices": "What each node is to have.",
+    "compositions": "The project's compositions.",
+    "volume": "A volume's name or id.",
+    "access": "Whether the nodes may write to it.",
+    "suite": "A bundled suite, in place of `experiments`.",
+    "experiments": "Each is one question, with the points that answer it.",
+    "job": "Parameters for every point.",
+    "matrix": "The values to try. Every combination is a point.",
+    "gpu_model": "Only GPUs of this model.",
+    "allow_power_cycle": "Whether a host that cannot hot-plug may be switched off.",
+    "workload": "What to run.",
+    "batch_size": "For each GPU: images, or target tokens. `max` finds the largest that fits.",
+    "precision": "Mixed precision, or 32 bits throughout.",
+    "strategy": "How the GPUs share their gradients.",
+    "backend": "The library that carries them.",
+    "seed": "For weights and data. Default: 0.",
+    "published": "Figures from elsewhere, for the report to show beside yours.",
+    "value": "The figure, in its `unit`.",
+    "metric": "What the figure measures.",
+    "hardware": "What it was measured on.",
+    "source": "Where it was published.",
+}
+
+
+@app.command()
+def schema(
+    kind: Annotated[
+        Kind, typer.Argument(case_sensitive=False, help="For --topology, `sweep run` or `apply`.")
+    ],
+) -> None:
+    """Print the JSON Schema of a kind of file, for an editor to check and complete it with."""
+    output.print_json(schemas.for_editors(MODELS[kind], f"Rackweave {kind} file", _DESCRIPTIONS))

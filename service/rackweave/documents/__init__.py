@@ -1,0 +1,6 @@
+"""Reading YAML and JSON files as people save them, with errors that give file and line."""
+
+from rackweave.documents.document import Document, load
+from rackweave.documents.syntax import LARGEST_FILE
+
+__all__ = ["LARGEST_FILE", "Document", "load"]

@@ -1,0 +1,216 @@
+"""From YAML's nodes to values, guided by the model that they are for.
+
+A scalar is text unless its field wants something else. YAML's own guesses would turn the host
+`no` into false, and the model `0710` into the number 456.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum
+from functools import cache
+from itertools import pairwise
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+import yaml
+from pydantic import BaseModel
+
+from rackweave.documents import spelling
+from rackweave.documents.syntax import DEEPEST_NESTING, TOO_DEEP, Unreadable, is_empty, line_of
+from rackweave.domain.errors import field_path
+
+MOST_VALUES = 200_000
+MOST_PROBLEMS = 20
+
+Place = tuple[str | int, ...]
+
+_MERGE = "tag:yaml.org,2002:merge"
+_CURLY = "\u201c\u201d\u201e\u2018\u2019"
+_IN_CURLY_QUOTES = re.compile(f"[{_CURLY}]([^\u201c\u201d]*)[{_CURLY}]")
+
+
+@dataclass
+class _Wanted:
+    """What a field takes."""
+
+    types: set[Any] = field(default_factory=set)
+    words: dict[str, str] = field(default_factory=dict)
+    fields: "dict[str, Any] | None" = None
+    names: dict[str, str] = field(default_factory=dict)
+    required: set[str] = field(default_factory=set)
+    inner: Any = Any
+    """A list's items, or the values of a mapping whose keys are free."""
+
+    @property
+    def is_section(self) -> bool:
+        return self.fields is not None or bool(self.types & {list, dict})
+
+
+def _alternatives(annotation: Any) -> Iterator[Any]:
+    origin, parts = get_origin(annotation), get_args(annotation)
+    if origin in (Annotated, Union, UnionType):
+        for part in parts[:1] if origin is Annotated else parts:
+            yield from _alternatives(part)
+    else:
+        yield annotation
+
+
+@cache
+def _wanted(annotation: Any) -> _Wanted:
+    wanted = _Wanted()
+    for kind in _alternatives(annotation):
+        origin = get_origin(kind)
+        wanted.types.add(origin or kind)
+        if origin is Literal:
+            wanted.words |= {spelling.folded(word): word for word in get_args(kind)}
+        elif origin in (list, dict):
+            wanted.inner = get_args(kind)[-1]
+        elif isinstance(kind, type) and issubclass(kind, Enum):
+            wanted.words |= {spelling.folded(word.value): word.value for word in kind}
+        elif isinstance(kind, type) and issubclass(kind, BaseModel):
+            wanted.fields = {name: info.annotation for name, info in kind.model_fields.items()}
+            wanted.names = {spelling.folded(name): name for name in wanted.fields}
+            wanted.required = {name for name, i in kind.model_fields.items() if i.is_required()}
+    return wanted
+
+
+class Conversion:
+    def __init__(self, root: yaml.Node, model: type[BaseModel]) -> None:
+        self.lines: dict[Place, int] = {}
+        self.problems: dict[Place, str] = {}
+        self.meant: set[Place] = set()
+        """Fields that are missing only for being mistyped."""
+        self._count = 0
+        self.value = self._convert(root, _wanted(model), (), 0)
+
+    def _convert(self, node: yaml.Node, wanted: _Wanted, at: Place, depth: int) -> Any:
+        self.lines.setdefault(at, line_of(node))
+        self._count += 1
+        # Aliases share nodes, so a few lines can stand for billions of values or for a loop.
+        if self._count > MOST_VALUES:
+            message = f"over {MOST_VALUES:,} values, with aliases expanded"
+            raise Unreadable(f"{field_path(at[:1])}: {message}", line_of(node))
+        if depth > DEEPEST_NESTING:
+            raise Unreadable(f"{field_path(at[:1])}: {TOO_DEEP}", line_of(node))
+        if isinstance(node, yaml.MappingNode):
+            if list in wanted.types:
+                self.problems[at] = "must be a list; start each item with '- '"
+            return self._mapping(node, wanted, at, depth + 1)
+        inner = _wanted(wanted.inner)
+        if isinstance(node, yaml.SequenceNode):
+            self._check_commas(node, at)
+            return [self._convert(v, inner, (*at, i), depth + 1) for i, v in enumerate(node.value)]
+        if is_empty(node):
+            if NoneType not in wanted.types:
+                self.problems[at] = "has no value"
+            return None
+        if list not in wanted.types:
+            return self._scalar(_text(node), wanted, at)
+        if inner.is_section or re.search(r"[,\s]", _text(node)):
+            self.problems[at] = "must be a list, as in [a, b]"
+            return None
+        return [self._convert(node, inner, (*at, 0), depth + 1)]
+
+    def _scalar(self, text: str, wanted: _Wanted, at: Place) -> Any:
+        if word := wanted.words.get(spelling.folded(text)):
+            return word
+        if wanted.types & {int, float} and (not wanted.words or text[:1].isdigit()):
+            try:
+                return spelling.number(text, str(at[-1]), whole=float not in wanted.types)
+            except ValueError as error:
+                self.problems[at] = str(error)
+        return text
+
+    def _check_commas(self, node: yaml.SequenceNode, at: Place) -> None:
+        """[4,096] is no list, nor is the end of [512, 10,240]. But [64,128] is one."""
+        pairs = list(pairwise(node.value)) if node.flow_style else []
+        spaced = any(not _touch(left, right) for left, right in pairs)
+        for left, right in pairs:
+            both = f"{left.value},{right.value}" if _touch(left, right) else ""
+            if re.fullmatch(r"\d{1,3},\d{3}", both) and (spaced or ",0" in both):
+                self.problems[at] = (
+                    f"commas part the values here; write {both.replace(',', '')}, "
+                    f"or '{both.replace(',', ', ')}' for two"
+                )
+
+    def _mapping(
+        self, node: yaml.MappingNode, wanted: _Wanted, at: Place, depth: int
+    ) -> dict[str, Any]:
+        own: dict[str, Any] = {}
+        merged: dict[str, Any] = {}
+        seen: dict[str, int] = {}
+        for key, value in _rejoined(node):
+            if not isinstance(key, yaml.ScalarNode):
+                raise Unreadable("a key must be plain text", line_of(key))
+            if key.tag == _MERGE:
+                for source in value.value if isinstance(value, yaml.SequenceNode) else [value]:
+                    if not isinstance(source, yaml.MappingNode):
+                        raise Unreadable("'<<' can merge only mappings", line_of(key))
+                    merged = self._convert(source, wanted, at, depth) | merged
+                continue
+            name = wanted.names.get(spelling.folded(_text(key)), _text(key))
+            here = (*at, name)
+            if here == ("$schema",):
+                continue
+            self.lines[here] = line_of(key)
+            if name in seen:
+                self.problems[here] = f"duplicate key; the first is on line {seen[name]}"
+                continue
+            seen[name] = line_of(key)
+            if wanted.fields is None:
+                own[name] = self._convert(value, _wanted(wanted.inner), here, depth)
+            elif name not in wanted.fields:
+                self._unknown(at, name, wanted, cut_off=bool(node.flow_style) and is_empty(value))
+            elif not (takes := _wanted(wanted.fields[name])).is_section or not is_empty(value):
+                own[name] = self._convert(value, takes, here, depth)
+            elif name in wanted.required and list in takes.types:
+                own[name] = []  # Any other section with nothing in it is as if left out.
+        return merged | own
+
+    def _unknown(self, at: Place, name: str, wanted: _Wanted, cut_off: bool) -> None:
+        if len(self.problems) >= MOST_PROBLEMS:
+            return  # Guessing is slow, and no more are shown.
+        if ":" in name:
+            meant, hint = name.partition(":")[0], "a colon needs a space after it"
+        elif meant := spelling.nearest(name, wanted.names.values()) or "":
+            hint = f"did you mean '{meant}'?"
+        elif cut_off:
+            hint = "inside { }, a value with a comma needs quotes"
+        else:
+            hint = f"there are {', '.join(wanted.names.values())}"
+        self.problems[*at, name] = f"unknown field; {hint}"
+        self.meant.add((*at, meant))
+
+
+def _text(node: yaml.Node) -> str:
+    text: str = node.value.strip()
+    if getattr(node, "style", None) is None and (quoted := _IN_CURLY_QUOTES.fullmatch(text)):
+        return quoted[1]
+    # JSON writes a rare character as two escapes, which PyYAML leaves apart.
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _touch(left: yaml.Node, right: yaml.Node) -> bool:
+    """Two unquoted scalars, with nothing but a comma between them."""
+    plain = all(isinstance(node, yaml.ScalarNode) and not node.style for node in (left, right))
+    return plain and right.start_mark.index == left.end_mark.index + 1
+
+
+def _rejoined(node: yaml.Node) -> list[tuple[yaml.Node, yaml.Node]]:
+    """YAML takes {count: 1,024} for a count of 1, and a key `024` with no value."""
+    pairs: list[tuple[yaml.Node, yaml.Node]] = []
+    for key, value in node.value:
+        if (
+            pairs
+            and is_empty(value)
+            and _touch(left := pairs[-1][1], key)
+            and key.value[:1].isdigit()
+        ):
+            joined = yaml.ScalarNode(
+                left.tag, f"{left.value},{key.value}", left.start_mark, key.end_mark
+            )
+            pairs[-1] = pairs[-1][0], joined
+        else:
+            pairs.append((key, value))
+    return pairs

@@ -1,0 +1,125 @@
+"""From a file's bytes to YAML's nodes, which know their lines. JSON is read as YAML."""
+
+import codecs
+import re
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+
+import yaml
+
+LARGEST_FILE = 2 * 2**20
+DEEPEST_NESTING = 32
+TOO_DEEP = f"nested deeper than {DEEPEST_NESTING} levels"
+STANDARD_INPUT = Path("-")
+
+# What comes along when text is pasted from a web page, or files are joined.
+_PASTED = str.maketrans(
+    dict.fromkeys("\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}", " ")
+    | dict.fromkeys("\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}", "")
+)
+_FENCE = re.compile(r"^```\w*[ \t]*$", re.M)
+_STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*"?)|(?<![^\s,])(?://.*|/\*(?s:.*?)(?:\*/|\Z))')
+_NOT_YAML = {
+    "//": "a comment starts with # in YAML",
+    "\N{EN DASH} ": "a word processor's dash; an item of a list starts with '-'",
+    "\N{BULLET} ": "a bullet; an item of a list starts with '-'",
+    "<<<<<<< ": "a merge conflict that was left in the file",
+}
+_PLAINER = {
+    "'\\t'": "a tab, where YAML allows only spaces",
+    "mapping values are not allowed": (
+        "a ': ' that cannot be here. Check how this line and the one above are indented, "
+        "and put quotes around a value that has ': ' in it"
+    ),
+    "expected <block end>": "this line does not line up with those above it, or has stray text",
+    "could not find expected ':'": "expected `key: value`, with a space after the colon",
+}
+
+
+class Unreadable(Exception):
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+def is_empty(node: yaml.Node) -> bool:
+    return node.tag == "tag:yaml.org,2002:null"
+
+
+def line_of(node: yaml.Node) -> int:
+    return int(node.start_mark.line) + 1
+
+
+def parse(path: Path) -> yaml.Node:
+    text = _tidied(_read(path))
+    try:
+        roots = [root for root in yaml.compose_all(text, yaml.SafeLoader) if not is_empty(root)]
+    except yaml.MarkedYAMLError as error:
+        raise _explained(error) from None
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, error.position) + 1
+        raise Unreadable("holds characters that are not text", line) from None
+    except RecursionError:
+        raise Unreadable(TOO_DEEP) from None
+    if not roots:
+        raise Unreadable("the file is empty")
+    if len(roots) > 1:
+        message = "a second document starts here; join the two, or give each a file of its own"
+        raise Unreadable(message, line_of(roots[1]))
+    root: yaml.Node = roots[0]
+    return root
+
+
+def _read(path: Path) -> str:
+    try:
+        with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb") as file:
+            raw = file.read(LARGEST_FILE + 1)
+        if len(raw) > LARGEST_FILE:
+            raise Unreadable(f"larger than {LARGEST_FILE >> 20} MiB")
+        return _decode(raw)
+    except OSError as error:
+        raise Unreadable(error.strerror or "cannot be read") from None
+    except UnicodeDecodeError:
+        raise Unreadable("not text in UTF-8, UTF-16 or Windows-1252") from None
+
+
+def _decode(raw: bytes) -> str:
+    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return raw.decode("utf-16")
+    try:
+        return raw.decode("utf-8")
+    except UnicodeDecodeError:
+        return raw.decode("cp1252")
+
+
+def _tidied(text: str) -> str:
+    """Every line keeps its number."""
+    text = _FENCE.sub("", re.sub(r"\r\n?", "\n", text.translate(_PASTED)))
+    bare = _STRING_OR_COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
+    if bare.lstrip().startswith("{"):
+        return bare.replace("\t", " ")
+    lines = []
+    for number, line in enumerate(text.split("\n"), start=1):
+        words = line.lstrip(" \t")
+        for start, message in _NOT_YAML.items():
+            if words.startswith(start):
+                raise Unreadable(message, number)
+        # A tab is ambiguous only as indentation, but PyYAML takes none anywhere.
+        indent = line.removesuffix(words)
+        indent = indent.replace("\t", " ") if words.startswith("#") else indent
+        lines.append((indent + words.replace("\t", " ")).rstrip(" \t"))
+    return "\n".join(lines)
+
+
+def _explained(error: yaml.MarkedYAMLError) -> Unreadable:
+    marks = error.problem_mark, error.context_mark
+    line, begun = (mark.line + 1 if mark else None for mark in marks)
+    problem = error.problem or ""
+    if "simple key" in (error.context or ""):
+        line = begun  # It notices only on the next line.
+    if plainer := next((said for sign, said in _PLAINER.items() if sign in problem), None):
+        return Unreadable(plainer, line)
+    if error.context:
+        problem += f", {error.context}" + (f" from line {begun}" if begun else "")
+    return Unreadable(problem, line)
