@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from urllib.parse import quote, urlencode
 
 from rackweave.domain.inventory import Device, DeviceKind
+from rackweave.domain.shapes import DeviceRequest, Shape
 
 _KINDS = {"gpu": "GPU", "nvme": "NVMe drive", "nic": "NIC", "fpga": "FPGA"}
 _KINDS |= {"memory": "memory device"}
@@ -55,3 +56,19 @@ def relative(moment: datetime) -> str:
     step, unit = next((step, unit) for least, step, unit in _SPANS if abs(seconds) >= least)
     span = f"{round(abs(seconds) / step):,} {unit}"
     return f"in {span}" if seconds > 0 else f"{span} ago"
+
+
+def asked(shape: Shape) -> str:
+    """What each node is to have."""
+    exact = sum(line.device is not None for line in shape.devices)
+    lines = [_line(line) for line in shape.devices if line.device is None]
+    return ", ".join([*lines, *([counted(exact, "named device")] if exact else [])])
+
+
+def _line(line: DeviceRequest) -> str:
+    sizes = filter(None, (line.min_memory_gib, line.min_capacity_gib))
+    tests = [line.model, *(f"at least {size(gib)}" for gib in sizes)]
+    tests += [f"{key}={value}" for key, value in (line.labels or {}).items()]
+    tests += [{True: "built in", False: "pooled", None: None}[line.built_in]]
+    text, conditions = counted(line.count or 0, line.kind or ""), ", ".join(filter(None, tests))
+    return f"{text} ({conditions})" if conditions else text
