@@ -8,7 +8,7 @@ import pytest
 from rackweave.console.app import routes
 from tests.support.console import Browser
 from tests.support.marks import on_sqlite
-from tests.support.routes import ADMINS, ITS_READERS, ITS_WRITERS, OK, READERS, WRITERS, Row, route  # noqa: F401
+from tests.support.routes import ADMINS, ITS_READERS, ITS_WRITERS, OK, READERS, WRITERS, Row, route
 from tests.support.site import SETTINGS, fill
 
 SIGNED_IN = ("admin", "owner", "other", "viewer", "other_viewer")
@@ -20,6 +20,26 @@ TESTED_APART = {"GET /sign-in", "POST /sign-in", "POST /sign-out", "GET /live"}
 # fmt: off
 TABLE = [Row(*line) for line in [
     (READERS,     "GET /"),
+    (READERS,     "GET /fabrics/{fabric}"),
+    (READERS,     "GET /fabrics/{fabric}?composition={composition}"),
+    (ADMINS,      "POST /fabrics/{fabric}/discover"),
+    (READERS,     "GET /devices"),
+    (READERS,     "GET /devices/{device}"),
+    (ADMINS,      "POST /devices/{device}", {"in_service": "true"}),
+    (READERS,     "GET /hosts"),
+    (READERS,     "GET /hosts/{host}"),
+    (ADMINS,      "POST /hosts/{host}", {"in_service": "true"}),
+    (READERS,     "GET /compose?gpu=1"),
+    (READERS,     "GET /compose?gpu=1&host={host}"),
+    (WRITERS,     "POST /compose", {"name": "new", "gpu": "1"}),
+    (READERS,     "GET /compositions"),
+    (ITS_READERS, "GET /compositions/{composition}"),
+    (ITS_WRITERS, "GET /compositions/{composition}/renew"),
+    (ITS_WRITERS, "POST /compositions/{composition}/renew", {"lease_seconds": "2d"}),
+    (ITS_WRITERS, "GET /compositions/{idle}/resize?gpu=2"),
+    (ITS_WRITERS, "POST /compositions/{idle}/resize", {"gpu": "2"}),
+    (ITS_WRITERS, "GET /compositions/{broken}/repair"),
+    (ITS_WRITERS, "POST /compositions/{broken}/repair"),
 
     # Benchmarks and sweeps
 
@@ -34,6 +54,8 @@ TABLE = [Row(*line) for line in [
     # The queue, projects, volumes, events, tokens and attention
 
     # What ends the owner's compositions
+    (ITS_WRITERS, "GET /compositions/{stray}/release"),
+    (ITS_WRITERS, "POST /compositions/{stray}/release"),
 ]]
 # fmt: on
 
@@ -61,7 +83,8 @@ def test_pages_and_forms_allow_what_the_api_does(serve):
             browser.http.headers["X-CSRF-Token"] = forged.get("csrf", browser.csrf or "")
             if isinstance(fields, str):
                 return browser.try_upload(url, fields)
-            return browser.try_submit(url, **(fields or {}), **forged)
+            shown = browser.try_open(url).hidden  # Such as what a confirmation was about.
+            return browser.try_submit(url, **{**shown, **(fields or {}), **forged})
 
         found += [f"{w}: {url}" for w in ("nobody", "agent") if send(w).path != "/sign-in"]
         if method == "POST" and send("admin", csrf=browsers["owner"].csrf).status != 403:

@@ -8,12 +8,14 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from rackweave.api import problems
-from rackweave.api.call import Call
+from rackweave.api.call import Call, P, UseCase
 from rackweave.console import cookies, rendering, wording
 from rackweave.console.fields import Fields
+from rackweave.control import events
 from rackweave.domain.access import WRITERS, Role
-from rackweave.domain.errors import Refusal
-from rackweave.domain.pages import Order, PageRequest
+from rackweave.domain.errors import Code, Refusal
+from rackweave.domain.events import Event
+from rackweave.domain.pages import Item, Order, Page, PageRequest
 
 
 class Visit(Call):
@@ -46,6 +48,22 @@ class Visit(Call):
     ) -> PageRequest:
         """A page's second list needs another name for its `cursor`."""
         return PageRequest(limit, self.fields.text(cursor), order)
+
+    async def listed(
+        self, use_case: UseCase[P, Page[Item]], *args: P.args, **kwargs: P.kwargs
+    ) -> Page[Item]:
+        """A filter that names nothing matches nothing: it may be half typed."""
+        try:
+            return await self.read(use_case, *args, **kwargs)
+        except Refusal as refusal:
+            if refusal.code is not Code.NOT_FOUND:
+                raise
+            return Page(items=[], next_cursor=None)
+
+    async def history(self, subject_id: str) -> list[Event]:
+        latest = PageRequest(10, order=Order.NEWEST)
+        anyone = {"project": None, "action": None, "actor": None}
+        return (await self.read(events.page, latest, subject=subject_id, **anyone)).items
 
     def here(self, **changes: object) -> str:
         """This page's address with other parameters. None removes one."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from urllib.parse import quote, urlencode
 
+from rackweave.domain.differences import DeviceMove
 from rackweave.domain.inventory import Device, DeviceKind
 from rackweave.domain.shapes import DeviceRequest, Shape
 
@@ -44,7 +45,7 @@ def plural(kind: str) -> str:
     return f"{name[0].upper()}{name[1:]}s"
 
 
-def tally(devices: Iterable[Device]) -> str:
+def tally(devices: Iterable[Device | DeviceMove]) -> str:
     counts = Counter(device.kind for device in devices)
     return ", ".join(counted(counts[kind], kind) for kind in DeviceKind if counts[kind])
 

@@ -1,13 +1,59 @@
-"""The first page."""
+"""The fleet at a glance, and the picture of one fabric."""
+
+from typing import Any
 
 from starlette.responses import Response
 
+from rackweave.console import picture
 from rackweave.console.section import Section
-from rackweave.console.visit import Visit
+from rackweave.console.visit import Visit, go_to
+from rackweave.control import compositions, fabrics, inventory, wiring
+from rackweave.domain.errors import Code, Refusal
+from rackweave.domain.inventory import DeviceKind
+from rackweave.domain.pages import Order, PageRequest
 
 section = Section()
 
 
 @section.get("/")
 async def fleet(visit: Visit) -> Response:
-    return await visit.page("fleet.html")
+    search = visit.fields.text("name")
+    found = await visit.read(wiring.fleet, visit.paging(24, Order.OLDEST), search)
+    values: dict[str, Any] = {"fleet": found, "picture": None}
+    if len(found.items) == 1 and not (search or visit.fields.text("cursor")):
+        values |= await _explored(visit, found.items[0].fabric.id)
+    return await visit.page("fleet.html", totals=await _totals(visit, None), **values)
+
+
+@section.get("/fabrics/{fabric}")
+async def show_fabric(visit: Visit, fabric: str) -> Response:
+    values = await _explored(visit, fabric)
+    return await visit.page("fabric.html", totals=await _totals(visit, fabric), **values)
+
+
+@section.post("/fabrics/{fabric}/discover")
+async def discover(visit: Visit, fabric: str) -> Response:
+    return go_to("fabrics", (await visit.write(fabrics.rediscover, fabric)).id)
+
+
+async def _totals(visit: Visit, fabric: str | None) -> list[tuple[DeviceKind, int, int]]:
+    """How many of each kind are free, and how many there are."""
+    models = (await visit.read(inventory.capacity_page, PageRequest(1000), fabric, None)).items
+    return [
+        (kind, sum(model.free for model in alike), sum(model.total for model in alike))
+        for kind in DeviceKind
+        if (alike := [model for model in models if model.kind is kind])
+    ]
+
+
+async def _explored(visit: Visit, fabric: str) -> dict[str, Any]:
+    chosen = None
+    if reference := visit.fields.text("composition"):
+        try:
+            chosen = await visit.read(compositions.get, reference)
+        except Refusal as refusal:
+            if refusal.code is not Code.NOT_FOUND:  # The page outlives what was lit in it.
+                raise
+    nodes, top = chosen.nodes if chosen else (), visit.fields.text("switch")
+    drawn = await picture.of_fabric(visit, fabric, nodes, top=top)
+    return {"picture": drawn, "chosen": chosen if drawn.focus else None}

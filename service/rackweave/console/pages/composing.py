@@ -1,0 +1,94 @@
+"""Composing: a form, and the plan that it would get."""
+
+from typing import Any
+
+from starlette.responses import Response
+
+from rackweave.console import picture, shapes
+from rackweave.console.fields import Fields, validated
+from rackweave.console.section import Section
+from rackweave.console.visit import Visit, go_to
+from rackweave.control import compositions, estimates, fabrics, inventory, profiles, projects
+from rackweave.domain.compositions import CompositionSpec, PlanSpec
+from rackweave.domain.errors import Code, Refusal
+from rackweave.domain.estimates import TrainingSpec, TrainingWorkload
+from rackweave.domain.pages import PageRequest
+from rackweave.domain.plans import Plan
+from rackweave.domain.shapes import Affinity
+
+_BATCHES = {"resnet50": "256", "vgg19": "128", "transformer": "10240"}
+_ALL = PageRequest(1000)
+
+section = Section()
+
+
+@section.get("/compose")
+async def show_form(visit: Visit) -> Response:
+    fields = visit.fields
+    values: dict[str, Any] = dict.fromkeys(("plan", "misfit", "no_estimate", "nearest"))
+    if shapes.asks_for_any(fields) or fields.text("profile"):
+        try:
+            values |= await _planned(visit, validated(PlanSpec, _request(fields)))
+        except Refusal as refusal:
+            if refusal.code in (Code.UNAUTHENTICATED, Code.UNAVAILABLE):
+                raise
+            values |= {"misfit": refusal, "nearest": _nearest(visit, refusal)}
+    plan: Plan | None = values["plan"]
+    known = (await visit.read(fabrics.page, PageRequest(200))).items
+    if plan:
+        drawn = await picture.of_nodes(visit, plan.nodes)
+    else:
+        named = [f for f in known if fields.text("fabric") in (f.name, f.id)] or known
+        drawn = [await picture.of_fabric(visit, named[0].id)] if len(named) == 1 else []
+    return await visit.page(
+        "compose.html",
+        **values,
+        pictures=drawn,
+        fabrics=known,
+        models=(await visit.read(inventory.capacity_page, _ALL, None, None)).items,
+        profiles=(await visit.read(profiles.page, _ALL)).items,
+        projects=(await visit.read(projects.page, _ALL)).items,
+        workloads=[*TrainingWorkload],
+        affinities=[*Affinity],
+    )
+
+
+@section.post("/compose")
+async def compose(visit: Visit) -> Response:
+    spec = validated(CompositionSpec, _request(visit.fields) | visit.fields.pick("queue"))
+    return go_to("compositions", (await visit.write(compositions.create, spec)).id)
+
+
+def _request(fields: Fields) -> dict[str, Any]:
+    plain = ("name", "profile", "node_count", "host", "fabric", "project", "priority")
+    switches = ("same_chassis", "same_socket", "p2p", "allow_power_cycle", "auto_repair")
+    times = {name: fields.seconds(name) for name in ("lease_seconds", "idle_seconds")}
+    times["idle_seconds"] = times["idle_seconds"] or None
+    return fields.pick(*plain, *switches) | times | {"devices": shapes.lines(fields) or None}
+
+
+async def _planned(visit: Visit, spec: PlanSpec) -> dict[str, Any]:
+    """An estimate that cannot be made is no reason to withhold the plan."""
+    plan, fields = await visit.read(compositions.plan, spec), visit.fields
+    if not (workload := fields.text("workload")):
+        return {"plan": plan}
+    asked = {"batch_size": _BATCHES.get(workload)}
+    try:
+        asked |= fields.pick("workload", "batch_size", "single_gpu_rate")
+        estimate = await visit.read(estimates.for_plan, validated(TrainingSpec, asked), plan.nodes)
+    except Refusal as refusal:
+        return {"plan": plan, "no_estimate": refusal}
+    return {"plan": plan.model_copy(update={"estimate": estimate})}
+
+
+def _nearest(visit: Visit, refusal: Refusal) -> dict[str, str] | None:
+    """The nearest request that fits, as a link to this form."""
+    if not (nearest := refusal.facts.get("nearest")):
+        return None
+    request = nearest.request
+    rest = request.model_dump(mode="json", include={"node_count", "host", "fabric", "p2p"})
+    rest |= request.model_dump(mode="json", include={"same_chassis", "same_socket"})
+    changes = {name: None if value is None else str(value) for name, value in rest.items()}
+    changes["p2p"] = changes["p2p"] and changes["p2p"].lower()
+    link = visit.here(**changes, **shapes.fields_of(request.devices), profile=None)
+    return {"summary": nearest.summary, "link": link}

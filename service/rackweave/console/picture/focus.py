@@ -1,0 +1,38 @@
+"""What is lit in a picture: a composition, or a plan."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from rackweave.control.wiring import Wiring
+from rackweave.domain.plans import PlannedNode, Uplink
+
+
+@dataclass(frozen=True)
+class Focus:
+    things: frozenset[str]
+    """The ids of its hosts and devices."""
+    leaving: frozenset[str]
+    switches: frozenset[str | None]
+    links: frozenset[str]
+    """By their lower switches."""
+    narrowest: tuple[Uplink, ...]
+    """Several, if they are as narrow."""
+
+    @classmethod
+    def on(cls, wiring: Wiring, nodes: Sequence[PlannedNode], leaving: Collection[str]) -> Self:
+        paths = wiring.paths(nodes)
+        links = {link.switch: link for path in paths for link in path.links}
+        hosts = {path.host_id for path in paths}
+        devices = [device for node in nodes if node.host_id in hosts for device in node.devices]
+        switches = {host.switch for host in wiring.hosts if host.id in hosts}
+        switches |= {device.switch for device in devices if not device.built_in}
+        switches |= {end for link in links.values() for end in (link.switch, link.parent)}
+        least = min(filter(None, (link.gbytes_per_s for link in links.values())), default=0)
+        return cls(
+            frozenset(hosts | {device.id for device in devices}),
+            frozenset(leaving),
+            frozenset(switches),
+            frozenset(links),
+            tuple(link for link in links.values() if link.gbytes_per_s == least),
+        )

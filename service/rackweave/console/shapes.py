@@ -1,0 +1,69 @@
+"""A node's devices as a form has them: a count for each kind, and perhaps a model."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from rackweave.console.fields import Fields
+from rackweave.domain.errors import Refusal
+from rackweave.domain.inventory import Device, DeviceKind
+from rackweave.domain.shapes import MOST_DEVICES_IN_A_LINE, DeviceRequest
+
+
+def asks_for_any(fields: Fields) -> bool:
+    return any(fields.text(kind) not in (None, "0") for kind in DeviceKind)
+
+
+def lines(fields: Fields) -> list[dict[str, Any]]:
+    return [
+        {"kind": kind, "count": count, "model": fields.text(f"{kind}_model")}
+        for kind in DeviceKind
+        if (count := _count(fields, kind))
+    ]
+
+
+def fields_of(request: Sequence[DeviceRequest]) -> dict[str, object]:
+    found: dict[str, object] = {}
+    for kind in DeviceKind:
+        alike = [line for line in request if line.kind is kind]
+        found[kind] = sum(line.count or 0 for line in alike)
+        found[f"{kind}_model"] = alike[0].model if len(alike) == 1 else None
+    return found
+
+
+def counts(request: Sequence[DeviceRequest], held: Sequence[Device]) -> Counter[DeviceKind | None]:
+    found: Counter[DeviceKind | None] = Counter()
+    for line in request:
+        found[_kind(line, held)] += line.count or 1
+    return found
+
+
+def recounted(
+    request: Sequence[DeviceRequest], held: Sequence[Device], fields: Fields
+) -> list[DeviceRequest]:
+    """With the form's counts. A kind whose count is as it was keeps its lines."""
+    result, before = list(request), counts(request, held)
+    for kind in DeviceKind:
+        if (count := _count(fields, kind)) in (None, before[kind]):
+            continue
+        old = [line for line in request if _kind(line, held) is kind]
+        tests = [line.model_copy(update={"count": count}) for line in old if line.kind]
+        if count and any(test != tests[0] for test in tests):
+            raise Refusal.of_field(kind, "it asks for these in several ways; use the API's PATCH")
+        result = [line for line in result if line not in old]
+        result += (tests[:1] or [DeviceRequest(kind=kind, count=count)]) if count else []
+    if not result:
+        raise Refusal.of_field("devices", "a node needs at least one; to give up all, release it")
+    return result
+
+
+def _kind(line: DeviceRequest, held: Sequence[Device]) -> DeviceKind | None:
+    return line.kind or next((device.kind for device in held if device.id == line.device), None)
+
+
+def _count(fields: Fields, kind: DeviceKind) -> int | None:
+    if (text := fields.text(kind)) is None:
+        return None
+    if not (text.isdecimal() and len(text) < 9 and int(text) <= MOST_DEVICES_IN_A_LINE):
+        raise Refusal.of_field(kind, f"must be a whole number up to {MOST_DEVICES_IN_A_LINE:,}")
+    return int(text)
