@@ -20,7 +20,7 @@ def test_a_sheet_is_shown_before_it_is_applied_and_downloads_are_the_apis(pod):
     applied = browser.try_upload(PAGE, sheet, ignore=MARKUP, apply="on")
 
     assert "1 device would be updated. 0 unchanged, 1 row unmatched. Apply to 1 device" in dry.text
-    assert f"3 GPUs no device is named '{MARKUP}'" in dry.text
+    assert f"3 in “GPUs” no device is named '{MARKUP}'" in dry.text
     assert refused.status == 422
     assert "row 3: gpu0 has u '2' here, but '1' in row 2" in refused.text
     assert "1 device updated." in applied.text

@@ -53,6 +53,9 @@ FORMS = {
     "title with commas": "GPUs, drives, NICs, all\nName:;Assets\n\n" + CLEAN.replace(",", ";"),
     "blank column": "".join(f",{line}\n" for line in CLEAN.splitlines()),
     "headings repeated": CLEAN.replace("\n13", "\nserial,Asset Tag,Site\n13"),
+    "two tables": "serial,Site\n0012345,Zürich\n\nMore\nS/N,Asset Tag,Site\n0012345,00417\n"
+    "SN,Site,Asset Tag\n1320921012345,Genève,00418",
+    "an export in capitals": CLEAN.replace("Asset Tag,Site", "LABELS.ASSET_TAG,Labels.Site"),
     "row repeated": CLEAN + "0012345,00417,\n",
     "totals and notes": CLEAN + '\nTotal,2\n"Checked in May,\nby hand"',
     "kept as text": CLEAN.replace("00417", '="00417"').replace("0012345", "'0012345"),
@@ -117,7 +120,8 @@ def test_a_label_outlasts_an_empty_cell_and_a_spreadsheet_that_took_it_for_a_num
         ('name,u\ngpu0,1\ngpu1,"2', "row 3: a cell starts with a quote"),
         ('{"name": "gpu0"}', "this is JSON"),
         (b"\xd0\xcf\x11\xe0\xa1", "an old Excel file (.xls)"),
-        (b"\x89PNG\r\n\x1a\n\0\0", "neither xlsx, nor text"),
+        (b"\x89PNG\r\n\x1a\n\x81", "neither xlsx, nor text"),
+        ("name,u\ngpu0,a\0b", "line 2 has a NUL character"),
         (b"PK\x03\x04", "damaged or cut short"),
     ],
 )
@@ -132,6 +136,7 @@ def test_each_limit_is_named():
     for sheet, said in [
         ("name,u\ngpu0," + "x" * 256, "row 2: u has 256 characters"),
         ("name,u\ngpu0," + "x" * 200_000, "row 2: a cell has over"),
+        ("name,u\ngpu0," + "x" * 40_000, "at most 32,767 characters in a cell"),
         (wide(65), "row 2: gpu0 would have 65 labels"),
         (wide(1000), "row 1: a sheet may have at most 1,000 columns"),
         ("name\n" + "x\n" * 100_000, "row 100001: a sheet may have at most 100,000 rows"),

@@ -18,7 +18,7 @@ _FABRIC, _FABRIC_ID = "fabric", "fabric_id"
 _OWN_COLUMNS = frozenset(map(columns.heading, columns.of(Device)))
 _LABEL_PREFIX = columns.label_heading("")
 _KEY: TypeAdapter[str] = TypeAdapter(Name)
-_BREAKS = re.compile(r"\s*[\x00-\x1f\x7f-\x9f][\s\x00-\x1f\x7f-\x9f]*")
+_BREAKS = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old Excel file (.xls), or a workbook with a password",
     b"%PDF": "a PDF",
@@ -36,7 +36,7 @@ class Entry:
     labels: dict[str, str]
     """The cells that are filled."""
     keys: tuple[str, ...]
-    """The labels that its worksheet has columns for."""
+    """The labels that its table has columns for."""
     overflows: bool
     """It has more cells than there are headings, so some may be in the wrong column."""
 
@@ -55,8 +55,9 @@ def read(raw: bytes, worksheet: str | None = None, ignored: Collection[str] = ()
     for grid in grids:
         if grid.hidden and worksheet is None:
             sheet.notes.append(f"the worksheet {quoted(grid.name or '')} is hidden, and not read")
-        elif heading := headings.find(grid.rows.items()):
-            sheet.entries += _entries(grid, *heading, skipped, sheet)
+        elif tables := headings.tables(grid.rows):
+            for table in tables:
+                sheet.entries += _entries(grid, table, skipped, sheet)
         elif grid.rows:
             name = quoted(grid.name or "")
             sheet.notes.append(
@@ -64,6 +65,7 @@ def read(raw: bytes, worksheet: str | None = None, ignored: Collection[str] = ()
             )
     if not sheet.columns:
         raise Refusal(Code.INVALID_REQUEST, _no_headings(grids))
+    sheet.columns = list(dict.fromkeys(sheet.columns))  # Headings may be repeated on each page.
     if not sheet.entries:
         detail = "there are no rows below the headings (with curl, use --data-binary, not -d)"
         raise Refusal(Code.INVALID_REQUEST, detail)
@@ -74,7 +76,9 @@ def read(raw: bytes, worksheet: str | None = None, ignored: Collection[str] = ()
 
 
 def one_line(text: str) -> str:
-    return text if text.isprintable() else _BREAKS.sub(" ", text).strip()
+    return (
+        text if text.isprintable() else " ".join(filter(None, map(str.strip, _BREAKS.split(text))))
+    )
 
 
 def _grids(raw: bytes) -> list[Grid]:
@@ -114,10 +118,10 @@ def _no_headings(grids: list[Grid]) -> str:
 
 
 def _entries(
-    grid: Grid, top: int, heads: Cells, skipped: Collection[str], sheet: Sheet
+    grid: Grid, table: headings.Table, skipped: Collection[str], sheet: Sheet
 ) -> Iterator[Entry]:
     """Also tells `sheet` what became of each column."""
-    body = {n: cells for n, cells in grid.rows.items() if n > top and cells != heads}
+    top, heads, body = table
     words = {at: snake_case(text) for at, text in heads.items()}
     is_export = _FABRIC_ID in words.values() or any(map(_exact_key, heads.values()))
     kept = {at: text for at, text in heads.items() if (words[at] or text) not in skipped}
@@ -147,7 +151,7 @@ def _entries(
         texts = {at: _value(text, is_export) for at, text in cells.items()}
         serial, name, fabric = (texts.get(where.get(r, 0), "") for r in (SERIAL, NAME, _FABRIC))
         labels = {keys[at]: text for at, text in texts.items() if at in keys and text}
-        overflows = grid.width is not None and max(cells) > grid.width
+        overflows = top in grid.widths and max(cells) > grid.widths[top]
         yield Entry(Place(grid.name, number), serial, name, fabric, labels, every_key, overflows)
 
 
@@ -159,6 +163,10 @@ def _value(text: str, is_export: bool) -> str:
 
 def _exact_key(heading: str) -> str | None:
     """An export heads a label's column `labels.KEY`, since a key may be `state`, or `Rack-Row`."""
+    if not heading.startswith(_LABEL_PREFIX):
+        heading = (
+            heading.lower()
+        )  # If it is a label's, then its case was changed, and says nothing.
     return heading.removeprefix(_LABEL_PREFIX) if heading.startswith(_LABEL_PREFIX) else None
 
 

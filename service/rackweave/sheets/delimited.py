@@ -10,7 +10,7 @@ from itertools import islice
 
 from rackweave.domain.errors import Code, Refusal
 from rackweave.sheets import headings
-from rackweave.sheets.grid import Budget, Cells, Grid, Place, refusal
+from rackweave.sheets.grid import LONGEST_CELL, Budget, Cells, Grid, Place, refusal
 
 _SEPARATORS = ",;\t|"
 _MOST_LINES = 2**20  # As many as a spreadsheet has, and may save with nothing in them.
@@ -33,26 +33,29 @@ def read(raw: bytes) -> Grid:
     for number, cells, width in _rows(lines, separator):
         budget.spend(Place(None, number), cells)
         rows[number], widths[number] = cells, width
-    heading = headings.find(rows.items())
-    return Grid(rows, width=widths[heading[0]] if heading else None)
+    return Grid(rows, widths=widths)
 
 
 def _decode(raw: bytes) -> str:
-    with suppress(UnicodeDecodeError):
-        if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            text = raw.decode("utf-16")
-        else:
-            try:
-                text = raw.decode("utf-8-sig")
-            except UnicodeDecodeError:
-                text = raw.decode("utf-8" if raw.startswith(codecs.BOM_UTF8) else "cp1252")
-        if "\0" not in text:
+    try:
+        text = _text_of(raw)
+    except UnicodeDecodeError:
+        fault = "this is neither xlsx, nor text in UTF-8, UTF-16 or Windows-1252"
+    else:
+        if (at := text.find("\0")) < 0:
             return text.rstrip("\x1a")
-    raise Refusal(
-        Code.UNSUPPORTED_MEDIA_TYPE,
-        "this is neither xlsx, nor text in UTF-8, Windows-1252 or UTF-16 with a byte order mark; "
-        "save it as CSV UTF-8",
-    )
+        line = len(text[: at + 1].splitlines())
+        fault = f"line {line} has a NUL character, so this is neither xlsx nor plain text"
+    raise Refusal(Code.UNSUPPORTED_MEDIA_TYPE, f"{fault}; save it as CSV UTF-8")
+
+
+def _text_of(raw: bytes) -> str:
+    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return raw.decode("utf-16")
+    try:
+        return raw.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return raw.decode("utf-8" if raw.startswith(codecs.BOM_UTF8) else "cp1252")
 
 
 def _heading_count(lines: list[str], separator: str) -> int:
@@ -78,7 +81,7 @@ def _rows(lines: list[str], separator: str) -> Iterator[tuple[int, Cells, int]]:
                 yield number, cells, len(fields)
             number, start = number + 1, reader.line_num
     except csv.Error as error:
-        too_long = f"a cell has over {csv.field_size_limit():,} characters, or {_BROKEN_QUOTE}"
+        too_long = f"a cell has over {LONGEST_CELL:,} characters, or {_BROKEN_QUOTE}"
         problem = too_long if "field limit" in str(error) else _BROKEN_QUOTE
         raise refusal([(Place(None, number), problem)]) from None
 

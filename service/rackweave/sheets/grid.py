@@ -1,7 +1,7 @@
 """What CSV and xlsx have in common: rows of cells, and the limits on them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rackweave.domain.errors import Code, FieldError, Refusal
@@ -10,6 +10,8 @@ LARGEST_FILE = 16 * 2**20
 MOST_ROWS = 100_000
 MOST_COLUMNS = 1_000
 MOST_CELLS = 2_000_000
+LONGEST_CELL = 32_767  # Excel's own limit.
+MOST_CHARACTERS = 64_000_000  # In xlsx, one long text can stand in any number of cells.
 _MOST_PROBLEMS = 20
 
 Cells = dict[int, str]
@@ -35,23 +37,26 @@ class Grid:
     """Those that are not blank, by number and in order."""
     name: str | None = None
     hidden: bool = False
-    width: int | None = None
-    """In CSV, how many cells the heading row has, blank ones included."""
+    widths: dict[int, int] = field(default_factory=dict)
+    """In CSV, how many cells each row has, blank ones included."""
 
 
 class Budget:
     """Counts what a file holds as it is read, so that too much is refused early."""
 
     def __init__(self) -> None:
-        self._rows = self._cells = 0
+        self._rows = self._cells = self._characters = 0
 
     def spend(self, place: Place, cells: Cells, rows: int = 1) -> None:
         self._rows += rows
         self._cells += len(cells)
+        self._characters += sum(map(len, cells.values()))
         for count, most, what in (
             (self._rows, MOST_ROWS, "rows"),
             (max(cells), MOST_COLUMNS, "columns"),
             (self._cells, MOST_CELLS, "filled cells"),
+            (max(map(len, cells.values())), LONGEST_CELL, "characters in a cell"),
+            (self._characters, MOST_CHARACTERS, "characters"),
         ):
             if count > most:
                 detail = f"{place}: a sheet may have at most {most:,} {what}"

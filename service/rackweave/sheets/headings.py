@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from itertools import islice
+from typing import NamedTuple
 
 from rackweave.sheets.grid import Cells
 
@@ -16,13 +17,20 @@ _NAME = re.compile(r"(device)?name")
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][A-Za-z])")
 
 
+class Table(NamedTuple):
+    top: int
+    headings: Cells
+    body: dict[int, Cells]
+
+
 def snake_case(heading: str) -> str:
     """Accents are dropped. Letters with no Latin form stay, for the caller to refuse."""
     if heading.isalnum():
         heading = _HUMP.sub(" ", heading)
-    parts = unicodedata.normalize("NFKD", heading).casefold()
-    plain = "".join(c for c in parts if unicodedata.category(c) not in ("Mn", "Cf"))
-    return "_".join(re.findall(r"[^\W_]+", plain))
+    if not heading.isascii():
+        parts = unicodedata.normalize("NFKD", heading)
+        heading = "".join(c for c in parts if unicodedata.category(c) not in ("Mn", "Cf"))
+    return "_".join(re.findall(r"[^\W_]+", heading.casefold()))
 
 
 def identifiers(cells: Cells) -> dict[int, str]:
@@ -38,6 +46,22 @@ def find(rows: Iterable[tuple[int, Cells]]) -> tuple[int, Cells] | None:
     """The fullest row that names an identifier, since a title block may have a "Name:" too."""
     candidates = [row for row in islice(rows, ROWS_SEARCHED) if identifiers(row[1])]
     return max(candidates, key=_fullness, default=None)
+
+
+def tables(rows: dict[int, Cells]) -> list[Table]:
+    """One may follow another, such as the drives' below the GPUs', with headings of its own."""
+    if (main := find(rows.items())) is None:
+        return []
+    columns, found = identifiers(main[1]), list[Table]()
+    for number, cells in rows.items():
+        # Among the values, "SN" may be someone's initials, but it is no device's serial.
+        telling = (at for at in (cells if number < main[0] else columns) if at in cells)
+        words = {at: cells[at] for at in telling if not cells[at].endswith(":")}
+        if number == main[0] or (len(cells) > 1 and identifiers(words)):
+            found.append(Table(number, cells, {}))
+        elif found:
+            found[-1].body[number] = cells
+    return [table for table in found if table.body or table.top == main[0]]
 
 
 def _fullness(row: tuple[int, Cells]) -> tuple[int, int]:

@@ -13,7 +13,7 @@ from openpyxl.utils.escape import unescape
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from rackweave.domain.errors import Code, Refusal
-from rackweave.sheets.grid import UNCOMPUTED, Budget, Cells, Grid, Place
+from rackweave.sheets.grid import LONGEST_CELL, UNCOMPUTED, Budget, Cells, Grid, Place
 from rackweave.sheets.number_formats import shown
 
 LARGEST_UNPACKED = 64 * 2**20
@@ -96,6 +96,7 @@ def _text(sheet: Any, cell: dict[str, Any]) -> str:
     if value is None or value == UNCOMPUTED:
         return value or ""
     if isinstance(value, str):
+        value = value[: 2 * LONGEST_CELL]  # Enough to be refused for.
         # Control characters are stored as _x000D_, a form that can also spell what is not text.
         return unescape(value).replace("\0", "").encode(errors="replace").decode().strip()
     return shown(value, ReadOnlyCell(sheet, **cell).number_format)
