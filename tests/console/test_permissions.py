@@ -42,6 +42,22 @@ TABLE = [Row(*line) for line in [
     (ITS_WRITERS, "POST /compositions/{broken}/repair"),
 
     # Benchmarks and sweeps
+    (READERS,     "GET /benchmarks"),
+    (WRITERS,     "GET /benchmarks/new"),
+    (ITS_WRITERS, "GET /benchmarks/new?composition={composition}"),
+    (ITS_READERS, "GET /benchmarks/{result}"),
+    (ITS_READERS, "GET /benchmarks/{result}/report.html"),
+    (ITS_READERS, "GET /benchmarks/{running}/cancel"),
+    (READERS,     "GET /sweeps"),
+    (WRITERS,     "GET /sweeps/new"),
+    (ITS_READERS, "GET /sweeps/{sweep}"),
+    (ITS_READERS, "GET /sweeps/{sweep}/report.html"),
+    (ITS_READERS, "GET /sweeps/{sweep}/report.csv"),
+    (ITS_READERS, "GET /sweeps/{sweep}/cancel"),
+    (ITS_WRITERS, "POST /benchmarks/new", {"composition": "{composition}", "workload": "vgg19"}),
+    (ITS_WRITERS, "POST /sweeps/new", {"project": "{project}", "name": "new"}),
+    (ITS_WRITERS, "POST /sweeps/{sweep}/cancel"),
+    (ITS_WRITERS, "POST /benchmarks/{running}/cancel"),
 
     # Sheets
     (ADMINS,      "GET /fabrics/{fabric}/import"),

@@ -47,6 +47,9 @@ from .composition_state import CompositionState
 from .composition_update import CompositionUpdate
 from .concern import Concern
 from .concern_kind import ConcernKind
+from .conditions import Conditions
+from .conditions_settings import ConditionsSettings
+from .conditions_software import ConditionsSoftware
 from .constraint import Constraint
 from .curve_point import CurvePoint
 from .data_source import DataSource
@@ -67,6 +70,7 @@ from .drive_status import DriveStatus
 from .endpoint import Endpoint
 from .estimate import Estimate
 from .estimate_spec import EstimateSpec
+from .estimated_figure import EstimatedFigure
 from .event import Event
 from .event_data import EventData
 from .event_page import EventPage
@@ -174,6 +178,8 @@ from .report import Report
 from .reported_point import ReportedPoint
 from .reported_point_parameters import ReportedPointParameters
 from .role import Role
+from .sample import Sample
+from .sample_page import SamplePage
 from .severity import Severity
 from .shape import Shape
 from .shortage import Shortage
@@ -278,6 +284,9 @@ __all__ = (
     "CompositionUpdate",
     "Concern",
     "ConcernKind",
+    "Conditions",
+    "ConditionsSettings",
+    "ConditionsSoftware",
     "Constraint",
     "CurvePoint",
     "DataSource",
@@ -297,6 +306,7 @@ __all__ = (
     "DriveStatus",
     "Endpoint",
     "Estimate",
+    "EstimatedFigure",
     "EstimateSpec",
     "Event",
     "EventData",
@@ -405,6 +415,8 @@ __all__ = (
     "ReportedPoint",
     "ReportedPointParameters",
     "Role",
+    "Sample",
+    "SamplePage",
     "Severity",
     "Shape",
     "Shortage",

@@ -47,8 +47,8 @@ class Benchmark:
         is_baseline (bool | Unset):  Default: False.
         baseline (None | Standing | Unset): Against the baseline that its shape had when it ended.
         log_purged_at (datetime.datetime | None | Unset): When its log was deleted for its age, if it was.
-        samples_purged_at (datetime.datetime | None | Unset): When its result's `curve` was emptied for its age, if it
-            was.
+        samples_purged_at (datetime.datetime | None | Unset): When its samples and its result's `curve` were emptied for
+            their age, if so.
     """
 
     id: str

@@ -1,13 +1,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from attrs import define as _attrs_define
 from attrs import field as _attrs_field
 
 from ..models.basis import Basis, check_basis
 from ..models.metric import Metric, check_metric
+from ..types import UNSET, Unset
+
+if TYPE_CHECKING:
+    from ..models.matrix import Matrix
+
 
 T = TypeVar("T", bound="PublishedFigure")
 
@@ -29,6 +34,7 @@ class PublishedFigure:
         measured (float | None): Its figure, in the same unit.
         ratio (float | None): `measured` over `value`, if they are comparable.
         no_ratio_because (None | str):
+        at (Matrix | None | Unset): The settings that the figure is for.
     """
 
     basis: Basis
@@ -43,9 +49,12 @@ class PublishedFigure:
     measured: float | None
     ratio: float | None
     no_ratio_because: None | str
+    at: Matrix | None | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
+        from ..models.matrix import Matrix  # noqa: PLC0415
+
         basis: str = self.basis
 
         experiment = self.experiment
@@ -76,6 +85,14 @@ class PublishedFigure:
         no_ratio_because: None | str
         no_ratio_because = self.no_ratio_because
 
+        at: dict[str, Any] | None | Unset
+        if isinstance(self.at, Unset):
+            at = UNSET
+        elif isinstance(self.at, Matrix):
+            at = self.at.to_dict()
+        else:
+            at = self.at
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -94,11 +111,15 @@ class PublishedFigure:
                 "no_ratio_because": no_ratio_because,
             }
         )
+        if at is not UNSET:
+            field_dict["at"] = at
 
         return field_dict
 
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        from ..models.matrix import Matrix  # noqa: PLC0415
+
         d = dict(src_dict)
         basis = check_basis(d.pop("basis"))
 
@@ -154,6 +175,23 @@ class PublishedFigure:
 
         no_ratio_because = _parse_no_ratio_because(d.pop("no_ratio_because"))
 
+        def _parse_at(data: object) -> Matrix | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, dict):
+                    raise TypeError()
+                at_type_0 = Matrix.from_dict(data)
+
+                return at_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(Matrix | None | Unset, data)
+
+        at = _parse_at(d.pop("at", UNSET))
+
         published_figure = cls(
             basis=basis,
             experiment=experiment,
@@ -167,6 +205,7 @@ class PublishedFigure:
             measured=measured,
             ratio=ratio,
             no_ratio_because=no_ratio_because,
+            at=at,
         )
 
         published_figure.additional_properties = d

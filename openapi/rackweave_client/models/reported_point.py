@@ -53,6 +53,8 @@ class ReportedPoint:
         read_latency_us (float | None | Unset): For a point of a pair.
         read_latency_from (LatencySource | None | Unset): `training`: the block device's mean during this run.
             `storage_workload`: the median of single random reads of the same files, by another point.
+        verdict (None | str | Unset): Why its bottleneck is what it is.
+        notes (list[str] | Unset): Its run's, such as a fall-back.
     """
 
     workload: Workload
@@ -78,6 +80,8 @@ class ReportedPoint:
     baseline: None | Standing | Unset = UNSET
     read_latency_us: float | None | Unset = UNSET
     read_latency_from: LatencySource | None | Unset = UNSET
+    verdict: None | str | Unset = UNSET
+    notes: list[str] | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -208,6 +212,16 @@ class ReportedPoint:
         else:
             read_latency_from = self.read_latency_from
 
+        verdict: None | str | Unset
+        if isinstance(self.verdict, Unset):
+            verdict = UNSET
+        else:
+            verdict = self.verdict
+
+        notes: list[str] | Unset = UNSET
+        if not isinstance(self.notes, Unset):
+            notes = self.notes
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -253,6 +267,10 @@ class ReportedPoint:
             field_dict["read_latency_us"] = read_latency_us
         if read_latency_from is not UNSET:
             field_dict["read_latency_from"] = read_latency_from
+        if verdict is not UNSET:
+            field_dict["verdict"] = verdict
+        if notes is not UNSET:
+            field_dict["notes"] = notes
 
         return field_dict
 
@@ -483,6 +501,17 @@ class ReportedPoint:
 
         read_latency_from = _parse_read_latency_from(d.pop("read_latency_from", UNSET))
 
+        def _parse_verdict(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        verdict = _parse_verdict(d.pop("verdict", UNSET))
+
+        notes = cast(list[str], d.pop("notes", UNSET))
+
         reported_point = cls(
             workload=workload,
             nodes=nodes,
@@ -507,6 +536,8 @@ class ReportedPoint:
             baseline=baseline,
             read_latency_us=read_latency_us,
             read_latency_from=read_latency_from,
+            verdict=verdict,
+            notes=notes,
         )
 
         reported_point.additional_properties = d

@@ -9,6 +9,8 @@ from attrs import field as _attrs_field
 from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
+    from ..models.conditions import Conditions
+    from ..models.estimated_figure import EstimatedFigure
     from ..models.experiment_heading import ExperimentHeading
     from ..models.published_figure import PublishedFigure
     from ..models.reported_point import ReportedPoint
@@ -30,6 +32,8 @@ class SweepReport:
         published (list[PublishedFigure]):
         side_by_side (list[SideBySide] | Unset):
         notes (list[str] | Unset): Such as what was simulated.
+        estimated (list[EstimatedFigure] | Unset): Where one GPU of the composed model has been measured.
+        conditions (list[Conditions] | Unset):
     """
 
     sweep: Sweep
@@ -38,6 +42,8 @@ class SweepReport:
     published: list[PublishedFigure]
     side_by_side: list[SideBySide] | Unset = UNSET
     notes: list[str] | Unset = UNSET
+    estimated: list[EstimatedFigure] | Unset = UNSET
+    conditions: list[Conditions] | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -69,6 +75,20 @@ class SweepReport:
         if not isinstance(self.notes, Unset):
             notes = self.notes
 
+        estimated: list[dict[str, Any]] | Unset = UNSET
+        if not isinstance(self.estimated, Unset):
+            estimated = []
+            for estimated_item_data in self.estimated:
+                estimated_item = estimated_item_data.to_dict()
+                estimated.append(estimated_item)
+
+        conditions: list[dict[str, Any]] | Unset = UNSET
+        if not isinstance(self.conditions, Unset):
+            conditions = []
+            for conditions_item_data in self.conditions:
+                conditions_item = conditions_item_data.to_dict()
+                conditions.append(conditions_item)
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -83,11 +103,17 @@ class SweepReport:
             field_dict["side_by_side"] = side_by_side
         if notes is not UNSET:
             field_dict["notes"] = notes
+        if estimated is not UNSET:
+            field_dict["estimated"] = estimated
+        if conditions is not UNSET:
+            field_dict["conditions"] = conditions
 
         return field_dict
 
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        from ..models.conditions import Conditions  # noqa: PLC0415
+        from ..models.estimated_figure import EstimatedFigure  # noqa: PLC0415
         from ..models.experiment_heading import ExperimentHeading  # noqa: PLC0415
         from ..models.published_figure import PublishedFigure  # noqa: PLC0415
         from ..models.reported_point import ReportedPoint  # noqa: PLC0415
@@ -129,6 +155,24 @@ class SweepReport:
 
         notes = cast(list[str], d.pop("notes", UNSET))
 
+        _estimated = d.pop("estimated", UNSET)
+        estimated: list[EstimatedFigure] | Unset = UNSET
+        if _estimated is not UNSET:
+            estimated = []
+            for estimated_item_data in _estimated:
+                estimated_item = EstimatedFigure.from_dict(estimated_item_data)
+
+                estimated.append(estimated_item)
+
+        _conditions = d.pop("conditions", UNSET)
+        conditions: list[Conditions] | Unset = UNSET
+        if _conditions is not UNSET:
+            conditions = []
+            for conditions_item_data in _conditions:
+                conditions_item = Conditions.from_dict(conditions_item_data)
+
+                conditions.append(conditions_item)
+
         sweep_report = cls(
             sweep=sweep,
             experiments=experiments,
@@ -136,6 +180,8 @@ class SweepReport:
             published=published,
             side_by_side=side_by_side,
             notes=notes,
+            estimated=estimated,
+            conditions=conditions,
         )
 
         sweep_report.additional_properties = d

@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
-from rackweave.cli import names, output, waiting
+from rackweave.cli import exporting, names, output, waiting
 from rackweave.cli.benchmark_output import print_benchmark
 from rackweave.cli.exits import Unsuccessful
+from rackweave.cli.exporting import ToHtml
 from rackweave.cli.options import AsJson, Patience, Waiting, connect, given, group, in_panel
 from rackweave.domain.jobs import Backend, Mode, Preset, Staging, Workload
 from rackweave.domain.states import BenchmarkState
@@ -148,9 +149,11 @@ def run(
 
 
 @app.command()
-def show(benchmark: Id, as_json: AsJson = False) -> None:
+def show(benchmark: Id, html: ToHtml = None, as_json: AsJson = False) -> None:
     """Show a benchmark and its result."""
     print_benchmark(connect().call("GET", "benchmarks", benchmark), as_json)
+    if html:
+        exporting.write(connect().text("benchmarks", benchmark, "report.html"), html)
 
 
 @app.command()

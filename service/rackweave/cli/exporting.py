@@ -28,6 +28,10 @@ InFormat = Annotated[
 ToFile = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE", help="Default: standard output.")
 ]
+ToHtml = Annotated[
+    Path | None,
+    typer.Option("--html", metavar="FILE", help="Also write it, with charts, as one HTML file."),
+]
 
 
 def export(noun: str, chosen: Format | None, file: Path | None, **only: Any) -> None:
@@ -43,6 +47,8 @@ def is_json(chosen: Format | None, file: Path | None) -> bool:
         raise typer.BadParameter(
             "an export is CSV or JSON; name a .csv file, which spreadsheets open"
         )
+    if file and file.suffix.lower() in (".html", ".htm"):
+        raise typer.BadParameter("an export is CSV or JSON; `sweep report --html` writes HTML")
     return chosen is Format.JSON if chosen else bool(file and file.suffix.lower() == ".json")
 
 

@@ -11,7 +11,7 @@ import typer
 from rackweave.cli import exporting, files, names, output, waiting
 from rackweave.cli.benchmarks import batch_size_of
 from rackweave.cli.exits import Unsuccessful
-from rackweave.cli.exporting import InFormat, ToFile
+from rackweave.cli.exporting import InFormat, ToFile, ToHtml
 from rackweave.cli.flags import in_flags
 from rackweave.cli.options import (
     AsJson,
@@ -248,9 +248,11 @@ def follow(sweep: Existing, patience: Patience = None, as_json: AsJson = False) 
 
 
 @app.command()
-def report(sweep: Existing, as_json: AsJson = False) -> None:
+def report(sweep: Existing, html: ToHtml = None, as_json: AsJson = False) -> None:
     """Show what a sweep has found so far, beside the published figures."""
     print_report(connect().call("GET", "sweeps", sweep, "report"), as_json)
+    if html:
+        exporting.write(connect().text("sweeps", sweep, "report.html"), html)
 
 
 @app.command()

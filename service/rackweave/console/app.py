@@ -43,7 +43,9 @@ def routes() -> list[Route]:
 
 class Console:
     def __init__(self, state: State) -> None:
-        files = StaticFiles(packages=[("rackweave.console", "static")])
+        files = StaticFiles(
+            packages=[("rackweave.console", "static"), ("rackweave.reports", "static")]
+        )
         own: list[Route | Mount] = [*routes(), Mount(_STATIC, files)]
         app = Starlette(
             routes=own,

@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 from typing import Any
 
-from rackweave.control import events, lookup, views, volume_data
+from rackweave.control import events, lookup, samples, views, volume_data
+from rackweave.control.host_states import agent_is_online
 from rackweave.control.signals import SWEEPER
 from rackweave.domain.access import READERS, WRITERS, Principal
-from rackweave.domain.benchmarks import Benchmark, BenchmarkSpec, LogLine, LogPage
+from rackweave.domain.benchmarks import Benchmark, BenchmarkSpec, LogLine, LogPage, SamplePage
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.ids import new_id
 from rackweave.domain.jobs import DataSource, Mode, Workload
 from rackweave.domain.pages import PageRequest
 from rackweave.domain.results import VolumeUsed
 from rackweave.domain.states import BenchmarkState, CompositionState, move
-from rackweave.store import benchmarks, compositions, tables
+from rackweave.store import benchmarks, compositions, finding, tables
 from rackweave.store.transaction import Row, Tx
 
 _MOST_UNFINISHED = 1000
@@ -102,6 +103,13 @@ def require_under_roots(
         raise Refusal.of_field(f"data.{field}", message)
 
 
+def hosts_without_an_agent(tx: Tx, who: Principal, composition: str) -> list[str]:
+    """Those that a run on the whole of it would wait for."""
+    who.require(*READERS)
+    nodes = benchmarks.nodes_with_agents(tx, lookup.composition(tx, who, composition).id)
+    return [node.host_name for node in nodes if not agent_is_online(tx, node)]
+
+
 def get(tx: Tx, who: Principal, reference: str) -> Benchmark:
     who.require(*READERS)
     return views.benchmark(tx, lookup.benchmark(tx, who, reference))
@@ -113,6 +121,18 @@ def log_page(tx: Tx, who: Principal, request: PageRequest, reference: str, after
     rows, cursor = benchmarks.log_page(tx, request, benchmark.id, after)
     lines = [LogLine.model_validate(row) for row in rows]
     return LogPage(items=lines, next_cursor=cursor, purged_at=benchmark.log_purged_at)
+
+
+def sample_page(tx: Tx, who: Principal, request: PageRequest, reference: str) -> SamplePage:
+    who.require(*READERS)
+    benchmark = lookup.benchmark(tx, who, reference)
+    items, cursor = finding.part(samples.of(benchmark), request)
+    simulated = (benchmark.context or {}).get("simulated_fabric")
+    return SamplePage(items=items, next_cursor=cursor, simulated_fabric=simulated)
+
+
+def with_samples(tx: Tx, who: Principal, reference: str) -> tuple[Benchmark, SamplePage]:
+    return get(tx, who, reference), sample_page(tx, who, PageRequest(samples.MOST), reference)
 
 
 def cancel(tx: Tx, who: Principal, reference: str) -> Benchmark:

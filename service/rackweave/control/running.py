@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from rackweave.control import agents, baselines, benchmarks
+from rackweave.control import agents, baselines, benchmarks, samples
 from rackweave.control.host_states import agent_is_online
 from rackweave.control.signals import RECONCILER
 from rackweave.domain.access import Principal
@@ -73,7 +73,7 @@ def _hear_late(tx: Tx, who: Principal, row: Row, news: Report) -> None:
             tables.benchmarks,
             row.id,
             measurement=news.measurement.model_dump(mode="json"),
-            progress=news.progress.model_dump() if news.progress else row.progress,
+            progress=samples.progress_after(tx, row, news.progress),
         )
         if row.state == BenchmarkState.FAILED:  # Or else it ends with the other nodes' parts.
             _succeed(tx, who, row)
@@ -100,7 +100,7 @@ def _note(tx: Tx, row: Row, runner: Row, news: Report, patience: timedelta) -> N
         tables.benchmarks,
         row.id,
         log_lines=row.log_lines + added,
-        progress=news.progress.model_dump() if news.progress and not runner.rank else row.progress,
+        progress=samples.progress_after(tx, row, None if runner.rank else news.progress),
     )
     tx.update(
         tables.runners,

@@ -3,13 +3,15 @@
 from collections.abc import Mapping, Sequence
 
 from rackweave.control import views, volume_data
+from rackweave.control.sweep_estimates import Estimator
+from rackweave.domain.access import Principal
 from rackweave.domain.experiments import Experiment
 from rackweave.domain.pages import PageRequest
 from rackweave.domain.reports import ExperimentHeading, ReportedPoint, SweepReport
 from rackweave.domain.states import BenchmarkState, CompositionState, PointState, SweepState
 from rackweave.domain.sweeps import Point, Sweep
+from rackweave.experiments import conditions, shapes, sources
 from rackweave.experiments import report as findings
-from rackweave.experiments import sources
 from rackweave.store import benchmarks
 from rackweave.store import sweeps as stored
 from rackweave.store.transaction import Row, Tx
@@ -62,17 +64,21 @@ def _activity(tx: Tx, row: Row, run: Row | None) -> str | None:
     return row.holdup or (run.state if run else None)
 
 
-def report(tx: Tx, row: Row) -> SweepReport:
+def report(tx: Tx, who: Principal, row: Row) -> SweepReport:
     points = {p.number: ReportedPoint(**dict(p)) for p in map(point, stored.points(tx, row.id))}
     numbers = {p.benchmark_id: n for n, p in points.items() if p.state is PointState.SUCCEEDED}
-    measured = []
+    measured, estimated, estimator = [], [], Estimator(tx, who)
     only = benchmarks.Filter(sweep_id=row.id, state=BenchmarkState.SUCCEEDED)
     for found in benchmarks.each(tx, only, PageRequest()):
         if number := numbers.get(found.id):
             run = views.benchmark(tx, found)
             measured.append(one := findings.Measured.of(points[number], run))
+            result = shapes.result_of(run)
             more = {"result": one.figures, "baseline": run.baseline}
-            points[number] = points[number].model_copy(update=more)
+            said = {"verdict": result.verdict, "notes": result.notes}
+            points[number] = points[number].model_copy(update=more | said)
+            if estimate := estimator.of(points[number], result):
+                estimated.append(estimate)
     measured.sort(key=lambda one: one.point.number)
     for number, latency in sources.latencies(measured):
         points[number] = points[number].model_copy(update=latency)
@@ -94,4 +100,6 @@ def report(tx: Tx, row: Row) -> SweepReport:
         published=published,
         side_by_side=sources.side_by_side(measured),
         notes=sources.notes(measured),
+        estimated=sorted(estimated, key=lambda estimate: estimate.point),
+        conditions=conditions.of(measured),
     )

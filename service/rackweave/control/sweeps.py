@@ -150,7 +150,7 @@ def get(tx: Tx, who: Principal, reference: str) -> Sweep:
 
 def report(tx: Tx, who: Principal, reference: str) -> SweepReport:
     who.require(*READERS)
-    return sweep_views.report(tx, lookup.sweep(tx, who, reference))
+    return sweep_views.report(tx, who, lookup.sweep(tx, who, reference))
 
 
 def page(

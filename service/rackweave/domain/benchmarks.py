@@ -78,7 +78,8 @@ class Benchmark(View):
         default=None, description="When its log was deleted for its age, if it was."
     )
     samples_purged_at: datetime | None = Field(
-        default=None, description="When its result's `curve` was emptied for its age, if it was."
+        default=None,
+        description="When its samples and its result's `curve` were emptied for their age, if so.",
     )
 
     @property
@@ -92,6 +93,23 @@ class LogLine(View):
     number: int = Field(description="From 1.")
     time: datetime = Field(description="When the server received it.")
     text: str
+
+
+class Sample(View):
+    """A training run's progress at one moment."""
+
+    seconds: float = Field(description="From the run's start until the server received it.")
+    step: int = Field(description="The warm-up included.")
+    loss: float | None = Field(description="That step's.")
+    rate: float | None = Field(description="The mean since the warm-up; null during it.")
+
+
+class SamplePage(Page[Sample]):
+    """A page of samples."""
+
+    simulated_fabric: bool | None = Field(
+        default=None, description="As its result will have it. Null until the run starts."
+    )
 
 
 class BenchmarkPage(Page[Benchmark]):

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from rackweave.domain.baselines import Standing
 from rackweave.domain.benchmarks import Cause
-from rackweave.domain.experiments import Metric
+from rackweave.domain.experiments import Matrix, Metric
 from rackweave.domain.jobs import Workload
 from rackweave.domain.pages import Page
 from rackweave.domain.results import VolumeUsed
@@ -144,6 +144,8 @@ class ReportedPoint(Point):
         description="`training`: the block device's mean during this run. `storage_workload`: "
         "the median of single random reads of the same files, by another point.",
     )
+    verdict: str | None = Field(default=None, description="Why its bottleneck is what it is.")
+    notes: list[str] = Field(default_factory=list, description="Its run's, such as a fall-back.")
 
 
 class SideBySide(View):
@@ -171,6 +173,32 @@ class PublishedFigure(View):
     measured: float | None = Field(description="Its figure, in the same unit.")
     ratio: float | None = Field(description="`measured` over `value`, if they are comparable.")
     no_ratio_because: str | None
+    at: Matrix | None = Field(default=None, description="The settings that the figure is for.")
+
+
+class EstimatedFigure(View):
+    """What is predicted for a point's composed GPUs, with the full model. Nothing was run."""
+
+    basis: Basis = Field(description="Always `estimated`.")
+    point: int = Field(description="That point's number.")
+    rate: float
+    unit: str
+    bottleneck: Bottleneck
+    gpu: str = Field(description="The real one whose measured rate it starts from.")
+    assumptions: list[str]
+
+
+class Conditions(View):
+    """What some points truly ran on, and the settings that their matrix left open."""
+
+    points: list[int] = Field(description="By number.")
+    hosts: list[str]
+    processor: str = Field(description="The kind that did the computing.")
+    on_gpus: bool
+    cpu: str
+    software: dict[str, str]
+    simulated_fabric: bool
+    settings: dict[str, Any] = Field(description="Those that bear on speed.")
 
 
 class ExperimentHeading(View):
@@ -189,3 +217,7 @@ class SweepReport(View):
     published: list[PublishedFigure]
     side_by_side: list[SideBySide] = Field(default_factory=list)
     notes: list[str] = Field(default_factory=list, description="Such as what was simulated.")
+    estimated: list[EstimatedFigure] = Field(
+        default_factory=list, description="Where one GPU of the composed model has been measured."
+    )
+    conditions: list[Conditions] = Field(default_factory=list)

@@ -8,6 +8,7 @@ from rackweave.domain.benchmarks import Benchmark
 from rackweave.domain.experiments import Matrix, Metric, Published
 from rackweave.domain.jobs import Preset
 from rackweave.domain.reports import Figures, PublishedFigure, ReportedPoint
+from rackweave.domain.results import Hardware
 from rackweave.domain.states import PointState
 from rackweave.domain.sweeps import Point
 from rackweave.domain.training import Basis
@@ -24,7 +25,8 @@ class Measured:
     processor: str
     on_gpus: bool
     trained: bool
-    host: str
+    hosts: list[str]
+    hardware: Hardware
 
     @classmethod
     def of(cls, point: Point, run: Benchmark) -> Self:
@@ -36,7 +38,8 @@ class Measured:
             shapes.processor(result.hardware),
             on_gpus=bool(result.hardware.gpus),
             trained=result.first_loss is not None,
-            host=run.hosts[0],
+            hosts=run.hosts,
+            hardware=result.hardware,
         )
 
     @property
@@ -100,7 +103,7 @@ def beside(
     value = _value(figure, ours.figures) if ours else None
     why = None if figure.value is None else _why_unlike(figure, ours, value)
     return PublishedFigure(
-        **figure.model_dump(exclude={"at"}),
+        **dict(figure),
         basis=Basis.PUBLISHED,
         experiment=experiment,
         point=point and point.number,

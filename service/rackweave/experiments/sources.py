@@ -59,7 +59,7 @@ def _probed(one: Measured, measured: Sequence[Measured]) -> float | None:
 
 
 def _place(one: Measured) -> tuple[Any, ...]:
-    return one.point.storage, one.point.parameters.get("data"), one.figures.read_from, one.host
+    return one.point.storage, one.point.parameters.get("data"), one.figures.read_from, one.hosts[0]
 
 
 def notes(measured: Sequence[Measured]) -> list[str]:

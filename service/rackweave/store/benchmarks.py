@@ -35,6 +35,9 @@ _BENCHMARKS = sa.select(
 ).select_from(
     benchmarks.join(compositions, compositions.c.id == benchmarks.c.composition_id).join(projects)
 )
+_NODES = sa.select(nodes, agents.c.expires_at.label("agent_expires_at")).outerjoin(
+    agents, agents.c.host_id == nodes.c.host_id
+)
 _RUNNING = benchmarks.c.state == BenchmarkState.RUNNING.value
 _QUEUED = benchmarks.c.state == BenchmarkState.QUEUED.value
 _ANY_NODE = nodes.alias()
@@ -135,14 +138,13 @@ def first_unfinished(tx: Tx, composition_id: str) -> str | None:
 
 def nodes_of(tx: Tx, benchmark: Row) -> Sequence[Row]:
     """Those that it runs on, in order."""
-    query = sa.select(nodes, agents.c.expires_at.label("agent_expires_at")).outerjoin(
-        agents, agents.c.host_id == nodes.c.host_id
-    )
     if benchmark.all_nodes:
-        query = query.where(nodes.c.composition_id == benchmark.composition_id)
-    else:
-        query = query.where(nodes.c.id == benchmark.node_id)
-    return tx.all(query.order_by(nodes.c.id))
+        return nodes_with_agents(tx, benchmark.composition_id)
+    return tx.all(_NODES.where(nodes.c.id == benchmark.node_id))
+
+
+def nodes_with_agents(tx: Tx, composition_id: str) -> Sequence[Row]:
+    return tx.all(_NODES.where(nodes.c.composition_id == composition_id).order_by(nodes.c.id))
 
 
 def log_page(tx: Tx, request: PageRequest, benchmark_id: str, after: int) -> Rows:

@@ -1,7 +1,7 @@
 """Looking rows up by name or id, and reading them a page at a time."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
@@ -14,6 +14,8 @@ from rackweave.store.transaction import Query, Row, Tx
 
 Rows = tuple[Sequence[Row], str | None]
 """A page of rows, and the cursor for the next."""
+
+Item = TypeVar("Item")
 
 MOST_MATCHES = 20
 
@@ -57,7 +59,7 @@ def page(tx: Tx, query: Query, key: sa.Column[Any], request: PageRequest) -> Row
     return rows[:-1], str(getattr(rows[-2], key.name))
 
 
-def part(rows: Sequence[Row], request: PageRequest) -> Rows:
+def part(rows: Sequence[Item], request: PageRequest) -> tuple[Sequence[Item], str | None]:
     """A page of a few rows that have no key, such as sums, which must all be made to be ordered."""
     start = number(request.cursor or "0")
     ordered, end = rows[::-1] if request.order is Order.NEWEST else rows, start + request.limit

@@ -65,11 +65,13 @@ def logs(tx: Tx, before: datetime, _: str | None) -> str | None:
 
 
 def samples(tx: Tx, before: datetime, _: str | None) -> str | None:
-    """A result's loss curve. Its figures stay."""
-    found = tx.all(_ended(SAMPLES_KEPT, before).add_columns(tables.benchmarks.c.measurement))
+    """A run's samples, and its result's loss curve. Its figures stay."""
+    table = tables.benchmarks
+    found = tx.all(_ended(SAMPLES_KEPT, before).add_columns(table.c.measurement, table.c.progress))
     for benchmark in found:
         rest = benchmark.measurement and {**benchmark.measurement, "curve": []}
-        tx.update(tables.benchmarks, benchmark.id, measurement=rest, samples_purged_at=tx.now)
+        latest = benchmark.progress and {**benchmark.progress, "samples": []}
+        tx.update(table, benchmark.id, measurement=rest, progress=latest, samples_purged_at=tx.now)
     return _FROM_THE_START if found else None
 
 

@@ -180,6 +180,7 @@ EXAMPLES: dict[str, dict[str, Any]] = {
     "SweepSpec": _GRID,
     "SweepPlan": {"size": "full", "points": [{**_POINT, "state": "pending"}]},
     "Sweep": _SWEEP,
+    "Sample": {"seconds": 12.5, "step": 60, "loss": 4.213, "rate": 2841.6},
     "SweepReport": {
         "sweep": _SWEEP,
         "experiments": [{"name": "resnet50", "description": None}],

@@ -1,11 +1,14 @@
+import asyncio
 from typing import Annotated
 
 from fastapi import Depends, Path, Query
+from fastapi.responses import HTMLResponse
 
-from rackweave.api import gate
+from rackweave import reports
+from rackweave.api import gate, html_reports
 from rackweave.api.call import Caller, InProject, Paging, Poster, Wait, errors, only
 from rackweave.control import benchmarks, results
-from rackweave.domain.benchmarks import Benchmark, BenchmarkPage, BenchmarkSpec, LogPage
+from rackweave.domain.benchmarks import Benchmark, BenchmarkPage, BenchmarkSpec, LogPage, SamplePage
 from rackweave.domain.errors import Code
 from rackweave.domain.jobs import Workload
 from rackweave.domain.states import BenchmarkState
@@ -69,6 +72,21 @@ async def list_benchmark_logs(
 ) -> LogPage:
     """Read what a run has printed so far. To follow it, pass the last line's number as `after`."""
     return await call.read(benchmarks.log_page, paging, benchmark, after)
+
+
+@router.get("/benchmarks/{benchmark}/samples")
+async def list_benchmark_samples(
+    benchmark: BenchmarkId, call: Caller, paging: Paging
+) -> SamplePage:
+    """Read a training run's throughput and loss so far: up to 200 moments, spread over it all."""
+    return await call.read(benchmarks.sample_page, paging, benchmark)
+
+
+@router.get("/benchmarks/{benchmark}/report.html", response_class=HTMLResponse)
+async def export_benchmark_html(benchmark: BenchmarkId, call: Caller) -> HTMLResponse:
+    """The run with its charts, as one HTML file that needs nothing else."""
+    run, samples = await call.read(benchmarks.with_samples, benchmark)
+    return html_reports.respond(await asyncio.to_thread(reports.benchmark_file, run, samples))
 
 
 @router.post(

@@ -1,9 +1,12 @@
+import asyncio
 from collections.abc import AsyncIterator
 from typing import Annotated
 
 from fastapi import Path, Query
+from fastapi.responses import HTMLResponse
 
-from rackweave.api import gate, spreadsheets
+from rackweave import reports
+from rackweave.api import gate, html_reports, spreadsheets
 from rackweave.api.call import Caller, InProject, Paging, Poster, Wait, errors
 from rackweave.api.spreadsheets import Bom, CsvResponse
 from rackweave.control import sweeps
@@ -75,7 +78,20 @@ async def export_sweep_csv(sweep: SweepRef, call: Caller, bom: Bom = False) -> C
     async def batches() -> AsyncIterator[list[ReportedPoint]]:
         yield report.points
 
-    return spreadsheets.respond(ReportedPoint, batches(), bom)
+    reply = spreadsheets.respond(ReportedPoint, batches(), bom)
+    reply.headers["Content-Disposition"] = f'attachment; filename="{report.sweep.name}.csv"'
+    return reply
+
+
+@router.get(
+    "/sweeps/{sweep}/report.html",
+    response_class=HTMLResponse,
+    openapi_extra=errors(Code.AMBIGUOUS_NAME),
+)
+async def export_sweep_html(sweep: SweepRef, call: Caller) -> HTMLResponse:
+    """The report with its charts, as one HTML file that needs nothing else."""
+    report = await call.read(sweeps.report, sweep)
+    return html_reports.respond(await asyncio.to_thread(reports.sweep_file, report))
 
 
 @router.post(

@@ -1,0 +1,112 @@
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from attrs import define as _attrs_define
+from attrs import field as _attrs_field
+
+from ..types import UNSET, Unset
+
+if TYPE_CHECKING:
+    from ..models.sample import Sample
+
+
+T = TypeVar("T", bound="SamplePage")
+
+
+@_attrs_define
+class SamplePage:
+    """A page of samples.
+
+    Attributes:
+        items (list[Sample]):
+        next_cursor (None | str): Pass as `cursor` for more. Null on the last page.
+        simulated_fabric (bool | None | Unset): As its result will have it. Null until the run starts.
+    """
+
+    items: list[Sample]
+    next_cursor: None | str
+    simulated_fabric: bool | None | Unset = UNSET
+    additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
+
+    def to_dict(self) -> dict[str, Any]:
+        items = []
+        for items_item_data in self.items:
+            items_item = items_item_data.to_dict()
+            items.append(items_item)
+
+        next_cursor: None | str
+        next_cursor = self.next_cursor
+
+        simulated_fabric: bool | None | Unset
+        if isinstance(self.simulated_fabric, Unset):
+            simulated_fabric = UNSET
+        else:
+            simulated_fabric = self.simulated_fabric
+
+        field_dict: dict[str, Any] = {}
+        field_dict.update(self.additional_properties)
+        field_dict.update(
+            {
+                "items": items,
+                "next_cursor": next_cursor,
+            }
+        )
+        if simulated_fabric is not UNSET:
+            field_dict["simulated_fabric"] = simulated_fabric
+
+        return field_dict
+
+    @classmethod
+    def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        from ..models.sample import Sample  # noqa: PLC0415
+
+        d = dict(src_dict)
+        items = []
+        _items = d.pop("items")
+        for items_item_data in _items:
+            items_item = Sample.from_dict(items_item_data)
+
+            items.append(items_item)
+
+        def _parse_next_cursor(data: object) -> None | str:
+            if data is None:
+                return data
+            return cast(None | str, data)
+
+        next_cursor = _parse_next_cursor(d.pop("next_cursor"))
+
+        def _parse_simulated_fabric(data: object) -> bool | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(bool | None | Unset, data)
+
+        simulated_fabric = _parse_simulated_fabric(d.pop("simulated_fabric", UNSET))
+
+        sample_page = cls(
+            items=items,
+            next_cursor=next_cursor,
+            simulated_fabric=simulated_fabric,
+        )
+
+        sample_page.additional_properties = d
+        return sample_page
+
+    @property
+    def additional_keys(self) -> list[str]:
+        return list(self.additional_properties.keys())
+
+    def __getitem__(self, key: str) -> Any:
+        return self.additional_properties[key]
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        self.additional_properties[key] = value
+
+    def __delitem__(self, key: str) -> None:
+        del self.additional_properties[key]
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.additional_properties

@@ -1,0 +1,43 @@
+"""Which points ran alike, in all that their matrix did not set."""
+
+from collections.abc import Sequence
+
+from rackweave.domain.experiments import Matrix
+from rackweave.domain.reports import Conditions
+from rackweave.experiments.report import Measured
+
+_FOLLOW_AN_AXIS = {"processes", "data", "data_kind", "staging", "cold_reads"}
+
+
+def of(measured: Sequence[Measured]) -> list[Conditions]:
+    alike: dict[str, tuple[Conditions, list[Measured]]] = {}
+    for one in measured:
+        own = _own(one)
+        alike.setdefault(own.model_dump_json(), (own, []))[1].append(one)
+    return [
+        shared.model_copy(
+            update={
+                "points": [one.point.number for one in members],
+                "hosts": sorted({host for one in members for host in one.hosts}),
+            }
+        )
+        for shared, members in alike.values()
+    ]
+
+
+def _own(one: Measured) -> Conditions:
+    chosen = {axis for axis in Matrix.model_fields if getattr(one.point, axis) is not None}
+    return Conditions(
+        points=[],
+        hosts=[],
+        processor=one.processor,
+        on_gpus=one.on_gpus,
+        cpu=one.hardware.cpu,
+        software=one.hardware.software,
+        simulated_fabric=one.figures.simulated_fabric,
+        settings={
+            name: value
+            for name, value in one.settings.items()
+            if value is not None and name not in chosen | _FOLLOW_AN_AXIS
+        },
+    )

@@ -1,0 +1,127 @@
+"""A sweep's report, arranged by experiment."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from rackweave.domain.reports import (
+    ExperimentHeading,
+    PublishedFigure,
+    ReportedPoint,
+    SweepReport,
+)
+from rackweave.reports import sweep_charts, words
+from rackweave.reports.charts import Chart
+
+MOST_CHARTS = 12
+"""For one experiment. Hundreds of points on many axes could make hundreds."""
+
+Cell = Callable[[ReportedPoint], str]
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: ExperimentHeading
+    shared: str
+    charts: Sequence[Chart]
+    charts_left_out: int
+    points: Sequence[ReportedPoint]
+    axes: dict[str, Cell]
+    figures: dict[str, Cell]
+    pairs: Sequence[tuple[ReportedPoint, ReportedPoint]]
+    published: Sequence[PublishedFigure]
+    remarks: dict[str, list[int]]
+
+
+def of(report: SweepReport) -> Iterator[Section]:
+    by_number = {point.number: point for point in report.points}
+    for heading in report.experiments:
+        points = [point for point in report.points if point.experiment == heading.name]
+        axes = [axis for axis in words.AXES if len({getattr(p, axis) for p in points}) > 1]
+        charts = sweep_charts.of(report, heading.name)
+        figures = _FIGURES | {"Estimated": _estimated(report)}
+        yield Section(
+            heading,
+            shared=words.describe(points[0], (a for a in words.AXES if a not in axes)),
+            charts=_some(charts),
+            charts_left_out=max(len(charts) - MOST_CHARTS, 0),
+            points=points,
+            axes={words.AXES[axis]: _coordinate(axis) for axis in axes},
+            figures={name: cell for name, cell in figures.items() if any(map(cell, points))},
+            pairs=[
+                (by_number[pair.local], by_number[pair.shared])
+                for pair in report.side_by_side
+                if pair.experiment == heading.name
+            ],
+            published=[f for f in report.published if f.experiment == heading.name],
+            remarks=_remarks(points),
+        )
+
+
+def _some(charts: Sequence[Chart]) -> list[Chart]:
+    """The first of each kind comes before the second of any."""
+    titles = [chart.title for chart in charts]
+    turns = sorted(range(len(charts)), key=lambda at: titles[:at].count(titles[at]))
+    return [charts[at] for at in sorted(turns[:MOST_CHARTS])]
+
+
+def _remarks(points: Sequence[ReportedPoint]) -> dict[str, list[int]]:
+    said = defaultdict(list)
+    for point in points:
+        for remark in filter(None, (point.reason, point.verdict, *point.notes)):
+            said[remark].append(point.number)
+    return dict(said)
+
+
+def _coordinate(axis: str) -> Cell:
+    def cell(point: ReportedPoint) -> str:
+        value = getattr(point, axis)
+        if value == "max" and point.result and point.result.batch_size:
+            return f"{point.result.batch_size:,} (largest)"
+        return words.describe(point, [axis]) if isinstance(value, str) else words.plain(value)
+
+    return cell
+
+
+def _estimated(report: SweepReport) -> Cell:
+    rates = {e.point: f"{words.figure(e.rate)} {e.unit}" for e in report.estimated}
+    return lambda point: rates.get(point.number, "")
+
+
+def _figure(field: str, style: str) -> Cell:
+    return lambda p: (
+        "" if (value := getattr(p.result, field, None)) is None else style.format(value)
+    )
+
+
+def _against(field: str, other: str) -> Cell:
+    def cell(point: ReportedPoint) -> str:
+        if (ratio := getattr(point, field)) is None:
+            return ""
+        base = getattr(point, other)
+        return "base" if base == point.number else f"{ratio:.0%} of #{base}"
+
+    return cell
+
+
+def _standing(point: ReportedPoint) -> str:
+    if point.baseline is None:
+        return ""
+    how = "missed its loss" if point.baseline.ratio is None else f"{point.baseline.ratio:.1%}"
+    return f"behind: {how}" if point.baseline.behind else how
+
+
+_FIGURES: dict[str, Cell] = {
+    "Scaling": _against("scaling_efficiency", "scaled_from"),
+    "Relative": _against("relative_rate", "relative_to"),
+    "Baseline": _standing,
+    "To loss": _figure("seconds_to_loss", "{:,.1f} s"),
+    "Validation loss": _figure("validation_loss", "{:.3f}"),
+    "Time": _figure("seconds", "{:,.1f} s"),
+    "Staging": _figure("staging_seconds", "{:,.1f} s"),
+    "Random reads": _figure("random_reads_per_s", "{:,.0f}/s"),
+    "P50": _figure("read_p50_us", "{:,.0f} µs"),
+    "P99": _figure("read_p99_us", "{:,.0f} µs"),
+    "Data wait": _figure("data_wait_share", "{:.0%}"),
+    "Limited by": lambda point: words.name((point.result and point.result.bottleneck) or ""),
+}

@@ -1,0 +1,256 @@
+"""Choosing an experiment's charts: one for each axis that varies, with all else held equal."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from rackweave.domain.experiments import Metric
+from rackweave.domain.jobs import Mode, Workload
+from rackweave.domain.reports import Conditions, PublishedFigure, ReportedPoint, SweepReport
+from rackweave.domain.states import PointState
+from rackweave.domain.training import Basis
+from rackweave.reports import words
+from rackweave.reports.charts import Bar, BarChart, Chart, LineChart, Mark, Origin, Series
+
+Item = TypeVar("Item")
+Points = Sequence[ReportedPoint]
+
+_BY = {
+    "gpus": "by GPU count",
+    "nodes": "by node count",
+    "batch_size": "by batch size",
+    "strategy": "by strategy",
+    "storage": "from local and shared storage",
+    "p2p": "with and without peer-to-peer",
+    "backend": "by backend",
+    "precision": "by precision",
+}
+_NUMERIC = ("gpus", "nodes", "batch_size")
+_ESTIMATED = ("gpus", "nodes", "strategy", "p2p")
+"""The estimator knows nothing of the others, so along them it would claim that nothing changes."""
+_MOST_SERIES, _MOST_BARS = 6, 18
+_UNMEASURED = Origin(Basis.MEASURED, "")
+
+
+def of(report: SweepReport, experiment: str) -> list[Chart]:
+    """Workloads never share a chart: their figures are of different things."""
+    own = (p for p in report.points if p.experiment == experiment)
+    published = [f for f in report.published if f.experiment == experiment and f.value]
+    charts: list[Chart] = []
+    for points in _grouped((p for p in own if p.state is not PointState.SKIPPED), _workload):
+        if any(point.result for point in points):
+            chooser = _Chooser(report, points, published)
+            charts += chooser.charts()
+    return charts
+
+
+def _varying(points: Points, axes: Iterable[str]) -> list[str]:
+    return [axis for axis in axes if len(_values(points, axis)) > 1]
+
+
+def processor(conditions: Conditions) -> str:
+    return conditions.processor if conditions.on_gpus else f"CPU ({conditions.processor})"
+
+
+def _workload(point: ReportedPoint) -> Workload:
+    return point.workload
+
+
+def _values(points: Points, axis: str) -> list[Any]:
+    return list(dict.fromkeys(v for point in points if (v := getattr(point, axis)) is not None))
+
+
+def _grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return list(groups.values())
+
+
+def _split(points: Points, axes: Sequence[str]) -> list[Points]:
+    """Into those that agree on these axes. A point to which one does not apply is in each part:
+    one GPU has no peers, so it starts the series both with and without peer-to-peer.
+    """
+    parts = [points]
+    for axis in axes:
+        parts = [
+            [point for point in part if getattr(point, axis) in (value, None)]
+            for part in parts
+            for value in _values(part, axis) or [None]
+        ]
+    return parts
+
+
+def _shared(points: Points, axes: Iterable[str]) -> str:
+    """In words, the values that they all have."""
+    values = ((axis, _values(points, axis)) for axis in axes)
+    return ", ".join(words.coordinate(axis, own[0]) for axis, own in values if len(own) == 1)
+
+
+class _Chooser:
+    """For one workload's points in one experiment, some of which have a result."""
+
+    def __init__(
+        self, report: SweepReport, points: Points, published: Sequence[PublishedFigure]
+    ) -> None:
+        self._points = points
+        numbers = {point.number for point in points}
+        self._published = [figure for figure in published if figure.point in numbers]
+        self._unplaced = list(self._published)
+        self._estimates = {estimate.point: estimate for estimate in report.estimated}
+        self._conditions = {n: c for c in report.conditions for n in c.points if n in numbers}
+        self._to_loss = points[0].parameters.get("mode") == Mode.TIME_TO_LOSS
+        self._unit = "s" if self._to_loss else next(p.result.unit for p in points if p.result)
+        figure = "time to loss" if self._to_loss else "throughput"
+        self._title = f"{words.WORKLOADS[points[0].workload]} {figure}"
+        facts = {number: _facts(ran) for number, ran in self._conditions.items()}
+        common = set.intersection(*map(set, facts.values())) if facts else set()
+        self._peculiar = {n: ", ".join(f for f in facts[n] if f not in common) for n in facts}
+
+    def charts(self) -> Iterator[Chart]:
+        axes = _varying(self._points, _BY)
+        for axis in axes:
+            others = [other for other in axes if other != axis]
+            for points in self._facets(self._points, axis, others):
+                if any(p.result for p in points) and _varying(points, [axis]):
+                    draw = self._lines if axis in _NUMERIC else self._bars
+                    yield draw(points, axis, _varying(points, others))
+        for figures in _grouped(self._unplaced, lambda figure: (figure.metric, figure.unit)):
+            if any(figure.measured is not None for figure in figures):
+                yield self._beside_published(figures)
+
+    def _facets(self, points: Points, axis: str, others: Sequence[str]) -> Iterator[Points]:
+        """Split until each chart can be read."""
+        if axis in _NUMERIC:
+            fits = len(_split(points, others)) <= _MOST_SERIES
+        else:
+            fits = len(points) <= _MOST_BARS
+        if fits or not others:
+            yield points
+            return
+        for part in _split(points, others[-1:]):
+            yield from self._facets(part, axis, others[:-1])
+
+    def _heading(self, points: Points, axis: str) -> tuple[str, str]:
+        return f"{self._title} {_BY[axis]}", _shared(points, (a for a in _BY if a != axis))
+
+    def _lines(self, points: Points, axis: str, others: Sequence[str]) -> LineChart:
+        series = []
+        for alike in _split(points, others):
+            name = _shared(alike, others)
+            placed = [(x, point) for point in alike if (x := _place(point, axis)) is not None]
+            placed.sort(key=lambda pair: pair[0])
+            ran = (pair for pair in placed if pair[1].result)
+            # Those that truly ran in another way, such as on the plain path, are not joined.
+            for part in _grouped(ran, lambda pair: self._peculiar.get(pair[1].number)):
+                first = part[0][1]
+                full = ", ".join(filter(None, (name, self._peculiar.get(first.number))))
+                marks = [Mark(x, *self._outcome(point)) for x, point in part]
+                series.append(Series(full, self._origin(first), marks))
+                guesses = ((x, guess) for x, p in part if (guess := self._estimate(p, axis)))
+                for same in _grouped(guesses, lambda pair: pair[1][0]):
+                    marks = [Mark(x, rate) for x, (_, rate) in same]
+                    series.append(Series(full, same[0][1][0], marks))
+            if rest := [Mark(x, *self._outcome(p)) for x, p in placed if not p.result]:
+                series.append(Series(name, _UNMEASURED, rest))
+        series += self._published_along(points, axis)
+        heading = self._heading(points, axis)
+        return LineChart(*heading, words.AXES[axis], self._unit, series, discrete=True)
+
+    def _published_along(self, points: Points, axis: str) -> Iterator[Series]:
+        """Each at its own place on the axis, which may be far from the nearest point's."""
+        metric = Metric.TIME_TO_LOSS if self._to_loss else Metric.RATE
+        for figure in self._published:
+            at = getattr(figure.at, axis, None) or []
+            near = any(point.number == figure.point for point in points)
+            is_placed = len(at) == 1 and isinstance(at[0], int)
+            if near and is_placed and (figure.metric, figure.unit) == (metric, self._unit):
+                self._unplaced = [other for other in self._unplaced if other is not figure]
+                yield Series(figure.what, _cited(figure), [Mark(at[0], figure.value)])
+
+    def _bars(self, points: Points, axis: str, others: Sequence[str]) -> BarChart:
+        bars = []
+        for point in points:
+            if getattr(point, axis) is None:
+                continue
+            group, name = words.describe(point, others), _category(point, axis)
+            value, note = self._outcome(point)
+            if peculiar := self._peculiar.get(point.number):
+                note = f"{note}; {peculiar}"
+            bars.append(Bar(group, name, self._origin(point), value, note or "not yet run"))
+            if estimate := self._estimate(point, axis):
+                bars.append(Bar(group, name, *estimate))
+        return BarChart(*self._heading(points, axis), self._unit, bars)
+
+    def _beside_published(self, figures: Sequence[PublishedFigure]) -> BarChart:
+        bars = []
+        for figure in figures:
+            point = next(point for point in self._points if point.number == figure.point)
+            if figure.measured is not None:
+                note = f"point {point.number}: {words.describe(point, _BY)}"
+                bars.append(
+                    Bar(figure.what, "measured", self._origin(point), figure.measured, note)
+                )
+            bars.append(Bar(figure.what, "published", _cited(figure), figure.value))
+        title = f"{words.WORKLOADS[self._points[0].workload]} beside published figures"
+        unlike = "; ".join(dict.fromkeys(filter(None, (f.no_ratio_because for f in figures))))
+        return BarChart(title, unlike and f"not comparable: {unlike}", str(figures[0].unit), bars)
+
+    def _outcome(self, point: ReportedPoint) -> tuple[float | None, str]:
+        if point.result is None:
+            return None, words.name(point.state) if point.state.settled else ""
+        value = point.result.seconds_to_loss if self._to_loss else point.result.rate
+        if value is None:
+            return None, "loss not reached"
+        note = f"point {point.number}"
+        if point.scaling_efficiency is not None and point.scaled_from != point.number:
+            note += f", scaling efficiency {words.share(point.scaling_efficiency)}"
+        return value, note
+
+    def _origin(self, point: ReportedPoint) -> Origin:
+        if (ran := self._conditions.get(point.number)) is None:
+            return _UNMEASURED
+        text = words.measured_on(processor(ran), ran.simulated_fabric)
+        return Origin(
+            Basis.MEASURED, text + "; small preset" * (ran.settings.get("preset") == "small")
+        )
+
+    def _estimate(self, point: ReportedPoint, axis: str) -> tuple[Origin, float] | None:
+        found = self._estimates.get(point.number)
+        if found is None or axis not in _ESTIMATED or found.unit != self._unit:
+            return None
+        text = f"Estimated for the full model on the composed GPUs, from one {found.gpu}"
+        return Origin(Basis.ESTIMATED, text), found.rate
+
+
+def _facts(ran: Conditions) -> list[str]:
+    """Any of these, if it differs, keeps two points apart."""
+    named = {**ran.settings, **ran.software, "CPU": ran.cpu if ran.on_gpus else None}
+    return [
+        processor(ran),
+        "simulated fabric" if ran.simulated_fabric else "real fabric",
+        *(f"{words.name(k)} {words.plain(v)}" for k, v in named.items() if v is not None),
+    ]
+
+
+def _place(point: ReportedPoint, axis: str) -> int | None:
+    """As it truly ran. The largest batch has no place until it is found."""
+    ran = getattr(point.result, "processes" if axis == "gpus" else axis, None)
+    value = ran or getattr(point, axis)
+    return value if isinstance(value, int) else None
+
+
+def _category(point: ReportedPoint, axis: str) -> str:
+    if axis == "storage" and point.storage == "synthetic" and point.workload is Workload.STORAGE:
+        return "local scratch file"
+    volume = point.result and point.result.volume
+    if axis == "storage" and point.storage == "in_place" and volume:
+        return "simulated volume" if volume.simulated else "shared volume"
+    return words.describe(point, [axis])
+
+
+def _cited(figure: PublishedFigure) -> Origin:
+    text = f"Published for {figure.hardware}. Source: {figure.source}"
+    if figure.no_ratio_because:
+        text += f". Not comparable: {figure.no_ratio_because}"
+    return Origin(Basis.PUBLISHED, text)
