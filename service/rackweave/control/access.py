@@ -108,6 +108,11 @@ def token_page(tx: Tx, who: Principal, request: PageRequest) -> TokenPage:
     return TokenPage(items=[Token.model_validate(row) for row in rows], next_cursor=cursor)
 
 
+def get_token(tx: Tx, who: Principal, reference: str) -> Token:
+    who.require(Role.ADMIN)
+    return Token.model_validate(lookup.token(tx, reference))
+
+
 def own_token(tx: Tx, who: Principal) -> Token:
     return Token.model_validate(access.token(tx, who.token_id))
 

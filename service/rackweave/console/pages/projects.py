@@ -1,0 +1,131 @@
+"""Projects, their limits and their usage."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from starlette.responses import Response
+
+from rackweave.console import wording
+from rackweave.console.fields import Fields, validated
+from rackweave.console.section import Section
+from rackweave.console.visit import Visit, go_to
+from rackweave.control import projects
+from rackweave.domain.access import Role
+from rackweave.domain.errors import Code, FieldError, Refusal
+from rackweave.domain.inventory import DeviceKind
+from rackweave.domain.pages import Order
+from rackweave.domain.projects import ProjectSpec, ProjectUpdate, UsagePage
+
+_USUAL_DAYS = 30
+_MOST_ROWS = 100
+_KINDS = [(kind, wording.plural(kind)) for kind in DeviceKind]
+
+section = Section()
+
+
+@section.get("/projects")
+async def listing(visit: Visit) -> Response:
+    found = await visit.read(projects.page, visit.paging(24, Order.OLDEST))
+    return await visit.page("projects/list.html", 60, projects=found, **await _usage(visit, None))
+
+
+@section.get("/projects/new")
+async def new(visit: Visit) -> Response:
+    visit.who.require(Role.ADMIN)
+    return await visit.page("projects/new.html", refresh=0, **_form(visit, 0))
+
+
+@section.post("/projects/new")
+async def create(visit: Visit) -> Response:
+    with _blaming_rows(visit.fields):
+        spec = validated(ProjectSpec, _limits(visit.fields) | visit.fields.pick("name"))
+        return go_to("projects", (await visit.write(projects.create, spec)).id)
+
+
+@section.get("/projects/{project}")
+async def show(visit: Visit, project: str) -> Response:
+    found = await visit.read(projects.get, project)
+    values = _form(visit, len(found.quotas)) | await _usage(visit, found.id)
+    return await visit.page("projects/one.html", 60, project=found, **values)
+
+
+@section.post("/projects/{project}")
+async def update(visit: Visit, project: str) -> Response:
+    with _blaming_rows(visit.fields):
+        lifted = {"longest_lease_seconds": 0, "highest_priority": 0}
+        asked = validated(ProjectUpdate, lifted | _limits(visit.fields))
+        # Only a None that is given lifts this one.
+        asked = asked.model_copy(update={"volume_quota_gib": asked.volume_quota_gib})
+        return go_to("projects", (await visit.write(projects.update, project, asked)).id)
+
+
+async def _usage(visit: Visit, project: str | None) -> dict[str, Any]:
+    today = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
+    since, until = today - timedelta(days=_USUAL_DAYS - 1), None
+    try:
+        since, last = _day(visit.fields, "from") or since, _day(visit.fields, "to")
+        if last and last < since:
+            raise Refusal.of_field("to", f"must not be before {since:%F}")
+        until = last + timedelta(days=1) if last and last < today else None
+        paging = visit.paging(100, Order.OLDEST, "usage")
+        usage = await visit.read(projects.usage, paging, project, since, until)
+    except Refusal as refusal:
+        if refusal.code is not Code.INVALID_REQUEST:
+            raise
+        visit.refusal, usage = refusal, UsagePage(items=[], next_cursor=None)
+    period = {"since": since.isoformat(), "until": until and until.isoformat(), "project": project}
+    return {"usage": usage, "period": period, "today": today.date().isoformat()}
+
+
+def _day(fields: Fields, name: str) -> datetime | None:
+    try:
+        text = fields.text(name)
+        return datetime.strptime(text, "%Y-%m-%d").replace(tzinfo=UTC) if text else None
+    except ValueError:
+        raise Refusal.of_field(name, "write a date, such as 2026-03-01") from None
+
+
+def _form(visit: Visit, quotas: int) -> dict[str, Any]:
+    """There are always rows to spare."""
+    return {"rows": max(quotas + 2, 3, *(n + 1 for n in _rows(visit.fields))), "kinds": _KINDS}
+
+
+def _rows(fields: Fields) -> list[int]:
+    """The form's rows that hold a quota. A kind alone is none, so emptying a count lifts it."""
+    return [n for n in range(_MOST_ROWS) if fields.flag(f"quotas[{n}].count")]
+
+
+def _limits(fields: Fields) -> dict[str, Any]:
+    quotas = [
+        {
+            part: text
+            for part in ("kind", "model", "count")
+            if (text := fields.text(f"quotas[{n}].{part}"))
+        }
+        for n in _rows(fields)
+    ]
+    lease = fields.seconds("longest_lease_seconds")
+    given = fields.pick("highest_priority", "volume_quota_gib")
+    return {"quotas": quotas, **given, **({"longest_lease_seconds": lease} if lease else {})}
+
+
+@contextmanager
+def _blaming_rows(fields: Fields) -> Iterator[None]:
+    """A refusal counts quotas, and the form has empty rows between them."""
+    rows = _rows(fields)
+
+    def in_form(error: FieldError) -> FieldError:
+        if quota := re.fullmatch(r"quotas\[(\d+)](\.\w+)?", error.field):
+            field = f"quotas[{rows[int(quota[1])]}]{quota[2] or '.kind'}"
+            return FieldError(field=field, message=error.message)
+        return error
+
+    try:
+        yield
+    except Refusal as refusal:
+        refusal.facts["errors"] = [in_form(error) for error in refusal.facts.get("errors", ())]
+        refusal.detail = re.sub(r"quotas\[\d+]\.?", "quota ", refusal.detail).replace(" :", ":")
+        raise

@@ -1,0 +1,55 @@
+"""Tokens, for admins."""
+
+from starlette.responses import Response
+
+from rackweave.console.fields import validated
+from rackweave.console.section import Section
+from rackweave.console.visit import Visit, go_to
+from rackweave.control import access, projects
+from rackweave.domain.access import Role, TokenPage, TokenSpec
+from rackweave.domain.errors import Code, Refusal
+from rackweave.domain.pages import PageRequest
+
+section = Section()
+
+
+@section.get("/tokens")
+async def listing(visit: Visit) -> Response:
+    if (name := visit.fields.text("name")) is None:
+        found = await visit.read(access.token_page, visit.paging())
+    else:
+        try:
+            found = TokenPage(items=[await visit.read(access.get_token, name)], next_cursor=None)
+        except Refusal as refusal:
+            if refusal.code is not Code.NOT_FOUND:
+                raise
+            found = TokenPage(items=[], next_cursor=None)
+    return await visit.page("tokens/list.html", tokens=found)
+
+
+@section.get("/tokens/new")
+async def new(visit: Visit) -> Response:
+    visit.who.require(Role.ADMIN)
+    known = await visit.read(projects.page, PageRequest())
+    return await visit.page("tokens/new.html", refresh=0, projects=known)
+
+
+@section.post("/tokens/new")
+async def create(visit: Visit) -> Response:
+    spec = validated(TokenSpec, visit.fields.pick("name", "role", "project", "host", "fabric"))
+    # No redirect, which could carry the secret only in an address or a cookie.
+    return await visit.page(
+        "tokens/issued.html", token=await visit.write(access.create_token, spec)
+    )
+
+
+@section.get("/tokens/{token}/revoke")
+async def confirm(visit: Visit, token: str) -> Response:
+    found = await visit.read(access.get_token, token)
+    return await visit.page("tokens/revoke.html", refresh=0, token=found)
+
+
+@section.post("/tokens/{token}/revoke")
+async def revoke(visit: Visit, token: str) -> Response:
+    revoked = await visit.write(access.revoke_token, token)
+    return go_to("sign-in" if revoked.id == visit.who.token_id else "tokens")
