@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import lzma
 import os
 import re
 import shlex
@@ -21,6 +22,9 @@ SERVICE = "10.0.2.100"
 """Where the guest finds the one loopback port that it is allowed to reach."""
 NETWORK = "192.168.77"
 MODULES = ["virtio_pci", "9pnet_virtio", "9p", "virtio_net", "nvme", "crc32c_generic", "ext4"]
+CPU = "Nehalem"
+"""The oldest that NumPy takes. Emulating wide vectors and five levels of paging only costs time."""
+SHORT_CUTS = "mitigations=off norandmaps nokaslr init_on_alloc=0 cryptomgr.notests lsm= audit=0"
 INIT = """#!/bin/busybox sh
 /bin/busybox --install -s /bin
 mount -t proc proc /proc; mount -t sysfs sys /sys; mount -t devtmpfs dev /dev
@@ -57,7 +61,17 @@ def _boot_files(folder):
     (tree / "init").write_text(INIT)
     (tree / "init").chmod(0o755)
     subprocess.run("find . | cpio --quiet -o -H newc > ../initrd", shell=True, cwd=tree, check=True)
-    return image, folder / "initrd"
+    return _unpacked(image, folder), folder / "initrd"
+
+
+def _unpacked(image, folder):
+    """QEMU boots the kernel that is inside as well, and the guest is slow to unpack it."""
+    packed = image.read_bytes()
+    if (start := packed.find(b"\xfd7zXZ\0\0")) < 0:
+        return image
+    if not (plain := folder / "vmlinux").exists():
+        plain.write_bytes(lzma.LZMADecompressor().decompress(packed[start:]))
+    return plain
 
 
 class Guest:
@@ -138,14 +152,14 @@ def running(folder, service_port, ports=2, switch=None, number=1):
             "-M",
             "q35",
             "-cpu",
-            "max",
+            CPU,
             "-m",
             "1024",
             "-nodefaults",
             "-no-reboot",
         ),
         *("-display", "none", "-serial", "stdio", "-kernel", kernel, "-initrd", initrd),
-        *("-append", "console=ttyS0 quiet panic=-1 mitigations=off"),
+        *("-append", f"console=ttyS0 quiet panic=-1 {SHORT_CUTS}"),
         *("-chardev", f"socket,id=monitor,fd={theirs.fileno()}", "-mon", "monitor,mode=control"),
         *("-virtfs", "local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap"),
         *(
