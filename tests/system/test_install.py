@@ -4,8 +4,11 @@ import json
 import shutil
 import subprocess
 import sys
+from importlib import metadata
+from zipfile import ZipFile
 
 import pytest
+from packaging.requirements import Requirement
 
 from tests.support.api import lines
 from tests.support.processes import ROOT
@@ -21,7 +24,7 @@ def run(*command, cwd):
 
 def wheel(folder):
     run(sys.executable, "-m", "build", "--outdir", folder / "dist", ROOT, cwd=folder)
-    return next((folder / "dist").glob("*.whl")).as_uri()
+    return next((folder / "dist").glob("*.whl"))
 
 
 def git_url(folder):
@@ -36,35 +39,53 @@ def git_url(folder):
     return f"git+file://localhost{folder / 'repo'}"
 
 
+def contents(wheel):
+    with ZipFile(wheel) as archive:
+        return {entry.filename: entry.CRC for entry in archive.infolist()}
+
+
+def lend(site, wanted, extras):
+    """Link into `site` what a distribution asks for and `site` lacks, from what is installed here.
+
+    PyTorch takes minutes to unpack and compile again. What nobody asks for is not lent.
+    """
+    for requirement in map(Requirement, wanted.requires or ()):
+        marker = requirement.marker
+        if marker and not any(marker.evaluate({"extra": extra}) for extra in ("", *extras)):
+            continue
+        if not list(metadata.distributions(name=requirement.name, path=[str(site)])):
+            ours = metadata.distribution(requirement.name)
+            for name in {file.parts[0] for file in ours.files} - {"..", "__pycache__"}:
+                if not (site / name).exists():
+                    (site / name).symlink_to(ours.locate_file(name))
+            lend(site, ours, requirement.extras)
+
+
 def test_it_composes_without_pytorch_and_runs_the_demo_with_it(tmp_path, processes, monkeypatch):
-    urls, python = (wheel(tmp_path), git_url(tmp_path)), tmp_path / "venv/bin/python"
+    built, python = wheel(tmp_path), tmp_path / "venv/bin/python"
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
-    run(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
+    run(sys.executable, "-m", "venv", "--without-pip", "venv", cwd=tmp_path)
+    pip = (sys.executable, "-m", "pip")
+    install = (*pip, "--python", python, "install", "--constraint", ROOT / "constraints.txt")
 
-    def install(requirement):
-        """Both sources share the dependencies, which are most of the work."""
-        pip = (python, "-m", "pip")
-        run(*pip, "uninstall", "--yes", "rackweave", cwd=tmp_path)
-        pinned = ("--constraint", ROOT / "constraints.txt")
-        run(*pip, "install", "--no-compile", *pinned, requirement, cwd=tmp_path)
+    # From git pip makes the same wheel, so the rest holds for both.
+    run(*pip, "wheel", "--no-deps", f"rackweave @ {git_url(tmp_path)}", cwd=tmp_path)
+    assert contents(tmp_path / built.name) == contents(built)
 
-    for number, url in enumerate(urls):
-        install(f"rackweave @ {url}")
+    run(*install, "--no-compile", built, cwd=tmp_path)
+    run(python, "-c", "import rackweave_client", cwd=tmp_path)
+    _, api = processes.server(python=python, data_dir=tmp_path / "site")
+    api.add_fabric()
+    assert api.compose(devices=lines(gpu=16, nvme=2))["state"] == "ready"
+    processes.agent(api, python=python)
+    reason = api.outcome(api.benchmark())["reason"]
+    assert "lacks PyTorch" in reason
+    assert "`train` extra" in reason
+    processes.end_all()
 
-        run(python, "-c", "import rackweave_client", cwd=tmp_path)
-        _, api = processes.server(python=python, data_dir=tmp_path / f"site-{number}")
-        api.add_fabric()
-        assert api.compose(devices=lines(gpu=16, nvme=2))["state"] == "ready"
-        processes.agent(api, python=python)
-        reason = api.outcome(api.benchmark())["reason"]
-        assert "lacks PyTorch" in reason
-        assert "`train` extra" in reason
-        processes.end_all()
-
-    for url in urls:
-        install(f"rackweave[train] @ {url}")
-
-        shown = json.loads(run(tmp_path / "venv/bin/rackweave", "demo", "--json", cwd=tmp_path))
-        assert shown["benchmark"]["state"] == "succeeded"
-    shutil.rmtree(tmp_path / "venv")  # Gigabytes, and pytest keeps its last few folders.
+    (site,) = tmp_path.glob("venv/lib/python*/site-packages")
+    lend(site, *metadata.distributions(name="rackweave", path=[str(site)]), extras=["train"])
+    run(*install, "--dry-run", "--no-index", "rackweave[train]", cwd=tmp_path)
+    shown = json.loads(run(tmp_path / "venv/bin/rackweave", "demo", "--json", cwd=tmp_path))
+    assert shown["benchmark"]["state"] == "succeeded"
