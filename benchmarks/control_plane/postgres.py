@@ -1,8 +1,5 @@
 """One PostgreSQL for every system measured, with its stock settings."""
 
-import os
-import pwd
-import shutil
 import signal
 import uuid
 from collections.abc import AsyncIterator, Iterator
@@ -16,6 +13,7 @@ import psycopg
 
 from benchmarks.control_plane import Failure, processes
 from benchmarks.control_plane.client import LOOPBACK
+from benchmarks.control_plane.postgres_data import DataFolder
 
 
 def _url(port: int, database: str, scheme: str = "postgresql") -> str:
@@ -66,20 +64,9 @@ class Postgres:
 @asynccontextmanager
 async def running(folder: Path) -> AsyncIterator[Postgres]:
     """On the data in `folder`, if an earlier run left some."""
-    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
-    initdb = debian[-1] if debian else shutil.which("initdb")
-    if initdb is None:
-        raise Failure("PostgreSQL's server programs are not installed")
-    programs, data = Path(initdb).resolve().parent, folder / "postgres"
-    data.mkdir(parents=True, exist_ok=True)
-    options: dict[str, Any] = {"cwd": data}
-    if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
-        nobody = pwd.getpwnam("nobody")
-        os.chown(data, nobody.pw_uid, nobody.pw_gid)
-        options |= {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
-    if not (data / "PG_VERSION").exists():
-        flags = ["--username=bench", "--auth=trust", "--encoding=UTF8", "--no-locale"]
-        processes.run("initdb", [programs / "initdb", *flags, data], **options)
+    data = DataFolder(folder / "postgres", "bench")
+    if not (data.path / "PG_VERSION").exists():
+        data.create()
     port = processes.free_port()
 
     async def probe() -> None:
@@ -88,7 +75,6 @@ async def running(folder: Path) -> AsyncIterator[Postgres]:
         except psycopg.OperationalError as error:
             raise Failure(str(error)) from error
 
-    where = ["-h", LOOPBACK, "-p", str(port), "--unix_socket_directories="]
-    command: processes.Command = [programs / "postgres", "-D", data, *where]
+    command, options = data.command(port), data.options
     async with processes.serving("PostgreSQL", command, probe, signal.SIGINT, **options) as process:
         yield Postgres(port, process)

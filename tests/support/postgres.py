@@ -1,8 +1,5 @@
 """A throw-away PostgreSQL server on loopback."""
 
-import os
-import pwd
-import shutil
 import signal
 import subprocess
 import tempfile
@@ -14,41 +11,32 @@ import psutil
 import psycopg
 import pytest
 
+from benchmarks.control_plane.postgres_data import DataFolder, programs
 from tests.support.api import eventually
 from tests.support.processes import free_port, living
 
-
-def _programs():
-    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
-    initdb = debian[-1] if debian else shutil.which("initdb")
-    if initdb is None:
-        pytest.skip("PostgreSQL's server programs are not installed")
-    return Path(initdb).resolve().parent
+GUARDED = "guarded"
+"""The one user who is asked for a password. None is right."""
 
 
 class Postgres:
     def __init__(self, folder):
         self.port = free_port()
         self.log = Path(folder, "postgres.log")
-        self._programs = _programs()
         self._process = None
-        self._options = {"cwd": folder, "stdout": subprocess.DEVNULL}
-        if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
-            nobody = pwd.getpwnam("nobody")
-            os.chown(folder, nobody.pw_uid, nobody.pw_gid)
-            self._options |= {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
-        initdb = ["--username=rackweave", "--auth=trust", "--encoding=UTF8", "--no-locale"]
-        command = [self._programs / "initdb", *initdb, "--no-sync", "data"]
-        subprocess.run(command, check=True, **self._options)
+        if programs() is None:
+            pytest.skip("PostgreSQL's server programs are not installed")
+        Path(folder).chmod(0o711)  # The server may run as another user.
+        self._data = DataFolder(Path(folder, "data"), "rackweave")
+        self._data.create("--no-sync")
+        rules = self._data.path / "pg_hba.conf"
+        rules.write_text(f"host all {GUARDED} all scram-sha-256\n{rules.read_text()}")
 
     def start(self):
         # A zone other than UTC, so that code which relies on UTC shows itself.
-        settings = ["--fsync=off", "--timezone=Asia/Kolkata", "--unix_socket_directories="]
-        command = [self._programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", self.port]
+        command = [*self._data.command(self.port), "--fsync=off", "--timezone=Asia/Kolkata"]
         with self.log.open("ab") as log:
-            self._process = subprocess.Popen(
-                [*map(str, command), *settings], stderr=log, **self._options
-            )
+            self._process = subprocess.Popen(command, stdout=log, stderr=log, **self._data.options)
         eventually(self.answers)
 
     def stop(self):
