@@ -3,7 +3,6 @@
 import asyncio
 import fcntl
 import logging
-import re
 import socket
 import ssl
 import time
@@ -23,17 +22,13 @@ from rackweave.control import outages
 from rackweave.control.service import Service
 from rackweave.domain.errors import Code, Refusal
 from rackweave.settings import ServerSettings
+from rackweave.store.failures import WrongSettings
 
 log = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 1
 # Fewer than the database connections, so that requests which wait for a lock leave some for leases.
 _REQUEST_THREADS = 14
-# What no waiting mends. A failure to connect has no error code, only words.
-_WRONG_SETTINGS = re.compile(
-    "authentication failed|no password supplied|no pg_hba.conf entry|does not exist"
-    "|permission denied|unable to open database file|readonly database"
-)
 
 
 class Server(uvicorn.Server):
@@ -83,8 +78,7 @@ class Server(uvicorn.Server):
         try:
             self._opened.enter_context(self.service.running())
         except Refusal as error:
-            cause = outages.cause_of(error)
-            if error.code is not Code.UNAVAILABLE or _WRONG_SETTINGS.search(cause):
+            if error.code is not Code.UNAVAILABLE or isinstance(error, WrongSettings):
                 raise
             log.error("%s", error)
         else:

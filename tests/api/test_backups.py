@@ -170,6 +170,8 @@ def test_a_backup_replaces_only_a_backup_and_only_when_it_is_whole(cli, other_ur
     cli(f"restore {LATEST}", other_url)
     assert "only an earlier backup" in cli("backup other.db", other_url, 2).err
     assert "no folder" in cli("backup absent/site.gz", other_url, 2).err
+    assert f"a folder; name a file in it, such as {tmp_path}/" in cli("backup .", other_url, 2).err
+    assert "is a folder" in cli("restore .", other_url, 2).err
     cli("backup site.gz", other_url)
     whole = (tmp_path / "site.gz").read_bytes()
 

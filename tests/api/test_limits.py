@@ -13,6 +13,7 @@ from rackweave.api.connection import LARGEST_HEAD
 from rackweave.control import access
 from rackweave.domain.agents import LONGEST_LOG_LINE, MOST_LINES_IN_A_REPORT, MOST_SAMPLES
 from tests.support.api import SETTLE, Api, blamed, eventually, refused
+from tests.support.monitoring import opened
 from tests.support.played_agent import MEASUREMENT, PlayedAgent
 
 pytestmark = pytest.mark.parametrize("engine", ["sqlite"], indirect=True)
@@ -159,6 +160,20 @@ def test_a_token_may_have_only_so_many_requests_waiting(serve, send):
     for wire in waiters:
         wire.close()
     eventually(lambda: not is_full())
+
+
+def test_an_event_stream_counts_as_waiting_while_it_is_open(serve):
+    api = serve(waiting_requests=2)
+
+    def attempt(**query):
+        return api.attempt("GET", "events/stream", **query)
+
+    for _ in range(3):  # One that fails to open keeps no place.
+        refused(attempt(project="absent"), 404, "not_found")
+    with opened(api), opened(api, wait=3600):
+        refused(attempt(), 429, "rate_limited")
+        refused(api.attempt("GET", "compositions/big", wait=1), 429, "rate_limited")
+    eventually(lambda: attempt(wait=0).is_success)
 
 
 def test_an_agent_can_report_only_so_much(pod):

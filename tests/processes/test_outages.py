@@ -60,6 +60,7 @@ def test_with_the_database_down_at_start_or_later_callers_get_503_until_it_is_ba
         assert api.settled(under_way)["state"] == "ready"
         assert [found["name"] for found in api.items("compositions")] == ["big"]
         require_a_short_log(server, "Connection refused")
+        eventually(lambda: server.log.read_text().count("the database answers again") == 1)
 
 
 @pytest.fixture

@@ -56,7 +56,7 @@ def require_ready(api, director, node):
     assert director.hardware.wiring.edit is None
 
 
-def test_when_one_dies_the_other_finishes_its_work(first, serve, director):
+def test_when_one_dies_the_other_finishes_its_work(first, serve, director, caplog):
     server, api = first(lease_seconds=1)
     node = half_composed(api, director)
     other = serve()
@@ -65,6 +65,8 @@ def test_when_one_dies_the_other_finishes_its_work(first, serve, director):
     end_the_reprogram(director)
 
     require_ready(other, director, node)
+    other.release()  # A lease that was given back is not taken over.
+    assert caplog.text.count("taking over fabric pod") == 1
 
 
 def test_one_that_wakes_after_its_lease_does_not_undo_what_came_since(first, serve, director):

@@ -11,6 +11,7 @@ import pytest
 import trustme
 
 from tests.support.api import Api, eventually
+from tests.support.postgres import GUARDED
 from tests.support.processes import ADMIN_TOKEN, await_ready, environment, free_port
 
 
@@ -60,6 +61,7 @@ def test_it_serves_tls_and_the_cli_trusts_only_the_sites_ca(processes, tmp_path)
 @pytest.mark.system
 def test_a_start_that_cannot_work_says_why_without_a_traceback_or_a_password(postgres):
     no_database = f"postgresql://rackweave:hunter2@127.0.0.1:{postgres.port}/absent"
+    wrong_password = no_database.replace("rackweave:", f"{GUARDED}:")
     with socket.create_server(("127.0.0.1", 0)) as taken:
         outcomes = {
             "Address already in use": cli("serve", "--port", str(taken.getsockname()[1])),
@@ -67,10 +69,14 @@ def test_a_start_that_cannot_work_says_why_without_a_traceback_or_a_password(pos
             "RACKWEAVE_LEASE_SECONDS": cli("serve", lease_seconds="soon"),
             "RACKWEAVE_DATABASE_URL": cli("serve", database_url="mysql://u:hunter2@127.0.0.1/d"),
             "does not exist": cli("serve", "--port", "0", database_url=no_database),
+            "refuses the user or the password": cli(
+                "serve", "--port", "0", database_url=wrong_password
+            ),
         }
 
     for cause, outcome in outcomes.items():
         assert outcome.returncode != 0
         assert cause in outcome.stderr
         assert "Traceback" not in outcome.stderr
+        assert "not answering" not in outcome.stderr
         assert "hunter2" not in outcome.stderr

@@ -9,6 +9,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
 from rackweave.domain.errors import Refusal
+from rackweave.server import Server
+from rackweave.settings import ServerSettings
 from rackweave.store import migrate, tables
 from rackweave.store.database import Database
 from tests.conftest import serving
@@ -46,6 +48,23 @@ def test_a_database_from_a_newer_release_is_refused(empty_database_url):
 
     with pytest.raises(Refusal, match="newer Rackweave"):
         migrate.upgrade(database)
+
+
+@pytest.mark.parametrize("revision", [None, "0001", "3f9a"])
+def test_another_programs_database_is_refused_and_left_as_it_was(empty_database_url, revision):
+    database = Database(empty_database_url)
+    with database.engine.begin() as connection:
+        connection.exec_driver_sql("CREATE TABLE invoices (id INTEGER)")
+        if revision:
+            connection.exec_driver_sql(
+                f"CREATE TABLE alembic_version AS SELECT '{revision}' AS version_num"
+            )
+    before = sa.inspect(database.engine).get_table_names()
+
+    with pytest.raises(Refusal, match=r"another program's tables \(invoices\)"):
+        Server(ServerSettings(database_url=empty_database_url), "127.0.0.1", 0).run()
+
+    assert sa.inspect(database.engine).get_table_names() == before
 
 
 def test_benchmarks_of_the_first_format_open_and_one_that_was_running_goes_on(

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine
+from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
@@ -13,6 +14,7 @@ from fastapi.security import HTTPBearer
 
 from rackweave.api import bodies
 from rackweave.api.rate_limit import RateLimit
+from rackweave.api.sse import EventResponse
 from rackweave.control import access
 from rackweave.control.service import Service
 from rackweave.domain.access import Principal, Role
@@ -78,11 +80,16 @@ class _Gate(APIRoute):
                 request.document = parse()
             if request.document and self.body_field is None:
                 raise Refusal.of_field("body", "this route takes none; see its query parameters")
-            if "wait" not in request.query_params:
+            if "wait" not in request.query_params and self.response_class is not EventResponse:
                 return await handle(request)
             state = request.app.state
-            with state.rate_limit.waiting(who.token_id, state.service.settings.waiting_requests):
-                return await handle(request)
+            most = state.service.settings.waiting_requests
+            with ExitStack() as place:
+                place.enter_context(state.rate_limit.waiting(who.token_id, most))
+                response = await handle(request)
+                if isinstance(response, EventResponse):
+                    response.held.push(place.pop_all())
+                return response
 
         return admit
 

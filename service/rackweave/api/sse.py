@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import aclosing
+from contextlib import ExitStack, aclosing
 
 from fastapi.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
@@ -22,10 +22,13 @@ class EventResponse(StreamingResponse):
     def __init__(self, first: Batch, rest: AsyncGenerator[Batch], status_code: int = 200) -> None:
         super().__init__(_texts(first, rest), status_code, _HEADERS)
         self._batches = rest
+        self.held = ExitStack()
+        """Let go of when the stream ends."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async with aclosing(self._batches):
-            await super().__call__(scope, receive, send)
+        with self.held:
+            async with aclosing(self._batches):
+                await super().__call__(scope, receive, send)
 
 
 async def _texts(first: Batch, rest: AsyncIterator[Batch]) -> AsyncIterator[str]:

@@ -10,7 +10,7 @@ from rackweave.domain.errors import Code, Refusal
 _QUIET_SECONDS = 30
 
 
-def cause_of(refusal: Refusal) -> str:
+def _cause_of(refusal: Refusal) -> str:
     """In the database's own words, without the statement that met it."""
     return _first_line(getattr(refusal.__cause__, "orig", refusal.__cause__))
 
@@ -55,5 +55,5 @@ def _outage_in(record: logging.LogRecord) -> str | None:
         return f"a connection to the database was lost: {_first_line(record.exc_info[1])}"
     for thing in (*(record.exc_info or ()), *(record.args or ())):
         if isinstance(thing, Refusal) and thing.code is Code.UNAVAILABLE:
-            return ": ".join(filter(None, (thing.detail, cause_of(thing))))
+            return ": ".join(filter(None, (thing.detail, _cause_of(thing))))
     return None

@@ -63,23 +63,27 @@ class Reconciler:
     def _dispatch(self, delay: float) -> float:
         """Start what is due. Return how long it is until something else is, at most `delay`."""
         work = self._database.glance(leases.fabrics_with_work)
-        for fabric_id, due_at in sorted(work, key=lambda item: item[1]):
-            if (early := (due_at - datetime.now(UTC)).total_seconds()) > 0:
+        for due in sorted(work, key=lambda due: due.due_at):
+            if (early := (due.due_at - datetime.now(UTC)).total_seconds()) > 0:
                 return min(delay, early)
             if len(self._workers) >= _MOST_WORKERS:
                 break
-            if fabric_id not in self._workers:
-                thread = threading.Thread(target=self._work, args=(fabric_id,), daemon=True)
-                self._workers[fabric_id] = thread
+            if due.fabric_id not in self._workers:
+                arguments = (due.fabric_id, due.ran_out)
+                thread = threading.Thread(target=self._work, args=arguments, daemon=True)
+                self._workers[due.fabric_id] = thread
                 thread.start()
         return delay
 
-    def _work(self, fabric_id: str) -> None:
+    def _work(self, fabric_id: str, ran_out: bool) -> None:
         tenure = None
         try:
             if tenure := Tenure.begin(self._database, fabric_id, self._settings):
                 self._tenures.add(tenure)
                 threading.current_thread().name = f"fabric {tenure.fabric_name}"
+                if ran_out:
+                    why = "its last holder died, froze or failed"
+                    log.warning("taking over fabric %s: %s", tenure.fabric_name, why)
                 self._hold(tenure)
         except Exception:
             # The lease is left to run out, which spaces out the attempts.

@@ -51,13 +51,17 @@ class Relay:
                 self._unsent = {_EVERYTHING}
 
     def _run(self) -> None:
+        was_lost = False
         while not self._stopping.is_set():
             try:
                 with notices.listening(self._database) as line:
+                    if was_lost:  # No other connection is always open, to notice every outage.
+                        log.warning("the database answers again")
                     self._signals.wake_all()  # For whatever was said while nobody listened.
                     self._carry(line)
             except Exception:
                 log.exception("cannot hear the other servers")
+                was_lost = True
                 self._stopping.wait(_RETRY_SECONDS)
 
     def _carry(self, line: notices.Notices) -> None:

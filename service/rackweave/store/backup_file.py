@@ -82,6 +82,9 @@ def _require_replaceable(path: Path) -> None:
     """A slip of the hand must not replace the database itself, or a device."""
     if not path.parent.is_dir():
         raise Refusal(Code.INVALID_REQUEST, f"there is no folder {path.parent}")
+    if path.is_dir():
+        message = f"{path} is a folder; name a file in it, such as {path / 'rackweave.gz'}"
+        raise Refusal(Code.INVALID_REQUEST, message)
     if not path.exists() or (path.is_file() and path.stat().st_size == 0):
         return
     try:
@@ -92,6 +95,8 @@ def _require_replaceable(path: Path) -> None:
 
 
 def header(path: Path) -> Header:
+    if path.is_dir():
+        raise Refusal(Code.INVALID_REQUEST, f"{path} is a folder; name the backup file in it")
     if not path.is_file():
         raise Refusal(Code.INVALID_REQUEST, f"there is no file {path}")
     try:

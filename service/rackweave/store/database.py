@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from sqlalchemy import exc
 
 from rackweave.domain.errors import Code, Refusal
-from rackweave.store import prepared
+from rackweave.store import failures, prepared
 from rackweave.store.channels import Purpose, SqliteChannel
 from rackweave.store.pipeline import PLAN_ONCE, PipelineChannel
 from rackweave.store.statements import Sql
@@ -119,7 +119,7 @@ class Database:
         ) as error:
             if getattr(getattr(error, "orig", None), "sqlstate", None) in _LOST_RACES:
                 raise Stale("a lock was not granted") from error
-            raise Refusal(Code.UNAVAILABLE, "the database is not answering") from error
+            raise failures.unavailable(error) from error
 
     @contextmanager
     def served(self) -> Iterator[None]:

@@ -1,5 +1,6 @@
 """One worker to a fabric. Each new holder gets a higher fence, which shuts out the last."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from sqlalchemy.sql.functions import FunctionElement
 from rackweave.store import prepared
 from rackweave.store.statements import Sql
 from rackweave.store.tables import driver_states, fabrics, leases, nodes
-from rackweave.store.transaction import Tx
+from rackweave.store.transaction import Row, Tx
 
 
 class _Clock(FunctionElement[float]):
@@ -43,9 +44,9 @@ class Lease(NamedTuple):
         return self.fence + 2
 
 
-def fabrics_with_work(tx: Tx) -> list[tuple[str, datetime]]:
-    """Fabrics that nobody holds, each with a time at which something there is due."""
-    return [(row.fabric_id, row.due_at) for row in _work(tx, tx.now)]
+def fabrics_with_work(tx: Tx) -> Sequence[Row]:
+    """Each `fabric_id` that nobody holds, its next `due_at`, and whether its lease `ran_out`."""
+    return _work(tx, tx.now)
 
 
 @prepared.rows
@@ -57,9 +58,11 @@ def _work(now: datetime) -> Sql:
         sa.select(fabrics.c.id, moment).where(fabrics.c.observe_at <= now),
     ).subquery()
     # A subquery, so that no plan starts from all the leases.
-    is_open = sa.select(_IS_OPEN).where(leases.c.fabric_id == due.c.fabric_id).scalar_subquery()
+    its_lease = leases.c.fabric_id == due.c.fabric_id
+    is_open = sa.select(_IS_OPEN).where(its_lease).scalar_subquery()
+    ran_out = sa.select(leases.c.expires_at > 0).where(its_lease).label("ran_out")
     earliest = sa.func.min(due.c.due_at).label("due_at")
-    return sa.select(due.c.fabric_id, earliest).group_by(due.c.fabric_id).having(is_open)
+    return sa.select(due.c.fabric_id, earliest, ran_out).group_by(due.c.fabric_id).having(is_open)
 
 
 @prepared.attempt

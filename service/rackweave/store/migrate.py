@@ -22,7 +22,20 @@ _LOCK = int.from_bytes(b"rackweav")
 def upgrade(database: Database, revision: str = "head") -> None:
     """All or nothing, and once only, however many servers start together."""
     with changing_schema(database) as connection:
+        _require_ours(connection, database)
         advance(connection, revision)
+
+
+def _require_ours(connection: sa.Connection, database: Database) -> None:
+    """A revision proves nothing alone: other programs keep theirs in a table of the same name."""
+    found = sorted(set(sa.inspect(connection).get_table_names()) - {VERSION_TABLE})
+    if found and not ("fabrics" in found and revision_of(connection)):
+        some = ", ".join(found[:3]) + (", ..." if found[3:] else "")
+        raise Refusal(
+            Code.IN_USE,
+            f"the database ({database}) holds another program's tables ({some}); "
+            "name an empty one in RACKWEAVE_DATABASE_URL",
+        )
 
 
 @contextmanager

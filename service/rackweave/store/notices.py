@@ -6,7 +6,7 @@ from typing import Any
 
 import psycopg
 
-from rackweave.domain.errors import Code, Refusal
+from rackweave.store import failures
 from rackweave.store.database import Database
 
 _CHANNEL = "rackweave"
@@ -50,4 +50,4 @@ def listening(database: Database) -> Iterator[Notices]:
             yield Notices(connection)
         except psycopg.Error as error:
             pooled.invalidate()
-            raise Refusal(Code.UNAVAILABLE, "the database is not answering") from error
+            raise failures.unavailable(error) from error
