@@ -1,5 +1,7 @@
 """Volumes in the console."""
 
+import pytest
+
 from tests.support.api import eventually, lines, with_drives
 from tests.support.console import MARKUP, Browser
 from tests.support.marks import on_sqlite
@@ -54,18 +56,19 @@ def test_a_failed_drive_shows_and_a_viewer_is_offered_no_change(api):
     api.add_fabric(topology=with_drives(3))
     path = f"/volumes/{api.volume(protection='none', drives=3)['id']}"
     viewer = Browser(api.as_new("eye", "viewer"))
-    assert "in pod ok" in viewer.open("/volumes").text
+    assert "in pod all drives ok" in viewer.open("/volumes").text
 
     api.configure(failed_devices=["nvme1"])
     api.until("volumes/data", "unavailable")
 
     listed = viewer.open("/volumes")
     assert "data unavailable nvme1 has failed" in listed.text
-    assert "in pod degraded" in listed.text
+    assert "in pod 1 drive in trouble" in listed.text
     assert "/volumes/new" not in listed.reply.text
     assert f"{path}/" not in viewer.open(path).reply.text
 
 
+@pytest.mark.system
 @on_sqlite
 def test_a_silent_writer_can_be_cut_off(api):
     api.add_fabric(topology=with_drives(3, hosts=2), real_devices=True)

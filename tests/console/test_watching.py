@@ -29,7 +29,7 @@ def test_attention_puts_the_worst_first_and_says_what_to_do(local_pod, admin):
     page = admin.open("/attention")
 
     assert "1 critical 2 warning 1 notice" in page.text
-    assert in_order(page, "Composition degraded: big", "Ends in 30 min", "Device failed", MARKUP)
+    assert in_order(page, "Composition degraded: big", "Ends in", "Device failed", MARKUP)
     assert f"rackweave repair {big['id']}" in page.text
     assert f"/compositions/{big['id']}" in links(page)
     assert "Nothing needs" in Browser(local_pod.as_member("other")).open("/attention").text

@@ -12,6 +12,10 @@ from rackweave.domain import durations
 from rackweave.domain.errors import Code, Refusal
 
 _MOST_FIELDS = 1000
+_PLAINER = {
+    "int_parsing": "must be a whole number",
+    "float_parsing": "must be a number, such as 1.5",
+}
 
 Model = TypeVar("Model", bound=BaseModel)
 Choice = TypeVar("Choice", bound=StrEnum)
@@ -64,4 +68,5 @@ def validated(model: type[Model], values: dict[str, Any]) -> Model:
         given = {name: value for name, value in values.items() if value is not None}
         return model.model_validate(given, strict=False)
     except ValidationError as error:
-        raise Refusal.of_validation(error.errors()) from None
+        errors = ({**e, "msg": _PLAINER.get(e["type"], e["msg"])} for e in error.errors())
+        raise Refusal.of_validation(errors) from None

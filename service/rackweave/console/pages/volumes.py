@@ -7,7 +7,7 @@ from starlette.responses import Response
 from rackweave.console.fields import validated
 from rackweave.console.section import Section
 from rackweave.console.visit import Visit, go_to
-from rackweave.control import compositions, events, fabrics, projects
+from rackweave.control import compositions, fabrics, projects
 from rackweave.control.storage import attachments, volumes
 from rackweave.domain.access import WRITERS
 from rackweave.domain.pages import Order, PageRequest
@@ -46,10 +46,7 @@ async def create(visit: Visit) -> Response:
 @section.get("/volumes/{volume}")
 async def show(visit: Visit, volume: str) -> Response:
     found = await visit.read(volumes.get, volume)
-    latest = PageRequest(10, order=Order.NEWEST)
-    history = await visit.read(
-        events.page, latest, subject=found.id, project=None, action=None, actor=None
-    )
+    history = await visit.history(found.id)
     return await visit.page("volumes/one.html", volume=found, history=history)
 
 
