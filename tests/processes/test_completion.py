@@ -25,8 +25,9 @@ def tab(local_pod, monkeypatch, capsys):
     monkeypatch.setattr(names, "PATIENCE_SECONDS", 30)  # For a busy machine.
 
     def tab(typed):
-        monkeypatch.setenv("COMP_WORDS", f"rackweave {typed}")
-        monkeypatch.setenv("COMP_CWORD", str(len(typed.split(" "))))
+        words = f"rackweave {typed}".replace("=", " = ").split(" ")
+        monkeypatch.setenv("COMP_WORDS", "\n".join(words))
+        monkeypatch.setenv("COMP_CWORD", str(len(words) - 1))
         offered = cli("")
         assert offered.err == ""
         return sorted(offered.out.split())
@@ -45,6 +46,8 @@ def test_a_tab_offers_names_and_is_silent_without_a_server(tab, monkeypatch):
         "compose a --project v": "vision",
         "compose a --fabric pod --host ": "host-1 host-2",
         "compose a --fabric pod --gpu-model ": "A100-PCIE-40GB",
+        "compose a --fabric=o": "other",
+        "host show --fabric=pod ": "host-1 host-2",
         "host show a": "array-1",
         "device disable --fabric pod nv": "nvme0 nvme1",
         "fabric show ": "other pod",
@@ -85,7 +88,7 @@ def test_a_commands_name_is_completed_with_no_library_loaded():
     )
     asked = {
         "_RACKWEAVE_COMPLETE": "complete_bash",
-        "COMP_WORDS": "rackweave vo",
+        "COMP_WORDS": "rackweave\nvo",
         "COMP_CWORD": "1",
     }
 

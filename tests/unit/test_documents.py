@@ -166,6 +166,7 @@ BOMB = "devices:\n- &l0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
         (CLEAN.replace("40", "8 TB"), ":8: .*8 TB can mean 8 TiB or 7.276 TiB"),
         (CLEAN.replace("32", "32 Gb/s"), ":3: .*'32 Gb/s' is not a number of GB/s"),
         (CLEAN.replace("box", "b\x1bx"), ":3: holds characters that are not text"),
+        (CLEAN.replace("Modèle", r'"\U99999999"'), ":8: an escape that stands for no"),
         (BOMB, "devices: over 200,000 values"),
         ("switches: &loop [*loop]", "switches: nested deeper than 32"),
         ("[" * 5000, "nested deeper than 32"),

@@ -1,5 +1,6 @@
 """The entry point, and the list of commands. It runs for each Tab, so it imports little."""
 
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -85,7 +86,16 @@ def rackweave(
     """
 
 
+def _rejoin_bashs_words() -> None:
+    """For a Tab, bash cuts `--fabric=pod` into three words, and Typer would take each for one."""
+    words, at = os.environ["COMP_WORDS"].split("\n"), int(os.environ["COMP_CWORD"])
+    typed = "\n".join(words[:at]).removesuffix("\n=").replace("\n=\n", "=").split("\n")
+    os.environ.update(COMP_WORDS="\n".join(typed + words[at:]), COMP_CWORD=str(len(typed)))
+
+
 def run(arguments: Sequence[str]) -> int:
+    if os.environ.get("_RACKWEAVE_COMPLETE") == "complete_bash":
+        _rejoin_bashs_words()
     try:
         app(list(arguments), prog_name="rackweave")
     except SystemExit as done:

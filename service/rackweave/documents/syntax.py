@@ -53,22 +53,27 @@ def line_of(node: yaml.Node) -> int:
 
 def parse(path: Path) -> yaml.Node:
     text = _tidied(_read(path))
+    roots: list[yaml.Node] = []
     try:
-        roots = [root for root in yaml.compose_all(text, yaml.SafeLoader) if not is_empty(root)]
+        loader = yaml.SafeLoader(text)
+        while loader.check_node():
+            if (root := loader.get_node()) and not is_empty(root):
+                roots.append(root)
     except yaml.MarkedYAMLError as error:
         raise _explained(error) from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise Unreadable("holds characters that are not text", line) from None
+    except (ValueError, OverflowError):
+        raise Unreadable("an escape that stands for no character", loader.line + 1) from None
     except RecursionError:
-        raise Unreadable(TOO_DEEP) from None
+        raise Unreadable(TOO_DEEP, loader.line + 1) from None
     if not roots:
         raise Unreadable("the file is empty")
     if len(roots) > 1:
         message = "a second document starts here; join the two, or give each a file of its own"
         raise Unreadable(message, line_of(roots[1]))
-    root: yaml.Node = roots[0]
-    return root
+    return roots[0]
 
 
 def _read(path: Path) -> str:
