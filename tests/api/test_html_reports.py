@@ -3,10 +3,14 @@
 import base64
 import hashlib
 import re
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from rackweave.control import samples
+from rackweave.store import retention
+from rackweave.store.database import Database
 from tests.support.charts import charts_in, text_of
 from tests.support.cli import connected
 from tests.support.console import MARKUP, Page
@@ -88,8 +92,10 @@ def test_local_and_shared_storage_are_side_by_side(pod):
 def test_measured_estimated_and_published_figures_stay_apart_and_readable(pod):
     crew = Crew(pod)
     job = {"batch_size": 64, "precision": "amp"}
-    assert crew.see_through(pod.sweep(job=job))["estimated"] == []
+    assert crew.see_through(pod.sweep(job=job, gpus=[2]))["estimated"] == []
     crew.see_through(pod.sweep(job=job), lambda job: measured(job, 2000, A100))
+    far_off = pod.sweep(job=job | {"batch_size": 31}, gpus=[2])
+    assert crew.see_through(far_off)["estimated"] == []
     figure = {"what": "Eight", "value": 16_000, "unit": "images/s", "at": {"gpus": [8]}}
     experiment = {
         "name": "scaling",
@@ -115,7 +121,7 @@ def test_measured_estimated_and_published_figures_stay_apart_and_readable(pod):
     ours, guessed, theirs = chart.origins
     assert ours == "Measured on CPU (test, 1 cores), not on the fabric's simulated devices"
     assert A100 in guessed
-    assert "A DGX. Source: Its maker. Not comparable: the fabric is simulated" in theirs
+    assert "A DGX. Source: Its maker. Not comparable" in theirs
 
 
 @on_sqlite
@@ -180,7 +186,7 @@ def test_figures_at_the_ends_of_what_a_number_can_be_spoil_no_report(pod):
     assert "1.7e+308" in text_of(page)
 
 
-def test_a_runs_progress_is_kept_over_time_and_stays_small(pod, monkeypatch):
+def test_a_runs_progress_is_kept_over_time_and_stays_small(pod, database_url, monkeypatch):
     monkeypatch.setattr(samples, "MOST", 5)
     crew = Crew(pod)
     pod.compose()
@@ -206,3 +212,8 @@ def test_a_runs_progress_is_kept_over_time_and_stays_small(pod, monkeypatch):
     crew.finish(run, lambda job: measured(job, curve=curve))
     assert charts_in(download(pod, path))[1].names == ["training", "validation"]
     assert steps_after() == [1, 3, 5, 7, 9]
+
+    with closing(Database(database_url)) as database:
+        database.write(retention.samples, datetime.now(UTC) + timedelta(days=1), None)
+    assert (steps_after(), pod.get(path)["progress"]["step"]) == ([], 9)
+    assert "deleted for their age" in download(pod, path)

@@ -14,6 +14,9 @@ from rackweave.domain.sweeps import Point
 from rackweave.store import tables
 from rackweave.store.transaction import Tx
 
+_FURTHEST_BATCH = 2
+"""Nobody asked for these estimates, so none rests on a run whose batch is far off."""
+
 
 class Estimator:
     def __init__(self, tx: Tx, who: Principal) -> None:
@@ -53,6 +56,8 @@ class Estimator:
         self, training: Training, models: frozenset[str]
     ) -> tuple[SingleGpu, list[str]] | None:
         try:
-            return single_gpu.choose(self._tx, self._who, training, models, "single_gpu_rate")
+            start, about = single_gpu.choose(self._tx, self._who, training, models, "rate")
         except Refusal:
             return None
+        smaller, larger = sorted((training.batch_size, start.batch_size or 0))
+        return (start, about) if larger <= smaller * _FURTHEST_BATCH else None

@@ -68,6 +68,8 @@ def report(tx: Tx, who: Principal, row: Row) -> SweepReport:
     points = {p.number: ReportedPoint(**dict(p)) for p in map(point, stored.points(tx, row.id))}
     numbers = {p.benchmark_id: n for n, p in points.items() if p.state is PointState.SUCCEEDED}
     measured, estimated, estimator = [], [], Estimator(tx, who)
+    # For one GPU an estimate only repeats a measurement, which is of use to start a series.
+    scaling = {p.experiment for p in points.values() if p.nodes * p.gpus > 1}
     only = benchmarks.Filter(sweep_id=row.id, state=BenchmarkState.SUCCEEDED)
     for found in benchmarks.each(tx, only, PageRequest()):
         if number := numbers.get(found.id):
@@ -77,7 +79,7 @@ def report(tx: Tx, who: Principal, row: Row) -> SweepReport:
             more = {"result": one.figures, "baseline": run.baseline}
             said = {"verdict": result.verdict, "notes": result.notes}
             points[number] = points[number].model_copy(update=more | said)
-            if estimate := estimator.of(points[number], result):
+            if one.point.experiment in scaling and (estimate := estimator.of(one.point, result)):
                 estimated.append(estimate)
     measured.sort(key=lambda one: one.point.number)
     for number, latency in sources.latencies(measured):

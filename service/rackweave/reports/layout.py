@@ -19,7 +19,8 @@ Item = TypeVar("Item")
 
 COLOURS = 8
 _TOP, _PLOT, _BELOW = 28, 200, 46
-_ROW, _GROUP = 24, 26
+_GROUP = 26
+_ROWS = {Basis.MEASURED: 21, Basis.ESTIMATED: 15, Basis.PUBLISHED: 21}
 _MOST_MARKERS = 32
 """A longer series is a plain line, with tooltips and table rows for so many of its marks."""
 
@@ -60,6 +61,7 @@ class Drawing:
     origins: list[Origin] = field(default_factory=list)
     rows: list[Sequence[str]] = field(default_factory=list)
     abridged: bool = False
+    x_logarithmic: bool = False
 
     @property
     def id(self) -> str:
@@ -95,6 +97,7 @@ def lines(chart: LineChart) -> Drawing:
         top=_TOP,
         bottom=_TOP + _PLOT,
         logarithmic=wide,
+        x_logarithmic=across.logarithmic,
         columns=("Series", chart.x_name, chart.unit, "Basis", "Note"),
         x_ticks=[(_across(across, x), x_words(x)) for x in across.ticks],
         y_ticks=[(_down(down, y), words.short(y)) for y in down.ticks],
@@ -139,7 +142,7 @@ def bars(chart: BarChart) -> Drawing:
     values = [bar.value for bar in shown if bar.value is not None]
     across = scales.logarithmic(values) if scales.is_wide(values) else scales.linear(values)
     groups = list(dict.fromkeys(bar.group for bar in shown))
-    bottom = _ROW * len(shown) + _GROUP * sum(map(bool, groups)) + 4
+    bottom = sum(_ROWS[bar.origin.basis] for bar in shown) + _GROUP * sum(map(bool, groups)) + 4
     drawing = Drawing(
         chart,
         height=bottom + _BELOW,
@@ -163,9 +166,11 @@ def bars(chart: BarChart) -> Drawing:
             x = 0 if bar.value is None else _across(across, bar.value)
             label = "estimated" if look.basis is Basis.ESTIMATED else bar.name
             drawing.spots.append(
-                Spot(x, y + _ROW // 2, look, tip, label, value or bar.note, bool(value))
+                Spot(
+                    x, y + _ROWS[look.basis] // 2, look, tip, label, value or bar.note, bool(value)
+                )
             )
-            y += _ROW
+            y += _ROWS[look.basis]
     drawing.names.clear()  # Each bar has its name beside it.
     return drawing
 

@@ -1,6 +1,6 @@
 """The charts of one run, while it goes on and once it has a result."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rackweave.domain.benchmarks import Benchmark, BenchmarkResult, SamplePage
 from rackweave.domain.training import Basis
@@ -25,7 +25,7 @@ def of(run: Benchmark, samples: SamplePage) -> Iterator[Chart]:
 
 def _losses(result: BenchmarkResult | None, samples: SamplePage, origin: Origin) -> list[Series]:
     curve = result.curve if result else []
-    losses = {
+    losses: dict[str, Sequence[tuple[int, float | None]]] = {
         "training": [(p.step, p.loss) for p in curve] or [(s.step, s.loss) for s in samples.items],
         "validation": [(p.step, p.validation_loss) for p in curve],
     }

@@ -39,7 +39,7 @@ def of(report: SweepReport) -> Iterator[Section]:
         points = [point for point in report.points if point.experiment == heading.name]
         axes = [axis for axis in words.AXES if len({getattr(p, axis) for p in points}) > 1]
         charts = sweep_charts.of(report, heading.name)
-        figures = _FIGURES | {"Estimated": _estimated(report)}
+        figures = {"Estimated": _estimated(report)} | _FIGURES
         yield Section(
             heading,
             shared=words.describe(points[0], (a for a in words.AXES if a not in axes)),

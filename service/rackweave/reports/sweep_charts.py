@@ -184,17 +184,16 @@ class _Chooser:
 
     def _beside_published(self, figures: Sequence[PublishedFigure]) -> BarChart:
         bars = []
+        alone = "" if figures[1:] else figures[0].what
         for figure in figures:
+            group = "" if alone else figure.what
             point = next(point for point in self._points if point.number == figure.point)
             if figure.measured is not None:
                 note = f"point {point.number}: {words.describe(point, _BY)}"
-                bars.append(
-                    Bar(figure.what, "measured", self._origin(point), figure.measured, note)
-                )
-            bars.append(Bar(figure.what, "published", _cited(figure), figure.value))
+                bars.append(Bar(group, "measured", self._origin(point), figure.measured, note))
+            bars.append(Bar(group, "published", _cited(figure), figure.value))
         title = f"{words.WORKLOADS[self._points[0].workload]} beside published figures"
-        unlike = "; ".join(dict.fromkeys(filter(None, (f.no_ratio_because for f in figures))))
-        return BarChart(title, unlike and f"not comparable: {unlike}", str(figures[0].unit), bars)
+        return BarChart(title, alone, str(figures[0].unit), bars)
 
     def _outcome(self, point: ReportedPoint) -> tuple[float | None, str]:
         if point.result is None:
@@ -219,7 +218,7 @@ class _Chooser:
         found = self._estimates.get(point.number)
         if found is None or axis not in _ESTIMATED or found.unit != self._unit:
             return None
-        text = f"Estimated for the full model on the composed GPUs, from one {found.gpu}"
+        text = f"Estimated for the full model on {found.gpu}"
         return Origin(Basis.ESTIMATED, text), found.rate
 
 
@@ -243,8 +242,9 @@ def _place(point: ReportedPoint, axis: str) -> int | None:
 def _category(point: ReportedPoint, axis: str) -> str:
     if axis == "storage" and point.storage == "synthetic" and point.workload is Workload.STORAGE:
         return "local scratch file"
-    volume = point.result and point.result.volume
-    if axis == "storage" and point.storage == "in_place" and volume:
+    if axis == "storage" and point.storage == "in_place":
+        if (volume := point.result and point.result.volume) is None:
+            return "shared, in place"
         return "simulated volume" if volume.simulated else "shared volume"
     return words.describe(point, [axis])
 
@@ -252,5 +252,5 @@ def _category(point: ReportedPoint, axis: str) -> str:
 def _cited(figure: PublishedFigure) -> Origin:
     text = f"Published for {figure.hardware}. Source: {figure.source}"
     if figure.no_ratio_because:
-        text += f". Not comparable: {figure.no_ratio_because}"
+        text += ". Not comparable with these runs"
     return Origin(Basis.PUBLISHED, text)

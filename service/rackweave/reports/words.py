@@ -23,7 +23,7 @@ _NAMES = {
     "nccl": "NCCL",
     "gloo": "Gloo",
 }
-_STORAGE = {"synthetic": "synthetic data", "staged": "local copy", "in_place": "shared, in place"}
+_STORAGE = {"synthetic": "synthetic data", "staged": "local copy", "in_place": "data in place"}
 AXES = {
     "workload": "Workload",
     "gpus": "GPUs per node",
