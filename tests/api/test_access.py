@@ -70,6 +70,29 @@ def test_a_revoked_token_stops_working_and_frees_its_name(api):
     assert api.as_new("watcher", "viewer").get("whoami")["name"] == "watcher"
 
 
+def test_a_token_that_a_server_remembers_gets_nothing_done_once_it_is_revoked(pod):
+    pod.compose("big")
+    spec = {"name": "more", "devices": lines(gpu=1)}
+    for request in (
+        ("POST", "compositions", spec),
+        ("POST", "compositions", spec, {"Idempotency-Key": "k"}),
+        ("POST", "compositions", {**spec, "name": "big"}),
+        ("POST", "compositions", {"name": "not a name"}),
+        ("POST", "agent/work", {"instance": "a", "version": "1"}),
+        ("GET", "compositions/big"),
+        ("GET", "compositions/missing"),
+        ("DELETE", "compositions/big"),
+    ):
+        former = pod.as_new("former", "admin")
+        assert former.get("compositions/big")["state"] == "ready"
+        pod.call("DELETE", "tokens/former")
+
+        refused(former.attempt(*request), 401, "unauthenticated")
+
+    assert [(c["name"], c["state"]) for c in pod.items("compositions")] == [("big", "ready")]
+    assert pod.actions(actor="former") == []
+
+
 def test_a_secret_is_shown_once_and_kept_nowhere(api, database_url, caplog):
     caplog.set_level(logging.INFO)
     request = ("POST", "tokens", {"name": "ci", "role": "admin"}, {"Idempotency-Key": "k"})

@@ -77,6 +77,42 @@ def test_a_change_that_fails_late_undoes_the_whole_transaction(database):
     assert database.read(projects_among, ["lab", "other"]) == [("lab",)]
 
 
+@pytest.mark.parametrize("ending", [None, KeyError])
+def test_so_does_one_that_was_still_on_its_way_when_the_work_ended(database, ending):
+    def work(tx):
+        add(tx, "other")
+        tx.expect(access.token_with_digest, "none")
+        add(tx, "lab")
+        access.token_with_digest(tx, "none")
+        if ending:
+            raise ending
+
+    with pytest.raises(ending if ending and not database.is_sqlite else exc.IntegrityError):
+        database.write(work)
+
+    database.write(add, "next")
+    assert database.read(projects_among, ["lab", "next", "other"]) == [("lab",), ("next",)]
+
+
+@prepared.premise
+def presume_project(name):
+    return sa.select(projects.c.name).where(projects.c.name == name)
+
+
+@pytest.mark.parametrize("then", ["other", "lab"])
+def test_a_false_premise_starts_the_work_again_whatever_became_of_what_followed(database, then):
+    attempts = iter([("missing", then), ("lab", "second")])
+
+    def work(tx):
+        presumed, added = next(attempts)
+        presume_project(tx, presumed)
+        add(tx, added)
+
+    database.write(work)
+
+    assert database.read(projects_among, ["lab", "other", "second"]) == [("lab",), ("second",)]
+
+
 def test_a_list_of_texts_arrives_as_it_was(database):
     names = ['a"b', "a\\", "a,b", "{a}", "NULL", " ", "é'"]
     database.write(lambda tx: [add(tx, name) for name in names])

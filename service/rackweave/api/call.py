@@ -4,11 +4,13 @@ import asyncio
 import hashlib
 import json
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Annotated, Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 from fastapi import Depends, Header, Query, Request
 
 from rackweave.api import bodies
+from rackweave.api.bearer import Bearer
 from rackweave.api.waiting import WaitingRoom
 from rackweave.control import access, idempotency
 from rackweave.control.idempotency import Attempt, Reply
@@ -41,6 +43,8 @@ class Call:
         self._file: bytes | None = None
         self.service: Service = request.app.state.service
         self.who: Principal = request.state.principal
+        self._bearer: Bearer | None = getattr(request.state, "bearer", None)
+        self._untold: set[str] = set()
 
     async def file(self, limit: int) -> bytes:
         """The body of a route that has `gate.file_body`."""
@@ -48,23 +52,37 @@ class Call:
         return self._file
 
     async def glance(self, use_case: UseCase[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
-        glance = self.service.database.glance
-        return await asyncio.to_thread(lambda: glance(use_case, self.who, *args, **kwargs))
+        work = self._as_caller(use_case, *args, **kwargs)
+        return await asyncio.to_thread(self.service.database.glance, work)
 
     async def read(self, use_case: UseCase[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
-        read = self.service.database.read
-        return await asyncio.to_thread(lambda: read(use_case, self.who, *args, **kwargs))
+        work = self._as_caller(use_case, *args, **kwargs)
+        return await asyncio.to_thread(self.service.database.read, work)
 
     async def write(self, use_case: UseCase[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
         def work(tx: Tx) -> tuple[R, set[str]]:
-            result = use_case(tx, self.who, *args, **kwargs)
+            result = self._as_caller(use_case, *args, **kwargs)(tx)
             topics, tx.topics = tx.topics, set()
             return result, topics
 
         result, topics = await asyncio.to_thread(self.service.database.write, work)
+        self._untold |= topics
         # Once the route has replied or begun to wait: the threads that this wakes would slow it.
-        asyncio.get_running_loop().call_soon(self.service.signals.publish, topics)
+        asyncio.get_running_loop().call_soon(self._tell)
         return result
+
+    def _as_caller(
+        self, use_case: UseCase[P, R], *args: P.args, **kwargs: P.kwargs
+    ) -> Callable[[Tx], R]:
+        def work(tx: Tx) -> R:
+            return use_case(tx, self.who, *args, **kwargs)
+
+        return partial(self._bearer.check_during, work=work) if self._bearer else work
+
+    def _tell(self) -> None:
+        topics, self._untold = self._untold, set()
+        if topics:
+            self.service.signals.publish(topics)
 
     async def once(
         self, reply: type[Reply], use_case: UseCase[P, Reply], *args: P.args, **kwargs: P.kwargs
@@ -110,30 +128,41 @@ class Call:
         """
         if first.settled or not seconds:
             return first
+        return await self.once_settled(first.id, get, seconds, is_unsettled)
+
+    async def once_settled(
+        self,
+        key: str,
+        get: Callable[[Tx, Principal, str], Settling],
+        seconds: float,
+        is_unsettled: Callable[[Tx, str], bool] | None = None,
+    ) -> Settling:
+        """Like `settled`, for a caller who has only the thing's id."""
         latest: Settling | None = None
         is_first = True
 
         def look(tx: Tx, who: Principal) -> Settling | None:
             if is_unsettled:
-                tx.expect(is_unsettled, first.id)
+                tx.expect(is_unsettled, key)
             access.require_unrevoked(tx, who)
-            return None if is_unsettled and is_unsettled(tx, first.id) else get(tx, who, first.id)
+            return None if is_unsettled and is_unsettled(tx, key) else get(tx, who, key)
 
         async def has_settled() -> bool:
             nonlocal latest, is_first
             # It was read a moment ago, and the token checked.
             if is_first and is_unsettled:
                 is_first = False
-                if await self.glance(lambda tx, who: is_unsettled(tx, first.id)):
+                if await self.glance(lambda tx, who: is_unsettled(tx, key)):
                     return False
             latest = await self.read(look)
             return latest is not None and latest.settled
 
-        await self.until(first.id, has_settled, seconds)
-        return latest or await self.read(get, first.id)
+        await self.until(key, has_settled, seconds)
+        return latest or await self.read(get, key)
 
     async def until(self, topic: str, check: Callable[[], Awaitable[bool]], seconds: float) -> bool:
         """Wait for `check` to pass. It is also made when the caller's token is revoked."""
+        self._tell()  # Before it listens, or it would wake itself.
         room: WaitingRoom = self._request.app.state.waiting_room
         return await room.until(self._request, {topic, self.who.token_id}, check, seconds)
 

@@ -1,6 +1,5 @@
 """What every `/v1` request passes before its route sees it."""
 
-import asyncio
 from collections.abc import Callable, Coroutine
 from contextlib import ExitStack
 from functools import partial
@@ -13,10 +12,8 @@ from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 
 from rackweave.api import bodies
-from rackweave.api.rate_limit import RateLimit
+from rackweave.api.bearer import Bearer
 from rackweave.api.sse import EventResponse
-from rackweave.control import access
-from rackweave.control.service import Service
 from rackweave.domain.access import Principal, Role
 from rackweave.domain.errors import Code, Refusal
 
@@ -25,8 +22,13 @@ _BEARER = HTTPBearer(
 )
 
 
-def router(tag: str) -> APIRouter:
-    return APIRouter(prefix="/v1", tags=[tag], route_class=_Gate, dependencies=[Security(_BEARER)])
+def router(tag: str, *, only_transactions: bool = False) -> APIRouter:
+    """With `only_transactions`, its routes promise to do nothing but through their `Call`.
+
+    A token that this server knows is then checked in the first transaction, which saves one.
+    """
+    kind = _LateGate if only_transactions else _Gate
+    return APIRouter(prefix="/v1", tags=[tag], route_class=kind, dependencies=[Security(_BEARER)])
 
 
 def file_body(examples: dict[str, str | None]) -> dict[str, Any]:
@@ -58,14 +60,29 @@ class _Admitted(Request):
 class _Gate(APIRoute):
     """The token comes first: a stranger gets no body parsed, and no hint of what is valid."""
 
+    checks_late = False
+
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
         known = _query_names(self.dependant)
         takes_file = "requestBody" in (self.openapi_extra or {})
 
-        async def admit(original: Request) -> Response:
+        async def guard(original: Request) -> Response:
             request = _Admitted(original.scope, original.receive)
-            request.state.principal = who = await _authenticate(request)
+            request.state.bearer = bearer = await _bearer_of(request)
+            who = (bearer.last_seen_as if self.checks_late else None) or await bearer.check()
+            request.state.principal = who
+            try:
+                reply = await admit(request, who)
+            except Exception as error:
+                # Whatever else is wrong, a revoked token learns only that it is revoked.
+                if not (isinstance(error, Refusal) and error.code is Code.UNAVAILABLE):
+                    await bearer.check()
+                raise
+            await bearer.check()
+            return reply
+
+        async def admit(request: _Admitted, who: Principal) -> Response:
             # Only topologies and agents' reports are large, and parsing takes time from everyone.
             large = who.role in (Role.ADMIN, Role.AGENT)
             _check_parameters(request, known)
@@ -91,18 +108,19 @@ class _Gate(APIRoute):
                     response.held.push(place.pop_all())
                 return response
 
-        return admit
+        return guard
 
 
-async def _authenticate(request: Request) -> Principal:
-    service: Service = request.app.state.service
-    rate_limit: RateLimit = request.app.state.rate_limit
+class _LateGate(_Gate):
+    checks_late = True
+
+
+async def _bearer_of(request: Request) -> Bearer:
     credentials = await _BEARER(request)
     if credentials is None:
         raise Refusal(Code.UNAUTHENTICATED, "send a token, as Authorization: Bearer TOKEN")
-    secret = credentials.credentials
-    with rate_limit.checking(secret, request.client.host if request.client else ""):
-        return await asyncio.to_thread(service.database.glance, access.authenticate, secret)
+    state, address = request.app.state, request.client.host if request.client else ""
+    return Bearer(credentials.credentials, address, state.service.database, state.rate_limit)
 
 
 def _check_parameters(request: Request, known: set[str]) -> None:

@@ -6,6 +6,7 @@ from collections import Counter, OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from rackweave.domain.access import Principal
 from rackweave.domain.errors import Code, Refusal
 
 _BURST_SECONDS = 2
@@ -21,14 +22,25 @@ class RateLimit:
     def __init__(self, per_second: float) -> None:
         self._requests = _Buckets(per_second, "requests")
         self._guesses = _Buckets(_BAD_TOKENS_A_SECOND, "bad tokens from this address")
-        self._good: set[str] = set()
+        self._good: dict[str, Principal | None] = {}
         self._bad_until = _Deadlines()
         self._waiting: Counter[str] = Counter()
 
     @contextmanager
     def checking(self, secret: str, address: str) -> Iterator[None]:
         """Around the look-up of a token, which it spares where the answer is already clear."""
-        key = hashlib.sha256(secret.encode()).hexdigest()
+        self.admit(secret, address)
+        try:
+            yield
+        except Refusal as refusal:
+            if refusal.code is Code.UNAUTHENTICATED:
+                self.note_bad(secret, address)
+            raise
+        self._good.setdefault(_key(secret))
+
+    def admit(self, secret: str, address: str) -> Principal | None:
+        """The first half of `checking`. Return the token's holder, if one was noted."""
+        key = _key(secret)
         self._requests.require_room(key)
         if self._bad_until.left(key):
             self._requests.spend(key)
@@ -37,15 +49,15 @@ class RateLimit:
         if key not in self._good:
             self._guesses.require_room(address)
         self._requests.spend(key)
-        try:
-            yield
-        except Refusal as refusal:
-            if refusal.code is Code.UNAUTHENTICATED:
-                self._good.discard(key)
-                self._bad_until.extend(key, _BAD_FOR_SECONDS - self._bad_until.left(key))
-                self._guesses.spend(address)
-            raise
-        self._good.add(key)
+        return self._good.get(key)
+
+    def note_good(self, secret: str, holder: Principal) -> None:
+        self._good[_key(secret)] = holder
+
+    def note_bad(self, secret: str, address: str) -> None:
+        self._good.pop(key := _key(secret), None)
+        self._bad_until.extend(key, _BAD_FOR_SECONDS - self._bad_until.left(key))
+        self._guesses.spend(address)
 
     @contextmanager
     def waiting(self, token_id: str, most: int) -> Iterator[None]:
@@ -59,6 +71,10 @@ class RateLimit:
             self._waiting[token_id] -= 1
             if not self._waiting[token_id]:
                 del self._waiting[token_id]
+
+
+def _key(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()
 
 
 class _Buckets:

@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from collections.abc import Callable
 
 from rackweave.control import events, lookup
 from rackweave.domain.access import (
@@ -33,7 +34,16 @@ def digest(secret: str) -> str:
 
 
 def authenticate(tx: Tx, secret: str) -> Principal:
-    row = access.token_with_digest(tx, digest(secret))
+    return _live_holder(access.token_with_digest(tx, digest(secret)))
+
+
+def authenticate_soon(tx: Tx, secret: str) -> Callable[[], Principal]:
+    """The question travels with the next statement that awaits an answer."""
+    found = access.token_with_digest_soon(tx, digest(secret))
+    return lambda: _live_holder(next(iter(found()), None))
+
+
+def _live_holder(row: Row | None) -> Principal:
     if row is None or row.revoked_at is not None:
         raise Refusal(Code.UNAUTHENTICATED, "the token is unknown or was revoked")
     return holder_of(row)

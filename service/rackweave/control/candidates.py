@@ -70,8 +70,17 @@ def _line(asked: DeviceRequest, device: Callable[[str], Candidate]) -> Line:
     if asked.device is not None:
         exact = device(asked.device)
         return Line(exact.kind, 1, exact=exact)
-    labels = frozenset((asked.labels or {}).items())
-    return Line(**asked.model_dump(exclude={"device", "labels"}), labels=labels)
+    assert asked.kind is not None, "a line that names no device has a kind"
+    assert asked.count is not None, "and a count"
+    return Line(
+        asked.kind,
+        asked.count,
+        asked.model,
+        asked.min_memory_gib,
+        asked.min_capacity_gib,
+        labels=frozenset((asked.labels or {}).items()),
+        built_in=asked.built_in,
+    )
 
 
 def host_ids(wish: Wish) -> set[str] | None:

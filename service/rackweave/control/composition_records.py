@@ -44,7 +44,6 @@ def insert(
     )
     if choice is not None:
         _furnish(tx, composition_id, choice)
-        views.expect(tx, composition_id)
     return compositions.get(tx, composition_id)
 
 
@@ -79,12 +78,19 @@ def _furnish(tx: Tx, composition_id: str, choice: planning.Choice) -> None:
 
     This is what `intent.pursue` would come to, with nothing to read, since all of it was free.
     """
+    claimed = {}
     for node in choice.placement.nodes:
         fabric = choice.fabrics[node.host.id]
         p2p = planning.p2p_of(choice, node)
         node_id = add_node(tx, composition_id, node.host, fabric, p2p=p2p, due_at=tx.now)
-        claims.add(tx, node_id, [device.id for device in node.devices])
+        claimed[node_id] = [device.id for device in node.devices]
+        claims.make(tx, node_id, claimed[node_id])
         device_states.note_claimed(tx, node.devices)
+    # Here, so that the database does the rest while we make the reply.
+    views.expect(tx, composition_id)
+    tx.expect(compositions.find, composition_id)
+    for node_id, device_ids in claimed.items():
+        claims.record(tx, node_id, device_ids)
     for fabric_id in sorted({fabric.id for fabric in choice.fabrics.values()}):
         rooms.recount(tx, fabric_id)
     tx.announce(RECONCILER)

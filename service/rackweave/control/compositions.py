@@ -13,6 +13,7 @@ from rackweave.control import (
     intent,
     leasing,
     lookup,
+    planning,
     plans,
     profiles,
     queueing,
@@ -34,7 +35,7 @@ from rackweave.domain.pages import PageRequest
 from rackweave.domain.plans import Plan
 from rackweave.domain.shapes import Shape, Wish
 from rackweave.domain.states import CompositionState, can_move, move
-from rackweave.store import access, compositions, inventory, tables
+from rackweave.store import access, claims, compositions, inventory, tables
 from rackweave.store import benchmarks as stored_benchmarks
 from rackweave.store.transaction import Row, Tx
 
@@ -74,8 +75,9 @@ def create(
     who.require(*WRITERS)
     tx.expect(compositions.live_named, spec.name, None)
     tx.expect(compositions.queued)
+    planning.expect(tx, wish := _wish(tx, spec, among))
     project = project_with_name_free(tx, who, spec.project, spec.name)
-    terms, wish = _terms(who, project, spec), _wish(tx, spec, among)
+    terms = _terms(who, project, spec)
     insert = partial(
         composition_records.insert,
         tx,
@@ -137,7 +139,7 @@ def get(tx: Tx, who: Principal, reference: str, project: str | None = None) -> C
 
 
 def is_unsettled(tx: Tx, composition_id: str) -> bool:
-    row = compositions.find(tx, composition_id)
+    row = compositions.state_of(tx, composition_id)
     return row is not None and not CompositionState(row.state).settled
 
 
@@ -177,11 +179,16 @@ def renew(tx: Tx, who: Principal, target: Target, renewal: Renewal) -> Compositi
 
 
 def release(tx: Tx, who: Principal, target: Target, allow_power_cycle: bool) -> Composition:
-    """Safe to repeat. For a failed composition it only acknowledges the failure."""
+    return views.composition(tx, begin_release(tx, who, target, allow_power_cycle))
+
+
+def begin_release(tx: Tx, who: Principal, target: Target, allow_power_cycle: bool) -> str:
+    """Return its id. Safe to repeat. For a failed composition it only acknowledges the failure."""
     who.require(*WRITERS)
     composition = lock(tx, who, target)
+    composition_id: str = composition.id
     if composition.state == CompositionState.RELEASED:
-        return views.composition(tx, composition.id)
+        return composition_id
     if allow_power_cycle:
         tx.update(tables.compositions, composition.id, allow_power_cycle=True)
         composition = compositions.get(tx, composition.id)
@@ -191,7 +198,7 @@ def release(tx: Tx, who: Principal, target: Target, allow_power_cycle: bool) -> 
         for node in nodes:
             tx.expect(lookup.fabric, node.fabric_id)
             tx.expect(inventory.host, node.host_id)
-        held = inventory.devices_held_by(tx, composition.id)
+        held = claims.of_nodes(tx, [node.id for node in nodes])
         if any(device_states.is_in_place(device) and not device.built_in for device in held):
             intent.needs_power_cycle(tx, composition, nodes)
         benchmarks.make_way(tx, who, composition, "released", target.force)
@@ -210,4 +217,4 @@ def release(tx: Tx, who: Principal, target: Target, allow_power_cycle: bool) -> 
     events.record(tx, who, "composition.release_requested", composition, message, **overrides)
     if composition.state == CompositionState.QUEUED:
         settling.end(tx, compositions.get(tx, composition.id), [], None)  # No node will end it.
-    return views.composition(tx, composition.id)
+    return composition_id

@@ -5,6 +5,7 @@ over is erased and freed. Nothing here calls a driver or remembers an earlier pa
 runs in one transaction, with the fabric locked and its lease held.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rackweave.control import device_states, events, host_checks, intent, settling
@@ -56,6 +57,22 @@ def next_steps(tx: Tx, fabric_id: str, can: Capabilities, settings: ServerSettin
     return []
 
 
+def expect(tx: Tx, fabric_id: str, done: Sequence[Step]) -> None:
+    """What `next_steps` will read. A node that has just had a step is most likely the next."""
+    tx.expect(compositions.due_nodes, fabric_id, tx.now, limit=1)
+    for step in done[:1]:
+        _expect_turn(tx, step.node)
+        if isinstance(step, Apply) and not step.change.release:
+            tx.expect(inventory.has_unclaimed_devices, step.node.host_id)
+
+
+def _expect_turn(tx: Tx, node: Row) -> None:
+    tx.expect(Tx.lock, tables.compositions, node.composition_id)
+    tx.expect(inventory.host, node.host_id)
+    tx.expect(claims.of_nodes, [node.id])
+    tx.expect(volumes.attachments_to, node.composition_id)
+
+
 def _alike(first: "_Turn", settings: ServerSettings) -> list[Step] | None:
     """None if one of them rolled the composition back, which makes all the steps void."""
     tx, composition, steps = first.tx, first.composition, []
@@ -79,16 +96,12 @@ class _Turn:
         self.tx = tx
         self.node = node
         self.can = can
-        tx.expect(Tx.lock, tables.compositions, node.composition_id)
-        tx.expect(inventory.host, node.host_id)
-        tx.expect(inventory.devices_claimed_by, [node.id])
-        tx.expect(inventory.has_unclaimed_devices, node.host_id)
-        tx.expect(volumes.attachments_to, node.composition_id)
+        _expect_turn(tx, node)
         if not node.applied:
             tx.expect(benchmarks.running_on, node.host_id)
         self.composition = tx.lock(tables.compositions, node.composition_id)
         self.host = inventory.host(tx, node.host_id)
-        self.devices = inventory.devices_claimed_by(tx, [node.id])
+        self.devices = claims.of_nodes(tx, [node.id])
         self.setbacks = Setbacks(tx, node, self.composition, settings)
         self.releasing = self.composition.state == CompositionState.RELEASING
         has_agent = self.host.agent_inventory is not None
@@ -133,9 +146,12 @@ class _Turn:
                 return f"{device.name} {why}"
         if self._is_new() and (why := gates.withdrawn(self.tx, self.composition)):
             return why
-        if self._is_new() and inventory.has_unclaimed_devices(self.tx, self.host.id):
+        if self._is_new() and self._host_has_others():
             return f"{self.host.name} was taken by someone else"
         return settling.host_trouble(self.host)
+
+    def _host_has_others(self) -> bool:
+        return self.host.has_devices and inventory.has_unclaimed_devices(self.tx, self.host.id)
 
     def _change(self) -> HostChange:
         pooled = [device for device in self.devices if not device.built_in]
@@ -240,10 +256,10 @@ class _Turn:
                     _set_aside(self.tx, device, why)
         if erasures:
             return erasures
-        claims.drop(self.tx, [device.id for device in leaving])
+        device_states.set_free(self.tx, self.node.id, {device.id for device in leaving})
         self.tx.update(tables.nodes, self.node.id, due_at=None, attempts=0, holdup=None)
-        self.tx.expect(compositions.nodes_of, self.composition.id)
-        device_states.restate(self.tx, [device.id for device in leaving])
+        if not self.releasing:
+            self.tx.expect(compositions.due_nodes, self.node.fabric_id, self.tx.now, limit=1)
         settling.conclude(self.tx, self.composition)
         return []
 

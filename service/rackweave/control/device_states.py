@@ -1,12 +1,12 @@
 """A device's state, which follows from its claim and from what the fabric last showed."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from rackweave.domain.states import BROKEN, DeviceState, Health
 from rackweave.placement import Candidate
-from rackweave.store import inventory, rooms, tables
+from rackweave.store import claims, inventory, rooms, tables
 from rackweave.store.transaction import Row, Tx
 
 
@@ -69,6 +69,14 @@ def note_claimed(tx: Tx, devices: Sequence[Candidate]) -> None:
         tx.update_all(
             tables.devices, [d.id for d in devices if d.built_in == built_in], state=state
         )
+
+
+def set_free(tx: Tx, node_id: str, device_ids: Collection[str]) -> None:
+    """Drop some of a node's claims, with its fabric locked."""
+    if device_ids:
+        rows = [device for device in claims.of_nodes(tx, [node_id]) if device.id in device_ids]
+        claims.drop(tx, [device.id for device in rows])
+        restate_rows(tx, [d._replace(node_id=None, claimed_for_host_id=None) for d in rows])
 
 
 def restate(tx: Tx, device_ids: Sequence[str]) -> None:

@@ -112,7 +112,7 @@ class FabricWorker:
         self._note_sight(tx, fabric, sighting)
         for composition_id in sorted(observation.record(tx, fabric, sighting, last)):
             settling.reassess(tx, composition_id)
-        tx.expect(compositions.due_nodes, fabric.id, tx.now, limit=1)
+        convergence.expect(tx, fabric.id, done)
         resizing.repair_by_policy(tx, fabric.id)
         if fabric.paused:
             pausing.hold(tx, fabric)

@@ -53,9 +53,8 @@ def pursue(tx: Tx, composition: Row, state: CompositionState, **changes: Any) ->
         **changes,
     )
     shape = Shape.model_validate(changes.get("shape", composition.shape))
-    tx.expect(compositions.nodes_of, composition.id)
-    devices = inventory.devices_held_by(tx, composition.id)
     nodes = compositions.nodes_of(tx, composition.id)
+    devices = claims.of_nodes(tx, [node.id for node in nodes])
     device_states.restate_rows(tx, devices)
     gpus = Counter(
         d.node_id for d in devices if d.wanted and d.kind == DeviceKind.GPU and not d.built_in

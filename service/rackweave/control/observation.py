@@ -87,7 +87,7 @@ def record(tx: Tx, fabric: Row, sighting: Sighting, last: Sighting | None = None
         "hst", fabric, hosts, _host_facts(observed), gone={"present": False}
     )
     _store(tx, tables.hosts, changed_hosts, new_hosts)
-    if new_hosts or changed_hosts:
+    if new_hosts or any(host.composition_id is None for host, _ in changed_hosts):
         rooms.recount(tx, fabric.id)
     host_ids = {host.ref: host.id for host in hosts} | {new["ref"]: new["id"] for new in new_hosts}
     # Built-in GPUs that an agent found are not the fabric's to report.

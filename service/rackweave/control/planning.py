@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 from rackweave import placement
 from rackweave.control import candidates, device_states, lookup, misfits
-from rackweave.control.pools import Pools
+from rackweave.control.pools import Pools, room_for
 from rackweave.domain.errors import Refusal
 from rackweave.domain.inventory import Capabilities, DeviceKind
 from rackweave.domain.shapes import DeviceRequest, Shape, Wish
 from rackweave.placement import Candidate, Need, NodePlacement, NoFit, Placement, Site
-from rackweave.store import inventory, tables
+from rackweave.store import inventory, rooms, tables
 from rackweave.store.transaction import Row, Stale, Tx
 
 
@@ -42,6 +42,12 @@ def resolve(tx: Tx, wish: Wish) -> Wish:
 def refusal(tx: Tx, wish: Wish, misfit: NoFit) -> Refusal:
     """The 409 for a wish that a fitter could not place."""
     return misfits.refusal(tx, wish, misfit)
+
+
+def expect(tx: Tx, wish: Wish) -> None:
+    """What `choose` will read first, with `lock`, if the wish names nothing to look up before."""
+    if not (wish.fabric or wish.host or any(line.device for line in wish.shape.devices)):
+        rooms.expect_uncontested(tx, room_for(_resolve(tx, wish)[1]))
 
 
 def choose(tx: Tx, asked: Wish, *, lock: bool, withheld: Collection[str] = ()) -> Choice:
@@ -119,9 +125,10 @@ def _resolve(tx: Tx, wish: Wish) -> tuple[Wish, Need]:
             fabric_id, exact[device.id] = device.fabric_id, candidates.candidate(device)
             line = DeviceRequest(device=device.id)
         lines.append(line)
-    shape = wish.shape.model_copy(update={"devices": lines})
-    resolved = wish.model_copy(update={"shape": shape, "host": host_id, "fabric": fabric_id})
-    return resolved, candidates.need(shape, wish.node_count, exact.__getitem__)
+    if fabric_id is not None:  # Or it names nothing.
+        shape = wish.shape.model_copy(update={"devices": lines})
+        wish = wish.model_copy(update={"shape": shape, "host": host_id, "fabric": fabric_id})
+    return wish, candidates.need(wish.shape, wish.node_count, exact.__getitem__)
 
 
 def _under_lock(tx: Tx, need: Need, found: Placement, pools: Pools) -> Placement:
@@ -131,10 +138,13 @@ def _under_lock(tx: Tx, need: Need, found: Placement, pools: Pools) -> Placement
     device_ids = [device.id for node in found.nodes for device in node.devices]
     for fabric_id in chosen:
         tx.expect(Tx.lock, tables.fabrics, fabric_id)
-    tx.expect(inventory.are_free, host_ids, device_ids)
-    fabrics = [tx.lock(tables.fabrics, fabric_id) for fabric_id in chosen]
-    if inventory.are_free(tx, host_ids, device_ids) and not any(f.paused for f in fabrics):
+    asked = chosen, host_ids, device_ids, len(host_ids) + len(device_ids)
+    if chosen == [pools.uncontested]:
+        inventory.presume_free(tx, *asked)
         return found
+    if inventory.are_free(tx, *asked):
+        return found
+    fabrics = [tx.lock(tables.fabrics, fabric_id) for fabric_id in chosen]
     again = placement.place(need, *map(pools.read, fabrics))
     if isinstance(again, NoFit):
         raise Stale("the best fabric filled up before it was locked")

@@ -12,6 +12,16 @@ from rackweave.store import inventory, rooms
 from rackweave.store.transaction import Row, Tx
 
 
+def room_for(need: Need, chassis: int = 0) -> rooms.Wanted:
+    nodes = need.node_count
+    return rooms.Wanted(
+        nodes,
+        {line.kind: need.per_node(line.kind) * nodes for line in need.lines},
+        [(n.kind, n.model, n.count * nodes) for n in need.lines if n.model is not None],
+        chassis,
+    )
+
+
 class Pools:
     """For a resolved wish."""
 
@@ -29,13 +39,7 @@ class Pools:
         if self._wish.fabric is not None:
             fabrics = iter([] if after else [lookup.fabric(self._tx, self._wish.fabric)])
         else:
-            nodes = need.node_count
-            wanted = rooms.Wanted(
-                nodes,
-                {line.kind: need.per_node(line.kind) * nodes for line in need.lines},
-                [(n.kind, n.model, n.count * nodes) for n in need.lines if n.model is not None],
-                chassis,
-            )
+            wanted = room_for(need, chassis)
             fabrics = self._in_turn(wanted, self.fabric_of(after).id if after else None)
         return (self._pools.get(fabric.id) or self.read(fabric) for fabric in fabrics)
 
@@ -54,6 +58,11 @@ class Pools:
         for fabric in rooms.fabrics_with(self._tx, wanted, start):
             if fabric.id != head:
                 yield fabric
+
+    @property
+    def uncontested(self) -> str | None:
+        """The id of the fabric that other requests have been steered away from."""
+        return self._head.id if self._head else None
 
     def to_explain(self, need: Need) -> tuple[list[Pool], list[Pool]]:
         """The fabrics that were tried, and others that came nearest to passing the sieve."""

@@ -7,7 +7,7 @@ from rackweave.control import device_states, events
 from rackweave.control.signals import QUEUE, STORAGE, SWEEPER
 from rackweave.control.storage import gates
 from rackweave.domain.states import CompositionState, move
-from rackweave.store import compositions, inventory, rooms, tables
+from rackweave.store import claims, compositions, inventory, rooms, tables
 from rackweave.store.transaction import Row, Tx
 
 
@@ -26,19 +26,19 @@ def conclude(tx: Tx, composition: Row) -> None:
     if composition.state == CompositionState.RELEASING:
         end(tx, composition, nodes, composition.reason)
         return
+    devices = claims.of_nodes(tx, node_ids)
     if composition.tentative:
         # Every node has the new shape, so there is no way back, and what was kept for it can go.
         compositions.commit_claims(tx, node_ids)
         tx.update(
             tables.compositions, composition.id, tentative=False, committed_shape=composition.shape
         )
-        devices = inventory.devices_held_by(tx, composition.id)
-        if shedding := sorted({d.node_id for d in devices if device_states.is_leaving(d)}):
-            device_states.restate_rows(tx, devices)
+        if shedding := sorted({device.node_id for device in devices if not device.wanted}):
+            device_states.restate_rows(tx, claims.of_nodes(tx, node_ids))
             tx.update_all(tables.nodes, shedding, due_at=tx.now)
             return
     kept = composition.reason if composition.rolled_back else None
-    faults = _faults(tx, nodes)
+    faults = _faults(tx, nodes, devices)
     state = CompositionState.DEGRADED if faults else CompositionState.READY
     _enter(tx, composition, nodes, state, "; ".join(filter(None, (kept, faults))) or None)
 
@@ -57,7 +57,8 @@ def reassess(tx: Tx, composition_id: str) -> None:
     composition = tx.lock(tables.compositions, composition_id)
     if composition.state not in (CompositionState.READY, CompositionState.DEGRADED):
         return
-    faults = _faults(tx, nodes := compositions.nodes_of(tx, composition_id))
+    nodes = compositions.nodes_of(tx, composition_id)
+    faults = _faults(tx, nodes, claims.of_nodes(tx, [node.id for node in nodes]))
     if faults and not (composition.reason or "").endswith(faults):
         _enter(tx, composition, nodes, CompositionState.DEGRADED, faults)
         # New trouble, which a repair by policy may take on whatever became of the last change.
@@ -66,7 +67,7 @@ def reassess(tx: Tx, composition_id: str) -> None:
         _enter(tx, composition, nodes, CompositionState.READY, None)
 
 
-def _faults(tx: Tx, nodes: Sequence[Row]) -> str:
+def _faults(tx: Tx, nodes: Sequence[Row], devices: Sequence[Row]) -> str:
     found = []
     for node in nodes:
         host = inventory.host(tx, node.host_id)
@@ -74,7 +75,7 @@ def _faults(tx: Tx, nodes: Sequence[Row]) -> str:
             found.append(why)
         elif node.p2p and not host.p2p:
             found.append(f"peer-to-peer is off on {host.name}")
-    for device in inventory.devices_held_by(tx, nodes[0].composition_id):
+    for device in devices:
         if why := device_states.trouble(device):
             found.append(f"{device.name} {why}")
         elif device_states.is_leaving(device):

@@ -1,10 +1,11 @@
 """One worker's hold on one fabric."""
 
-import json
 import threading
 import time
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
+
+from pydantic_core import from_json, to_json
 
 from rackweave.control.credentials import Credentials
 from rackweave.drivers import FabricTimeout, Interrupted, SecretRef
@@ -36,7 +37,7 @@ class Tenure:
         self.credentials = Credentials(settings)
         self._database = database
         # Only the lease's holder writes it, so it need not be read again.
-        self._memory = json.dumps(grant.fabric.driver_state)
+        self._memory = to_json(grant.fabric.driver_state)
         self._adopted: dict[str, str | None] | None = grant.adopted
         self._seconds = settings.lease_seconds
         self._step_seconds = settings.compose_timeout_seconds
@@ -48,7 +49,7 @@ class Tenure:
     @classmethod
     def begin(cls, database: Database, fabric_id: str, settings: ServerSettings) -> "Tenure | None":
         asked = time.monotonic()
-        grant = database.write(_acquire, fabric_id, settings.lease_seconds)
+        grant = database.jot(_acquire, fabric_id, settings.lease_seconds)
         return cls(database, grant, settings, asked) if grant else None
 
     def end(self) -> None:
@@ -126,21 +127,22 @@ class Tenure:
             raise FabricTimeout(f"the fabric took over {self._step_seconds:g} s for one step")
 
     def recall(self) -> dict[str, Any]:
-        state: dict[str, Any] = json.loads(self._memory)
+        state: dict[str, Any] = from_json(self._memory)
         return state
 
     def remember(self, state: dict[str, Any]) -> None:
         if not self._database.jot(leases.keep_driver_state, *self.lease, state):
             raise Interrupted(_LOST)
-        self._memory = json.dumps(state)
+        self._memory = to_json(state)
 
 
 def _acquire(tx: Tx, fabric_id: str, seconds: float) -> _Grant | None:
-    if not leases.acquire(tx, fabric_id, seconds):
-        return None
+    acquired = leases.acquire(tx, fabric_id, seconds)
     # In this order: an adoption that the second misses has outdated the first's revision.
     tx.expect(leases.held_fabric, fabric_id)
     tx.expect(compositions.adopted_machines, fabric_id)
+    if not acquired():
+        return None
     fabric = leases.held_fabric(tx, fabric_id)
     return _Grant(
         Lease(fabric_id, fabric.fence), fabric, compositions.adopted_machines(tx, fabric_id)

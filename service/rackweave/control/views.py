@@ -13,6 +13,7 @@ from rackweave.domain.benchmarks import Benchmark
 from rackweave.domain.compositions import Composition, Node
 from rackweave.domain.inventory import Agent, Device, Fabric, Host
 from rackweave.domain.states import BenchmarkState, CompositionState
+from rackweave.domain.volumes import Attachment
 from rackweave.store import benchmarks, inventory, pausing, volumes
 from rackweave.store import compositions as stored
 from rackweave.store.transaction import Row, Tx
@@ -51,8 +52,10 @@ def host(tx: Tx, row: Row, who: Principal) -> Host:
 
 
 def device(row: Row, who: Principal | None = None) -> Device:
-    link = {"generation": row.link_generation, "lanes": row.link_lanes}
-    return Device.model_validate({**_with_holder(row, who), "link": link, "socket": socket_of(row)})
+    fields = _with_holder(row, who)
+    fields["link"] = {"generation": row.link_generation, "lanes": row.link_lanes}
+    fields["socket"] = socket_of(row)
+    return Device.model_validate(fields)
 
 
 def expect(tx: Tx, *composition_ids: str) -> None:
@@ -77,10 +80,7 @@ def compositions(tx: Tx, rows: Sequence[Row]) -> list[Composition]:
     attached = [a for a in volumes.attachments_to(tx, *ids) if not a.ended_at]
     shown = storage.attachments(tx, attached)
     return [
-        _composition(row, nodes_of[row.id], devices, positions.get(row.id)).model_copy(
-            update={"volumes": [a for a in shown if a.composition_id == row.id]}
-        )
-        for row in rows
+        _composition(row, nodes_of[row.id], devices, positions.get(row.id), shown) for row in rows
     ]
 
 
@@ -90,7 +90,11 @@ def composition(tx: Tx, composition_id: str) -> Composition:
 
 
 def _composition(
-    row: Row, nodes: list[Row], devices: dict[str, list[Row]], position: int | None
+    row: Row,
+    nodes: list[Row],
+    devices: dict[str, list[Row]],
+    position: int | None,
+    attachments: list[Attachment],
 ) -> Composition:
     # A resize shows the shape that it is heading for; a release, what is still to give back.
     releasing = row.state == CompositionState.RELEASING
@@ -101,6 +105,7 @@ def _composition(
             "reason": "; ".join(filter(None, (row.reason, holdup))) or None,
             "request": row.shape,
             "queue_position": position,
+            "volumes": [a for a in attachments if a.composition_id == row.id],
             "node_count": len(nodes) or row.wish["node_count"],
             "p2p": bool(nodes) and all(node.p2p for node in nodes),
             "nodes": [

@@ -46,9 +46,9 @@ class DeviceRequest(Input):
 
     @model_validator(mode="after")
     def _is_one_form_or_the_other(self) -> Self:
-        given = self.model_dump(exclude_none=True)
+        given = {name for name, value in vars(self).items() if value is not None}
         if self.device is not None:
-            for extra in sorted(given.keys() - {"device"}):
+            for extra in sorted(given - {"device"}):
                 raise FieldProblem("cannot be combined with an exact device", extra)
         else:
             for required in ("kind", "count"):

@@ -1,12 +1,12 @@
 """The `mock` driver: it works the simulated director as the `liqid` driver works a real one."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 
 from pydantic import BaseModel, PrivateAttr
+from pydantic_core import from_json
 
 from rackweave.domain.inventory import Capabilities
 from rackweave.domain.states import Health
@@ -139,7 +139,7 @@ class MockDriver(FabricDriver[MockConfig]):
 
         def save() -> None:
             if (now := stored.model_dump_json()) != self._saved:
-                self.context.remember(json.loads(now))
+                self.context.remember(from_json(now))
                 self._saved = now
 
         def sleep(seconds: float) -> None:

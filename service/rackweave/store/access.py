@@ -39,9 +39,13 @@ def token(tx: Tx, token_id: str) -> Row:
     return tx.one(_TOKENS.where(tokens.c.id == token_id))
 
 
-@prepared.first
-def token_with_digest(digest: str) -> Sql:
-    return tokens.select().where(tokens.c.digest == digest)
+def _with_digest(digest: str) -> Sql:
+    holder = (tokens.c[name] for name in ("id", "name", "role", "project_id", "host_id"))
+    return sa.select(*holder, tokens.c.revoked_at).where(tokens.c.digest == digest)
+
+
+token_with_digest = prepared.first(_with_digest)
+token_with_digest_soon = prepared.soon(_with_digest)
 
 
 def live_tokens_named(tx: Tx, reference: str) -> Sequence[Row]:

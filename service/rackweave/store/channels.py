@@ -30,15 +30,21 @@ class Purpose(Enum):
 class Answer:
     """The rows for a query, which may not have been sent yet."""
 
-    def __init__(self, wait: Callable[[], object] = lambda: None) -> None:
-        self.found: Sequence[Row] | None = None
+    def __init__(self, is_premise: bool, wait: Callable[[], object] = lambda: None) -> None:
+        self.is_premise = is_premise
+        self._found: Sequence[Row] | None = None
         self._wait = wait
 
+    def arrive(self, rows: Sequence[Row]) -> None:
+        if self.is_premise and not rows:
+            raise Stale("what it took for granted was not so")
+        self._found = rows
+
     def rows(self) -> Sequence[Row]:
-        if self.found is None:
+        if self._found is None:
             self._wait()
-        assert self.found is not None, "an earlier error has ended the transaction"
-        return self.found
+        assert self._found is not None, "an earlier error has ended the transaction"
+        return self._found
 
 
 class Channel(ABC):
@@ -52,8 +58,11 @@ class Channel(ABC):
         """It may wait for company. If it fails, so does a later call, and the transaction."""
 
     @abstractmethod
-    def ask(self, statement: Statement, values: Values) -> Answer:
-        """A change is answered with an empty row if it touched any."""
+    def ask(self, statement: Statement, values: Values, is_premise: bool = False) -> Answer:
+        """A change is answered with an empty row if it touched any.
+
+        A premise that finds no row raises `Stale`, here or from a later call before the commit.
+        """
 
     @abstractmethod
     def execute(self, statement: sa.Executable) -> sa.CursorResult[*tuple[Any, ...]]:
@@ -61,6 +70,10 @@ class Channel(ABC):
 
     @abstractmethod
     def commit(self) -> None: ...
+
+    @abstractmethod
+    def abandon(self) -> None:
+        """Leave the connection fit to be rolled back."""
 
     def _translated(self, error: Exception, sql: str) -> Exception:
         base = self.connection.dialect.loaded_dbapi.Error
@@ -79,10 +92,10 @@ class SqliteChannel(Channel):
     def send(self, statement: Statement, values: Values) -> None:
         self.ask(statement, values)
 
-    def ask(self, statement: Statement, values: Values) -> Answer:
-        form, answer = statement.form_for(self.connection.dialect), Answer()
+    def ask(self, statement: Statement, values: Values, is_premise: bool = False) -> Answer:
+        form, answer = statement.form_for(self.connection.dialect), Answer(is_premise)
         rows, touched = self._run(form.text, form.arguments(values))
-        answer.found = list(map(form.make_row, [()] if touched > 0 else rows))
+        answer.arrive(list(map(form.make_row, [()] if touched > 0 else rows)))
         return answer
 
     def execute(self, statement: sa.Executable) -> sa.CursorResult[*tuple[Any, ...]]:
@@ -90,6 +103,9 @@ class SqliteChannel(Channel):
 
     def commit(self) -> None:
         self._run("COMMIT")
+
+    def abandon(self) -> None:
+        pass  # Nothing is ever on its way.
 
     def _run(self, sql: str, arguments: Sequence[Any] = ()) -> Any:
         try:

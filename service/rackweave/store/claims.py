@@ -1,21 +1,54 @@
 """Making and dropping claims, together with the record of them that usage is counted from."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 import sqlalchemy as sa
 
 from rackweave.store import prepared
 from rackweave.store.finding import where
 from rackweave.store.statements import Sql, among
-from rackweave.store.tables import claims, compositions, devices, holdings, nodes, projects
+from rackweave.store.tables import claims, compositions, devices, holdings, hosts, nodes, projects
 from rackweave.store.transaction import Row, Tx
 
 _HELD = claims.join(devices).join(nodes, nodes.c.id == claims.c.node_id).join(compositions)
 
 
+def of_nodes(tx: Tx, node_ids: Sequence[str]) -> list[Row]:
+    """Their devices, with only what it takes to move them and to tell their state."""
+    return sorted(_of_nodes(tx, list(node_ids)), key=attrgetter("id"))
+
+
+@prepared.rows
+def _of_nodes(node_ids: list[str]) -> Sql:
+    names = ("id", "fabric_id", "ref", "name", "kind", "serial", "host_identity", "labels")
+    standing = ("built_in", "health", "attached_host_id", "is_foreign", "in_service", "state")
+    return (
+        sa.select(
+            *(devices.c[name] for name in (*names, *standing)),
+            *(column for column in claims.c if column is not claims.c.device_id),
+            hosts.c.name.label("host"),
+            nodes.c.host_id.label("claimed_for_host_id"),
+        )
+        .select_from(nodes.join(claims).join(devices))
+        .outerjoin(hosts, hosts.c.id == devices.c.attached_host_id)
+        .where(among(nodes.c.id, node_ids))
+    )
+
+
 def add(tx: Tx, node_id: str, device_ids: Sequence[str]) -> None:
+    make(tx, node_id, device_ids)
+    record(tx, node_id, device_ids)
+
+
+def make(tx: Tx, node_id: str, device_ids: Sequence[str]) -> None:
+    """The first half of `add`, for a caller with something to read before the second."""
     if device_ids:
         _claim(tx, node_id, list(device_ids))
+
+
+def record(tx: Tx, node_id: str, device_ids: Sequence[str]) -> None:
+    if device_ids:
         _begin_holdings(tx, node_id, list(device_ids), tx.now.timestamp())
 
 

@@ -25,6 +25,11 @@ def find(composition_id: str) -> Sql:
     return _COMPOSITIONS.where(compositions.c.id == composition_id)
 
 
+@prepared.first
+def state_of(composition_id: str) -> Sql:
+    return sa.select(compositions.c.state).where(compositions.c.id == composition_id)
+
+
 def get(tx: Tx, composition_id: str) -> Row:
     row = find(tx, composition_id)
     assert row is not None, f"there is no {composition_id}"

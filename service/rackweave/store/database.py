@@ -14,6 +14,7 @@ from sqlalchemy import exc
 from rackweave.domain.errors import Code, Refusal
 from rackweave.store import failures, prepared
 from rackweave.store.channels import Purpose, SqliteChannel
+from rackweave.store.connections import Connections
 from rackweave.store.pipeline import PLAN_ONCE, PipelineChannel
 from rackweave.store.statements import Sql
 from rackweave.store.transaction import Stale, Tx
@@ -21,12 +22,11 @@ from rackweave.store.transaction import Stale, Tx
 P = ParamSpec("P")
 R = TypeVar("R")
 
-# Opened as they are needed, and then kept, since a new one has every statement to prepare.
-_CONNECTIONS = 20
 _MOST_ATTEMPTS = 100
 _LONGEST_RACE_SECONDS = 30
 # A lost race is settled by the next attempt's own checks. A constraint that keeps failing is a bug.
 _MOST_CONSTRAINT_FAILURES = 3
+_TROUBLE = (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError)
 _LOST_RACES = ("40P01", "55P03")  # A deadlock, and a lock that was not had in time.
 _NOTICING_LOSS = {
     "connect_timeout": 5,
@@ -46,6 +46,7 @@ class Database:
         self.engine = _engine(url, lease_seconds)
         self.is_sqlite = self.engine.dialect.name == "sqlite"
         self._channel = SqliteChannel if self.is_sqlite else PipelineChannel
+        self._connections = Connections(self.engine)
         self._publish = publish
         # For fairness only: SQLite's own waiting polls, and can starve a writer for seconds.
         self._turn: AbstractContextManager[Any] = (
@@ -90,10 +91,7 @@ class Database:
             if time.monotonic() > give_up_at:
                 break
             try:
-                with self.connect() as connection:
-                    channel = self._channel(connection, purpose)
-                    result = work(tx := Tx(channel))
-                    channel.commit()
+                result, topics = self._attempt(purpose, work)
             except Stale:
                 continue
             except exc.IntegrityError:
@@ -101,25 +99,37 @@ class Database:
                 if constraint_failures > _MOST_CONSTRAINT_FAILURES:
                     raise
             else:
-                if tx.topics:
-                    self._publish(tx.topics)
+                if topics:
+                    self._publish(topics)
                 return result
         raise Refusal(Code.UNAVAILABLE, "too many requests are competing; try again")
 
+    def _attempt(self, purpose: Purpose, work: Callable[[Tx], R]) -> tuple[R, Collection[str]]:
+        try:
+            connection, committed = self._connections.take(), False
+            try:
+                channel = self._channel(connection, purpose)
+                try:
+                    result = work(tx := Tx(channel))
+                    channel.commit()
+                except BaseException:
+                    channel.abandon()
+                    raise
+                committed = True
+            finally:
+                self._connections.give_back(connection, committed)
+        except _TROUBLE as error:
+            raise _in_our_words(error) from error
+        return result, tx.topics
+
     @contextmanager
     def connect(self) -> Iterator[sa.Connection]:
+        """A new connection, of the caller's own."""
         try:
             with self.engine.connect() as connection:
                 yield connection
-        except (
-            exc.OperationalError,
-            exc.InterfaceError,
-            exc.InternalError,
-            exc.TimeoutError,
-        ) as error:
-            if getattr(getattr(error, "orig", None), "sqlstate", None) in _LOST_RACES:
-                raise Stale("a lock was not granted") from error
-            raise failures.unavailable(error) from error
+        except _TROUBLE as error:
+            raise _in_our_words(error) from error
 
     @contextmanager
     def served(self) -> Iterator[None]:
@@ -138,7 +148,13 @@ class Database:
             yield
 
     def close(self) -> None:
-        self.engine.dispose()
+        self._connections.close()
+
+
+def _in_our_words(error: Exception) -> Exception:
+    if getattr(getattr(error, "orig", None), "sqlstate", None) in _LOST_RACES:
+        return Stale("a lock was not granted")
+    return failures.unavailable(error)
 
 
 @prepared.one
@@ -152,20 +168,17 @@ def _engine(text: str, lease_seconds: float) -> sa.Engine:
     except (exc.ArgumentError, ValueError):
         url = sa.make_url("unknown://")
     # Parameters would put tokens' digests and users' text into logged errors.
-    options: dict[str, Any] = {
-        "hide_parameters": True,
-        "pool_size": _CONNECTIONS,
-        "max_overflow": 0,
-    }
+    options: dict[str, Any] = {"hide_parameters": True, "poolclass": sa.NullPool}
     if url.get_backend_name() in ("postgresql", "postgres"):
         if "@" in f"{url.host}{url.database}":  # Or an error would show the password's end.
             raise Refusal.of_field("RACKWEAVE_DATABASE_URL", "write an @ in the password as %40")
         url = url.set(drivername="postgresql+psycopg")
         # psycopg must prepare nothing itself: at a rollback it would forget our statements too.
         connect_args = {"prepare_threshold": None, "client_encoding": "UTF8", **_NOTICING_LOSS}
-        engine = sa.create_engine(url, connect_args=connect_args, pool_use_lifo=True, **options)
+        engine = sa.create_engine(url, connect_args=connect_args, **options)
         settings = PLAN_ONCE | {
             "jit": "off",
+            "TimeZone": "UTC",
             # A frozen server must lose the locks that it has, and those that it was waiting for
             # and might get next. Less than 7 s would end work that is merely slow.
             "idle_in_transaction_session_timeout": f"{max(lease_seconds - 3, 7):g}s",

@@ -273,13 +273,15 @@ def free_hosts(fabric_id: Any) -> Query:
     return query.where(hosts.c.fabric_id == fabric_id, _HOST_IS_FREE)
 
 
-def are_free(tx: Tx, host_ids: list[str], device_ids: list[str]) -> bool:
-    return bool(_free_of(tx, host_ids, device_ids).free == len(host_ids) + len(device_ids))
-
-
-@prepared.one
-def _free_of(host_ids: list[str], device_ids: list[str]) -> Sql:
+def _all_free(fabric_ids: list[str], host_ids: list[str], device_ids: list[str], total: int) -> Sql:
+    """A row if that `total` of hosts and devices is free, and none of the fabrics is paused."""
     count = sa.select(sa.func.count())
     of_hosts = count.select_from(_HOSTS_AND_NODES).where(among(hosts.c.id, host_ids), _HOST_IS_FREE)
     of_devices = count.where(among(devices.c.id, device_ids), IS_FREE)
-    return sa.select((of_hosts.scalar_subquery() + of_devices.scalar_subquery()).label("free"))
+    free = of_hosts.scalar_subquery() + of_devices.scalar_subquery()
+    is_paused = sa.exists().where(among(fabrics.c.id, fabric_ids), fabrics.c.paused)
+    return sa.select(sa.true().label("free")).where(free == total, ~is_paused)
+
+
+are_free = prepared.first(_all_free)
+presume_free = prepared.premise(_all_free)

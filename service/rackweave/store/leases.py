@@ -65,7 +65,7 @@ def _work(now: datetime) -> Sql:
     return sa.select(due.c.fabric_id, earliest, ran_out).group_by(due.c.fabric_id).having(is_open)
 
 
-@prepared.attempt
+@prepared.soon
 def acquire(fabric_id: str, seconds: float) -> Sql:
     # A frozen holder may still have the row locked. Waiting for it would stall every fabric.
     free = (

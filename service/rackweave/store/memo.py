@@ -24,8 +24,7 @@ class Memo:
 
     def fetch(self, statement: Statement, values: Values) -> Sequence[Row]:
         if statement.changes:
-            self._outdate(statement)
-            answer = self._channel.ask(statement, values)
+            answer = self.ask(statement, values)
         else:
             key = statement, tuple(tuple(v) if type(v) is list else v for v in values.values())
             if statement.locks and key not in self._locks:
@@ -39,6 +38,11 @@ class Memo:
             raise Asked
         return list(answer.rows())
 
+    def ask(self, statement: Statement, values: Values, is_premise: bool = False) -> Answer:
+        """For an answer that the caller keeps, so that nothing can make it be asked again."""
+        self._outdate(statement)
+        return self._channel.ask(statement, values, is_premise)
+
     def send(self, statement: Statement, values: Values) -> None:
         self._outdate(statement)
         self._channel.send(statement, values)
@@ -50,5 +54,5 @@ class Memo:
 
     def _outdate(self, statement: Statement) -> None:
         assert not self.asking_only, "what is expected must only read"
-        changes = statement.changes
-        self._answers = {k: v for k, v in self._answers.items() if changes.isdisjoint(k[0].reads)}
+        for key in [k for k in self._answers if not statement.changes.isdisjoint(k[0].reads)]:
+            del self._answers[key]

@@ -42,19 +42,16 @@ def _require_ours(connection: sa.Connection, database: Database) -> None:
 def changing_schema(database: Database) -> Iterator[sa.Connection]:
     """One transaction, beside which no other of its kind runs."""
     with database.connect() as connection:
-        try:
-            if database.is_sqlite:
-                # SQLite alters a table by copying it, and dropping the old one would cascade.
-                connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-            else:
-                # Those for requests: short waits, and indexes.
-                connection.exec_driver_sql("RESET ALL")
-                connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_LOCK})")
-            yield connection
-            connection.commit()
-        finally:
-            connection.invalidate()  # Its settings must not reach the pool.
+        if database.is_sqlite:
+            # SQLite alters a table by copying it, and dropping the old one would cascade.
+            connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        else:
+            # Those for requests: short waits, and indexes.
+            connection.exec_driver_sql("RESET ALL")
+            connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_LOCK})")
+        yield connection
+        connection.commit()
 
 
 def advance(connection: sa.Connection, revision: str = "head") -> None:

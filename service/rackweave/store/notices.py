@@ -5,33 +5,40 @@ from contextlib import contextmanager
 from typing import Any
 
 import psycopg
+from psycopg import pq
+from psycopg.errors import error_from_result
 
 from rackweave.store import failures
 from rackweave.store.database import Database
 
 _CHANNEL = "rackweave"
+_NOTIFY = f"SELECT pg_notify('{_CHANNEL}', $1)".encode()
 _TOPICS_IN_A_NOTICE = 200  # One holds 8,000 bytes, and a topic is an id at most.
 
 
 class Notices:
     def __init__(self, connection: psycopg.Connection[Any]) -> None:
-        self._connection = connection
+        self._libpq = connection.pgconn  # A cursor would cost several times as much.
 
     def fileno(self) -> int:
         """Readable when there may be something to `receive`."""
-        return self._connection.fileno()
+        return self._libpq.socket
 
     def send(self, topics: Iterable[str]) -> None:
         left = list(topics)
         for start in range(0, len(left), _TOPICS_IN_A_NOTICE):
             payload = " ".join(left[start : start + _TOPICS_IN_A_NOTICE])
-            self._connection.execute("SELECT pg_notify(%s, %s)", (_CHANNEL, payload))
+            result = self._libpq.exec_params(_NOTIFY, [payload.encode()])
+            if result.status != pq.ExecStatus.TUPLES_OK:
+                raise error_from_result(result)
 
     def receive(self) -> set[str]:
         """What other servers have sent. It does not wait."""
-        own = self._connection.info.backend_pid
-        arrived = self._connection.notifies(timeout=0)
-        return {topic for one in arrived if one.pid != own for topic in one.payload.split()}
+        self._libpq.consume_input()
+        own, arrived = self._libpq.backend_pid, iter(self._libpq.notifies, None)
+        return {
+            topic for one in arrived if one.be_pid != own for topic in one.extra.decode().split()
+        }
 
 
 @contextmanager
@@ -41,13 +48,12 @@ def listening(database: Database) -> Iterator[Notices]:
     A NOTIFY in the transaction that made the change would have every commit on the database wait
     for the last one's disk write.
     """
-    with database.connect() as pooled:
-        connection: Any = pooled.connection.driver_connection
-        pooled.detach()
+    with database.connect() as own:
+        connection: Any = own.connection.driver_connection
         try:
             connection.autocommit = True
             connection.execute(f"SET synchronous_commit = off; LISTEN {_CHANNEL}")
             yield Notices(connection)
         except psycopg.Error as error:
-            pooled.invalidate()
+            own.invalidate()
             raise failures.unavailable(error) from error

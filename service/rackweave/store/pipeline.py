@@ -6,6 +6,7 @@ at about three times the cost, which is more than PostgreSQL spends on the state
 
 import select
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import psycopg
@@ -14,6 +15,7 @@ from psycopg import pq
 from psycopg.adapt import Dumper, PyFormat, Transformer
 from psycopg.errors import error_from_result
 from psycopg.pq.abc import PGresult
+from sqlalchemy import exc
 
 from rackweave.store.channels import Answer, Channel, Purpose, Stale
 from rackweave.store.statements import POSTGRESQL, Compiled, Row, Statement, Values
@@ -79,6 +81,7 @@ class _Session:
         context.adapters.register_dumper(list, _TextsDumper)
         self._codec = Transformer(context)
         self._prepared: set[bytes] = set()
+        self._batches: list[list[tuple[_Call, bool]]] = []
         self._poll = select.poll()
         self._age, self._replan_at = 0, _FIRST_REPLAN
 
@@ -90,14 +93,18 @@ class _Session:
         self._replan_at += min(3 * self._age, _LONGEST_REPLAN)
         return [_REPLAN]
 
-    def exchange(self, calls: Sequence[_Call]) -> list[tuple[_Call, PGresult]]:
-        """Send all, and return the result of each, and of each preparation."""
+    @property
+    def is_owed_results(self) -> bool:
+        return bool(self._batches)
+
+    def send(self, calls: Sequence[_Call]) -> None:
+        """As one batch, which the database starts on at once."""
         libpq, expected = self.libpq, list[tuple[_Call, bool]]()
-        libpq.enter_pipeline_mode()
-        preparing = set()
+        if not self._batches:
+            libpq.enter_pipeline_mode()
         for call in calls:
-            if call.name not in self._prepared and call.name not in preparing:
-                preparing.add(call.name)
+            if call.name not in self._prepared:
+                self._prepared.add(call.name)
                 libpq.send_prepare(call.name, call.sql.encode())
                 expected.append((_Call(call.name, call.sql), True))
             libpq.send_query_prepared(
@@ -106,17 +113,22 @@ class _Session:
             )
             expected.append((call, False))
         libpq.pipeline_sync()
+        self._batches.append(expected)
         while libpq.flush():
             self._wait(select.POLLIN | select.POLLOUT)
+
+    def receive(self) -> list[tuple[_Call, PGresult]]:
+        """The result of each call of the oldest batch, and of each preparation."""
         results = []
-        for call, is_preparation in expected:
+        for call, is_preparation in self._batches.pop(0):
             result = self._next_result()
-            libpq.get_result()  # The None that ends each.
-            if is_preparation and result.status == pq.ExecStatus.COMMAND_OK:
-                self._prepared.add(call.name)
+            self.libpq.get_result()  # The None that ends each.
+            if is_preparation and result.status != pq.ExecStatus.COMMAND_OK:
+                self._prepared.remove(call.name)
             results.append((call, result))
-        self._next_result()  # The pipeline's own end.
-        libpq.exit_pipeline_mode()
+        self._next_result()  # The batch's own end.
+        if not self._batches:
+            self.libpq.exit_pipeline_mode()
         return results
 
     def rows(self, result: PGresult, form: Compiled) -> Sequence[Row]:
@@ -151,6 +163,7 @@ class PipelineChannel(Channel):
         self._waiting = [_BEGIN[purpose]] if purpose in _BEGIN else []
         self._waiting += self._session.opening()
         self._in_transaction = purpose in _BEGIN or purpose is Purpose.FINISH
+        self._may_go_on = purpose is Purpose.WRITE
         self._plans_once = True
 
     def send(self, statement: Statement, values: Values) -> None:
@@ -158,8 +171,8 @@ class PipelineChannel(Channel):
         self._plan(once=True)
         self._waiting.append(_Call(form.name, form.text, form.arguments(values)))
 
-    def ask(self, statement: Statement, values: Values) -> Answer:
-        form, answer = statement.form_for(POSTGRESQL), Answer(self._flush)
+    def ask(self, statement: Statement, values: Values, is_premise: bool = False) -> Answer:
+        form, answer = statement.form_for(POSTGRESQL), Answer(is_premise, self._get_answers)
         self._plan(once=True)
         self._waiting.append(_Call(form.name, form.text, form.arguments(values), (answer, form)))
         return answer
@@ -169,15 +182,20 @@ class PipelineChannel(Channel):
             self._waiting.append(_BEGIN[Purpose.WRITE])
             self._in_transaction = True
         self._plan(once=False)
-        if self._waiting:
-            self._flush()
+        self._flush()
         return self.connection.execute(statement)
 
     def commit(self) -> None:
+        if any(call.reply_to and call.reply_to[0].is_premise for call in self._waiting):
+            self._flush()
         if self._in_transaction:
             self._waiting.append(_COMMIT)
-        if self._waiting:
-            self._flush()
+        self._flush()
+
+    def abandon(self) -> None:
+        if self._session.is_owed_results and not self.connection.invalidated:
+            with suppress(exc.DBAPIError):
+                self._exchange(())
 
     def _plan(self, once: bool) -> None:
         if once != self._plans_once:
@@ -186,23 +204,40 @@ class PipelineChannel(Channel):
 
     def _flush(self) -> None:
         calls, self._waiting = self._waiting, []
+        if calls or self._session.is_owed_results:
+            self._exchange(calls)
+
+    def _get_answers(self) -> None:
+        """The changes that follow the last question are sent too, and made while we go on."""
+        calls, self._waiting = self._waiting, []
+        end = len(calls)
+        while self._may_go_on and end and not calls[end - 1].reply_to:
+            end -= 1
+        self._exchange(calls[:end], calls[end:])
+
+    def _exchange(self, calls: Sequence[_Call], unawaited: Sequence[_Call] = ()) -> None:
+        session = self._session
         was_idle, self._was_idle = self._was_idle, False
         try:
-            results = self._session.exchange(calls)
+            results = session.receive() if session.is_owed_results else []
+            if calls and not any(result.status == _FAILED for _, result in results):
+                session.send(calls)
+                if unawaited:
+                    session.send(unawaited)
+                results = session.receive()
         except BaseException as error:
             self.connection.invalidate()  # It is somewhere in the middle of a pipeline.
+            sql = calls[-1].sql if calls else ""
             if isinstance(error, TimeoutError):
-                raise self._translated(
-                    psycopg.OperationalError(str(error)), calls[-1].sql
-                ) from None
+                raise self._translated(psycopg.OperationalError(str(error)), sql) from None
             if not isinstance(error, psycopg.Error):
                 raise
             if was_idle and isinstance(error, psycopg.OperationalError) and _COMMIT not in calls:
                 raise Stale("the connection died in the pool") from None
-            raise self._translated(error, calls[-1].sql) from None
+            raise self._translated(error, sql) from None
         for call, result in results:
             if result.status == _FAILED:
                 raise self._translated(error_from_result(result), call.sql)
             if call.reply_to:
                 answer, form = call.reply_to
-                answer.found = self._session.rows(result, form)
+                answer.arrive(session.rows(result, form))

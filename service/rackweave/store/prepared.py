@@ -42,6 +42,19 @@ def attempt(build: Callable[P, Sql]) -> Callable[Concatenate[Tx, P], bool]:
     return _once(build, lambda tx, statement, values: bool(tx.memo.fetch(statement, values)))
 
 
+def soon(build: Callable[P, Sql]) -> Callable[Concatenate[Tx, P], Callable[[], Sequence[Row]]]:
+    """It travels with the next statement that awaits an answer. Call the result for its rows."""
+    return _once(build, lambda tx, statement, values: tx.memo.ask(statement, values).rows)
+
+
+def premise(build: Callable[P, Sql]) -> Callable[Concatenate[Tx, P], object]:
+    """A query that is all but sure to find a row, and so is not waited for.
+
+    If it finds none, the transaction is run again from the start.
+    """
+    return _once(build, lambda tx, *call: tx.memo.ask(*call, is_premise=True))
+
+
 def _once(build: Callable[..., Sql], run: Callable[[Tx, Statement, Values], R]) -> Callable[..., R]:
     declared = inspect.signature(build).parameters.values()
     names = [each.name for each in declared if each.kind is not each.KEYWORD_ONLY]

@@ -79,6 +79,11 @@ def uncontested_fabric_with(tx: Tx, wanted: Wanted) -> Row | None:
     return next(iter(_sift(tx, wanted, "", _MOST_AT_A_TIME, uncontested=True)), None)
 
 
+def expect_uncontested(tx: Tx, wanted: Wanted) -> None:
+    if not (wanted.models or wanted.gpus_in_a_chassis):  # Only the plain sieve is prepared.
+        tx.expect(uncontested_fabric_with, wanted)
+
+
 def _sift(tx: Tx, wanted: Wanted, after: str, limit: int, uncontested: bool) -> Sequence[Row]:
     least = [wanted.hosts, *(wanted.kinds.get(DeviceKind(kind), 0) for kind in _COLUMNS[1:])]
     finer = [_has_model(*model) for model in wanted.models]

@@ -13,11 +13,13 @@ from typing import Any, TypeAlias
 
 import psycopg
 import sqlalchemy as sa
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.types import TypeEngine, UserDefinedType
+
+from rackweave.store.tables.columns import Moment
 
 Row: TypeAlias = sa.Row[*tuple[Any, ...]]
 Query: TypeAlias = sa.Select[*tuple[Any, ...]]
@@ -115,11 +117,7 @@ class Compiled:
         self.text = compiled.string
         binds = [compiled.binds[name] for name in compiled.positiontup or ()]
         self._inputs = [
-            (
-                bind.key.removeprefix(_PREFIX),
-                bind.type.dialect_impl(dialect).bind_processor(dialect),
-            )
-            for bind in binds
+            (bind.key.removeprefix(_PREFIX), _writer(bind.type, dialect)) for bind in binds
         ]
         self.make_row = _row_maker(sql.exported_columns, dialect)
 
@@ -154,9 +152,18 @@ def _row_maker(
     return converted if conversions else make
 
 
+def _writer(kind: TypeEngine[Any], dialect: sa.Dialect) -> Callable[[Any], Any] | None:
+    kind = kind.dialect_impl(dialect)
+    if isinstance(kind, sa.JSON) and kind.none_as_null:
+        return lambda value: None if value is None else to_json(value).decode()
+    return kind.bind_processor(dialect)
+
+
 def _reader(kind: TypeEngine[Any], dialect: sa.Dialect) -> Callable[[Any], Any] | None:
     if isinstance(kind, sa.JSON):
         return from_json  # From its text, in a tenth of the time.
     if isinstance(kind, sa.Double):
         return None  # Both drivers give floats.
+    if isinstance(kind, Moment) and dialect is POSTGRESQL:
+        return None  # Its sessions are in UTC.
     return kind.dialect_impl(dialect).result_processor(dialect, None)

@@ -13,7 +13,7 @@ from rackweave.domain.errors import Code
 from rackweave.domain.host_checks import HostOrders, HostReport
 from rackweave.domain.storage_orders import StorageOrders, StorageReport
 
-router = gate.router("agent")
+router = gate.router("agent", only_transactions=True)
 
 Patience = Annotated[float, Query(ge=0, le=60, description="How long to wait for something to do.")]
 

@@ -18,7 +18,7 @@ from rackweave.domain.errors import Code
 from rackweave.domain.plans import Plan
 from rackweave.domain.states import CompositionState
 
-router = gate.router("compositions")
+router = gate.router("compositions", only_transactions=True)
 
 CompositionRef = Annotated[str, Path(description="A composition's name or id.", examples=["big"])]
 
@@ -154,8 +154,10 @@ async def release_composition(
     Benchmarks that have not started are cancelled. A queued request leaves the queue. By id, it
     is safe to repeat.
     """
-    releasing = await call.write(compositions.release, target, allow_power_cycle)
-    return await _settled(call, releasing, wait)
+    if not wait:
+        return await call.write(compositions.release, target, allow_power_cycle)
+    key = await call.write(compositions.begin_release, target, allow_power_cycle)
+    return await call.once_settled(key, compositions.get, wait, compositions.is_unsettled)
 
 
 @router.post(

@@ -1,0 +1,51 @@
+"""The token that a request came with, and the checking of it.
+
+A token's holder never changes, so a server may remember who that is. Whether it has been revoked
+is asked for every request, but the question can travel with the request's own first statements.
+"""
+
+import asyncio
+from collections.abc import Callable
+from typing import TypeVar
+
+from rackweave.api.rate_limit import RateLimit
+from rackweave.control import access
+from rackweave.domain.access import Principal
+from rackweave.domain.errors import Code, Refusal
+from rackweave.store.database import Database
+from rackweave.store.transaction import Tx
+
+R = TypeVar("R")
+
+
+class Bearer:
+    def __init__(self, secret: str, address: str, database: Database, limit: RateLimit) -> None:
+        self._secret, self._address = secret, address
+        self._database, self._limit = database, limit
+        self._is_checked = False
+        self.last_seen_as = limit.admit(secret, address)
+
+    async def check(self) -> Principal:
+        """In a transaction of its own, unless it has been done."""
+        if self._is_checked and self.last_seen_as:
+            return self.last_seen_as
+        try:
+            who = await asyncio.to_thread(self._database.glance, access.authenticate, self._secret)
+        except Refusal as refusal:
+            if refusal.code is Code.UNAUTHENTICATED:
+                self._limit.note_bad(self._secret, self._address)
+            raise
+        self._limit.note_good(self._secret, who)
+        self.last_seen_as, self._is_checked = who, True
+        return who
+
+    def check_during(self, tx: Tx, work: Callable[[Tx], R]) -> R:
+        """Do `work`, which is committed and returned only if the token is good."""
+        if self._is_checked:
+            return work(tx)
+        holder = access.authenticate_soon(tx, self._secret)
+        result = work(tx)
+        if holder() != self.last_seen_as:
+            raise Refusal(Code.UNAUTHENTICATED, "the token is no longer the same holder's")
+        self._is_checked = True
+        return result
