@@ -83,7 +83,7 @@ def run_sandbox(
         suite = topology if topology in suites.bundled() else sandbox.TOPOLOGY
         output.say(
             f"The fabric '{sandbox.FABRIC}' is simulated. Agents run on {hosts}.\n"
-            f"Open {box.remote.url}/docs, press Authorize, and paste the token below.\n"
+            f"The console is at {box.remote.url}. Sign in with this token:\n\n  {box.token}\n\n"
             "Or use the CLI from another terminal:\n\n"
             f"  export RACKWEAVE_URL={box.remote.url} RACKWEAVE_TOKEN={box.token}\n"
             "  rackweave capacity\n"

@@ -41,8 +41,8 @@ def counted(count: int, noun: str) -> str:
 
 
 def plural(kind: str) -> str:
-    name = _KINDS[kind]
-    return f"{name[0].upper()}{name[1:]}s"
+    """As a heading."""
+    return {"nvme": "Drives", "memory": "Memory"}.get(kind) or f"{_KINDS[kind]}s"
 
 
 def tally(devices: Iterable[Device | DeviceMove]) -> str:

@@ -96,7 +96,7 @@ async def _foreseen(visit: Visit, reference: str, make: Maker) -> dict[str, Any]
         misfit = refusal
     nodes = foreseen.after.nodes if foreseen else now.nodes
     leaving = {move.id for move in foreseen.detached} if foreseen else set()
-    pictures = await picture.of_nodes(visit, nodes, leaving)
+    pictures = [] if make is _release else await picture.of_nodes(visit, nodes, leaving)
     return {"composition": now, "foreseen": foreseen, "misfit": misfit, "pictures": pictures}
 
 

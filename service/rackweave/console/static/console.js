@@ -1,6 +1,6 @@
 // What makes the pages quicker to use. All forms and links also work without it.
 
-import { show } from "./live.js";
+import { refresh } from "./live.js";
 
 const TYPING_PAUSE = 200;
 let typing;
@@ -11,7 +11,7 @@ function preview(form) {
   const filled = [...new FormData(form)].filter(([, value]) => value);
   history.replaceState(null, "", `${form.getAttribute("action")}?${new URLSearchParams(filled)}`);
   clearTimeout(typing);
-  typing = setTimeout(() => show(location.href), TYPING_PAUSE);
+  typing = setTimeout(refresh, TYPING_PAUSE);
 }
 
 document.addEventListener("input", ({ target }) => {
@@ -36,7 +36,7 @@ document.addEventListener("click", (event) => {
   if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
     event.preventDefault();
     history.replaceState(null, "", link.href);
-    show(link.href);
+    refresh();
   }
 });
 

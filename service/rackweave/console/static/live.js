@@ -10,29 +10,24 @@ let latest = 0;
 let timer, stream;
 let dueAt = Infinity;
 let restUntil = 0;
+let isWanted = false;
 
-/** Shows the live parts of the page at this address. False if they could not be had. */
-export async function show(address) {
-  const [own, began] = [++latest, performance.now()];
-  let shown = false;
+/** Brings the live parts up to date with the page's present address. */
+export async function refresh() {
+  const [own, address, began] = [++latest, location.href, performance.now()];
   try {
     const reply = await fetch(address, { signal: AbortSignal.timeout(30_000) });
     const text = await reply.text();
-    if (own !== latest) return true;
-    if (new URL(reply.url).pathname === "/sign-in") {
-      location.reload();
-      return true;
-    }
+    if (own !== latest || address !== location.href) return; // A later one takes its place.
+    if (new URL(reply.url).pathname === "/sign-in") return location.reload();
     const page = new DOMParser().parseFromString(text, "text/html");
-    shown = apply(page);
-    warn(shown ? null : (page.querySelector("[role=alert]")?.textContent ?? "the server is not ready"));
+    warn(apply(page) ? null : (page.querySelector("[role=alert]")?.textContent ?? "the server is not ready"));
   } catch {
     if (own === latest) warn("the server does not answer");
   }
   const now = performance.now();
   restUntil = now + Math.max(SHORTEST_REST, Math.min(REST_FACTOR * (now - began), 10_000));
   if (period()) refreshIn(period());
-  return shown;
 }
 
 function apply(page) {
@@ -57,14 +52,18 @@ function warn(cause) {
 const period = () => 1000 * Number(document.body.dataset.refresh);
 
 function refreshIn(delay) {
+  isWanted ||= delay === 0;
   const at = Math.max(performance.now() + delay, restUntil);
   if (document.hidden || at >= dueAt) return;
   clearTimeout(timer);
   dueAt = at;
   timer = setTimeout(async () => {
     listen();
+    // What is asked for meanwhile waits, or a slow page would for ever be overtaken by the next.
+    [dueAt, isWanted] = [-Infinity, false];
+    await refresh();
     dueAt = Infinity;
-    await show(location.href);
+    if (isWanted || period()) refreshIn(isWanted ? 0 : period());
   }, at - performance.now());
 }
 
