@@ -1,3 +1,4 @@
+import json
 import socket
 import ssl
 import stat
@@ -12,7 +13,7 @@ import trustme
 
 from tests.support.api import Api, eventually
 from tests.support.postgres import GUARDED
-from tests.support.processes import ADMIN_TOKEN, await_ready, environment, free_port
+from tests.support.processes import ADMIN_TOKEN, ROOT, await_ready, environment, free_port
 
 
 def cli(*arguments, **settings):
@@ -36,6 +37,9 @@ def test_a_first_start_listens_on_loopback_and_makes_a_token_that_the_cli_finds(
     assert [s.laddr.ip for s in sockets if s.status == psutil.CONN_LISTEN] == ["127.0.0.1"]
     soft, hard = psutil.Process(server.pid).rlimit(psutil.RLIMIT_NOFILE)
     assert soft == hard > 256
+    # In a process of its own, where no test has already completed the description.
+    served = Api((tmp_path / "data/url").read_text().strip(), None).http.get("/openapi.json")
+    assert served.json() == json.loads((ROOT / "openapi/openapi.json").read_text())
 
 
 def test_it_serves_tls_and_the_cli_trusts_only_the_sites_ca(processes, tmp_path):

@@ -48,7 +48,6 @@ def create_app(service: Service) -> FastAPI:
     app.state.feed = feed = Feed(service.database, service.signals)
     app.state.monitoring = Monitoring(service.database)
     app.state.metrics = Metrics(open_streams=lambda: feed.followers)
-    app.openapi = describe  # type: ignore[method-assign]
     app.middleware_stack = Observer(app.build_middleware_stack(), app.state.metrics)
     return app
 
@@ -56,7 +55,7 @@ def create_app(service: Service) -> FastAPI:
 @cache
 def describe() -> dict[str, Any]:
     """The OpenAPI description, which needs no running service."""
-    return spec.complete(_routes().openapi())
+    return spec.complete(FastAPI.openapi(_routes()))
 
 
 @cache
@@ -96,4 +95,6 @@ def _routes() -> FastAPI:
     ):
         app.include_router(module.router)
     problems.install(app)
+    # Here, and not on a copy: the route for /openapi.json asks the application that made it.
+    app.openapi = describe  # type: ignore[method-assign]
     return app

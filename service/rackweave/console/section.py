@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import AbstractContextManager
 from typing import Concatenate, TypeVar
 
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
@@ -88,7 +88,7 @@ async def _read_post(visit: Visit, upload: int) -> None:
         cookies.require_own_origin(request)
         cookies.require_csrf_token(visit.session, request.headers.get("x-csrf-token"))
         visit.who.require(Role.ADMIN)
-        visit.body = await _body(request, upload)
+        visit.body = await bodies.read(request, upload)
     else:
         form = await read_form(request)
         cookies.require_csrf_token(visit.session, form.text("csrf"))
@@ -97,11 +97,4 @@ async def _read_post(visit: Visit, upload: int) -> None:
 
 async def read_form(request: Request) -> Fields:
     cookies.require_own_origin(request)
-    return Fields.parse(await _body(request, bodies.LARGEST_SMALL_BODY))
-
-
-async def _body(request: Request, limit: int) -> bytes:
-    try:
-        return await bodies.read(request, limit)
-    except ClientDisconnect:
-        raise Refusal(Code.MALFORMED_REQUEST, "the body was cut short") from None
+    return Fields.parse(await bodies.read(request, bodies.LARGEST_SMALL_BODY))

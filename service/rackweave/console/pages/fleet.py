@@ -7,7 +7,7 @@ from starlette.responses import Response
 from rackweave.console import picture
 from rackweave.console.section import Section
 from rackweave.console.visit import Visit, go_to
-from rackweave.control import compositions, fabrics, inventory, wiring
+from rackweave.control import attention, compositions, fabrics, inventory, wiring
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.inventory import DeviceKind
 from rackweave.domain.pages import Order, PageRequest
@@ -22,6 +22,7 @@ async def fleet(visit: Visit) -> Response:
     values: dict[str, Any] = {"fleet": found, "picture": None}
     if len(found.items) == 1 and not (search or visit.fields.text("cursor")):
         values |= await _explored(visit, found.items[0].fabric.id)
+    values["concerns"] = await visit.read(attention.page, PageRequest(1))
     return await visit.page("fleet.html", totals=await _totals(visit, None), **values)
 
 

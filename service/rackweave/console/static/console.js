@@ -5,11 +5,12 @@ import { refresh } from "./live.js";
 const TYPING_PAUSE = 200;
 let typing;
 
+const queryOf = (form) => String(new URLSearchParams([...new FormData(form)].filter(([, value]) => value)));
+
 function preview(form) {
   // Until the answer is in, what they would commit is not what the form now says.
   for (const button of document.querySelectorAll("[data-commits]")) button.disabled = true;
-  const filled = [...new FormData(form)].filter(([, value]) => value);
-  history.replaceState(null, "", `${form.getAttribute("action")}?${new URLSearchParams(filled)}`);
+  history.replaceState(null, "", `${form.getAttribute("action")}?${queryOf(form)}`);
   clearTimeout(typing);
   typing = setTimeout(refresh, TYPING_PAUSE);
 }
@@ -17,6 +18,13 @@ function preview(form) {
 document.addEventListener("input", ({ target }) => {
   if (target.form?.matches("[data-preview]")) preview(target.form);
 });
+
+// What was typed before this script arrived, or what the browser restored.
+for (const form of document.querySelectorAll("form[data-preview]")) {
+  const served = form.cloneNode(true);
+  served.reset();
+  if (queryOf(form) !== queryOf(served)) preview(form);
+}
 
 document.addEventListener("submit", (event) => {
   const form = event.target;

@@ -1,0 +1,114 @@
+"""Real Chromium, which can reach nothing but the server."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.api import lines
+from tests.support.chromium import chromium
+from tests.support.console import MARKUP
+from tests.support.played_agent import PlayedAgent
+
+pytestmark = [pytest.mark.system, pytest.mark.timeout(400)]
+
+
+def sign_in(page, api, path="/"):
+    page.goto(path)
+    page.get_by_label("Token").fill(api.token)
+    page.keyboard.press("Enter")
+    page.wait_for_url(api.url + path)
+
+
+def test_from_sign_in_through_compose_and_benchmark_to_release(local_pod, processes):
+    processes.agent(local_pod)
+
+    with chromium(local_pod.url) as page:
+        heading, main = page.get_by_role("heading", level=1), page.get_by_role("main")
+        sign_in(page, local_pod.as_member("vision"))
+        main.get_by_role("link", name="Compose").click()
+        page.get_by_label("Name", exact=True).fill("big")
+        page.get_by_label("GPUs").fill("17")
+        expect(main).to_contain_text("wanted 17 gpu, 16 free")
+        page.get_by_label("GPUs").fill("10")
+        page.get_by_label("Drives").fill("1")
+        expect(page.locator(".slot.planned")).to_have_count(1 + 10 + 1)
+        assert local_pod.everything_is_free()
+        page.get_by_role("button", name="Compose").click()
+        expect(heading).to_have_text("big ready")
+
+        page.get_by_role("link", name="Resize").click()
+        page.get_by_label("GPUs").fill("8")
+        expect(main).to_contain_text("It gives up 2 GPUs: gpu8, gpu9.")
+        page.get_by_role("button", name="Resize big").click()
+        expect(heading).to_have_text("big ready")
+
+        page.get_by_role("link", name="Run a benchmark").click()
+        page.get_by_label("Timed steps").fill("3")
+        page.get_by_role("button", name="Start the run").click()
+        expect(heading).to_contain_text("succeeded")
+        with page.expect_download() as download:
+            page.get_by_role("link", name="Download report").click()
+        assert "images/s" in download.value.path().read_text()
+
+        main.get_by_role("link", name="big", exact=True).click()
+        page.get_by_role("link", name="Release").click()
+        expect(main).to_contain_text("All data on nvme0 is erased.")
+        page.get_by_role("button", name="Release big").click()
+        expect(heading).to_have_text("big released")
+        assert page.evaluate("document.cookie") == ""
+        page.get_by_role("button", name="Sign out").click()
+        expect(page.get_by_label("Token")).to_be_visible()
+
+    assert local_pod.everything_is_free()
+
+
+def test_pages_keep_up_by_themselves_and_work_by_keyboard(local_pod):
+    api, viewer = local_pod, local_pod.as_new("watcher", "viewer")
+
+    with chromium(api.url, color_scheme="light") as page:
+        with page.expect_response("/live"):
+            sign_in(page, viewer, "/fabrics/pod")
+        gpu = {n: page.get_by_role("link", name=re.compile(f"^gpu{n}:")) for n in (0, 1)}
+        gpu[0].focus()
+        api.compose("big", lines(gpu=2), host="host-1")
+        expect(gpu[0]).to_contain_text("big")
+        page.keyboard.press("ArrowRight")
+        expect(gpu[1]).to_be_focused()
+        page.keyboard.press("Enter")
+        expect(page.locator(".slot.lit")).to_have_count(3)
+        expect(page.locator(".wire.narrowest")).to_have_count(1)
+        expect(gpu[1]).to_be_focused()
+
+        page.get_by_role("button", name="Theme").click()
+        run, agent = api.benchmark(), PlayedAgent(api.as_agent())
+        agent.take()
+        page.goto(f"/benchmarks/{run['id']}")
+        expect(page.locator("html")).to_have_css("color-scheme", "dark")
+        for step in (1, 2):
+            progress = {"step": step, "total_steps": 9, "loss": 3 - step, "unit": "images/s"}
+            said = {"lines": [f"{step} {MARKUP}"], "first_line": step}
+            agent.report(run, progress=progress | {"rate": 700 + step}, **said)
+            expect(page.locator("#log")).to_contain_text(f"{step} {MARKUP}")
+            expect(page.get_by_role("main")).to_contain_text(f"{700 + step}")
+
+        api.call("DELETE", "tokens/watcher")
+        expect(page.get_by_label("Token")).to_be_visible()
+
+
+def test_docs_signs_in_and_composes(local_pod):
+    with chromium(local_pod.url) as page:
+        page.goto("/docs")
+        page.locator("button.authorize").click()
+        page.locator(".auth-container input").fill(local_pod.token)
+        page.get_by_label("Apply credentials").click()
+        page.locator(".btn-done").click()
+        operation = page.locator("#operations-compositions-compose")
+        operation.locator(".opblock-summary-control").click()
+        operation.get_by_role("button", name="Try it out").click()
+        operation.get_by_role("button", name="Execute").click()
+
+        status = operation.locator(".live-responses-table .response .response-col_status")
+        assert status.inner_text() == "202"
+
+    assert local_pod.get("compositions/big", wait=60)["state"] == "ready"
