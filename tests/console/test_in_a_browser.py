@@ -9,6 +9,7 @@ from tests.support.api import lines
 from tests.support.chromium import chromium
 from tests.support.console import MARKUP
 from tests.support.played_agent import PlayedAgent
+from tests.support.sheets import labels, workbook
 
 pytestmark = [pytest.mark.system, pytest.mark.timeout(400)]
 
@@ -94,6 +95,24 @@ def test_pages_keep_up_by_themselves_and_work_by_keyboard(local_pod):
 
         api.call("DELETE", "tokens/watcher")
         expect(page.get_by_label("Token")).to_be_visible()
+
+
+def test_a_chosen_sheet_is_applied_as_its_last_report_showed(local_pod, tmp_path):
+    sheet = tmp_path / "assets.xlsx"
+    sheet.write_bytes(workbook(GPUs=[["Name", "Rack", "Price"], ["gpu0", "B4", 9800]]))
+
+    with chromium(local_pod.url) as page:
+        sign_in(page, local_pod, "/fabrics/pod/import")
+        report = page.locator("#report")
+        page.locator("[type=file]").set_input_files(sheet)
+        expect(report).to_contain_text("The label price")
+        page.get_by_label("Columns to leave out").fill("price")
+        expect(report).to_contain_text("Ignored")
+        assert labels(local_pod) == {}
+        page.get_by_role("button", name="Apply to 1 device").click()
+        expect(report).to_contain_text("1 device updated")
+
+    assert labels(local_pod) == {"gpu0": {"rack": "B4"}}
 
 
 def test_docs_signs_in_and_composes(local_pod):

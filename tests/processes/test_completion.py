@@ -78,7 +78,7 @@ def test_every_option_that_names_something_completes_it():
         if parameter.name in NAMED and parameter._custom_shell_complete is None
     ]
 
-    assert set(lacking) <= {"rackweave sandbox topology"}
+    assert lacking == []
 
 
 def test_a_commands_name_is_completed_with_no_library_loaded():

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from rackweave.cli import benchmarks, compositions, output, sample_images, sandbox
+from rackweave.cli import benchmarks, compositions, names, output, sample_images, sandbox
 from rackweave.cli.benchmark_output import print_benchmark
 from rackweave.cli.composition_output import print_composition
 from rackweave.cli.fabrics import driver_config
@@ -70,7 +70,12 @@ def run_sandbox(
         list[Path] | None, typer.Option(help="A folder under which jobs may read data.")
     ] = None,
     topology: Annotated[
-        str, typer.Option(metavar="NAME_OR_FILE", help="A bundled name, or a YAML or JSON file.")
+        str,
+        typer.Option(
+            metavar="NAME_OR_FILE",
+            help="A bundled name, or a YAML or JSON file.",
+            autocompletion=names.topologies,
+        ),
     ] = sandbox.TOPOLOGY,
 ) -> None:
     """Keep a throw-away service, two agents and a simulated fabric running, to explore."""

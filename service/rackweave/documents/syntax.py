@@ -1,6 +1,5 @@
 """From a file's bytes to YAML's nodes, which know their lines. JSON is read as YAML."""
 
-import codecs
 import re
 import sys
 from contextlib import nullcontext
@@ -82,20 +81,11 @@ def _read(path: Path) -> str:
             raw = file.read(LARGEST_FILE + 1)
         if len(raw) > LARGEST_FILE:
             raise Unreadable(f"larger than {LARGEST_FILE >> 20} MiB")
-        return _decode(raw)
+        return decode(raw)
     except OSError as error:
         raise Unreadable(error.strerror or "cannot be read") from None
     except UnicodeDecodeError:
         raise Unreadable("not text in UTF-8, UTF-16 or Windows-1252") from None
-
-
-def _decode(raw: bytes) -> str:
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return raw.decode("utf-16")
-    try:
-        return raw.decode("utf-8")
-    except UnicodeDecodeError:
-        return raw.decode("cp1252")
 
 
 def _tidied(text: str) -> str:

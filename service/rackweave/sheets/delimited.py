@@ -1,6 +1,5 @@
 """CSV, with whichever separator and encoding a spreadsheet chose."""
 
-import codecs
 import csv
 import io
 import re
@@ -9,6 +8,7 @@ from contextlib import suppress
 from itertools import islice
 
 from rackweave.domain.errors import Code, Refusal
+from rackweave.domain.text import decode
 from rackweave.sheets import headings
 from rackweave.sheets.grid import LONGEST_CELL, Budget, Cells, Grid, Place, refusal
 
@@ -38,7 +38,7 @@ def read(raw: bytes) -> Grid:
 
 def _decode(raw: bytes) -> str:
     try:
-        text = _text_of(raw)
+        text = decode(raw)
     except UnicodeDecodeError:
         fault = "this is neither xlsx, nor text in UTF-8, UTF-16 or Windows-1252"
     else:
@@ -47,15 +47,6 @@ def _decode(raw: bytes) -> str:
         line = len(text[: at + 1].splitlines())
         fault = f"line {line} has a NUL character, so this is neither xlsx nor plain text"
     raise Refusal(Code.UNSUPPORTED_MEDIA_TYPE, f"{fault}; save it as CSV UTF-8")
-
-
-def _text_of(raw: bytes) -> str:
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return raw.decode("utf-16")
-    try:
-        return raw.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return raw.decode("utf-8" if raw.startswith(codecs.BOM_UTF8) else "cp1252")
 
 
 def _heading_count(lines: list[str], separator: str) -> int:
