@@ -2,18 +2,36 @@
 
 import re
 import shlex
+from itertools import takewhile
 
 import pytest
 import yaml
 
 from rackweave.cli.main import run
+from rackweave.settings import AgentSettings, ServerSettings
+from tests.conftest import serving
+from tests.support.cli import every_command
 from tests.support.processes import ROOT
+
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 
 
 def commands(page):
     blocks = re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(), re.S)
-    lines = [line for block in blocks for line in block.splitlines()]
+    lines = [line for block in blocks for line in block.replace("\\\n", "").splitlines()]
     return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("rackweave ")]
+
+
+def follow(page, url=None):
+    """Runs its commands, but for a server's own."""
+    assert commands(page)
+    for command in commands(page):
+        typed = [re.sub(r"https://director\S+", url or "", word) for word in command]
+        typed += ["--set", "pace_seconds=0"] if typed != command else []
+        # Training itself is tested elsewhere, and is slow.
+        trains = command[0] in ("benchmark", "sweep") and command[1] != "export"
+        if command[0] != "serve":
+            assert run([*typed, "--no-wait"] if trains else typed) == 0, command
 
 
 @pytest.mark.parametrize(
@@ -24,6 +42,7 @@ def commands(page):
         "docs/estimates.md",
         "docs/placement.md",
         "docs/queue.md",
+        "docs/security.md",
         "docs/sharing.md",
         "docs/sheets.md",
         "docs/simulator.md",
@@ -43,17 +62,49 @@ def test_a_pages_commands_succeed_in_order(page, local_pod, monkeypatch, tmp_pat
     if (tmp_path / "rack.yaml").exists():
         local_pod.call("DELETE", "fabrics/pod")
 
-    assert commands(page)
-    for command in commands(page):
-        # Training itself is tested elsewhere, and is slow.
-        trains = command[0] in ("benchmark", "sweep") and command[1] != "export"
-        assert run([*command, "--no-wait"] if trains else command) == 0, command
+    follow(page)
+
+
+@pytest.mark.system
+def test_a_first_site_comes_up_on_a_simulated_director(simulate, monkeypatch, tmp_path):
+    director = simulate(credentials="admin:its-password")
+    monkeypatch.setenv("DIRECTOR_PASSWORD", "its-password")
+    monkeypatch.chdir(tmp_path)
+
+    with serving(secret_env=["DIRECTOR_PASSWORD"]) as api:
+        monkeypatch.setenv("RACKWEAVE_TOKEN", api.token)
+        follow("docs/first-site.md", director.url)
+
+        assert api.everything_is_free()
+    assert (tmp_path / "site.gz").exists()
+
+
+def test_every_command_in_the_manual_is_one_that_the_cli_takes(monkeypatch, tmp_path):
+    """Also those that need a real host, or files that only the reader has."""
+    monkeypatch.chdir(tmp_path)
+    known = every_command()
+    for page in PAGES:
+        for words in commands(page):
+            words = ["rackweave", *takewhile(lambda word: word not in ("|", ">"), words)]
+            (path,) = [path for path in known if words[: path.count(" ") + 1] == path.split()]
+            known[path].make_context(path, words[path.count(" ") + 1 :])  # Raises for a bad one.
+
+
+def test_every_setting_and_every_page_is_listed():
+    listed = "".join((ROOT / f"docs/{page}.md").read_text() for page in ("configuration", "backup"))
+    names = ServerSettings.model_fields | AgentSettings.model_fields
+    readme = (ROOT / "README.md").read_text()
+
+    assert [name for name in names if f"{name.upper()}`" not in listed] == []
+    assert [p.name for p in ROOT.glob("docs/*.md") if f"(docs/{p.name})" not in readme] == []
 
 
 def test_every_link_leads_somewhere():
-    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+    for page in PAGES:
         for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-            headings = re.findall(
-                r"^#+ (.*)", (page.parent / (name or page.name)).read_text(), re.M
-            )
-            assert anchor in ["", *(h.lower().replace(" ", "-") for h in headings)], (page, name)
+            text = (page.parent / (name or page.name)).read_text(errors="replace")
+            headings = re.findall(r"^#+ (.*)", text, re.M)
+            assert anchor in [
+                "",
+                *(re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings),
+            ], (page, name)

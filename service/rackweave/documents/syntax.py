@@ -7,6 +7,8 @@ from pathlib import Path
 
 import yaml
 
+from rackweave.domain.text import decode
+
 LARGEST_FILE = 2 * 2**20
 DEEPEST_NESTING = 32
 TOO_DEEP = f"nested deeper than {DEEPEST_NESTING} levels"
