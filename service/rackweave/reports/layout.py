@@ -89,7 +89,7 @@ def lines(chart: LineChart) -> Drawing:
     if chart.discrete:
         across = scales.discrete(xs, max(len(chart.x_words(x)) for x in xs))
     else:
-        across = scales.linear(xs)
+        across = scales.linear(xs, from_zero=not xs[1:])
     x_words = chart.x_words if chart.discrete else words.short
     drawing = Drawing(
         chart,

@@ -66,8 +66,9 @@ def _some(charts: Sequence[Chart]) -> list[Chart]:
 
 
 def _remarks(points: Sequence[ReportedPoint]) -> dict[str, list[int]]:
+    """Why a point has no result comes first."""
     said = defaultdict(list)
-    for point in points:
+    for point in sorted(points, key=lambda point: point.reason is None):
         for remark in filter(None, (point.reason, point.verdict, *point.notes)):
             said[remark].append(point.number)
     return dict(said)

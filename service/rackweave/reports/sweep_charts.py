@@ -154,8 +154,10 @@ class _Chooser:
             if rest := [Mark(x, *self._outcome(p)) for x, p in placed if not p.result]:
                 series.append(Series(name, _UNMEASURED, rest))
         series += self._published_along(points, axis)
-        heading = self._heading(points, axis)
-        return LineChart(*heading, words.AXES[axis], self._unit, series, discrete=True)
+        x_name = words.AXES[axis]
+        if axis == "gpus" and not all(ran.on_gpus for ran in self._conditions.values()):
+            x_name += " (on CPUs: processes)"
+        return LineChart(*self._heading(points, axis), x_name, self._unit, series, discrete=True)
 
     def _published_along(self, points: Points, axis: str) -> Iterator[Series]:
         """Each at its own place on the axis, which may be far from the nearest point's."""
