@@ -12,7 +12,12 @@ import rackweave_client
 from rackweave.api.examples import example
 from rackweave_client.api.compositions import compose
 from rackweave_client.api.inventory import get_device
-from rackweave_client.api.sweeps import export_sweep_csv, get_sweep_report, run_sweep
+from rackweave_client.api.sweeps import (
+    export_sweep_csv,
+    export_sweep_html,
+    get_sweep_report,
+    run_sweep,
+)
 from rackweave_client.models import CompositionSpec, Device, DeviceRequest, Matrix, SweepSpec
 from tests.support.api import chassis, eventually, names
 from tests.support.played_agent import Crew
@@ -56,6 +61,7 @@ def test_it_runs_a_sweep_and_reads_its_report(local_pod):
     report = get_sweep_report.sync(sweep.id, client=client)
     assert [point.scaling_efficiency for point in report.points] == [1, 0.5]
     assert report.points[1].benchmark_id in export_sweep_csv.sync(sweep.id, client=client)
+    assert "by GPU count" in export_sweep_html.sync(sweep.id, client=client)
 
 
 def test_a_refusal_is_raised_with_its_problem(local_pod):

@@ -245,7 +245,7 @@ def _category(point: ReportedPoint, axis: str) -> str:
     if axis == "storage" and point.storage == "synthetic" and point.workload is Workload.STORAGE:
         return "local scratch file"
     if axis == "storage" and point.storage == "in_place":
-        if (volume := point.result and point.result.volume) is None:
+        if point.result is None or (volume := point.result.volume) is None:
             return "shared, in place"
         return "simulated volume" if volume.simulated else "shared volume"
     return words.describe(point, [axis])
