@@ -110,6 +110,26 @@ async def pages(lab: Lab) -> list[Figure]:
     return figures
 
 
+async def console(lab: Lab) -> list[Figure]:
+    """The console's pages on the large site, against the small."""
+    *_, (small, large) = _small_and_large(lab)
+    async with lab.rackweave(small, large) as servers:
+        browsers = [server.browser() for server in servers]
+        fabrics = [(await s.client().call("GET", "/v1/fabrics?limit=1")).json() for s in servers]
+        found = {}
+        for name, paths in {
+            "the fleet": ["/"] * 2,
+            "one rack": [f"/fabrics/{page['items'][0]['id']}" for page in fabrics],
+            "a plan": ["/compose?gpu=8"] * 2,
+        }.items():
+            found[name] = await _compare_pages(lab, browsers, paths)
+    baseline = f"at {pod.devices_in(small.pods)}"
+    return [
+        Figure(f"The console, {name}: {large}", on_large, "ms", on_small, baseline)
+        for name, (on_small, on_large) in found.items()
+    ]
+
+
 async def footprint(lab: Lab) -> list[Figure]:
     """One server on the large site: its memory after work, and then its CPU when idle."""
     options = lab.options
@@ -194,7 +214,7 @@ async def history(lab: Lab) -> list[Figure]:
 
 ALL: dict[str, Callable[[Lab], Awaitable[list[Figure]]]] = {
     measure.__name__: measure
-    for measure in (claim, scale, cycles, ready, pages, footprint, waiters, history)
+    for measure in (claim, scale, cycles, ready, pages, console, footprint, waiters, history)
 }
 
 

@@ -9,10 +9,11 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
+import httpx
 import psutil
 
 from benchmarks.control_plane import Failure, pod, processes
-from benchmarks.control_plane.client import Client, Reply
+from benchmarks.control_plane.client import LOOPBACK, Client, Reply
 from benchmarks.control_plane.postgres import Postgres
 
 _TOKEN = secrets.token_hex(24)
@@ -38,6 +39,13 @@ class Server:
 
     def client(self, token: str = _TOKEN) -> Client:
         self._clients.append(Client(self.port, {"Authorization": f"Bearer {token}"}))
+        return self._clients[-1]
+
+    def browser(self) -> Client:
+        """One that has signed in to the console."""
+        url = f"http://{LOOPBACK}:{self.port}/sign-in"
+        cookie = httpx.post(url, data={"token": _TOKEN}, trust_env=False).headers["set-cookie"]
+        self._clients.append(Client(self.port, {"Cookie": cookie.partition(";")[0]}))
         return self._clients[-1]
 
     def hang_up(self) -> None:
@@ -112,7 +120,7 @@ async def claim(client: Client, keyed: bool = False) -> float:
 
 async def page(client: Client, path: str) -> float:
     reply = await client.call("GET", path)
-    if not reply.json()["items"]:
+    if not (reply.json()["items"] if path.startswith("/v1/") else b"GPU" in reply.body):
         raise Failure(f"GET {path} listed nothing")
     return reply.seconds
 
