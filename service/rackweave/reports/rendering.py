@@ -17,7 +17,9 @@ from rackweave.reports.charts import Chart, LineChart
 
 _HERE = Path(__file__).parent
 
-_STYLE = "".join((_HERE / "static" / f).read_text("utf-8") for f in ("file.css", "charts.css"))
+_STYLE = "".join(
+    (_HERE / "static" / f).read_text("utf-8") for f in ("theme.css", "file.css", "charts.css")
+)
 _STYLE_HASH = base64.b64encode(hashlib.sha256(_STYLE.encode()).digest()).decode()
 POLICY = (
     f"default-src 'none'; style-src 'sha256-{_STYLE_HASH}'; base-uri 'none'; form-action 'none'"

@@ -6,6 +6,7 @@ from starlette.responses import Response
 
 from rackweave import reports
 from rackweave.api.routes import benchmarks as routes
+from rackweave.console.fields import Fields
 from rackweave.console.section import Section
 from rackweave.console.visit import Visit, go_to
 from rackweave.control import benchmarks, results, sweeps
@@ -20,10 +21,8 @@ _LOG_LINES = 200
 section = Section()
 
 
-@section.get("/benchmarks")
-async def listing(visit: Visit) -> Response:
-    fields = visit.fields
-    only = results.Selection(
+def selection(fields: Fields) -> results.Selection:
+    return results.Selection(
         project=fields.text("project"),
         composition=fields.text("composition"),
         sweep=fields.text("sweep"),
@@ -31,6 +30,11 @@ async def listing(visit: Visit) -> Response:
         workload=fields.choice("workload", Workload),
         behind=fields.flag("behind") or None,
     )
+
+
+@section.get("/benchmarks")
+async def listing(visit: Visit) -> Response:
+    only = selection(visit.fields)
     return await visit.page(
         "benchmarks/list.html",
         runs=await visit.read(results.summary_page, visit.paging(), only),

@@ -7,13 +7,11 @@ from starlette.responses import Response
 
 from rackweave.api.routes import results, sheets
 from rackweave.console.fields import validated
+from rackweave.console.pages.benchmarks import selection
 from rackweave.console.section import Section
 from rackweave.console.visit import Visit
 from rackweave.control import fabrics, labelling
-from rackweave.control.results import Selection
 from rackweave.domain.imports import ImportOptions, ImportReport
-from rackweave.domain.jobs import Workload
-from rackweave.domain.states import BenchmarkState
 from rackweave.sheets.grid import LARGEST_FILE
 
 section = Section()
@@ -65,13 +63,4 @@ async def download_usage(visit: Visit) -> Response:
 
 @section.get("/exports/benchmarks.csv")
 async def download_benchmarks(visit: Visit) -> Response:
-    fields = visit.fields
-    only = Selection(
-        project=fields.text("project"),
-        composition=fields.text("composition"),
-        sweep=fields.text("sweep"),
-        state=fields.choice("state", BenchmarkState),
-        workload=fields.choice("workload", Workload),
-        behind=fields.flag("behind") or None,
-    )
-    return await results.export_benchmarks_csv(visit, only, bom=True)
+    return await results.export_benchmarks_csv(visit, selection(visit.fields), bom=True)
