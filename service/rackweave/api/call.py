@@ -160,11 +160,22 @@ class Call:
         await self.until(key, has_settled, seconds)
         return latest or await self.read(get, key)
 
-    async def until(self, topic: str, check: Callable[[], Awaitable[bool]], seconds: float) -> bool:
-        """Wait for `check` to pass. It is also made when the caller's token is revoked."""
+    async def until(
+        self,
+        topic: str,
+        check: Callable[[], Awaitable[bool]],
+        seconds: float,
+        *,
+        look_last: bool = True,
+    ) -> bool:
+        """Wait for `check` to pass. It is also made when the caller's token is revoked.
+
+        A caller who comes straight back, and so is looked for then, needs no `look_last`.
+        """
         self._tell()  # Before it listens, or it would wake itself.
         room: WaitingRoom = self._request.app.state.waiting_room
-        return await room.until(self._request, {topic, self.who.token_id}, check, seconds)
+        topics = {topic, self.who.token_id}
+        return await room.until(self._request, topics, check, seconds, look_last)
 
 
 async def _plain(request: Request) -> Call:

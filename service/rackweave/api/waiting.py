@@ -28,8 +28,12 @@ class WaitingRoom:
         topics: Iterable[str],
         check: Callable[[], Awaitable[bool]],
         seconds: float,
+        look_last: bool = True,
     ) -> bool:
-        """Whether `check` passed before the time was up, the caller left or the server stopped."""
+        """Whether `check` passed before the time was up, the caller left or the server stopped.
+
+        Without `look_last` it is not checked at the end, unless something has been signalled.
+        """
         if not seconds:
             return await check()
         loop, changed = asyncio.get_running_loop(), asyncio.Event()
@@ -52,11 +56,13 @@ class WaitingRoom:
                     break
                 # Spread out, or those who came together would go on looking together.
                 poll = self.present / _LOOKS_A_SECOND * random.uniform(0.5, 1.5)
-                alarm = loop.call_later(min(left, max(poll, _SHORTEST_POLL_SECONDS)), changed.set)
+                poll = max(poll, _SHORTEST_POLL_SECONDS)
                 try:
-                    await changed.wait()
-                finally:
-                    alarm.cancel()
+                    async with asyncio.timeout(min(left, poll)):
+                        await changed.wait()
+                except TimeoutError:
+                    if left <= poll and not look_last:
+                        break
         return False
 
     def _leave(self) -> None:

@@ -77,6 +77,7 @@ def _job_for(tx: Tx, host_id: str, instance: str) -> Row | None:
 def take_work(tx: Tx, who: Principal, request: WorkRequest, patience: timedelta) -> Work:
     host_id = own_host(who)
     _expect(tx, host_id)
+    access.require_unrevoked(tx, who)
     seen = _job_for(tx, host_id, request.instance)
     if seen is None:
         return Work(assignment=None, composition_id=_composition_on(tx, host_id))

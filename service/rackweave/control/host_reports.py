@@ -20,7 +20,10 @@ _LONGEST_POLL = timedelta(seconds=20)
 
 def record(tx: Tx, who: Principal, report: HostReport, patience: timedelta) -> None:
     host_id = agents.own_host(who)
-    fabric = tx.lock(tables.fabrics, inventory.host(tx, host_id).fabric_id)
+    fabric_id = inventory.host(tx, host_id).fabric_id
+    tx.expect(Tx.lock, tables.fabrics, fabric_id)
+    tx.expect(compositions.node_on, host_id)
+    fabric = tx.lock(tables.fabrics, fabric_id)
     if node := compositions.node_on(tx, host_id):
         tx.lock(
             tables.compositions, node.composition_id

@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 _EVERYTHING = "*"
 _MOST_UNSENT = 10_000
 # After sending, so that a busy server's signals travel together.
-_PAUSE_SECONDS = 0.02
+_PAUSE_SECONDS = 0.05
 _RETRY_SECONDS = 1.0
 
 

@@ -28,7 +28,7 @@ async def take_work(
     patience = call.service.agent_patience
     await call.write(agents.check_in, request, patience + timedelta(seconds=wait))
     host = agents.own_host(call.who)
-    await call.until(host, lambda: call.glance(agents.has_news, request), wait)
+    await call.until(host, lambda: call.glance(agents.has_news, request), wait, look_last=False)
     return await call.once(Work, agents.take_work, request, patience)
 
 
@@ -54,7 +54,7 @@ async def report_on_host(report: HostReport, call: Poster, wait: Patience = 0) -
         orders = await call.glance(host_reports.orders)
         return orders.task is not None
 
-    await call.until(agents.own_host(call.who), has_task, wait)
+    await call.until(agents.own_host(call.who), has_task, wait, look_last=False)
     return orders
 
 
@@ -72,5 +72,5 @@ async def report_on_storage(
         orders = await call.read(storage.orders_of)
         return orders.id != report.orders_id
 
-    await call.until(agents.own_host(call.who), differ, wait)
+    await call.until(agents.own_host(call.who), differ, wait, look_last=False)
     return orders
