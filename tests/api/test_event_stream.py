@@ -15,12 +15,8 @@ from rackweave.store import tables
 from rackweave.store.database import Database
 from tests.conftest import serving
 from tests.support.api import blamed, eventually, refused
+from tests.support.marks import on_postgresql, on_sqlite
 from tests.support.monitoring import opened, scrape
-
-only_sqlite = pytest.mark.parametrize("engine", ["sqlite"], indirect=True)
-only_postgresql = pytest.mark.parametrize(
-    "engine", [pytest.param("postgresql", marks=pytest.mark.system)], indirect=True
-)
 
 
 @pytest.fixture(autouse=True)
@@ -122,7 +118,7 @@ def test_it_begins_now_or_with_the_last_few_or_where_it_was_left(api, database):
     assert subjects(past(api, {"Last-Event-ID": str(first + 1)}, after=0)) == ["c"]
 
 
-@only_sqlite
+@on_sqlite
 def test_bad_requests_are_refused_before_it_begins(api):
     def attempt(headers=None, **query):
         return api.attempt("GET", "events/stream", headers=headers, **query)
@@ -132,7 +128,7 @@ def test_bad_requests_are_refused_before_it_begins(api):
     refused(attempt(project="nowhere"), 404, "not_found")
 
 
-@only_sqlite
+@on_sqlite
 def test_keep_alives_carry_a_quiet_filters_position_forward(api, database, monkeypatch):
     monkeypatch.setattr(event_stream, "_KEEP_ALIVE_SECONDS", 0.05)
 
@@ -145,7 +141,7 @@ def test_keep_alives_carry_a_quiet_filters_position_forward(api, database, monke
     assert stream.comments.count("keep-alive") > 1
 
 
-@only_postgresql
+@on_postgresql
 @pytest.mark.parametrize("commit", [True, False])
 def test_an_event_is_not_overtaken_while_its_transaction_is_open(serve, database, commit):
     first, second = serve(), serve()
@@ -167,7 +163,7 @@ def test_an_event_is_not_overtaken_while_its_transaction_is_open(serve, database
         assert subjects(resumed.until("quick")) == expected
 
 
-@only_postgresql
+@on_postgresql
 def test_a_gap_is_passed_although_somebody_is_always_writing(api, database, monkeypatch):
     looks = []
     settle = event_tail.Tail._settle
@@ -183,7 +179,7 @@ def test_a_gap_is_passed_although_somebody_is_always_writing(api, database, monk
         assert subjects(stream.until("done")) == ["done"]
 
 
-@only_postgresql
+@on_postgresql
 def test_a_reader_that_keeps_changing_servers_gets_racing_writers_events_once(serve, database):
     servers = [serve(), serve()]
 
@@ -229,7 +225,7 @@ def test_a_position_that_is_no_longer_there_is_reported(api, database):
     assert "restored" in resumed(c + 50)[1]
 
 
-@only_sqlite
+@on_sqlite
 def test_an_open_stream_is_told_of_events_that_were_purged_unread(api, database):
     def come_and_go(tx):
         record(tx, "fleeting")
@@ -243,7 +239,7 @@ def test_an_open_stream_is_told_of_events_that_were_purged_unread(api, database)
     assert len(stream.missed) == 1
 
 
-@only_sqlite
+@on_sqlite
 def test_a_slow_reader_holds_up_nobody_and_loses_nothing(api, database, monkeypatch):
     monkeypatch.setattr(event_feed, "_KEPT", 5)
     monkeypatch.setattr(event_stream, "_AT_A_TIME", 5)
@@ -264,7 +260,7 @@ def test_a_slow_reader_holds_up_nobody_and_loses_nothing(api, database, monkeypa
         assert subjects(stalled.until(names[-1])) == names
 
 
-@only_sqlite
+@on_sqlite
 def test_many_streams_share_each_read_and_hold_no_thread(api, monkeypatch):
     address = api.http.base_url.host, api.http.base_url.port
     request = (

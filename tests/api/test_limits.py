@@ -13,10 +13,11 @@ from rackweave.api.connection import LARGEST_HEAD
 from rackweave.control import access
 from rackweave.domain.agents import LONGEST_LOG_LINE, MOST_LINES_IN_A_REPORT, MOST_SAMPLES
 from tests.support.api import SETTLE, Api, blamed, eventually, refused
+from tests.support.marks import on_sqlite
 from tests.support.monitoring import opened
 from tests.support.played_agent import MEASUREMENT, PlayedAgent
 
-pytestmark = pytest.mark.parametrize("engine", ["sqlite"], indirect=True)
+pytestmark = on_sqlite
 
 CHUNKED = "Transfer-Encoding: chunked"
 

@@ -13,10 +13,10 @@ from rackweave.control import monitoring
 from rackweave.store import tables
 from rackweave.store.database import Database
 from tests.support.api import Api, eventually, lines, refused
+from tests.support.marks import on_postgresql, on_sqlite
 from tests.support.monitoring import opened, samples, scrape
 from tests.support.processes import ROOT
 
-only_sqlite = pytest.mark.parametrize("engine", ["sqlite"], indirect=True)
 REQUESTS, LATENCY = "rackweave_http_requests_total", "rackweave_http_request_duration_seconds"
 
 
@@ -31,7 +31,7 @@ def site(api):
     return {k.removeprefix("rackweave_site_"): v for k, v in found if "_site_" in k and v}
 
 
-@only_sqlite
+@on_sqlite
 def test_it_takes_a_token_that_sees_the_whole_site(pod):
     for stranger in (None, "rw_guess"):
         refused(Api(pod.url, stranger).http.get("/metrics"), 401, "unauthenticated")
@@ -42,7 +42,7 @@ def test_it_takes_a_token_that_sees_the_whole_site(pod):
     assert scrape(pod.as_new("all", "viewer"))["rackweave_database_up"] == 1
 
 
-@only_sqlite
+@on_sqlite
 def test_requests_are_counted_by_route_and_never_by_a_callers_text(local_pod, api):
     def mischief(word):
         local_pod.attempt("GET", f"devices/{word}")
@@ -64,7 +64,7 @@ def test_requests_are_counted_by_route_and_never_by_a_callers_text(local_pod, ap
     assert not [name for name in scrape(api) if name.startswith(REQUESTS)]  # Another server's.
 
 
-@only_sqlite
+@on_sqlite
 def test_a_waiting_request_is_counted_but_not_timed(pod):
     pod.start_composing("first", lines(gpu=16))
     queued = pod.start_composing("second", lines(gpu=16), queue=True)
@@ -131,7 +131,7 @@ def test_trouble_shows(pod, database_url):
         assert 3600 <= found[f"reconciler_overdue_seconds {work}"] < 4200
 
 
-@only_sqlite
+@on_sqlite
 def test_a_census_is_used_again(api, monkeypatch):
     monkeypatch.setattr(monitoring, "_REUSE", 10**9)
     monkeypatch.setattr(monitoring, "_LONGEST_REUSE_SECONDS", 3600)
@@ -161,8 +161,7 @@ def hanging(postgres, url):
         yield
 
 
-@pytest.mark.system
-@pytest.mark.parametrize("engine", ["postgresql"], indirect=True)
+@on_postgresql
 @pytest.mark.parametrize("outage", [refusing, hanging])
 def test_with_the_database_down_it_answers_those_it_knows(
     api, postgres, database_url, outage, monkeypatch

@@ -14,11 +14,8 @@ from rackweave.control.service import Service
 from rackweave.domain.errors import Code, Refusal
 from rackweave.settings import ServerSettings
 from tests.support.api import eventually, lines, refused
-from tests.support.marks import on_sqlite
+from tests.support.marks import on_postgresql, on_sqlite
 
-on_postgresql = pytest.mark.parametrize(
-    "engine", [pytest.param("postgresql", marks=pytest.mark.system)], indirect=True
-)
 _LISTENERS = (
     "FROM pg_stat_activity WHERE datname = current_database() AND query ~ 'LISTEN|pg_notify'"
 )

@@ -22,12 +22,6 @@ def api(local_pod):
 
 
 @pytest.fixture
-def data(tmp_path):
-    (tmp_path / "datasets").mkdir()
-    return tmp_path / "datasets"
-
-
-@pytest.fixture
 def scratch(tmp_path):
     (tmp_path / "nvme").mkdir()
     return tmp_path / "nvme"

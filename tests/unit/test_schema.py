@@ -1,7 +1,8 @@
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
-from multiprocessing import get_context
 
 import pytest
 import sqlalchemy as sa
@@ -20,8 +21,12 @@ from tests.support.played_agent import MEASUREMENT, PlayedAgent
 
 @pytest.mark.system
 def test_migrations_started_together_build_the_schema_that_the_code_expects(empty_database_url):
-    with ProcessPoolExecutor(3, mp_context=get_context("spawn")) as pool:
-        list(pool.map(upgrade, [empty_database_url] * 3))
+    program = (
+        "from rackweave.store import database, migrate\n"
+        f"migrate.upgrade(database.Database({empty_database_url!r}))"
+    )
+    started = [subprocess.Popen([sys.executable, "-c", program]) for _ in range(3)]
+    assert [process.wait() for process in started] == [0] * 3
 
     with Database(empty_database_url).connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
@@ -34,10 +39,6 @@ def test_servers_started_together_on_an_empty_postgresql_set_it_up_once(postgres
         servers = list(pool.map(stack.enter_context, [serving(database_url=url) for _ in range(3)]))
 
         assert [api.actions() for api in servers] == [["token.created"]] * 3
-
-
-def upgrade(url):
-    migrate.upgrade(Database(url))
 
 
 def test_a_database_from_a_newer_release_is_refused(empty_database_url):

@@ -10,6 +10,7 @@ from rackweave.store import access, compositions, prepared, racks, tables
 from rackweave.store.database import Database
 from rackweave.store.statements import among
 from rackweave.store.transaction import Tx
+from tests.support.marks import on_postgresql
 
 projects = tables.projects
 
@@ -51,9 +52,7 @@ def test_a_transaction_reads_its_own_changes(database):
     assert database.write(work) == [[], *([("new", n)] for n in (0, 1, 2, 1)), []]
 
 
-@pytest.mark.parametrize(
-    "engine", [pytest.param("postgresql", marks=pytest.mark.system)], indirect=True
-)
+@on_postgresql
 @pytest.mark.parametrize("lock", [Tx.lock_admission, lambda tx: tx.lock(projects, "prj_lab")])
 def test_after_a_lock_it_sees_what_others_committed_before(database, lock):
     def work(tx):
