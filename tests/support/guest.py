@@ -1,5 +1,6 @@
 """A real Linux kernel under QEMU, with this machine's programs on a read-only share."""
 
+import compileall
 import itertools
 import json
 import lzma
@@ -16,7 +17,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.api import eventually
-from tests.support.processes import STARTUP
+from tests.support.processes import ROOT, STARTUP
 
 SERVICE = "10.0.2.100"
 """Where the guest finds the one loopback port that it is allowed to reach."""
@@ -25,6 +26,8 @@ MODULES = ["virtio_pci", "9pnet_virtio", "9p", "virtio_net", "nvme", "crc32c_gen
 CPU = "Nehalem"
 """The oldest that NumPy takes. Emulating wide vectors and five levels of paging only costs time."""
 SHORT_CUTS = "mitigations=off norandmaps nokaslr init_on_alloc=0 cryptomgr.notests lsm= audit=0"
+TRUST_THE_CLOCKS = "no_timer_check tsc=reliable"
+"""On a busy machine the kernel's checks of them fail, and it falls back on slow ones or panics."""
 INIT = """#!/bin/busybox sh
 /bin/busybox --install -s /bin
 mount -t proc proc /proc; mount -t sysfs sys /sys; mount -t devtmpfs dev /dev
@@ -45,6 +48,8 @@ def _boot_files(folder):
     kernel = Path(os.environ.get("TEST_KERNEL", "/nowhere"))
     if not (kernel.is_dir() and all(map(shutil.which, ("qemu-system-x86_64", "busybox", "cpio")))):
         pytest.skip("needs QEMU, a static busybox, cpio, and TEST_KERNEL")
+    for sources in (ROOT / "service", STARTUP):  # A guest would be slow at it, and keep nothing.
+        compileall.compile_dir(sources, quiet=1)
     (image,) = kernel.glob("boot/vmlinuz-*")
     tree = folder / "initramfs"
     for name in ("bin", "proc", "sys", "dev", "host"):
@@ -159,7 +164,7 @@ def running(folder, service_port, ports=2, switch=None, number=1):
             "-no-reboot",
         ),
         *("-display", "none", "-serial", "stdio", "-kernel", kernel, "-initrd", initrd),
-        *("-append", f"console=ttyS0 quiet panic=-1 {SHORT_CUTS}"),
+        *("-append", f"console=ttyS0 quiet panic=-1 {SHORT_CUTS} {TRUST_THE_CLOCKS}"),
         *("-chardev", f"socket,id=monitor,fd={theirs.fileno()}", "-mon", "monitor,mode=control"),
         *("-virtfs", "local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap"),
         *(
