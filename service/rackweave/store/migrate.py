@@ -48,7 +48,7 @@ def changing_schema(database: Database) -> Iterator[sa.Connection]:
             connection.exec_driver_sql("BEGIN IMMEDIATE")
         else:
             # Those for requests: short waits, and indexes.
-            connection.exec_driver_sql("RESET ALL")
+            connection.exec_driver_sql("RESET ALL; SET TimeZone = 'UTC'")
             connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_LOCK})")
         yield connection
         connection.commit()
