@@ -1,7 +1,7 @@
-from tests.support.api import lines, names, with_drives
+from tests.support.api import chassis, lines, names, with_drives
 from tests.support.console import MARKUP, Browser
 from tests.support.marks import on_sqlite
-from tests.support.played_agent import PlayedAgent
+from tests.support.played_agent import Crew, PlayedAgent
 
 
 def planned(page):
@@ -128,4 +128,57 @@ def test_renewing_and_repairing(pod):
     assert "It gives up 1 GPU: gpu1. It gets 1 GPU: gpu2." in page.text
     browser.submit(page.path, **page.hidden)
 
+    assert names(pod.get("compositions/big", wait=60)) == ["gpu0", "gpu2"]
+
+
+@on_sqlite
+def test_a_confirmation_holds_only_for_that_composition_as_it_was(api):
+    topology = chassis(1, hosts=1)
+    topology["devices"] = [{"kind": "nvme", "model": "SSD", "capacity_gib": 9, "host": "host-1"}]
+    api.add_fabric(topology=topology)
+    api.compose("big", lines(nvme=1))
+    api.start_composing("next", lines(nvme=1), queue=True)
+    browser = Browser(api)
+    held, queued = (browser.open(f"/compositions/{name}/release") for name in ("big", "next"))
+    assert "What will be lost" in held.text
+    assert "the next user finds what is on nvme0" in held.text
+
+    api.release("big")
+    api.until("compositions/next", "ready")
+    assert "has changed since" in browser.try_submit(queued.path, **queued.hidden).alert
+    api.release("next")
+    api.compose("big", lines(nvme=1))
+    assert "has changed since" in browser.try_submit(held.path, **held.hidden).alert
+
+
+def test_a_confirmation_names_a_sweep_a_pause_and_a_drive_that_cannot_be_erased(pod):
+    pod.compose("big", lines(nvme=2), host="host-2")
+    crew, sweep = Crew(pod), pod.sweep(gpus=[1, 2])
+    its = crew.start()["composition_id"]
+    pod.configure(failed_devices=["nvme0"])
+    pod.pause()
+    browser = Browser(pod)
+
+    said = browser.open("/compositions/big/release").text
+
+    assert "All data on nvme1 is erased" in said
+    assert "nvme0 goes out of service with its data, since it has failed" in said
+    assert "until the fabric pod is resumed" in said
+    assert (
+        f"{sweep['name']}, which is cancelled" in browser.open(f"/compositions/{its}/release").text
+    )
+
+
+@on_sqlite
+def test_a_repair_that_needs_a_power_cycle_asks_for_it(pod):
+    pod.compose("big", lines(gpu=2), host="host-1")
+    pod.call("PATCH", "hosts/host-1", {"hot_plug": False})
+    pod.configure(failed_devices=["gpu1"])
+    browser = Browser(pod)
+
+    page = browser.open(link(browser.open("/compositions/big/repair"), "/compositions/big/repair?"))
+
+    assert "host-1 cannot hot-plug, and is switched off" in page.text
+    assert not pod.get("compositions/big")["allow_power_cycle"]
+    browser.submit(page.path, **page.hidden)
     assert names(pod.get("compositions/big", wait=60)) == ["gpu0", "gpu2"]

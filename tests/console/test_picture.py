@@ -129,3 +129,16 @@ def test_an_admin_takes_a_device_out_of_service_and_its_words_stay_text(api):
     assert "No such devices" in browser.open("/devices", fabric="po").text
     browser.submit("/devices/gpu0", **page.hidden)
     assert api.everything_is_free()
+
+
+@on_sqlite
+def test_more_chassis_than_are_drawn_can_all_be_reached_and_lit(api):
+    api.add_fabric(topology=chassis(*[1] * 200))
+    api.compose("big", [{"device": "gpu199"}])
+    browser = Browser(api)
+
+    first = browser.open("/fabrics/pod")
+    (rest,) = (tag["href"] for tag in first.tags if "after=" in tag.get("href", ""))
+
+    assert len(slots(first) | slots(browser.open(rest))) == 2 + 200
+    assert slots(browser.open("/compositions/big"), "lit").keys() == {"host-1", "gpu199"}

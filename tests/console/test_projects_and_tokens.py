@@ -24,7 +24,7 @@ def test_an_admin_sets_limits_and_lifts_them(local_pod):
     local_pod.compose("big", lines(gpu=4), project="vision")
 
     shown = admin.open("/projects").text
-    assert "GPUs 4 of 4 full NVMe drives 0 of 0 Volumes 0 GiB of 2 TiB Longest lease 2d" in shown
+    assert "GPUs 4 of 4 full Drives 0 of 0 Volumes 0 GiB of 2 TiB Longest lease 2d" in shown
     before = local_pod.get("projects/vision")
     as_it_is = {name: tag["value"] for name, tag in inputs(admin.open(path)).items()}
     admin.submit(path, **as_it_is, **{"quotas[0].kind": "gpu", "quotas[1].kind": "nvme"})
@@ -66,7 +66,7 @@ def test_usage_is_for_a_period_and_for_the_projects_that_one_may_see(local_pod):
     page = admin.open("/projects", **{"to": "9999-12-31"})
 
     assert "vision GPUs, A100-PCIE-40GB under 0.1" in own.text
-    assert "default NVMe drives" in page.text
+    assert "default Drives" in page.text
     assert "default" not in own.text
     assert "Set limits" not in own.text
     assert "NVMe drives, " not in admin.open("/projects/vision").text

@@ -130,3 +130,23 @@ def test_bad_input_gets_a_page_that_says_why_under_the_same_policy(pod):
         assert "frame-ancestors 'none'" in policy
         assert "unsafe" not in policy
         assert page.reply.headers["cache-control"] == "no-store"
+
+
+@on_sqlite
+def test_over_https_a_cookie_that_another_host_could_have_set_is_not_read(api):
+    browser = Browser(api)
+
+    browser.http.headers["X-Forwarded-Proto"] = "https"
+
+    assert not is_signed_in(browser)
+
+
+@on_sqlite
+def test_a_tokens_sessions_share_its_limits(serve):
+    api = serve(waiting_requests=1)
+    first, second = Browser(api), Browser(api)
+    with first.http.stream("GET", "/live") as stream:
+        assert (stream.status_code, second.try_open("/live").status) == (200, 429)
+
+    slow = serve(requests_per_second=0.001)  # One request, and then none for long.
+    assert [b.http.get(slow.url).status_code for b in (first, second)] == [200, 429]

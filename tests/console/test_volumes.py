@@ -35,8 +35,10 @@ def test_a_volume_from_its_making_to_its_end(api):
     eventually(lambda: "loader attached read and write" in browser.open(path).text)
     assert source in browser.open(path).text
     assert "detach it first" in browser.try_submit(f"{path}/delete").alert
-    assert "This detaches it from loader" in browser.open(f"{path}/seal").text
-    browser.submit(f"{path}/seal")
+    warned = browser.try_submit(f"{path}/seal")  # As from a page that named no writer.
+    assert "nothing was done" in warned.alert
+    assert "This detaches it from loader" in warned.text
+    browser.submit(f"{path}/seal", **warned.hidden)
     assert api.until("volumes/data", "ready")["sealed"]
 
     browser.submit(f"{path}/attach", composition="loader")

@@ -181,3 +181,21 @@ BOMB = "devices:\n- &l0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
 def test_a_bad_file_is_refused_with_its_line_and_field(load, content, message):
     with pytest.raises(Refusal, match=message):
         load(content)
+
+
+def test_leniency_never_changes_what_a_file_says(load):
+    rack = """
+    compositions:
+      - &a {name: a, devices: [{kind: gpu, count: 1}], volumes: [{volume: data}]}
+      - {<<: *a, name: b, volumes: null}
+    """
+    topology = "{switches: [{name: t}, {name: s, parent: t, uplink_gbytes_per_s: 31.508}], "
+    topology += "hosts: [{name: h, switch: t}], "
+    topology += "devices: [{kind: gpu, switch: s, model: 'A /* B */'}]}"
+
+    assert [bool(one.volumes) for one in load(rack, RackSpec).compositions] == [True, False]
+    assert load(topology, Topology).devices[0].model == "A /* B */"
+    with pytest.raises(Refusal, match=r"write 31508 or 31\.508"):
+        load(topology.replace("31.508", "31,508"), Topology)
+    with pytest.raises(Refusal, match="batch_size"):
+        load("{job: {workload: vgg19}, matrix: {batch_size: [64 128]}}", SweepSpec)

@@ -37,6 +37,13 @@ class RateLimit:
                 self.note_bad(secret, address)
             raise
         self._good.setdefault(_key(secret))
+        if len(self._good) > _MOST_CALLERS:  # A session that expires is never heard of again.
+            del self._good[next(iter(self._good))]
+
+    def charge(self, token_id: str) -> None:
+        """One allowance for all the sessions of a token."""
+        self._requests.require_room(token_id)
+        self._requests.spend(token_id)
 
     def admit(self, secret: str, address: str) -> Principal | None:
         """The first half of `checking`. Return the token's holder, if one was noted."""

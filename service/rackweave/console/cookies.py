@@ -14,12 +14,18 @@ _SECURE = f"__Host-{_PLAIN}"  # No other host of the domain can set one of this 
 
 
 def session_of(request: Request) -> str | None:
-    return request.cookies.get(_SECURE) or request.cookies.get(_PLAIN)
+    plain = None if _is_secure(request) else request.cookies.get(_PLAIN)
+    return request.cookies.get(_SECURE) or plain
+
+
+def _is_secure(request: Request) -> bool:
+    """Behind a proxy that ends TLS, only the headers tell. A false one harms only its sender."""
+    said = (request.headers.get(name, "") for name in ("origin", "x-forwarded-proto"))
+    return any(word.startswith("https") for word in (request.scope["scheme"], *said))
 
 
 def set_session(request: Request, response: Response, secret: str, seconds: float) -> None:
-    # The browser's own word also holds behind a proxy that ends TLS.
-    secure = request.headers.get("origin", request.url.scheme).startswith("https")
+    secure = _is_secure(request)
     name = _SECURE if secure else _PLAIN
     response.set_cookie(name, secret, int(seconds), secure=secure, httponly=True, samesite="lax")
 

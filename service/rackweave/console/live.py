@@ -1,5 +1,7 @@
 """The events that tell an open page to look again."""
 
+from contextlib import ExitStack
+
 from starlette.responses import Response
 
 from rackweave.api.sse import EventResponse
@@ -17,5 +19,10 @@ section = Section()
 @section.get("/live")
 async def follow(visit: Visit) -> Response:
     every = await visit.read(events.select, project=None, subject=None, action=None, actor=None)
-    batches = Stream(visit.request.app.state.feed, visit.who, every).batches(None, 0, _SECONDS)
-    return EventResponse(await anext(batches), batches)
+    state, most = visit.request.app.state, visit.service.settings.waiting_requests
+    with ExitStack() as place:
+        place.enter_context(state.rate_limit.waiting(visit.who.token_id, most))
+        batches = Stream(state.feed, visit.who, every).batches(None, 0, _SECONDS)
+        response = EventResponse(await anext(batches), batches)
+        response.held.push(place.pop_all())
+    return response

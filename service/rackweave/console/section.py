@@ -73,6 +73,7 @@ async def _recognise(request: Request) -> Visit:
     with checking(request, f"session {session}"):
         glance = request.app.state.service.database.glance
         request.state.principal = await asyncio.to_thread(glance, sessions.holder, session)
+    request.app.state.rate_limit.charge(request.state.principal.token_id)
     return Visit(request, session, Fields())
 
 

@@ -1,20 +1,23 @@
 """Use cases that say what a change to a composition would lose, and make it only if that holds."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from rackweave.control import compositions, views
-from rackweave.control.racks import foresight
 from rackweave.control.racks.effects import Before
 from rackweave.domain.access import WRITERS, Principal
 from rackweave.domain.compositions import Composition
 from rackweave.domain.differences import DeviceMove
 from rackweave.domain.errors import Code, Refusal
+from rackweave.domain.states import CompositionState
+from rackweave.store import pausing, sweeps
 from rackweave.store.racks import tentatively
 from rackweave.store.transaction import Tx
 
 Change = Callable[[Tx, Principal, compositions.Target], Composition]
+
+_GIVEN_UP = (CompositionState.RELEASING, CompositionState.RELEASED)
 
 
 @dataclass(frozen=True)
@@ -25,16 +28,24 @@ class Consequences:
     erased: list[DeviceMove]
     warnings: list[str]
     unmounted: list[str]
+    hosts: list[str]
+    """Those that it gives up."""
+    leaves_queue: bool
+    has_jobs: bool
 
     @property
     def is_harmless(self) -> bool:
-        return not (self.detached or self.warnings or self.unmounted)
+        return not any(self._losses)
 
     @property
     def digest(self) -> str:
         """Of the losses alone. Which free devices it gets may change with no harm."""
-        losses = (self.detached, self.erased, self.warnings, self.unmounted)
-        return hashlib.sha256(repr(losses).encode()).hexdigest()
+        return hashlib.sha256(repr((self.after.id, self._losses)).encode()).hexdigest()
+
+    @property
+    def _losses(self) -> tuple[object, ...]:
+        devices = (self.detached, self.erased)
+        return (*devices, self.warnings, self.unmounted, self.hosts, self.leaves_queue)
 
 
 def foresee(tx: Tx, who: Principal, reference: str, change: Change) -> Consequences:
@@ -42,13 +53,20 @@ def foresee(tx: Tx, who: Principal, reference: str, change: Change) -> Consequen
     who.require(*WRITERS)
     # Outside the savepoint, whose end would give up the locks.
     key = compositions.lock(tx, who, compositions.Target(reference)).id
-    before, mounted = Before.of(tx, key), views.composition(tx, key).volumes
+    before, now = Before.of(tx, key), views.composition(tx, key)
     with tentatively(tx, keep=False):
         after = change(tx, who, compositions.Target(key, force=True))
-        foresight.settle(tx, key)
-        kept = {attachment.id for attachment in views.composition(tx, key).volumes}
-        unmounted = [attachment.volume for attachment in mounted if attachment.id not in kept]
-        return Consequences(after, **before.effects(tx, key), unmounted=unmounted)
+        effects = before.effects(tx, key)
+    ends = after.state in _GIVEN_UP and now.state not in _GIVEN_UP and not now.ended_at
+    effects["warnings"] += _further_warnings(tx, key, ends)
+    return Consequences(
+        after,
+        **effects,
+        unmounted=[attachment.volume for attachment in now.volumes if ends],
+        hosts=[node.host for node in now.nodes if ends],
+        leaves_queue=ends and now.state is CompositionState.QUEUED,
+        has_jobs=bool(before.jobs),
+    )
 
 
 def accept(tx: Tx, who: Principal, reference: str, change: Change, digest: str) -> Composition:
@@ -57,4 +75,12 @@ def accept(tx: Tx, who: Principal, reference: str, change: Change, digest: str) 
     if not foreseen.is_harmless and foreseen.digest != digest:
         detail = "what would be lost has changed since you were shown it; nothing was done"
         raise Refusal(Code.WRONG_STATE, detail)
-    return change(tx, who, compositions.Target(foreseen.after.id, force=True))
+    return change(tx, who, compositions.Target(foreseen.after.id, force=foreseen.has_jobs))
+
+
+def _further_warnings(tx: Tx, composition_id: str, ends: bool) -> Iterator[str]:
+    if sweep := sweeps.name_using(tx, composition_id):
+        fate = "is cancelled with all its open points" if ends else "may lose its present point"
+        yield f"it belongs to the sweep {sweep}, which {fate}"
+    if paused := pausing.paused_under(tx, composition_id):
+        yield f"nothing moves until the fabric {paused} is resumed"

@@ -83,12 +83,17 @@ def _lock_for_change(tx: Tx, who: Principal, target: compositions.Target) -> Row
     return composition
 
 
-def repair(tx: Tx, who: Principal, target: compositions.Target) -> Composition:
+def repair(
+    tx: Tx, who: Principal, target: compositions.Target, allow_power_cycle: bool = False
+) -> Composition:
     who.require(*WRITERS)
     composition = compositions.lock(tx, who, target)
     if composition.state != CompositionState.DEGRADED:
         message = f"composition {composition.name} is {composition.state}, not degraded"
         raise Refusal(Code.WRONG_STATE, message)
+    if allow_power_cycle:
+        _set_policy(tx, who, composition, CompositionUpdate(allow_power_cycle=True))
+        composition = stored.get(tx, composition.id)
     _reshape(tx, who, composition, _with_spares(tx, composition), target, "repair")
     return views.composition(tx, composition.id)
 

@@ -166,7 +166,7 @@ class Conversion:
                 own[name] = self._convert(value, takes, here, depth)
             elif name in wanted.required and list in takes.types:
                 own[name] = []  # Any other section with nothing in it is as if left out.
-        return merged | own
+        return {name: value for name, value in merged.items() if name not in seen} | own
 
     def _unknown(self, at: Place, name: str, wanted: _Wanted, cut_off: bool) -> None:
         if len(self.problems) >= MOST_PROBLEMS:

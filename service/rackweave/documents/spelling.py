@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from rackweave.domain import durations
 
 NUMBER = (
-    r"[+-]?(?:[1-9][0-9]{0,2}(?:[,_' ][0-9]{3})+(?:\.[0-9]+)?|[0-9]+(?:\.[0-9]*)?|\.[0-9]+)"
+    r"[+-]?(?:[1-9][0-9]{0,2}(?:[,_'][0-9]{3})+(?:\.[0-9]+)?|[0-9]+(?:\.[0-9]*)?|\.[0-9]+)"
     r"(?:[eE][+-]?[0-9]+)?"
 )
 BETWEEN_WORDS = "[-_ ]"
@@ -57,9 +57,13 @@ def number(text: str, field: str, whole: bool) -> int | float:
     digits, unit = found.groups()
     if re.match(r",\d", unit):
         raise ValueError(f"{text!r}: write a decimal point, not a comma")
+    # Much of the world writes 31.508 so. No drive has 7.451 GiB, though.
+    is_small_unit = "GiB" in units and not unit.upper().startswith("T")
+    if re.fullmatch(r"[+-]?\d+,\d{3}", digits) and (unit or not whole) and not is_small_unit:
+        raise ValueError(f"{text!r}: write {digits.replace(',', '')} or {digits.replace(',', '.')}")
     if whole and not unit and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", digits):
         raise ValueError(f"{text!r}: write a whole number with no point")
-    value = float(re.sub("[,_' ]", "", digits))
+    value = float(re.sub("[,_']", "", digits))
     if unit and "GiB" in units:
         value *= _size(unit, units, value)
     elif unit in units:

@@ -20,7 +20,8 @@ _PASTED = str.maketrans(
     | dict.fromkeys("\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}", "")
 )
 _FENCE = re.compile(r"^```\w*[ \t]*$", re.M)
-_STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*"?)|(?<![^\s,])(?://.*|/\*(?s:.*?)(?:\*/|\Z))')
+_STRING = r""""(?:\\.|[^"\\\n])*"?|(?<![^\s,:\[{])'[^'\n]*'"""
+_STRING_OR_COMMENT = re.compile(rf"({_STRING})|(?<![^\s,])(?://.*|/\*(?s:.*?)(?:\*/|\Z))")
 _NOT_YAML = {
     "//": "a comment starts with # in YAML",
     "\N{EN DASH} ": "a word processor's dash; an item of a list starts with '-'",

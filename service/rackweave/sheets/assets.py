@@ -11,7 +11,17 @@ from rackweave.domain.imports import ImportedColumn
 from rackweave.domain.inventory import Device
 from rackweave.domain.values import Name
 from rackweave.sheets import columns, delimited, formulas, headings
-from rackweave.sheets.grid import UNCOMPUTED, Cells, Grid, Place, Problem, letter, quoted, refusal
+from rackweave.sheets.grid import (
+    MOST_COLUMNS,
+    UNCOMPUTED,
+    Cells,
+    Grid,
+    Place,
+    Problem,
+    letter,
+    quoted,
+    refusal,
+)
 from rackweave.sheets.headings import NAME, SERIAL, snake_case
 
 _FABRIC, _FABRIC_ID = "fabric", "fabric_id"
@@ -147,11 +157,18 @@ def _entries(
     ]
     where = {words[at]: at for at in own} | {role: at for at, role in identifiers.items()}
     every_key = tuple(keys.values())
+    # Every row may end in a separator. But one that is wider than its neighbours has been shifted.
+    width = grid.widths.get(top, MOST_COLUMNS)
+    is_even = any(grid.widths.get(number) == width for number in body)
+    known = {text.casefold() for text in heads.values()}
     for number, cells in body.items():
+        if sum(text.casefold() in known for text in cells.values()) > max(len(cells) / 2, 1):
+            why = "looks like headings, but none of them is serial or name; rename one"
+            raise refusal([(Place(grid.name, number), why)])
         texts = {at: _value(text, is_export) for at, text in cells.items()}
         serial, name, fabric = (texts.get(where.get(r, 0), "") for r in (SERIAL, NAME, _FABRIC))
         labels = {keys[at]: text for at, text in texts.items() if at in keys and text}
-        overflows = top in grid.widths and max(cells) > grid.widths[top]
+        overflows = (grid.widths[number] if is_even else max(cells)) > width
         yield Entry(Place(grid.name, number), serial, name, fabric, labels, every_key, overflows)
 
 

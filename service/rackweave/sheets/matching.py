@@ -7,14 +7,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from rackweave.domain.errors import Refusal
 from rackweave.domain.imports import LabelChange, UnmatchedRow
 from rackweave.domain.inventory import MOST_LABELS
 from rackweave.domain.values import LONGEST_LINE
 from rackweave.sheets.assets import Entry
-from rackweave.sheets.grid import UNCOMPUTED, Place, Problem, listed, quoted, refusal
+from rackweave.sheets.grid import MOST_CELLS, UNCOMPUTED, Place, Problem, listed, quoted, refusal
 
 _ROUNDED = re.compile(r"\d([.,]\d+)?e\+\d{1,3}", re.IGNORECASE)
 _NO_SERIAL = ("", "-", "?", "n/a", "na", "none", "null", "tbd", "unknown")
+_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"}
 _NO_RESULT = "is a formula that was saved without its result; open the workbook and save it"
 _AS_TEXT = "format the column as text, and enter it again"
 
@@ -53,8 +55,11 @@ _Cells = dict[str, tuple[str | None, Place]]
 
 
 def match(
-    entries: Iterable[Entry], fabric: str, devices: Sequence[Labelled], remove_empty: bool
+    entries: Sequence[Entry], fabric: str, devices: Sequence[Labelled], remove_empty: bool
 ) -> Outcome:
+    if remove_empty and sum(len(entry.keys) for entry in entries) > MOST_CELLS:
+        detail = f"a sheet may have at most {MOST_CELLS:,} cells, and now the empty ones count too"
+        raise Refusal.of_field("remove_empty", detail)
     index, outcome, problems = _Index(fabric, devices), Outcome(), list[Problem]()
     asked: dict[str, tuple[Labelled, Place, _Cells]] = {}
     for entry in entries:
@@ -92,6 +97,8 @@ def _gather(entry: Entry, device: Labelled, _: Place, cells: _Cells, remove_empt
         value = entry.labels.get(key)
         if value == UNCOMPUTED:
             raise _Contradiction(f"{key} {_NO_RESULT}")
+        if value in _ERRORS and value != device.labels.get(key):
+            raise _Contradiction(f"{key} is {value}, a formula's error; mend or empty the cell")
         if value and len(value) > LONGEST_LINE:
             size = f"{key} has {len(value):,} characters, and a label may have {LONGEST_LINE}"
             raise _Contradiction(f"{size}; shorten it, or ignore the column")

@@ -39,6 +39,11 @@ def live_names(tx: Tx, project_id: str) -> list[str]:
     return [row.name for row in tx.all(query)]
 
 
+def name_using(tx: Tx, composition_id: str) -> str | None:
+    row = tx.first(sa.select(sweeps.c.name).where(sweeps.c.composition_id == composition_id, _LIVE))
+    return str(row.name) if row else None
+
+
 def page(tx: Tx, request: PageRequest, project_id: str | None, state: str | None) -> Rows:
     query = where(_SWEEPS, (sweeps.c.project_id, project_id), (sweeps.c.state, state))
     return finding.page(tx, query, sweeps.c.id, request)

@@ -71,7 +71,7 @@ def _resize(now: Composition, fields: Fields) -> Change | None:
 
 
 def _repair(now: Composition, fields: Fields) -> Change:
-    return resizing.repair
+    return partial(resizing.repair, allow_power_cycle=fields.flag("allow_power_cycle"))
 
 
 def _release(now: Composition, fields: Fields) -> Change:

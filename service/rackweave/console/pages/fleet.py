@@ -55,6 +55,6 @@ async def _explored(visit: Visit, fabric: str) -> dict[str, Any]:
         except Refusal as refusal:
             if refusal.code is not Code.NOT_FOUND:  # The page outlives what was lit in it.
                 raise
-    nodes, top = chosen.nodes if chosen else (), visit.fields.text("switch")
-    drawn = await picture.of_fabric(visit, fabric, nodes, top=top)
+    window = picture.Window(visit.fields.text("switch"), visit.fields.text("after"))
+    drawn = await picture.of_fabric(visit, fabric, chosen.nodes if chosen else (), window=window)
     return {"picture": drawn, "chosen": chosen if drawn.focus else None}

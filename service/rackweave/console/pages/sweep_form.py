@@ -56,6 +56,9 @@ def _spec(fields: Fields) -> SweepSpec:
         job["data"] = data
     if fields.text("suite") is None:
         job["workload"] = fields.text("workload") or Workload.RESNET50
+    if large := re.search(r"\b\d{1,2},\d{3}\b", fields.text("batch_size") or ""):
+        one, two = large[0].replace(",", ""), large[0].replace(",", ", ")
+        raise Refusal.of_field("batch_size", f"write {one} for one size, or '{two}' for two")
     matrix = {axis: re.findall(r"[^\s,;]+", fields.text(axis) or "") for axis in _TYPED_AXES}
     matrix |= {axis: fields.all(axis) for axis in _TICKED_AXES}
     values = {

@@ -94,7 +94,10 @@ async def ask_to_seal(visit: Visit, volume: str) -> Response:
 
 @section.post("/volumes/{volume}/seal")
 async def seal(visit: Visit, volume: str) -> Response:
-    return await _update(visit, volume, {"sealed": not visit.fields.flag("unseal")})
+    if visit.fields.flag("unseal"):
+        return await _update(visit, volume, {"sealed": False})
+    sealed = await visit.write(volumes.seal_if, volume, visit.fields.all("writer"))
+    return go_to("volumes", sealed.id)
 
 
 @section.get("/volumes/{volume}/delete")

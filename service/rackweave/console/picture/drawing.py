@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from rackweave.console.picture.focus import Focus
 from rackweave.console.picture.slots import Painter, Slot
@@ -17,9 +17,19 @@ MOST_SLOTS = 512
 """With more hosts and devices than this, chassis show counts until one is opened."""
 _MOST_SWITCHES = 128
 _MOST_HOSTS_APART = 8
-_DEEPEST = 5
+_DEEPEST, _DEEPEST_LIT = 5, 16
 
 Thing = TypeVar("Thing")
+
+
+class Window(NamedTuple):
+    """From the switch `top` down, and of those just below it, the ones that come `after` one."""
+
+    top: str | None = None
+    after: str | None = None
+
+
+WHOLE = Window()
 
 
 @dataclass
@@ -68,11 +78,11 @@ def draw(
     wiring: Wiring,
     nodes: Sequence[PlannedNode] = (),
     leaving: Collection[str] = (),
-    top: str | None = None,
+    window: Window = WHOLE,
 ) -> Picture:
-    """With these nodes lit, and from the switch `top` down."""
+    """With these nodes lit."""
     focus = Focus.on(wiring, nodes, leaving) if nodes else None
-    return _Drawing(wiring, focus if focus and focus.things else None).picture(top)
+    return _Drawing(wiring, focus if focus and focus.things else None).picture(window)
 
 
 class _Drawing:
@@ -101,15 +111,17 @@ class _Drawing:
         self._wanted: set[str | None] | None = None
         """The only switches to draw, in a large fabric with something lit."""
 
-    def picture(self, top: str | None) -> Picture:
-        tops = list(self._tops())
+    def picture(self, window: Window) -> Picture:
+        tops, top = list(self._tops()), window.top
         if top is not None:
             if top not in self._widths and top not in tops:
                 raise Refusal.of_field("switch", f"there is no switch '{top}'", Code.NOT_FOUND)
-            tops = [top]
+            tops, below = [top], self._children(top)
+            if window.after in below:
+                self._below[top] = below[below.index(window.after) + 1 :]
         scope = {name for first in tops for name in self._under(first)}
         self._shows_all = sum(map(self._size, scope)) <= MOST_SLOTS
-        if self._focus and not self._shows_all:
+        if self._focus and (not self._shows_all or len(scope) > _MOST_SWITCHES):
             lit = self._focus.things | self._focus.leaving
             ends = {name for name, parts in self._pooled.items() if any(p.id in lit for p in parts)}
             ends |= self._focus.switches
@@ -164,10 +176,11 @@ class _Drawing:
         )
         self._add_hosts(branch, self._hosts.get(name, []))
         for child in self._children(name):
-            if depth < _DEEPEST and self._may_draw(child):
+            if depth < (_DEEPEST_LIT if focus else _DEEPEST) and self._may_draw(child):
                 branch.children.append(self._branch(child, depth + 1))
             elif child not in self._drawn:
                 branch.children_left_out += 1
+                self._is_whole = False
         return branch
 
     def _add_hosts(self, branch: Branch, hosts: list[Host]) -> None:

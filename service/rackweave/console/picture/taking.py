@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Collection, Sequence
 
-from rackweave.console.picture.drawing import Picture, draw
+from rackweave.console.picture.drawing import WHOLE, Picture, Window, draw
 from rackweave.console.visit import Visit
 from rackweave.control import wiring
 from rackweave.domain.plans import PlannedNode
@@ -16,10 +16,10 @@ async def of_fabric(
     fabric: str,
     nodes: Sequence[PlannedNode] = (),
     leaving: Collection[str] = (),
-    top: str | None = None,
+    window: Window = WHOLE,
 ) -> Picture:
     wired = await visit.read(wiring.of_fabric, fabric)
-    return await asyncio.to_thread(draw, wired, nodes, leaving, top)
+    return await asyncio.to_thread(draw, wired, nodes, leaving, window)
 
 
 async def of_nodes(

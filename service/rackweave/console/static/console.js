@@ -10,6 +10,7 @@ const queryOf = (form) => String(new URLSearchParams([...new FormData(form)].fil
 function preview(form) {
   // Until the answer is in, what they would commit is not what the form now says.
   for (const button of document.querySelectorAll("[data-commits]")) button.disabled = true;
+  document.querySelector("main > [role=alert]")?.remove(); // It was about what the form said before.
   history.replaceState(null, "", `${form.getAttribute("action")}?${queryOf(form)}`);
   clearTimeout(typing);
   typing = setTimeout(refresh, TYPING_PAUSE);

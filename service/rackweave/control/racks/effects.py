@@ -1,10 +1,10 @@
 """What a step did to a composition's devices and benchmarks, seen by looking before and after."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from rackweave.control import lookup
+from rackweave.control import device_states, lookup
 from rackweave.control.host_states import can_hot_plug
 from rackweave.domain.differences import DeviceMove
 from rackweave.domain.inventory import Capabilities, DeviceKind
@@ -30,6 +30,7 @@ class Before:
     def effects(self, tx: Tx, composition_id: str) -> dict[str, Any]:
         """As fields of a step."""
         after = self.of(tx, composition_id)
+        after = replace(after, devices=[device for device in after.devices if device.wanted])
         attached, detached = after._pooled_besides(self), self._pooled_besides(after)
         hosts = {
             key: inventory.host(tx, key)
@@ -39,7 +40,13 @@ class Before:
             k: Capabilities(**lookup.fabric(tx, h.fabric_id).capabilities) for k, h in hosts.items()
         }
         drives = [device for device in detached if device.kind == DeviceKind.NVME]
-        erased = [drive for drive in drives if can[drive.claimed_for_host_id].erase]
+        spared = {
+            drive.id: "its fabric cannot erase it" if trouble is None else f"it {trouble}"
+            for drive in drives
+            if (trouble := device_states.trouble_on_fabric(drive))
+            or not can[drive.claimed_for_host_id].erase
+        }
+        erased = [drive for drive in drives if drive.id not in spared]
 
         def moves(devices: Sequence[Row]) -> list[DeviceMove]:
             return [
@@ -56,13 +63,14 @@ class Before:
             if not can_hot_plug(host, can[key])
         ]
         warnings += [
-            f"{drive.name} goes out of service, since its fabric cannot erase it"
+            f"{drive.name} goes out of service with its data, since {spared[drive.id]}"
             for drive in drives
-            if drive not in erased
+            if drive.id in spared
         ]
         moved = {"attached": attached, "detached": detached, "erased": erased}
         return {name: moves(devices) for name, devices in moved.items()} | {"warnings": warnings}
 
     def _pooled_besides(self, other: "Before") -> list[Row]:
         theirs = {device.id for device in other.devices}
-        return [d for d in self.devices if d.id not in theirs and not d.built_in]
+        own = (d for d in self.devices if not (d.built_in or device_states.is_leaving(d)))
+        return [device for device in own if device.id not in theirs]

@@ -2,6 +2,7 @@
 
 import math
 import uuid
+from collections.abc import Collection
 
 from rackweave.control import events, intent, lookup, pausing
 from rackweave.control.host_states import agent_is_online
@@ -76,6 +77,16 @@ def page(
     name = fabric and lookup.fabric(tx, fabric, "fabric").name
     rows, cursor = volumes.page(tx, request, lookup.project_id(tx, who, project), name)
     return VolumePage(items=[views.volume(tx, row.id) for row in rows], next_cursor=cursor)
+
+
+def seal_if(tx: Tx, who: Principal, reference: str, writers: Collection[str]) -> Volume:
+    """Seal it, unless that would detach a writer other than the attachments with these ids."""
+    key = attachments.lock_volume(tx, who, reference, None).id
+    for one in views.volume(tx, key).attachments:
+        if one.access is Access.READ_WRITE and one.id not in writers:
+            detail = f"{one.composition} has since been attached to write; nothing was done"
+            raise Refusal(Code.WRONG_STATE, detail)
+    return update(tx, who, key, None, VolumeUpdate(sealed=True))
 
 
 def update(
