@@ -5,7 +5,7 @@ PYTEST := $(BIN)/pytest -n 3 --maxschedchunk 1
 # The tests start many processes, and each would compile our sources anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo sandbox test test-system test-both test-thorough chaos bench lint format openapi released-api constraints clean
+.PHONY: demo sandbox test test-system test-thorough chaos bench lint format openapi released-api constraints clean
 
 demo: .venv/.train
 	@$(BIN)/rackweave demo
@@ -19,10 +19,6 @@ test: .venv/.dev
 # Needs PostgreSQL, Chromium, QEMU and more; see CONTRIBUTING.md.
 test-system: .venv/.system
 	$(PYTEST) -m "system and not thorough"
-
-# For CI. In one run, the quick tests fill the time in which the last slow ones end.
-test-both: .venv/.system
-	$(PYTEST) -m "not thorough"
 
 # Not in CI. CONTRIBUTING.md says when to run it.
 test-thorough: .venv/.system

@@ -36,7 +36,7 @@ class Estimator:
         models = frozenset(gpu.model for node in nodes for gpu in layouts.gpus_of(node))
         if not models or not (found := self._start(training, models)):
             return None
-        if any(self._tx.get(tables.hosts, node.host_id) is None for node in nodes):
+        if any(self._tx.get(tables.hosts, node.host_id or "") is None for node in nodes):
             return None  # Their wiring went with them.
         start, about_rate = found
         given = {"single_gpu_rate": start.rate, "strategy": point.strategy or training.strategy}

@@ -70,7 +70,7 @@ class Tx:
     def lock(self, table: sa.Table, key: str) -> Row:
         """Read a row, and hold it until the end.
 
-        The order is sweep, admission, fabric, lease, composition, benchmark, agent, rooms. On
+        The order is sweep, admission, fabric, lease, composition, agent, rooms. On
         SQLite a writer already holds the whole database.
         """
         for row in self.memo.fetch(_select(table, lock=True), {_KEY: key}):
