@@ -79,6 +79,7 @@ def test_a_change_that_fails_late_undoes_the_whole_transaction(database):
 @pytest.mark.parametrize("ending", [None, KeyError])
 def test_so_does_one_that_was_still_on_its_way_when_the_work_ended(database, ending):
     def work(tx):
+        access.project(tx, "prj_lab")
         add(tx, "other")
         tx.expect(access.token_with_digest, "none")
         add(tx, "lab")
@@ -98,13 +99,17 @@ def presume_project(name):
     return sa.select(projects.c.name).where(projects.c.name == name)
 
 
+@pytest.mark.parametrize("hurried", [False, True])
 @pytest.mark.parametrize("then", ["other", "lab"])
-def test_a_false_premise_starts_the_work_again_whatever_became_of_what_followed(database, then):
+def test_a_false_premise_starts_the_work_again_whatever_followed_it(database, then, hurried):
     attempts = iter([("missing", then), ("lab", "second")])
 
     def work(tx):
         presumed, added = next(attempts)
+        access.project(tx, "prj_lab")
         presume_project(tx, presumed)
+        if hurried:
+            tx.hurry()
         add(tx, added)
 
     database.write(work)

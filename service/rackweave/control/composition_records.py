@@ -78,6 +78,7 @@ def _furnish(tx: Tx, composition_id: str, choice: planning.Choice) -> None:
 
     This is what `intent.pursue` would come to, with nothing to read, since all of it was free.
     """
+    tx.hurry()
     claimed = {}
     for node in choice.placement.nodes:
         fabric = choice.fabrics[node.host.id]

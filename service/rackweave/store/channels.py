@@ -72,6 +72,10 @@ class Channel(ABC):
     def commit(self) -> None: ...
 
     @abstractmethod
+    def hurry(self) -> None:
+        """A hint to send what is waiting for company."""
+
+    @abstractmethod
     def abandon(self) -> None:
         """Leave the connection fit to be rolled back."""
 
@@ -103,6 +107,9 @@ class SqliteChannel(Channel):
 
     def commit(self) -> None:
         self._run("COMMIT")
+
+    def hurry(self) -> None:
+        pass  # Nothing waits.
 
     def abandon(self) -> None:
         pass  # Nothing is ever on its way.

@@ -1,5 +1,7 @@
 """Talking to PostgreSQL in few round trips: what needs no answer travels with what does.
 
+A write transaction may also have batches out that it is not yet waiting for.
+
 This uses libpq's pipeline through `psycopg.pq`. psycopg's own cursors and pipeline do the same
 at about three times the cost, which is more than PostgreSQL spends on the statements.
 """
@@ -7,7 +9,7 @@ at about three times the cost, which is more than PostgreSQL spends on the state
 import select
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import psycopg
 import sqlalchemy as sa
@@ -94,8 +96,8 @@ class _Session:
         return [_REPLAN]
 
     @property
-    def is_owed_results(self) -> bool:
-        return bool(self._batches)
+    def batches_out(self) -> int:
+        return len(self._batches)
 
     def send(self, calls: Sequence[_Call]) -> None:
         """As one batch, which the database starts on at once."""
@@ -163,7 +165,9 @@ class PipelineChannel(Channel):
         self._waiting = [_BEGIN[purpose]] if purpose in _BEGIN else []
         self._waiting += self._session.opening()
         self._in_transaction = purpose in _BEGIN or purpose is Purpose.FINISH
-        self._may_go_on = purpose is Purpose.WRITE
+        self._writes = purpose is Purpose.WRITE
+        self._may_go_on = False
+        self._has_open_premise = False
         self._plans_once = True
 
     def send(self, statement: Statement, values: Values) -> None:
@@ -175,6 +179,7 @@ class PipelineChannel(Channel):
         form, answer = statement.form_for(POSTGRESQL), Answer(is_premise, self._get_answers)
         self._plan(once=True)
         self._waiting.append(_Call(form.name, form.text, form.arguments(values), (answer, form)))
+        self._has_open_premise |= is_premise
         return answer
 
     def execute(self, statement: sa.Executable) -> sa.CursorResult[*tuple[Any, ...]]:
@@ -186,15 +191,23 @@ class PipelineChannel(Channel):
         return self.connection.execute(statement)
 
     def commit(self) -> None:
-        if any(call.reply_to and call.reply_to[0].is_premise for call in self._waiting):
+        if self._has_open_premise:
             self._flush()
         if self._in_transaction:
             self._waiting.append(_COMMIT)
         self._flush()
 
+    def hurry(self) -> None:
+        if self._may_go_on and self._waiting:
+            calls, self._waiting = self._waiting, []
+            try:
+                self._session.send(calls)
+            except BaseException as error:
+                self._give_up(error, calls)
+
     def abandon(self) -> None:
-        if self._session.is_owed_results and not self.connection.invalidated:
-            with suppress(exc.DBAPIError):
+        if self._session.batches_out and not self.connection.invalidated:
+            with suppress(exc.DBAPIError, Stale):
                 self._exchange(())
 
     def _plan(self, once: bool) -> None:
@@ -204,7 +217,7 @@ class PipelineChannel(Channel):
 
     def _flush(self) -> None:
         calls, self._waiting = self._waiting, []
-        if calls or self._session.is_owed_results:
+        if calls or self._session.batches_out:
             self._exchange(calls)
 
     def _get_answers(self) -> None:
@@ -216,28 +229,32 @@ class PipelineChannel(Channel):
         self._exchange(calls[:end], calls[end:])
 
     def _exchange(self, calls: Sequence[_Call], unawaited: Sequence[_Call] = ()) -> None:
-        session = self._session
-        was_idle, self._was_idle = self._was_idle, False
+        """After an error PostgreSQL refuses all that follows, and makes a commit a rollback."""
+        session, results = self._session, []
         try:
-            results = session.receive() if session.is_owed_results else []
-            if calls and not any(result.status == _FAILED for _, result in results):
-                session.send(calls)
-                if unawaited:
-                    session.send(unawaited)
-                results = session.receive()
+            for batch in filter(None, (calls, unawaited)):
+                session.send(batch)
+            while session.batches_out > bool(unawaited):
+                results += session.receive()
         except BaseException as error:
-            self.connection.invalidate()  # It is somewhere in the middle of a pipeline.
-            sql = calls[-1].sql if calls else ""
-            if isinstance(error, TimeoutError):
-                raise self._translated(psycopg.OperationalError(str(error)), sql) from None
-            if not isinstance(error, psycopg.Error):
-                raise
-            if was_idle and isinstance(error, psycopg.OperationalError) and _COMMIT not in calls:
-                raise Stale("the connection died in the pool") from None
-            raise self._translated(error, sql) from None
+            self._give_up(error, calls)
+        self._was_idle = self._has_open_premise = False
         for call, result in results:
             if result.status == _FAILED:
                 raise self._translated(error_from_result(result), call.sql)
             if call.reply_to:
                 answer, form = call.reply_to
                 answer.arrive(session.rows(result, form))
+        # Not before its BEGIN is confirmed, or a later batch might be committed on its own.
+        self._may_go_on = self._writes
+
+    def _give_up(self, error: BaseException, calls: Sequence[_Call]) -> NoReturn:
+        self.connection.invalidate()  # It is somewhere in the middle of a pipeline.
+        sql = calls[-1].sql if calls else ""
+        if isinstance(error, TimeoutError):
+            raise self._translated(psycopg.OperationalError(str(error)), sql) from None
+        if not isinstance(error, psycopg.Error):
+            raise error
+        if self._was_idle and isinstance(error, psycopg.OperationalError) and _COMMIT not in calls:
+            raise Stale("the connection died in the pool") from None
+        raise self._translated(error, sql) from None

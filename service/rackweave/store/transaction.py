@@ -51,6 +51,10 @@ class Tx:
         finally:
             self.memo.asking_only = False
 
+    def hurry(self) -> None:
+        """Have the database start on what has been written and expected, while we go on."""
+        self._channel.hurry()
+
     def all(self, query: sa.Executable) -> Sequence[Row]:
         return self._execute(query).all()
 
