@@ -154,6 +154,8 @@ class Remote:
         except httpx.RequestError as error:
             self._was_reached |= not isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
             detail = f"cannot reach {self.url}: {error or type(error).__name__}"
+            if "mismatch, certificate is not valid" in detail:
+                detail += ". Set RACKWEAVE_URL to a name that it has, and RACKWEAVE_TOKEN"
             raise _unreachable(detail, outage=self._was_reached) from error
 
     def _refusal(self, reply: httpx.Response) -> RemoteError:

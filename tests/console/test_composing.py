@@ -2,6 +2,7 @@ from tests.support.api import chassis, lines, names, with_drives
 from tests.support.console import MARKUP, Browser
 from tests.support.marks import on_sqlite
 from tests.support.played_agent import Crew, PlayedAgent
+from tests.support.processes import free_port
 
 
 def planned(page):
@@ -43,6 +44,8 @@ def test_a_refusal_offers_the_nearest_fit_and_the_queue(pod):
 
     assert "wanted 8 gpu, 6 free" in page.text
     assert len(planned(browser.open(link(page, "/compose?")))) == 1 + 6
+    never = browser.open("/compose", name="next", gpu=17)
+    assert ("even with everything free" in never.text, "queue" in never.hidden) == (True, False)
     assert "Place in the queue 1" in browser.submit("/compose", **page.hidden).text
     leaving = browser.open("/compositions/next/release")
     assert "gives up its place in the queue" in leaving.text
@@ -182,3 +185,13 @@ def test_a_repair_that_needs_a_power_cycle_asks_for_it(pod):
     assert not pod.get("compositions/big")["allow_power_cycle"]
     browser.submit(page.path, **page.hidden)
     assert names(pod.get("compositions/big", wait=60)) == ["gpu0", "gpu2"]
+
+
+@on_sqlite
+def test_a_plan_says_that_its_fabric_does_not_answer(api, simulate):
+    simulate().register(api)
+    api.call(
+        "PATCH", "fabrics/pod", {"config": {"url": f"http://127.0.0.1:{free_port()}"}}, wait=60
+    )
+
+    assert "pod does not answer now" in Browser(api).open("/compose", gpu=1).text

@@ -57,6 +57,14 @@ def test_help_has_panels_and_examples_that_are_not_wrapped(capsys, monkeypatch):
     assert "rackweave volume seal" not in shown
 
 
+def test_no_flag_is_cut_short_on_a_narrow_terminal(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+
+    assert run(["compose", "--help"]) == 0
+
+    assert {"--allow-power-cycle", "--min-nvme-capacity"} <= set(capsys.readouterr().out.split())
+
+
 def test_a_mistyped_command_gets_a_suggestion(capsys):
     assert run(["relaese"]) == 2
     assert "Did you mean 'release'" in capsys.readouterr().err

@@ -136,7 +136,9 @@ def compose(
     )
     if training:
         if not dry_run or workload is None or batch_size is None:
-            raise typer.BadParameter("an estimate needs --dry-run, --workload and --batch-size")
+            needed = {"--dry-run": dry_run, "--workload": workload, "--batch-size": batch_size}
+            missing = " and ".join(flag for flag, value in needed.items() if not value)
+            raise typer.BadParameter(f"an estimate needs {missing}")
         body["estimate"] = training
     if dry_run:
         if queue:

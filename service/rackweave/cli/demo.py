@@ -45,6 +45,7 @@ def demo(as_json: AsJson = False) -> None:
         compositions.require_ready(node)
         if not as_json:
             print_composition(node)
+            output.note("A host cannot check simulated devices. On a real fabric, its agent does.")
 
         output.note("== Training a small ResNet")
         run = benchmarks.follow(

@@ -12,8 +12,23 @@ from rackweave.cli import examples
 
 class _Command(TyperCommand):
     def format_help(self, ctx: Any, formatter: Any) -> None:
+        self.rich_markup_mode = None  # Rich's table cuts long flags short, on 80 columns.
         super().format_help(ctx, formatter)
+        typer.echo(formatter.getvalue())
+        formatter.buffer.clear()
         examples.print_for(ctx.command_path)
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        panels: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
+        for parameter in self.get_params(ctx):
+            if record := parameter.get_help_record(ctx):
+                usual = f"{parameter.param_type_name.capitalize()}s"
+                panel = getattr(parameter, "rich_help_panel", None) or usual
+                panels.setdefault(panel, []).append(record)
+        for heading, records in panels.items():
+            if records:
+                with formatter.section(heading):
+                    formatter.write_dl(records, col_max=24)
 
 
 class _Group(TyperGroup):

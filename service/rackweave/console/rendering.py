@@ -24,7 +24,17 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    filters = ("number", "size", "words", "counted", "plural", "tally", "relative", "asked")
+    filters = (
+        "number",
+        "size",
+        "words",
+        "plainly",
+        "counted",
+        "plural",
+        "tally",
+        "relative",
+        "asked",
+    )
     environment.filters.update({name: getattr(wording, name) for name in filters})
     environment.filters["duration"] = durations.spell
     environment.globals.update(url=wording.url, version=__version__)

@@ -65,5 +65,5 @@ def _count(fields: Fields, kind: DeviceKind) -> int | None:
     if (text := fields.text(kind)) is None:
         return None
     if not (text.isdecimal() and len(text) < 9 and int(text) <= MOST_DEVICES_IN_A_LINE):
-        raise Refusal.of_field(kind, f"must be a whole number up to {MOST_DEVICES_IN_A_LINE:,}")
+        raise Refusal.of_field(kind, f"must be a whole number from 0 to {MOST_DEVICES_IN_A_LINE:,}")
     return int(text)

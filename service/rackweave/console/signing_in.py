@@ -22,7 +22,7 @@ section = Section()
 
 async def _sign_in(request: Request) -> Response:
     if request.method != "POST":
-        return bare_page(request, "sign_in.html", None)
+        return bare_page(request, "sign_in.html", None, has_ended=bool(cookies.session_of(request)))
     service: Service = request.app.state.service
     seconds = service.settings.session_seconds
     try:

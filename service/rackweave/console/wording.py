@@ -1,5 +1,6 @@
 """Values as a page spells them. These are the templates' filters."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -35,6 +36,11 @@ def words(name: str) -> str:
     return name.replace("_", " ")
 
 
+def plainly(detail: str) -> str:
+    """A refusal, without the units in the API's field names: a form has its own."""
+    return re.sub(r"\b([a-z_]+)_(?:seconds|gib): ", lambda field: f"{words(field[1])}: ", detail)
+
+
 def counted(count: int, noun: str) -> str:
     """`8 GPUs`. The noun may be a device's kind."""
     return f"{count:,} {_KINDS.get(noun, noun)}{'' if count == 1 else 's'}"
@@ -62,7 +68,7 @@ def relative(moment: datetime) -> str:
 def asked(shape: Shape) -> str:
     """What each node is to have."""
     exact = sum(line.device is not None for line in shape.devices)
-    lines = [_line(line) for line in shape.devices if line.device is None]
+    lines = [_line(line) for kind in DeviceKind for line in shape.devices if line.kind is kind]
     return ", ".join([*lines, *([counted(exact, "named device")] if exact else [])])
 
 

@@ -92,7 +92,7 @@ def bootstrap(tx: Tx, admin_secret: str, exclusive: bool) -> bool:
 def create_token(tx: Tx, who: Principal, spec: TokenSpec) -> IssuedToken:
     who.require(Role.ADMIN)
     if spec.name == _FIRST_ADMIN or access.live_tokens_named(tx, spec.name):
-        raise Refusal.of_field("name", f"a token is called '{spec.name}'", Code.NAME_TAKEN)
+        raise Refusal.of_field("name", f"a token is already called '{spec.name}'", Code.NAME_TAKEN)
     fabric_id = lookup.fabric_id(tx, spec.fabric)
     token_id, secret = new_id("tok"), new_secret()
     tx.insert(

@@ -57,6 +57,13 @@ def plan(tx: Tx, who: Principal, spec: PlanSpec) -> Plan:
     return plans.describe(tx, who, choice, spec.estimate)
 
 
+def require_queueable(tx: Tx, who: Principal, spec: NodesSpec) -> None:
+    """Refuse what no waiting would help."""
+    who.require(*READERS)
+    wish = planning.resolve(tx, _wish(tx, spec))
+    admission.demand_of(tx, _project(tx, who, spec.project), wish)
+
+
 def lack_of_room(
     tx: Tx, who: Principal, spec: NodesSpec, among: Sequence[str] | None
 ) -> Refusal | None:

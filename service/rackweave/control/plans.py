@@ -26,9 +26,13 @@ def describe(
             )
         )
     estimate = training and estimates.for_plan(tx, who, training, nodes)
+    unreachable = [
+        f"{name} does not answer now, so composing would wait for it"
+        for name in sorted({fabric.name for fabric in choice.fabrics.values() if fabric.error})
+    ]
     return Plan(
         nodes=nodes,
-        reasons=placement.reasons(choice.need, choice.placement),
+        reasons=placement.reasons(choice.need, choice.placement) + unreachable,
         paths=[node.paths for node in choice.placement.nodes],
         network=choice.placement.network,
         search_complete=not choice.placement.cut_short,

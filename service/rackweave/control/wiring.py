@@ -10,7 +10,7 @@ from rackweave.domain.access import READERS, Principal
 from rackweave.domain.inventory import DeviceKind, Fabric, Host
 from rackweave.domain.pages import PageRequest
 from rackweave.domain.plans import NodePaths, PlannedNode
-from rackweave.domain.states import Health
+from rackweave.domain.states import Health, HostState
 from rackweave.placement import Candidate, NodePlacement, Site, Switch
 from rackweave.placement.tree import Tree
 from rackweave.store import inventory, wiring
@@ -85,6 +85,13 @@ def fleet(tx: Tx, who: Principal, request: PageRequest, name_part: str | None) -
         counts[found.fabric_id].append(Count(found.kind, found.total, found.free, found.unwell))
     items = [Glance(views.fabric(row, who), hosts.get(row.id, 0), counts[row.id]) for row in rows]
     return Fleet(items, cursor)
+
+
+def free_hosts(tx: Tx, who: Principal, fabric: str | None) -> tuple[int, int]:
+    """How many are free, and how many there are."""
+    who.require(*READERS)
+    counts = {row[0]: row[1] for row in inventory.hosts_by_state(tx, lookup.fabric_id(tx, fabric))}
+    return counts.get(HostState.FREE, 0), sum(counts.values())
 
 
 def of_fabric(tx: Tx, who: Principal, reference: str) -> Wiring:

@@ -77,7 +77,9 @@ def send(client: httpx.Client, method: str, url: httpx.URL | str, **options: Any
                         f"the reply to {what} is over {_LARGEST_REPLY >> 20} MiB"
                     )
     except (httpx.ConnectError, httpx.ConnectTimeout) as error:
-        raise FabricUnavailable(f"cannot connect to {httpx.URL(url).host}: {error}") from None
+        raise FabricUnavailable(
+            f"cannot connect to {httpx.URL(url).netloc.decode()}: {error}"
+        ) from None
     except (httpx.RequestError, httpx.InvalidURL) as error:
         # By type only: the message may quote a header.
         raise FabricTimeout(f"no reply to {what} ({type(error).__name__})") from None

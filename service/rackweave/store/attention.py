@@ -90,7 +90,9 @@ def _pool(tx: Tx) -> Iterator[Query]:
     detail = sa.case((ailing, devices.c.model), else_=devices.c.note)
     # All four in one reading of the site's largest table.
     query = _about(devices, _by(devices.c.health, by_health), detail, fabric=_fabric_of(devices))
-    yield query.where(ailing == devices.c.in_service)
+    # We set such a drive aside ourselves, so nobody need know of it yet.
+    holds_data = ~devices.c.in_service & devices.c.note.contains("may hold data")
+    yield query.where((ailing == devices.c.in_service) | holds_data)
 
     yield _on_host(Kind.HOST_MISSING).where(hosts.c.in_service, ~hosts.c.present)
     ours = sa.exists().where(nodes.c.host_id == hosts.c.id)

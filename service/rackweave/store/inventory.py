@@ -122,8 +122,9 @@ def hosts_of(fabric_id: str) -> Sql:
     return _HOSTS.where(hosts.c.fabric_id == fabric_id).order_by(hosts.c.id)
 
 
-def hosts_by_state(tx: Tx) -> Sequence[Row]:
-    each = sa.select(_HOST_STATE.label("state")).select_from(_HOSTS_AND_NODES).subquery()
+def hosts_by_state(tx: Tx, fabric_id: str | None = None) -> Sequence[Row]:
+    states = sa.select(_HOST_STATE.label("state")).select_from(_HOSTS_AND_NODES)
+    each = where(states, (hosts.c.fabric_id, fabric_id)).subquery()
     return tx.all(sa.select(each.c.state, sa.func.count()).group_by(each.c.state))
 
 

@@ -25,7 +25,7 @@ section = Section()
 @section.get("/compose")
 async def show_form(visit: Visit) -> Response:
     fields = visit.fields
-    values: dict[str, Any] = dict.fromkeys(("plan", "misfit", "no_estimate", "nearest"))
+    values: dict[str, Any] = dict.fromkeys(("plan", "misfit", "no_estimate", "nearest", "may_wait"))
     if shapes.asks_for_any(fields) or fields.text("profile"):
         try:
             values |= await _planned(visit, validated(PlanSpec, _request(fields)))
@@ -33,6 +33,8 @@ async def show_form(visit: Visit) -> Response:
             if refusal.code in (Code.UNAUTHENTICATED, Code.UNAVAILABLE):
                 raise
             values |= {"misfit": refusal, "nearest": _nearest(visit, refusal)}
+            if refusal.code in (Code.INSUFFICIENT_CAPACITY, Code.QUOTA_EXCEEDED):
+                values |= await _for_the_queue(visit)
     plan: Plan | None = values["plan"]
     known = (await visit.read(fabrics.page, PageRequest(200))).items
     if plan:
@@ -79,6 +81,16 @@ async def _planned(visit: Visit, spec: PlanSpec) -> dict[str, Any]:
     except Refusal as refusal:
         return {"plan": plan, "no_estimate": refusal}
     return {"plan": plan.model_copy(update={"estimate": estimate})}
+
+
+async def _for_the_queue(visit: Visit) -> dict[str, Any]:
+    try:
+        await visit.read(
+            compositions.require_queueable, validated(PlanSpec, _request(visit.fields))
+        )
+    except Refusal as never:
+        return {"misfit": never}
+    return {"may_wait": True}
 
 
 def _nearest(visit: Visit, refusal: Refusal) -> dict[str, str] | None:

@@ -37,10 +37,12 @@ async def discover(visit: Visit, fabric: str) -> Response:
     return go_to("fabrics", (await visit.write(fabrics.rediscover, fabric)).id)
 
 
-async def _totals(visit: Visit, fabric: str | None) -> list[tuple[DeviceKind, int, int]]:
-    """How many of each kind are free, and how many there are."""
+async def _totals(visit: Visit, fabric: str | None) -> list[tuple[str, int, int]]:
+    """How many hosts and devices of each kind are free, and how many there are."""
     models = (await visit.read(inventory.capacity_page, PageRequest(1000), fabric, None)).items
-    return [
+    free, total = await visit.read(wiring.free_hosts, fabric)
+    hosts: list[tuple[str, int, int]] = [("host", free, total)] if total else []
+    return hosts + [
         (kind, sum(model.free for model in alike), sum(model.total for model in alike))
         for kind in DeviceKind
         if (alike := [model for model in models if model.kind is kind])

@@ -9,7 +9,7 @@ from rackweave.console.section import Section
 from rackweave.console.visit import Visit, go_to
 from rackweave.control import inventory
 from rackweave.domain.inventory import DeviceKind, DeviceUpdate, HostUpdate
-from rackweave.domain.pages import Order
+from rackweave.domain.pages import Order, PageRequest
 from rackweave.domain.states import DeviceState, Health, HostState
 
 section = Section()
@@ -25,8 +25,14 @@ async def list_devices(visit: Visit) -> Response:
         **fields.pick("fabric", "model", "switch"),
     )
     found = await visit.listed(inventory.device_page, visit.paging(100, Order.OLDEST), only)
+    counts = await visit.read(inventory.capacity_page, PageRequest(1000), None, None)
     return await visit.page(
-        "devices.html", devices=found, kinds=[*DeviceKind], states=[*DeviceState], healths=[*Health]
+        "devices.html",
+        models=[*dict.fromkeys(count.model for count in counts.items)],
+        devices=found,
+        kinds=[*DeviceKind],
+        states=[*DeviceState],
+        healths=[*Health],
     )
 
 

@@ -10,7 +10,8 @@ from rackweave.control.wiring import Part
 from rackweave.domain.inventory import Host, HostRole
 from rackweave.domain.states import DeviceState, Health
 
-_COLOURS = 8
+_BEST, _REST = (0, 4, 1, 2), (5, 6, 3, 7)
+"""Of the theme's colours. The first four are the least like each other, or like a warning."""
 _MOVING: dict[str, str] = {DeviceState.CLAIMED: "moving", DeviceState.CLEANING: "erasing"}
 
 
@@ -38,8 +39,8 @@ class Painter:
         uses: Counter[int] = Counter()
         # Each begins from a colour of its own, so that few change when another comes or goes.
         for key in sorted(set(compositions)):
-            own = zlib.crc32(key.encode())
-            colour = min(((own + n) % _COLOURS for n in range(_COLOURS)), key=uses.__getitem__)
+            own = zlib.crc32(key.encode()) % len(_BEST)
+            colour = min((*_BEST[own:], *_BEST[:own], *_REST), key=uses.__getitem__)
             self.colours[key] = colour
             uses[colour] += 1
 
