@@ -121,6 +121,16 @@ def test_volumes_and_arrays(api):
     assert "composition_degraded" not in dict(concerns(api))
 
 
+def test_a_drive_that_an_array_has_set_aside_is_named(api):
+    api.add_fabric(topology=with_drives(3, hosts=1))
+    api.volume(protection="raid1")
+
+    api.configure(failed_devices=["nvme0"])
+
+    eventually(lambda: not api.get("devices/nvme0")["in_service"])
+    assert ("device_failed", "nvme0") in concerns(api)
+
+
 def test_a_run_that_fell_behind_is_listed_for_a_week(pod, database_url):
     pod.compose()
     crew = Crew(pod, "host-1")
