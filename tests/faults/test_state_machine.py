@@ -12,6 +12,7 @@ from rackweave.control.quotas import Allowance
 from rackweave.drivers.tenant import Tenant
 from rackweave.placement import Pool
 from rackweave.simulator.director import SimulatedDirector
+from rackweave.store import inventory
 from tests.faults import invariants, machine
 
 SEED = int(os.environ.get("SEED", "7"))
@@ -42,7 +43,7 @@ def test_random_requests_faults_and_restarts_break_no_invariant(engine, copies):
 
 
 def stale_pool(patch):
-    """The planner is offered what was free at first, and the database has lost its keys."""
+    """The planner is offered what was free at first, nobody checks, and the database has lost its keys."""
     first, make = {}, Pool.__init__
 
     def remembering(pool, *arguments, **more):
@@ -51,6 +52,8 @@ def stale_pool(patch):
         object.__setattr__(pool, "devices", devices)
 
     patch(Pool, "__init__", remembering)
+    patch(inventory, "presume_free", lambda *_: None)
+    patch(inventory, "are_free", lambda *_: True)
     return """
         DROP INDEX uq_holdings_open;
         PRAGMA legacy_alter_table = ON;
