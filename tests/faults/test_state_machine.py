@@ -43,7 +43,7 @@ def test_random_requests_faults_and_restarts_break_no_invariant(engine, copies):
 
 
 def stale_pool(patch):
-    """The planner is offered what was free at first, nobody checks, and the database has lost its keys."""
+    """The planner is offered what was free at first, unchecked, and the database has no keys."""
     first, make = {}, Pool.__init__
 
     def remembering(pool, *arguments, **more):
