@@ -11,6 +11,7 @@ import pytest
 from packaging.requirements import Requirement
 
 from tests.support.api import lines
+from tests.support.console import Browser
 from tests.support.processes import ROOT
 
 pytestmark = [pytest.mark.system, pytest.mark.timeout(1200)]
@@ -78,6 +79,10 @@ def test_it_composes_without_pytorch_and_runs_the_demo_with_it(tmp_path, process
     _, api = processes.server(python=python, data_dir=tmp_path / "site")
     api.add_fabric()
     assert api.compose(devices=lines(gpu=16, nvme=2))["state"] == "ready"
+    browser = Browser(api)
+    for tag in browser.open("/benchmarks").tags:
+        if tag["tag"] in ("link", "script", "img"):
+            browser.open(tag.get("href") or tag["src"])
     processes.agent(api, python=python)
     reason = api.outcome(api.benchmark())["reason"]
     assert "lacks PyTorch" in reason
