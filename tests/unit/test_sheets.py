@@ -117,6 +117,7 @@ def test_a_label_outlasts_an_empty_cell_and_a_spreadsheet_that_took_it_for_a_num
         ("name,sn,u\ngpu1,0012345,1", "row 2: the serial '0012345' is that of gpu0, but the name"),
         ("name,who,u\ngpu0,Vision, Lab,1", "row 2: has more cells than there are headings"),
         ("name,price,note\ngpu0,9,800,\ngpu1,700,", "row 2: has more cells than there are"),
+        ("\ufeffï»¿id,name\n1,gpu0", "misread this file's letters"),
         ("name,u\ngpu0,#N/A", "row 2: u is #N/A, a formula's error"),
         ("name,u,v\ngpu0,1,2\nDrive,V,U\nnic0,2,1", "row 3: looks like headings"),
         ('name,u\ngpu0,"1\ngpu1,"2"\n', "row 2: a cell starts with a quote"),

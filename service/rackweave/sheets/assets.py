@@ -1,5 +1,6 @@
 """An asset sheet: for each row, the device that it speaks of and the labels that it gives."""
 
+import codecs
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
@@ -29,6 +30,7 @@ _OWN_COLUMNS = frozenset(map(columns.heading, columns.of(Device)))
 _LABEL_PREFIX = columns.label_heading("")
 _KEY: TypeAdapter[str] = TypeAdapter(Name)
 _BREAKS = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
+_MISREAD_MARK = codecs.BOM_UTF8.decode("cp1252")
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old Excel file (.xls), or a workbook with a password",
     b"%PDF": "a PDF",
@@ -194,6 +196,9 @@ def _check_headings(
         return f"{letter(at)} ({quoted(one_line(heads[at]))})"
 
     problems: list[Problem] = []
+    if any(text.startswith(_MISREAD_MARK) for text in heads.values()):
+        why = "a spreadsheet has misread this file's letters; open the original again, as UTF-8"
+        problems.append((place, why))
     for uses, verb in ((identifiers, "both give the"), (keys, "would both be the label")):
         first: dict[str, int] = {}
         for at, use in uses.items():
