@@ -1,6 +1,6 @@
 """What every `/v1` request passes before its route sees it."""
 
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import ExitStack
 from functools import partial
 from typing import Any
@@ -99,20 +99,27 @@ class _Gate(APIRoute):
                 raise Refusal.of_field("body", "this route takes none; see its query parameters")
             if "wait" not in request.query_params and self.response_class is not EventResponse:
                 return await handle(request)
-            state = request.app.state
-            most = state.service.settings.waiting_requests
-            with ExitStack() as place:
-                place.enter_context(state.rate_limit.waiting(who.token_id, most))
-                response = await handle(request)
-                if isinstance(response, EventResponse):
-                    response.held.push(place.pop_all())
-                return response
+            return await as_a_waiter(request, handle)
 
         return guard
 
 
 class _LateGate(_Gate):
     checks_late = True
+
+
+async def as_a_waiter(
+    request: Request, handle: Callable[[Request], Awaitable[Response]]
+) -> Response:
+    """It counts among its token's waiting requests, and a stream does so until it ends."""
+    state, token_id = request.app.state, request.state.principal.token_id
+    most = state.service.settings.waiting_requests
+    with ExitStack() as place:
+        place.enter_context(state.rate_limit.waiting(token_id, most))
+        response = await handle(request)
+        if isinstance(response, EventResponse):
+            response.held.push(place.pop_all())
+        return response
 
 
 async def _bearer_of(request: Request) -> Bearer:

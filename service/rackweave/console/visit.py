@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from rackweave.api import problems
-from rackweave.api.call import Call, P, UseCase
+from rackweave.api.call import Call, P, R, UseCase
 from rackweave.console import cookies, rendering, wording
 from rackweave.console.fields import Fields
 from rackweave.control import events
@@ -49,16 +49,20 @@ class Visit(Call):
         """A page's second list needs another name for its `cursor`."""
         return PageRequest(limit, self.fields.text(cursor), order)
 
-    async def listed(
-        self, use_case: UseCase[P, Page[Item]], *args: P.args, **kwargs: P.kwargs
-    ) -> Page[Item]:
-        """A filter that names nothing matches nothing: it may be half typed."""
+    async def found(self, use_case: UseCase[P, R], *args: P.args, **kwargs: P.kwargs) -> R | None:
+        """Like `read`, with None for what does not exist."""
         try:
             return await self.read(use_case, *args, **kwargs)
         except Refusal as refusal:
             if refusal.code is not Code.NOT_FOUND:
                 raise
-            return Page(items=[], next_cursor=None)
+            return None
+
+    async def listed(
+        self, use_case: UseCase[P, Page[Item]], *args: P.args, **kwargs: P.kwargs
+    ) -> Page[Item]:
+        """A filter that names nothing matches nothing: it may be half typed."""
+        return await self.found(use_case, *args, **kwargs) or Page(items=[], next_cursor=None)
 
     async def history(self, subject_id: str) -> list[Event]:
         latest = PageRequest(10, order=Order.NEWEST)

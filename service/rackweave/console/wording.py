@@ -9,6 +9,7 @@ from urllib.parse import quote, urlencode
 from rackweave.domain.differences import DeviceMove
 from rackweave.domain.inventory import Device, DeviceKind
 from rackweave.domain.shapes import DeviceRequest, Shape
+from rackweave.reports import words as report_words
 
 _KINDS = {"gpu": "GPU", "nvme": "NVMe drive", "nic": "NIC", "fpga": "FPGA"}
 _KINDS |= {"memory": "memory device"}
@@ -43,7 +44,7 @@ def plainly(detail: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     """`8 GPUs`. The noun may be a device's kind."""
-    return f"{count:,} {_KINDS.get(noun, noun)}{'' if count == 1 else 's'}"
+    return report_words.count(count, _KINDS.get(noun, noun))
 
 
 def plural(kind: str) -> str:

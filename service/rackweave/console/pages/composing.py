@@ -28,13 +28,14 @@ async def show_form(visit: Visit) -> Response:
     values: dict[str, Any] = dict.fromkeys(("plan", "misfit", "no_estimate", "nearest", "may_wait"))
     if shapes.asks_for_any(fields) or fields.text("profile"):
         try:
-            values |= await _planned(visit, validated(PlanSpec, _request(fields)))
+            spec = validated(PlanSpec, _request(fields))
+            values |= await _planned(visit, spec)
         except Refusal as refusal:
             if refusal.code in (Code.UNAUTHENTICATED, Code.UNAVAILABLE):
                 raise
             values |= {"misfit": refusal, "nearest": _nearest(visit, refusal)}
             if refusal.code in (Code.INSUFFICIENT_CAPACITY, Code.QUOTA_EXCEEDED):
-                values |= await _for_the_queue(visit)
+                values |= await _for_the_queue(visit, spec)
     plan: Plan | None = values["plan"]
     known = (await visit.read(fabrics.page, PageRequest(200))).items
     if plan:
@@ -83,11 +84,9 @@ async def _planned(visit: Visit, spec: PlanSpec) -> dict[str, Any]:
     return {"plan": plan.model_copy(update={"estimate": estimate})}
 
 
-async def _for_the_queue(visit: Visit) -> dict[str, Any]:
+async def _for_the_queue(visit: Visit, spec: PlanSpec) -> dict[str, Any]:
     try:
-        await visit.read(
-            compositions.require_queueable, validated(PlanSpec, _request(visit.fields))
-        )
+        await visit.read(compositions.require_queueable, spec)
     except Refusal as never:
         return {"misfit": never}
     return {"may_wait": True}
@@ -98,9 +97,8 @@ def _nearest(visit: Visit, refusal: Refusal) -> dict[str, str] | None:
     if not (nearest := refusal.facts.get("nearest")):
         return None
     request = nearest.request
-    rest = request.model_dump(mode="json", include={"node_count", "host", "fabric", "p2p"})
-    rest |= request.model_dump(mode="json", include={"same_chassis", "same_socket"})
-    changes = {name: None if value is None else str(value) for name, value in rest.items()}
-    changes["p2p"] = changes["p2p"] and changes["p2p"].lower()
+    kept = {"node_count", "host", "fabric", "same_chassis", "same_socket"}
+    changes = request.model_dump(mode="json", include=kept)
+    changes["p2p"] = {True: "true", False: "false", None: None}[request.p2p]
     link = visit.here(**changes, **shapes.fields_of(request.devices), profile=None)
     return {"summary": nearest.summary, "link": link}

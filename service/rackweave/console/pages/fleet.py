@@ -8,7 +8,6 @@ from rackweave.console import picture
 from rackweave.console.section import Section
 from rackweave.console.visit import Visit, go_to
 from rackweave.control import attention, compositions, fabrics, inventory, wiring
-from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.inventory import DeviceKind
 from rackweave.domain.pages import Order, PageRequest
 
@@ -50,13 +49,9 @@ async def _totals(visit: Visit, fabric: str | None) -> list[tuple[str, int, int]
 
 
 async def _explored(visit: Visit, fabric: str) -> dict[str, Any]:
-    chosen = None
-    if reference := visit.fields.text("composition"):
-        try:
-            chosen = await visit.read(compositions.get, reference)
-        except Refusal as refusal:
-            if refusal.code is not Code.NOT_FOUND:  # The page outlives what was lit in it.
-                raise
+    reference = visit.fields.text("composition")
+    # The page outlives what was lit in it.
+    chosen = await visit.found(compositions.get, reference) if reference else None
     window = picture.Window(visit.fields.text("switch"), visit.fields.text("after"))
     drawn = await picture.of_fabric(visit, fabric, chosen.nodes if chosen else (), window=window)
     return {"picture": drawn, "chosen": chosen if drawn.focus else None}

@@ -7,7 +7,6 @@ from rackweave.console.section import Section
 from rackweave.console.visit import Visit, go_to
 from rackweave.control import access, projects
 from rackweave.domain.access import Role, TokenPage, TokenSpec
-from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.pages import PageRequest
 
 section = Section()
@@ -18,12 +17,8 @@ async def listing(visit: Visit) -> Response:
     if (name := visit.fields.text("name")) is None:
         found = await visit.read(access.token_page, visit.paging())
     else:
-        try:
-            found = TokenPage(items=[await visit.read(access.get_token, name)], next_cursor=None)
-        except Refusal as refusal:
-            if refusal.code is not Code.NOT_FOUND:
-                raise
-            found = TokenPage(items=[], next_cursor=None)
+        token = await visit.found(access.get_token, name)
+        found = TokenPage(items=[token] if token else [], next_cursor=None)
     return await visit.page("tokens/list.html", tokens=found)
 
 

@@ -52,9 +52,10 @@ async def show(visit: Visit, volume: str) -> Response:
 
 @section.get("/volumes/{volume}/attach")
 async def ask_to_attach(visit: Visit, volume: str) -> Response:
-    project = (await visit.read(volumes.get, volume)).project
-    own = await visit.read(compositions.page, PageRequest(), project, None, None)
-    return await _ask(visit, "attach", volume, compositions=own)
+    found = await visit.read(volumes.get, volume)
+    visit.who.require(*WRITERS)
+    own = await visit.read(compositions.page, PageRequest(), found.project, None, None)
+    return await visit.page("volumes/attach.html", refresh=0, volume=found, compositions=own)
 
 
 @section.post("/volumes/{volume}/attach")
