@@ -122,6 +122,28 @@ def test_there_is_one_writer_or_any_number_of_readers(rack):
     assert len(rack.attach("d", "read_write", node=1)["mounts"]) == 1
 
 
+def test_a_plan_refuses_the_volumes_that_composing_would(rack):
+    rack.volume("data")
+    rack.volume("spare")
+    rack.compose("writer", lines(gpu=1), volumes=[{"volume": "data", "access": "read_write"}])
+    before = rack.snapshot()
+    spare = {"volume": "spare", "access": "read_write"}
+
+    for asked, nodes, status in (
+        ([{"volume": "data"}], 1, 409),
+        ([{"volume": "absent"}], 1, 404),
+        ([spare, spare], 1, 422),
+        ([spare], 2, 409),
+    ):
+        body = {"name": "new", "devices": lines(gpu=1), "node_count": nodes, "volumes": asked}
+        planned, composed = (rack.attempt("POST", path, body) for path in ("plans", "compositions"))
+        assert planned.status_code == composed.status_code == status
+        assert planned.json()["detail"] == composed.json()["detail"]
+
+    assert rack.post("plans", {"devices": lines(gpu=1), "volumes": [spare]})["nodes"]
+    assert rack.snapshot() == before
+
+
 def test_of_racing_writers_and_readers_one_side_wins(api, beside):
     servers = [api, beside(api)]
     api.add_fabric(topology=with_drives(3, hosts=9))

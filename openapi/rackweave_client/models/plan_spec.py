@@ -42,7 +42,7 @@ class PlanSpec:
         idle_seconds (int | None | Unset): Release it once nothing has used it for so long.
         queue (bool | Unset): Wait, holding nothing, if it fits only later. Not on a dry run. Default: False.
         priority (int | None | Unset): The higher goes first in the queue. Default: 0.
-        volumes (list[VolumeRequest] | None | Unset): To mount on every node before it is ready. Not on a dry run.
+        volumes (list[VolumeRequest] | None | Unset): To mount on every node before it is ready.
         estimate (None | TrainingSpec | Unset): Training whose throughput to predict on the planned nodes.
     """
 

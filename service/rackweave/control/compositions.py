@@ -20,7 +20,7 @@ from rackweave.control import (
     settling,
     views,
 )
-from rackweave.control.storage import attachments
+from rackweave.control.storage import attachments, rules
 from rackweave.domain.access import DEFAULT_PROJECT, READERS, WRITERS, Principal, Role
 from rackweave.domain.compositions import (
     Composition,
@@ -54,6 +54,9 @@ def plan(tx: Tx, who: Principal, spec: PlanSpec) -> Plan:
     who.require(*READERS)
     terms = _terms(who, _project(tx, who, spec.project), spec)
     choice = admission.choose(tx, terms, _wish(tx, spec), lock=False)
+    hosts = [(node.host.name, choice.fabrics[node.host.id]) for node in choice.placement.nodes]
+    planned = rules.Taker(None, spec.name or "it", len(hosts), hosts)
+    attachments.try_named(tx, who, terms.project.id, planned, spec.volumes or [])
     return plans.describe(tx, who, choice, spec.estimate)
 
 

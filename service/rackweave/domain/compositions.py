@@ -56,7 +56,7 @@ class NodesSpec(ShapeSpec):
         default=None, description="The higher goes first in the queue. Default: 0."
     )
     volumes: Annotated[list[VolumeRequest], Field(max_length=32)] | None = Field(
-        default=None, description="To mount on every node before it is ready. Not on a dry run."
+        default=None, description="To mount on every node before it is ready."
     )
 
     @model_validator(mode="after")

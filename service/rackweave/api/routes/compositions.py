@@ -61,7 +61,7 @@ async def compose(spec: CompositionSpec, call: Poster, wait: Wait = 0) -> Compos
     return await _settled(call, claimed, wait)
 
 
-@router.post("/plans", openapi_extra=errors(*_PLACING))
+@router.post("/plans", openapi_extra=errors(*_PLACING, Code.IN_USE, Code.WRONG_STATE))
 async def plan_composition(spec: PlanSpec, call: Poster) -> Plan:
     """A dry run: what `compose` would choose now, and why. Changes nothing.
 

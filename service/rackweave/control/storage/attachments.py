@@ -1,16 +1,16 @@
-"""Use cases that attach volumes and detach them, and the rule of one writer."""
+"""Use cases that attach volumes and detach them."""
 
+from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from rackweave.control import events, intent, lookup
 from rackweave.control.signals import STORAGE
-from rackweave.control.storage import mounting, tending, views
-from rackweave.control.views import some_of
+from rackweave.control.storage import rules, tending, views
 from rackweave.domain.access import READERS, WRITERS, Principal
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.ids import new_id
 from rackweave.domain.pages import PageRequest
-from rackweave.domain.states import AttachmentState, CompositionState, VolumeState, can_move
+from rackweave.domain.states import AttachmentState, CompositionState, can_move
 from rackweave.domain.storage_orders import VolumeFormat
 from rackweave.domain.volumes import (
     Access,
@@ -31,11 +31,6 @@ def lock_volume(tx: Tx, who: Principal, reference: str, project: str | None) -> 
     return lookup.volume(tx, who, reference, project=project)
 
 
-def require_live(volume: Row) -> None:
-    if volume.state in (VolumeState.FAILED, VolumeState.DELETING, VolumeState.DELETED):
-        raise Refusal(Code.WRONG_STATE, f"volume {volume.name} is {volume.state}")
-
-
 def attach(
     tx: Tx, who: Principal, reference: str, project: str | None, spec: AttachmentSpec
 ) -> Attachment:
@@ -46,11 +41,30 @@ def attach(
 
 def attach_named(tx: Tx, who: Principal, composition: Row, asked: list[VolumeRequest]) -> None:
     """For a new composition, with admission locked."""
+    for volume, access in _named(tx, who, composition.project_id, asked):
+        spec = AttachmentSpec(composition=composition.id, access=access)
+        _attach(tx, who, volume, compositions.get(tx, composition.id), spec, True)
+
+
+def try_named(
+    tx: Tx, who: Principal, project_id: str, planned: rules.Taker, asked: list[VolumeRequest]
+) -> None:
+    """Refuse what `attach_named` would, and change nothing."""
+    for volume, access in _named(tx, who, project_id, asked):
+        rules.require_attachable(tx, volume, planned, access)
+
+
+def _named(
+    tx: Tx, who: Principal, project_id: str, asked: list[VolumeRequest]
+) -> Iterator[tuple[Row, Access]]:
+    seen = set()
     for index, request in enumerate(asked):
         field = f"volumes[{index}].volume"
-        volume = lookup.volume(tx, who, request.volume, field, composition.project_id)
-        spec = AttachmentSpec(composition=composition.id, access=request.access)
-        _attach(tx, who, volume, compositions.get(tx, composition.id), spec, True)
+        volume = lookup.volume(tx, who, request.volume, field, project_id)
+        if volume.id in seen:
+            raise Refusal.of_field(field, f"{volume.name} is named twice")
+        seen.add(volume.id)
+        yield volume, request.access
 
 
 def get(tx: Tx, who: Principal, volume: str, reference: str, project: str | None) -> Attachment:
@@ -92,17 +106,17 @@ def _find(tx: Tx, volume: Row, reference: str) -> Row:
 def _attach(
     tx: Tx, who: Principal, volume: Row, composition: Row, spec: AttachmentSpec, named: bool
 ) -> str:
-    require_live(volume)
-    # One whose growth has failed can be attached, to save its files.
-    resizing = volume.state == VolumeState.GROWING and not (volume.status or {}).get("problem")
-    if resizing and volume.format == VolumeFormat.EXT4:
-        raise Refusal(Code.WRONG_STATE, f"volume {volume.name} is growing; wait until it is ready")
-    if volume.state == VolumeState.UNAVAILABLE:
-        raise Refusal(Code.WRONG_STATE, f"volume {volume.name} is unavailable: {volume.reason}")
     if not can_move(composition.state, CompositionState.RELEASING):
         raise Refusal(Code.WRONG_STATE, f"composition {composition.name} is {composition.state}")
-    _require_right_to(tx, volume, composition, spec)
-    _require_able_hosts(tx, volume, composition, spec)
+    rules.require_attachable(tx, volume, rules.Taker.of(tx, composition), spec.access, spec.node)
+    held = [a for a in volumes.attachments_to(tx, composition.id) if a.ended_at is None]
+    if len(held) >= _MOST_ON_A_COMPOSITION:
+        raise Refusal(Code.IN_USE, f"{composition.name} has {_MOST_ON_A_COMPOSITION} volumes")
+    if spec.fill_from is not None:
+        if volume.format != VolumeFormat.EXT4:
+            raise Refusal.of_field("fill_from", f"volume {volume.name} is raw, and holds no files")
+        if nodes := compositions.nodes_of(tx, composition.id):
+            _require_readable(tx, nodes[spec.node or 0], spec.fill_from)
     attachment_id = new_id("att")
     tx.insert(
         tables.attachments,
@@ -126,50 +140,6 @@ def _asked(tx: Tx, who: Principal, volume: Row, action: str, message: str) -> No
     events.record(tx, who, f"volume.{action}", volume, message)
     tending.tend(tx, volume.array_id)
     tx.announce(STORAGE)
-
-
-def _require_right_to(tx: Tx, volume: Row, composition: Row, spec: AttachmentSpec) -> None:
-    """One writer, or any number of readers. One that is leaving counts until it has left."""
-    writes = spec.access is Access.READ_WRITE
-    if writes and volume.sealed:
-        raise Refusal(Code.WRONG_STATE, f"volume {volume.name} is sealed, and can only be read")
-    others = volumes.attachments_of(tx, volume.id)
-    if own := next((a for a in others if a.composition_id == composition.id), None):
-        message = f"volume {volume.name} is already {own.state} on {composition.name}, {own.access}"
-        raise Refusal(Code.IN_USE, message)
-    if rivals := [a for a in others if a.exclusive or (writes and not volume.multi_writer)]:
-        named = [
-            f"{a.composition} ({a.state}: {a.reason})"
-            if AttachmentState(a.state).leaving
-            else a.composition
-            for a in rivals
-        ]
-        way_out = (
-            "seal it, or detach that" if rivals[0].exclusive and not writes else "detach first"
-        )
-        message = f"volume {volume.name} is {rivals[0].access} on {some_of(named)}"
-        raise Refusal(Code.IN_USE, f"{message}; it has one writer or many readers, so {way_out}")
-    held = [a for a in volumes.attachments_to(tx, composition.id) if a.ended_at is None]
-    if len(held) >= _MOST_ON_A_COMPOSITION:
-        raise Refusal(Code.IN_USE, f"{composition.name} has {_MOST_ON_A_COMPOSITION} volumes")
-
-
-def _require_able_hosts(tx: Tx, volume: Row, composition: Row, spec: AttachmentSpec) -> None:
-    nodes = compositions.nodes_of(tx, composition.id)
-    count = len(nodes) or composition.wish["node_count"]
-    if spec.node is not None and spec.node >= count:
-        raise Refusal.of_field("node", f"{composition.name} has nodes 0 to {count - 1}")
-    writers = count if spec.access is Access.READ_WRITE and spec.node is None else 1
-    if writers > 1 and not volume.multi_writer:
-        message = f"{composition.name} has {count} nodes, and only one may write; name a node"
-        raise Refusal(Code.IN_USE, message)
-    if spec.fill_from is not None and volume.format != VolumeFormat.EXT4:
-        raise Refusal.of_field("fill_from", f"volume {volume.name} is raw, and holds no files")
-    if stranger := mounting.stranger_among(tx, volume, nodes):
-        message = f"of volume {volume.name} and {stranger.host_name}, only one is simulated"
-        raise Refusal(Code.WRONG_STATE, message)
-    if spec.fill_from is not None and nodes:
-        _require_readable(tx, nodes[spec.node or 0], spec.fill_from)
 
 
 def _require_readable(tx: Tx, node: Row, folder: str) -> None:

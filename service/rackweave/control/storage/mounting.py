@@ -3,9 +3,9 @@
 import uuid
 from collections.abc import Sequence
 
-from rackweave.control import events, intent, lookup, settling, views
+from rackweave.control import events, intent, settling, views
+from rackweave.control.storage import rules
 from rackweave.domain.ids import new_id
-from rackweave.domain.inventory import Capabilities
 from rackweave.domain.states import AttachmentState, CompositionState, VolumeState
 from rackweave.domain.storage_orders import Filling
 from rackweave.store import compositions, tables, volumes
@@ -19,7 +19,7 @@ def tend(tx: Tx, volume: Row) -> None:
         composition = compositions.get(tx, attachment.composition_id)
         state = _following(_State(attachment.state), composition)
         mounts = volumes.mounts_of(tx, attachment.id)
-        if not mounts and stranger_among(tx, volume, compositions.nodes_of(tx, composition.id)):
+        if not mounts and rules.stranger_among(volume, rules.Taker.of(tx, composition)):
             state = _State.DETACHING  # It was queued when it was attached.
         before = mounts
         if state.leaving:
@@ -31,15 +31,6 @@ def tend(tx: Tx, volume: Row) -> None:
         for mount in (*before, *mounts):
             tx.announce(mount.host_id)
         _enter(tx, volume, attachment, *_standing(volume, attachment, state, mounts))
-
-
-def stranger_among(tx: Tx, volume: Row, nodes: Sequence[Row]) -> Row | None:
-    """A simulated host for a real volume, or the reverse."""
-    for node in nodes:
-        fabric = node.fabric_id and lookup.fabric(tx, node.fabric_id)
-        if fabric and Capabilities(**fabric.capabilities).simulated != volume.simulated:
-            return node
-    return None
 
 
 def drop_all(tx: Tx, volume: Row) -> None:

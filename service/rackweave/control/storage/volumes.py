@@ -7,7 +7,16 @@ from collections.abc import Collection
 from rackweave.control import events, intent, lookup, pausing
 from rackweave.control.host_states import agent_is_online
 from rackweave.control.signals import STORAGE
-from rackweave.control.storage import arrays, attachments, mounting, space, standing, tending, views
+from rackweave.control.storage import (
+    arrays,
+    attachments,
+    mounting,
+    rules,
+    space,
+    standing,
+    tending,
+    views,
+)
 from rackweave.control.storage.arrays import Array
 from rackweave.domain import volumes as public
 from rackweave.domain.access import DEFAULT_PROJECT, READERS, WRITERS, Principal, Role
@@ -93,7 +102,7 @@ def update(
     tx: Tx, who: Principal, reference: str, project: str | None, asked: VolumeUpdate
 ) -> Volume:
     volume = attachments.lock_volume(tx, who, reference, project)
-    attachments.require_live(volume)
+    rules.require_live(volume)
     if asked.sealed is not None and asked.sealed != volume.sealed:
         _seal(tx, who, volume, asked.sealed)
     if asked.size_gib is not None and _bytes(asked.size_gib) != volume.size_bytes:
