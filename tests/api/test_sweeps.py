@@ -191,7 +191,7 @@ def test_a_cancel_while_it_composes_releases_too(pod, hardware):
     Crew(pod)
     pod.configure(reprogram_seconds=0.5)
     sweep = pod.sweep(gpus=[4])
-    eventually(lambda: hardware.wiring.edit)
+    eventually(lambda: (wiring := hardware.wiring).edit or wiring.reprograms)
 
     assert pod.post(f"sweeps/{sweep['id']}/cancel", wait=SETTLE)["state"] == "cancelled"
     assert pod.everything_is_free()

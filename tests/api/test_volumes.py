@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.api import SETTLE, blamed, lines, refused, with_drives
+from tests.support.api import SETTLE, blamed, eventually, lines, refused, with_drives
 
 
 @pytest.fixture
@@ -227,7 +227,9 @@ def test_a_volume_that_has_lost_too_much_keeps_its_drives_in_case_they_return(ra
     rack.configure(failed_devices=["nvme0", "nvme1"])
 
     assert rack.until("volumes/five", "unavailable", "nvme0 has failed")["drives"] == five["drives"]
-    rack.until("volumes/six", "degraded")
+    # With spares at hand, the state itself passes in a moment.
+    (event,) = eventually(lambda: rack.items("events", subject="six", action="volume.degraded"))
+    assert event["message"] == "2 drives were lost, and there is no spare yet"
     assert set(rack.until("volumes/six", "ready")["drives"]) == {"nvme2", "nvme3", "nvme4", "nvme5"}
     rack.until("compositions/big", "degraded", "volume five is unavailable")
     refused(rack.try_compose("new", volumes=[{"volume": "five"}]), 409, "wrong_state")

@@ -92,10 +92,11 @@ def _reasons(array: Array, volume: Row, state: VolumeState) -> Iterator[str]:
         return
     if status.problem:
         yield f"{array.host.name}: {status.problem}"
+    if gaps := volume.members.count(None):
+        some = f"{gaps} drives were" if gaps > 1 else "a drive was"
+        yield f"{some} lost, and there is no spare yet"
     for key in volume.members:
-        if key is None:
-            yield "a drive was lost, and there is no spare yet"
-        elif key in array.drives and (why := _drive(array, volume, key, status)):
+        if key in array.drives and (why := _drive(array, volume, key, status)):
             yield f"{array.devices[key].name} {why}"
     if status.progress is not None:
         yield f"{status.progress:.0%} done"
