@@ -63,6 +63,22 @@ def test_filters_narrow_the_device_list(pod):
     assert [host["name"] for host in pod.items("hosts", state="composed")] == ["host-1"]
 
 
+def test_devices_are_found_by_a_label(pod):
+    for device, tag in (("gpu1", "00417"), ("gpu2", "417"), ("nic0", "a=b'\"%")):
+        pod.call("PATCH", f"devices/{device}", {"labels": {"asset.tag": tag, "rack": "B4"}})
+
+    def found(label, **more):
+        return [device["name"] for device in pod.items("devices", label=label, **more)]
+
+    assert found("rack=B4", kind="gpu") == ["gpu1", "gpu2"]
+    assert found("asset.tag=00417") == found(" asset.tag = 00417 ") == ["gpu1"]
+    assert found("asset.tag=417") == ["gpu2"]
+    assert found("asset.tag=a=b'\"%") == ["nic0"]
+    assert found("rack=B") == found("row=B4") == []
+    for malformed in ("rack", "rack=", "=B4", 'ra"ck=B4'):
+        assert blamed(pod.attempt("GET", "devices", label=malformed)) == ["label"]
+
+
 def test_pages_cover_a_list_once_in_either_order(pod):
     def walk(path, **query):
         page = pod.get(path, limit=2, **query)

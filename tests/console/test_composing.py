@@ -1,3 +1,5 @@
+import re
+
 from tests.support.api import chassis, lines, names, with_drives
 from tests.support.console import MARKUP, Browser
 from tests.support.marks import on_sqlite
@@ -50,6 +52,22 @@ def test_a_refusal_offers_the_nearest_fit_and_the_queue(pod):
     leaving = browser.open("/compositions/next/release")
     assert "gives up its place in the queue" in leaving.text
     assert "released" in browser.submit(leaving.path, **leaving.hidden).text
+
+
+@on_sqlite
+def test_devices_are_listed_and_asked_for_by_a_label(pod):
+    for gpu in ("gpu3", "gpu9"):
+        pod.call("PATCH", f"devices/{gpu}", {"labels": {"rack": "B4"}})
+    browser = Browser(pod)
+
+    listed = browser.open("/devices", label="rack=B4")
+    too_many = browser.open("/compose", gpu=3, gpu_label="rack=B4")
+
+    assert re.findall(r"\bgpu\d+ A100", listed.text) == ["gpu3 A100", "gpu9 A100"]
+    assert "key and value" in browser.open("/devices", label="ra").text  # As it is typed.
+    assert planned(browser.open("/compose", gpu=2, gpu_label="rack=B4"))[1:] == ["gpu3", "gpu9"]
+    assert len(planned(browser.open(link(too_many, "/compose?")))) == 1 + 3
+    assert "key and value" in browser.open("/compose", gpu=1, gpu_label="B4").text
 
 
 @on_sqlite

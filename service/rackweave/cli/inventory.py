@@ -99,6 +99,9 @@ def list_devices(
         str | None,
         typer.Option(help="Only in this composition.", autocompletion=names.compositions),
     ] = None,
+    label: Annotated[
+        str | None, typer.Option(metavar="KEY=VALUE", help="Only with this label.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """List devices."""
@@ -111,6 +114,7 @@ def list_devices(
         model=model,
         switch=switch,
         composition=composition,
+        label=label,
     )
     output.table(items, _DEVICE, as_json, "no devices match")
 

@@ -1,4 +1,4 @@
-"""A node's devices as a form has them: a count for each kind, and perhaps a model."""
+"""A node's devices as a form has them: a count for each kind, and perhaps a model or a label."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from typing import Any
 
 from rackweave.console.fields import Fields
 from rackweave.domain.errors import Refusal
-from rackweave.domain.inventory import Device, DeviceKind
+from rackweave.domain.inventory import Device, DeviceKind, parse_label
 from rackweave.domain.shapes import MOST_DEVICES_IN_A_LINE, DeviceRequest
 
 
@@ -16,7 +16,12 @@ def asks_for_any(fields: Fields) -> bool:
 
 def lines(fields: Fields) -> list[dict[str, Any]]:
     return [
-        {"kind": kind, "count": count, "model": fields.text(f"{kind}_model")}
+        {
+            "kind": kind,
+            "count": count,
+            "model": fields.text(f"{kind}_model"),
+            "labels": parse_label(fields.text(f"{kind}_label"), f"{kind}_label") or None,
+        }
         for kind in DeviceKind
         if (count := _count(fields, kind))
     ]
@@ -27,7 +32,9 @@ def fields_of(request: Sequence[DeviceRequest]) -> dict[str, object]:
     for kind in DeviceKind:
         alike = [line for line in request if line.kind is kind]
         found[kind] = sum(line.count or 0 for line in alike)
-        found[f"{kind}_model"] = alike[0].model if len(alike) == 1 else None
+        model, labels = (alike[0].model, alike[0].labels) if len(alike) == 1 else (None, None)
+        found[f"{kind}_model"] = model
+        found[f"{kind}_label"] = next(map("=".join, (labels or {}).items()), None)
     return found
 
 

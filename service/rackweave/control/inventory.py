@@ -21,6 +21,7 @@ from rackweave.domain.inventory import (
     ServiceUpdate,
     Switch,
     SwitchPage,
+    parse_label,
 )
 from rackweave.domain.pages import PageRequest
 from rackweave.domain.states import DeviceState, Health, HostState
@@ -37,6 +38,7 @@ class DeviceFilter:
     model: str | None = None
     switch: str | None = None
     composition: str | None = None
+    label: str | None = None
 
 
 def switch_page(tx: Tx, who: Principal, request: PageRequest, fabric: str | None) -> SwitchPage:
@@ -104,6 +106,7 @@ def device_page(tx: Tx, who: Principal, request: PageRequest, only: DeviceFilter
         fabric_id=lookup.fabric_id(tx, only.fabric),
         composition_id=holder,
         model=only.model,
+        labels=parse_label(only.label, "label"),
         columns={name: getattr(only, name) for name in ("kind", "state", "health", "switch")},
     )
     return DevicePage(items=[views.device(row, who) for row in rows], next_cursor=cursor)

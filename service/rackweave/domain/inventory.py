@@ -4,13 +4,26 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, Any, Self
 
-from pydantic import Field
+from pydantic import Field, TypeAdapter, ValidationError
 
+from rackweave.domain.errors import Refusal
 from rackweave.domain.pages import Page
 from rackweave.domain.states import DeviceState, Health, HostState
 from rackweave.domain.values import Flag, Input, Line, Name, Rate, View, whole
 
 MOST_LABELS = 64
+_LABEL: TypeAdapter[tuple[str, str]] = TypeAdapter(tuple[Name, Line])
+
+
+def parse_label(text: str | None, field: str) -> dict[str, str]:
+    """From `rack=B4`, or from nothing."""
+    if text is None:
+        return {}
+    key, _, value = text.partition("=")
+    try:
+        return dict([_LABEL.validate_python((key.strip(), value))])
+    except ValidationError:
+        raise Refusal.of_field(field, "must be a label's key and value, as in rack=B4") from None
 
 
 class DeviceKind(StrEnum):

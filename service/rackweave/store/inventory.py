@@ -144,6 +144,7 @@ def device_page(
     fabric_id: str | None,
     composition_id: str | None,
     model: str | None,
+    labels: Mapping[str, str],
     columns: Mapping[str, str | None],
 ) -> Rows:
     # The ids first, or a join may read all the claims that come before the page.
@@ -155,6 +156,7 @@ def device_page(
         query,
         (devices.c.fabric_id, fabric_id),
         (sa.func.lower(devices.c.model), model and sa.func.lower(model)),
+        *((devices.c.labels[key].as_string(), value) for key, value in labels.items()),
         *((devices.c[name], value) for name, value in columns.items()),
     )
     found, cursor = finding.page(tx, query, devices.c.id, request)

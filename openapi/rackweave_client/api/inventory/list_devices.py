@@ -23,6 +23,7 @@ def _get_kwargs(
     model: None | str | Unset = UNSET,
     switch: None | str | Unset = UNSET,
     composition: None | str | Unset = UNSET,
+    label: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
@@ -84,6 +85,13 @@ def _get_kwargs(
     else:
         json_composition = composition
     params["composition"] = json_composition
+
+    json_label: None | str | Unset
+    if isinstance(label, Unset):
+        json_label = UNSET
+    else:
+        json_label = label
+    params["label"] = json_label
 
     params["limit"] = limit
 
@@ -181,6 +189,7 @@ def sync_detailed(
     model: None | str | Unset = UNSET,
     switch: None | str | Unset = UNSET,
     composition: None | str | Unset = UNSET,
+    label: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
@@ -197,6 +206,7 @@ def sync_detailed(
         model (None | str | Unset): Only of this model, in any letter case.
         switch (None | str | Unset): Only in the switch or chassis of this name.
         composition (None | str | Unset): Only those that this composition holds.
+        label (None | str | Unset): Only those with this label, as in `rack=B4`.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -217,6 +227,7 @@ def sync_detailed(
         model=model,
         switch=switch,
         composition=composition,
+        label=label,
         limit=limit,
         cursor=cursor,
         order=order,
@@ -239,6 +250,7 @@ def sync(
     model: None | str | Unset = UNSET,
     switch: None | str | Unset = UNSET,
     composition: None | str | Unset = UNSET,
+    label: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
@@ -255,6 +267,7 @@ def sync(
         model (None | str | Unset): Only of this model, in any letter case.
         switch (None | str | Unset): Only in the switch or chassis of this name.
         composition (None | str | Unset): Only those that this composition holds.
+        label (None | str | Unset): Only those with this label, as in `rack=B4`.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -276,6 +289,7 @@ def sync(
         model=model,
         switch=switch,
         composition=composition,
+        label=label,
         limit=limit,
         cursor=cursor,
         order=order,
@@ -292,6 +306,7 @@ async def asyncio_detailed(
     model: None | str | Unset = UNSET,
     switch: None | str | Unset = UNSET,
     composition: None | str | Unset = UNSET,
+    label: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
@@ -308,6 +323,7 @@ async def asyncio_detailed(
         model (None | str | Unset): Only of this model, in any letter case.
         switch (None | str | Unset): Only in the switch or chassis of this name.
         composition (None | str | Unset): Only those that this composition holds.
+        label (None | str | Unset): Only those with this label, as in `rack=B4`.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -328,6 +344,7 @@ async def asyncio_detailed(
         model=model,
         switch=switch,
         composition=composition,
+        label=label,
         limit=limit,
         cursor=cursor,
         order=order,
@@ -348,6 +365,7 @@ async def asyncio(
     model: None | str | Unset = UNSET,
     switch: None | str | Unset = UNSET,
     composition: None | str | Unset = UNSET,
+    label: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
@@ -364,6 +382,7 @@ async def asyncio(
         model (None | str | Unset): Only of this model, in any letter case.
         switch (None | str | Unset): Only in the switch or chassis of this name.
         composition (None | str | Unset): Only those that this composition holds.
+        label (None | str | Unset): Only those with this label, as in `rack=B4`.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -386,6 +405,7 @@ async def asyncio(
             model=model,
             switch=switch,
             composition=composition,
+            label=label,
             limit=limit,
             cursor=cursor,
             order=order,

@@ -40,9 +40,10 @@ async def list_devices(
     model: Annotated[str | None, only("Only of this model, in any letter case.")] = None,
     switch: Annotated[str | None, only("Only in the switch or chassis of this name.")] = None,
     composition: Annotated[str | None, only("Only those that this composition holds.")] = None,
+    label: Annotated[str | None, only("Only those with this label, as in `rack=B4`.")] = None,
 ) -> DevicePage:
     """List devices, in the order in which they were discovered."""
-    wanted = inventory.DeviceFilter(fabric, kind, state, health, model, switch, composition)
+    wanted = inventory.DeviceFilter(fabric, kind, state, health, model, switch, composition, label)
     return await call.read(inventory.device_page, paging, wanted)
 
 

@@ -53,6 +53,7 @@ async def show_form(visit: Visit) -> Response:
         projects=(await visit.read(projects.page, _ALL)).items,
         workloads=[*TrainingWorkload],
         affinities=[*Affinity],
+        is_labelled=any(name.endswith("_label") for name, _ in fields.pairs),
     )
 
 

@@ -8,8 +8,9 @@ from rackweave.console.fields import validated
 from rackweave.console.section import Section
 from rackweave.console.visit import Visit, go_to
 from rackweave.control import inventory
-from rackweave.domain.inventory import DeviceKind, DeviceUpdate, HostUpdate
-from rackweave.domain.pages import Order, PageRequest
+from rackweave.domain.errors import Refusal
+from rackweave.domain.inventory import Device, DeviceKind, DeviceUpdate, HostUpdate, parse_label
+from rackweave.domain.pages import Order, Page, PageRequest
 from rackweave.domain.states import DeviceState, Health, HostState
 
 section = Section()
@@ -22,14 +23,21 @@ async def list_devices(visit: Visit) -> Response:
         kind=fields.choice("kind", DeviceKind),
         state=fields.choice("state", DeviceState),
         health=fields.choice("health", Health),
-        **fields.pick("fabric", "model", "switch"),
+        **fields.pick("fabric", "model", "switch", "label"),
     )
-    found = await visit.listed(inventory.device_page, visit.paging(100, Order.OLDEST), only)
+    try:
+        parse_label(only.label, "label")
+    except Refusal as refusal:  # It may be half typed, and a failed page would not be shown.
+        found, hint = Page[Device](items=[], next_cursor=None), refusal.detail
+    else:
+        paging, hint = visit.paging(100, Order.OLDEST), None
+        found = await visit.listed(inventory.device_page, paging, only)
     counts = await visit.read(inventory.capacity_page, PageRequest(1000), None, None)
     return await visit.page(
         "devices.html",
         models=[*dict.fromkeys(count.model for count in counts.items)],
         devices=found,
+        hint=hint,
         kinds=[*DeviceKind],
         states=[*DeviceState],
         healths=[*Health],
