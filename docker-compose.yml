@@ -71,8 +71,10 @@ services:
   director:
     <<: *rackweave
     restart: unless-stopped
-    command:
-      [rackweave, simulate, --host, 0.0.0.0, --port, "8080", --topology, orange-pod, --set, reprogram_seconds=1]
+    command: >-
+      rackweave simulate --host 0.0.0.0 --port 8080 --topology orange-pod --set reprogram_seconds=1
+      --state /var/lib/rackweave/director.json
+    volumes: ["director:/var/lib/rackweave"]
     networks: [back]
     healthcheck:
       test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8080/simulator/state')"]
@@ -116,4 +118,5 @@ networks:
 
 volumes:
   database:
+  director:
   demo-agent:

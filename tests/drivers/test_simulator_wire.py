@@ -162,3 +162,39 @@ def test_the_command_serves_a_topology(processes):
     url = eventually(lambda: re.search(r"http://\S+", command.log.read_text()))[0]
 
     assert len(DirectorClient(url).get("status/gpu")) == 16
+
+
+def test_with_a_state_file_the_wiring_and_keys_outlive_a_kill(processes, tmp_path):
+    def start():
+        command = processes.rackweave("simulate", "--port", 0, "--state", tmp_path / "state.json")
+        url = eventually(lambda: re.search(r"http://\S+", command.log.read_text()))[0]
+        return command, DirectorClient(url)
+
+    first, director = start()
+    group = director.make_group("ours", "gpu0")
+    director.call("POST", "digest/tool")
+    director.call("POST", "pool/edit", group)
+    before = director.hardware.wiring
+    first.kill()
+    first.wait()
+
+    _, director = start()
+
+    after = director.hardware.wiring
+    assert (after.groups, after.grouped()) == (before.groups, {"gpu0"})
+    assert (before.edit.of, after.edit) == ("pool", None)
+    assert "in use" in refusal(director, "POST", "digest/tool")
+
+
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [("rack.json", "not a simulator's"), (".", "not a simulator's"), ("no/file", "No such file")],
+)
+def test_a_state_file_replaces_nothing_else(processes, tmp_path, name, said):
+    (tmp_path / "rack.json").write_text("{}")
+
+    command = processes.rackweave("simulate", "--port", 0, "--state", tmp_path / name)
+
+    assert command.wait() == 2
+    assert said in " ".join(command.log.read_text().split())
+    assert (tmp_path / "rack.json").read_text() == "{}"

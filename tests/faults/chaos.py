@@ -43,13 +43,13 @@ class Faults:
         time.sleep(rng.uniform(0, 1))
         database.start()
 
-    def restart_director(self, rng, _):
-        """It is away for some calls, and comes back without its open edit and its tasks."""
-        after, away = rng.randint(0, 30), rng.randint(1, 3)
-        self._spoil(
-            {"effect": "unavailable", "after": after, "times": away},
-            {"effect": "restart", "after": after + away},
-        )
+    def kill_director(self, rng, _):
+        """In the middle of an edit, if one comes soon."""
+        hardware, deadline = self._cluster.fabric.hardware, time.monotonic() + 2
+        while hardware.wiring.edit is None and time.monotonic() < deadline:
+            time.sleep(0.02)
+        self._cluster.director.kill_for(rng.uniform(0, 1))
+        self._cluster.await_director()
 
     def lose_directors_reply(self, rng, _):
         after = rng.randint(0, 30)
@@ -74,7 +74,7 @@ _TARGETS = {
     "kill_agent": "agent",
     "pause_agent": "agent",
     "restart_database": "database",
-    "restart_director": "director",
+    "kill_director": "director",
     "lose_directors_reply": "director",
     "lose_servers_reply": "proxy",
 }

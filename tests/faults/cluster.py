@@ -69,7 +69,7 @@ class Cluster:
             Daemon(processes, "serve", "--port", port, data_dir=folder / str(port), **settings)
             for port in self._ports
         ]
-        self.director = self._simulate(processes)
+        self._simulate(processes)
         self.api = Api(self.proxy.url, ADMIN_TOKEN)
         for number in range(2):
             self.await_server(number)
@@ -85,20 +85,22 @@ class Cluster:
         (self.folder / "rack.json").write_text(json.dumps(topology))
         foreign = json.dumps({f"host-{HOSTS}": ["gpu0", "nvme0"]})
         port = free_port()
-        director = Daemon(
+        self.director = Daemon(
             processes,
             *("simulate", "--port", port, "--topology", self.folder / "rack.json"),
             *("--set", "reprogram_seconds=0.05", "--set", f"foreign_machines={foreign}"),
+            *("--state", self.folder / "director.json"),
         )
         self.fabric = DirectorClient(f"http://127.0.0.1:{port}", timeout=60)
+        self.await_director()
 
+    def await_director(self):
         def answers():
-            director.require_alive()
+            self.director.require_alive()
             with suppress(httpx.TransportError):
                 return self.fabric.hardware.wiring
 
-        eventually(answers)
-        return director
+        eventually(answers, 3 * SETTLE)
 
     def _agent(self, processes, host):
         folders = {"data_dir": self.folder / host, "cache_dir": self.folder / host}

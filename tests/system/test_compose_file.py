@@ -68,6 +68,7 @@ class Natively:
         path = [str(Path(sys.executable).parent), str(ROOT / "deploy"), os.environ["PATH"]]
         env |= {"PATH": os.pathsep.join([*path, "/usr/sbin"]), "RACKWEAVE_DATA_DIR": str(data)}
         command = [self._here(name, part) for part in command or service["command"]]
+        command = [part.replace("/var/lib/rackweave", str(data)) for part in command]
         direct = {k: v for k, v in os.environ.items() if not k.lower().endswith("_proxy")}
         return self._processes.start(command, direct | env)
 

@@ -2,13 +2,13 @@
 
 import json
 import logging
-import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from pydantic import BaseModel
 
+from rackweave import durable
 from rackweave.remote import Json
 
 log = logging.getLogger(__name__)
@@ -31,25 +31,12 @@ class Outbox:
         self._folder = data_dir / "outbox" / _plain(f"{fabric}@{host}")
 
     def keep(self, ending: Ending) -> None:
-        """Whole or not at all, even if the power fails."""
-        path = self._path(ending)
-        draft = path.with_suffix(".draft")
         try:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with draft.open("w") as file:
-                json.dump(dict(ending), file)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-            folder = os.open(self._folder, os.O_RDONLY)
-            try:
-                os.fsync(folder)
-            finally:
-                os.close(folder)
+            with durable.replacing(self._path(ending)) as file:
+                file.write(json.dumps(dict(ending)).encode())
         except OSError as error:
             log.warning("the end of %s is kept in memory only: %s", ending.benchmark_id, error)
-            with suppress(OSError):
-                draft.unlink()
 
     def waiting(self) -> Iterator[Ending]:
         for path in sorted(self._folder.glob("*.json")):

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -30,6 +31,9 @@ def simulate(
     username: Annotated[
         str | None, typer.Option(help="Ask for this user, with RACKWEAVE_SIMULATOR_PASSWORD.")
     ] = None,
+    state: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Keep the wiring here, across restarts.")
+    ] = None,
     settings: Settings = None,
 ) -> None:
     """Serve a simulated fabric over Liqid's REST API v2."""
@@ -40,7 +44,8 @@ def simulate(
         raise typer.BadParameter("--username needs RACKWEAVE_SIMULATOR_PASSWORD")
     try:
         scenario = Scenario.model_validate(driver_config(topology, settings))
-        server = SimulatorServer(scenario, (host, port), username and f"{username}:{password}")
+        credentials = username and f"{username}:{password}"
+        server = SimulatorServer(scenario, (host, port), credentials, state=state)
     except ValidationError as error:
         raise Refusal.of_validation(error.errors()) from None
     except OSError as error:

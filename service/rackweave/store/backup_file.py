@@ -8,7 +8,6 @@ import gzip
 import hashlib
 import json
 import os
-import tempfile
 import zlib
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
@@ -17,6 +16,7 @@ from typing import Any
 
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
+from rackweave import durable
 from rackweave.domain.errors import Code, Refusal
 
 _FORMAT, _VERSION = "rackweave-backup", 1
@@ -43,35 +43,22 @@ Entry = TableStart | list[Any]
 
 @contextmanager
 def writing(path: Path, header: Header) -> Iterator[Callable[[Entry], None]]:
-    """The file appears whole and on the disk, or not at all. Only its owner can read it."""
     path = Path(os.path.realpath(path))
     _require_replaceable(path)
-    descriptor, draft = tempfile.mkstemp(prefix=f".{path.name}.", suffix=".part", dir=path.parent)
     digest = hashlib.sha256()
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file) as packed:
+    with (
+        durable.replacing(path) as file,
+        gzip.GzipFile("", "wb", compresslevel=3, fileobj=file) as packed,
+    ):
 
-                def write(entry: BaseModel | list[Any]) -> None:
-                    line = _line(
-                        entry if isinstance(entry, list) else entry.model_dump(mode="json")
-                    )
-                    digest.update(line)
-                    packed.write(line)
+        def write(entry: BaseModel | list[Any]) -> None:
+            line = _line(entry if isinstance(entry, list) else entry.model_dump(mode="json"))
+            digest.update(line)
+            packed.write(line)
 
-                write(header)
-                yield write
-                packed.write(_line({"sha256": digest.hexdigest()}))
-            file.flush()
-            os.fsync(descriptor)
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
-    folder = os.open(path.parent, os.O_RDONLY)
-    try:
-        os.fsync(folder)
-    finally:
-        os.close(folder)
+        write(header)
+        yield write
+        packed.write(_line({"sha256": digest.hexdigest()}))
 
 
 def _line(document: Any) -> bytes:

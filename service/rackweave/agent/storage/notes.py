@@ -7,6 +7,7 @@ Notes are in /run, and so last just as long as what they describe.
 import json
 from pathlib import Path
 
+from rackweave import durable
 from rackweave.agent.storage.tools import plain
 
 
@@ -42,9 +43,8 @@ class Notes:
     def add(self, key: str, **facts: str) -> None:
         if not (path := self._path(key)).exists():
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            draft = path.with_suffix(".draft")
-            draft.write_text(json.dumps(facts))
-            draft.replace(path)
+            with durable.replacing(path) as file:
+                file.write(json.dumps(facts).encode())
 
     def drop(self, key: str) -> None:
         self._path(key).unlink(missing_ok=True)

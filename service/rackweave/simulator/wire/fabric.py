@@ -3,12 +3,15 @@
 import secrets
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from pathlib import Path
 
 from rackweave.director import Refused
-from rackweave.simulator.director import Wiring
 from rackweave.simulator.scenario import Scenario
+from rackweave.simulator.wire.memory import Memory
 from rackweave.simulator.wire.objects import Catalogue
 
 
@@ -22,16 +25,25 @@ class Accepted:
 
 
 class ServedFabric:
-    """Hold `lock` to use it."""
+    """Use it inside `held`."""
 
-    def __init__(self, scenario: Scenario) -> None:
+    def __init__(self, scenario: Scenario, state: Path | None = None) -> None:
         self.lock = threading.Condition()
-        self.wiring = Wiring()
-        self.keys: dict[str, str] = {}
+        self._memory = Memory(state)
+        self.wiring, self.keys = self._memory.kept.wiring, self._memory.kept.keys
         self._tasks: dict[int, str] = {}
         self._task_count = 0
         self._erasures: dict[str, tuple[str, float]] = {}
         self.configure(scenario)
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """A change is saved before anyone can learn of it."""
+        with self.lock:
+            try:
+                yield
+            finally:
+                self._memory.save()
 
     def configure(self, scenario: Scenario) -> None:
         self.scenario = scenario
@@ -65,7 +77,7 @@ class ServedFabric:
         return Accepted(self._task_count)
 
     def _run(self, task: int, machine: int) -> None:
-        with self.lock:
+        with self.held():
             try:
                 self.director.reprogram(machine)
                 state = "SUCCESS"

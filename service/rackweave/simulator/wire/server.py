@@ -10,6 +10,7 @@ import ssl
 import time
 from collections import deque
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, unquote
 
@@ -39,15 +40,16 @@ class SimulatorServer(ThreadingHTTPServer):
         address: tuple[str, int],
         credentials: str | None = None,
         tls: ssl.SSLContext | None = None,
+        state: Path | None = None,
     ) -> None:
         """`credentials` is `USER:PASSWORD`. With none, every request is let in."""
+        self.fabric = ServedFabric(scenario, state)
         super().__init__(address, _Handler)
         if tls:
             self.socket = tls.wrap_socket(
                 self.socket, server_side=True, do_handshake_on_connect=False
             )
         self.url = f"{'https' if tls else 'http'}://{address[0]}:{self.server_address[1]}"
-        self.fabric = ServedFabric(scenario)
         self.basic = credentials and f"Basic {base64.b64encode(credentials.encode()).decode()}"
         self.calls: deque[str] = deque(maxlen=_CALLS_KEPT)
 
@@ -106,10 +108,10 @@ class _Handler(BaseHTTPRequestHandler):
         try:
             request = routes.Request(query, json.loads(raw) if raw.strip() else None)
             if path.startswith(_CONTROL):
-                with self.server.fabric.lock:
+                with self.server.fabric.held():
                     return self._control(path.removeprefix(_CONTROL), request)
             time.sleep(self.server.fabric.scenario.delay_seconds)
-            with self.server.fabric.lock:
+            with self.server.fabric.held():
                 return self._call(path, request)
         except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
             return _failure(400, f"the request lacks a field, or has a wrong one: {error}")
