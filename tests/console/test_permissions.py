@@ -101,6 +101,12 @@ TABLE = [Row(*line) for line in [
     # What ends the owner's compositions
     (ITS_WRITERS, "GET /compositions/{stray}/release"),
     (ITS_WRITERS, "POST /compositions/{stray}/release"),
+
+    # What stops all else
+    (ADMINS,      "GET /fabrics/{fabric}/pause"),
+    (ADMINS,      "POST /fabrics/{fabric}/pause"),
+    (ADMINS,      "GET /fabrics/{fabric}/resume"),
+    (ADMINS,      "POST /fabrics/{fabric}/resume"),
 ]]
 # fmt: on
 

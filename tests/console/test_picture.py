@@ -1,9 +1,12 @@
+import re
+
 import pytest
 
 from rackweave.console.picture.drawing import MOST_SLOTS, draw
 from rackweave.control.wiring import Part, Wiring
 from rackweave.placement import Switch
 from tests.support.api import chassis, lines
+from tests.support.cli import connected
 from tests.support.console import MARKUP, Browser
 from tests.support.marks import on_sqlite
 
@@ -57,9 +60,18 @@ def test_a_composition_lights_its_paths_and_the_narrowest_link(api):
     assert not browser.open("/fabrics/pod", composition="big").having("lit")
 
 
+@on_sqlite
+def test_an_empty_fleet_gives_a_command_that_works(api, monkeypatch, capsys):
+    browser = Browser(api)
+    (command,) = re.findall(r"<pre>rackweave (.*)</pre>", browser.first.reply.text)
+
+    connected(api, monkeypatch, capsys)(command)
+
+    assert "16 of 16 free" in browser.open("/").text
+
+
 def test_many_fabrics_come_as_a_fleet_that_is_paged_and_searched(api):
     browser = Browser(api)
-    assert "rackweave fabric add" in browser.first.text
     for number in range(25):
         api.add_fabric(f"pod_{number}" if number else "podx0", chassis(2))
     api.configure("pod_1", failed_devices=["gpu0"])

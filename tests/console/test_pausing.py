@@ -1,0 +1,39 @@
+from datetime import UTC, datetime
+
+from rackweave.store import tables
+from tests.support.api import eventually, lines
+from tests.support.console import Browser
+from tests.support.marks import on_sqlite
+from tests.support.records import change
+
+
+@on_sqlite
+def test_a_fabric_is_paused_and_resumed_with_what_waits_in_view(pod):
+    pod.compose("old", lines(gpu=1), host="host-1")
+    browser = Browser(pod)
+
+    paused = browser.submit("/fabrics/pod/pause")
+    pod.release("old", wait=0)
+    eventually(lambda: not pod.get("fabrics/pod")["discovery_pending"])
+
+    assert "until an admin resumes it" in paused.text
+    assert "gpu0 would be detached" in browser.open("/fabrics/pod/resume").text
+    assert "until an admin" not in browser.submit("/fabrics/pod/resume").text
+    eventually(lambda: pod.get("devices/gpu0")["state"] == "free")
+
+
+@on_sqlite
+def test_after_a_restore_a_disruptive_difference_needs_a_tick(pod, database_url):
+    pod.compose("old", lines(gpu=1), host="host-1")
+    pod.pause()
+    pod.release("old", wait=0)
+    fabric = pod.get("fabrics/pod")
+    change(database_url, tables.fabrics, fabric["id"], restored_from=datetime.now(UTC))
+    browser = Browser(pod)
+
+    refused = browser.try_submit("/fabrics/pod/resume")
+
+    assert (refused.status, pod.get("fabrics/pod")["paused"]) == (409, True)
+    assert "in spite of disruptive differences" in refused.text
+    browser.submit("/fabrics/pod/resume", force="on")
+    assert not pod.get("fabrics/pod")["paused"]
