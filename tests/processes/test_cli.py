@@ -159,6 +159,15 @@ def test_a_fabric_comes_from_the_users_own_file(cli, tmp_path):
     assert "neither a file nor" in cli("fabric add x --driver mock --topology orange", 2).err
 
 
+def test_a_host_name_that_fits_no_host_is_pointed_out(cli, simulate):
+    names = """'host_names={"pcpu0": "ada", "pcup1": "grace"}'"""
+
+    added = cli(f"fabric add rack --driver liqid --set url={simulate().url} --set {names}")
+
+    assert "ada, pcpu1" in added.out
+    assert added.err == "host_names: the fabric lists no host 'pcup1' to call grace\n"
+
+
 def test_an_admin_services_hardware_and_text_stays_text(cli):
     assert ["note", "[red]ECC[/red]", ":smile:"] in cli(
         "device disable gpu3 --note '[red]ECC[/red] :smile:'"

@@ -75,7 +75,7 @@ def list_fabrics(as_json: AsJson = False) -> None:
 
 @app.command()
 def show(name: Existing, as_json: AsJson = False) -> None:
-    """Show a fabric, with its switches and chassis."""
+    """Show a fabric, with its hosts, switches and chassis."""
     remote = connect()
     _print(remote, remote.call("GET", "fabrics", name), as_json)
 
@@ -207,7 +207,14 @@ def _print(remote: Remote, fabric: Json, as_json: bool) -> None:
     settings = " ".join(
         f"{k}={v if isinstance(v, str) else json.dumps(v)}" for k, v in shown.items()
     )
-    output.details(fabric, {**_COLUMNS, "settings": lambda _: settings}, as_json)
+    hosts = [host["name"] for host in remote.items("hosts", fabric=fabric["id"])]
+    listed = ", ".join(hosts[:8]) + (f" and {len(hosts) - 8} more" if hosts[8:] else "")
+    more: output.Columns = {"settings": lambda _: settings, "hosts": lambda _: listed}
+    output.details(fabric, {**_COLUMNS, **more}, as_json)
+    # No refusal, since a host that is switched off may not be listed.
+    for theirs, ours in shown.get("host_names", {}).items():
+        if ours not in hosts:
+            output.note(f"host_names: the fabric lists no host '{theirs}' to call {ours}")
     if not as_json:
         print()
         columns: output.Columns = {
