@@ -1,30 +1,23 @@
 """What needs a person."""
 
 import shlex
-from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from rackweave.control.attention import _WORDINGS
 from rackweave.domain.attention import ConcernKind
 from rackweave.store import tables
-from rackweave.store.database import Database
 from tests.support.api import blamed, chassis, eventually, lines, names, with_drives
 from tests.support.cli import connected, every_command
 from tests.support.marks import on_sqlite
 from tests.support.played_agent import Crew, PlayedAgent, measured
+from tests.support.records import change
 
 ALWAYS = {"times": None}
 
 
 def concerns(api):
     return [(one["kind"], one["subject"]) for one in api.items("attention")]
-
-
-def change(database_url, table, key, **values):
-    """For what the simulator cannot cause, or only time can."""
-    with closing(Database(database_url)) as database:
-        database.write(lambda tx: tx.update(table, key, **values))
 
 
 def test_the_worst_comes_first_and_each_goes_with_its_cause(api):
@@ -105,6 +98,18 @@ def test_trouble_with_a_fabric_and_with_changes_to_it(api, database_url):
     worst = api.items("attention")[0]
     assert (worst["kind"], worst["cause"]) == ("fabric_unreachable", fabric["error"])
     assert ("device_warning", "gpu2") in concerns(api)
+
+
+def test_an_ordinary_wait_is_listed_once_it_is_long(pod, database_url):
+    made = pod.compose("waits", lines(gpu=1))
+    pod.pause()
+    pod.release("waits", wait=0)
+    assert concerns(pod) == [("fabric_paused", "pod")]
+
+    earlier = datetime.now(UTC) - timedelta(minutes=6)
+    change(database_url, tables.compositions, made["id"], intended_at=earlier)
+
+    assert concerns(pod)[1:] == [("composition_held_up", "waits")]
 
 
 def test_volumes_and_arrays(api):

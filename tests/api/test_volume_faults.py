@@ -93,6 +93,8 @@ def test_a_drive_with_unknown_data_is_set_aside_unerased_and_another_is_taken(ap
     hosts[2].amend = drive_trouble(api, "nvme4", joined=False, has_unknown_data=True)
     failed = api.volume("wide", drives=4)
     assert (failed["state"], "nvme4 holds unknown data" in failed["reason"]) == ("failed", True)
+    listed = {concern["kind"]: concern["cause"] for concern in api.items("attention")}
+    assert listed["volume_failed"] == failed["reason"]
     for name in ("wide", "data"):
         assert api.call("DELETE", f"volumes/{name}", wait=SETTLE)["state"] == "deleted"
     erased = {event["subject"] for event in api.items("events", action="device.erased")}
