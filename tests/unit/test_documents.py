@@ -164,6 +164,7 @@ BOMB = "devices:\n- &l0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
         (CLEAN.replace("count: 8", "count: 1.000"), ":8: .*a whole number with no point"),
         (CLEAN.replace("40", "40,5"), ":8: .*a decimal point, not a comma"),
         (CLEAN.replace("40", "8 TB"), ":8: .*8 TB can mean 8 TiB or 7.276 TiB"),
+        (CLEAN.replace("memory_gib: 40", "capacity_gib: 3.84T"), ":8: .*3.84 TiB or 3.492 TiB"),
         (CLEAN.replace("32", "32 Gb/s"), ":3: .*'32 Gb/s' is not a number of GB/s"),
         (CLEAN.replace("box", "b\x1bx"), ":3: holds characters that are not text"),
         (CLEAN.replace("Modèle", r'"\U99999999"'), ":8: an escape that stands for no"),

@@ -115,6 +115,7 @@ def test_a_label_outlasts_an_empty_cell_and_a_spreadsheet_that_took_it_for_a_num
         ("name,机房\ngpu0,1", "row 1: column B ('机房'): a label's key has"),
         ("name,u\ngpu0,1\n\ngpu0,2", "row 4: gpu0 has u '2' here, but '1' in row 2"),
         ("name,sn,u\ngpu1,0012345,1", "row 2: the serial '0012345' is that of gpu0, but the name"),
+        ("name,who\ngpu0,SN,1\ngpu1,AB", "row 2: has more cells than there are headings"),
         ("name,who,u\ngpu0,Vision, Lab,1", "row 2: has more cells than there are headings"),
         ("name,price,note\ngpu0,9,800,\ngpu1,700,", "row 2: has more cells than there are"),
         ("\ufeffï»¿id,name\n1,gpu0", "misread this file's letters"),

@@ -15,8 +15,11 @@ BETWEEN_WORDS = "[-_ ]"
 _MIB = {
     prefix + end: 1024.0**power for power, prefix in enumerate("MGT") for end in ("iB", "i", "")
 }
+_GIB = {"GiB": 1.0} | {unit: mib / 1024 for unit, mib in _MIB.items()}
 _UNITS = {
-    "gib": {"GiB": 1.0} | {unit: mib / 1024 for unit, mib in _MIB.items()},
+    # A drive's label says 3.84T where lsblk says 3.5T.
+    "capacity_gib": {unit: gib for unit, gib in _GIB.items() if "i" in unit},
+    "gib": _GIB,
     "mib": _MIB,
     "gbytes_per_s": {"GB/s": 1.0, "MB/s": 1e-3},
     "gbits_per_s": dict.fromkeys(("Gb/s", "Gbit/s", "Gbps", "GbE", "G"), 1.0),
@@ -79,7 +82,7 @@ def _size(unit: str, units: dict[str, float], amount: float) -> float:
     for known, factor in units.items():
         if known.lower() == unit.lower():
             return factor
-    if (prefix := unit.upper().removesuffix("B")) in units:
+    if (prefix := unit.upper().removesuffix("B")) in _MIB:
         # A GPU's "40 GB" counts in 1,024s, and a drive's "8 TB" in thousands.
         decimal = amount * (1000 / 1024) ** ("KMGT".index(prefix) + 1)
         raise ValueError(

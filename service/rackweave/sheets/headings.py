@@ -44,8 +44,11 @@ def identifiers(cells: Cells) -> dict[int, str]:
 
 def find(rows: Iterable[tuple[int, Cells]]) -> tuple[int, Cells] | None:
     """The fullest row that names an identifier, since a title block may have a "Name:" too."""
-    candidates = [row for row in islice(rows, ROWS_SEARCHED) if identifiers(row[1])]
-    return max(candidates, key=_fullness, default=None)
+    best = None
+    for row in islice(rows, ROWS_SEARCHED):
+        if identifiers(row[1]) and (best is None or _outranks(row[1], best[1])):
+            best = row
+    return best
 
 
 def tables(rows: dict[int, Cells]) -> list[Table]:
@@ -64,5 +67,12 @@ def tables(rows: dict[int, Cells]) -> list[Table]:
     return [table for table in found if table.body or table.top == main[0]]
 
 
-def _fullness(row: tuple[int, Cells]) -> tuple[int, int]:
-    return sum(not text.endswith(":") for text in row[1].values()), len(row[1])
+def _outranks(cells: Cells, above: Cells) -> bool:
+    """Not if it is a device's row, which shows by a digit under the name or the serial."""
+    columns = (at for at in identifiers(above) if not above[at].endswith(":"))
+    is_a_device = any(re.search(r"\d", cells.get(at, "")) for at in columns)
+    return _fullness(cells) > _fullness(above) and not is_a_device
+
+
+def _fullness(cells: Cells) -> tuple[int, int]:
+    return sum(not text.endswith(":") for text in cells.values()), len(cells)
