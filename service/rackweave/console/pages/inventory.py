@@ -25,13 +25,13 @@ async def list_devices(visit: Visit) -> Response:
         health=fields.choice("health", Health),
         **fields.pick("fabric", "model", "switch", "label"),
     )
+    hint = None
     try:
         parse_label(only.label, "label")
     except Refusal as refusal:  # It may be half typed, and a failed page would not be shown.
         found, hint = Page[Device](items=[], next_cursor=None), refusal.detail
     else:
-        paging, hint = visit.paging(100, Order.OLDEST), None
-        found = await visit.listed(inventory.device_page, paging, only)
+        found = await visit.listed(inventory.device_page, visit.paging(100, Order.OLDEST), only)
     counts = await visit.read(inventory.capacity_page, PageRequest(1000), None, None)
     return await visit.page(
         "devices.html",
