@@ -154,6 +154,29 @@ def test_an_edit_whose_request_arrives_long_after_it_was_given_up_is_cleared(pod
 
 
 @on_sqlite
+def test_a_reprogram_that_ends_just_before_the_next_edit_opens_is_not_made_again(
+    pod, director, monkeypatch
+):
+    director.configure(
+        reprogram_seconds=3600, faults=[{"call": "reprogram", "effect": "lose_reply"}]
+    )
+    fabric, find = director.server.fabric, routes.find
+
+    def find_after_the_reprogram(method, path):
+        while path.endswith("/edit") and fabric.wiring.edit:
+            fabric.lock.notify_all()
+            fabric.lock.wait(0.01)
+        return find(method, path)
+
+    monkeypatch.setattr(routes, "find", find_after_the_reprogram)
+
+    node = pod.compose()
+
+    assert (node["state"], director.hardware.wiring.reprograms) == ("ready", 1)
+    assert director.hardware.devices_on("host-1") == set(names(node))
+
+
+@on_sqlite
 def test_someone_elses_edit_is_waited_for_and_never_cancelled(pod, director):
     group = director.make_group("theirs")
     director.call("POST", "pool/edit", group)

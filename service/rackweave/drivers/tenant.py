@@ -98,6 +98,9 @@ class Tenant:
     def apply(self, change: HostChange, compute: str) -> None:
         """`compute` is the device that stands for the change's host."""
         with self._leaving_no_edit_open():
+            if self.journal.edits:
+                # It may be a reprogram that is still running, and would outdate the survey.
+                self._wait_for_our_turn()
             self._change(change, compute)
             self._give_back()
 
