@@ -11,7 +11,7 @@ RUN python -m venv /opt/rackweave \
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --create-home rackweave \
-    && install -d -o rackweave -g rackweave -m 700 /var/lib/rackweave
+    && install -d -o rackweave -g rackweave -m 700 /var/lib/rackweave /var/lib/rackweave/job-files
 COPY --from=build /opt/rackweave /opt/rackweave
 COPY deploy/demo-agent /usr/local/bin/demo-agent
 ENV PATH=/opt/rackweave/bin:$PATH RACKWEAVE_DATA_DIR=/var/lib/rackweave

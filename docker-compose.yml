@@ -33,7 +33,9 @@ services:
       RACKWEAVE_ADMIN_TOKEN: ${RACKWEAVE_ADMIN_TOKEN:?set RACKWEAVE_ADMIN_TOKEN in .env}
       # The proxy's address is Docker's choice, and callers have no other way into `back`.
       RACKWEAVE_TRUSTED_PROXIES: 0.0.0.0/0
+      RACKWEAVE_SECRET_KEY: ${RACKWEAVE_SECRET_KEY:-} # For notification routes that have secrets.
       RACKWEAVE_DRAIN_SECONDS: "4" # The proxy needs three failed checks, a second apart.
+    volumes: ["job-files:/var/lib/rackweave/job-files"] # Both servers need all of them.
     networks: [back]
     stop_grace_period: 35s # To drain, to end requests, and to leave each fabric at a safe point.
     depends_on:
@@ -118,5 +120,6 @@ networks:
 
 volumes:
   database:
+  job-files:
   director:
   demo-agent:

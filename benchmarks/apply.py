@@ -14,7 +14,7 @@ from typing import Any
 
 from benchmarks.control_plane import processes
 from benchmarks.control_plane.client import Client
-from rackweave.domain.racks import MOST_COMPOSITIONS
+from rackweave.domain.apply.racks import MOST_COMPOSITIONS
 
 _TOKEN = secrets.token_hex(24)
 _SIZES = (MOST_COMPOSITIONS // 10, MOST_COMPOSITIONS)

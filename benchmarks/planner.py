@@ -15,9 +15,18 @@ from dataclasses import replace
 from functools import partial
 
 from benchmarks.control_plane import pod
-from rackweave.domain.inventory import DeviceKind
-from rackweave.domain.shapes import Affinity
-from rackweave.placement import Candidate, HostCandidate, Line, Need, NoFit, Pool, Switch, place
+from rackweave.domain.compositions.shapes import Affinity
+from rackweave.domain.inventory.inventory import DeviceKind
+from rackweave.placement import (
+    DeviceCandidate,
+    DeviceLine,
+    HostCandidate,
+    Need,
+    NoFit,
+    Pool,
+    Switch,
+    place,
+)
 
 GPU, NVME, NIC = DeviceKind.GPU, DeviceKind.NVME, DeviceKind.NIC
 TARGET_MS = 5
@@ -28,7 +37,7 @@ class _Builder:
     def __init__(self) -> None:
         self.switches = [Switch("root")]
         self.hosts: list[HostCandidate] = []
-        self.devices: list[Candidate] = []
+        self.devices: list[DeviceCandidate] = []
 
     def switch(self, parent: str, width: float = 32) -> str:
         self.switches.append(Switch(f"s{len(self.switches)}", parent, width))
@@ -44,7 +53,7 @@ class _Builder:
         built_in = place.startswith("h")
         for n in range(len(self.devices), len(self.devices) + count):
             self.devices.append(
-                Candidate(
+                DeviceCandidate(
                     f"d{n}",
                     f"d{n}",
                     kind,
@@ -97,17 +106,19 @@ LAYOUTS: dict[str, Callable[[_Builder], None]] = {
     "mixed chassis": lambda fabric: _leaves(fabric, inside=True),
     "built-in": _servers,
 }
-_IO = Line(NVME, 2), Line(NIC, 1)
+_IO = DeviceLine(NVME, 2), DeviceLine(NIC, 1)
 REQUESTS = {
-    "1 GPU": Need((Line(GPU, 1),)),
-    "4 GPUs, 2 drives, a NIC": Need((Line(GPU, 4), *_IO)),
-    "8 GPUs, one chassis preferred": Need((Line(GPU, 8),), same_chassis=Affinity.PREFERRED),
-    "16 GPUs, 2 drives, a NIC": Need((Line(GPU, 16), *_IO)),
-    "12 GPUs in two overlapping lines": Need((Line(GPU, 8), Line(GPU, 4, min_memory_gib=40))),
-    "4 nodes of 4 GPUs and a NIC": Need((Line(GPU, 4), Line(NIC, 1)), 4),
-    "8 nodes of 8 GPUs": Need((Line(GPU, 8),), 8),
-    "refused: 12 GPUs in one chassis": Need((Line(GPU, 12),), same_chassis=Affinity.REQUIRED),
-    "refused: 64 nodes of 16 GPUs": Need((Line(GPU, 16),), 64),
+    "1 GPU": Need((DeviceLine(GPU, 1),)),
+    "4 GPUs, 2 drives, a NIC": Need((DeviceLine(GPU, 4), *_IO)),
+    "8 GPUs, one chassis preferred": Need((DeviceLine(GPU, 8),), same_chassis=Affinity.PREFERRED),
+    "16 GPUs, 2 drives, a NIC": Need((DeviceLine(GPU, 16), *_IO)),
+    "12 GPUs in two overlapping lines": Need(
+        (DeviceLine(GPU, 8), DeviceLine(GPU, 4, min_memory_gib=40))
+    ),
+    "4 nodes of 4 GPUs and a NIC": Need((DeviceLine(GPU, 4), DeviceLine(NIC, 1)), 4),
+    "8 nodes of 8 GPUs": Need((DeviceLine(GPU, 8),), 8),
+    "refused: 12 GPUs in one chassis": Need((DeviceLine(GPU, 12),), same_chassis=Affinity.REQUIRED),
+    "refused: 64 nodes of 16 GPUs": Need((DeviceLine(GPU, 16),), 64),
 }
 
 
@@ -151,12 +162,12 @@ def _compose_in_pod() -> object:
     """The call that every compose makes, including building its arguments."""
     kinds = [DeviceKind(kind) for kind in pod.DEVICES]
     devices = [
-        Candidate(f"{kind}{n}", f"{kind}{n}", kind, "model", "tor")
+        DeviceCandidate(f"{kind}{n}", f"{kind}{n}", kind, "model", "tor")
         for kind in kinds
         for n in range(pod.DEVICES[kind])
     ]
     hosts = [HostCandidate(f"h{n}", f"h{n}", switch="tor") for n in range(pod.HOSTS)]
-    need = Need(tuple(Line(kind, pod.WANTED[kind]) for kind in kinds))
+    need = Need(tuple(DeviceLine(kind, pod.WANTED[kind]) for kind in kinds))
     return place(need, Pool(hosts, devices, [Switch("tor")]))
 
 
@@ -210,7 +221,7 @@ def main() -> None:
     print("| --- | --- | --- | --- | --- |")
     for name, (gpus, built_in, leaf) in GROWTH.items():
         small, large = (
-            partial(place, Need((Line(GPU, gpus),), n), _for_nodes(n, gpus, built_in, leaf))
+            partial(place, Need((DeviceLine(GPU, gpus),), n), _for_nodes(n, gpus, built_in, leaf))
             for n in (50, 512)
         )
         few, many = (_milliseconds(work, options.repeats) for work in (small, large))

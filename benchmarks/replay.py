@@ -17,11 +17,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from rackweave.domain.inventory import DeviceKind
+from rackweave.domain.inventory.inventory import DeviceKind
 from rackweave.placement import (
-    Candidate,
+    DeviceCandidate,
+    DeviceLine,
     HostCandidate,
-    Line,
     Need,
     NodePlacement,
     Placement,
@@ -60,7 +60,7 @@ def trace(seed: int, count: int, load: float) -> list[Job]:
 
 
 def need(gpus: int) -> Need:
-    return Need((Line(DeviceKind.GPU, gpus),))
+    return Need((DeviceLine(DeviceKind.GPU, gpus),))
 
 
 class Rack:
@@ -72,7 +72,7 @@ class Rack:
         self.box = box
         self.hosts = [HostCandidate(f"h{n:02}", f"h{n:02}") for n in range(hosts)]
         self.gpus = [
-            Candidate(f"g{n:02}", f"g{n:02}", DeviceKind.GPU, "A100", f"box-{n // box:02}")
+            DeviceCandidate(f"g{n:02}", f"g{n:02}", DeviceKind.GPU, "A100", f"box-{n // box:02}")
             for n in range(GPUS)
         ]
         self.kinds = {h.id: HOST for h in self.hosts} | {g.id: "gpu" for g in self.gpus}
@@ -80,7 +80,7 @@ class Rack:
     def hosts_per_job(self, gpus: int) -> int:
         return 1
 
-    def choose(self, gpus: int, free: list[Candidate]) -> list[Candidate] | None:
+    def choose(self, gpus: int, free: list[DeviceCandidate]) -> list[DeviceCandidate] | None:
         return free[:gpus]
 
     def place(self, gpus: int, free: Set[str]) -> Placement | None:
@@ -113,11 +113,11 @@ class Servers(Rack):
     def hosts_per_job(self, gpus: int) -> int:
         return math.ceil(gpus / self.box)
 
-    def choose(self, gpus: int, free: list[Candidate]) -> list[Candidate] | None:
+    def choose(self, gpus: int, free: list[DeviceCandidate]) -> list[DeviceCandidate] | None:
         servers = defaultdict(list)
         for gpu in free:
             servers[gpu.switch].append(gpu)
-        left, chosen = sorted(servers.values(), key=len), list[Candidate]()
+        left, chosen = sorted(servers.values(), key=len), list[DeviceCandidate]()
         while part := min(gpus - len(chosen), self.box):
             if (server := next((s for s in left if len(s) >= part), None)) is None:
                 return None

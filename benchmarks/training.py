@@ -1,7 +1,7 @@
 """Rackweave's training on this machine's GPU, through the API and the agent, against its targets.
 
-It needs torchvision for the baseline. Name some checks, or none for all. With `--text`, the folder
-that `ding.py` wrote, `learning` compares the Transformer on real text, and `to-loss` can run.
+It needs torchvision and transformers for the baselines. Name some checks, or none for all. With
+`--text`, the folder that `ding.py` wrote, `learning` and `llm` use real text and `to-loss` runs.
 """
 
 import argparse
@@ -24,6 +24,12 @@ _WARMUP, _STEPS = 10, 100
 # The batch, and the least ratio to the tuned baseline.
 _MODELS = {"resnet50": (512, 1.05), "vgg19": (128, 1.05), "transformer": (10_240, 1.15)}
 _WIDEST_LOSS_GAP = 0.03
+# For each precision, the least ratio to Hugging Face's model in bfloat16.
+_LLM_TARGETS = {"amp": 1.15, "fp8": 1.4}
+# Hugging Face's model is fastest at this batch on an H200, which it nearly fills.
+_LLM_BATCH = 49_152
+# A run of up to 100 steps has a point on its curve for each step, as the baseline does.
+_LLM_WARMUP, _LLM_STEPS = 5, 65
 
 
 @dataclass
@@ -32,14 +38,16 @@ class Bench:
     folder: Path
     text: Path | None
     models: list[str]
+    llm_batch: int
     missed: int = 0
 
     def __post_init__(self) -> None:
         self._results: dict[str, Json] = {}
 
     def job(self, workload: str, **more: Any) -> Json:
-        batch_size = _MODELS[workload][0]
-        usual = {"batch_size": batch_size, "warmup_steps": _WARMUP, "steps": _STEPS, "fast": True}
+        usual = {"warmup_steps": _WARMUP, "steps": _STEPS, "fast": True}
+        if workload in _MODELS:
+            usual["batch_size"] = _MODELS[workload][0]
         return {"workload": workload, "processes": 1, **usual, **more}
 
     def run(self, workload: str, **more: Any) -> Json:
@@ -58,6 +66,11 @@ class Bench:
     def judge(self, what: str, figure: float, met: bool, target: str) -> None:
         self.missed += not met
         print(f"{what}: {figure:.3f} (target {target}: {'met' if met else 'MISSED'})", flush=True)
+
+    def judge_curve(self, result: Json, reference: list[float], learnt: float) -> None:
+        gap = fmean(abs(a - b) for a, b in zip(_losses(result), reference, strict=True)) / learnt
+        target = f"under {_WIDEST_LOSS_GAP}"
+        self.judge("  mean gap over what was learnt", gap, 0 <= gap < _WIDEST_LOSS_GAP, target)
 
     def text_data(self) -> Json:
         if self.text is None:
@@ -126,12 +139,45 @@ def learning(bench: Bench) -> None:
         for name, result in (("fast", fast), ("plain", plain)):
             losses = " ".join(f"{point['loss']:.3f}" for point in result["curve"][::-11][::-1])
             print(f"{workload}, {name}: {result['rate']:,.0f} {result['unit']}, losses {losses}")
-        gaps = [
-            abs(a["loss"] - b["loss"]) for a, b in zip(fast["curve"], plain["curve"], strict=True)
-        ]
-        gap = fmean(gaps) / (plain["first_loss"] - plain["last_loss"])
-        target = f"under {_WIDEST_LOSS_GAP}"
-        bench.judge("  mean gap over what was learnt", gap, 0 <= gap < _WIDEST_LOSS_GAP, target)
+        bench.judge_curve(fast, _losses(plain), plain["first_loss"] - plain["last_loss"])
+
+
+def _losses(result: Json) -> list[float]:
+    return [point["loss"] for point in result["curve"]]
+
+
+def llm(bench: Bench) -> None:
+    """Compare the rates and the loss curves of runs with the same weights and batches."""
+    same: Json = {"batch_size": bench.llm_batch, "warmup_steps": _LLM_WARMUP, "steps": _LLM_STEPS}
+    if bench.text:
+        same["data"] = {"text": f"{bench.text}/train.en"}
+    command = ["-m", "benchmarks.stock_llm", json.dumps(bench.job("llm", **same))]
+    stock = json.loads(subprocess.check_output([sys.executable, *command]))
+    curve = stock["losses"]
+    print(
+        f"Hugging Face, batch {bench.llm_batch:,}: {stock['rate']:,.0f} tokens/s, "
+        f"{stock['peak_memory_gib']:.1f} GiB\n  losses {_every_tenth(curve)}",
+        flush=True,
+    )
+    for precision, target in _LLM_TARGETS.items():
+        ours = bench.run("llm", precision=precision, **same)
+        assert ours["settings"]["parameters"] == stock["parameters"], "not the same model"
+        print(f"{_llm_figures(ours)}\n  losses {_every_tenth(_losses(ours))}")
+        bench.judge_curve(ours, curve, curve[0] - curve[-1])
+        ratio = ours["rate"] / stock["rate"]
+        bench.judge("  ours over Hugging Face", ratio, ratio >= target, f"{target} or more")
+
+
+def _every_tenth(losses: list[float]) -> str:
+    return " ".join(f"{loss:.3f}" for loss in [losses[0], *losses[9::10]])
+
+
+def _llm_figures(result: Json) -> str:
+    line = "ours in {precision}, batch {batch_size:,}: ".format(**result["settings"])
+    line += "{rate:,.0f} {unit}, {peak_memory_gib:.1f} GiB, start {startup_seconds:.0f} s"
+    if share := result["model_flops_utilization"]:
+        line += f", {share:.1%} of the bfloat16 peak"
+    return line.format(**result)
 
 
 def to_loss(bench: Bench) -> None:
@@ -145,7 +191,8 @@ def to_loss(bench: Bench) -> None:
 
 
 _CHECKS: dict[str, Callable[[Bench], None]] = {
-    check.__name__.replace("_", "-"): check for check in (speed, jpeg, dispatch, learning, to_loss)
+    check.__name__.replace("_", "-"): check
+    for check in (speed, jpeg, dispatch, learning, to_loss, llm)
 }
 
 
@@ -154,6 +201,7 @@ def main() -> int:
     parser.add_argument("checks", nargs="*", metavar="|".join(_CHECKS))
     parser.add_argument("--text", type=lambda path: Path(path).resolve())
     parser.add_argument("--model", action="append", choices=_MODELS, help="for speed and learning")
+    parser.add_argument("--llm-batch", type=int, default=_LLM_BATCH, help="in tokens")
     arguments = parser.parse_args()
     if unknown := set(arguments.checks) - set(_CHECKS):
         parser.error(f"no such check: {', '.join(unknown)}")
@@ -162,7 +210,8 @@ def main() -> int:
         with sandbox.running(data_roots=[Path(name), *filter(None, [arguments.text])]) as box:
             node = {"name": "node", "host": sandbox.HOST, "devices": [{"kind": "gpu", "count": 1}]}
             box.remote.call("POST", "compositions", body=node, wait=20)
-            bench = Bench(box.remote, Path(name), arguments.text, arguments.model or list(_MODELS))
+            models = arguments.model or list(_MODELS)
+            bench = Bench(box.remote, Path(name), arguments.text, models, arguments.llm_batch)
             for check in arguments.checks or _CHECKS:
                 _CHECKS[check](bench)
     return int(bench.missed > 0)

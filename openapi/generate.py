@@ -1,18 +1,31 @@
 """Write openapi.json and the client from the server's routes. With --check, only compare."""
 
+import copy
 import json
 import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
+from rackweave.api import bodies
 from rackweave.api.app import describe
-from rackweave.api.spec import with_plain_files
 
 HERE = Path(__file__).resolve().parent
 SPEC = "openapi.json"
 CLIENT = "rackweave_client"
+
+
+def with_plain_files(spec: dict[str, Any]) -> dict[str, Any]:
+    """Describe file bodies as plain bytes, for tools that know nothing of CSV or xlsx."""
+    spec = copy.deepcopy(spec)
+    for operations in spec["paths"].values():
+        for operation in operations.values():
+            body = operation.get("requestBody", {})
+            if bodies.ANY_FILE in body.get("content", {}):
+                body["content"] = {bodies.ANY_FILE: next(iter(body["content"].values()))}
+    return spec
 
 
 def generate(folder: Path) -> None:

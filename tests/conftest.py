@@ -1,13 +1,19 @@
+import asyncio
+import atexit
 import gc
 import os
 import shutil
 import sqlite3
+import tempfile
 import threading
 from contextlib import ExitStack, closing, contextmanager
 from functools import cache, partial
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import sqlalchemy as sa
+import uvicorn.server
 from hypothesis import settings as hypothesis_settings
 
 from rackweave.server import Server
@@ -45,6 +51,11 @@ def pytest_collection_finish():
     gc.freeze()  # Or every full collection would walk through all of PyTorch.
 
 
+def pytest_sessionfinish():
+    """Collect garbage now, before pytest does at exit, where xdist interrupts it after 5 s."""
+    gc.collect()
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
@@ -73,6 +84,12 @@ class _SharedStatementCache(dict):
 # Each test has a new engine, and would spend a sixth of its time compiling the same statements.
 sa.create_engine = partial(
     sa.create_engine, execution_options={"compiled_cache": _SharedStatementCache()}
+)
+
+# To stop, uvicorn sleeps for 0.1 s two or three times, which would be a third of a typical test.
+# This shortens only its own sleeps, and only in this process. Its time limits go by the clock.
+uvicorn.server.asyncio = SimpleNamespace(
+    **vars(asyncio) | {"sleep": lambda seconds: asyncio.sleep(seconds / 10)}
 )
 
 
@@ -105,23 +122,20 @@ def empty_database_url(engine, tmp_path):
     return engine.new_database() if engine else f"sqlite:///{tmp_path / 'rackweave.db'}"
 
 
-@pytest.fixture(scope="session")
-def migrated(tmp_path_factory):
-    """A database of each engine to copy, since migrating would be a good part of each test."""
-
-    @cache
-    def template(engine):
-        file = tmp_path_factory.mktemp("template") / "rackweave.db"
-        url = engine.new_database() if engine else f"sqlite:///{file}"
-        with closing(Database(url)) as database:
-            migrate.upgrade(database)
-        return url if engine else file
-
-    return template
+@cache
+def migrated(engine):
+    """A database to copy, since migrating costs more than most tests do: its URL, or its file."""
+    folder = tempfile.mkdtemp(prefix="rackweave-template-")
+    atexit.register(shutil.rmtree, folder)
+    file = Path(folder, "rackweave.db")
+    url = engine.new_database() if engine else f"sqlite:///{file}"
+    with closing(Database(url)) as database:
+        migrate.upgrade(database)
+    return url if engine else file
 
 
 @pytest.fixture
-def database_url(engine, migrated, tmp_path):
+def database_url(engine, tmp_path):
     if engine:
         yield (url := engine.new_database(like=migrated(engine)))
         engine.drop(url)  # Before it is ever written to the disk.
@@ -131,9 +145,13 @@ def database_url(engine, migrated, tmp_path):
 
 @contextmanager
 def serving(**settings):
-    """The real server on a real port, in a thread."""
-    settings = {"admin_token": ADMIN_TOKEN, "retry_seconds": 0.01, **settings}
-    server = Server(ServerSettings(**settings), "127.0.0.1", 0)
+    """The real server on a real port, in a thread. Its default database is already migrated."""
+    settings = ServerSettings(**{"admin_token": ADMIN_TOKEN, "retry_seconds": 0.01, **settings})
+    default_database = settings.data_dir / "rackweave.db"
+    if not settings.database_url and not default_database.exists():
+        settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        shutil.copy(migrated(None), default_database)
+    server = Server(settings, "127.0.0.1", 0)
     thread = threading.Thread(target=server.run)
     thread.start()
     try:

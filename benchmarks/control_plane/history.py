@@ -10,7 +10,7 @@ import psycopg
 
 from benchmarks.control_plane import ours
 from benchmarks.control_plane.postgres import Postgres
-from rackweave.domain.results import CurvePoint, Hardware, Measurement
+from rackweave.domain.benchmarks.results import CurvePoint, Hardware, Measurement
 
 _ROWS_OF_A_COMPOSITION = 10
 _LINES_OF_A_BENCHMARK = 100  # And as many samples.

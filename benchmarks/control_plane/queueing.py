@@ -50,10 +50,10 @@ async def backlog(lab: Lab) -> list[Figure]:
         await _until_idle(queued)  # The scheduler's first pass reads the whole site.
         contenders = {n: partial(ours.claim, s.client()) for n, s in enumerate((without, queued))}
         p50 = await timing.in_turns(contenders, lab.options.seconds)
-    what = f"Find and claim with {_QUEUED} queued, p50: {site}"
+    what, joining = f"Find and claim with {_QUEUED} queued, p50: {site}", timing.p50_ms(joins)
     return [
         Figure(what, p50[1], "ms", p50[0], "with none", Target("<=", 1.5)),
-        Figure(f"Joining that queue, p50: {site}", timing.p50_ms(joins), "ms", p50[0], "a claim"),
+        Figure(f"Joining that queue, p50: {site}", joining, "ms", p50[0], "a claim", _WITHIN_3),
     ]
 
 

@@ -89,6 +89,13 @@ groups:
         annotations:
           summary: "Volumes that are {{ $labels.state }}: {{ $value }}. See rackweave volume list."
 
+      - alert: RackweaveNotificationsFailing
+        expr: max by (job) (rackweave_site_notification_routes{state="failing"}) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Notification routes that are failing: {{ $value }}. See rackweave notify list."
+
       - alert: RackweaveQueueStalled
         expr: max by (job) (rackweave_site_queue_age_seconds) > 86400
         for: 5m

@@ -190,6 +190,20 @@ tests:
             exp_annotations:
               summary: "Volumes that are degraded: 1. See rackweave volume list."
 
+  - name: the mail server stops taking mail
+    interval: 1m
+    input_series:
+      - series: 'rackweave_site_notification_routes{job="rackweave", instance="a", state="failing"}'
+        values: 0x10 1x20
+    alert_rule_test:
+      - {alertname: RackweaveNotificationsFailing, eval_time: 15m}
+      - alertname: RackweaveNotificationsFailing
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: rackweave}
+            exp_annotations:
+              summary: "Notification routes that are failing: 1. See rackweave notify list."
+
   - name: a request waits into its second day
     interval: 1m
     input_series:

@@ -4,11 +4,12 @@ Every CLI command imports this module, so it loads pydantic (through `domain.err
 report an error. That is why the API's error codes are written here as plain strings.
 """
 
+import copy
 import json
 import re
 import secrets
 import ssl
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -17,7 +18,7 @@ from urllib.parse import quote
 
 import httpx
 
-from rackweave.common import backoff, environment, outbound
+from rackweave.common import backoff, environment, outbound, saved_login
 
 Json = dict[str, Any]
 
@@ -48,7 +49,7 @@ class Remote:
     def __init__(
         self,
         url: str,
-        token: str,
+        token: str | None,
         ca_cert: Path | None = None,
         *,
         reply_seconds: float = _REPLY_SECONDS,
@@ -57,15 +58,15 @@ class Remote:
         """During an outage, each call is retried for up to `outage_seconds`."""
         self._reply_seconds = reply_seconds
         self._outage_seconds = outage_seconds
+        self._token = token
         self._was_reached = False
-        # People paste the address from a browser, with /docs or /v1 at its end.
-        self.url = url = re.sub(r"(/docs|/v1)?/*$", "", url, count=1)
+        self.url = url = _base_of(url)
         self.is_local = _is_local(url)
         self._proxy = outbound.proxy_for(url)
         self._route = f"{url} through the proxy {self._proxy.url}" if self._proxy else url
         self._http = httpx.Client(
             base_url=url,
-            headers={"Authorization": f"Bearer {token}"},
+            headers={"Authorization": f"Bearer {token}"} if token else {},
             verify=_tls_context(url, ca_cert),
             proxy=self._proxy,
             trust_env=False,
@@ -73,11 +74,19 @@ class Remote:
 
     @classmethod
     def from_environment(cls, **seconds: float) -> Self:
-        """Use RACKWEAVE_URL and RACKWEAVE_TOKEN, or else those of a server on this machine."""
-        url = environment.setting("URL") or _read_data_file(environment.URL_FILE)
-        url = url or f"http://127.0.0.1:{environment.DEFAULT_PORT}"
-        ca_cert = environment.setting("CA_CERT")
-        return cls(url, _token_for(url), Path(ca_cert) if ca_cert else None, **seconds)
+        """Use RACKWEAVE_URL and RACKWEAVE_TOKEN, else the saved login, else a local server's."""
+        url = default_url()
+        return cls(url, _token_for(url), _ca_cert(), **seconds)
+
+    @classmethod
+    def without_token(cls, url: str, outage_seconds: float = 0) -> Self:
+        return cls(url, None, _ca_cert(), outage_seconds=outage_seconds)
+
+    def with_reply_seconds(self, seconds: float) -> Self:
+        """Return a client that shares this one's connections, but has another time-out."""
+        other = copy.copy(self)
+        other._reply_seconds = seconds
+        return other
 
     def call(self, method: str, *path: str, body: Json | bytes | None = None, **query: Any) -> Json:
         """Call `/v1/<path>`. A `bytes` body is sent as a file; None query values are left out."""
@@ -104,7 +113,7 @@ class Remote:
         self,
         method: str,
         path: Sequence[str],
-        body: Json | bytes | None,
+        body: Json | bytes | Iterable[bytes] | None,
         query: Json,
         key: str | None = None,
     ) -> Json:
@@ -121,12 +130,21 @@ class Remote:
         with self._open("GET", path, None, query) as reply:
             yield from reply.iter_text()
 
+    def download(self, *path: str, **query: Any) -> Iterator[bytes]:
+        """GET a file, and yield its bytes as they arrive."""
+        with self._open("GET", path, None, query) as reply:
+            yield from reply.iter_bytes()
+
+    def upload(self, *path: str, content: Iterable[bytes], **query: Any) -> Json:
+        """POST a file without holding it in memory. It is not retried, as `content` is used up."""
+        return self._call("POST", path, content, query)
+
     @contextmanager
     def _open(
         self,
         method: str,
         path: Sequence[str],
-        body: Json | bytes | None,
+        body: Json | bytes | Iterable[bytes] | None,
         query: Json,
         key: str | None = None,
     ) -> Iterator[httpx.Response]:
@@ -180,6 +198,8 @@ class Remote:
         if isinstance(document, dict) and {"code", "detail"} <= document.keys():
             if document["code"] == "unauthenticated":
                 document["detail"] += f" (at {self.url})"
+                if saved_login.load() == (self.url, self._token):
+                    document["detail"] += ". To sign in again: rackweave login"
             return RemoteError(document, outage=document["code"] in _OUTAGE_CODES)
         detail = f"{self._route} answered HTTP {reply.status_code}, and not as Rackweave"
         return _unreachable(detail, outage=reply.status_code in _PROXY_FAILURES)
@@ -192,6 +212,26 @@ class Remote:
             yield from page["items"]
             if (cursor := page["next_cursor"]) is None:
                 return
+
+
+def default_url() -> str:
+    """The server to use when a command names none."""
+    if url := environment.setting("URL"):
+        return url
+    saved, local = saved_login.load(), _read_data_file(environment.URL_FILE)
+    # A token that is given without a URL is for the server that runs on this machine, if one does.
+    if saved and not (local and environment.setting("TOKEN")):
+        return saved.url
+    return local or f"http://127.0.0.1:{environment.DEFAULT_PORT}"
+
+
+def _base_of(url: str) -> str:
+    """People paste the address from a browser, with /docs or /v1 at its end."""
+    return re.sub(r"(/docs|/v1)?/*$", "", url, count=1)
+
+
+def _ca_cert() -> Path | None:
+    return Path(ca_cert) if (ca_cert := environment.setting("CA_CERT")) else None
 
 
 def _unreachable(detail: str, *, outage: bool) -> RemoteError:
@@ -227,12 +267,15 @@ def _token_for(url: str) -> str:
             return environment.clean_token(token)
         except ValueError as error:
             raise _bad_setting(f"RACKWEAVE_TOKEN: {error}") from None
-    # The admin token of this machine's server is never sent to another server.
+    # Neither a login's token nor this machine's admin token is ever sent to another server.
+    if (saved := saved_login.load()) and saved.url == _base_of(url):
+        return saved.token
     local = _is_local(url) or url == _read_data_file(environment.URL_FILE)
     if local and (token := _read_data_file(environment.ADMIN_TOKEN_FILE)):
         return token
     hint = " (a sandbox prints it), or start a server with `rackweave serve`" if local else ""
-    raise _bad_setting(f"no token for {url}: set RACKWEAVE_TOKEN{hint}", "unauthenticated")
+    way_out = f"run `rackweave login URL`, or set RACKWEAVE_TOKEN{hint}"
+    raise _bad_setting(f"no token for {url}: {way_out}", "unauthenticated")
 
 
 def _tls_context(url: str, ca_cert: Path | None) -> ssl.SSLContext:

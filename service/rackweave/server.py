@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 
 # Fewer than the database connections, so that some are always left for renewing fabric leases.
 _REQUEST_THREADS = 14
-_API_ROOTS = {"v1", "docs", "openapi.json", "healthz", "readyz", "metrics"}
+_API_ROOTS = {"v1", "docs", "openapi.json", "healthz", "readyz", "metrics", "sign-ins"}
 
 
 class Server:

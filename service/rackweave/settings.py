@@ -2,13 +2,16 @@
 
 import os
 import re
+from contextlib import suppress
 from datetime import timedelta
 from ipaddress import IPv4Address, IPv6Address
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo
 
 import platformdirs
 from pydantic import (
+    AfterValidator,
     Field,
     HttpUrl,
     IPvAnyAddress,
@@ -16,13 +19,24 @@ from pydantic import (
     SecretStr,
     ValidationError,
     field_validator,
+    model_validator,
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from rackweave.common import environment
+from rackweave.common import environment, outbound
 from rackweave.common.environment import PREFIX
-from rackweave.domain.durations import RetentionTime
-from rackweave.domain.errors import Code, Refusal, explain
+from rackweave.domain.common.durations import RetentionTime
+from rackweave.domain.errors import Code, FieldProblem, Refusal, explain
+from rackweave.domain.logins import names
+
+
+def require_https(url: str) -> str:
+    """Check an address to which we send a secret, or whose answers we trust."""
+    with suppress(ValidationError):
+        parts = HttpUrl(url)
+        if parts.scheme == "https" or outbound.is_loopback((parts.host or "").strip("[]")):
+            return url
+    raise ValueError("must start with https://, unless it is on this machine")
 
 
 class _Settings(BaseSettings):
@@ -97,17 +111,40 @@ class ServerSettings(_Settings):
     waiting_requests: int = Field(default=5000, ge=1)
     request_timeout_seconds: float = Field(default=30, gt=0, le=3600)
     session_seconds: float = Field(default=43_200, gt=0, le=2_592_000)
+    attention_seconds: float = Field(default=30, gt=0, le=3600)
+    secret_key: SecretStr | None = Field(default=None, min_length=32)
     secret_dirs: Annotated[list[Path], NoDecode] = []
     secret_env: Annotated[list[str], NoDecode] = []
+    job_files_dir: Path | None = None
+    job_outputs_gib: float = Field(default=100, gt=0, le=1e6)
+    project_files_gib: float = Field(default=500, gt=0, le=1e6)
+    keep_outputs: RetentionTime = timedelta(days=30)
     keep_events: RetentionTime = timedelta(days=365)
     keep_logs: RetentionTime = timedelta(days=90)
     keep_idempotency_keys: RetentionTime = timedelta(hours=24)
+    keep_notifications: RetentionTime = timedelta(days=30)
     keep_samples: RetentionTime = None
     keep_usage: RetentionTime = None
     keep_compositions: RetentionTime = None
     keep_revoked_tokens: RetentionTime = None
+    cost_time_zone: ZoneInfo = Field(default_factory=lambda: ZoneInfo("UTC"))
     trusted_proxies: Annotated[list[IPvAnyNetwork], NoDecode] = []
     public_url: HttpUrl | None = None
+    ca_cert: Path | None = None
+    oidc_issuer: Annotated[str, AfterValidator(require_https)] | None = None
+    oidc_client_id: str | None = None
+    oidc_client_secret: SecretStr | None = None
+    oidc_scopes: Annotated[list[str], NoDecode] = []
+    oidc_groups_claim: str = "groups"
+    oidc_groups_seconds: float = Field(default=604_800, gt=0, le=7_776_000)
+
+    @model_validator(mode="after")
+    def _provider_is_complete(self) -> Self:
+        if self.oidc_issuer or self.oidc_client_id or self.oidc_client_secret:
+            for name in ("oidc_issuer", "oidc_client_id", "public_url"):
+                if getattr(self, name) is None:
+                    raise FieldProblem("required for single sign-on", name)
+        return self
 
     @field_validator("public_url")
     @classmethod
@@ -118,10 +155,15 @@ class ServerSettings(_Settings):
             raise ValueError("its path may have only letters, digits, '-', '_', '.' and '~'")
         return url
 
-    @field_validator("trusted_proxies", mode="before")
+    @field_validator("trusted_proxies", "oidc_scopes", mode="before")
     @classmethod
     def _split_at_commas(cls, value: Any) -> Any:
         return value.replace(",", " ").split() if isinstance(value, str) else value
+
+    @property
+    def public_base(self) -> str | None:
+        """`public_url` with no slash at its end."""
+        return str(self.public_url).rstrip("/") if self.public_url else None
 
     @property
     def path_prefix(self) -> str:
@@ -147,6 +189,12 @@ class AgentSettings(_Settings):
     scratch_dirs: Annotated[list[Path], NoDecode] = []
     interface: str | None = None
     storage_address: IPvAnyAddress | None = None
+    allow_jobs: bool = False
+    trust_jobs: bool = False
+    allow_logins: bool = False
+    directory_accounts: bool = False
+    login_address: str | None = Field(default=None, pattern=names.ADDRESS)
+    login_grace_seconds: float = Field(default=10, ge=0, le=300)
     # A root agent uses /var/cache, because job users cannot read root's own cache folder.
     cache_dir: Path = Field(
         default_factory=lambda: (

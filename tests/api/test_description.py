@@ -3,7 +3,7 @@
 import json
 import re
 from importlib import import_module
-from pkgutil import iter_modules
+from pkgutil import walk_packages
 
 from rackweave import domain
 from rackweave.api.app import describe
@@ -11,7 +11,7 @@ from rackweave.api.routes import health
 from tests.support.processes import ROOT
 
 MODULES = [
-    import_module(found.name) for found in iter_modules(domain.__path__, "rackweave.domain.")
+    import_module(found.name) for found in walk_packages(domain.__path__, "rackweave.domain.")
 ]
 MODELS = {name: model for module in (*MODULES, health) for name, model in vars(module).items()}
 OPERATIONS = [

@@ -46,7 +46,8 @@ def test_no_request_gets_a_5xx_or_a_reply_outside_the_description(
     assert not fuzzer.failures, "\n\n".join(fuzzer.failures.values())
     # Errors in background work, such as the reconciler's, show only in the log.
     assert [r.getMessage() for r in caplog.records if r.levelno >= logging.ERROR] == []
-    assert len(missed) <= total // 10
+    # No caller of the site is the agent that runs its job's attempt.
+    assert len([name for name in missed if "_attempt_" not in name]) <= total // 10
 
 
 @pytest.mark.parametrize("engine", ["sqlite"], indirect=True)

@@ -12,7 +12,7 @@ import pytest
 from rackweave.api import app, connection, rate_limit
 from rackweave.api.connection import LARGEST_HEAD
 from rackweave.control.identity import access
-from rackweave.domain.agents import LONGEST_LOG_LINE, MOST_LINES_IN_A_REPORT, MOST_SAMPLES
+from rackweave.domain.hosts.agents import LONGEST_LOG_LINE, MOST_LINES_IN_A_REPORT, MOST_SAMPLES
 from tests.support.api import SETTLE, Api, blamed, eventually, refused
 from tests.support.marks import on_sqlite
 from tests.support.monitoring import opened

@@ -1,5 +1,6 @@
 """`ETag` and `If-Match`, on everything that can be edited."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -27,7 +28,8 @@ EDITS = {
     ),
     "/v1/fabrics/{fabric}": (
         "pod",
-        {"config": {"failed_devices": ["gpu3"]}, "observe_seconds": 77, "paused": True},
+        {"config": {"failed_devices": ["gpu3"]}, "observe_seconds": 77, "paused": True}
+        | {"burn_in_seconds": 60, "check_interval_seconds": 3600},
     ),
     "/v1/devices/{device}": ("gpu3", SERVICE_EDITS | {"labels": {"rack": "B4"}, "socket": 1}),
     "/v1/hosts/{host}": (
@@ -39,7 +41,18 @@ EDITS = {
     "/v1/projects/{project}": (
         "default",
         {"quotas": [{"kind": "gpu", "count": 9}], "longest_lease_seconds": 600}
-        | {"highest_priority": 1, "volume_quota_gib": 1e6, "drive_grace_seconds": 0},
+        | {"highest_priority": 1, "volume_quota_gib": 1e6, "drive_grace_seconds": 0}
+        | {"person_quotas": lines(gpu=4), "idle_limit_seconds": 3600},
+    ),
+    "/v1/projects/{project}/members/{user}": ("ada", {"role": "lead"}),
+    "/v1/users/{user}": (
+        "ada",
+        {"email": "ada@example.org", "admin": True, "projects": []} | {"directory_account": "ada1"},
+    ),
+    "/v1/notification-routes/{route}": (
+        "hook",
+        {"url": "https://two.example", "secret": "whsec_" + "A" * 32}
+        | {"muted": ["attention"], "enabled": True},
     ),
     "/v1/profiles/{profile}": ("small", SHAPE_EDITS | {"description": "two GPUs"}),
     "/v1/volumes/{volume}": ("data", {"size_gib": 200, "sealed": True}),
@@ -64,15 +77,20 @@ def test_each_field_that_can_be_edited_changes_the_version(api, method, route):
     api.post("profiles", {"name": "small", "devices": lines(gpu=1)})
     api.compose("big", lines(gpu=1))
     api.volume()
-    path, body = f"{route.split('/')[2]}/{name}", {}
+    api.as_person("ada", "default")
+    hook = {"name": "hook", "type": "webhook", "url": "https://one.example", "enabled": False}
+    api.post("notification-routes", hook)
+    *_, kind = re.findall(r"\{(\w+)\}", route)
+    path, body = route.removeprefix("/v1/").format_map({"project": "default", kind: name}), {}
+    read = f"{kind}s/{name}" if "/members/" in route else path
     wait = {"wait": 60} if "202" in operation["responses"] else {}
 
     for field, value in edits.items():
-        seen = {"If-Match": api.attempt("GET", path).headers["etag"]}
+        seen = {"If-Match": api.attempt("GET", read).headers["etag"]}
         body = (body if method == "put" else {}) | {field: value}
         reply = api.attempt(method, path, body, seen, **wait)
         assert reply.is_success, reply.text
-        assert reply.headers["etag"] == api.attempt("GET", path).headers["etag"], field
+        assert reply.headers["etag"] == api.attempt("GET", read).headers["etag"], field
         refused(api.attempt(method, path, body, seen), 412, "stale_version")
     if "delete" in API["paths"][route]:
         refused(api.attempt("DELETE", path, None, seen), 412, "stale_version")

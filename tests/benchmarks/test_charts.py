@@ -4,8 +4,8 @@ import pytest
 
 from rackweave import reports
 from rackweave.api.examples import example
-from rackweave.domain.reports import SweepReport
-from rackweave.domain.sweeps import SweepSize, SweepSpec
+from rackweave.domain.benchmarks.reports import SweepReport
+from rackweave.domain.sweeps.sweeps import SweepSize, SweepSpec
 from rackweave.experiments import expansion
 from rackweave.reports import scales
 from tests.support.charts import charts_in, text_of

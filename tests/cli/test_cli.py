@@ -35,7 +35,7 @@ def test_an_operator_composes_looks_resizes_and_releases(cli):
     assert ["peer-to-peer", "off"] in cli("show big").rows
 
     assert cli("release big").out == "big is released\n"
-    assert [row[3] for row in cli("events big --last 2").rows[1:]] == [
+    assert [row[4] for row in cli("events big --last 2").rows[1:]] == [
         "composition.release_requested",
         "composition.released",
     ]

@@ -37,7 +37,7 @@ def tab(local_pod, monkeypatch, capsys):
 
 def test_a_tab_offers_names_and_is_silent_without_a_server(tab, monkeypatch):
     for typed, offered in {
-        "re": "release renew repair resize restore",
+        "re": "release renew repair reservations resize restore",
         "fabric di": "differences discover",
         "compose a --dry": "--dry-run",
         "release ": "big",

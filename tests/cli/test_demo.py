@@ -19,6 +19,7 @@ def scratch(tmp_path, monkeypatch):
     return tmp_path / "scratch"
 
 
+@pytest.mark.system
 def test_the_demo_composes_trains_and_releases_and_leaves_no_trace(tmp_path, scratch):
     real = {"data_dir": tmp_path / "real", "database_url": f"sqlite:///{tmp_path}/real.db"}
     command = [sys.executable, "-m", "rackweave", "demo", "--json"]

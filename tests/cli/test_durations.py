@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rackweave.domain import durations
+from rackweave.domain.common import durations
 
 
 @pytest.mark.parametrize("text", ["90m", "1.5h", "1h30m", " 1 Hour 30 mins ", "5400s"])

@@ -7,9 +7,9 @@ from typing import get_args
 import pytest
 
 from rackweave.cli.options import choices
+from rackweave.domain.compositions.shapes import Affinity
 from rackweave.domain.estimates import TrainingWorkload
-from rackweave.domain.inventory import DeviceKind
-from rackweave.domain.shapes import Affinity
+from rackweave.domain.inventory.inventory import DeviceKind
 from tests.support.processes import environment
 
 HEAVY = {"pydantic", "pydantic_settings", "sqlalchemy", "fastapi", "yaml", "openpyxl", "tenacity"}

@@ -48,6 +48,7 @@ def left(composition):
     return (end - now).total_seconds()
 
 
+@pytest.mark.system
 def test_a_lease_warns_runs_out_stops_the_benchmark_and_lets_the_next_in(pod):
     big = pod.compose(devices=lines(gpu=16), lease_seconds=2)
     agent, run = PlayedAgent(pod.as_agent()), pod.benchmark()
@@ -99,6 +100,7 @@ def test_a_projects_longest_lease_is_the_default_and_the_limit(pod):
     refused(lab.attempt("POST", f"compositions/{gone['id']}/renew", {}), 409, "wrong_state")
 
 
+@pytest.mark.system
 def test_a_composition_is_idle_from_the_end_of_its_last_benchmark(pod, age):
     busy = pod.compose(idle_seconds=HOUR)
     agent, run = PlayedAgent(pod.as_agent(busy["nodes"][0]["host"])), pod.benchmark()

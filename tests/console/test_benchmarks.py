@@ -91,3 +91,20 @@ def test_a_sweep_is_planned_started_charted_and_cancelled(pod):
     assert "cancelled by admin" in browser.submit(f"{page.path}/cancel").text
     assert first["id"] in browser.open(f"{page.path}/report.csv").reply.text
     assert titles(browser.open(f"{page.path}/report.html")) == titles(live)
+
+
+@on_sqlite
+def test_a_language_model_is_started_from_the_form_and_shows_its_utilisation(pod):
+    pod.compose(host="host-1")
+    browser, crew = Browser(pod), Crew(pod)
+    chosen = {"model_size": "8b", "precision": "fp8", "strategy": "sharded"}
+
+    page = browser.submit(
+        "/benchmarks/new?composition=big", workload="llm", text="/data/a", **chosen
+    )
+    run = crew.start()
+    crew.finish(run, lambda job: measured(job, 4321, model_flops_utilization=0.57, peak_tflops=989))
+
+    assert run["parameters"] == {"data": {"text": "/data/a"}, **chosen}
+    shown = browser.open(page.path).text
+    assert ("Model FLOPs utilisation 57" in shown, "989 TFLOP/s" in shown) == (True, True)

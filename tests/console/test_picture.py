@@ -4,7 +4,7 @@ import pytest
 
 from rackweave.console.picture.drawing import MOST_SLOTS, draw
 from rackweave.control.inventory.overview import FabricTopology
-from rackweave.domain.overview import DeviceSummary
+from rackweave.domain.inventory.overview import DeviceSummary
 from rackweave.placement import Switch
 from tests.support.api import chassis, lines
 from tests.support.cli import connected

@@ -65,8 +65,8 @@ def test_usage_is_for_a_period_and_for_the_projects_that_one_may_see(local_pod):
 
     page = admin.open("/projects", **{"to": "9999-12-31"})
 
-    assert "vision GPUs, A100-PCIE-40GB under 0.1" in own.text
-    assert "default Drives" in page.text
+    assert "vision the project GPUs, A100-PCIE-40GB under 0.1" in own.text
+    assert "default the project Drives" in page.text
     assert "default" not in own.text
     assert "Set limits" not in own.text
     assert "NVMe drives, " not in admin.open("/projects/vision").text
@@ -75,7 +75,7 @@ def test_usage_is_for_a_period_and_for_the_projects_that_one_may_see(local_pod):
     past = {"from": "2020-03-01", "to": "2020-03-01"}
     assert "No devices were held" in admin.open("/projects", **past).text
     assert "not be before" in admin.try_open("/projects", **past | {"to": "2020-02-01"}).alert
-    assert "write a date" in admin.try_open("/projects", to=MARKUP).alert
+    assert "not one date and time" in admin.try_open("/projects", to=MARKUP).alert
 
 
 def test_a_secret_is_shown_once_and_works_until_it_is_revoked(local_pod, caplog):

@@ -5,9 +5,9 @@ import pytest
 import yaml
 
 from rackweave import documents
+from rackweave.domain.apply.racks import RackSpec
 from rackweave.domain.errors import Refusal
-from rackweave.domain.racks import RackSpec
-from rackweave.domain.sweeps import SweepSpec
+from rackweave.domain.sweeps.sweeps import SweepSpec
 from rackweave.simulator.topology import Topology
 
 CLEAN = """\
@@ -153,9 +153,9 @@ BOMB = "devices:\n- &l0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
         (CLEAN.replace("name: box", "name: tor"), r":3: switches\[1\].name: duplicate name"),
         (CLEAN.replace("count: 8", "count: 8, Count: 9"), ":8: .*duplicate key"),
         (CLEAN.replace("count: 8", "count:8"), ":8: .*a colon needs a space"),
-        (CLEAN.replace("switch: tor", "switch:tor"), ":6: expected `key: value`"),
-        (CLEAN.replace("    switch", "      switch"), ":6: a ': ' that cannot be here"),
-        (CLEAN.replace("    switch", "   switch"), ":6: this line does not line up"),
+        (CLEAN.replace("switch: tor", "switch:tor"), ":6: could not find expected ':'"),
+        (CLEAN.replace("    switch", "      switch"), ":6: mapping values are not allowed here"),
+        (CLEAN.replace("    switch", "   switch"), ":6: expected <block end>.* from line 5"),
         (CLEAN.replace("  - name", "    name"), ":4: hosts: must be a list"),
         (CLEAN.replace("  - name", "  \u2013 name"), ":5: a word processor's dash"),
         (CLEAN.replace("32}", "32"), ":4: expected ',' or '}'.* from line 3"),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rackweave.domain.text import decode
+from rackweave.domain.common.text import decode
 
 NAMES = ["José", "Zürich", "Genève", "Søren", "Ñandú", "Straße", "Œuvre", "Škoda", "€", "½"]
 

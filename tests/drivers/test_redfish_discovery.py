@@ -3,7 +3,7 @@
 import pytest
 from pydantic import TypeAdapter, ValidationError
 
-from rackweave.domain.values import Name
+from rackweave.domain.common.values import Name
 from rackweave.drivers import DriverError
 from rackweave.drivers.redfish import RedfishConfig
 from rackweave.drivers.redfish.names import name_all

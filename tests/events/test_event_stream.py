@@ -316,7 +316,7 @@ def test_revoking_a_token_ends_its_stream_and_no_other(api):
         api.post("projects", {"name": "afterwards"})
 
         assert theirs.rest() == []
-        assert theirs.comments[-1] == "the token was revoked"
+        assert theirs.comments[-1] == "the token was revoked, or has expired"
         assert subjects(ours.until("afterwards")) == ["watcher", "afterwards"]
 
 

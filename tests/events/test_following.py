@@ -11,7 +11,7 @@ import rackweave_client
 from rackweave.cli.output import following
 from rackweave_client.api.events import stream_events
 from rackweave_client.api.health import get_metrics
-from tests.support.api import eventually
+from tests.support.api import eventually, lines
 from tests.support.cli import connected
 from tests.support.processes import ROOT, environment, free_port
 
@@ -57,6 +57,23 @@ def test_followers_lose_and_repeat_nothing_when_the_server_is_killed(processes):
             "early",
             "unseen",
         ]
+
+
+@pytest.mark.system
+def test_a_follower_can_ask_for_the_events_of_their_own_work(local_pod, processes):
+    ada, ben = (local_pod.as_person(name, "default") for name in ("ada", "ben"))
+
+    def compose_both(name):
+        for person, prefix in ((ben, "bens"), (ada, "adas")):
+            person.release(person.compose(f"{prefix}-{name}", lines(gpu=1))["id"])
+
+    compose_both("past")
+    cli = processes.rackweave("events", "--follow", "--mine", url=ada.url, token=ada.token)
+    eventually(lambda: "adas-past" in cli.log.read_text())
+    compose_both("live")
+    eventually(lambda: "adas-live" in cli.log.read_text())
+
+    assert "bens-" not in cli.log.read_text()
 
 
 def test_a_message_counts_only_once_it_is_whole():

@@ -14,6 +14,7 @@ from rackweave.drivers.tenant import Tenant
 from rackweave.placement import Pool
 from rackweave.simulator.director import SimulatedDirector
 from rackweave.store.records.compositions import NodeRecord
+from tests.conftest import migrated
 from tests.faults import invariants, machine
 
 SEED = int(os.environ.get("SEED", "7"))
@@ -24,7 +25,7 @@ pytestmark = pytest.mark.system
 
 
 @pytest.fixture
-def copies(migrated, tmp_path):
+def copies(tmp_path):
     numbers = itertools.count()
 
     def new_database(engine=None, script=""):

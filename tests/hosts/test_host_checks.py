@@ -355,6 +355,7 @@ def test_an_admin_can_say_which_card_a_device_is(pod, host, start_agent):
     assert host.removed == {"nvme0"}
 
 
+@pytest.mark.system
 def test_a_fault_outlasts_a_change_that_the_host_never_checked(serve, host, hardware):
     api = serve(agent_timeout_seconds=2, compose_timeout_seconds=4)
     api.add_fabric(real_devices=True)

@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from rackweave.agent.host.loop import HostLoop
-from rackweave.domain.host_checks import HostTask
+from rackweave.domain.hosts.host_checks import HostTask
 from tests.support.fake_host import GPU_SETTINGS, FakeHost, expected, write
 
 ARRIVING = expected("gpu0", arriving=True)

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pynvml
 import pytest
 
-from rackweave.agent.host import nvml
+from rackweave.agent.host.health import nvml
 from rackweave.cli.commands.hosts import doctor
 from tests.support.fake_host import LINK, FakeHost, acs, expected, write
 

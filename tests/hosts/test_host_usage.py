@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from rackweave.agent.host.usage import Usage
+from rackweave.agent.host.detaching.usage import Usage
 from tests.support.fake_host import FakeHost, expected, write
 
 

@@ -7,7 +7,7 @@ import sys
 import httpx
 import pytest
 
-from rackweave.domain.host_checks import HostTask
+from rackweave.domain.hosts.host_checks import HostTask
 from tests.conftest import serving
 from tests.support import guest as qemu
 from tests.support.api import eventually, lines

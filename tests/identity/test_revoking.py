@@ -1,13 +1,7 @@
 """What becomes of a token's work when the token is revoked."""
 
-from contextlib import closing
-
-from rackweave import store
-from rackweave.store import tables
-from rackweave.store.database import Database
 from tests.support.api import Api, chassis, lines
 from tests.support.played_agent import Crew
-from tests.support.records import change
 
 
 def listed(work):
@@ -35,7 +29,8 @@ def test_what_it_queued_is_cancelled_and_what_it_holds_is_listed(api):
         assert thing["reason"] == "the token 'vision-member' was revoked"
     assert api.settled(behind)["state"] == "ready"
     assert api.get(f"benchmarks/{other_run['id']}")["state"] == "queued"
-    assert api.call("DELETE", f"tokens/{revoked['id']}") == revoked | {"cancelled": []}
+    again = api.call("DELETE", f"tokens/{revoked['id']}")
+    assert again == revoked | {"cancelled": [], "last_used_at": again["last_used_at"]}
 
 
 def test_a_token_answers_only_for_its_own_work_when_its_name_is_used_again(pod):
@@ -49,21 +44,6 @@ def test_a_token_answers_only_for_its_own_work_when_its_name_is_used_again(pod):
     assert (again["cancelled"], listed(again["holds"])) == ([], [("composition", "first")])
     assert pod.get(f"compositions/{waiting['id']}")["state"] == "queued"
     assert listed(pod.call("DELETE", "tokens/ci")["holds"]) == [("composition", "second")]
-
-
-def test_an_accounts_work_stays_queued_until_its_last_token_is_revoked(pod, database_url):
-    first, second = pod.as_new("first", "admin"), pod.as_new("second", "viewer")
-    with closing(Database(database_url)) as database:
-        (token,), (other,) = (database.read(store.tokens.named, n) for n in ("first", "second"))
-    # The API cannot give an account a second token.
-    change(database_url, tables.tokens, other.id, account_id=token.account_id)
-    pod.compose("big", lines(gpu=16))
-    first.start_composing("one", queue=True)
-
-    assert pod.call("DELETE", "tokens/first")["cancelled"] == []
-    assert second.start_composing("two", queue=True)["created_by"] == "first"
-    cancelled = pod.call("DELETE", "tokens/second")["cancelled"]
-    assert listed(cancelled) == [("composition", "one"), ("composition", "two")]
 
 
 def test_its_sweep_is_stopped_and_gives_its_nodes_back(pod):

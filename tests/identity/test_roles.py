@@ -16,7 +16,7 @@ from tests.support.api import eventually, lines
 from tests.support.routes import GPU, GRID, MOUNTING, NEW, OK, OPEN, SPACE, TABLE, Row, route
 from tests.support.site import SETTINGS, fill
 
-OUTSIDERS = {"nobody", "revoked", "other", "other_viewer", "other_agent"}
+OUTSIDERS = {"nobody", "revoked", "other", "other_lead", "newcomer", "other_viewer", "other_agent"}
 READING = {"workload": "resnet50", "data": {"volume": "{volume}", "images": "train"}}
 FILTERS = ("project", "composition", "sweep")
 OPERATIONS = {
@@ -38,11 +38,12 @@ def site(serve):
 
 @pytest.fixture
 def stored(database_url):
-    """Reads every row but the leases, which the server renews by itself."""
+    """Reads everything but the leases and the tokens' last uses, which change by themselves."""
     kept = [table for table in tables.metadata.sorted_tables if table is not tables.fabric_leases]
 
     def read(tx):
-        return {t.name: sorted(repr(tuple(row)) for row in tx.all(sa.select(t))) for t in kept}
+        queries = (sa.select(*(c for c in t.c if c.name != "last_used_at")) for t in kept)
+        return [sorted(repr(tuple(row)) for row in tx.all(query)) for query in queries]
 
     with closing(Database(database_url)) as database:
         yield lambda: database.read(read)
@@ -119,13 +120,16 @@ def test_refusals_and_reads_are_as_the_table_says_and_change_nothing(site, store
 
 @pytest.mark.system
 @on("sqlite")
-@pytest.mark.parametrize(("turn", "by"), [(slice(1), "name"), (slice(1, None), "id")])
+@pytest.mark.parametrize(
+    ("turn", "by"),
+    [("admin agent", "name"), ("owner other other_agent", "id"), ("lead other_lead", "name")],
+)
 def test_changes_are_open_to_those_whom_the_table_admits(site, by, turn):
-    """A change can be made once, so an admin and the owner each make it on a site of their own."""
+    """A change can be made only once, so an admin, the owner and a lead each get a site."""
     found = []
 
     for row in (row for row in TABLE if not only_reads(row)):
-        found += surprises(site, row, by, who_is(row, admitted=True)[turn])
+        found += surprises(site, row, by, [w for w in who_is(row, True) if w in turn.split()])
 
     assert not found, "\n".join(found)
 
@@ -161,7 +165,7 @@ def test_running_into_another_projects_work_does_not_reveal_it(site):
         (404, "POST /v1/sweeps", GRID | {"job": READING}),
         (403, "DELETE /v1/volumes/{other_volume}?abandon=true", None),
         (OK, "GET /v1/events?subject={composition}", None),
-        (OK, "GET /v1/events?actor=kestrel-member", None),
+        (OK, "GET /v1/events?actor=kestrel-ada", None),
     ]:
         for by in ("name", "id"):
             found += surprises(site, Row(_to_other(status), request, body), by, ["other"])

@@ -111,7 +111,7 @@ def test_the_commands_import_and_export(pod, monkeypatch, capsys, tmp_path):
     assert cli("host export").out.startswith("id,name,fabric,")
     assert cli("host export --format json").json == pod.items("hosts")
     heading, row = cli("usage --format csv").out.splitlines()
-    assert heading == "project,kind,model,device_hours"
+    assert heading == "project,kind,model,device_hours,owner"
     assert row.startswith('"default","gpu",')
 
 

@@ -20,6 +20,7 @@ def test_discovery_finds_the_orange_pod(pod):
         "built_in": False,
         "state": "free",
         "health": "ok",
+        "kept_owner": None,
         "in_service": True,
         "note": None,
         "host": None,
@@ -27,6 +28,7 @@ def test_discovery_finds_the_orange_pod(pod):
         "composition_id": None,
         "labels": {},
         **dict.fromkeys(["contents", "hold_reason", "kept_for", "kept_until"]),
+        **dict.fromkeys(["last_check", "pending_check"]),
     }
     assert len({device["serial"] for device in pod.items("devices")}) == 20
     assert [host["name"] for host in pod.items("hosts", fabric="pod")] == ["host-1", "host-2"]

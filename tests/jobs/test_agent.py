@@ -118,6 +118,7 @@ def test_cancel_ends_the_whole_process_tree_and_the_agent_lives_on(api, agent, d
     assert agent.poll() is None
 
 
+@pytest.mark.system
 def test_a_time_out_ends_the_run(api, agent):
     ended = api.outcome(api.benchmark(steps=ENDLESS, timeout_seconds=2))
 

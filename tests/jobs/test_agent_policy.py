@@ -8,8 +8,8 @@ from rackweave.agent.benchmarks import Benchmark
 from rackweave.agent.jobs import accounts, environment
 from rackweave.agent.jobs.policy import JobRefused
 from rackweave.cli.commands.hosts.agent_policy import policy_of
-from rackweave.domain.agents import Assignment
 from rackweave.domain.errors import Refusal
+from rackweave.domain.hosts.agents import Assignment
 from rackweave.settings import AgentSettings
 from tests.support.fake_host import write
 from tests.support.policies import PROJECT
@@ -67,7 +67,7 @@ def test_settings_that_would_join_two_projects_are_refused(settings, why):
 
 @as_root
 def test_a_named_user_serves_one_project_and_no_two_projects_share_an_id(monkeypatch):
-    monkeypatch.setattr(accounts, "_UIDS", range(70_000, 70_008))  # So few that they collide.
+    monkeypatch.setattr(accounts, "UIDS", range(70_000, 70_008))  # So few that they collide.
     known = policy_of(AgentSettings.load(job_users=["nobody"])).accounts
 
     uids = [known.of("vision", f"prj_{number}").uid for number in range(8)]

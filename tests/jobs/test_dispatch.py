@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from rackweave.domain.agents import MOST_LOG_LINES
+from rackweave.domain.hosts.agents import MOST_LOG_LINES
 from tests.support.api import SETTLE, blamed, eventually, lines, names, refused
 from tests.support.played_agent import MEASUREMENT, STOP, PlayedAgent
 
@@ -180,6 +180,7 @@ def test_a_silent_agent_fails_its_job_and_is_told_to_stop_if_it_returns(serve):
     assert agent.report(run) == STOP
 
 
+@pytest.mark.system
 def test_a_run_that_will_not_end_does_not_hold_its_node_for_ever(serve):
     api = serve(agent_timeout_seconds=3)
     api.add_fabric()

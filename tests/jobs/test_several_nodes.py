@@ -111,6 +111,7 @@ def test_it_succeeds_once_every_node_is_done_and_has_all_their_logs(pod, agents,
     assert pod.log(running) == ["host-1: one", "host-2: uno", "host-2: due"]
 
 
+@pytest.mark.system
 def test_one_silent_agent_ends_it_for_all(serve):
     api = serve(agent_timeout_seconds=3)
     api.add_fabric()

@@ -28,6 +28,7 @@ time.sleep(600) if "stubborn" in sys.argv else sys.exit(3)
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="adopting orphans needs Linux")
 
 
+@pytest.mark.system
 def test_stopping_ends_an_orphan_that_ignores_sigterm(tmp_path):
     supervised = SupervisedProcess(
         [sys.executable, "-c", ORPHAN, "stubborn"], os.environ, tmp_path, subprocess.PIPE

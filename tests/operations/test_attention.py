@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from rackweave.control.operations.attention import _WORDINGS
-from rackweave.domain.attention import ConcernKind
+from rackweave.domain.operations.attention import ConcernKind
 from rackweave.store import tables
 from tests.support.api import blamed, chassis, eventually, lines, names, with_drives
 from tests.support.cli import connected, every_command

@@ -64,7 +64,9 @@ def test_a_filled_site_comes_back_as_it_was(cli, api, database_url, other_url, t
         again.post("tokens/confirm")
         after = {kind: again.items(kind) for kind in before}
         for site in (before, after):
-            site["compositions"][-1] |= {"reason": None, "expected_start": None}  # It is queued.
+            (queued,) = (each for each in site["compositions"] if each["state"] == "queued")
+            queued |= {"reason": None, "expected_start": None}
+            site["tokens"] = [token | {"last_used_at": None} for token in site["tokens"]]
         news = after["events"][len(before["events"]) :]
         assert after == before | {"events": before["events"] + news}
         assert "fabric.paused" in [event["action"] for event in news]

@@ -12,6 +12,7 @@ import httpx
 import pytest
 
 from rackweave.cli.main import run
+from tests.conftest import migrated
 from tests.support import cli as command
 from tests.support import postgres, proxy
 from tests.support.api import Api, eventually, refused
@@ -126,7 +127,7 @@ def test_with_the_disk_full_changes_get_503_until_there_is_room(
 
 @pytest.mark.system
 def test_a_backup_of_sqlite_on_a_full_disk_says_that_it_is_full(
-    small_disk, migrated, tmp_path, monkeypatch, capsys
+    small_disk, tmp_path, monkeypatch, capsys
 ):
     """With no server running, SQLite must make its index of the log before it can even read."""
     file = shutil.copy(migrated(None), small_disk)

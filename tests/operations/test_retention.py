@@ -50,7 +50,7 @@ def test_each_setting_deletes_its_own_rows_and_no_others(api, database_url, monk
     filled_site.fill(api)
     cli = command.connected(api, monkeypatch, capsys)
     (done,) = api.items("benchmarks", state="succeeded")
-    (past,) = api.items("compositions", state="released")
+    past, of_a_job = api.items("compositions", state="released")
     monkeypatch.setattr(retention, "BATCH", 5)
     with closing(Database(database_url)) as database:
 
@@ -60,10 +60,10 @@ def test_each_setting_deletes_its_own_rows_and_no_others(api, database_url, monk
         assert purge(database, **FOR_EVER) == purge(database, **dict.fromkeys(SETTINGS, "1h")) == {}
         assert only("keep_idempotency_keys") == {"idempotency_keys": 1}
         assert only("keep_revoked_tokens") == {"tokens": 1, "accounts": 1}
-        assert only("keep_logs") == {"log_lines": len(filled_site.LOG)}
+        assert only("keep_logs") == {"log_lines": 2 * len(filled_site.LOG)}
         assert only("keep_samples") == {}
         assert only("keep_compositions") == {"compositions": 1, "nodes": 1}
-        assert only("keep_usage") == {"holdings": 2}
+        assert only("keep_usage") == {"holdings": 3}
         assert only("keep_events").keys() == {"events"}
 
     now = api.get(f"benchmarks/{done['id']}")
@@ -71,6 +71,8 @@ def test_each_setting_deletes_its_own_rows_and_no_others(api, database_url, monk
     assert api.get(f"benchmarks/{done['id']}/logs")["purged_at"] == now["log_purged_at"]
     assert "deleted for its age" in cli(f"benchmark logs {done['id']}").err
     refused(api.attempt("GET", f"compositions/{past['id']}"), 404, "not_found")
+    assert api.get("jobs/job")["composition"] == of_a_job["name"]
+    assert "deleted for its age" in cli("job logs job").err
     assert len(api.items("events")) == 1
 
 

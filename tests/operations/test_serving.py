@@ -21,6 +21,7 @@ def cli(*arguments, **settings):
     return subprocess.run(command, env=environment(**settings), capture_output=True, text=True)
 
 
+@pytest.mark.system
 def test_a_first_start_listens_on_loopback_and_makes_a_token_that_the_cli_finds(
     processes, tmp_path
 ):
@@ -42,6 +43,7 @@ def test_a_first_start_listens_on_loopback_and_makes_a_token_that_the_cli_finds(
     assert served.json() == json.loads((ROOT / "openapi/openapi.json").read_text())
 
 
+@pytest.mark.system
 def test_it_serves_tls_and_the_cli_trusts_only_the_sites_ca(processes, tmp_path):
     authority, port = trustme.CA(), free_port()
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")

@@ -10,12 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rackweave import placement
-from rackweave.domain.inventory import DeviceKind
-from rackweave.domain.shapes import Affinity
+from rackweave.domain.compositions.shapes import Affinity
+from rackweave.domain.inventory.inventory import DeviceKind
 from rackweave.placement import (
-    Candidate,
+    DeviceCandidate,
+    DeviceLine,
     HostCandidate,
-    Line,
     Need,
     NoFit,
     Pool,
@@ -58,7 +58,7 @@ def random_pool(rng, name="pod", gpus=9, others=4, hosts=3, two_models=0.3):
         reach = rng.sample(all_hosts, 1 if own else rng.randint(1, len(all_hosts)))
         hosts = frozenset(host.id for host in reach) if own or zoned() else None
         facts = (model(), None if own else rng.choice(places), memory(), None, hosts, own)
-        devices.append(Candidate(f"{name}-d{n}", f"d{n}", kind, *facts, socket(), labels()))
+        devices.append(DeviceCandidate(f"{name}-d{n}", f"d{n}", kind, *facts, socket(), labels()))
     return Pool(all_hosts, devices, switches, name)
 
 
@@ -66,16 +66,16 @@ def random_need(rng, pool, nodes=1, most=5):
     def line(kind, count):
         filters = [{"model": "A"}, {"model": "B"}, {"min_memory_gib": 40}, {"labels": FAST}]
         filters += [{"built_in": False}, {"built_in": True}]
-        return Line(kind, count, **rng.choice(filters + [{}] * 14))
+        return DeviceLine(kind, count, **rng.choice(filters + [{}] * 14))
 
     count = rng.randint(0, most)
     first = rng.choice([count, count, count // 2])
     counts = [(GPU, first), (GPU, count - first)]
     counts += [(kind, rng.random() < 0.4 / nodes) for kind in (NVME, NVME, NIC)]
-    lines = [line(kind, int(count)) for kind, count in counts if count] or [Line(GPU, most)]
+    lines = [line(kind, int(count)) for kind, count in counts if count] or [DeviceLine(GPU, most)]
     if nodes == 1 and rng.random() < 0.15:
         device = rng.choice(pool.devices)
-        lines.append(Line(device.kind, 1, exact=device))
+        lines.append(DeviceLine(device.kind, 1, exact=device))
     chassis, socket = rng.choices(list(Affinity), [1, 2, 7], k=2)
     return Need(tuple(lines), nodes, rng.random() < 0.3, chassis, socket)
 
@@ -129,11 +129,14 @@ def the_best_chassis_of_a_larger_tree_are_found(rng):
     width, memory = rng.choice([[32], [32], [16, 32]]), rng.choice([40, None])
     boxes = [Switch(f"box{n}", rng.choice(above), rng.choice(width)) for n in range(6)]
     gpus = [
-        [Candidate(f"{b.name}-{n}", "", GPU, "A", b.name, memory) for n in range(rng.randint(1, 8))]
+        [
+            DeviceCandidate(f"{b.name}-{n}", "", GPU, "A", b.name, memory)
+            for n in range(rng.randint(1, 8))
+        ]
         for b in boxes
     ]
     drives = [
-        Candidate(f"d{n}", "", NVME, "D", rng.choice(switches + boxes).name) for n in range(3)
+        DeviceCandidate(f"d{n}", "", NVME, "D", rng.choice(switches + boxes).name) for n in range(3)
     ]
     hosts = [HostCandidate(f"h{n}", "", switch=rng.choice(above)) for n in range(rng.randint(1, 2))]
     pool = Pool(hosts, [*(gpu for box in gpus for gpu in box), *drives], switches + boxes)
@@ -142,7 +145,7 @@ def the_best_chassis_of_a_larger_tree_are_found(rng):
         if enough := [some for some in combinations(gpus, size) if sum(map(len, some)) >= count]:
             break
 
-    (node,) = place(Need((Line(GPU, count), Line(NVME, 1))), pool).nodes
+    (node,) = place(Need((DeviceLine(GPU, count), DeviceLine(NVME, 1))), pool).nodes
 
     assert (len(node.gpu_chassis), len(set(node.devices))) == (size, count + 1)
     assert brute_force.node_cost(pool, node.host, node.devices) == min(
@@ -155,7 +158,7 @@ def a_resize_is_the_cheapest(rng):
     whole = random_pool(rng, two_models=0.7)
     need, pool = random_need(rng, whole), holding(rng, whole, 1)
 
-    agrees(placement.reshape(need, pool), need, [pool], whole_cost(need))
+    agrees(placement.resize(need, pool), need, [pool], whole_cost(need))
 
 
 def several_nodes_have_the_fewest_chassis_and_then_one_edge_switch(rng):
@@ -173,7 +176,7 @@ def several_nodes_are_resized_as_well(rng):
     pool = holding(rng, random_pool(rng, gpus=7, others=3), 2)
     need = random_need(rng, pool, 2, most=3)
 
-    found = placement.reshape(need, pool)
+    found = placement.resize(need, pool)
 
     agrees(found, need, [pool], lambda chosen: brute_force.leading_cost(need, chosen))
 
@@ -210,7 +213,7 @@ def a_refusal_has_a_cause_and_a_nearest_request_that_fits(rng):
         if found.nearest:
             assert next(brute_force.placements(found.nearest, [pool]))
         else:
-            least = [Need((Line(line.kind, 1),)) for line in found.need.lines]
+            least = [Need((DeviceLine(line.kind, 1),)) for line in found.need.lines]
             assert not any(next(brute_force.placements(need, [pool]), None) for need in least)
 
 
@@ -251,7 +254,7 @@ def nodes_share_chassis_so_as_to_use_the_fewest(rng):
         models, count = [[1, 6, 7, 7]] * len(models), 10
     nodes = sum(sum(sizes) // count for sizes in models)
     devices = [
-        Candidate(f"g{model}-{box}-{n}", "", GPU, f"M{model}", f"box{model}-{box}")
+        DeviceCandidate(f"g{model}-{box}-{n}", "", GPU, f"M{model}", f"box{model}-{box}")
         for model, sizes in enumerate(models)
         for box, size in enumerate(sizes)
         for n in range(size)
@@ -271,7 +274,7 @@ def nodes_share_chassis_so_as_to_use_the_fewest(rng):
     nodes = max(nodes - rng.randint(0, 1), most_of_one_model + (nodes > most_of_one_model))
     hosts = [HostCandidate(f"h{n}", f"h{n}") for n in range(nodes)]
 
-    found = place(Need((Line(GPU, count),), nodes), Pool(hosts, devices))
+    found = place(Need((DeviceLine(GPU, count),), nodes), Pool(hosts, devices))
 
     assert (len(found.device_ids), found.cut_short) == (count * nodes, False)
     assert all(len({gpu.model for gpu in node.devices}) == 1 for node in found.nodes)
@@ -291,10 +294,12 @@ def each_of_many_nodes_is_the_best_that_was_left(rng):
         for box in [f"box{leaf}-{n}" for n in range(5)]:
             switches.append(Switch(box, f"leaf{leaf}", rng.choice([32] * 40 + [16])))
             kinds = [GPU] * rng.choice([2] * 40 + [4]) + [NIC] * (rng.random() < 0.98)
-            devices += [Candidate(f"{box}-{n}", "", k, "A", box) for n, k in enumerate(kinds)]
+            devices += [DeviceCandidate(f"{box}-{n}", "", k, "A", box) for n, k in enumerate(kinds)]
     rng.shuffle(hosts)
     pool = Pool(hosts, devices, switches)
-    lines = (Line(GPU, rng.choice([1, 2, 4])), Line(NIC, rng.randint(1, 2)))[: rng.randint(1, 2)]
+    lines = (DeviceLine(GPU, rng.choice([1, 2, 4])), DeviceLine(NIC, rng.randint(1, 2)))[
+        : rng.randint(1, 2)
+    ]
 
     for node in place(Need(lines, 16), pool).nodes:
         (best,) = place(Need(lines), pool).nodes

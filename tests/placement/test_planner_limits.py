@@ -3,8 +3,16 @@
 from dataclasses import replace
 
 from rackweave import placement
-from rackweave.domain.inventory import DeviceKind
-from rackweave.placement import Candidate, HostCandidate, Line, Need, Pool, Switch, place
+from rackweave.domain.inventory.inventory import DeviceKind
+from rackweave.placement import (
+    DeviceCandidate,
+    DeviceLine,
+    HostCandidate,
+    Need,
+    Pool,
+    Switch,
+    place,
+)
 from rackweave.placement.search.fabric_choice import MAX_FABRICS, ListedFabrics
 
 GPU = DeviceKind.GPU
@@ -13,7 +21,7 @@ GPU = DeviceKind.GPU
 def pool(sizes, hosts=1, name="pod", switches=()):
     boxes = [f"box{box}" for box, size in enumerate(sizes) for _ in range(size)]
     devices = [
-        Candidate(f"{name}-g{n}", f"g{n}", GPU, "A", box, memory_gib=10 + n % 16)
+        DeviceCandidate(f"{name}-g{n}", f"g{n}", GPU, "A", box, memory_gib=10 + n % 16)
         for n, box in enumerate(boxes)
     ]
     return Pool(
@@ -33,7 +41,7 @@ class Counting(ListedFabrics):
 def test_the_first_fabric_that_cannot_be_beaten_is_the_last_to_be_read():
     site = Counting([pool([2, 2], name="a"), *(pool([4], name=f"b{n}") for n in range(50))])
 
-    found = placement.place_in(Need((Line(GPU, 4),)), site)
+    found = placement.place_in(Need((DeviceLine(GPU, 4),)), site)
 
     assert (found.nodes[0].pool.fabric, found.cut_short, site.reads) == ("b0", False, 2)
 
@@ -41,13 +49,13 @@ def test_the_first_fabric_that_cannot_be_beaten_is_the_last_to_be_read():
 def test_fabrics_with_no_larger_chassis_do_not_count_towards_the_limit():
     small = [pool([2, 2], name=f"a{n}") for n in range(2 * MAX_FABRICS)]
 
-    found = place(Need((Line(GPU, 4),)), *small, pool([4], name="b"))
+    found = place(Need((DeviceLine(GPU, 4),)), *small, pool([4], name="b"))
 
     assert (found.nodes[0].pool.fabric, found.cut_short) == ("b", False)
 
 
 def test_a_hostile_request_is_placed_and_says_that_the_search_was_cut_short():
-    lines = tuple(Line(GPU, 1, min_memory_gib=10 + n) for n in range(16))
+    lines = tuple(DeviceLine(GPU, 1, min_memory_gib=10 + n) for n in range(16))
 
     found = place(Need(lines, 512), pool([9] * 1024, hosts=512))
 
@@ -61,7 +69,7 @@ def test_a_hostile_request_is_placed_and_says_that_the_search_was_cut_short():
 def test_switches_whose_parents_form_a_cycle_still_place():
     switches = [Switch("box0", "box1", 8), Switch("box1", "box0", 8)]
 
-    found = place(Need((Line(GPU, 3),)), pool([2, 2], switches=switches))
+    found = place(Need((DeviceLine(GPU, 3),)), pool([2, 2], switches=switches))
 
     assert found.nodes[0].paths.narrowest_link.gbytes_per_s == 8
 
@@ -69,12 +77,12 @@ def test_switches_whose_parents_form_a_cycle_still_place():
 def test_counting_refuses_nodes_that_would_need_other_hosts_built_in_gpus():
     site = pool([3] * 10, hosts=40)
     built_in = [
-        Candidate(f"{host.id}-{n}", "", GPU, "A", hosts=frozenset([host.id]), built_in=True)
+        DeviceCandidate(f"{host.id}-{n}", "", GPU, "A", hosts=frozenset([host.id]), built_in=True)
         for host in site.hosts
         for n in range(4)
     ]
 
-    found = place(Need((Line(GPU, 8),), 8), replace(site, devices=[*site.devices, *built_in]))
+    found = place(Need((DeviceLine(GPU, 8),), 8), replace(site, devices=[*site.devices, *built_in]))
 
     assert (found.cut_short, found.nearest.node_count) == (False, 7)
 
@@ -83,7 +91,7 @@ def test_the_search_for_512_nodes_on_a_regular_fabric_is_complete():
     site = pool([8] * 256, hosts=512)
     alike = [gpu._replace(memory_gib=40) for gpu in site.devices]
 
-    found = place(Need((Line(GPU, 4),), 512), replace(site, devices=alike))
+    found = place(Need((DeviceLine(GPU, 4),), 512), replace(site, devices=alike))
 
     assert (len(found.device_ids), found.cut_short) == (2048, False)
     assert all(len(node.gpu_chassis) == 1 for node in found.nodes)

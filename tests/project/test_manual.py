@@ -47,6 +47,7 @@ def follow(page):
         "docs/sharing.md",
         "docs/sheets.md",
         "docs/simulator.md",
+        "docs/usage.md",
         "docs/volumes.md",
     ],
 )
@@ -94,6 +95,14 @@ def test_a_first_site_trains_and_erases_only_what_its_admin_gave_up(
         "nvme1": {"holds_data": True, "erasures": 0},
     }
     assert (tmp_path / "site.gz").exists()
+
+
+def test_an_admins_commands_for_letting_people_in_succeed(local_pod, monkeypatch):
+    monkeypatch.setenv("RACKWEAVE_URL", local_pod.url)
+    monkeypatch.setenv("RACKWEAVE_TOKEN", local_pod.token)
+
+    for command in commands("docs/sign-in.md"):
+        assert command[0] == "login" or run(command) == 0, command
 
 
 def test_every_command_in_the_manual_is_one_that_the_cli_takes(monkeypatch, tmp_path):

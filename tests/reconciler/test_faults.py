@@ -223,6 +223,7 @@ def test_one_slow_fabric_delays_no_other(pod):
     assert pod.get(f"compositions/{slow['id']}")["state"] == "composing"
 
 
+@pytest.mark.system
 def test_a_reprogram_longer_than_the_lease_is_not_taken_over(serve, beside, hardware):
     first = serve(lease_seconds=2)
     second = beside(first, lease_seconds=2)

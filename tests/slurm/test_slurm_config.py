@@ -67,11 +67,15 @@ def test_bad_settings_are_named_and_the_token_is_not(local_pod, cli, tmp_path):
     assert "start_command" in complaint(2, start_command="ssh {address} slurmd")
     assert "hosts.host-1" in complaint(2, hosts={"host-1": "-v"})
     assert "needs a member's token" in complaint(1, who=local_pod)
+    assert "needs a project's token" in complaint(1, who=local_pod.as_person("ada", "slurm"))
     assert "no profiles" in complaint(1)
     assert "no profile dl-8" in complaint(1, profiles=["dl-8"])
     assert "no host ada" in complaint(1, hosts={"ada": "ada.example"})
     local_pod.call("PATCH", "projects/slurm", {"longest_lease_seconds": 3600})
     assert "has a longest lease" in complaint(1)
+    limits = {"longest_lease_seconds": 0, "idle_limit_seconds": 3600}
+    local_pod.call("PATCH", "projects/slurm", limits)
+    assert "has an idle limit" in complaint(1)
 
 
 def test_counts_respect_conditions_and_storage_and_what_is_left_out_says_why(

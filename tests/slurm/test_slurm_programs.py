@@ -12,6 +12,7 @@ from rackweave.integrations.slurm.tidy import tidy
 from tests.conftest import serving
 from tests.support.api import chassis, eventually, lines
 from tests.support.played_slurm import PlayedSlurm
+from tests.support.reservations import reserve
 
 
 @pytest.fixture
@@ -94,6 +95,17 @@ def test_a_leftover_makes_room_but_other_peoples_compositions_never_do(api, memb
     assert held(api) == ["rw-g2-9", "rw-g4-2"]
     assert not slurm.node("rw-g4-2").retiring  # It would not have been enough.
     assert slurm.node("rw-g6-1").off
+
+
+def test_a_reservation_is_no_leftover_even_with_slurms_token_and_a_nodes_name(api, member, slurm):
+    site = slurm.site(member)
+    reserve(member, slurm.allocate("rw-g2-1", 2), 2)
+    slurm.power_down("rw-g2-1")
+
+    assert tidy(site)
+    suspend(site, "rw-g2-1")
+
+    assert member.get("compositions/rw-g2-1")["state"] == "reserved"
 
 
 def test_a_node_that_cannot_come_up_holds_nothing_and_says_why(api, member, slurm):

@@ -1,19 +1,21 @@
 """PostgreSQL as sites really have it: with their own defaults, behind a pooler, failing over."""
 
 import socket
-from contextlib import closing
+from contextlib import ExitStack, closing
 from datetime import UTC, datetime, timedelta
 
 import psycopg
 import pytest
+import sqlalchemy as sa
 
 from rackweave.cli.main import run
 from rackweave.control.service import Service
 from rackweave.domain.errors import Refusal
 from rackweave.settings import ServerSettings
-from rackweave.store import migrate
+from rackweave.store import migrate, postgresql
 from rackweave.store.database import Database
-from tests.conftest import serving
+from rackweave.store.transaction import Tx
+from tests.conftest import migrated, serving
 from tests.support import pgbouncer, proxy
 from tests.support import postgres as postgres_server
 from tests.support.api import eventually, refused
@@ -90,7 +92,7 @@ def test_inherited_time_limits_do_not_cut_a_migration_short(postgres):
         assert {connection.exec_driver_sql(f"SHOW {limit}").scalar() for limit in limits} == {"0"}
 
 
-def test_a_search_path_that_hides_the_tables_does_not_start_an_empty_site(postgres, migrated):
+def test_a_search_path_that_hides_the_tables_does_not_start_an_empty_site(postgres):
     url = postgres.new_database(like=migrated(postgres))
     execute(url, "CREATE SCHEMA other", "ALTER DATABASE {database} SET search_path = other")
 
@@ -106,6 +108,50 @@ def test_other_settings_that_cannot_work_are_named_at_start(postgres, monkeypatc
     assert "connection option" in str(refusal_at_start(f"{url}?currentSchema=public"))
     monkeypatch.setenv("PGSSLMODE", "yes")
     assert "connection option" in str(refusal_at_start(url))
+
+
+class TestAFrozenDatabase:
+    @pytest.fixture
+    def server(self):
+        with postgres_server.running() as server:
+            yield server
+
+    @pytest.fixture(autouse=True)
+    def short_limit(self, monkeypatch):
+        monkeypatch.setattr(postgresql, "_REPLY_SECONDS", 1)
+
+    @pytest.mark.parametrize(
+        "send", [Tx.all, Tx.all_of, lambda tx, query: None], ids=["query", "pipeline", "commit"]
+    )
+    def test_a_transaction_gives_up_and_the_next_one_works(self, server, send):
+        one = sa.select(sa.literal_column("1"))
+        frozen = ExitStack()
+
+        def freeze_midway(tx):
+            tx.all(one)
+            frozen.enter_context(server.frozen())
+            send(tx, one)
+
+        with closing(Database(server.url("postgres"))) as database:
+            with frozen, pytest.raises(Refusal, match="not answering") as refusal:
+                database.write(freeze_midway)
+
+            assert isinstance(refusal.value.__cause__.orig, postgresql.NoReply)
+            assert database.read(Tx.scalars, one) == [1]
+
+    def test_callers_get_503_until_it_runs_again(self, server):
+        with serving(database_url=server.new_database()) as api:
+            api.add_fabric()
+            with server.frozen():
+                refused(api.attempt("GET", "devices"), 503, "unavailable")
+
+            eventually(lambda: api.http.get("/readyz").is_success)
+            assert api.compose()["state"] == "ready"
+
+    def test_a_slow_migration_is_not_taken_for_one(self, postgres):
+        url = postgres.new_database()
+        with closing(Database(url)) as database, migrate.changing_schema(database) as connection:
+            assert connection.scalar(sa.text("SELECT 1 FROM pg_sleep(1.5)")) == 1
 
 
 class TestBehindPgBouncer:

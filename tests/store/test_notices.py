@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from rackweave.domain.ids import new_id
+from rackweave.domain.common.ids import new_id
 from rackweave.store import notices
 from rackweave.store.database import Database
 

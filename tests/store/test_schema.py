@@ -77,9 +77,7 @@ SINCE_CHANGED = {
     "compositions": sa.select(
         tables.compositions, tables.compositions.c.progressed_at.label("intended_at")
     ),
-    "tokens": sa.select(tables.tokens, *tables.accounts.c["role", "project_id", "host_id"]).join(
-        tables.accounts
-    ),
+    "tokens": sa.select(tables.tokens, *tables.accounts.c["role", "host_id"]).join(tables.accounts),
     "nodes": sa.select(tables.nodes, sa.true().label("applied")),
     "log_lines": sa.select(tables.log_lines, tables.log_lines.c.job_id.label("benchmark_id")),
 }

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 import pytest
 import sqlalchemy as sa
 
+from rackweave.control.identity import access
 from rackweave.control.operations import backups as site
 from rackweave.settings import ServerSettings
 from rackweave.store import migrate
@@ -16,7 +17,7 @@ from rackweave.store.backup import backups
 from rackweave.store.database import Database
 from tests.conftest import serving
 from tests.support import filled_site
-from tests.support.api import lines, names
+from tests.support.api import Api, lines, names
 from tests.support.counts import miscounted
 from tests.support.filled_site import in_file
 from tests.support.played_agent import MEASUREMENT
@@ -29,6 +30,7 @@ MOVED = {
 }
 # Those whose values a migration turns into others. Each has a test of its own below.
 REPLACED = {("claims", "needs_erase"), ("nodes", "applied"), ("sweeps", "token_id")}
+REPLACED |= {("accounts", "project_id")}
 REPLACED |= {("tokens", column) for column in ("role", "project_id", "host_id")}
 RENAMED = {
     "rooms": "free_counts",
@@ -74,8 +76,8 @@ def in_database(connection):
 
 def assert_survives(before, after):
     # What was one row of `benchmarks` is now one there and one in `jobs`.
-    halves = zip(after["jobs"], after["benchmarks"], strict=True)
-    after = after | {"benchmarks": [job | benchmark for job, benchmark in halves]}
+    jobs = {job["id"]: job for job in after["jobs"]}
+    after = after | {"benchmarks": [jobs[each["id"]] | each for each in after["benchmarks"]]}
     for table in ("runners", "log_lines"):
         after[table] = [row | {"benchmark_id": row["job_id"]} for row in after[table]]
     assert all(len(job["host_ids"]) > len("[]") for job in after["jobs"] if job["started_at"])
@@ -203,6 +205,9 @@ def test_an_upgrade_gives_each_token_an_account_that_owns_its_work(empty_databas
     after, _ = upgraded_from_0009(empty_database_url, *same_name_earlier_and_later)
 
     accounts = {account["id"]: account for account in after["accounts"]}
+    for account in accounts.values():
+        own = (m["project_id"] for m in after["memberships"] if m["account_id"] == account["id"])
+        account["project_id"] = next(own, None)
     account_of = {token["id"]: accounts[token["account_id"]] for token in after["tokens"]}
     assert len(accounts) == len(account_of)
     for token in in_file(kept("0009"))["tokens"]:
@@ -213,6 +218,30 @@ def test_an_upgrade_gives_each_token_an_account_that_owns_its_work(empty_databas
     for work in after["compositions"] + after["jobs"] + after["volumes"] + after["attachments"]:
         owner = accounts[work["owner_id"]]
         assert (owner["name"], owner["role"] != "viewer") == (work["created_by"], True)
+        assert work["owner"] is None
+
+
+@pytest.mark.system
+def test_every_token_of_the_last_release_works_after_the_upgrade(empty_database_url):
+    before = [token for token in in_file(kept("0009"))["tokens"] if not token["from_settings"]]
+    # Only their hashes were stored, so each token is given its own name as its secret.
+    known_secrets = (
+        f"UPDATE tokens SET digest = '{access.digest(t['name'])}' WHERE id = '{t['id']}'"
+        for t in before
+    )
+    upgraded_from_0009(empty_database_url, *known_secrets)
+
+    with serving(database_url=empty_database_url, **FOR_EVER) as api:
+        replies = {t["name"]: Api(api.url, t["name"]).attempt("GET", "whoami") for t in before}
+        assert replies.pop("gone").status_code == 401
+        shown = ("role", "project", "host", "user", "expires_at")
+        assert {name: [r.json()[field] for field in shown] for name, r in replies.items()} == {
+            "lab-member": ["member", "lab", None, None, None],
+            "host-1-agent": ["agent", None, "host-1", None, None],
+        }
+        member = Api(api.url, "lab-member")
+        assert [(c["name"], c["owner"]) for c in member.items("compositions")] == [("big", None)]
+        assert member.release("big", force=True, wait=0)["state"] == "releasing"
 
 
 def assert_served(api, stored):

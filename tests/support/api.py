@@ -171,7 +171,8 @@ class Api:
     def snapshot(self):
         """All that a refused request must leave as it was."""
         kinds = ("fabrics", "devices", "hosts", "compositions", "benchmarks", "events", "tokens")
-        return {kind: self.items(kind) for kind in (*kinds, "sweeps", "baselines", "volumes")}
+        found = {kind: self.items(kind) for kind in (*kinds, "sweeps", "baselines", "volumes")}
+        return found | {"tokens": [token | {"last_used_at": None} for token in found["tokens"]]}
 
     def as_new(self, name, role, **scope):
         issued = self.post("tokens", {"name": name, "role": role, **scope})
@@ -180,6 +181,12 @@ class Api:
     def as_member(self, project):
         self.post("projects", {"name": project})
         return self.as_new(f"{project}-member", "member", project=project)
+
+    def as_person(self, name, *projects, role="member", **spec):
+        """Add a person to these projects, and act as them."""
+        memberships = [{"project": project, "role": role} for project in projects]
+        self.post("users", {"name": name, "projects": memberships, **spec})
+        return Api(self.url, self.post("tokens", {"name": "tests", "user": name})["secret"])
 
     def as_agent(self, host="host-1"):
         return self.as_new(f"{host}-agent", "agent", host=host)

@@ -1,4 +1,4 @@
-"""A real browser that can reach one server and nothing else."""
+"""A real browser that can reach the test's servers and nothing else."""
 
 import shutil
 from contextlib import contextmanager
@@ -10,12 +10,12 @@ _PATIENCE = 120_000  # It shares two cores with guests under emulation.
 
 
 @contextmanager
-def chromium(url, **options):
+def chromium(url, *others, **options):
     """A page. At the end, nothing may have been asked of another server, or gone wrong in it."""
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     if program is None:
         pytest.skip("Chromium is not installed")
-    faults = []
+    faults, allowed = [], tuple(f"{each}/" for each in (url, *others))
 
     def block(route):
         faults.append(f"asked for {route.request.url}")
@@ -31,7 +31,7 @@ def chromium(url, **options):
         page = browser.new_page(base_url=url, **options)
         page.set_default_timeout(_PATIENCE)
         expect.set_options(timeout=_PATIENCE)
-        page.route(lambda address: not address.startswith(url + "/"), block)
+        page.route(lambda address: not address.startswith(allowed), block)
         page.on("console", note)
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))

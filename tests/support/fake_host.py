@@ -5,12 +5,15 @@ import os
 import shutil
 import threading
 from contextlib import contextmanager
+from functools import partial
 
-from rackweave.agent.host.bus import Bus
-from rackweave.agent.host.cards import Scanner
+from rackweave.agent.host.detaching.bus import Bus
+from rackweave.agent.host.discovery.cards import Scanner
+from rackweave.agent.host.health import nvml_samples
 from rackweave.agent.host.manager import HostManager
-from rackweave.domain.host_checks import ExpectedDevice, HostOrders, HostTask
+from rackweave.domain.hosts.host_checks import ExpectedDevice, HostOrders, HostTask
 from tests.support.fake_programs import FakePrograms
+from tests.support.fake_samples import FakeSamples
 
 LINK = {
     "current_link_width": 16,
@@ -67,6 +70,7 @@ class FakeHost(Bus):
         """What NVML says of each GPU, by address."""
         self.nvml_loads = True
         self.programs = FakePrograms(self)
+        self.samples = FakeSamples(self)
         for bridge in (self.switch, self.switch.parent):
             write(bridge, **LINK)
             (bridge / "config").write_bytes(acs(0))
@@ -78,6 +82,7 @@ class FakeHost(Bus):
     def restart_agent(self, **options):
         self.scanner = Scanner(self.root, self._ask_nvml, nvml_seconds=0)
         options = {"appear_seconds": 0.12, "is_root": True, "run": self.programs} | options
+        options["read_samples"] = partial(nvml_samples.ask, self.samples)
         self.manager = HostManager(self.scanner, self, **options)
 
     def _ask_nvml(self):

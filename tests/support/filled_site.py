@@ -5,15 +5,19 @@ Run as a module, it keeps a backup of one in tests/backups/, under this release'
 
 import tempfile
 from contextlib import closing
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from rackweave.store import migrate
 from rackweave.store.backup import backup_file, backups
 from rackweave.store.database import Database
 from tests.conftest import serving
+from tests.support import receivers
 from tests.support.api import eventually, lines, with_drives
 from tests.support.console import Browser
+from tests.support.logins import new_key
 from tests.support.played_agent import MEASUREMENT, PlayedAgent
+from tests.support.user_jobs import JobAgent, run_job
 
 KEPT = Path(__file__).parents[1] / "backups"
 LOG = ["step 1", 'zwölf "Boxkämpfer" \\ 🥊', ""]
@@ -22,9 +26,15 @@ CURVE = [{"step": 1, "seconds": 0.1, "loss": 1 / 3, "validation_loss": None}]
 
 def fill(api):
     agent = add_compositions_and_benchmarks(api)
+    add_job(api)
     add_sweep_and_baseline(api, agent)
     add_profile_and_queue(api)
     add_volume(api)
+    add_people(api)
+    add_reservation_and_window(api)
+    api.post("prices", {"kind": "gpu", "per_hour": "1.20", "currency": "EUR"})
+    add_notifications(api)
+    add_ways_to_sign_in(api)
     Browser(api)
 
 
@@ -49,6 +59,16 @@ def add_compositions_and_benchmarks(api):
     return agent
 
 
+def add_job(api):
+    """Its host is left with no agent, so that the sweep goes on waiting for one."""
+    agent = JobAgent(api, "host-2")
+    job = run_job(api, arguments=["--name", "zwölf"], secrets={"HF_TOKEN": "hf_not_in_a_backup"})
+    agent.start().save({"checkpoints/last.pt": b"weights"})
+    agent.succeed(lines=LOG, job_measurement={"rate": 1 / 3, "curve": CURVE})
+    api.until(f"jobs/{job['id']}", "succeeded")
+    api.call("DELETE", "hosts/host-2/agent")
+
+
 def add_sweep_and_baseline(api, agent):
     (done,) = api.items("benchmarks", state="succeeded")
     api.post("baselines", {"benchmark": done["id"]})
@@ -67,6 +87,37 @@ def add_volume(api):
     api.call("PATCH", "compositions/waiting", {"priority": -1})
     api.volume(project="lab")
     assert api.attach("big")["state"] == "attached"
+
+
+def add_people(api):
+    ada = api.as_person("ada@example.org", "lab", role="lead")
+    api.call("PATCH", "projects/lab", {"person_quotas": [{"kind": "gpu", "count": 4}]})
+    ada.post("users/me/ssh-keys", {"public_key": f"{new_key()} ada@laptop"})
+    ada.post("compositions/big/shares", {"user": "me"})
+    assert ada.volume("notes", size_gib=1)["owner"] == "ada@example.org"
+
+
+def add_reservation_and_window(api):
+    start = datetime.now(UTC) + timedelta(days=300)
+    api.start_composing("course", lines(gpu=1), starts_at=start.isoformat(), lease_seconds=3600)
+    period = {"starts_at": start.isoformat(), "ends_at": (start + timedelta(hours=2)).isoformat()}
+    api.post("maintenance-windows", {"fabric": "pod", "host": "host-1", "note": "Lüfter", **period})
+
+
+def add_notifications(api):
+    """The route ends up disabled, so that no restored copy of the site sends anything."""
+    api.post("users/ada@example.org/mail", {"mute": ["run_ended"]})
+    api.call("PATCH", "users/ada@example.org", {"admin": True})
+    api.call("PATCH", "hosts/host-5", {"agentless": False})  # This needs attention.
+    with receivers.mailbox() as mailbox:
+        api.post("notification-routes", {"name": "mail", "type": "email", "url": mailbox.url})
+        eventually(lambda: api.get("notification-routes/mail")["last_sent_at"])
+        api.call("PATCH", "notification-routes/mail", {"enabled": False})
+
+
+def add_ways_to_sign_in(api):
+    api.call("POST", "group-mappings", {"group": "/physics/lab", "project": "lab"})
+    api.post("users/ada@example.org/invitations")
 
 
 def in_file(path):

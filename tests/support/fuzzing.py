@@ -17,8 +17,8 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.core.failures import FailureGroup
 from schemathesis.specs.openapi import checks
 
+from openapi.generate import with_plain_files
 from rackweave.api.app import describe
-from rackweave.api.spec import with_plain_files
 from rackweave.control.reconciler.credentials import Credentials
 from rackweave.drivers.liqid.config import LiqidConfig
 from rackweave.drivers.redfish import RedfishConfig
@@ -40,6 +40,7 @@ _PARTS = {"benchmark": "result", "benchmarks": "result", "hosts": "host", "subje
 _UNDOING = {
     "compose": "DELETE /v1/compositions/{}",
     "create_volume": "DELETE /v1/volumes/{}",
+    "run_job": "POST /v1/jobs/{}/cancel",
     "run_sweep": "POST /v1/sweeps/{}/cancel",
     "register_fabric": "DELETE /v1/fabrics/{}",
 }
@@ -145,7 +146,7 @@ class Fuzzer:
         for case in cases:
             row = dice.choice(rows)
             _mix(case, row, site, dice)
-            self._make_harmless(case, dice)
+            self._make_harmless(case, site, dice)
             reply = self._send(case, site.callers[_caller(row, dice)], session)
             if reply and 200 <= reply.status_code < 300 and _name(operation) in _UNDOING:
                 made.append(reply.json()["id"])
@@ -176,9 +177,9 @@ class Fuzzer:
         takes_input = operation.body or any(operation.iter_parameters())
         cases = draw(GenerationMode.POSITIVE, examples * (3 if operation.body else 1))
         cases += draw(GenerationMode.NEGATIVE, examples // 2) if takes_input else []
-        cases += [
-            operation.Case(body=copy.deepcopy(b.definition["example"])) for b in operation.body
-        ]
+        # The body of an upload is an archive or any other file, and has no example.
+        given = [b.definition["example"] for b in operation.body if "example" in b.definition]
+        cases += [operation.Case(body=copy.deepcopy(example)) for example in given]
         if boundaries:
             found = self._schema.iter_coverage_cases(
                 operation,
@@ -189,7 +190,7 @@ class Fuzzer:
             cases += random.Random(seed).sample(edges, min(len(edges), 2 * examples))
         return cases
 
-    def _make_harmless(self, case, dice):
+    def _make_harmless(self, case, site, dice):
         """The last hook before any request is sent."""
         is_endless = case.path.endswith("/stream")  # Unless it is told how long to wait.
         if is_endless or "wait" in (case.query or {}):
@@ -198,6 +199,8 @@ class Fuzzer:
         if case.path.startswith("/v1/fabrics") and isinstance(case.body, dict):
             url = self._managers.get(str(case.body.get("driver")), self._managers["liqid"])
             case.body = pinned(case.body, url)
+        if case.path.startswith("/v1/notification-routes") and isinstance(case.body, dict):
+            case.body = pinned(case.body, site.things["own_url"]["name"])
 
     def _send(self, case, api, session):
         name = _name(case.operation)
@@ -227,7 +230,7 @@ def _name(operation):
 
 def _caller(row, dice):
     admitted = [who for who, answer in row.answers._asdict().items() if answer == OK]
-    return dice.choice(admitted if dice.random() < 0.9 else row.answers._fields)
+    return dice.choice(admitted if admitted and dice.random() < 0.9 else row.answers._fields)
 
 
 def _mix(case, row, site, dice):

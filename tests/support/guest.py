@@ -28,6 +28,11 @@ CPU = "Nehalem"
 SHORT_CUTS = "mitigations=off norandmaps nokaslr init_on_alloc=0 cryptomgr.notests lsm= audit=0"
 TRUST_THE_CLOCKS = "no_timer_check tsc=reliable"
 """On a busy machine the kernel's checks of them fail, and it falls back on slow ones or panics."""
+UNITS = "/run/systemd/system"
+SHELL_UNIT = (
+    *("[Unit]", "DefaultDependencies=no", "[Service]", "StandardInput=tty"),
+    "ExecStart=/bin/sh -c 'stty -echo; echo systemd-is-up; exec sh +i'",
+)
 INIT = """#!/bin/busybox sh
 /bin/busybox --install -s /bin
 mount -t proc proc /proc; mount -t sysfs sys /sys; mount -t devtmpfs dev /dev
@@ -101,6 +106,16 @@ class Guest:
         output, status = eventually(lambda: pattern.search(self.console), seconds, 0.1).groups()
         assert status == "0", output
         return output.strip()
+
+    def start_systemd(self):
+        """Make systemd the first process, with no service but the shell that `run` talks to."""
+        self.run(
+            f"mkdir -p {UNITS}; printf '%s\\n' {shlex.join(SHELL_UNIT)} > {UNITS}/shell.service"
+        )
+        systemd = "/lib/systemd/systemd --unit=shell.service --show-status=no"
+        self._process.stdin.write(f"SYSTEMD_GENERATOR_PATH=/nowhere exec {systemd}\n".encode())
+        self._process.stdin.flush()
+        eventually(lambda: "systemd-is-up" in self.console, 200, 0.1)
 
     def ask(self, command, **arguments):
         self._monitor.write(json.dumps({"execute": command, "arguments": arguments}) + "\n")

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from rackweave.agent.host.bus import Bus
-from rackweave.agent.host.cards import Scanner
+from rackweave.agent.host.detaching.bus import Bus
+from rackweave.agent.host.discovery.cards import Scanner
 from rackweave.agent.host.manager import HostManager
-from rackweave.domain.host_checks import HostTask
+from rackweave.domain.hosts.host_checks import HostTask
 
 if __name__ == "__main__":
     manager = HostManager(Scanner(Path("/")), Bus(Path("/")))

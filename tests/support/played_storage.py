@@ -3,7 +3,7 @@
 import threading
 from contextlib import contextmanager
 
-from rackweave.domain.storage_orders import StorageOrders
+from rackweave.domain.volumes.storage_orders import StorageOrders
 from rackweave.simulator.storage import SimulatedStorage
 
 

@@ -2,7 +2,7 @@
 
 from rackweave.agent.jobs.accounts import Accounts
 from rackweave.agent.jobs.policy import Policy
-from rackweave.domain.agents import DataRoots
+from rackweave.domain.hosts.agents import DataRoots
 
 PROJECT = {"project": "vision", "project_id": "prj_" + "0" * 22}
 

@@ -64,6 +64,22 @@ class Postgres:
         self._process.wait()
         eventually(lambda: not living(family))
 
+    @contextmanager
+    def frozen(self):
+        """Its processes stop, while the kernel keeps their connections open."""
+        server = psutil.Process(self._process.pid)
+        server.suspend()
+        family = server.children()
+        try:
+            for process in family:
+                with suppress(psutil.NoSuchProcess):
+                    process.suspend()
+            yield
+        finally:
+            for process in (server, *family):
+                with suppress(psutil.NoSuchProcess):
+                    process.resume()
+
     def url(self, database):
         return f"postgresql://rackweave@127.0.0.1:{self.port}/{database}"
 

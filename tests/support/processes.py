@@ -69,8 +69,12 @@ class Processes:
         """An agent that has called in."""
         token = api.as_new(f"agent-{len(self._started)}", "agent", host=host).token
         before = api.get(f"hosts/{host}")["agent"]
-        process = self.rackweave("agent", *arguments, python=python, url=api.url, token=token)
+        # Few test machines run systemd. tests/jobs/test_real_confinement.py boots one that does.
+        settings = {"url": api.url, "token": token, "trust_jobs": True}
+        process = self.rackweave("agent", *arguments, python=python, **settings)
         eventually(lambda: _still_runs(process) and api.get(f"hosts/{host}")["agent"] != before)
+        if "--allow-jobs" in arguments:  # It says so only when it first asks for work.
+            eventually(lambda: api.get(f"hosts/{host}")["agent"]["allows_jobs"])
         return process
 
     def end_all(self, show_logs=True):

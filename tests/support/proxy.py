@@ -25,6 +25,9 @@ class Proxy(ThreadingTCPServer):
         self._to_lose = []
         self._lock = threading.Lock()
 
+    def point_at(self, *ports):
+        self._ports = ports
+
     def lose_reply_to(self, *beginnings):
         """The next request that begins like one of these is carried out, but gets no reply."""
         self._to_lose.append(tuple(text.encode() for text in beginnings))

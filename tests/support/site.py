@@ -1,16 +1,19 @@
 """A site with one of everything, at rest.
 
 The project `kestrel` is the one whose work is asked about, and all its names begin alike.
-`otter` has work of its own beside it.
+Its work belongs to a person. `otter` has work of its own beside it, made with a service token.
 """
 
 from dataclasses import dataclass
 
 from tests.support.api import Api, eventually, lines, with_drives
+from tests.support.logins import new_key
 from tests.support.played_agent import PlayedAgent, measured
+from tests.support.routes import WINDOW
+from tests.support.user_jobs import JobAgent, run_job, upload
 
 OWNER, OTHER = "kestrel", "otter"
-SETTINGS = {"agent_timeout_seconds": 86_400, "requests_per_second": 10**6}
+SETTINGS = {"agent_timeout_seconds": 86_400, "requests_per_second": 10**6, "secret_key": "k" * 32}
 """For its server: played agents are silent for long, and tests ask without a pause."""
 
 
@@ -46,13 +49,19 @@ class Site:
 
 def fill(admin):
     things = _pool(admin)
-    owner, other = admin.as_member(OWNER), admin.as_member(OTHER)
+    service, other = admin.as_member(OWNER), admin.as_member(OTHER)
+    owner = admin.as_person(f"{OWNER}-ada", OWNER)
     callers = {
         "nobody": Api(admin.url, None),
         "revoked": admin.as_new("former", "admin"),
         "admin": admin,
         "owner": owner,
+        "lead": admin.as_person(f"{OWNER}-lead", OWNER, role="lead"),
+        "colleague": admin.as_person(f"{OWNER}-ben", OWNER),
+        "service": service,
         "other": other,
+        "other_lead": admin.as_person(f"{OTHER}-lead", OTHER, role="lead"),
+        "newcomer": admin.as_person("newcomer"),
         "viewer": admin.as_new("watcher", "viewer"),
         "other_viewer": admin.as_new(f"{OTHER}-watcher", "viewer", project=OTHER),
         "agent": admin.as_agent("host-1"),
@@ -61,6 +70,11 @@ def fill(admin):
     callers["revoked"].get("whoami")  # So that anything which remembers tokens has met it.
     admin.call("DELETE", "tokens/former")
     things["project"] = admin.get(f"projects/{OWNER}")
+    things["user"] = owner.get("users/me")
+    things["public_key"] = {"name": new_key()}
+    things["ssh_key"] = owner.post("users/me/ssh-keys", {"public_key": new_key(), "name": "laptop"})
+    things["spare_user"] = admin.post("users", {"name": "spare"})
+    things["mapping"] = admin.call("POST", "group-mappings", {"group": "staff", "role": "admin"})
     things["token"] = admin.post(
         "tokens", {"name": f"{OWNER}-ci", "role": "member", "project": OWNER}
     )
@@ -68,6 +82,7 @@ def fill(admin):
     theirs = _work(other, OTHER, "host-2", callers["other_agent"])
     things |= {f"other_{part}": thing for part, thing in theirs.items()}
     things |= _more_work(admin, owner)
+    things |= _jobs(admin, owner, other)
     return Site(callers, things)
 
 
@@ -82,10 +97,18 @@ def _pool(admin):
         ),
         "drive": admin.get("devices/nvme6"),
         "spare_fabric": admin.add_fabric("spare", {**spare, "devices": []}),
+        "window": admin.post("maintenance-windows", WINDOW | {"fabric": "spare"}),
         "host": admin.get("hosts/host-1"),
         "storage_host": admin.call("PATCH", "hosts/host-15", {"role": "storage"}),
         "foreign_host": admin.get("hosts/host-16"),
         "profile": admin.post("profiles", {"name": "small", "devices": lines(gpu=1)}),
+        "price": admin.post("prices", {"kind": "gpu", "per_hour": "1.20", "currency": "EUR"}),
+        # The only receiver that is sure to be there is the server itself, which answers 405.
+        "own_url": {"name": (own_url := f"{admin.url}/healthz")},
+        "route": admin.post(
+            "notification-routes",
+            {"name": "hook", "type": "webhook", "url": own_url, "enabled": False},
+        ),
         "suite": {"name": "orange-pod"},
         "instance": {"name": "first"},
     }
@@ -130,4 +153,25 @@ def _more_work(admin, owner):
         "sweep": sweep,
         "sweep_node": owner.settled({"id": sweep["composition_id"]}),
         "sweep_run": owner.get(f"benchmarks/{sweep['benchmark_id']}"),
+    }
+
+
+def _jobs(admin, owner, other):
+    """One job that has ended and one that is running, each with an output."""
+    agent = JobAgent(admin, "host-7")
+    node = owner.compose(f"{OWNER}-job-node", lines(gpu=1), host="host-7")
+    ended = run_job(owner, name=f"{OWNER}-ended", composition=node["id"])
+    agent.start().save({"model.pt": b"old"}).succeed()
+    owner.until(f"jobs/{ended['id']}", "succeeded")
+    job = run_job(owner, name=f"{OWNER}-job", composition=node["id"])
+    agent.start().save({"model.pt": b"new"})
+    owner.until(f"jobs/{job['id']}", "running")
+    upload(admin)
+    return {
+        "job_node": node,
+        "ended_job": ended,
+        "job": job,
+        "attempt": {"id": agent.attempt},
+        "upload": {"id": upload(other)},
+        "output": {"id": owner.items(f"jobs/{job['id']}/outputs")[0]["digest"]},
     }

@@ -17,8 +17,8 @@ from rackweave.agent.storage.linux import LinuxStorage
 from rackweave.agent.storage.portals import Portals
 from rackweave.agent.storage.target import Export
 from rackweave.agent.storage.tools import StorageError
-from rackweave.domain.agents import DataRoots
-from rackweave.domain.storage_orders import StorageOrders
+from rackweave.domain.hosts.agents import DataRoots
+from rackweave.domain.volumes.storage_orders import StorageOrders
 
 MIB = 2**20
 ACCOUNTS = Accounts(Path("/run/accounts"))

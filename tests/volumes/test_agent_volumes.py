@@ -7,7 +7,7 @@ import pytest
 
 from rackweave.agent.benchmarks import Benchmark
 from rackweave.agent.jobs.policy import JobRefused
-from rackweave.domain.agents import Assignment
+from rackweave.domain.hosts.agents import Assignment
 from tests.support.policies import PROJECT, policy_for
 
 

@@ -9,7 +9,7 @@ from rackweave.agent.storage.loop import poll_seconds
 from rackweave.agent.storage.portals import Portals
 from rackweave.agent.storage.workers import Worker
 from rackweave.domain.errors import Refusal
-from rackweave.domain.storage_orders import MountStatus, StorageOrders, StorageReport
+from rackweave.domain.volumes.storage_orders import MountStatus, StorageOrders, StorageReport
 from rackweave.settings import AgentSettings
 from tests.support.policies import policy_for
 

@@ -8,7 +8,7 @@ from rackweave.agent.storage import label as labels
 from rackweave.agent.storage.label import COPY_BYTES, MARGIN, Label, Member
 from rackweave.agent.storage.raid import survives
 from rackweave.agent.storage.tools import StorageError
-from rackweave.domain.storage_orders import DRIVE_OVERHEAD, MEMBER_UNIT, Protection
+from rackweave.domain.volumes.storage_orders import DRIVE_OVERHEAD, MEMBER_UNIT, Protection
 
 DRIVE = 10 * MEMBER_UNIT + 2 * MARGIN + 512
 

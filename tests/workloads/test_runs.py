@@ -215,6 +215,7 @@ def test_storage_writes_only_under_a_scratch_folder(api, run, data):
     assert (result["dataset"]["files"], files_in(data)) == (36, before)
 
 
+@pytest.mark.system
 def test_a_staged_copy_is_reused_until_it_changes_and_goes_with_the_composition(
     api, run, data, scratch
 ):

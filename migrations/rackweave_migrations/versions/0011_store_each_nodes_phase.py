@@ -162,13 +162,13 @@ def _add_owner(table: str) -> None:
     op.create_index(f"ix_{table}_owner_id", table, ["owner_id"])
 
 
-def _add_reservations() -> None:
+def _add_bookings() -> None:
     """The table starts empty. The queue's scheduler fills it when the server starts."""
     op.add_column("compositions", sa.Column("waits_for", sa.Text()))
     version = sa.Column("version", sa.BigInteger(), server_default="0", nullable=False)
     op.add_column("free_counts", version)
     op.create_table(
-        "reservations",
+        "bookings",
         sa.Column("id", _ID, nullable=False),
         sa.Column("fabric_id", _ID, nullable=False),
         sa.Column("composition_id", _ID),
@@ -179,22 +179,34 @@ def _add_reservations() -> None:
         sa.Column("starts_at", sa.Double(), nullable=False),
         sa.Column("ends_at", sa.Double()),
         sa.Column("drive_grace_seconds", sa.Double(), nullable=False),
-        sa.PrimaryKeyConstraint("id", name="pk_reservations"),
+        sa.PrimaryKeyConstraint("id", name="pk_bookings"),
         *(
             sa.ForeignKeyConstraint(
-                [column], [f"{table}.id"], name=f"fk_reservations_{column}", ondelete="CASCADE"
+                [column], [f"{table}.id"], name=f"fk_bookings_{column}", ondelete="CASCADE"
             )
             for column, table in (("fabric_id", "fabrics"), ("composition_id", "compositions"))
         ),
     )
     for column in ("fabric_id", "composition_id"):
-        op.create_index(f"ix_reservations_{column}", "reservations", [column])
+        op.create_index(f"ix_bookings_{column}", "bookings", [column])
 
 
 def _let_sweeps_act_for_accounts() -> None:
     op.execute("UPDATE sweeps SET owner_id = 'acc' || substr(token_id, 4)")
     with op.batch_alter_table("sweeps") as sweeps:
         sweeps.drop_column("token_id")
+
+
+def _index_devices() -> None:
+    if op.get_bind().dialect.name == "postgresql":
+        op.create_index("ix_devices_model", "devices", [sa.text("lower(model)"), "fabric_id"])
+    for name, key, condition in (
+        ("ix_devices_present", "kind", "health != 'missing'"),
+        ("ix_devices_built_in", "attached_host_id", "built_in"),
+        ("ix_devices_attention", "id", "(health != 'ok') = in_service OR NOT in_service"),
+    ):
+        where = sa.text(condition)
+        op.create_index(name, "devices", [key], sqlite_where=where, postgresql_where=where)
 
 
 def upgrade() -> None:
@@ -223,4 +235,5 @@ def upgrade() -> None:
         sa.Column("fence", sa.BigInteger(), nullable=False),
         sa.Column("expires_at", sa.Double(), nullable=False),
     )
-    _add_reservations()
+    _add_bookings()
+    _index_devices()

@@ -2,6 +2,10 @@
 
 from .access import Access
 from .adoption_spec import AdoptionSpec
+from .advice import Advice
+from .advice_option import AdviceOption
+from .advice_spec import AdviceSpec
+from .affected_composition import AffectedComposition
 from .affinity import Affinity
 from .agent import Agent
 from .agent_project_data_roots import AgentProjectDataRoots
@@ -10,6 +14,7 @@ from .array_drive import ArrayDrive
 from .array_largest_gib import ArrayLargestGib
 from .array_order import ArrayOrder
 from .array_page import ArrayPage
+from .assigned_user_job import AssignedUserJob
 from .assignment import Assignment
 from .assignment_job import AssignmentJob
 from .attachment import Attachment
@@ -38,10 +43,14 @@ from .capabilities import Capabilities
 from .capacity import Capacity
 from .capacity_page import CapacityPage
 from .cause import Cause
+from .check_report import CheckReport
+from .check_spec import CheckSpec
+from .checked_gpu import CheckedGpu
 from .compared_run import ComparedRun
 from .comparison import Comparison
 from .comparison_spec import ComparisonSpec
 from .composition import Composition
+from .composition_logins import CompositionLogins
 from .composition_page import CompositionPage
 from .composition_spec import CompositionSpec
 from .composition_state import CompositionState
@@ -54,8 +63,14 @@ from .conditions_software import ConditionsSoftware
 from .confirmed_tokens import ConfirmedTokens
 from .constraint import Constraint
 from .contents import Contents
+from .cost_line import CostLine
+from .cost_report import CostReport
+from .cost_total import CostTotal
 from .curve_point import CurvePoint
 from .data_source import DataSource
+from .delivery import Delivery
+from .delivery_page import DeliveryPage
+from .delivery_state import DeliveryState
 from .device import Device
 from .device_kind import DeviceKind
 from .device_labels import DeviceLabels
@@ -96,7 +111,15 @@ from .fill import Fill
 from .filling import Filling
 from .finding import Finding
 from .gpu import Gpu
+from .gpu_reading import GpuReading
+from .gpu_reading_throttled_by_type_0_item import GpuReadingThrottledByType0Item
+from .gpu_utilization import GpuUtilization
 from .grid import Grid
+from .group_mapping import GroupMapping
+from .group_mapping_page import GroupMappingPage
+from .group_mapping_spec import GroupMappingSpec
+from .handover import Handover
+from .handover_spec import HandoverSpec
 from .hardware import Hardware
 from .hardware_software import HardwareSoftware
 from .health import Health
@@ -112,26 +135,60 @@ from .host_report import HostReport
 from .host_role import HostRole
 from .host_state import HostState
 from .host_task import HostTask
+from .host_timeline import HostTimeline
 from .host_update import HostUpdate
+from .idle_holder import IdleHolder
+from .idle_holder_page import IdleHolderPage
 from .import_report import ImportReport
 from .imported_column import ImportedColumn
+from .invitation import Invitation
 from .issued_token import IssuedToken
+from .job import Job
+from .job_attempt import JobAttempt
+from .job_measurement import JobMeasurement
+from .job_measurement_metrics import JobMeasurementMetrics
+from .job_page import JobPage
+from .job_spec import JobSpec
+from .job_spec_env import JobSpecEnv
+from .job_spec_secrets import JobSpecSecrets
 from .job_template import JobTemplate
 from .label_change import LabelChange
 from .label_change_after import LabelChangeAfter
 from .label_change_before import LabelChangeBefore
+from .last_check import LastCheck
 from .latency_source import LatencySource
 from .layout import Layout
 from .link import Link
 from .log_line import LogLine
 from .log_page import LogPage
+from .login_account import LoginAccount
+from .login_claim import LoginClaim
+from .login_grant import LoginGrant
+from .login_mode import LoginMode
+from .login_obstacle import LoginObstacle
+from .login_orders import LoginOrders
+from .login_person import LoginPerson
+from .login_report import LoginReport
+from .login_request import LoginRequest
+from .login_request_spec import LoginRequestSpec
+from .login_result import LoginResult
+from .login_secret import LoginSecret
+from .mail_settings import MailSettings
+from .mail_settings_update import MailSettingsUpdate
+from .maintenance_window import MaintenanceWindow
+from .maintenance_window_page import MaintenanceWindowPage
+from .maintenance_window_spec import MaintenanceWindowSpec
+from .mapped_role import MappedRole
 from .matrix import Matrix
+from .measured import Measured
 from .measurement import Measurement
 from .measurement_dataset import MeasurementDataset
 from .measurement_settings import MeasurementSettings
+from .member_spec import MemberSpec
 from .message_rate import MessageRate
 from .metric import Metric
 from .mode import Mode
+from .model_size import ModelSize
 from .mount import Mount
 from .mount_order import MountOrder
 from .mount_status import MountStatus
@@ -140,10 +197,24 @@ from .nearest_request import NearestRequest
 from .network_interface import NetworkInterface
 from .network_kind import NetworkKind
 from .network_span import NetworkSpan
+from .new_notification_route import NewNotificationRoute
 from .node import Node
+from .node_login import NodeLogin
 from .node_paths import NodePaths
+from .notification_kind import NotificationKind
+from .notification_route import NotificationRoute
+from .notification_route_page import NotificationRoutePage
+from .notification_route_spec import NotificationRouteSpec
+from .notification_route_update import NotificationRouteUpdate
 from .order import Order
+from .output_changes import OutputChanges
+from .output_file import OutputFile
+from .output_file_page import OutputFilePage
+from .outputs import Outputs
+from .owner_cost import OwnerCost
 from .peer_rate import PeerRate
+from .peer_reading import PeerReading
+from .pending_check import PendingCheck
 from .percentiles import Percentiles
 from .plan import Plan
 from .plan_spec import PlanSpec
@@ -153,8 +224,12 @@ from .point_parameters import PointParameters
 from .point_state import PointState
 from .portal import Portal
 from .precision import Precision
+from .prediction import Prediction
 from .preset import Preset
 from .preview import Preview
+from .price import Price
+from .price_page import PricePage
+from .price_spec import PriceSpec
 from .problem import Problem
 from .profile import Profile
 from .profile_page import ProfilePage
@@ -162,7 +237,9 @@ from .profile_spec import ProfileSpec
 from .profile_update import ProfileUpdate
 from .progress import Progress
 from .project import Project
+from .project_cost import ProjectCost
 from .project_page import ProjectPage
+from .project_role import ProjectRole
 from .project_spec import ProjectSpec
 from .project_update import ProjectUpdate
 from .protection import Protection
@@ -175,23 +252,36 @@ from .rack_difference import RackDifference
 from .rack_spec import RackSpec
 from .rack_step import RackStep
 from .rate_origin import RateOrigin
+from .rate_source import RateSource
 from .read_rate import ReadRate
 from .receipt import Receipt
+from .release_warning import ReleaseWarning
 from .renewal import Renewal
 from .report import Report
 from .reported_point import ReportedPoint
 from .reported_point_parameters import ReportedPointParameters
 from .revoked_token import RevokedToken
 from .role import Role
+from .route_state import RouteState
+from .route_test import RouteTest
+from .route_test_spec import RouteTestSpec
+from .route_type import RouteType
 from .sample import Sample
 from .sample_page import SamplePage
+from .scratch_drive import ScratchDrive
 from .severity import Severity
 from .shape import Shape
+from .share_spec import ShareSpec
 from .shortage import Shortage
 from .side_by_side import SideBySide
 from .single_gpu import SingleGpu
+from .ssh_key import SshKey
+from .ssh_key_page import SshKeyPage
+from .ssh_key_spec import SshKeySpec
+from .ssh_server import SshServer
 from .staging import Staging
 from .standing import Standing
+from .starting_rate import StartingRate
 from .status import Status
 from .step_action import StepAction
 from .step_call import StepCall
@@ -201,6 +291,8 @@ from .step_time import StepTime
 from .storage import Storage
 from .storage_orders import StorageOrders
 from .storage_report import StorageReport
+from .stored_file import StoredFile
+from .straggler import Straggler
 from .strategy import Strategy
 from .strategy_rate import StrategyRate
 from .suite import Suite
@@ -216,7 +308,11 @@ from .sweep_state import SweepState
 from .switch import Switch
 from .switch_page import SwitchPage
 from .time_to_loss import TimeToLoss
+from .timeline import Timeline
+from .timeline_entry import TimelineEntry
+from .timeline_entry_kind import TimelineEntryKind
 from .token import Token
+from .token_kind import TokenKind
 from .token_page import TokenPage
 from .token_spec import TokenSpec
 from .token_work import TokenWork
@@ -227,6 +323,18 @@ from .unmatched_row import UnmatchedRow
 from .uplink import Uplink
 from .usage import Usage
 from .usage_page import UsagePage
+from .user import User
+from .user_job_state import UserJobState
+from .user_page import UserPage
+from .user_project import UserProject
+from .user_project_spec import UserProjectSpec
+from .user_spec import UserSpec
+from .user_update import UserUpdate
+from .user_work import UserWork
+from .variables import Variables
+from .variables_env import VariablesEnv
+from .variables_secrets import VariablesSecrets
+from .verdict import Verdict
 from .volume import Volume
 from .volume_format import VolumeFormat
 from .volume_grant import VolumeGrant
@@ -247,6 +355,10 @@ from .workload import Workload
 __all__ = (
     "Access",
     "AdoptionSpec",
+    "Advice",
+    "AdviceOption",
+    "AdviceSpec",
+    "AffectedComposition",
     "Affinity",
     "Agent",
     "AgentProjectDataRoots",
@@ -255,6 +367,7 @@ __all__ = (
     "ArrayLargestGib",
     "ArrayOrder",
     "ArrayPage",
+    "AssignedUserJob",
     "Assignment",
     "AssignmentJob",
     "Attachment",
@@ -283,10 +396,14 @@ __all__ = (
     "Capacity",
     "CapacityPage",
     "Cause",
+    "CheckedGpu",
+    "CheckReport",
+    "CheckSpec",
     "ComparedRun",
     "Comparison",
     "ComparisonSpec",
     "Composition",
+    "CompositionLogins",
     "CompositionPage",
     "CompositionSpec",
     "CompositionState",
@@ -299,8 +416,14 @@ __all__ = (
     "ConfirmedTokens",
     "Constraint",
     "Contents",
+    "CostLine",
+    "CostReport",
+    "CostTotal",
     "CurvePoint",
     "DataSource",
+    "Delivery",
+    "DeliveryPage",
+    "DeliveryState",
     "Device",
     "DeviceKind",
     "DeviceLabels",
@@ -341,7 +464,15 @@ __all__ = (
     "Filling",
     "Finding",
     "Gpu",
+    "GpuReading",
+    "GpuReadingThrottledByType0Item",
+    "GpuUtilization",
     "Grid",
+    "GroupMapping",
+    "GroupMappingPage",
+    "GroupMappingSpec",
+    "Handover",
+    "HandoverSpec",
     "Hardware",
     "HardwareSoftware",
     "Health",
@@ -357,26 +488,60 @@ __all__ = (
     "HostRole",
     "HostState",
     "HostTask",
+    "HostTimeline",
     "HostUpdate",
+    "IdleHolder",
+    "IdleHolderPage",
     "ImportedColumn",
     "ImportReport",
+    "Invitation",
     "IssuedToken",
+    "Job",
+    "JobAttempt",
+    "JobMeasurement",
+    "JobMeasurementMetrics",
+    "JobPage",
+    "JobSpec",
+    "JobSpecEnv",
+    "JobSpecSecrets",
     "JobTemplate",
     "LabelChange",
     "LabelChangeAfter",
     "LabelChangeBefore",
+    "LastCheck",
     "LatencySource",
     "Layout",
     "Link",
+    "LoginAccount",
+    "LoginClaim",
+    "LoginGrant",
+    "LoginMode",
+    "LoginObstacle",
+    "LoginOrders",
+    "LoginPerson",
+    "LoginReport",
+    "LoginRequest",
+    "LoginRequestSpec",
+    "LoginResult",
+    "LoginSecret",
     "LogLine",
     "LogPage",
+    "MailSettings",
+    "MailSettingsUpdate",
+    "MaintenanceWindow",
+    "MaintenanceWindowPage",
+    "MaintenanceWindowSpec",
+    "MappedRole",
     "Matrix",
+    "Measured",
     "Measurement",
     "MeasurementDataset",
     "MeasurementSettings",
+    "MemberSpec",
     "MessageRate",
     "Metric",
     "Mode",
+    "ModelSize",
     "Mount",
     "MountOrder",
     "MountStatus",
@@ -385,10 +550,24 @@ __all__ = (
     "NetworkInterface",
     "NetworkKind",
     "NetworkSpan",
+    "NewNotificationRoute",
     "Node",
+    "NodeLogin",
     "NodePaths",
+    "NotificationKind",
+    "NotificationRoute",
+    "NotificationRoutePage",
+    "NotificationRouteSpec",
+    "NotificationRouteUpdate",
     "Order",
+    "OutputChanges",
+    "OutputFile",
+    "OutputFilePage",
+    "Outputs",
+    "OwnerCost",
     "PeerRate",
+    "PeerReading",
+    "PendingCheck",
     "Percentiles",
     "Plan",
     "PlannedNode",
@@ -398,8 +577,12 @@ __all__ = (
     "PointState",
     "Portal",
     "Precision",
+    "Prediction",
     "Preset",
     "Preview",
+    "Price",
+    "PricePage",
+    "PriceSpec",
     "Problem",
     "Profile",
     "ProfilePage",
@@ -407,7 +590,9 @@ __all__ = (
     "ProfileUpdate",
     "Progress",
     "Project",
+    "ProjectCost",
     "ProjectPage",
+    "ProjectRole",
     "ProjectSpec",
     "ProjectUpdate",
     "Protection",
@@ -420,23 +605,36 @@ __all__ = (
     "RackSpec",
     "RackStep",
     "RateOrigin",
+    "RateSource",
     "ReadRate",
     "Receipt",
+    "ReleaseWarning",
     "Renewal",
     "Report",
     "ReportedPoint",
     "ReportedPointParameters",
     "RevokedToken",
     "Role",
+    "RouteState",
+    "RouteTest",
+    "RouteTestSpec",
+    "RouteType",
     "Sample",
     "SamplePage",
+    "ScratchDrive",
     "Severity",
     "Shape",
+    "ShareSpec",
     "Shortage",
     "SideBySide",
     "SingleGpu",
+    "SshKey",
+    "SshKeyPage",
+    "SshKeySpec",
+    "SshServer",
     "Staging",
     "Standing",
+    "StartingRate",
     "Status",
     "StepAction",
     "StepCall",
@@ -446,6 +644,8 @@ __all__ = (
     "Storage",
     "StorageOrders",
     "StorageReport",
+    "StoredFile",
+    "Straggler",
     "Strategy",
     "StrategyRate",
     "Suite",
@@ -460,8 +660,12 @@ __all__ = (
     "SweepState",
     "Switch",
     "SwitchPage",
+    "Timeline",
+    "TimelineEntry",
+    "TimelineEntryKind",
     "TimeToLoss",
     "Token",
+    "TokenKind",
     "TokenPage",
     "TokenSpec",
     "TokenWork",
@@ -472,6 +676,18 @@ __all__ = (
     "Uplink",
     "Usage",
     "UsagePage",
+    "User",
+    "UserJobState",
+    "UserPage",
+    "UserProject",
+    "UserProjectSpec",
+    "UserSpec",
+    "UserUpdate",
+    "UserWork",
+    "Variables",
+    "VariablesEnv",
+    "VariablesSecrets",
+    "Verdict",
     "Volume",
     "VolumeFormat",
     "VolumeGrant",

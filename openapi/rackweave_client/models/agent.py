@@ -27,6 +27,7 @@ class Agent:
         data_roots (list[str]): The folders under which your jobs may read data.
         checks_devices (bool): It verifies attaches, and quiesces before detaches.
         project_data_roots (AgentProjectDataRoots | Unset): Which of those belong to which project. The rest are shared.
+        allows_jobs (bool | Unset): It runs users' own jobs. Default: False.
     """
 
     online: bool
@@ -35,6 +36,7 @@ class Agent:
     data_roots: list[str]
     checks_devices: bool
     project_data_roots: AgentProjectDataRoots | Unset = UNSET
+    allows_jobs: bool | Unset = False
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -52,6 +54,8 @@ class Agent:
         if not isinstance(self.project_data_roots, Unset):
             project_data_roots = self.project_data_roots.to_dict()
 
+        allows_jobs = self.allows_jobs
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -65,6 +69,8 @@ class Agent:
         )
         if project_data_roots is not UNSET:
             field_dict["project_data_roots"] = project_data_roots
+        if allows_jobs is not UNSET:
+            field_dict["allows_jobs"] = allows_jobs
 
         return field_dict
 
@@ -90,6 +96,8 @@ class Agent:
         else:
             project_data_roots = AgentProjectDataRoots.from_dict(_project_data_roots)
 
+        allows_jobs = d.pop("allows_jobs", UNSET)
+
         agent = cls(
             online=online,
             version=version,
@@ -97,6 +105,7 @@ class Agent:
             data_roots=data_roots,
             checks_devices=checks_devices,
             project_data_roots=project_data_roots,
+            allows_jobs=allows_jobs,
         )
 
         agent.additional_properties = d

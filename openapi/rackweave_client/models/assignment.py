@@ -9,6 +9,7 @@ from attrs import field as _attrs_field
 from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
+    from ..models.assigned_user_job import AssignedUserJob
     from ..models.assignment_job import AssignmentJob
     from ..models.volume_grant import VolumeGrant
 
@@ -18,7 +19,7 @@ T = TypeVar("T", bound="Assignment")
 
 @_attrs_define
 class Assignment:
-    """A benchmark for an agent to run.
+    """A benchmark for an agent to run, or an attempt at a user's job.
 
     Attributes:
         benchmark_id (str):
@@ -33,6 +34,7 @@ class Assignment:
         drives (list[str] | Unset): The node's pooled drives that were blank when the composition got them, as the host
             verified them. No other drive may be formatted.
         volume (None | Unset | VolumeGrant):
+        user_job (AssignedUserJob | None | Unset): With it, `job` is empty.
     """
 
     benchmark_id: str
@@ -45,9 +47,11 @@ class Assignment:
     gpu_uuids: list[str] | None | Unset = UNSET
     drives: list[str] | Unset = UNSET
     volume: None | Unset | VolumeGrant = UNSET
+    user_job: AssignedUserJob | None | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
+        from ..models.assigned_user_job import AssignedUserJob  # noqa: PLC0415
         from ..models.volume_grant import VolumeGrant  # noqa: PLC0415
 
         benchmark_id = self.benchmark_id
@@ -85,6 +89,14 @@ class Assignment:
         else:
             volume = self.volume
 
+        user_job: dict[str, Any] | None | Unset
+        if isinstance(self.user_job, Unset):
+            user_job = UNSET
+        elif isinstance(self.user_job, AssignedUserJob):
+            user_job = self.user_job.to_dict()
+        else:
+            user_job = self.user_job
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -104,11 +116,14 @@ class Assignment:
             field_dict["drives"] = drives
         if volume is not UNSET:
             field_dict["volume"] = volume
+        if user_job is not UNSET:
+            field_dict["user_job"] = user_job
 
         return field_dict
 
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        from ..models.assigned_user_job import AssignedUserJob  # noqa: PLC0415
         from ..models.assignment_job import AssignmentJob  # noqa: PLC0415
         from ..models.volume_grant import VolumeGrant  # noqa: PLC0415
 
@@ -163,6 +178,23 @@ class Assignment:
 
         volume = _parse_volume(d.pop("volume", UNSET))
 
+        def _parse_user_job(data: object) -> AssignedUserJob | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, dict):
+                    raise TypeError()
+                user_job_type_0 = AssignedUserJob.from_dict(data)
+
+                return user_job_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(AssignedUserJob | None | Unset, data)
+
+        user_job = _parse_user_job(d.pop("user_job", UNSET))
+
         assignment = cls(
             benchmark_id=benchmark_id,
             project=project,
@@ -174,6 +206,7 @@ class Assignment:
             gpu_uuids=gpu_uuids,
             drives=drives,
             volume=volume,
+            user_job=user_job,
         )
 
         assignment.additional_properties = d

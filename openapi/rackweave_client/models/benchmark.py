@@ -46,6 +46,7 @@ class Benchmark:
         cause (Cause | None | Unset): What kind of failure it was.
         is_baseline (bool | Unset):  Default: False.
         baseline (None | Standing | Unset): Against the baseline that its shape had when it ended.
+        owner (None | str | Unset): The person whose it is. Null if it is the whole project's.
         log_purged_at (datetime.datetime | None | Unset): When its log was deleted for its age, if it was.
         samples_purged_at (datetime.datetime | None | Unset): When its samples and its result's `curve` were emptied for
             their age, if so.
@@ -70,6 +71,7 @@ class Benchmark:
     cause: Cause | None | Unset = UNSET
     is_baseline: bool | Unset = False
     baseline: None | Standing | Unset = UNSET
+    owner: None | str | Unset = UNSET
     log_purged_at: datetime.datetime | None | Unset = UNSET
     samples_purged_at: datetime.datetime | None | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
@@ -146,6 +148,12 @@ class Benchmark:
         else:
             baseline = self.baseline
 
+        owner: None | str | Unset
+        if isinstance(self.owner, Unset):
+            owner = UNSET
+        else:
+            owner = self.owner
+
         log_purged_at: None | str | Unset
         if isinstance(self.log_purged_at, Unset):
             log_purged_at = UNSET
@@ -190,6 +198,8 @@ class Benchmark:
             field_dict["is_baseline"] = is_baseline
         if baseline is not UNSET:
             field_dict["baseline"] = baseline
+        if owner is not UNSET:
+            field_dict["owner"] = owner
         if log_purged_at is not UNSET:
             field_dict["log_purged_at"] = log_purged_at
         if samples_purged_at is not UNSET:
@@ -330,6 +340,15 @@ class Benchmark:
 
         baseline = _parse_baseline(d.pop("baseline", UNSET))
 
+        def _parse_owner(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        owner = _parse_owner(d.pop("owner", UNSET))
+
         def _parse_log_purged_at(data: object) -> datetime.datetime | None | Unset:
             if data is None:
                 return data
@@ -384,6 +403,7 @@ class Benchmark:
             cause=cause,
             is_baseline=is_baseline,
             baseline=baseline,
+            owner=owner,
             log_purged_at=log_purged_at,
             samples_purged_at=samples_purged_at,
         )

@@ -13,15 +13,19 @@ from ..types import UNSET, Unset
 if TYPE_CHECKING:
     from ..models.benchmark_result_dataset import BenchmarkResultDataset
     from ..models.benchmark_result_settings import BenchmarkResultSettings
+    from ..models.check_report import CheckReport
     from ..models.composition import Composition
     from ..models.curve_point import CurvePoint
+    from ..models.gpu_reading import GpuReading
     from ..models.hardware import Hardware
     from ..models.host_load import HostLoad
     from ..models.message_rate import MessageRate
     from ..models.network_interface import NetworkInterface
     from ..models.peer_rate import PeerRate
+    from ..models.peer_reading import PeerReading
     from ..models.percentiles import Percentiles
     from ..models.read_rate import ReadRate
+    from ..models.straggler import Straggler
     from ..models.time_to_loss import TimeToLoss
     from ..models.volume_used import VolumeUsed
 
@@ -36,7 +40,7 @@ class BenchmarkResult:
     Attributes:
         rate (float): Throughput after the warm-up, over all processes.
         unit (str): `images/s`; `tokens/s` of target text without padding; `GB/s` on the bus for the largest all-reduce;
-            or `MB/s` of sequential reads.
+            `MB/s` of sequential reads; or `TFLOP/s` of a check's GPUs.
         first_loss (float | None): The loss of the first step, before any learning.
         last_loss (float | None): The mean loss of the last tenth of the steps.
         seconds (float): How long the timed steps took.
@@ -52,6 +56,9 @@ class BenchmarkResult:
         data_wait_share (float | None | Unset): A fraction of the step time.
         communication_share (float | None | Unset): A fraction of the step time. Overlap with computing is left out.
         peak_memory_gib (float | None | Unset): The most that one process held: on its GPU, or else in RAM.
+        model_flops_utilization (float | None | Unset): For `llm`: `rate` times `settings.flops_per_token`, as a
+            fraction of `peak_tflops`. Null on a CPU, and on a GPU whose peak is not known.
+        peak_tflops (float | None | Unset): The GPUs' dense bfloat16 peak together, whatever the precision.
         gpu_use (float | None | Unset): The mean over time and GPUs.
         gpu_watts (float | None | Unset): All GPUs together.
         cpu_cores_used (float | None | Unset): On all nodes together.
@@ -64,10 +71,15 @@ class BenchmarkResult:
         allreduce (list[MessageRate] | Unset):
         peers (list[PeerRate] | Unset):
         reads (list[ReadRate] | Unset):
+        straggler (None | Straggler | Unset):
+        gpu_readings (list[GpuReading] | Unset): For `check`.
+        peer_readings (list[PeerReading] | Unset):
+        peer_error (None | str | Unset): Why those are incomplete.
         notes (list[str] | Unset): Remarks, such as on a fall-back.
         volume (None | Unset | VolumeUsed): The volume that it read, if any.
         p2p_off (bool | Unset): Peer-to-peer was off, because not every host had checked it. Default: False.
         warnings (list[str] | Unset): What was wrong with its nodes at any time in the run, such as a slow link.
+        check (CheckReport | None | Unset): For the workload `check`.
     """
 
     rate: float
@@ -87,6 +99,8 @@ class BenchmarkResult:
     data_wait_share: float | None | Unset = UNSET
     communication_share: float | None | Unset = UNSET
     peak_memory_gib: float | None | Unset = UNSET
+    model_flops_utilization: float | None | Unset = UNSET
+    peak_tflops: float | None | Unset = UNSET
     gpu_use: float | None | Unset = UNSET
     gpu_watts: float | None | Unset = UNSET
     cpu_cores_used: float | None | Unset = UNSET
@@ -99,15 +113,22 @@ class BenchmarkResult:
     allreduce: list[MessageRate] | Unset = UNSET
     peers: list[PeerRate] | Unset = UNSET
     reads: list[ReadRate] | Unset = UNSET
+    straggler: None | Straggler | Unset = UNSET
+    gpu_readings: list[GpuReading] | Unset = UNSET
+    peer_readings: list[PeerReading] | Unset = UNSET
+    peer_error: None | str | Unset = UNSET
     notes: list[str] | Unset = UNSET
     volume: None | Unset | VolumeUsed = UNSET
     p2p_off: bool | Unset = False
     warnings: list[str] | Unset = UNSET
+    check: CheckReport | None | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
+        from ..models.check_report import CheckReport  # noqa: PLC0415
         from ..models.host_load import HostLoad  # noqa: PLC0415
         from ..models.percentiles import Percentiles  # noqa: PLC0415
+        from ..models.straggler import Straggler  # noqa: PLC0415
         from ..models.time_to_loss import TimeToLoss  # noqa: PLC0415
         from ..models.volume_used import VolumeUsed  # noqa: PLC0415
 
@@ -174,6 +195,18 @@ class BenchmarkResult:
             peak_memory_gib = UNSET
         else:
             peak_memory_gib = self.peak_memory_gib
+
+        model_flops_utilization: float | None | Unset
+        if isinstance(self.model_flops_utilization, Unset):
+            model_flops_utilization = UNSET
+        else:
+            model_flops_utilization = self.model_flops_utilization
+
+        peak_tflops: float | None | Unset
+        if isinstance(self.peak_tflops, Unset):
+            peak_tflops = UNSET
+        else:
+            peak_tflops = self.peak_tflops
 
         gpu_use: float | None | Unset
         if isinstance(self.gpu_use, Unset):
@@ -256,6 +289,34 @@ class BenchmarkResult:
                 reads_item = reads_item_data.to_dict()
                 reads.append(reads_item)
 
+        straggler: dict[str, Any] | None | Unset
+        if isinstance(self.straggler, Unset):
+            straggler = UNSET
+        elif isinstance(self.straggler, Straggler):
+            straggler = self.straggler.to_dict()
+        else:
+            straggler = self.straggler
+
+        gpu_readings: list[dict[str, Any]] | Unset = UNSET
+        if not isinstance(self.gpu_readings, Unset):
+            gpu_readings = []
+            for gpu_readings_item_data in self.gpu_readings:
+                gpu_readings_item = gpu_readings_item_data.to_dict()
+                gpu_readings.append(gpu_readings_item)
+
+        peer_readings: list[dict[str, Any]] | Unset = UNSET
+        if not isinstance(self.peer_readings, Unset):
+            peer_readings = []
+            for peer_readings_item_data in self.peer_readings:
+                peer_readings_item = peer_readings_item_data.to_dict()
+                peer_readings.append(peer_readings_item)
+
+        peer_error: None | str | Unset
+        if isinstance(self.peer_error, Unset):
+            peer_error = UNSET
+        else:
+            peer_error = self.peer_error
+
         notes: list[str] | Unset = UNSET
         if not isinstance(self.notes, Unset):
             notes = self.notes
@@ -273,6 +334,14 @@ class BenchmarkResult:
         warnings: list[str] | Unset = UNSET
         if not isinstance(self.warnings, Unset):
             warnings = self.warnings
+
+        check: dict[str, Any] | None | Unset
+        if isinstance(self.check, Unset):
+            check = UNSET
+        elif isinstance(self.check, CheckReport):
+            check = self.check.to_dict()
+        else:
+            check = self.check
 
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
@@ -303,6 +372,10 @@ class BenchmarkResult:
             field_dict["communication_share"] = communication_share
         if peak_memory_gib is not UNSET:
             field_dict["peak_memory_gib"] = peak_memory_gib
+        if model_flops_utilization is not UNSET:
+            field_dict["model_flops_utilization"] = model_flops_utilization
+        if peak_tflops is not UNSET:
+            field_dict["peak_tflops"] = peak_tflops
         if gpu_use is not UNSET:
             field_dict["gpu_use"] = gpu_use
         if gpu_watts is not UNSET:
@@ -327,6 +400,14 @@ class BenchmarkResult:
             field_dict["peers"] = peers
         if reads is not UNSET:
             field_dict["reads"] = reads
+        if straggler is not UNSET:
+            field_dict["straggler"] = straggler
+        if gpu_readings is not UNSET:
+            field_dict["gpu_readings"] = gpu_readings
+        if peer_readings is not UNSET:
+            field_dict["peer_readings"] = peer_readings
+        if peer_error is not UNSET:
+            field_dict["peer_error"] = peer_error
         if notes is not UNSET:
             field_dict["notes"] = notes
         if volume is not UNSET:
@@ -335,6 +416,8 @@ class BenchmarkResult:
             field_dict["p2p_off"] = p2p_off
         if warnings is not UNSET:
             field_dict["warnings"] = warnings
+        if check is not UNSET:
+            field_dict["check"] = check
 
         return field_dict
 
@@ -342,15 +425,19 @@ class BenchmarkResult:
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
         from ..models.benchmark_result_dataset import BenchmarkResultDataset  # noqa: PLC0415
         from ..models.benchmark_result_settings import BenchmarkResultSettings  # noqa: PLC0415
+        from ..models.check_report import CheckReport  # noqa: PLC0415
         from ..models.composition import Composition  # noqa: PLC0415
         from ..models.curve_point import CurvePoint  # noqa: PLC0415
+        from ..models.gpu_reading import GpuReading  # noqa: PLC0415
         from ..models.hardware import Hardware  # noqa: PLC0415
         from ..models.host_load import HostLoad  # noqa: PLC0415
         from ..models.message_rate import MessageRate  # noqa: PLC0415
         from ..models.network_interface import NetworkInterface  # noqa: PLC0415
         from ..models.peer_rate import PeerRate  # noqa: PLC0415
+        from ..models.peer_reading import PeerReading  # noqa: PLC0415
         from ..models.percentiles import Percentiles  # noqa: PLC0415
         from ..models.read_rate import ReadRate  # noqa: PLC0415
+        from ..models.straggler import Straggler  # noqa: PLC0415
         from ..models.time_to_loss import TimeToLoss  # noqa: PLC0415
         from ..models.volume_used import VolumeUsed  # noqa: PLC0415
 
@@ -456,6 +543,26 @@ class BenchmarkResult:
             return cast(float | None | Unset, data)
 
         peak_memory_gib = _parse_peak_memory_gib(d.pop("peak_memory_gib", UNSET))
+
+        def _parse_model_flops_utilization(data: object) -> float | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(float | None | Unset, data)
+
+        model_flops_utilization = _parse_model_flops_utilization(
+            d.pop("model_flops_utilization", UNSET)
+        )
+
+        def _parse_peak_tflops(data: object) -> float | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(float | None | Unset, data)
+
+        peak_tflops = _parse_peak_tflops(d.pop("peak_tflops", UNSET))
 
         def _parse_gpu_use(data: object) -> float | None | Unset:
             if data is None:
@@ -581,6 +688,50 @@ class BenchmarkResult:
 
                 reads.append(reads_item)
 
+        def _parse_straggler(data: object) -> None | Straggler | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, dict):
+                    raise TypeError()
+                straggler_type_0 = Straggler.from_dict(data)
+
+                return straggler_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(None | Straggler | Unset, data)
+
+        straggler = _parse_straggler(d.pop("straggler", UNSET))
+
+        _gpu_readings = d.pop("gpu_readings", UNSET)
+        gpu_readings: list[GpuReading] | Unset = UNSET
+        if _gpu_readings is not UNSET:
+            gpu_readings = []
+            for gpu_readings_item_data in _gpu_readings:
+                gpu_readings_item = GpuReading.from_dict(gpu_readings_item_data)
+
+                gpu_readings.append(gpu_readings_item)
+
+        _peer_readings = d.pop("peer_readings", UNSET)
+        peer_readings: list[PeerReading] | Unset = UNSET
+        if _peer_readings is not UNSET:
+            peer_readings = []
+            for peer_readings_item_data in _peer_readings:
+                peer_readings_item = PeerReading.from_dict(peer_readings_item_data)
+
+                peer_readings.append(peer_readings_item)
+
+        def _parse_peer_error(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        peer_error = _parse_peer_error(d.pop("peer_error", UNSET))
+
         notes = cast(list[str], d.pop("notes", UNSET))
 
         def _parse_volume(data: object) -> None | Unset | VolumeUsed:
@@ -604,6 +755,23 @@ class BenchmarkResult:
 
         warnings = cast(list[str], d.pop("warnings", UNSET))
 
+        def _parse_check(data: object) -> CheckReport | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, dict):
+                    raise TypeError()
+                check_type_0 = CheckReport.from_dict(data)
+
+                return check_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(CheckReport | None | Unset, data)
+
+        check = _parse_check(d.pop("check", UNSET))
+
         benchmark_result = cls(
             rate=rate,
             unit=unit,
@@ -622,6 +790,8 @@ class BenchmarkResult:
             data_wait_share=data_wait_share,
             communication_share=communication_share,
             peak_memory_gib=peak_memory_gib,
+            model_flops_utilization=model_flops_utilization,
+            peak_tflops=peak_tflops,
             gpu_use=gpu_use,
             gpu_watts=gpu_watts,
             cpu_cores_used=cpu_cores_used,
@@ -634,10 +804,15 @@ class BenchmarkResult:
             allreduce=allreduce,
             peers=peers,
             reads=reads,
+            straggler=straggler,
+            gpu_readings=gpu_readings,
+            peer_readings=peer_readings,
+            peer_error=peer_error,
             notes=notes,
             volume=volume,
             p2p_off=p2p_off,
             warnings=warnings,
+            check=check,
         )
 
         benchmark_result.additional_properties = d

@@ -7,6 +7,7 @@ from attrs import define as _attrs_define
 
 from ..models.backend import Backend, check_backend
 from ..models.mode import Mode, check_mode
+from ..models.model_size import ModelSize, check_model_size
 from ..models.precision import Precision, check_precision
 from ..models.preset import Preset, check_preset
 from ..models.staging import Staging, check_staging
@@ -29,11 +30,12 @@ class BenchmarkSpec:
         workload (Workload):
         composition (str):
         preset (None | Preset | Unset): Default: `full` on a GPU, `small` on a CPU.
+        model_size (ModelSize | None | Unset): For `llm` at the `full` preset: its parameters. Default: `1b`.
         batch_size (int | Literal['max'] | None | Unset): For each GPU: images, or target tokens. "max" finds the
             largest that fits.
         steps (int | None | Unset): Timed steps, after the warm-up. In `time_to_loss`: the limit.
         warmup_steps (int | None | Unset): Steps that train but are not timed.
-        precision (None | Precision | Unset): Default: `amp` on a GPU, `fp32` on a CPU.
+        precision (None | Precision | Unset): Default: `amp` on a GPU, `fp32` on a CPU. `fp8` is for `llm`.
         fast (bool | None | Unset): Compile the model, where that works. Default: on a GPU.
         learning_rate (float | None | Unset): The peak learning rate.
         learning_rate_warmup (int | None | Unset): Steps over which the learning rate rises, before it falls.
@@ -43,7 +45,8 @@ class BenchmarkSpec:
         target_loss (float | None | Unset): The validation loss to reach. Default: its minimum.
         validate_every (int | None | Unset): Steps between validations.
         patience (int | None | Unset): Validations with no gain, after which the run ends. Default: 5.
-        strategy (None | Strategy | Unset): Default: `replicated`.
+        strategy (None | Strategy | Unset): Default: `replicated`, but `sharded` for an `llm` of over `1b` on several
+            GPUs. Only `llm` can be sharded.
         backend (Backend | None | Unset): Default: `nccl` on GPUs, `gloo` on CPUs.
         data (DataSource | None | Unset): Default: synthetic data.
         drive_as_scratch (bool | None | Unset): Make the node's largest pooled drive its scratch space. A blank one is
@@ -52,16 +55,18 @@ class BenchmarkSpec:
         largest_mib (int | None | Unset): For `allreduce`: the largest message.
         file_mib (int | None | Unset): For `storage`: the size of its scratch file.
         seconds (float | None | Unset): For `storage`: how long to read in each pattern.
+        burn_in_seconds (int | None | Unset): For `check`: how long to keep the GPUs under load afterwards.
         processes (int | None | Unset): On each node. Default: one for each GPU, or one on a CPU.
         staging (None | Staging | Unset): `staged` copies the data to the node's scratch space first.
         node (int | None | Unset): Only this node, from 0. Default: all of them, as one job.
-        timeout_seconds (int | None | Unset): Counted from the start of the run. Default: an hour, or a day in the mode
-            `time_to_loss`.
+        timeout_seconds (int | None | Unset): Counted from the start of the run. Default: an hour beyond any burn-in, or
+            a day in the mode `time_to_loss`.
     """
 
     workload: Workload
     composition: str
     preset: None | Preset | Unset = UNSET
+    model_size: ModelSize | None | Unset = UNSET
     batch_size: int | Literal["max"] | None | Unset = UNSET
     steps: int | None | Unset = UNSET
     warmup_steps: int | None | Unset = UNSET
@@ -83,6 +88,7 @@ class BenchmarkSpec:
     largest_mib: int | None | Unset = UNSET
     file_mib: int | None | Unset = UNSET
     seconds: float | None | Unset = UNSET
+    burn_in_seconds: int | None | Unset = UNSET
     processes: int | None | Unset = UNSET
     staging: None | Staging | Unset = UNSET
     node: int | None | Unset = UNSET
@@ -102,6 +108,14 @@ class BenchmarkSpec:
             preset = self.preset
         else:
             preset = self.preset
+
+        model_size: None | str | Unset
+        if isinstance(self.model_size, Unset):
+            model_size = UNSET
+        elif isinstance(self.model_size, str):
+            model_size = self.model_size
+        else:
+            model_size = self.model_size
 
         batch_size: int | Literal["max"] | None | Unset
         if isinstance(self.batch_size, Unset):
@@ -239,6 +253,12 @@ class BenchmarkSpec:
         else:
             seconds = self.seconds
 
+        burn_in_seconds: int | None | Unset
+        if isinstance(self.burn_in_seconds, Unset):
+            burn_in_seconds = UNSET
+        else:
+            burn_in_seconds = self.burn_in_seconds
+
         processes: int | None | Unset
         if isinstance(self.processes, Unset):
             processes = UNSET
@@ -275,6 +295,8 @@ class BenchmarkSpec:
         )
         if preset is not UNSET:
             field_dict["preset"] = preset
+        if model_size is not UNSET:
+            field_dict["model_size"] = model_size
         if batch_size is not UNSET:
             field_dict["batch_size"] = batch_size
         if steps is not UNSET:
@@ -317,6 +339,8 @@ class BenchmarkSpec:
             field_dict["file_mib"] = file_mib
         if seconds is not UNSET:
             field_dict["seconds"] = seconds
+        if burn_in_seconds is not UNSET:
+            field_dict["burn_in_seconds"] = burn_in_seconds
         if processes is not UNSET:
             field_dict["processes"] = processes
         if staging is not UNSET:
@@ -353,6 +377,23 @@ class BenchmarkSpec:
             return cast(None | Preset | Unset, data)
 
         preset = _parse_preset(d.pop("preset", UNSET))
+
+        def _parse_model_size(data: object) -> ModelSize | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, str):
+                    raise TypeError()
+                model_size_type_0 = check_model_size(data)
+
+                return model_size_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(ModelSize | None | Unset, data)
+
+        model_size = _parse_model_size(d.pop("model_size", UNSET))
 
         def _parse_batch_size(data: object) -> int | Literal["max"] | None | Unset:
             if data is None:
@@ -589,6 +630,15 @@ class BenchmarkSpec:
 
         seconds = _parse_seconds(d.pop("seconds", UNSET))
 
+        def _parse_burn_in_seconds(data: object) -> int | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(int | None | Unset, data)
+
+        burn_in_seconds = _parse_burn_in_seconds(d.pop("burn_in_seconds", UNSET))
+
         def _parse_processes(data: object) -> int | None | Unset:
             if data is None:
                 return data
@@ -637,6 +687,7 @@ class BenchmarkSpec:
             workload=workload,
             composition=composition,
             preset=preset,
+            model_size=model_size,
             batch_size=batch_size,
             steps=steps,
             warmup_steps=warmup_steps,
@@ -658,6 +709,7 @@ class BenchmarkSpec:
             largest_mib=largest_mib,
             file_mib=file_mib,
             seconds=seconds,
+            burn_in_seconds=burn_in_seconds,
             processes=processes,
             staging=staging,
             node=node,

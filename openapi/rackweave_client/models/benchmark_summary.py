@@ -10,6 +10,7 @@ from attrs import field as _attrs_field
 from ..models.benchmark_state import BenchmarkState, check_benchmark_state
 from ..models.cause import Cause, check_cause
 from ..models.workload import Workload, check_workload
+from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
     from ..models.figures import Figures
@@ -38,6 +39,7 @@ class BenchmarkSummary:
         created_by (str):
         created_at (datetime.datetime):
         ended_at (datetime.datetime | None):
+        owner (None | str | Unset): The person whose it is. Null if it is the whole project's.
     """
 
     id: str
@@ -54,6 +56,7 @@ class BenchmarkSummary:
     created_by: str
     created_at: datetime.datetime
     ended_at: datetime.datetime | None
+    owner: None | str | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -105,6 +108,12 @@ class BenchmarkSummary:
         else:
             ended_at = self.ended_at
 
+        owner: None | str | Unset
+        if isinstance(self.owner, Unset):
+            owner = UNSET
+        else:
+            owner = self.owner
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -125,6 +134,8 @@ class BenchmarkSummary:
                 "ended_at": ended_at,
             }
         )
+        if owner is not UNSET:
+            field_dict["owner"] = owner
 
         return field_dict
 
@@ -219,6 +230,15 @@ class BenchmarkSummary:
 
         ended_at = _parse_ended_at(d.pop("ended_at"))
 
+        def _parse_owner(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        owner = _parse_owner(d.pop("owner", UNSET))
+
         benchmark_summary = cls(
             id=id,
             project=project,
@@ -234,6 +254,7 @@ class BenchmarkSummary:
             created_by=created_by,
             created_at=created_at,
             ended_at=ended_at,
+            owner=owner,
         )
 
         benchmark_summary.additional_properties = d

@@ -1,6 +1,6 @@
 from typing import Literal, cast
 
-Cause = Literal["agent_lost", "does_not_fit", "error", "timed_out"]
+Cause = Literal["agent_lost", "device_failed", "does_not_fit", "error", "lease_ended", "timed_out"]
 
 
 def check_cause(value: str) -> Cause:

@@ -10,6 +10,7 @@ from attrs import field as _attrs_field
 from ..models.benchmark_state import BenchmarkState, check_benchmark_state
 from ..models.cause import Cause, check_cause
 from ..models.workload import Workload, check_workload
+from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
     from ..models.figures import Figures
@@ -40,6 +41,7 @@ class ComparedRun:
         ended_at (datetime.datetime | None):
         rate_ratio (float | None): Null unless both have a rate of one unit.
         time_to_loss_ratio (float | None): Null unless both reached the same goal with the same workload.
+        owner (None | str | Unset): The person whose it is. Null if it is the whole project's.
     """
 
     id: str
@@ -58,6 +60,7 @@ class ComparedRun:
     ended_at: datetime.datetime | None
     rate_ratio: float | None
     time_to_loss_ratio: float | None
+    owner: None | str | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -115,6 +118,12 @@ class ComparedRun:
         time_to_loss_ratio: float | None
         time_to_loss_ratio = self.time_to_loss_ratio
 
+        owner: None | str | Unset
+        if isinstance(self.owner, Unset):
+            owner = UNSET
+        else:
+            owner = self.owner
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -137,6 +146,8 @@ class ComparedRun:
                 "time_to_loss_ratio": time_to_loss_ratio,
             }
         )
+        if owner is not UNSET:
+            field_dict["owner"] = owner
 
         return field_dict
 
@@ -245,6 +256,15 @@ class ComparedRun:
 
         time_to_loss_ratio = _parse_time_to_loss_ratio(d.pop("time_to_loss_ratio"))
 
+        def _parse_owner(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        owner = _parse_owner(d.pop("owner", UNSET))
+
         compared_run = cls(
             id=id,
             project=project,
@@ -262,6 +282,7 @@ class ComparedRun:
             ended_at=ended_at,
             rate_ratio=rate_ratio,
             time_to_loss_ratio=time_to_loss_ratio,
+            owner=owner,
         )
 
         compared_run.additional_properties = d

@@ -28,14 +28,15 @@ class Composition:
         name (str):
         project (str):
         state (CompositionState):
-        reason (None | str): Why it failed, is degraded, waits, or was released unasked.
+        reason (None | str): Why it failed, is degraded, waits, or was released unasked. While it is `reserved`: why it
+            is at risk.
         rolled_back (bool): The latest change could not be made, and is undone.
         request (Shape): The devices and options requested for each node. Exact devices appear by id.
         allow_power_cycle (bool):
         auto_repair (bool):
         node_count (int):
         p2p (bool): Whether GPU peer-to-peer is part of every node.
-        nodes (list[Node]): None while it is `queued`.
+        nodes (list[Node]): None while it is `queued` or `reserved`.
         created_by (str):
         created_at (datetime.datetime):
         updated_at (datetime.datetime):
@@ -45,10 +46,14 @@ class Composition:
         queue_position (int | None | Unset): While `queued`; 1 is next.
         expected_start (datetime.datetime | None | Unset): While `queued`: its turn, if the leases in its way run to
             their ends. Null if one has no end, or the turn is far down the queue.
+        starts_at (datetime.datetime | None | Unset): The start of a reservation.
         lease_seconds (int | None | Unset):
         expires_at (datetime.datetime | None | Unset): When its lease ends.
-        idle_seconds (int | None | Unset):
+        idle_seconds (int | None | Unset): Its own idle time, or its project's limit if that is shorter.
+        idle_limit_seconds (int | None | Unset): Its project's idle limit.
         volumes (list[Attachment] | Unset):
+        owner (None | str | Unset): The person whose it is. Null if it is the whole project's.
+        shared_with (list[str] | Unset): The people who may log in besides its owner.
     """
 
     id: str
@@ -71,10 +76,14 @@ class Composition:
     priority: int | Unset = 0
     queue_position: int | None | Unset = UNSET
     expected_start: datetime.datetime | None | Unset = UNSET
+    starts_at: datetime.datetime | None | Unset = UNSET
     lease_seconds: int | None | Unset = UNSET
     expires_at: datetime.datetime | None | Unset = UNSET
     idle_seconds: int | None | Unset = UNSET
+    idle_limit_seconds: int | None | Unset = UNSET
     volumes: list[Attachment] | Unset = UNSET
+    owner: None | str | Unset = UNSET
+    shared_with: list[str] | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -140,6 +149,14 @@ class Composition:
         else:
             expected_start = self.expected_start
 
+        starts_at: None | str | Unset
+        if isinstance(self.starts_at, Unset):
+            starts_at = UNSET
+        elif isinstance(self.starts_at, datetime.datetime):
+            starts_at = self.starts_at.isoformat()
+        else:
+            starts_at = self.starts_at
+
         lease_seconds: int | None | Unset
         if isinstance(self.lease_seconds, Unset):
             lease_seconds = UNSET
@@ -160,12 +177,28 @@ class Composition:
         else:
             idle_seconds = self.idle_seconds
 
+        idle_limit_seconds: int | None | Unset
+        if isinstance(self.idle_limit_seconds, Unset):
+            idle_limit_seconds = UNSET
+        else:
+            idle_limit_seconds = self.idle_limit_seconds
+
         volumes: list[dict[str, Any]] | Unset = UNSET
         if not isinstance(self.volumes, Unset):
             volumes = []
             for volumes_item_data in self.volumes:
                 volumes_item = volumes_item_data.to_dict()
                 volumes.append(volumes_item)
+
+        owner: None | str | Unset
+        if isinstance(self.owner, Unset):
+            owner = UNSET
+        else:
+            owner = self.owner
+
+        shared_with: list[str] | Unset = UNSET
+        if not isinstance(self.shared_with, Unset):
+            shared_with = self.shared_with
 
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
@@ -197,14 +230,22 @@ class Composition:
             field_dict["queue_position"] = queue_position
         if expected_start is not UNSET:
             field_dict["expected_start"] = expected_start
+        if starts_at is not UNSET:
+            field_dict["starts_at"] = starts_at
         if lease_seconds is not UNSET:
             field_dict["lease_seconds"] = lease_seconds
         if expires_at is not UNSET:
             field_dict["expires_at"] = expires_at
         if idle_seconds is not UNSET:
             field_dict["idle_seconds"] = idle_seconds
+        if idle_limit_seconds is not UNSET:
+            field_dict["idle_limit_seconds"] = idle_limit_seconds
         if volumes is not UNSET:
             field_dict["volumes"] = volumes
+        if owner is not UNSET:
+            field_dict["owner"] = owner
+        if shared_with is not UNSET:
+            field_dict["shared_with"] = shared_with
 
         return field_dict
 
@@ -307,6 +348,23 @@ class Composition:
 
         expected_start = _parse_expected_start(d.pop("expected_start", UNSET))
 
+        def _parse_starts_at(data: object) -> datetime.datetime | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, str):
+                    raise TypeError()
+                starts_at_type_0 = datetime.datetime.fromisoformat(data)
+
+                return starts_at_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(datetime.datetime | None | Unset, data)
+
+        starts_at = _parse_starts_at(d.pop("starts_at", UNSET))
+
         def _parse_lease_seconds(data: object) -> int | None | Unset:
             if data is None:
                 return data
@@ -342,6 +400,15 @@ class Composition:
 
         idle_seconds = _parse_idle_seconds(d.pop("idle_seconds", UNSET))
 
+        def _parse_idle_limit_seconds(data: object) -> int | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(int | None | Unset, data)
+
+        idle_limit_seconds = _parse_idle_limit_seconds(d.pop("idle_limit_seconds", UNSET))
+
         _volumes = d.pop("volumes", UNSET)
         volumes: list[Attachment] | Unset = UNSET
         if _volumes is not UNSET:
@@ -350,6 +417,17 @@ class Composition:
                 volumes_item = Attachment.from_dict(volumes_item_data)
 
                 volumes.append(volumes_item)
+
+        def _parse_owner(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        owner = _parse_owner(d.pop("owner", UNSET))
+
+        shared_with = cast(list[str], d.pop("shared_with", UNSET))
 
         composition = cls(
             id=id,
@@ -372,10 +450,14 @@ class Composition:
             priority=priority,
             queue_position=queue_position,
             expected_start=expected_start,
+            starts_at=starts_at,
             lease_seconds=lease_seconds,
             expires_at=expires_at,
             idle_seconds=idle_seconds,
+            idle_limit_seconds=idle_limit_seconds,
             volumes=volumes,
+            owner=owner,
+            shared_with=shared_with,
         )
 
         composition.additional_properties = d

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import datetime
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -35,10 +36,13 @@ class CompositionSpec:
         allow_power_cycle (bool | Unset): Whether a host that cannot hot-plug may be switched off for each change, the
             release included. Default: False.
         auto_repair (bool | Unset): Whether a spare replaces a broken device with no request. Default: False.
-        project (None | str | Unset): Default: the token's project, or `default` for an admin.
+        project (None | str | Unset): Default: the caller's only project, or `default` for an admin.
         lease_seconds (int | None | Unset): Release it so long after its devices are claimed, unless it is renewed; 0
             for never. Default: the project's longest lease, or else never.
-        idle_seconds (int | None | Unset): Release it once nothing has used it for so long.
+        starts_at (datetime.datetime | None | Unset): Reserve it from this time, for `lease_seconds`. It is `reserved`
+            until then, or is refused if it cannot be kept.
+        idle_seconds (int | None | Unset): Release it once nothing has used it for so long. The project's idle limit is
+            the default, and the most.
         queue (bool | Unset): Wait, holding nothing, if it fits only later. Not on a dry run. Default: False.
         priority (int | None | Unset): The higher goes first in the queue. Default: 0.
         volumes (list[VolumeRequest] | None | Unset): To mount on every node before it is ready.
@@ -58,6 +62,7 @@ class CompositionSpec:
     auto_repair: bool | Unset = False
     project: None | str | Unset = UNSET
     lease_seconds: int | None | Unset = UNSET
+    starts_at: datetime.datetime | None | Unset = UNSET
     idle_seconds: int | None | Unset = UNSET
     queue: bool | Unset = False
     priority: int | None | Unset = UNSET
@@ -125,6 +130,14 @@ class CompositionSpec:
         else:
             lease_seconds = self.lease_seconds
 
+        starts_at: None | str | Unset
+        if isinstance(self.starts_at, Unset):
+            starts_at = UNSET
+        elif isinstance(self.starts_at, datetime.datetime):
+            starts_at = self.starts_at.isoformat()
+        else:
+            starts_at = self.starts_at
+
         idle_seconds: int | None | Unset
         if isinstance(self.idle_seconds, Unset):
             idle_seconds = UNSET
@@ -184,6 +197,8 @@ class CompositionSpec:
             field_dict["project"] = project
         if lease_seconds is not UNSET:
             field_dict["lease_seconds"] = lease_seconds
+        if starts_at is not UNSET:
+            field_dict["starts_at"] = starts_at
         if idle_seconds is not UNSET:
             field_dict["idle_seconds"] = idle_seconds
         if queue is not UNSET:
@@ -288,6 +303,23 @@ class CompositionSpec:
 
         lease_seconds = _parse_lease_seconds(d.pop("lease_seconds", UNSET))
 
+        def _parse_starts_at(data: object) -> datetime.datetime | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, str):
+                    raise TypeError()
+                starts_at_type_0 = datetime.datetime.fromisoformat(data)
+
+                return starts_at_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(datetime.datetime | None | Unset, data)
+
+        starts_at = _parse_starts_at(d.pop("starts_at", UNSET))
+
         def _parse_idle_seconds(data: object) -> int | None | Unset:
             if data is None:
                 return data
@@ -345,6 +377,7 @@ class CompositionSpec:
             auto_repair=auto_repair,
             project=project,
             lease_seconds=lease_seconds,
+            starts_at=starts_at,
             idle_seconds=idle_seconds,
             queue=queue,
             priority=priority,

@@ -1,7 +1,7 @@
 from typing import Literal, cast
 
 CompositionState = Literal[
-    "composing", "degraded", "failed", "queued", "ready", "released", "releasing"
+    "composing", "degraded", "failed", "queued", "ready", "released", "releasing", "reserved"
 ]
 
 

@@ -25,8 +25,8 @@ class Concern:
         fabric (None | str):
         project (None | str):
         cause (str):
-        time (datetime.datetime | None): When a lease or a drive's grace period ends, a run ended, or a fabric or an
-            agent was last heard from.
+        time (datetime.datetime | None): When a lease or a drive's grace period ends, a reservation starts, a run ended,
+            a route began to fail, or a fabric or an agent was last heard from.
         advice (str): What to do.
         command (str): The command that `advice` speaks of.
     """

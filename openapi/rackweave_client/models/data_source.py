@@ -23,6 +23,7 @@ class DataSource:
         target (None | str | Unset): Its translation, line for line.
         directory (None | str | Unset): For `storage`: where to make its scratch file. This one must lie under one of
             the agent's scratch folders, or in a writable volume.
+        text (None | str | Unset): For `llm`: one file of plain text.
     """
 
     volume: None | str | Unset = UNSET
@@ -31,6 +32,7 @@ class DataSource:
     source: None | str | Unset = UNSET
     target: None | str | Unset = UNSET
     directory: None | str | Unset = UNSET
+    text: None | str | Unset = UNSET
 
     def to_dict(self) -> dict[str, Any]:
         volume: None | str | Unset
@@ -69,6 +71,12 @@ class DataSource:
         else:
             directory = self.directory
 
+        text: None | str | Unset
+        if isinstance(self.text, Unset):
+            text = UNSET
+        else:
+            text = self.text
+
         field_dict: dict[str, Any] = {}
 
         field_dict.update({})
@@ -84,6 +92,8 @@ class DataSource:
             field_dict["target"] = target
         if directory is not UNSET:
             field_dict["directory"] = directory
+        if text is not UNSET:
+            field_dict["text"] = text
 
         return field_dict
 
@@ -145,6 +155,15 @@ class DataSource:
 
         directory = _parse_directory(d.pop("directory", UNSET))
 
+        def _parse_text(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        text = _parse_text(d.pop("text", UNSET))
+
         data_source = cls(
             volume=volume,
             images=images,
@@ -152,6 +171,7 @@ class DataSource:
             source=source,
             target=target,
             directory=directory,
+            text=text,
         )
 
         return data_source

@@ -15,7 +15,9 @@ from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
     from ..models.device_labels import DeviceLabels
+    from ..models.last_check import LastCheck
     from ..models.link import Link
+    from ..models.pending_check import PendingCheck
 
 
 T = TypeVar("T", bound="Device")
@@ -51,7 +53,10 @@ class Device:
             erases only a used one unasked, and gives out only a blank one. Null for other devices.
         hold_reason (None | str | Unset): Why its contents are unknown.
         kept_for (None | str | Unset): The project that it is `kept` for. Null if that is not yours.
+        kept_owner (None | str | Unset): The person whose data is kept on it.
         kept_until (datetime.datetime | None | Unset): When it stops being `kept`.
+        last_check (LastCheck | None | Unset):
+        pending_check (None | PendingCheck | Unset):
     """
 
     id: str
@@ -78,10 +83,16 @@ class Device:
     contents: Contents | None | Unset = UNSET
     hold_reason: None | str | Unset = UNSET
     kept_for: None | str | Unset = UNSET
+    kept_owner: None | str | Unset = UNSET
     kept_until: datetime.datetime | None | Unset = UNSET
+    last_check: LastCheck | None | Unset = UNSET
+    pending_check: None | PendingCheck | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
+        from ..models.last_check import LastCheck  # noqa: PLC0415
+        from ..models.pending_check import PendingCheck  # noqa: PLC0415
+
         id = self.id
 
         name = self.name
@@ -156,6 +167,12 @@ class Device:
         else:
             kept_for = self.kept_for
 
+        kept_owner: None | str | Unset
+        if isinstance(self.kept_owner, Unset):
+            kept_owner = UNSET
+        else:
+            kept_owner = self.kept_owner
+
         kept_until: None | str | Unset
         if isinstance(self.kept_until, Unset):
             kept_until = UNSET
@@ -163,6 +180,22 @@ class Device:
             kept_until = self.kept_until.isoformat()
         else:
             kept_until = self.kept_until
+
+        last_check: dict[str, Any] | None | Unset
+        if isinstance(self.last_check, Unset):
+            last_check = UNSET
+        elif isinstance(self.last_check, LastCheck):
+            last_check = self.last_check.to_dict()
+        else:
+            last_check = self.last_check
+
+        pending_check: dict[str, Any] | None | Unset
+        if isinstance(self.pending_check, Unset):
+            pending_check = UNSET
+        elif isinstance(self.pending_check, PendingCheck):
+            pending_check = self.pending_check.to_dict()
+        else:
+            pending_check = self.pending_check
 
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
@@ -198,15 +231,23 @@ class Device:
             field_dict["hold_reason"] = hold_reason
         if kept_for is not UNSET:
             field_dict["kept_for"] = kept_for
+        if kept_owner is not UNSET:
+            field_dict["kept_owner"] = kept_owner
         if kept_until is not UNSET:
             field_dict["kept_until"] = kept_until
+        if last_check is not UNSET:
+            field_dict["last_check"] = last_check
+        if pending_check is not UNSET:
+            field_dict["pending_check"] = pending_check
 
         return field_dict
 
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
         from ..models.device_labels import DeviceLabels  # noqa: PLC0415
+        from ..models.last_check import LastCheck  # noqa: PLC0415
         from ..models.link import Link  # noqa: PLC0415
+        from ..models.pending_check import PendingCheck  # noqa: PLC0415
 
         d = dict(src_dict)
         id = d.pop("id")
@@ -333,6 +374,15 @@ class Device:
 
         kept_for = _parse_kept_for(d.pop("kept_for", UNSET))
 
+        def _parse_kept_owner(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        kept_owner = _parse_kept_owner(d.pop("kept_owner", UNSET))
+
         def _parse_kept_until(data: object) -> datetime.datetime | None | Unset:
             if data is None:
                 return data
@@ -349,6 +399,40 @@ class Device:
             return cast(datetime.datetime | None | Unset, data)
 
         kept_until = _parse_kept_until(d.pop("kept_until", UNSET))
+
+        def _parse_last_check(data: object) -> LastCheck | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, dict):
+                    raise TypeError()
+                last_check_type_0 = LastCheck.from_dict(data)
+
+                return last_check_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(LastCheck | None | Unset, data)
+
+        last_check = _parse_last_check(d.pop("last_check", UNSET))
+
+        def _parse_pending_check(data: object) -> None | PendingCheck | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, dict):
+                    raise TypeError()
+                pending_check_type_0 = PendingCheck.from_dict(data)
+
+                return pending_check_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(None | PendingCheck | Unset, data)
+
+        pending_check = _parse_pending_check(d.pop("pending_check", UNSET))
 
         device = cls(
             id=id,
@@ -375,7 +459,10 @@ class Device:
             contents=contents,
             hold_reason=hold_reason,
             kept_for=kept_for,
+            kept_owner=kept_owner,
             kept_until=kept_until,
+            last_check=last_check,
+            pending_check=pending_check,
         )
 
         device.additional_properties = d

@@ -31,7 +31,7 @@ class Estimate:
         slowest_link (None | str): The link that limits the gradient exchange.
         scaling_efficiency (float): `rate` over that of as many separate GPUs.
         step (StepTime): Where one training step's time goes. The four parts add up to `seconds`.
-        strategies (list[StrategyRate]): Every strategy, the fastest first.
+        strategies (list[StrategyRate]): The workload's, the fastest first.
         single_gpu (SingleGpu): The single-GPU throughput that an estimate is based on.
         layout (Layout): The hardware that an estimate is for: as given, as stored, or as assumed.
         assumptions (list[str]): What was assumed for each unknown value.

@@ -5,6 +5,7 @@ from typing import Any, TypeVar, cast
 
 from attrs import define as _attrs_define
 
+from ..models.model_size import ModelSize, check_model_size
 from ..models.network_kind import NetworkKind, check_network_kind
 from ..models.precision import Precision, check_precision
 from ..models.strategy import Strategy, check_strategy
@@ -26,6 +27,7 @@ class EstimateSpec:
         single_gpu_rate (float | None | Unset): Images or tokens a second on one GPU. Default: a measured run's.
         gpu_model (None | str | Unset): Whose measured runs to start from, such as `H200`.
         sample_bytes (int | None | Unset): Read from storage for each image or token.
+        model_size (ModelSize | None | Unset): For `llm`. Default: `1b`.
         gpu_link_gbytes_per_s (float | None | Unset): One GPU's link to the others, one way.
         nvlink (bool | None | Unset): Whether that link is NVLink, which passes by PCIe and sockets.
         p2p (bool | None | Unset): Whether GPUs reach each other without host memory.
@@ -52,6 +54,7 @@ class EstimateSpec:
     single_gpu_rate: float | None | Unset = UNSET
     gpu_model: None | str | Unset = UNSET
     sample_bytes: int | None | Unset = UNSET
+    model_size: ModelSize | None | Unset = UNSET
     gpu_link_gbytes_per_s: float | None | Unset = UNSET
     nvlink: bool | None | Unset = UNSET
     p2p: bool | None | Unset = UNSET
@@ -100,6 +103,14 @@ class EstimateSpec:
             sample_bytes = UNSET
         else:
             sample_bytes = self.sample_bytes
+
+        model_size: None | str | Unset
+        if isinstance(self.model_size, Unset):
+            model_size = UNSET
+        elif isinstance(self.model_size, str):
+            model_size = self.model_size
+        else:
+            model_size = self.model_size
 
         gpu_link_gbytes_per_s: float | None | Unset
         if isinstance(self.gpu_link_gbytes_per_s, Unset):
@@ -223,6 +234,8 @@ class EstimateSpec:
             field_dict["gpu_model"] = gpu_model
         if sample_bytes is not UNSET:
             field_dict["sample_bytes"] = sample_bytes
+        if model_size is not UNSET:
+            field_dict["model_size"] = model_size
         if gpu_link_gbytes_per_s is not UNSET:
             field_dict["gpu_link_gbytes_per_s"] = gpu_link_gbytes_per_s
         if nvlink is not UNSET:
@@ -307,6 +320,23 @@ class EstimateSpec:
             return cast(int | None | Unset, data)
 
         sample_bytes = _parse_sample_bytes(d.pop("sample_bytes", UNSET))
+
+        def _parse_model_size(data: object) -> ModelSize | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, str):
+                    raise TypeError()
+                model_size_type_0 = check_model_size(data)
+
+                return model_size_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(ModelSize | None | Unset, data)
+
+        model_size = _parse_model_size(d.pop("model_size", UNSET))
 
         def _parse_gpu_link_gbytes_per_s(data: object) -> float | None | Unset:
             if data is None:
@@ -481,6 +511,7 @@ class EstimateSpec:
             single_gpu_rate=single_gpu_rate,
             gpu_model=gpu_model,
             sample_bytes=sample_bytes,
+            model_size=model_size,
             gpu_link_gbytes_per_s=gpu_link_gbytes_per_s,
             nvlink=nvlink,
             p2p=p2p,

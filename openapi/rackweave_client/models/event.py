@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from attrs import define as _attrs_define
 from attrs import field as _attrs_field
 
+from ..types import UNSET, Unset
+
 if TYPE_CHECKING:
     from ..models.event_data import EventData
 
@@ -21,14 +23,15 @@ class Event:
     Attributes:
         id (int):
         time (datetime.datetime):
-        actor (str): A token's name, or `(system)`.
-        actor_id (None | str): That token's id.
+        actor (str): A person's or a token's name, or `(system)`.
+        actor_id (None | str): The id of the token that was used.
         action (str): Such as `composition.ready`. New actions may appear.
         subject (str): The name of what changed.
         subject_id (str):
         project (None | str):
         message (str):
         data (EventData):
+        owner (None | str | Unset): The person whose work it is about.
     """
 
     id: int
@@ -41,6 +44,7 @@ class Event:
     project: None | str
     message: str
     data: EventData
+    owner: None | str | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -66,6 +70,12 @@ class Event:
 
         data = self.data.to_dict()
 
+        owner: None | str | Unset
+        if isinstance(self.owner, Unset):
+            owner = UNSET
+        else:
+            owner = self.owner
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -82,6 +92,8 @@ class Event:
                 "data": data,
             }
         )
+        if owner is not UNSET:
+            field_dict["owner"] = owner
 
         return field_dict
 
@@ -120,6 +132,15 @@ class Event:
 
         data = EventData.from_dict(d.pop("data"))
 
+        def _parse_owner(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        owner = _parse_owner(d.pop("owner", UNSET))
+
         event = cls(
             id=id,
             time=time,
@@ -131,6 +152,7 @@ class Event:
             project=project,
             message=message,
             data=data,
+            owner=owner,
         )
 
         event.additional_properties = d

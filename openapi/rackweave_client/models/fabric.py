@@ -32,6 +32,8 @@ class Fabric:
         observed_at (datetime.datetime): When the inventory was last read from the fabric.
         error (None | str): Why the latest attempt to read it failed, if it did.
         created_at (datetime.datetime):
+        burn_in_seconds (int | Unset):  Default: 0.
+        check_interval_seconds (int | Unset):  Default: 0.
         paused (bool | Unset): It is observed, but nothing on it is changed or given out. Default: False.
         restored_from (datetime.datetime | None | Unset): When the backup was made, if it has been paused since a
             restore.
@@ -47,6 +49,8 @@ class Fabric:
     observed_at: datetime.datetime
     error: None | str
     created_at: datetime.datetime
+    burn_in_seconds: int | Unset = 0
+    check_interval_seconds: int | Unset = 0
     paused: bool | Unset = False
     restored_from: datetime.datetime | None | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
@@ -79,6 +83,10 @@ class Fabric:
 
         created_at = self.created_at.isoformat()
 
+        burn_in_seconds = self.burn_in_seconds
+
+        check_interval_seconds = self.check_interval_seconds
+
         paused = self.paused
 
         restored_from: None | str | Unset
@@ -105,6 +113,10 @@ class Fabric:
                 "created_at": created_at,
             }
         )
+        if burn_in_seconds is not UNSET:
+            field_dict["burn_in_seconds"] = burn_in_seconds
+        if check_interval_seconds is not UNSET:
+            field_dict["check_interval_seconds"] = check_interval_seconds
         if paused is not UNSET:
             field_dict["paused"] = paused
         if restored_from is not UNSET:
@@ -156,6 +168,10 @@ class Fabric:
 
         created_at = datetime.datetime.fromisoformat(d.pop("created_at"))
 
+        burn_in_seconds = d.pop("burn_in_seconds", UNSET)
+
+        check_interval_seconds = d.pop("check_interval_seconds", UNSET)
+
         paused = d.pop("paused", UNSET)
 
         def _parse_restored_from(data: object) -> datetime.datetime | None | Unset:
@@ -186,6 +202,8 @@ class Fabric:
             observed_at=observed_at,
             error=error,
             created_at=created_at,
+            burn_in_seconds=burn_in_seconds,
+            check_interval_seconds=check_interval_seconds,
             paused=paused,
             restored_from=restored_from,
         )

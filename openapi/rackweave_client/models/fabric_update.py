@@ -21,11 +21,15 @@ class FabricUpdate:
     Attributes:
         config (FabricUpdateConfig | Unset): Each key replaces the stored one; null restores its default.
         observe_seconds (int | None | Unset): How often to look for drift; 0 for never.
+        burn_in_seconds (int | None | Unset): New and repaired GPUs wait for a burn-in this long. Default: 0, for none.
+        check_interval_seconds (int | None | Unset): How often the server checks each free GPU. Default: 0, for never.
         paused (bool | None | Unset): True pauses it, and false resumes it.
     """
 
     config: FabricUpdateConfig | Unset = UNSET
     observe_seconds: int | None | Unset = UNSET
+    burn_in_seconds: int | None | Unset = UNSET
+    check_interval_seconds: int | None | Unset = UNSET
     paused: bool | None | Unset = UNSET
 
     def to_dict(self) -> dict[str, Any]:
@@ -38,6 +42,18 @@ class FabricUpdate:
             observe_seconds = UNSET
         else:
             observe_seconds = self.observe_seconds
+
+        burn_in_seconds: int | None | Unset
+        if isinstance(self.burn_in_seconds, Unset):
+            burn_in_seconds = UNSET
+        else:
+            burn_in_seconds = self.burn_in_seconds
+
+        check_interval_seconds: int | None | Unset
+        if isinstance(self.check_interval_seconds, Unset):
+            check_interval_seconds = UNSET
+        else:
+            check_interval_seconds = self.check_interval_seconds
 
         paused: bool | None | Unset
         if isinstance(self.paused, Unset):
@@ -52,6 +68,10 @@ class FabricUpdate:
             field_dict["config"] = config
         if observe_seconds is not UNSET:
             field_dict["observe_seconds"] = observe_seconds
+        if burn_in_seconds is not UNSET:
+            field_dict["burn_in_seconds"] = burn_in_seconds
+        if check_interval_seconds is not UNSET:
+            field_dict["check_interval_seconds"] = check_interval_seconds
         if paused is not UNSET:
             field_dict["paused"] = paused
 
@@ -78,6 +98,26 @@ class FabricUpdate:
 
         observe_seconds = _parse_observe_seconds(d.pop("observe_seconds", UNSET))
 
+        def _parse_burn_in_seconds(data: object) -> int | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(int | None | Unset, data)
+
+        burn_in_seconds = _parse_burn_in_seconds(d.pop("burn_in_seconds", UNSET))
+
+        def _parse_check_interval_seconds(data: object) -> int | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(int | None | Unset, data)
+
+        check_interval_seconds = _parse_check_interval_seconds(
+            d.pop("check_interval_seconds", UNSET)
+        )
+
         def _parse_paused(data: object) -> bool | None | Unset:
             if data is None:
                 return data
@@ -90,6 +130,8 @@ class FabricUpdate:
         fabric_update = cls(
             config=config,
             observe_seconds=observe_seconds,
+            burn_in_seconds=burn_in_seconds,
+            check_interval_seconds=check_interval_seconds,
             paused=paused,
         )
 

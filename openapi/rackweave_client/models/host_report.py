@@ -8,6 +8,7 @@ from attrs import define as _attrs_define
 from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
+    from ..models.gpu_utilization import GpuUtilization
     from ..models.host_answer import HostAnswer
     from ..models.host_device import HostDevice
 
@@ -25,6 +26,7 @@ class HostReport:
         devices (list[HostDevice]):
         answer (HostAnswer | None | Unset):
         in_use (bool | None | Unset): Whether anything uses a watched device. Null is unknown.
+        gpus (list[GpuUtilization] | None | Unset): Each GPU's utilization. Null if the report has no new readings.
         cleans (bool | Unset): The agent can carry out `clean`. Default: False.
         p2p_problem (None | str | Unset): Why peer-to-peer would not work on this host, whichever GPUs it were given.
     """
@@ -34,6 +36,7 @@ class HostReport:
     devices: list[HostDevice]
     answer: HostAnswer | None | Unset = UNSET
     in_use: bool | None | Unset = UNSET
+    gpus: list[GpuUtilization] | None | Unset = UNSET
     cleans: bool | Unset = False
     p2p_problem: None | str | Unset = UNSET
 
@@ -63,6 +66,18 @@ class HostReport:
         else:
             in_use = self.in_use
 
+        gpus: list[dict[str, Any]] | None | Unset
+        if isinstance(self.gpus, Unset):
+            gpus = UNSET
+        elif isinstance(self.gpus, list):
+            gpus = []
+            for gpus_type_0_item_data in self.gpus:
+                gpus_type_0_item = gpus_type_0_item_data.to_dict()
+                gpus.append(gpus_type_0_item)
+
+        else:
+            gpus = self.gpus
+
         cleans = self.cleans
 
         p2p_problem: None | str | Unset
@@ -84,6 +99,8 @@ class HostReport:
             field_dict["answer"] = answer
         if in_use is not UNSET:
             field_dict["in_use"] = in_use
+        if gpus is not UNSET:
+            field_dict["gpus"] = gpus
         if cleans is not UNSET:
             field_dict["cleans"] = cleans
         if p2p_problem is not UNSET:
@@ -93,6 +110,7 @@ class HostReport:
 
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        from ..models.gpu_utilization import GpuUtilization  # noqa: PLC0415
         from ..models.host_answer import HostAnswer  # noqa: PLC0415
         from ..models.host_device import HostDevice  # noqa: PLC0415
 
@@ -134,6 +152,28 @@ class HostReport:
 
         in_use = _parse_in_use(d.pop("in_use", UNSET))
 
+        def _parse_gpus(data: object) -> list[GpuUtilization] | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, list):
+                    raise TypeError()
+                gpus_type_0 = []
+                _gpus_type_0 = data
+                for gpus_type_0_item_data in _gpus_type_0:
+                    gpus_type_0_item = GpuUtilization.from_dict(gpus_type_0_item_data)
+
+                    gpus_type_0.append(gpus_type_0_item)
+
+                return gpus_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(list[GpuUtilization] | None | Unset, data)
+
+        gpus = _parse_gpus(d.pop("gpus", UNSET))
+
         cleans = d.pop("cleans", UNSET)
 
         def _parse_p2p_problem(data: object) -> None | str | Unset:
@@ -151,6 +191,7 @@ class HostReport:
             devices=devices,
             answer=answer,
             in_use=in_use,
+            gpus=gpus,
             cleans=cleans,
             p2p_problem=p2p_problem,
         )

@@ -8,6 +8,7 @@ from attrs import define as _attrs_define
 from attrs import field as _attrs_field
 
 from ..models.role import Role, check_role
+from ..models.token_kind import TokenKind, check_token_kind
 from ..types import UNSET, Unset
 
 T = TypeVar("T", bound="IssuedToken")
@@ -21,13 +22,19 @@ class IssuedToken:
         id (str):
         name (str):
         role (Role):
-        project (None | str):
+        project (None | str): Null for a person's token, which has all of theirs.
         host (None | str):
         fabric (None | str):
         created_by (str):
         created_at (datetime.datetime):
-        revoked_at (datetime.datetime | None):
+        revoked_at (datetime.datetime | None): Also set once it has expired.
         secret (None | str): Shown this once and never stored, so null when a request is replayed.
+        kind (TokenKind | Unset): A `service` token belongs to a project, a host or the site. The others act as a
+            person:
+            a `personal` one is for their programs, and signing in makes a `login` or a `console` one.
+        user (None | str | Unset): The person that it acts as.
+        expires_at (datetime.datetime | None | Unset):
+        last_used_at (datetime.datetime | None | Unset): To within a minute.
         suspended_at (datetime.datetime | None | Unset): Set by a restore. It is refused until an admin confirms it.
     """
 
@@ -41,6 +48,10 @@ class IssuedToken:
     created_at: datetime.datetime
     revoked_at: datetime.datetime | None
     secret: None | str
+    kind: TokenKind | Unset = UNSET
+    user: None | str | Unset = UNSET
+    expires_at: datetime.datetime | None | Unset = UNSET
+    last_used_at: datetime.datetime | None | Unset = UNSET
     suspended_at: datetime.datetime | None | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
@@ -73,6 +84,32 @@ class IssuedToken:
         secret: None | str
         secret = self.secret
 
+        kind: str | Unset = UNSET
+        if not isinstance(self.kind, Unset):
+            kind = self.kind
+
+        user: None | str | Unset
+        if isinstance(self.user, Unset):
+            user = UNSET
+        else:
+            user = self.user
+
+        expires_at: None | str | Unset
+        if isinstance(self.expires_at, Unset):
+            expires_at = UNSET
+        elif isinstance(self.expires_at, datetime.datetime):
+            expires_at = self.expires_at.isoformat()
+        else:
+            expires_at = self.expires_at
+
+        last_used_at: None | str | Unset
+        if isinstance(self.last_used_at, Unset):
+            last_used_at = UNSET
+        elif isinstance(self.last_used_at, datetime.datetime):
+            last_used_at = self.last_used_at.isoformat()
+        else:
+            last_used_at = self.last_used_at
+
         suspended_at: None | str | Unset
         if isinstance(self.suspended_at, Unset):
             suspended_at = UNSET
@@ -97,6 +134,14 @@ class IssuedToken:
                 "secret": secret,
             }
         )
+        if kind is not UNSET:
+            field_dict["kind"] = kind
+        if user is not UNSET:
+            field_dict["user"] = user
+        if expires_at is not UNSET:
+            field_dict["expires_at"] = expires_at
+        if last_used_at is not UNSET:
+            field_dict["last_used_at"] = last_used_at
         if suspended_at is not UNSET:
             field_dict["suspended_at"] = suspended_at
 
@@ -158,6 +203,56 @@ class IssuedToken:
 
         secret = _parse_secret(d.pop("secret"))
 
+        _kind = d.pop("kind", UNSET)
+        kind: TokenKind | Unset
+        if isinstance(_kind, Unset):
+            kind = UNSET
+        else:
+            kind = check_token_kind(_kind)
+
+        def _parse_user(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        user = _parse_user(d.pop("user", UNSET))
+
+        def _parse_expires_at(data: object) -> datetime.datetime | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, str):
+                    raise TypeError()
+                expires_at_type_0 = datetime.datetime.fromisoformat(data)
+
+                return expires_at_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(datetime.datetime | None | Unset, data)
+
+        expires_at = _parse_expires_at(d.pop("expires_at", UNSET))
+
+        def _parse_last_used_at(data: object) -> datetime.datetime | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, str):
+                    raise TypeError()
+                last_used_at_type_0 = datetime.datetime.fromisoformat(data)
+
+                return last_used_at_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(datetime.datetime | None | Unset, data)
+
+        last_used_at = _parse_last_used_at(d.pop("last_used_at", UNSET))
+
         def _parse_suspended_at(data: object) -> datetime.datetime | None | Unset:
             if data is None:
                 return data
@@ -186,6 +281,10 @@ class IssuedToken:
             created_at=created_at,
             revoked_at=revoked_at,
             secret=secret,
+            kind=kind,
+            user=user,
+            expires_at=expires_at,
+            last_used_at=last_used_at,
             suspended_at=suspended_at,
         )
 

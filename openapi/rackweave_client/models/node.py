@@ -29,6 +29,8 @@ class Node:
         warnings (list[str]): Such as a slow link, or a drive that was not erased.
         p2p_checked (bool | Unset): Whether the host found that its GPUs can use peer-to-peer. Benchmarks use it only
             then. Default: False.
+        address (None | str | Unset): Where people log in over SSH. The composition's `/logins` has the rest.
+        no_address_reason (None | str | Unset): Why nobody can log in.
     """
 
     host: str
@@ -39,6 +41,8 @@ class Node:
     verified: bool
     warnings: list[str]
     p2p_checked: bool | Unset = False
+    address: None | str | Unset = UNSET
+    no_address_reason: None | str | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -62,6 +66,18 @@ class Node:
 
         p2p_checked = self.p2p_checked
 
+        address: None | str | Unset
+        if isinstance(self.address, Unset):
+            address = UNSET
+        else:
+            address = self.address
+
+        no_address_reason: None | str | Unset
+        if isinstance(self.no_address_reason, Unset):
+            no_address_reason = UNSET
+        else:
+            no_address_reason = self.no_address_reason
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -77,6 +93,10 @@ class Node:
         )
         if p2p_checked is not UNSET:
             field_dict["p2p_checked"] = p2p_checked
+        if address is not UNSET:
+            field_dict["address"] = address
+        if no_address_reason is not UNSET:
+            field_dict["no_address_reason"] = no_address_reason
 
         return field_dict
 
@@ -111,6 +131,24 @@ class Node:
 
         p2p_checked = d.pop("p2p_checked", UNSET)
 
+        def _parse_address(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        address = _parse_address(d.pop("address", UNSET))
+
+        def _parse_no_address_reason(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        no_address_reason = _parse_no_address_reason(d.pop("no_address_reason", UNSET))
+
         node = cls(
             host=host,
             host_id=host_id,
@@ -120,6 +158,8 @@ class Node:
             verified=verified,
             warnings=warnings,
             p2p_checked=p2p_checked,
+            address=address,
+            no_address_reason=no_address_reason,
         )
 
         node.additional_properties = d

@@ -1,6 +1,6 @@
 from typing import Literal, cast
 
-Precision = Literal["amp", "fp32"]
+Precision = Literal["amp", "fp32", "fp8"]
 
 
 def check_precision(value: str) -> Precision:

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import datetime
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -29,8 +30,11 @@ class Problem:
         detail (str): The cause, for a person.
         errors (list[FieldError] | Unset): The fields to blame.
         matches (list[str] | Unset): Ids, for `ambiguous_name`.
+        projects (list[str] | Unset): The caller's projects, if the request must name one.
         shortages (list[Shortage] | Unset): For `insufficient_capacity`.
         nearest (Nearest | None | Unset): For `insufficient_capacity`, unless nothing like it fits.
+        longest_lease_seconds (int | None | Unset): A lease that would end before a reservation or a window.
+        earliest_start (datetime.datetime | None | Unset): A later start at which a refused reservation could be kept.
     """
 
     type_: str
@@ -40,8 +44,11 @@ class Problem:
     detail: str
     errors: list[FieldError] | Unset = UNSET
     matches: list[str] | Unset = UNSET
+    projects: list[str] | Unset = UNSET
     shortages: list[Shortage] | Unset = UNSET
     nearest: Nearest | None | Unset = UNSET
+    longest_lease_seconds: int | None | Unset = UNSET
+    earliest_start: datetime.datetime | None | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -68,6 +75,10 @@ class Problem:
         if not isinstance(self.matches, Unset):
             matches = self.matches
 
+        projects: list[str] | Unset = UNSET
+        if not isinstance(self.projects, Unset):
+            projects = self.projects
+
         shortages: list[dict[str, Any]] | Unset = UNSET
         if not isinstance(self.shortages, Unset):
             shortages = []
@@ -82,6 +93,20 @@ class Problem:
             nearest = self.nearest.to_dict()
         else:
             nearest = self.nearest
+
+        longest_lease_seconds: int | None | Unset
+        if isinstance(self.longest_lease_seconds, Unset):
+            longest_lease_seconds = UNSET
+        else:
+            longest_lease_seconds = self.longest_lease_seconds
+
+        earliest_start: None | str | Unset
+        if isinstance(self.earliest_start, Unset):
+            earliest_start = UNSET
+        elif isinstance(self.earliest_start, datetime.datetime):
+            earliest_start = self.earliest_start.isoformat()
+        else:
+            earliest_start = self.earliest_start
 
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
@@ -98,10 +123,16 @@ class Problem:
             field_dict["errors"] = errors
         if matches is not UNSET:
             field_dict["matches"] = matches
+        if projects is not UNSET:
+            field_dict["projects"] = projects
         if shortages is not UNSET:
             field_dict["shortages"] = shortages
         if nearest is not UNSET:
             field_dict["nearest"] = nearest
+        if longest_lease_seconds is not UNSET:
+            field_dict["longest_lease_seconds"] = longest_lease_seconds
+        if earliest_start is not UNSET:
+            field_dict["earliest_start"] = earliest_start
 
         return field_dict
 
@@ -133,6 +164,8 @@ class Problem:
 
         matches = cast(list[str], d.pop("matches", UNSET))
 
+        projects = cast(list[str], d.pop("projects", UNSET))
+
         _shortages = d.pop("shortages", UNSET)
         shortages: list[Shortage] | Unset = UNSET
         if _shortages is not UNSET:
@@ -159,6 +192,32 @@ class Problem:
 
         nearest = _parse_nearest(d.pop("nearest", UNSET))
 
+        def _parse_longest_lease_seconds(data: object) -> int | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(int | None | Unset, data)
+
+        longest_lease_seconds = _parse_longest_lease_seconds(d.pop("longest_lease_seconds", UNSET))
+
+        def _parse_earliest_start(data: object) -> datetime.datetime | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, str):
+                    raise TypeError()
+                earliest_start_type_0 = datetime.datetime.fromisoformat(data)
+
+                return earliest_start_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(datetime.datetime | None | Unset, data)
+
+        earliest_start = _parse_earliest_start(d.pop("earliest_start", UNSET))
+
         problem = cls(
             type_=type_,
             title=title,
@@ -167,8 +226,11 @@ class Problem:
             detail=detail,
             errors=errors,
             matches=matches,
+            projects=projects,
             shortages=shortages,
             nearest=nearest,
+            longest_lease_seconds=longest_lease_seconds,
+            earliest_start=earliest_start,
         )
 
         problem.additional_properties = d

@@ -18,14 +18,18 @@ T = TypeVar("T", bound="Project")
 
 @_attrs_define
 class Project:
-    """A group of people who share their compositions and benchmarks.
+    """A group of people who share quotas, and see each other's work.
 
     Attributes:
         id (str):
         name (str):
         created_at (datetime.datetime):
         quotas (list[QuotaUse] | Unset):
+        person_quotas (list[QuotaUse] | Unset): The most that one person may hold in it. `used` is what the caller
+            holds.
         longest_lease_seconds (int | None | Unset):
+        idle_limit_seconds (int | None | Unset): Its compositions are released once idle for so long, as when all their
+            GPUs are at 0%.
         highest_priority (int | Unset):  Default: 0.
         volume_quota_gib (float | None | Unset): For its volumes together.
         volume_gib (float | Unset): Their usable size. Default: 0.0.
@@ -37,7 +41,9 @@ class Project:
     name: str
     created_at: datetime.datetime
     quotas: list[QuotaUse] | Unset = UNSET
+    person_quotas: list[QuotaUse] | Unset = UNSET
     longest_lease_seconds: int | None | Unset = UNSET
+    idle_limit_seconds: int | None | Unset = UNSET
     highest_priority: int | Unset = 0
     volume_quota_gib: float | None | Unset = UNSET
     volume_gib: float | Unset = 0.0
@@ -58,11 +64,24 @@ class Project:
                 quotas_item = quotas_item_data.to_dict()
                 quotas.append(quotas_item)
 
+        person_quotas: list[dict[str, Any]] | Unset = UNSET
+        if not isinstance(self.person_quotas, Unset):
+            person_quotas = []
+            for person_quotas_item_data in self.person_quotas:
+                person_quotas_item = person_quotas_item_data.to_dict()
+                person_quotas.append(person_quotas_item)
+
         longest_lease_seconds: int | None | Unset
         if isinstance(self.longest_lease_seconds, Unset):
             longest_lease_seconds = UNSET
         else:
             longest_lease_seconds = self.longest_lease_seconds
+
+        idle_limit_seconds: int | None | Unset
+        if isinstance(self.idle_limit_seconds, Unset):
+            idle_limit_seconds = UNSET
+        else:
+            idle_limit_seconds = self.idle_limit_seconds
 
         highest_priority = self.highest_priority
 
@@ -87,8 +106,12 @@ class Project:
         )
         if quotas is not UNSET:
             field_dict["quotas"] = quotas
+        if person_quotas is not UNSET:
+            field_dict["person_quotas"] = person_quotas
         if longest_lease_seconds is not UNSET:
             field_dict["longest_lease_seconds"] = longest_lease_seconds
+        if idle_limit_seconds is not UNSET:
+            field_dict["idle_limit_seconds"] = idle_limit_seconds
         if highest_priority is not UNSET:
             field_dict["highest_priority"] = highest_priority
         if volume_quota_gib is not UNSET:
@@ -120,6 +143,15 @@ class Project:
 
                 quotas.append(quotas_item)
 
+        _person_quotas = d.pop("person_quotas", UNSET)
+        person_quotas: list[QuotaUse] | Unset = UNSET
+        if _person_quotas is not UNSET:
+            person_quotas = []
+            for person_quotas_item_data in _person_quotas:
+                person_quotas_item = QuotaUse.from_dict(person_quotas_item_data)
+
+                person_quotas.append(person_quotas_item)
+
         def _parse_longest_lease_seconds(data: object) -> int | None | Unset:
             if data is None:
                 return data
@@ -128,6 +160,15 @@ class Project:
             return cast(int | None | Unset, data)
 
         longest_lease_seconds = _parse_longest_lease_seconds(d.pop("longest_lease_seconds", UNSET))
+
+        def _parse_idle_limit_seconds(data: object) -> int | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(int | None | Unset, data)
+
+        idle_limit_seconds = _parse_idle_limit_seconds(d.pop("idle_limit_seconds", UNSET))
 
         highest_priority = d.pop("highest_priority", UNSET)
 
@@ -149,7 +190,9 @@ class Project:
             name=name,
             created_at=created_at,
             quotas=quotas,
+            person_quotas=person_quotas,
             longest_lease_seconds=longest_lease_seconds,
+            idle_limit_seconds=idle_limit_seconds,
             highest_priority=highest_priority,
             volume_quota_gib=volume_quota_gib,
             volume_gib=volume_gib,

@@ -16,12 +16,15 @@ T = TypeVar("T", bound="ProjectUpdate")
 
 @_attrs_define
 class ProjectUpdate:
-    """New project limits. Lowering one reclaims nothing. Omitted fields are unchanged.
+    """New project limits. Lowering a quota reclaims nothing. Omitted fields are unchanged.
 
     Attributes:
         quotas (list[Quota] | None | Unset): The whole new list.
+        person_quotas (list[Quota] | None | Unset): The most that one person may hold in it. The whole new list.
         longest_lease_seconds (int | None | Unset): How far ahead its compositions' leases may end; also their default.
             0 for no limit.
+        idle_limit_seconds (int | None | Unset): Its compositions are released once idle for so long, as when all their
+            GPUs are at 0%. It applies to those that exist, too. 0 for no limit.
         highest_priority (int | None | Unset): The highest `priority` that its members may ask for.
         volume_quota_gib (float | None | Unset): Null lifts it.
         drive_grace_seconds (int | None | Unset): How long its drives are kept after a lease or an idle time runs out; 0
@@ -29,7 +32,9 @@ class ProjectUpdate:
     """
 
     quotas: list[Quota] | None | Unset = UNSET
+    person_quotas: list[Quota] | None | Unset = UNSET
     longest_lease_seconds: int | None | Unset = UNSET
+    idle_limit_seconds: int | None | Unset = UNSET
     highest_priority: int | None | Unset = UNSET
     volume_quota_gib: float | None | Unset = UNSET
     drive_grace_seconds: int | None | Unset = UNSET
@@ -47,11 +52,29 @@ class ProjectUpdate:
         else:
             quotas = self.quotas
 
+        person_quotas: list[dict[str, Any]] | None | Unset
+        if isinstance(self.person_quotas, Unset):
+            person_quotas = UNSET
+        elif isinstance(self.person_quotas, list):
+            person_quotas = []
+            for person_quotas_type_0_item_data in self.person_quotas:
+                person_quotas_type_0_item = person_quotas_type_0_item_data.to_dict()
+                person_quotas.append(person_quotas_type_0_item)
+
+        else:
+            person_quotas = self.person_quotas
+
         longest_lease_seconds: int | None | Unset
         if isinstance(self.longest_lease_seconds, Unset):
             longest_lease_seconds = UNSET
         else:
             longest_lease_seconds = self.longest_lease_seconds
+
+        idle_limit_seconds: int | None | Unset
+        if isinstance(self.idle_limit_seconds, Unset):
+            idle_limit_seconds = UNSET
+        else:
+            idle_limit_seconds = self.idle_limit_seconds
 
         highest_priority: int | None | Unset
         if isinstance(self.highest_priority, Unset):
@@ -76,8 +99,12 @@ class ProjectUpdate:
         field_dict.update({})
         if quotas is not UNSET:
             field_dict["quotas"] = quotas
+        if person_quotas is not UNSET:
+            field_dict["person_quotas"] = person_quotas
         if longest_lease_seconds is not UNSET:
             field_dict["longest_lease_seconds"] = longest_lease_seconds
+        if idle_limit_seconds is not UNSET:
+            field_dict["idle_limit_seconds"] = idle_limit_seconds
         if highest_priority is not UNSET:
             field_dict["highest_priority"] = highest_priority
         if volume_quota_gib is not UNSET:
@@ -115,6 +142,28 @@ class ProjectUpdate:
 
         quotas = _parse_quotas(d.pop("quotas", UNSET))
 
+        def _parse_person_quotas(data: object) -> list[Quota] | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, list):
+                    raise TypeError()
+                person_quotas_type_0 = []
+                _person_quotas_type_0 = data
+                for person_quotas_type_0_item_data in _person_quotas_type_0:
+                    person_quotas_type_0_item = Quota.from_dict(person_quotas_type_0_item_data)
+
+                    person_quotas_type_0.append(person_quotas_type_0_item)
+
+                return person_quotas_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(list[Quota] | None | Unset, data)
+
+        person_quotas = _parse_person_quotas(d.pop("person_quotas", UNSET))
+
         def _parse_longest_lease_seconds(data: object) -> int | None | Unset:
             if data is None:
                 return data
@@ -123,6 +172,15 @@ class ProjectUpdate:
             return cast(int | None | Unset, data)
 
         longest_lease_seconds = _parse_longest_lease_seconds(d.pop("longest_lease_seconds", UNSET))
+
+        def _parse_idle_limit_seconds(data: object) -> int | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(int | None | Unset, data)
+
+        idle_limit_seconds = _parse_idle_limit_seconds(d.pop("idle_limit_seconds", UNSET))
 
         def _parse_highest_priority(data: object) -> int | None | Unset:
             if data is None:
@@ -153,7 +211,9 @@ class ProjectUpdate:
 
         project_update = cls(
             quotas=quotas,
+            person_quotas=person_quotas,
             longest_lease_seconds=longest_lease_seconds,
+            idle_limit_seconds=idle_limit_seconds,
             highest_priority=highest_priority,
             volume_quota_gib=volume_quota_gib,
             drive_grace_seconds=drive_grace_seconds,

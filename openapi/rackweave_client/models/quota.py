@@ -13,7 +13,7 @@ T = TypeVar("T", bound="Quota")
 
 @_attrs_define
 class Quota:
-    """The most devices of a kind, or of one model, that a project may hold at once.
+    """The most devices of a kind, or of one model, that a project or a person may hold at once.
 
     Attributes:
         kind (DeviceKind):

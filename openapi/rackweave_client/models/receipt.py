@@ -22,10 +22,12 @@ class Receipt:
     Attributes:
         stop (bool): The agent must end the run, and then report an error.
         meeting (Endpoint | None | Unset): The first node's endpoint, once every node is prepared.
+        lease_seconds_left (float | None | Unset): For a user's job whose composition has a lease.
     """
 
     stop: bool
     meeting: Endpoint | None | Unset = UNSET
+    lease_seconds_left: float | None | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -41,6 +43,12 @@ class Receipt:
         else:
             meeting = self.meeting
 
+        lease_seconds_left: float | None | Unset
+        if isinstance(self.lease_seconds_left, Unset):
+            lease_seconds_left = UNSET
+        else:
+            lease_seconds_left = self.lease_seconds_left
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -50,6 +58,8 @@ class Receipt:
         )
         if meeting is not UNSET:
             field_dict["meeting"] = meeting
+        if lease_seconds_left is not UNSET:
+            field_dict["lease_seconds_left"] = lease_seconds_left
 
         return field_dict
 
@@ -77,9 +87,19 @@ class Receipt:
 
         meeting = _parse_meeting(d.pop("meeting", UNSET))
 
+        def _parse_lease_seconds_left(data: object) -> float | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(float | None | Unset, data)
+
+        lease_seconds_left = _parse_lease_seconds_left(d.pop("lease_seconds_left", UNSET))
+
         receipt = cls(
             stop=stop,
             meeting=meeting,
+            lease_seconds_left=lease_seconds_left,
         )
 
         receipt.additional_properties = d

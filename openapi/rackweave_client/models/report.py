@@ -10,6 +10,7 @@ from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
     from ..models.endpoint import Endpoint
+    from ..models.job_measurement import JobMeasurement
     from ..models.measurement import Measurement
     from ..models.progress import Progress
 
@@ -19,18 +20,24 @@ T = TypeVar("T", bound="Report")
 
 @_attrs_define
 class Report:
-    """An update on a running benchmark. `measurement`, `done` or `error` ends this node's part.
+    """An update on a running job. `measurement`, `done` or `error` ends this node's part.
 
-    Attributes:
-        instance (str):
-        first_line (int | Unset): The number of `lines[0]`, which makes a report safe to repeat. Default: 1.
-        lines (list[str] | Unset):
-        progress (None | Progress | Unset):
-        prepared (Endpoint | None | Unset): Sent while waiting for other nodes.
-        measurement (Measurement | None | Unset):
-        done (bool | Unset): This node is done; another has the figures. Default: False.
-        error (None | str | Unset):
-        cause (Cause | None | Unset): Null if it only stopped as it was told.
+    Every node of a user's job ends with `done` or `error`, and never sends `measurement`.
+
+        Attributes:
+            instance (str):
+            first_line (int | Unset): The number of `lines[0]`, which makes a report safe to repeat. Default: 1.
+            lines (list[str] | Unset):
+            progress (None | Progress | Unset):
+            prepared (Endpoint | None | Unset): Sent while waiting for other nodes.
+            measurement (Measurement | None | Unset):
+            done (bool | Unset): This node is done; another has the figures. Default: False.
+            error (None | str | Unset):
+            cause (Cause | None | Unset): Null if it only stopped as it was told.
+            exit_status (int | None | Unset): Of a user's script, in the final report; 128 + N for the signal N. Null if the
+                script never started.
+            job_measurement (JobMeasurement | None | Unset): Of this node's part in a user's job, so far or in the end.
+            saving (bool | Unset): The script has ended, and its last outputs are being sent. Default: False.
     """
 
     instance: str
@@ -42,9 +49,13 @@ class Report:
     done: bool | Unset = False
     error: None | str | Unset = UNSET
     cause: Cause | None | Unset = UNSET
+    exit_status: int | None | Unset = UNSET
+    job_measurement: JobMeasurement | None | Unset = UNSET
+    saving: bool | Unset = False
 
     def to_dict(self) -> dict[str, Any]:
         from ..models.endpoint import Endpoint  # noqa: PLC0415
+        from ..models.job_measurement import JobMeasurement  # noqa: PLC0415
         from ..models.measurement import Measurement  # noqa: PLC0415
         from ..models.progress import Progress  # noqa: PLC0415
 
@@ -96,6 +107,22 @@ class Report:
         else:
             cause = self.cause
 
+        exit_status: int | None | Unset
+        if isinstance(self.exit_status, Unset):
+            exit_status = UNSET
+        else:
+            exit_status = self.exit_status
+
+        job_measurement: dict[str, Any] | None | Unset
+        if isinstance(self.job_measurement, Unset):
+            job_measurement = UNSET
+        elif isinstance(self.job_measurement, JobMeasurement):
+            job_measurement = self.job_measurement.to_dict()
+        else:
+            job_measurement = self.job_measurement
+
+        saving = self.saving
+
         field_dict: dict[str, Any] = {}
 
         field_dict.update(
@@ -119,12 +146,19 @@ class Report:
             field_dict["error"] = error
         if cause is not UNSET:
             field_dict["cause"] = cause
+        if exit_status is not UNSET:
+            field_dict["exit_status"] = exit_status
+        if job_measurement is not UNSET:
+            field_dict["job_measurement"] = job_measurement
+        if saving is not UNSET:
+            field_dict["saving"] = saving
 
         return field_dict
 
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
         from ..models.endpoint import Endpoint  # noqa: PLC0415
+        from ..models.job_measurement import JobMeasurement  # noqa: PLC0415
         from ..models.measurement import Measurement  # noqa: PLC0415
         from ..models.progress import Progress  # noqa: PLC0415
 
@@ -214,6 +248,34 @@ class Report:
 
         cause = _parse_cause(d.pop("cause", UNSET))
 
+        def _parse_exit_status(data: object) -> int | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(int | None | Unset, data)
+
+        exit_status = _parse_exit_status(d.pop("exit_status", UNSET))
+
+        def _parse_job_measurement(data: object) -> JobMeasurement | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, dict):
+                    raise TypeError()
+                job_measurement_type_0 = JobMeasurement.from_dict(data)
+
+                return job_measurement_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(JobMeasurement | None | Unset, data)
+
+        job_measurement = _parse_job_measurement(d.pop("job_measurement", UNSET))
+
+        saving = d.pop("saving", UNSET)
+
         report = cls(
             instance=instance,
             first_line=first_line,
@@ -224,6 +286,9 @@ class Report:
             done=done,
             error=error,
             cause=cause,
+            exit_status=exit_status,
+            job_measurement=job_measurement,
+            saving=saving,
         )
 
         return report

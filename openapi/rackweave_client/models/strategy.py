@@ -1,6 +1,6 @@
 from typing import Literal, cast
 
-Strategy = Literal["parameter_server_cpu", "parameter_server_gpu", "replicated"]
+Strategy = Literal["parameter_server_cpu", "parameter_server_gpu", "replicated", "sharded"]
 
 
 def check_strategy(value: str) -> Strategy:

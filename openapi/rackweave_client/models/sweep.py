@@ -9,6 +9,7 @@ from attrs import field as _attrs_field
 
 from ..models.sweep_size import SweepSize, check_sweep_size
 from ..models.sweep_state import SweepState, check_sweep_state
+from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
     from ..models.progress import Progress
@@ -39,6 +40,7 @@ class Sweep:
         created_by (str):
         created_at (datetime.datetime):
         ended_at (datetime.datetime | None):
+        owner (None | str | Unset): The person whose it is. Null if it is the whole project's.
     """
 
     id: str
@@ -57,6 +59,7 @@ class Sweep:
     created_by: str
     created_at: datetime.datetime
     ended_at: datetime.datetime | None
+    owner: None | str | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -107,6 +110,12 @@ class Sweep:
         else:
             ended_at = self.ended_at
 
+        owner: None | str | Unset
+        if isinstance(self.owner, Unset):
+            owner = UNSET
+        else:
+            owner = self.owner
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -129,6 +138,8 @@ class Sweep:
                 "ended_at": ended_at,
             }
         )
+        if owner is not UNSET:
+            field_dict["owner"] = owner
 
         return field_dict
 
@@ -221,6 +232,15 @@ class Sweep:
 
         ended_at = _parse_ended_at(d.pop("ended_at"))
 
+        def _parse_owner(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        owner = _parse_owner(d.pop("owner", UNSET))
+
         sweep = cls(
             id=id,
             name=name,
@@ -238,6 +258,7 @@ class Sweep:
             created_by=created_by,
             created_at=created_at,
             ended_at=ended_at,
+            owner=owner,
         )
 
         sweep.additional_properties = d

@@ -13,7 +13,7 @@ T = TypeVar("T", bound="TokenWork")
 
 @_attrs_define
 class TokenWork:
-    """A composition, benchmark, sweep, volume or attachment that a token requested.
+    """A piece of work, such as a composition or a job, of a token or a person.
 
     Attributes:
         kind (WorkKind):

@@ -1,6 +1,6 @@
 from typing import Literal, cast
 
-TrainingWorkload = Literal["resnet50", "transformer", "vgg19"]
+TrainingWorkload = Literal["llm", "resnet50", "transformer", "vgg19"]
 
 
 def check_training_workload(value: str) -> TrainingWorkload:

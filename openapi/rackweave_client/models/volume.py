@@ -10,6 +10,7 @@ from attrs import field as _attrs_field
 from ..models.protection import Protection, check_protection
 from ..models.volume_format import VolumeFormat, check_volume_format
 from ..models.volume_state import VolumeState, check_volume_state
+from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
     from ..models.attachment import Attachment
@@ -45,6 +46,7 @@ class Volume:
         created_by (str):
         created_at (datetime.datetime):
         ended_at (datetime.datetime | None):
+        owner (None | str | Unset): The person whose it is. Null if it is the whole project's.
     """
 
     id: str
@@ -68,6 +70,7 @@ class Volume:
     created_by: str
     created_at: datetime.datetime
     ended_at: datetime.datetime | None
+    owner: None | str | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -131,6 +134,12 @@ class Volume:
         else:
             ended_at = self.ended_at
 
+        owner: None | str | Unset
+        if isinstance(self.owner, Unset):
+            owner = UNSET
+        else:
+            owner = self.owner
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -158,6 +167,8 @@ class Volume:
                 "ended_at": ended_at,
             }
         )
+        if owner is not UNSET:
+            field_dict["owner"] = owner
 
         return field_dict
 
@@ -256,6 +267,15 @@ class Volume:
 
         ended_at = _parse_ended_at(d.pop("ended_at"))
 
+        def _parse_owner(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        owner = _parse_owner(d.pop("owner", UNSET))
+
         volume = cls(
             id=id,
             name=name,
@@ -278,6 +298,7 @@ class Volume:
             created_by=created_by,
             created_at=created_at,
             ended_at=ended_at,
+            owner=owner,
         )
 
         volume.additional_properties = d

@@ -1,6 +1,6 @@
 from typing import Literal, cast
 
-WorkKind = Literal["attachment", "benchmark", "composition", "sweep", "volume"]
+WorkKind = Literal["attachment", "benchmark", "composition", "drive", "job", "sweep", "volume"]
 
 
 def check_work_kind(value: str) -> WorkKind:

@@ -26,6 +26,7 @@ class WorkRequest:
         project_data_roots (None | Unset | WorkRequestProjectDataRootsType0): Each project's folders, by its name.
         keeps_files_of (None | str | Unset): The composition whose staged data it holds. The server answers at once when
             that one has left the host.
+        allows_jobs (bool | Unset): Whether it runs users' own jobs. Default: False.
     """
 
     instance: str
@@ -33,6 +34,7 @@ class WorkRequest:
     data_roots: list[str] | Unset = UNSET
     project_data_roots: None | Unset | WorkRequestProjectDataRootsType0 = UNSET
     keeps_files_of: None | str | Unset = UNSET
+    allows_jobs: bool | Unset = False
 
     def to_dict(self) -> dict[str, Any]:
         from ..models.work_request_project_data_roots_type_0 import WorkRequestProjectDataRootsType0  # noqa: PLC0415
@@ -59,6 +61,8 @@ class WorkRequest:
         else:
             keeps_files_of = self.keeps_files_of
 
+        allows_jobs = self.allows_jobs
+
         field_dict: dict[str, Any] = {}
 
         field_dict.update(
@@ -73,6 +77,8 @@ class WorkRequest:
             field_dict["project_data_roots"] = project_data_roots
         if keeps_files_of is not UNSET:
             field_dict["keeps_files_of"] = keeps_files_of
+        if allows_jobs is not UNSET:
+            field_dict["allows_jobs"] = allows_jobs
 
         return field_dict
 
@@ -115,12 +121,15 @@ class WorkRequest:
 
         keeps_files_of = _parse_keeps_files_of(d.pop("keeps_files_of", UNSET))
 
+        allows_jobs = d.pop("allows_jobs", UNSET)
+
         work_request = cls(
             instance=instance,
             version=version,
             data_roots=data_roots,
             project_data_roots=project_data_roots,
             keeps_files_of=keeps_files_of,
+            allows_jobs=allows_jobs,
         )
 
         return work_request

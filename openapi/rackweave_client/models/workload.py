@@ -1,6 +1,6 @@
 from typing import Literal, cast
 
-Workload = Literal["allreduce", "resnet50", "storage", "transformer", "vgg19"]
+Workload = Literal["allreduce", "check", "llm", "resnet50", "storage", "transformer", "vgg19"]
 
 
 def check_workload(value: str) -> Workload:

@@ -14,17 +14,17 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from rackweave import __version__
-from rackweave.agent.jobs import scratch_drive
-from rackweave.agent.jobs.job import Command, Workspace
+from rackweave.agent.jobs import exchange, scratch_drive
+from rackweave.agent.jobs.job import Command, Job, Workspace
 from rackweave.agent.jobs.policy import JobRefused, Policy
-from rackweave.domain.agents import AssignedJob, Assignment, Endpoint
+from rackweave.domain.benchmarks.workloads import Staging
 from rackweave.domain.errors import Refusal
+from rackweave.domain.hosts.agents import AssignedJob, Assignment, Endpoint
 from rackweave.domain.jobs import Cause
-from rackweave.domain.workloads import Staging
 from rackweave.remote import Json
 
 
-class Benchmark:
+class Benchmark(Job):
     """The `Job` for a benchmark. It checks the assignment against the host's own policy."""
 
     def __init__(
@@ -46,7 +46,8 @@ class Benchmark:
         self._workspace = workspace
         spec = self.spec(workspace.cleanup.enter_context(self.open_volume()))
         scratch = self._scratch_folder(spec.get("data", {}).get("directory"))
-        self._write("order", json.dumps(spec | {"scratch": scratch and str(scratch)}))
+        order = spec | {"scratch": scratch and str(scratch)}
+        exchange.write(workspace.folder, "order", json.dumps(order))
         arguments = [sys.executable, "-m", "rackweave.workloads.launch", str(workspace.folder)]
         return Command(arguments, [*map(Path, spec["data_roots"]), *filter(None, [scratch])])
 
@@ -133,18 +134,21 @@ class Benchmark:
         return workspace.scratch.folder_for(root, workspace.composition_id, account)
 
     def status(self) -> Json:
-        status = {"progress": self._read("progress")}
-        if not self._has_rendezvous and (prepared := self._read("prepared")):
+        folder = self._workspace.folder
+        status = {"progress": exchange.read(folder, "progress")}
+        if not self._has_rendezvous and (prepared := exchange.read(folder, "prepared")):
             status["prepared"] = prepared
+        if exchange.read(self._workspace.folder, "stuck") is not None:
+            status["measurement"] = exchange.read(self._workspace.folder, "result")
         return status
 
     def set_rendezvous(self, first_node: Endpoint) -> None:
         if not self._has_rendezvous:
             self._has_rendezvous = True
-            self._write("rendezvous", first_node.model_dump_json())
+            exchange.write(self._workspace.folder, "rendezvous", first_node.model_dump_json())
 
     def failure(self) -> Json | None:
-        if (failure := self._read("error")) is None:
+        if (failure := exchange.read(self._workspace.folder, "error")) is None:
             return None
         why, account = failure["error"], self._workspace.account
         if account and failure.get("permission_denied"):
@@ -160,27 +164,10 @@ class Benchmark:
             return failure
         if exit_status == 0 and self._job.node != 0:  # Only the first node has the figures.
             return {"done": True}
-        if exit_status == 0 and (measurement := self._read("result")):
+        if exit_status == 0 and (measurement := exchange.read(self._workspace.folder, "result")):
             return {"measurement": measurement}
         why = f"the workload ended with status {exit_status} and no result; see its log"
         return {"error": why, "cause": Cause.ERROR}
-
-    def _write(self, name: str, text: str) -> None:
-        draft = self._workspace.folder / f"{name}.draft"
-        with draft.open("x") as file:  # "x" never follows a link that the job's user made.
-            file.write(text)
-            os.fchmod(file.fileno(), 0o644)
-        draft.replace(draft.with_suffix(".json"))
-
-    def _read(self, name: str) -> Json | None:
-        # The folder belongs to the job's user, who must not redirect root to another file.
-        flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
-        try:
-            with os.fdopen(os.open(self._workspace.folder / f"{name}.json", flags)) as file:
-                document: Json = json.loads(file.read(2**20))
-        except (OSError, ValueError):
-            return None
-        return document
 
 
 def _volume_path(field: str, given: str, top: Path) -> Path:
@@ -194,7 +181,7 @@ def _resolve_under(roots: Sequence[Path], field: str, given: Path, if_outside: s
         # Check the root first, so that the error reveals nothing about paths outside it.
         if not any(path.is_relative_to(root.resolve()) for root in roots):
             raise JobRefused(f"data.{field}: {if_outside}")
-        kind = "file" if field in ("source", "target") else "folder"
+        kind = "file" if field in ("source", "target", "text") else "folder"
         if not (path.is_file() if kind == "file" else path.is_dir()):
             other = f"; that is not a {kind}" if path.exists() else ""
             raise JobRefused(f"data.{field}: there is no {kind} {given} on this host{other}")

@@ -3,23 +3,25 @@
 import itertools
 import logging
 import secrets
-from functools import partial
 from pathlib import Path
 
 from rackweave import __version__
 from rackweave.agent.benchmarks import Benchmark
-from rackweave.agent.host.bus import Bus
-from rackweave.agent.host.cards import Scanner
+from rackweave.agent.host.detaching.bus import Bus
+from rackweave.agent.host.discovery.cards import Scanner
 from rackweave.agent.host.loop import HostLoop
 from rackweave.agent.host.manager import HostManager
+from rackweave.agent.jobs.job import Job
 from rackweave.agent.jobs.outbox import Outbox
 from rackweave.agent.jobs.policy import Policy
 from rackweave.agent.jobs.runner import JobRunner
 from rackweave.agent.jobs.scratch import Scratch
+from rackweave.agent.logins.loop import LoginLoop
 from rackweave.agent.retry import call_until_answered
-from rackweave.domain.access import Role
-from rackweave.domain.agents import Work
+from rackweave.agent.user_jobs.job import UserJob
 from rackweave.domain.errors import Code, Refusal
+from rackweave.domain.hosts.agents import Assignment, Work
+from rackweave.domain.identity.access import Role
 from rackweave.remote import Remote
 
 log = logging.getLogger(__name__)
@@ -28,8 +30,9 @@ _WAIT_FOR_WORK_SECONDS = 20
 
 
 class Agent:
-    def __init__(self, remote: Remote, policy: Policy, data_dir: Path) -> None:
+    def __init__(self, remote: Remote, policy: Policy, data_dir: Path, logins: LoginLoop) -> None:
         self._remote, self._policy, self._data_dir = remote, policy, data_dir
+        self._logins = logins
         self._instance = secrets.token_hex(8)
 
     def serve(self) -> None:
@@ -50,8 +53,13 @@ class Agent:
         runner.recover()
         manager = HostManager(Scanner(Path("/")), Bus(Path("/")), clean_up=runner.clean_for_release)
         HostLoop(remote, self._instance, manager).start()
+        self._logins.start()  # The server takes its report only from an agent that it knows.
 
-        make_job = partial(Benchmark, policy=policy, host=host, server_is_local=remote.is_local)
+        def make_job(assignment: Assignment) -> Job:
+            if assignment.user_job:
+                return UserJob(assignment, policy, remote)
+            return Benchmark(assignment, policy, host, remote.is_local)
+
         composition_id = None
         for turn in itertools.count():
             # The first request does not wait, so that an earlier agent's files are removed soon.
@@ -69,6 +77,7 @@ class Agent:
             "data_roots": self._policy.data_roots.shared,
             "project_data_roots": self._policy.data_roots.by_project,
             "keeps_files_of": composition_id,
+            "allows_jobs": self._policy.allow_jobs,
         }
         reply = call_until_answered(
             lambda: self._remote.call("POST", "agent", "work", body=body, wait=wait)

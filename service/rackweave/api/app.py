@@ -15,6 +15,8 @@ from rackweave.api.metrics import Metrics
 from rackweave.api.rate_limit import RateLimit
 from rackweave.api.routes import (
     access,
+    advice,
+    agent_files,
     agents,
     attention,
     benchmarks,
@@ -24,13 +26,20 @@ from rackweave.api.routes import (
     fabrics,
     health,
     inventory,
+    logins,
     metrics,
+    notifications,
     profiles,
     projects,
     racks,
+    reservations,
     results,
     sheets,
+    signin,
     sweeps,
+    usage,
+    user_jobs,
+    users,
     volumes,
 )
 from rackweave.api.waiting import LongPolls
@@ -76,24 +85,34 @@ def _stateless_app() -> FastAPI:
         fabrics,
         inventory,
         compositions,
+        reservations,
+        logins,
         profiles,
         racks,
         volumes,
         estimates,
+        advice,
+        user_jobs,
         benchmarks,
         sweeps,
         results,
         sheets,
         events,
         attention,
+        notifications,
         projects,
+        usage,
         access,
+        users,
+        signin,
         agents,
+        agent_files,
         health,
         metrics,
     ):
         # Not `include_router`, which makes FastAPI match every request's path twice.
         app.router.routes.extend(module.router.routes)
+    app.router.routes.extend(signin.tokenless.routes)
     problems.install(app)
     # The route for /openapi.json calls this application's method, and not that of a copy.
     app.openapi = describe  # type: ignore[method-assign]

@@ -1,21 +1,17 @@
 """Checking the bearer token that a request came with.
 
-A token's account never changes, so a server may remember it. Whether the token has been revoked is
-checked for every request, where possible inside the request's own first transaction.
+A token's account never changes, so a server may remember it. Whether the token still works, and
+what the account may do, is read for every request, where possible inside its first transaction.
 """
 
 import asyncio
-from collections.abc import Callable
-from typing import TypeVar
 
 from rackweave.api.rate_limit import RateLimit
 from rackweave.control.identity import access
-from rackweave.domain.access import Principal
 from rackweave.domain.errors import Code, Refusal, Suspended
+from rackweave.domain.identity.access import Principal
 from rackweave.store.database import Database
 from rackweave.store.transaction import Tx
-
-R = TypeVar("R")
 
 
 class Bearer:
@@ -41,11 +37,8 @@ class Bearer:
         self.last_seen_as, self._is_checked = who, True
         return who
 
-    def check_during(self, tx: Tx, work: Callable[[Tx], R]) -> R:
-        """Check the token inside `tx`, unless this request has already done so, and run `work`."""
-        if self._is_checked:
-            return work(tx)
-        if access.authenticate(tx, self._secret) != self.last_seen_as:
-            raise Refusal(Code.UNAUTHENTICATED, "the token is no longer the same holder's")
-        self._is_checked = True
-        return work(tx)
+    def check_in(self, tx: Tx) -> Principal:
+        """Check the token inside `tx`, unless this request has already done so."""
+        if not (self._is_checked and self.last_seen_as):
+            self.last_seen_as, self._is_checked = access.authenticate(tx, self._secret), True
+        return self.last_seen_as

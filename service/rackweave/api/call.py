@@ -3,9 +3,8 @@
 import asyncio
 import hashlib
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
-from functools import partial
 from typing import Annotated, Any, Concatenate, ParamSpec, Protocol, TypeVar
 from urllib.parse import urlencode
 
@@ -19,9 +18,9 @@ from rackweave.control.common.idempotency import Attempt, Reply
 from rackweave.control.identity import access
 from rackweave.control.reconciler.fabric_lease import FabricLease
 from rackweave.control.service import Service
-from rackweave.domain.access import Principal, Role
+from rackweave.domain.common.pages import Order, PageRequest
 from rackweave.domain.errors import Code, QueueGoesFirst
-from rackweave.domain.pages import Order, PageRequest
+from rackweave.domain.identity.access import Principal, Role
 from rackweave.store.outbox import QUEUE
 from rackweave.store.transaction import Tx
 
@@ -68,6 +67,8 @@ class Call:
         self.service: Service = request.app.state.service
         self.who: Principal = request.state.principal
         self._bearer: Bearer | None = getattr(request.state, "bearer", None)
+        self.body_is_secret = False
+        """Set it if the body may hold a password, which its stored hash must not help to guess."""
         self._topics: set[str] = set()
         self._leases: list[FabricLease] = []
 
@@ -114,9 +115,11 @@ class Call:
         self, use_case: UseCase[P, R], *args: P.args, **kwargs: P.kwargs
     ) -> Callable[[Tx], R]:
         def work(tx: Tx) -> R:
+            if self._bearer:
+                self.who = self._bearer.check_in(tx)
             return use_case(tx, self.who, *args, **kwargs)
 
-        return partial(self._bearer.check_during, work=work) if self._bearer else work
+        return work
 
     def _wake_others(self) -> None:
         while self._leases:
@@ -159,6 +162,8 @@ class Call:
         query = sorted(pair for pair in self._request.query_params.items() if pair[0] != "wait")
         target = self._request.url.path + (f"?{urlencode(query)}" if query else "")
         request = json.dumps([target, body], sort_keys=True)
+        if self.body_is_secret:
+            request += self._request.headers["authorization"]
         fingerprint = hashlib.sha256(request.encode()).hexdigest()
         return Attempt(self.who.credential.token_id, self._key, fingerprint, reply)
 
@@ -212,15 +217,16 @@ class Call:
         check: Callable[[], Awaitable[bool]],
         seconds: float,
         *,
+        also: Collection[str] = (),
         check_at_timeout: bool = True,
     ) -> bool:
-        """Wait for `check` to pass. It runs when `topic` is announced or the token is revoked.
+        """Wait for `check` to pass. It runs when a topic is announced or the token is revoked.
 
         An agent polls again at once, so its routes save the last check with `check_at_timeout`.
         """
         self._publish()  # Before listening, so that this request does not wake itself.
         long_polls: LongPolls = self._request.app.state.long_polls
-        topics = {topic, self.who.credential.token_id}
+        topics = {topic, *also, self.who.credential.token_id}
         return await long_polls.until(self._request, topics, check, seconds, check_at_timeout)
 
 
@@ -267,6 +273,7 @@ def only(description: str) -> Any:
 
 InFabric = Annotated[str | None, only("Only in this fabric, by name or id.")]
 InProject = Annotated[str | None, only("Only in this project, by name or id.")]
+OfOwner = Annotated[str | None, only("Only this person's, by name or id, or `me`.")]
 
 
 def errors(*codes: Code) -> dict[str, Any]:

@@ -123,6 +123,12 @@ class LimitedConnection(asyncio.Protocol):
         self._is_receiving, self._unparsed_size = False, 0
         self._requests_received += self._head_size <= LARGEST_HEAD
 
+    def allow_more_time(self) -> None:
+        """Start the request's time again. A route calls this for each piece of a large file."""
+        if self._is_receiving and self._timer is not None:
+            self._stop_timer()
+            self._start_timer()
+
     def _start_timer(self) -> None:
         self._timer = asyncio.get_running_loop().call_later(self._timeout, self._time_out)
 

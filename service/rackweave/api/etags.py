@@ -13,7 +13,7 @@ from fastapi import Depends, Header, Request, Response
 
 from rackweave.api.call import P, R, UseCase
 from rackweave.control.common import versions
-from rackweave.domain.access import Principal
+from rackweave.domain.identity.access import Principal
 from rackweave.store.transaction import Tx
 
 _RESPONSE = inspect.Parameter("etag_response", inspect.Parameter.KEYWORD_ONLY, annotation=Response)
@@ -57,7 +57,7 @@ class Precondition:
             return use_case
         # A proxy that compresses a reply marks its tag as weak, though the version is the same.
         tags = {tag.strip().removeprefix("W/").strip('"') for tag in self._header.split(",")}
-        ((kind, reference),) = self._request.path_params.items()
+        *_, (kind, reference) = self._request.path_params.items()
         query = self._request.query_params
         resource = versions.Resource(kind, reference, query.get("project"), query.get("fabric"))
         return preceded(partial(versions.require_among, resource=resource, versions=tags), use_case)

@@ -6,7 +6,7 @@ import prometheus_client as prometheus
 from prometheus_client.core import GaugeMetricFamily, Metric
 
 from rackweave import __version__
-from rackweave.domain.site_counts import SiteCounts
+from rackweave.domain.operations.site_counts import SiteCounts
 
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 _LABELS = ("method", "route", "status")
@@ -73,6 +73,8 @@ class _SiteCollector:
         yield _gauge("state", "compositions", "Compositions not released.", site.compositions)
         yield _gauge("state", "benchmarks", "Benchmarks not ended.", site.benchmarks)
         yield _gauge("state", "volumes", "Volumes not deleted.", site.volumes)
+        yield _gauge("state", "notification_routes", "Enabled routes.", site.notification_routes)
+        yield _gauge("state", "notifications", "Messages that are not sent.", site.notifications)
         yield GaugeMetricFamily(
             "rackweave_site_queue_length", "Requests in the queue.", site.compositions["queued"]
         )

@@ -3,12 +3,18 @@
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 
 def path_without_prefix(scope: Scope) -> str:
     path: str = scope["path"]
     return path.removeprefix(scope["root_path"])
+
+
+def public_base(request: Request) -> str:
+    """The address to give to people: RACKWEAVE_PUBLIC_URL, or else the one that was asked."""
+    return request.app.state.service.settings.public_base or str(request.base_url).rstrip("/")
 
 
 def under_prefix(app: ASGIApp, prefix: str) -> ASGIApp:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from fastapi import FastAPI, Request
@@ -10,8 +11,8 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
+from rackweave.domain.compositions.plans import Nearest, Shortage
 from rackweave.domain.errors import Code, FieldError, Refusal
-from rackweave.domain.plans import Nearest, Shortage
 
 log = logging.getLogger(__name__)
 
@@ -28,11 +29,20 @@ class Problem(BaseModel):
     detail: str = Field(description="The cause, for a person.")
     errors: list[FieldError] = Field(default_factory=list, description="The fields to blame.")
     matches: list[str] = Field(default_factory=list, description="Ids, for `ambiguous_name`.")
+    projects: list[str] = Field(
+        default_factory=list, description="The caller's projects, if the request must name one."
+    )
     shortages: list[Shortage] = Field(
         default_factory=list, description="For `insufficient_capacity`."
     )
     nearest: Nearest | None = Field(
         default=None, description="For `insufficient_capacity`, unless nothing like it fits."
+    )
+    longest_lease_seconds: int | None = Field(
+        default=None, description="A lease that would end before a reservation or a window."
+    )
+    earliest_start: datetime | None = Field(
+        default=None, description="A later start at which a refused reservation could be kept."
     )
 
 

@@ -6,11 +6,12 @@ from collections import Counter, OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from rackweave.domain.access import Principal
 from rackweave.domain.errors import Code, Refusal, Suspended
+from rackweave.domain.identity.access import Principal
 
 _BURST_SECONDS = 2
 _BAD_TOKENS_A_SECOND = 20
+_SIGN_INS_A_SECOND = 30
 _BAD_FOR_SECONDS = 10
 """How long a bad token is remembered. A restore or a new admin token can make it valid."""
 _MOST_CALLERS = 20_000
@@ -23,6 +24,7 @@ class RateLimit:
     def __init__(self, per_second: float) -> None:
         self._requests = _Buckets(per_second, "requests")
         self._guesses = _Buckets(_BAD_TOKENS_A_SECOND, "bad tokens from this address")
+        self._sign_ins = _Buckets(_SIGN_INS_A_SECOND, "requests to sign in")
         self._good: dict[str, Principal | None] = {}
         self._bad_until = _Deadlines()
         self._waiting: Counter[str] = Counter()
@@ -46,6 +48,11 @@ class RateLimit:
         """Count a console request against the allowance that all of a token's sessions share."""
         self._requests.require_allowance(token_id)
         self._requests.spend(token_id)
+
+    def charge_sign_in(self, caller: str) -> None:
+        """Count a step of a sign-in, against an address or a person who is typing codes."""
+        self._sign_ins.require_allowance(caller)
+        self._sign_ins.spend(caller)
 
     def admit(self, secret: str, address: str) -> Principal | None:
         """Count a request, or refuse it. Return the token's holder, if this server knows it."""

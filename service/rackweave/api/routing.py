@@ -13,8 +13,8 @@ from fastapi.security.utils import get_authorization_scheme_param
 from rackweave.api import bodies, etags
 from rackweave.api.bearer import Bearer
 from rackweave.api.sse import EventResponse
-from rackweave.domain.access import Principal, Role
 from rackweave.domain.errors import Code, Refusal
+from rackweave.domain.identity.access import Principal, Role
 
 
 def router(tag: str, *, only_transactions: bool = False) -> APIRouter:
@@ -27,6 +27,16 @@ def router(tag: str, *, only_transactions: bool = False) -> APIRouter:
         prefix="/v1",
         tags=[tag],
         route_class=_TransactionalRoute if only_transactions else AuthenticatedRoute,
+        generate_unique_id_function=operation_id,
+    )
+
+
+def tokenless_router(tag: str, prefix: str) -> APIRouter:
+    """A router for the routes with which a caller gets a token."""
+    return APIRouter(
+        prefix=prefix,
+        tags=[tag],
+        route_class=_TokenlessRoute,
         generate_unique_id_function=operation_id,
     )
 
@@ -96,7 +106,8 @@ class AuthenticatedRoute(APIRoute):
                 if not (isinstance(error, Refusal) and error.code is Code.UNAVAILABLE):
                     await bearer.check()
                 raise
-            await bearer.check()
+            who = await bearer.check()
+            request.app.state.service.last_use.note(who.credential.token_id)
             return reply
 
         return authenticate_and_handle
@@ -104,6 +115,26 @@ class AuthenticatedRoute(APIRoute):
 
 class _TransactionalRoute(AuthenticatedRoute):
     defers_token_check = True
+
+
+class _TokenlessRoute(APIRoute):
+    """Anyone can call these routes, so they limit each address's rate, and take small bodies."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def limit_and_handle(original: Request) -> Response:
+            request = _ParsedRequest(original.scope, original.receive)
+            request.app.state.rate_limit.charge_sign_in(address_of(request))
+            _check_parameters(request, set())
+            await _parse_body(request, None)
+            return await handle(request)
+
+        return limit_and_handle
+
+
+def address_of(request: Request) -> str:
+    return request.client.host if request.client else ""
 
 
 async def count_as_waiting(
@@ -124,13 +155,13 @@ def _bearer_of(request: Request) -> Bearer:
     scheme, secret = get_authorization_scheme_param(request.headers.get("authorization"))
     if scheme.lower() != "bearer" or not secret:
         raise Refusal(Code.UNAUTHENTICATED, "send a token, as Authorization: Bearer TOKEN")
-    state, client = request.app.state, request.scope["client"]
-    return Bearer(secret, client[0] if client else "", state.service.database, state.rate_limit)
+    state = request.app.state
+    return Bearer(secret, address_of(request), state.service.database, state.rate_limit)
 
 
-async def _parse_body(request: _ParsedRequest, who: Principal) -> None:
+async def _parse_body(request: _ParsedRequest, who: Principal | None) -> None:
     # Only admins (topologies) and agents (reports) need large bodies, which are slow to parse.
-    is_trusted = who.role in (Role.ADMIN, Role.AGENT)
+    is_trusted = who is not None and who.role in (Role.ADMIN, Role.AGENT)
     limit = bodies.LARGEST_BODY if is_trusted else bodies.LARGEST_SMALL_BODY
     request.raw = body = await bodies.read(request, limit)
     content_type = request.headers.get("content-type", "")

@@ -1,10 +1,9 @@
 """The OpenAPI description: FastAPI's, with each route's errors and examples added."""
 
-import copy
 from collections.abc import Iterator
 from typing import Any
 
-from rackweave.api import bodies, problems, sse
+from rackweave.api import problems, sse
 from rackweave.api.examples import example
 from rackweave.control.common import versions
 from rackweave.domain.errors import Code
@@ -73,17 +72,6 @@ def complete(spec: dict[str, Any]) -> dict[str, Any]:
             if Code.UNAUTHENTICATED in codes:
                 operation["security"] = [{"token": []}]
             operation["responses"].update(problems.describe(codes))
-    return spec
-
-
-def with_plain_files(spec: dict[str, Any]) -> dict[str, Any]:
-    """Describe file bodies as plain bytes, for tools that know nothing of CSV or xlsx."""
-    spec = copy.deepcopy(spec)
-    for operations in spec["paths"].values():
-        for operation in operations.values():
-            body = operation.get("requestBody", {})
-            if bodies.ANY_FILE in body.get("content", {}):
-                body["content"] = {bodies.ANY_FILE: next(iter(body["content"].values()))}
     return spec
 
 

@@ -10,7 +10,7 @@ from fastapi import Query
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel
 
-from rackweave.domain.pages import Page, PageRequest
+from rackweave.domain.common.pages import Page, PageRequest
 from rackweave.sheets import columns, formulas
 
 _ROWS_AT_A_TIME = 500
@@ -31,27 +31,10 @@ async def of_pages(
     bom: bool,
     labels: Sequence[str] = (),
 ) -> CsvResponse:
-    """Streams a whole list a page at a time, with no transaction open between pages."""
+    """Streams a whole list a page at a time, with no transaction open between pages.
 
-    async def batches(page: Page[Any]) -> AsyncIterator[list[BaseModel]]:
-        yield page.items
-        while page.next_cursor is not None:
-            page = await read(PageRequest(_ROWS_AT_A_TIME, page.next_cursor))
-            yield page.items
-
-    # Read the first page before the reply begins, so that a refusal still gets its status code.
-    reply = respond(model, batches(await read(PageRequest(_ROWS_AT_A_TIME, None))), bom, labels)
-    reply.headers["Content-Disposition"] = f'attachment; filename="{name}.csv"'
-    return reply
-
-
-def respond(
-    model: type[BaseModel],
-    batches: AsyncIterator[Iterable[BaseModel]],
-    bom: bool = False,
-    labels: Sequence[str] = (),
-) -> CsvResponse:
-    """Writes a column for each of the model's fields. The nested field `a.b` is headed `a_b`."""
+    Each of the model's fields has a column. The nested field `a.b` is headed `a_b`.
+    """
     paths = [*columns.of(model), *map(columns.of_label, labels)]
 
     def rows(batch: Iterable[BaseModel]) -> str:
@@ -59,14 +42,19 @@ def respond(
         # Text is always quoted, or a spreadsheet that splits at `;` could start a cell in it.
         return _lines(([_cell(i, path) for path in paths] for i in items), csv.QUOTE_NONNUMERIC)
 
-    async def text() -> AsyncIterator[str]:
+    async def text(page: Page[Any]) -> AsyncIterator[str]:
         # Headings need no escaping: each starts with a field's name, and has no separator.
         headings = _lines([map(columns.heading, paths)], csv.QUOTE_MINIMAL)
         yield f"\N{BYTE ORDER MARK}{headings}" if bom else headings
-        async for batch in batches:
-            yield await asyncio.to_thread(rows, batch)
+        yield await asyncio.to_thread(rows, page.items)
+        while page.next_cursor is not None:
+            page = await read(PageRequest(_ROWS_AT_A_TIME, page.next_cursor))
+            yield await asyncio.to_thread(rows, page.items)
 
-    return CsvResponse(text())
+    # Read the first page before the reply begins, so that a refusal still gets its status code.
+    first = await read(PageRequest(_ROWS_AT_A_TIME, None))
+    headers = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
+    return CsvResponse(text(first), headers=headers)
 
 
 def _cell(value: Any, path: columns.Path) -> str | float:

@@ -28,7 +28,8 @@ def rackweave(
 ) -> None:
     """Compose pooled GPUs, drives and NICs onto bare-metal hosts, and measure the result.
 
-    RACKWEAVE_URL and RACKWEAVE_TOKEN say which server to use. A local one is found without them.
+    Sign in with `rackweave login URL`, or set RACKWEAVE_URL and RACKWEAVE_TOKEN.
+    A server on this machine is found without either.
     """
 
 

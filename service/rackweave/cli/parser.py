@@ -2,6 +2,7 @@
 
 import tomllib
 from collections import Counter
+from collections.abc import Callable
 from inspect import getdoc
 from pathlib import Path
 from pkgutil import resolve_name
@@ -79,12 +80,19 @@ class Menu(_Group):
             command.rich_help_panel = panel
 
 
+def passes_arguments_on(command: Callable[..., None]) -> Callable[..., None]:
+    """Make a command take all that follows its first argument as arguments, even flags."""
+    command.context_settings = {"allow_interspersed_args": False}  # type: ignore[attr-defined]
+    return command
+
+
 def _build(name: str, sources: str, summary: str) -> Any:
     parts = [resolve_name(f"rackweave.cli.commands.{source}") for source in sources.split()]
     group = typer.Typer(cls=_Group, name=name, help=summary, no_args_is_help=True)
     if not isinstance(function := parts[0], typer.Typer):
         text = f"{summary}\n\n{getdoc(function) or ''}".strip()
-        group.command(name, cls=_Command, help=text)(function)
+        settings = getattr(function, "context_settings", None)
+        group.command(name, cls=_Command, help=text, context_settings=settings)(function)
         return get_group(group).commands[name]
     for part in parts:
         for info in part.registered_commands:

@@ -5,6 +5,7 @@ from typing import Any
 
 import typer
 
+from rackweave.common import environment
 from rackweave.remote import Json, Remote
 
 _OUTAGE_SECONDS = 30
@@ -12,6 +13,11 @@ _OUTAGE_SECONDS = 30
 
 def connect() -> Remote:
     return Remote.from_environment(outage_seconds=_OUTAGE_SECONDS)
+
+
+def default_project() -> str | None:
+    """The project for new work, where neither a flag nor a file names one."""
+    return environment.setting("PROJECT") or None
 
 
 def given(**fields: object) -> dict[str, object]:

@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from datetime import UTC, datetime
 from typing import Any
 
-from rackweave.domain.printable import printable
+from rackweave.domain.common.printable import printable
 
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 """The id of the request being served. Tasks and worker threads inherit it."""

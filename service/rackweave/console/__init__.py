@@ -13,6 +13,8 @@ renders a template from `templates/`.
   page again and replaces the live parts that differ, so keep input fields outside them. For changes
   that cause no event, set `refresh` in `PageContext.page`. A GET form with `data-preview` refreshes
   the live parts as the user types.
+- **Times are in the browser's zone.** Read one with `Fields.moment`, and show one with `ui.when`
+  or `ui.at`.
 - **Every address comes from `url`**, since a proxy may serve the console under a path.
 - **No inline script or style**, which the content security policy forbids.
 

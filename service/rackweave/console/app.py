@@ -5,7 +5,7 @@ import pkgutil
 from functools import cache
 
 from starlette.applications import Starlette
-from starlette.datastructures import State
+from starlette.datastructures import MutableHeaders, State
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
@@ -15,7 +15,7 @@ from starlette.types import Message, Receive, Scope, Send
 
 from rackweave.api import problems
 from rackweave.api.prefix import path_without_prefix
-from rackweave.console import filters, live, pages, sign_in
+from rackweave.console import cookies, filters, live, pages, sign_in
 from rackweave.console.page_context import PageContext, bare_page, go_to
 from rackweave.domain.errors import Code, Refusal
 
@@ -24,11 +24,11 @@ _POLICY = (
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 _SECURITY_HEADERS = {
-    b"content-security-policy": _POLICY.encode(),
-    b"x-content-type-options": b"nosniff",
-    b"referrer-policy": b"same-origin",
-    b"cross-origin-opener-policy": b"same-origin",
-    b"cross-origin-resource-policy": b"same-origin",
+    "content-security-policy": _POLICY,
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "same-origin",
+    "cross-origin-opener-policy": "same-origin",
+    "cross-origin-resource-policy": "same-origin",
 }
 _STATIC = "/static"
 
@@ -66,16 +66,14 @@ class Console:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         filters.prefix.set(scope["root_path"])  # It is set for this request's task only.
-        caching = b"no-cache" if path_without_prefix(scope).startswith(_STATIC) else b"no-store"
+        filters.zone.set(cookies.zone_of(Request(scope)))
+        caching = "no-cache" if path_without_prefix(scope).startswith(_STATIC) else "no-store"
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                given, defaults = (
-                    message["headers"],
-                    {**_SECURITY_HEADERS, b"cache-control": caching},
-                )
-                present = dict(given)
-                message["headers"] = [*given, *(h for h in defaults.items() if h[0] not in present)]
+                headers = MutableHeaders(scope=message)
+                for name, value in {**_SECURITY_HEADERS, "cache-control": caching}.items():
+                    headers.setdefault(name, value)
             await send(message)
 
         await self._app(scope, receive, send_with_headers)

@@ -1,32 +1,54 @@
-"""The session cookie, and protection against cross-site request forgery (CSRF)."""
+"""The console's cookies, and protection against cross-site request forgery (CSRF)."""
 
 import hashlib
 import hmac
+from datetime import UTC, tzinfo
 from urllib.parse import urlsplit
 
 from starlette.requests import Request
 from starlette.responses import Response
 
+from rackweave.domain.common import zones
 from rackweave.domain.errors import Code, Refusal
 
+_SESSION = "rackweave_session"
 
-def _name(request: Request, secure: bool) -> str:
-    """The cookie's name. `__Host-` stops other hosts from setting it, but requires the path `/`.
 
-    Under a prefix we use `__Secure-` instead, so that the host's other applications do not get it.
+class Cookie:
+    """A cookie that scripts cannot read.
+
+    Over HTTPS its name has the prefix `__Host-`, which stops other hosts from setting it but
+    requires the path `/`. Under a path we use `__Secure-`, so that the host's other
+    applications do not get it.
     """
-    prefix: str = request.scope["root_path"]
-    name = "rackweave_session" + prefix.replace("/", "_")
-    return f"__{'Secure' if prefix else 'Host'}-{name}" if secure else name
 
+    def __init__(self, request: Request, name: str, is_secure: bool) -> None:
+        prefix: str = request.scope["root_path"]
+        name += prefix.replace("/", "_")
+        self._name = f"__{'Secure' if prefix else 'Host'}-{name}" if is_secure else name
+        self._path = prefix or "/"
+        self.is_secure = is_secure
+        self.value = request.cookies.get(self._name)
 
-def _path(request: Request) -> str:
-    return request.scope["root_path"] or "/"
+    def set(self, response: Response, value: str, seconds: float) -> None:
+        response.set_cookie(
+            self._name,
+            value,
+            int(seconds),
+            path=self._path,
+            secure=self.is_secure,
+            httponly=True,
+            samesite="lax",
+        )
+
+    def clear(self, response: Response) -> None:
+        if self.value is not None:
+            response.delete_cookie(self._name, self._path, secure=self.is_secure, httponly=True)
 
 
 def session_of(request: Request) -> str | None:
-    plain = None if _is_secure(request) else request.cookies.get(_name(request, secure=False))
-    return request.cookies.get(_name(request, secure=True)) or plain
+    plain = None if _is_secure(request) else Cookie(request, _SESSION, False).value
+    return Cookie(request, _SESSION, True).value or plain
 
 
 def _is_secure(request: Request) -> bool:
@@ -35,18 +57,30 @@ def _is_secure(request: Request) -> bool:
     return any(word.startswith("https") for word in (request.scope["scheme"], *said))
 
 
-def set_session(request: Request, response: Response, secret: str, seconds: float) -> None:
-    secure = _is_secure(request)
-    name, path = _name(request, secure), _path(request)
-    response.set_cookie(
-        name, secret, int(seconds), path=path, secure=secure, httponly=True, samesite="lax"
-    )
+def set_session(
+    request: Request, response: Response, secret: str, seconds: float, https: bool = False
+) -> None:
+    Cookie(request, _SESSION, https or _is_secure(request)).set(response, secret, seconds)
 
 
 def clear_session(request: Request, response: Response) -> None:
-    for secure in (False, True):
-        if (name := _name(request, secure)) in request.cookies:
-            response.delete_cookie(name, _path(request), secure=secure, httponly=True)
+    for is_secure in (False, True):
+        Cookie(request, _SESSION, is_secure).clear(response)
+
+
+def for_attempt(request: Request, state: str) -> Cookie:
+    """The cookie of one sign-in at the provider. Each has its own, so that two tabs do not clash.
+
+    That sign-in always uses the public address, whatever a proxy says of HTTPS.
+    """
+    public = request.app.state.service.settings.public_base or ""
+    return Cookie(request, f"rackweave_sign_in_{state[:8]}", public.startswith("https:"))
+
+
+def zone_of(request: Request) -> tzinfo:
+    """The browser's time zone, which `console.js` reports. UTC if it has not, or is unknown."""
+    name = request.cookies.get("rackweave_zone")
+    return (zones.named(name) if name else None) or UTC
 
 
 def csrf_token(session: str) -> str:

@@ -1,6 +1,7 @@
 """A form's fields, and their conversion to the API's request models."""
 
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any, Self, TypeVar
 from urllib.parse import parse_qsl
@@ -8,7 +9,8 @@ from urllib.parse import parse_qsl
 from pydantic import BaseModel, ValidationError
 
 from rackweave.api.bodies import check_text
-from rackweave.domain import durations
+from rackweave.console import filters
+from rackweave.domain.common import durations, times
 from rackweave.domain.errors import Code, Refusal
 
 _MOST_FIELDS = 1000
@@ -57,6 +59,26 @@ class Fields:
             return None if (text := self.text(name)) is None else durations.parse(text)
         except ValueError as error:
             raise Refusal.of_field(name, str(error)) from None
+
+    def moment(self, name: str, *, past: bool = False, whole_day: bool = False) -> datetime | None:
+        """A time such as `tue 9am`, in the browser's zone. `times.parse` explains the options."""
+        if (text := self.text(name)) is None:
+            return None
+        now, zone = datetime.now(UTC), filters.zone.get()
+        try:
+            return times.parse(text, now, zone, past=past, whole_day=whole_day)
+        except ValueError as error:
+            raise Refusal.of_field(name, str(error)) from None
+
+    def period(self, start: str, end: str) -> tuple[datetime, datetime] | None:
+        """A start and an end, such as `tue 9am` and `12:00`. None unless both are given."""
+        self.moment(start)  # So that an error in the start is shown at its own field.
+        if not ((first := self.text(start)) and (last := self.text(end))):
+            return None
+        try:
+            return times.parse_period(first, last, datetime.now(UTC), filters.zone.get())
+        except ValueError as error:
+            raise Refusal.of_field(end, str(error)) from None
 
     def pick(self, *names: str) -> dict[str, Any]:
         return {name: text for name in names if (text := self.text(name)) is not None}

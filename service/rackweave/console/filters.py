@@ -1,16 +1,18 @@
 """The templates' filters, which format values for a page, and `url`."""
 
 import re
+import shlex
 from collections import Counter
 from collections.abc import Iterable
 from contextvars import ContextVar
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, tzinfo
 from urllib.parse import quote, urlencode
 
-from rackweave.domain import durations
-from rackweave.domain.differences import DeviceMove
-from rackweave.domain.inventory import Device, DeviceKind
-from rackweave.domain.shapes import DeviceRequest, Shape
+from rackweave.domain.apply.differences import DeviceMove
+from rackweave.domain.common import durations, times
+from rackweave.domain.common.sizes import humanize as humanize_bytes
+from rackweave.domain.compositions.shapes import DeviceRequest, Shape
+from rackweave.domain.inventory.inventory import Device, DeviceKind
 from rackweave.reports import words as report_words
 
 _KINDS = {"gpu": "GPU", "nvme": "NVMe drive", "nic": "NIC", "fpga": "FPGA"}
@@ -19,6 +21,8 @@ _SPANS = ((172_800, 86_400, "days"), (7200, 3600, "h"), (120, 60, "min"), (0, 1,
 
 prefix = ContextVar("prefix", default="")
 """The path that a proxy serves the console under, such as `/rw`."""
+zone: ContextVar[tzinfo] = ContextVar("zone", default=UTC)
+"""The browser's time zone, in which times are typed and shown."""
 
 
 def url(*parts: object, **query: object) -> str:
@@ -44,6 +48,7 @@ def words(name: str) -> str:
 
 def without_units(detail: str) -> str:
     """Shorten field names such as `lease_seconds` in an error: a form has its own units."""
+    detail = re.sub(r"\b(start|end)s_at: ", r"\1: ", local_times(detail))
     return re.sub(r"\b([a-z_]+)_(?:seconds|gib): ", lambda field: f"{words(field[1])}: ", detail)
 
 
@@ -60,6 +65,19 @@ def plural(kind: str) -> str:
 def kind_counts(devices: Iterable[Device | DeviceMove]) -> str:
     counts = Counter(device.kind for device in devices)
     return ", ".join(counted(counts[kind], kind) for kind in DeviceKind if counts[kind])
+
+
+def local(moment: datetime) -> str:
+    """A time in the browser's zone, such as `Tue 5 Jan 2027 09:00 CET`."""
+    return times.show(moment, zone.get())
+
+
+def local_day(moment: datetime) -> date:
+    return moment.astimezone(zone.get()).date()
+
+
+def local_times(message: str) -> str:
+    return times.localize(message, zone.get())
 
 
 def relative(moment: datetime) -> str:
@@ -91,3 +109,10 @@ FILTERS = {
     function.__name__: function
     for function in (number, size, words, without_units, counted, plural, kind_counts, relative)
 } | {"requested_devices": requested_devices, "duration": durations.humanize}
+FILTERS |= {
+    "bytes": humanize_bytes,
+    "local": local,
+    "local_day": local_day,
+    "local_times": local_times,
+    "shell_word": shlex.quote,
+}

@@ -16,10 +16,11 @@ from rackweave.console import cookies, filters, rendering
 from rackweave.console.fields import Fields
 from rackweave.control.common import versions
 from rackweave.control.events import events
-from rackweave.domain.access import WRITERS, Role
+from rackweave.domain.common.pages import Item, Order, Page, PageRequest
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.events import Event
-from rackweave.domain.pages import Item, Order, Page, PageRequest
+from rackweave.domain.identity.access import WRITERS, Role, belongs_to_another
+from rackweave.domain.identity.users import ME
 
 
 class PageContext(Call):
@@ -37,11 +38,35 @@ class PageContext(Call):
     @property
     def may_write(self) -> bool:
         """Only for hiding buttons. The use cases enforce permissions."""
-        return self.who.role in WRITERS
+        return self.who.role in WRITERS and not self.is_in_no_project
+
+    @property
+    def is_in_no_project(self) -> bool:
+        return self.who.scope == frozenset()
+
+    def may_change(self, project: str, owner: str | None) -> bool:
+        """Like `may_write`, for work with this owner in the project of this name."""
+        ids = {each.project: each.project_id for each in self.who.memberships}
+        return self.who.may_change(ids.get(project), owner)
+
+    def require_may_change(self, project: str, owner: str | None, name: str) -> None:
+        """Refuse to show a form that the use case behind it would refuse."""
+        self.who.require(*WRITERS)
+        if not self.may_change(project, owner):
+            raise belongs_to_another(name, owner)
+
+    @property
+    def owner(self) -> str | None:
+        """The person that `ui.owner_filter` limits a list to."""
+        return ME if self.fields.flag("mine") else self.fields.text("owner")
 
     @property
     def is_admin(self) -> bool:
         return self.who.role is Role.ADMIN
+
+    @property
+    def sees_several_projects(self) -> bool:
+        return self.who.scope is None or len(self.who.scope) > 1
 
     @property
     def csrf(self) -> str:
@@ -92,8 +117,7 @@ class PageContext(Call):
 
     async def history(self, subject_id: str) -> list[Event]:
         latest = PageRequest(10, order=Order.NEWEST)
-        anyone = {"project": None, "action": None, "actor": None}
-        return (await self.read(events.page, latest, subject=subject_id, **anyone)).items
+        return (await self.read(events.page, latest, subject=subject_id)).items
 
     def this_url(self, **changes: object) -> str:
         """This page's address with other parameters. None removes one."""

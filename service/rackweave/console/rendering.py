@@ -24,5 +24,5 @@ def _environment() -> jinja2.Environment:
         auto_reload=False,
     )
     environment.filters.update(filters.FILTERS)
-    environment.globals.update(url=filters.url, version=__version__)
+    environment.globals.update(url=filters.url, zone=filters.zone.get, version=__version__)
     return environment

@@ -11,12 +11,13 @@ from starlette.routing import Route
 
 from rackweave.api import bodies
 from rackweave.api.rate_limit import RateLimit
+from rackweave.api.routing import address_of
 from rackweave.console import cookies
 from rackweave.console.fields import Fields
 from rackweave.console.page_context import PageContext
 from rackweave.control.identity import sessions
-from rackweave.domain.access import Role
 from rackweave.domain.errors import Code, Refusal
+from rackweave.domain.identity.access import Role
 
 Handler = Callable[Concatenate[PageContext, ...], Awaitable[Response]]
 H = TypeVar("H", bound=Handler)
@@ -75,14 +76,16 @@ async def _authenticate(request: Request) -> PageContext:
     with rate_limited(request, f"session {session}"):
         read = request.app.state.service.database.read_autocommit
         request.state.principal = await asyncio.to_thread(read, sessions.authenticate, session)
-    request.app.state.rate_limit.charge(request.state.principal.credential.token_id)
+    token_id = request.state.principal.credential.token_id
+    request.app.state.rate_limit.charge(token_id)
+    request.app.state.service.last_use.note(token_id)
     return PageContext(request, session, Fields())
 
 
 def rate_limited(request: Request, secret: str) -> AbstractContextManager[None]:
     """Apply the API's limits on requests and on bad tokens around the check of a secret."""
     rate_limit: RateLimit = request.app.state.rate_limit
-    return rate_limit.checking(secret, request.client.host if request.client else "")
+    return rate_limit.checking(secret, address_of(request))
 
 
 async def _read_post(ctx: PageContext, upload: int) -> None:

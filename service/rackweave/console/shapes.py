@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from rackweave.console.fields import Fields
+from rackweave.domain.compositions.shapes import MOST_DEVICES_IN_A_LINE, DeviceRequest
 from rackweave.domain.errors import Refusal
-from rackweave.domain.inventory import Device, DeviceKind, parse_label
-from rackweave.domain.shapes import MOST_DEVICES_IN_A_LINE, DeviceRequest
+from rackweave.domain.inventory.inventory import Device, DeviceKind, parse_label
 
 
 def asks_for_any(fields: Fields) -> bool:

@@ -5,14 +5,20 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 
+from rackweave.control.checks.scheduler import CheckScheduler
 from rackweave.control.common.relay import Relay
 from rackweave.control.common.signals import Signals
 from rackweave.control.identity import admin_token
+from rackweave.control.identity.last_use import LastUse
 from rackweave.control.jobs.listening import Listening
+from rackweave.control.notifications.sender import Sender
 from rackweave.control.operations.housekeeping import Housekeeping
 from rackweave.control.reconciler.dispatcher import Reconciler
+from rackweave.control.reservations.scheduler import ReservationScheduler
 from rackweave.control.scheduling.queue_scheduler import QueueScheduler
 from rackweave.control.sweeps.scheduler import SweepScheduler
+from rackweave.control.user_jobs.folder import JobFolder
+from rackweave.control.user_jobs.scheduler import UserJobScheduler
 from rackweave.control.volumes.scheduler import ArrayScheduler
 from rackweave.domain.errors import Code, Refusal
 from rackweave.settings import ServerSettings
@@ -31,6 +37,9 @@ class Service:
         self.reconciler = Reconciler(self.database, self.signals, settings)
         self.agent_timeout = timedelta(seconds=settings.agent_timeout_seconds)
         self.listening = Listening(self.agent_timeout)
+        self.job_folder = JobFolder(settings)
+        self.last_use = LastUse(self.database)
+        self.sender = Sender(self.database, self.signals, settings)
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -50,10 +59,16 @@ class Service:
             for part in (
                 *(() if self.database.is_sqlite else [Relay(self.database, self.signals)]),
                 self.reconciler,
-                Housekeeping(self.database, self.signals, self.settings, self.listening),
+                self.sender,
+                Housekeeping(
+                    self.database, self.signals, self.settings, self.listening, self.last_use
+                ),
                 ArrayScheduler(self.database, self.signals),
                 QueueScheduler(self.database, self.signals),
+                ReservationScheduler(self.database, self.signals),
                 SweepScheduler(self.database, self.signals, self.listening),
+                CheckScheduler(self.database, self.signals),
+                UserJobScheduler(self.database, self.signals, self.settings, self.listening),
             ):
                 part.start()
                 stack.callback(part.stop)

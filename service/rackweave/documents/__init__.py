@@ -2,5 +2,3 @@
 
 from rackweave.documents.document import Document, load
 from rackweave.documents.syntax import LARGEST_FILE
-
-__all__ = ["LARGEST_FILE", "Document", "load"]

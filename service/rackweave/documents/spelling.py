@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from rackweave.domain import durations
+from rackweave.domain.common import durations
 
 NUMBER = (
     r"[+-]?(?:[1-9][0-9]{0,2}(?:[,_'][0-9]{3})+(?:\.[0-9]+)?|[0-9]+(?:\.[0-9]*)?|\.[0-9]+)"

@@ -9,7 +9,7 @@ from pathlib import Path
 import yaml
 
 from rackweave.documents.loader import Loader, Unreadable
-from rackweave.domain.text import decode
+from rackweave.domain.common.text import decode
 
 LARGEST_FILE = 2 * 2**20
 STANDARD_INPUT = Path("-")
@@ -23,15 +23,6 @@ _FENCED = re.compile(r"\A(\s*)```\w*[ \t]*(\n.*?)(?:^```\s*)?\Z", re.M | re.S)
 _LAST_COMMA = re.compile(r",(?=\s*[]}])")
 _STRING = r""""(?:\\.|[^"\\\n])*+"?|(?<![^\s,:\[{])'[^'\n]*'"""
 _STRING_OR_COMMENT = re.compile(rf"({_STRING})|(?<![^\s,])(?://.*|/\*(?s:.*?)(?:\*/|\Z))")
-# PyYAML raises one type for every syntax error, so only its wording tells them apart.
-_CLEARER_MESSAGES = {
-    "mapping values are not allowed": (
-        "a ': ' that cannot be here. Check how this line and the one above are indented, "
-        "and put quotes around a value that has ': ' in it"
-    ),
-    "expected <block end>": "this line does not line up with those above it, or has stray text",
-    "could not find expected ':'": "expected `key: value`, with a space after the colon",
-}
 
 
 def is_empty(node: yaml.Node) -> bool:
@@ -103,17 +94,16 @@ def _is_json(text: str) -> bool:
 
 
 def _explained(error: yaml.MarkedYAMLError, loader: Loader) -> Unreadable:
+    """Gives PyYAML's own message, unless the loader has seen a common mistake near it."""
     marks = error.problem_mark, error.context_mark
     line, begun = (mark.line + 1 if mark else None for mark in marks)
-    problem = error.problem or ""
-    if "simple key" in (error.context or ""):
-        line = begun  # PyYAML notices the missing colon only on the next line.
+    if begun and isinstance(error, yaml.scanner.ScannerError):
+        line = begun  # A missing colon or closing quote is noticed only on a later line.
     if line and (cause := loader.likely_cause(line)):
         return Unreadable(*cause)
-    if clearer := next(
-        (message for words, message in _CLEARER_MESSAGES.items() if words in problem), None
-    ):
-        return Unreadable(clearer, line)
+    problem = error.problem or ""
     if error.context:
-        problem += f", {error.context}" + (f" from line {begun}" if begun else "")
+        problem += f", {error.context}" + (
+            f" from line {begun}" if begun not in (None, line) else ""
+        )
     return Unreadable(problem, line)

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from pydantic import Field
 
-from rackweave.domain.values import View
+from rackweave.domain.common.values import View
 
 _MOST_FIELD_ERRORS = 20
 
@@ -71,7 +71,7 @@ class Refusal(Exception):
 
 
 class Suspended(Refusal):
-    """The token is suspended until an admin confirms it, so a later retry may succeed."""
+    """The token is refused until an admin or a sign-in confirms it, so a retry may succeed."""
 
 
 class QueueGoesFirst(Refusal):

@@ -5,10 +5,11 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from rackweave.domain.benchmarks.training import Basis, Bottleneck, Precision, Strategy
+from rackweave.domain.benchmarks.workloads import ModelSize, check_choices
+from rackweave.domain.common.values import Flag, Input, Line, Rate, Reference, View, whole
 from rackweave.domain.errors import FieldProblem
-from rackweave.domain.inventory import BlockingFactor, NetworkKind
-from rackweave.domain.training import Basis, Bottleneck, Precision, Strategy
-from rackweave.domain.values import Flag, Input, Line, Rate, Reference, View, whole
+from rackweave.domain.inventory.inventory import BlockingFactor, NetworkKind
 
 MOST_GPUS = 1_000_000
 LARGEST_BATCH = 1_000_000
@@ -20,6 +21,12 @@ class TrainingWorkload(StrEnum):
     RESNET50 = "resnet50"
     VGG19 = "vgg19"
     TRANSFORMER = "transformer"
+    LLM = "llm"
+
+
+def check_model_size(workload: TrainingWorkload, size: ModelSize | None) -> None:
+    if size and workload is not TrainingWorkload.LLM:
+        raise FieldProblem("is only for the workload llm", "model_size")
 
 
 class RateOrigin(StrEnum):
@@ -49,6 +56,13 @@ class Training(Input):
     sample_bytes: Annotated[int, whole(1, 10**9)] | None = Field(
         default=None, description="Read from storage for each image or token."
     )
+    model_size: ModelSize | None = Field(default=None, description="For `llm`. Default: `1b`.")
+
+    @model_validator(mode="after")
+    def _suits_the_workload(self) -> Self:
+        check_choices(self.workload, self.precision, self.strategy)
+        check_model_size(self.workload, self.model_size)
+        return self
 
 
 class LayoutSpec(Input):
@@ -184,7 +198,7 @@ class Estimate(View):
     slowest_link: str | None = Field(description="The link that limits the gradient exchange.")
     scaling_efficiency: float = Field(description="`rate` over that of as many separate GPUs.")
     step: StepTime
-    strategies: list[StrategyRate] = Field(description="Every strategy, the fastest first.")
+    strategies: list[StrategyRate] = Field(description="The workload's, the fastest first.")
     single_gpu: SingleGpu
     layout: Layout
     assumptions: list[str] = Field(description="What was assumed for each unknown value.")

@@ -6,16 +6,19 @@ from typing import Annotated
 
 from pydantic import Field
 
-from rackweave.domain.pages import Page
-from rackweave.domain.values import View, whole
+from rackweave.domain.common.pages import Page
+from rackweave.domain.common.values import View, whole
 
-Timeout = Annotated[int, whole(1, 30 * 86_400)]
+LONGEST_TIMEOUT_SECONDS = 30 * 86_400
+Timeout = Annotated[int, whole(1, LONGEST_TIMEOUT_SECONDS)]
 
 
 class JobKind(StrEnum):
     """The kinds of job. Messages and events use these names, as in `benchmark.queued`."""
 
     BENCHMARK = "benchmark"
+    USER = "job"
+    """An attempt at a user's own job."""
 
 
 class Cause(StrEnum):
@@ -23,6 +26,8 @@ class Cause(StrEnum):
     TIMED_OUT = "timed_out"
     AGENT_LOST = "agent_lost"
     ERROR = "error"
+    LEASE_ENDED = "lease_ended"
+    DEVICE_FAILED = "device_failed"
 
 
 class LogLine(View):

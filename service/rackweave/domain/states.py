@@ -19,12 +19,13 @@ class WaitsFor(StrEnum):
 
     CAPACITY = "capacity"
     QUOTA = "quota"
+    PERSON_QUOTA = "person_quota"
     ADMIN = "admin"
-    """The request needs a change to the site, its quota or its token. It blocks no other."""
+    """It needs a change to the site, its quota or its owner's access, and blocks no other."""
 
 
-class ReservationKind(StrEnum):
-    """Why hosts and devices are set aside for the queue."""
+class BookingKind(StrEnum):
+    """Why hosts and devices are set aside."""
 
     FIRM = "firm"
     """Exactly these resources are booked for one request, from a known time."""
@@ -34,6 +35,15 @@ class ReservationKind(StrEnum):
     """Requests that are too far down the queue to be booked could use these resources."""
     FIRST_PICK = "first_pick"
     """These resources were busy. If they are freed early, queued requests get them first."""
+    RESERVED = "reserved"
+    """Exactly these resources are booked for a reservation."""
+    MAINTENANCE = "maintenance"
+    """A maintenance window covers these resources. Such a booking is worked out, not stored."""
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether it has fixed times, and holds against every priority, unlike the queue's."""
+        return self in (self.RESERVED, self.MAINTENANCE)
 
 
 class DeviceState(StrEnum):
@@ -70,10 +80,16 @@ class CompositionState(StrEnum):
     RELEASING = "releasing"
     RELEASED = "released"
     FAILED = "failed"
+    RESERVED = "reserved"
 
     @property
     def settled(self) -> bool:
-        return self in (self.READY, self.DEGRADED, self.RELEASED, self.FAILED)
+        """Whether to stop waiting for it. A reservation's start may be months away."""
+        return self in (self.RESERVED, self.READY, self.DEGRADED, self.RELEASED, self.FAILED)
+
+    @property
+    def awaits_start(self) -> bool:
+        return self in (self.QUEUED, self.RESERVED)
 
 
 class NodePhase(StrEnum):
@@ -153,6 +169,19 @@ class SweepState(StrEnum):
         return self not in (self.RUNNING, self.RELEASING)
 
 
+class UserJobState(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    STOPPING = "stopping"
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+    @property
+    def settled(self) -> bool:
+        return self not in (self.QUEUED, self.RUNNING, self.STOPPING)
+
+
 class PointState(StrEnum):
     PENDING = "pending"
     COMPOSING = "composing"
@@ -169,10 +198,12 @@ class PointState(StrEnum):
 
 
 _C, _N, _B, _S, _P = CompositionState, NodePhase, BenchmarkState, SweepState, PointState
+_U = UserJobState
 _UNMEASURED = {_P.FAILED, _P.SKIPPED, _P.CANCELLED}
 _MOVES: dict[type[StrEnum], dict[StrEnum, set[StrEnum]]] = {
     CompositionState: {
         _C.QUEUED: {_C.COMPOSING, _C.RELEASING},
+        _C.RESERVED: {_C.COMPOSING, _C.RELEASING},
         # A resize may arrive while the last change is still under way.
         _C.COMPOSING: {_C.COMPOSING, _C.READY, _C.DEGRADED, _C.RELEASING},
         _C.READY: {_C.COMPOSING, _C.DEGRADED, _C.RELEASING},
@@ -204,6 +235,13 @@ _MOVES: dict[type[StrEnum], dict[StrEnum, set[StrEnum]]] = {
         _S.RELEASING: {_S.SUCCEEDED, _S.FAILED, _S.CANCELLED},
         **{state: set() for state in _S if state.settled},
     },
+    UserJobState: {
+        # Back to `queued` is a restart. End only through `stopping`, which releases its nodes.
+        _U.QUEUED: {_U.QUEUED, _U.RUNNING, _U.STOPPING},
+        _U.RUNNING: {_U.QUEUED, _U.STOPPING},
+        _U.STOPPING: {_U.SUCCEEDED, _U.FAILED, _U.CANCELLED},
+        **{state: set() for state in _U if state.settled},
+    },
     PointState: {
         # Back to `pending` is a second try.
         _P.PENDING: {_P.PENDING, _P.COMPOSING, _P.RUNNING, *_UNMEASURED},
@@ -213,7 +251,9 @@ _MOVES: dict[type[StrEnum], dict[StrEnum, set[StrEnum]]] = {
     },
 }
 
-State = TypeVar("State", CompositionState, NodePhase, BenchmarkState, SweepState, PointState)
+State = TypeVar(
+    "State", CompositionState, NodePhase, BenchmarkState, SweepState, UserJobState, PointState
+)
 
 
 def can_move(current: str, to: State) -> bool:

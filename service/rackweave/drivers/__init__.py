@@ -1,6 +1,6 @@
 """The driver interface. What this module exports only ever grows."""
 
-from rackweave.domain.inventory import Capabilities, DeviceKind, HostLinks, NetworkKind
+from rackweave.domain.inventory.inventory import Capabilities, DeviceKind, HostLinks, NetworkKind
 from rackweave.domain.states import Health
 from rackweave.drivers.base import (
     DriverContext,

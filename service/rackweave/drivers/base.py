@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 from pydantic import BaseModel
 
-from rackweave.domain.inventory import Capabilities, DeviceKind, HostLinks, HostRole
+from rackweave.domain.inventory.inventory import Capabilities, DeviceKind, HostLinks, HostRole
 from rackweave.domain.states import Health
 from rackweave.drivers.credentials import SecretRef
 from rackweave.drivers.errors import ChangeRefused

@@ -20,7 +20,7 @@ from typing import Any, ClassVar
 
 import pytest
 
-from rackweave.domain.inventory import Capabilities, DeviceKind
+from rackweave.domain.inventory.inventory import Capabilities, DeviceKind
 from rackweave.drivers.attempts import MAX_ATTEMPTS
 from rackweave.drivers.base import FabricDriver, HostChange, Observation
 from rackweave.drivers.credentials import SecretRef

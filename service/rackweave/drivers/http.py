@@ -8,8 +8,8 @@ import httpx
 from pydantic import AfterValidator, Field, model_validator
 
 from rackweave.common import outbound
+from rackweave.domain.common.values import Input, Line
 from rackweave.domain.errors import FieldProblem
-from rackweave.domain.values import Input, Line
 from rackweave.drivers.base import DriverContext
 from rackweave.drivers.credentials import SecretRef
 from rackweave.drivers.errors import FabricTimeout, FabricUnavailable

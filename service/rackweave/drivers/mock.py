@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from rackweave.domain.inventory import Capabilities
+from rackweave.domain.inventory.inventory import Capabilities
 from rackweave.domain.states import Health
 from rackweave.drivers.base import (
     FabricDriver,

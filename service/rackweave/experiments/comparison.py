@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from rackweave.domain.benchmarks import Benchmark
-from rackweave.domain.experiments import Metric
-from rackweave.domain.reports import ComparedRun, Comparison, Difference
+from rackweave.domain.benchmarks.benchmarks import Benchmark
+from rackweave.domain.benchmarks.reports import ComparedRun, Comparison, Difference
+from rackweave.domain.sweeps.experiments import Metric
 from rackweave.experiments import figures, shapes
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from rackweave.domain.experiments import Matrix
-from rackweave.domain.reports import Conditions
+from rackweave.domain.benchmarks.reports import Conditions
+from rackweave.domain.sweeps.experiments import Matrix
 from rackweave.experiments.report import Measured
 
 _SET_BY_AN_AXIS = {"processes", "data", "data_kind", "staging", "cold_reads"}

@@ -5,11 +5,8 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from rackweave.domain.errors import Refusal, field_path
-from rackweave.domain.experiments import Experiment, Matrix, Storage, takes
-from rackweave.domain.states import PointState
-from rackweave.domain.sweeps import MOST_POINTS, MOST_SHAPES, Point, SweepSize, SweepSpec
-from rackweave.domain.workloads import (
+from rackweave.domain.benchmarks.training import needs_llm
+from rackweave.domain.benchmarks.workloads import (
     DATA_FORMS,
     TIME_TO_LOSS_PARAMETERS,
     DataSource,
@@ -19,6 +16,10 @@ from rackweave.domain.workloads import (
     Workload,
     WorkloadSpec,
 )
+from rackweave.domain.errors import Refusal, field_path
+from rackweave.domain.states import PointState
+from rackweave.domain.sweeps.experiments import Experiment, Matrix, Storage, takes
+from rackweave.domain.sweeps.sweeps import MOST_POINTS, MOST_SHAPES, Point, SweepSize, SweepSpec
 from rackweave.experiments import suites
 
 Values = dict[str, Any]
@@ -27,6 +28,8 @@ _AXES = list(Matrix.model_fields)
 _SCRATCH_FILE = ["directory"]
 _NEEDS = {
     "shards": "a workload that reads images, and no data.images",
+    "text": "the workload llm",
+    "model_size": "the workload llm, at the full size",
     "p2p": "two GPUs on a node",
     "cold_reads": "images to read",
     "drive_as_scratch": "the storage `staged`",
@@ -106,6 +109,8 @@ def _applicable(asked: Values) -> Values:
     unused = set() if values.get("mode") is Mode.TIME_TO_LOSS else set(TIME_TO_LOSS_PARAMETERS)
     if values["gpus"] == 1:
         unused.add("p2p")
+    if values.get("preset") is Preset.SMALL:
+        unused.add("model_size")
     if takes(workload, "data"):
         source: DataSource = values.pop("data", DataSource())
         paths = source.paths()
@@ -153,6 +158,8 @@ def _point(number: int, experiment: str, values: Values) -> Point:
         reason = f"needs your data: give {' or '.join(forms)}"
     elif workload is Workload.ALLREDUCE and values["gpus"] == values["nodes"] == 1:
         reason = "allreduce needs two GPUs or two nodes"
+    elif problem := needs_llm(workload, values.get("precision"), values.get("strategy")):
+        reason = problem
     else:
         parameters = WorkloadSpec(**parameters).parameters()
     return Point(

@@ -3,10 +3,10 @@
 import math
 from typing import Any, TypeVar
 
-from rackweave.domain.benchmarks import Benchmark, BenchmarkResult
-from rackweave.domain.experiments import Metric
-from rackweave.domain.reports import BenchmarkSummary, Figures
-from rackweave.domain.workloads import Staging
+from rackweave.domain.benchmarks.benchmarks import Benchmark, BenchmarkResult
+from rackweave.domain.benchmarks.reports import BenchmarkSummary, Figures
+from rackweave.domain.benchmarks.workloads import Staging
+from rackweave.domain.sweeps.experiments import Metric
 from rackweave.experiments import shapes
 
 Kind = TypeVar("Kind")

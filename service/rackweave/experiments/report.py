@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from rackweave.domain.benchmarks import Benchmark
-from rackweave.domain.experiments import Matrix, Metric, Published
-from rackweave.domain.reports import Figures, PublishedFigure, ReportedPoint
-from rackweave.domain.results import Hardware
+from rackweave.domain.benchmarks.benchmarks import Benchmark
+from rackweave.domain.benchmarks.reports import Figures, PublishedFigure, ReportedPoint
+from rackweave.domain.benchmarks.results import Hardware
+from rackweave.domain.benchmarks.training import Basis
+from rackweave.domain.benchmarks.workloads import Preset
 from rackweave.domain.states import PointState
-from rackweave.domain.sweeps import Point
-from rackweave.domain.training import Basis
-from rackweave.domain.workloads import Preset
+from rackweave.domain.sweeps.experiments import Matrix, Metric, Published
+from rackweave.domain.sweeps.sweeps import Point
 from rackweave.experiments import figures, shapes
 
 

@@ -10,16 +10,16 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from rackweave.domain.benchmarks import Benchmark, BenchmarkResult
-from rackweave.domain.compositions import Node
-from rackweave.domain.inventory import DeviceKind
-from rackweave.domain.results import Hardware
+from rackweave.domain.benchmarks.benchmarks import Benchmark, BenchmarkResult
+from rackweave.domain.benchmarks.results import Hardware
+from rackweave.domain.compositions.compositions import Node
+from rackweave.domain.inventory.inventory import DeviceKind
 
 # A fixed list, so that runs still match their baselines when a newer agent reports more settings.
 _SPEED_SETTINGS = (
     *("preset", "nodes", "processes", "batch_size", "precision", "fast", "strategy", "backend"),
     *("memory_limit_gib", "mode", "data", "staging", "cold_reads"),
-    *("largest_mib", "file_mib", "engine"),
+    *("largest_mib", "file_mib", "engine", "model_size"),
 )
 _LEARNING_SETTINGS = (
     *("target_loss", "validate_every", "patience", "steps"),

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from rackweave.domain.experiments import Matrix, Storage
-from rackweave.domain.reports import LatencySource, SideBySide
-from rackweave.domain.workloads import Workload
+from rackweave.domain.benchmarks.reports import LatencySource, SideBySide
+from rackweave.domain.benchmarks.workloads import Workload
+from rackweave.domain.sweeps.experiments import Matrix, Storage
 from rackweave.experiments.report import Measured
 
 _OTHER_AXES = [axis for axis in Matrix.model_fields if axis != "storage"]

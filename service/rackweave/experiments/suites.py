@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rackweave import documents
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.experiments import Suite
+from rackweave.domain.sweeps.experiments import Suite
 
 FOLDER = Path(__file__).parent / "bundled"
 

@@ -4,18 +4,18 @@ It has no database, clock or driver, and the same input always gives the same an
 docs/placement.md says what it minimises, and which file does what.
 """
 
-from rackweave.placement.entry_points import place, place_in, reshape
+from rackweave.placement.entry_points import place, place_in, resize
 from rackweave.placement.explain.no_fit import NoFit
 from rackweave.placement.explain.reasons import reasons
 from rackweave.placement.explain.shortfalls import Shortfall
-from rackweave.placement.model import Candidate, HostCandidate, Line, Need, Pool, Switch
+from rackweave.placement.model import DeviceCandidate, DeviceLine, HostCandidate, Need, Pool, Switch
 from rackweave.placement.queue.request_planner import RequestPlanner
 from rackweave.placement.result import NodePlacement, Placement
 
 __all__ = [
-    "Candidate",
+    "DeviceCandidate",
+    "DeviceLine",
     "HostCandidate",
-    "Line",
     "Need",
     "NoFit",
     "NodePlacement",
@@ -27,5 +27,5 @@ __all__ = [
     "place",
     "place_in",
     "reasons",
-    "reshape",
+    "resize",
 ]

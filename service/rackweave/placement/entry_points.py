@@ -24,7 +24,7 @@ def place_in(need: Need, fabrics: Fabrics) -> Placement | NoFit:
     return _placement(found.nodes, cut_short) if found else NoFit(need, (), cut_short)
 
 
-def reshape(need: Need, *pools: Pool) -> Placement | NoFit:
+def resize(need: Need, *pools: Pool) -> Placement | NoFit:
     """Resize the node on each host of these pools, keeping as many held devices as possible."""
     nodes: list[Node] = []
     cut_short = False

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from rackweave.domain.inventory import DeviceKind
-from rackweave.domain.shapes import Affinity
+from rackweave.domain.compositions.shapes import Affinity
+from rackweave.domain.inventory.inventory import DeviceKind
 
 Labels = frozenset[tuple[str, str]]
 _KINDS = tuple(DeviceKind)
 
 
-class Candidate(NamedTuple):
+class DeviceCandidate(NamedTuple):
     """A device that could be given out. A tuple, because every request builds many of them."""
 
     id: str
@@ -39,7 +39,7 @@ class HostCandidate:
     id: str
     name: str
     max_devices: int | None = None
-    held: tuple[Candidate, ...] = ()
+    held: tuple[DeviceCandidate, ...] = ()
     network: str | None = None
     edge_switch: str | None = None
     blocking_factor: float | None = None
@@ -58,7 +58,7 @@ class Pool:
     """What is free in one fabric. Ties go to the host or device that is listed first."""
 
     hosts: Sequence[HostCandidate]
-    devices: Sequence[Candidate]
+    devices: Sequence[DeviceCandidate]
     switches: Sequence[Switch] = ()
     fabric: str = ""
     """The fabric's name."""
@@ -68,15 +68,15 @@ class Pool:
 
 
 @dataclass(frozen=True)
-class Line:
-    """One line of a request: a number of devices, and the conditions that each must meet."""
+class DeviceLine:
+    """One line of a request, such as "two GPUs of model X": a count, and what each must be."""
 
     kind: DeviceKind
     count: int
     model: str | None = None
     min_memory_gib: float | None = None
     min_capacity_gib: float | None = None
-    exact: Candidate | None = None
+    exact: DeviceCandidate | None = None
     labels: Labels = frozenset()
     built_in: bool | None = None
 
@@ -84,7 +84,7 @@ class Line:
     def any_model(self) -> bool:
         return self.model is None and self.exact is None
 
-    def accepts(self, device: Candidate) -> bool:
+    def accepts(self, device: DeviceCandidate) -> bool:
         if self.exact is not None:
             return device.id == self.exact.id
         return (
@@ -111,11 +111,11 @@ class Line:
         return text
 
 
-def merge_lines(lines: Sequence[Line]) -> tuple[Line, ...]:
+def merge_lines(lines: Sequence[DeviceLine]) -> tuple[DeviceLine, ...]:
     """Combine the lines that differ only in their counts."""
     if len(lines) == 1:
         return (lines[0],)
-    counts = Counter[Line]()
+    counts = Counter[DeviceLine]()
     for line in lines:
         counts[replace(line, count=0)] += line.count
     return tuple(replace(line, count=count) for line, count in counts.items())
@@ -125,7 +125,7 @@ def merge_lines(lines: Sequence[Line]) -> tuple[Line, ...]:
 class Need:
     """A placement request: `node_count` nodes, each with the devices that `lines` ask for."""
 
-    lines: tuple[Line, ...]
+    lines: tuple[DeviceLine, ...]
     node_count: int = 1
     mix_gpu_models: bool = False
     same_chassis: Affinity = Affinity.ANY
@@ -136,7 +136,7 @@ class Need:
     def per_node(self, kind: DeviceKind | None = None) -> int:
         return sum(line.count for line in self.lines if kind in (None, line.kind))
 
-    def lines_by_kind(self) -> dict[DeviceKind, tuple[Line, ...]]:
+    def lines_by_kind(self) -> dict[DeviceKind, tuple[DeviceLine, ...]]:
         by_kind = {kind: [line for line in self.lines if line.kind is kind] for kind in _KINDS}
         return {kind: merge_lines(lines) for kind, lines in by_kind.items() if lines}
 

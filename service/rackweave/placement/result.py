@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from rackweave.domain.inventory import DeviceKind
-from rackweave.domain.plans import NetworkSpan, NodePaths, Uplink
-from rackweave.placement.model import Candidate, HostCandidate, Pool
+from rackweave.domain.compositions.plans import NetworkSpan, NodePaths, Uplink
+from rackweave.domain.inventory.inventory import DeviceKind
+from rackweave.placement.model import DeviceCandidate, HostCandidate, Pool
 from rackweave.placement.search import network
 from rackweave.placement.search.tree import TOP, Tree, bits
 
@@ -13,7 +13,7 @@ from rackweave.placement.search.tree import TOP, Tree, bits
 @dataclass(frozen=True)
 class NodePlacement:
     host: HostCandidate
-    devices: tuple[Candidate, ...]
+    devices: tuple[DeviceCandidate, ...]
     pool: Pool = field(default=Pool((), ()), compare=False, repr=False)
     tree: Tree = field(default_factory=lambda: Tree(()), compare=False, repr=False)
 
@@ -22,7 +22,7 @@ class NodePlacement:
         return {device.switch for device in self.pooled if device.kind is DeviceKind.GPU}
 
     @property
-    def pooled(self) -> list[Candidate]:
+    def pooled(self) -> list[DeviceCandidate]:
         return [device for device in self.devices if not device.built_in]
 
     @cached_property

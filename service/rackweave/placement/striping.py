@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
-from rackweave.domain.storage_orders import MEMBER_UNIT, Protection
-from rackweave.domain.volumes import FEWEST_DRIVES, MOST_DRIVES
+from rackweave.domain.volumes.storage_orders import MEMBER_UNIT, Protection
+from rackweave.domain.volumes.volumes import FEWEST_DRIVES, MOST_DRIVES
 
 SURVIVES = {Protection.NONE: 0, Protection.RAID1: 1, Protection.RAID5: 1, Protection.RAID6: 2}
 """How many members a volume can lose, whichever they are, without losing data."""

@@ -11,15 +11,7 @@ from rackweave.reports.rendering import (
     File,
     benchmark_file,
     benchmark_findings,
+    job_findings,
     sweep_file,
     sweep_findings,
 )
-
-__all__ = [
-    "POLICY",
-    "File",
-    "benchmark_file",
-    "benchmark_findings",
-    "sweep_file",
-    "sweep_findings",
-]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from rackweave.domain.training import Basis
+from rackweave.domain.benchmarks.training import Basis
 from rackweave.reports import words
 
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from rackweave.domain.training import Basis
+from rackweave.domain.benchmarks.training import Basis
 from rackweave.reports import scales, words
 from rackweave.reports.charts import BarChart, Chart, LineChart, Mark, Origin, Series
 from rackweave.reports.scales import Scale

@@ -10,8 +10,9 @@ import jinja2
 from markupsafe import Markup
 
 from rackweave import __version__
-from rackweave.domain.benchmarks import Benchmark, SamplePage
-from rackweave.domain.reports import SweepReport
+from rackweave.domain.benchmarks.benchmarks import Benchmark, SamplePage
+from rackweave.domain.benchmarks.reports import SweepReport
+from rackweave.domain.user_jobs.user_jobs import Job
 from rackweave.reports import layout, run_charts, sections, sweep_charts, words
 from rackweave.reports.charts import Chart, LineChart
 
@@ -60,6 +61,12 @@ def sweep_findings(report: SweepReport, runs_at: str | None = None) -> Markup:
 def benchmark_findings(run: Benchmark, samples: SamplePage) -> Markup:
     charts = list(run_charts.of(run, samples))
     return _render("benchmark.html", run=run, result=run.result, samples=samples, charts=charts)
+
+
+def job_findings(job: Job) -> Markup:
+    if job.measurement is None:
+        return Markup()
+    return _render("job.html", job=job, found=job.measurement, charts=run_charts.of_job(job))
 
 
 def sweep_file(report: SweepReport) -> File:

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from rackweave.domain.benchmarks import Benchmark, BenchmarkResult, SamplePage
-from rackweave.domain.training import Basis
+from rackweave.domain.benchmarks.benchmarks import Benchmark, BenchmarkResult, SamplePage
+from rackweave.domain.benchmarks.training import Basis
+from rackweave.domain.user_jobs.user_jobs import Job
 from rackweave.reports import words
 from rackweave.reports.charts import Bar, BarChart, Chart, LineChart, Mark, Origin, Series
 
@@ -21,6 +22,16 @@ def of(run: Benchmark, samples: SamplePage) -> Iterator[Chart]:
         yield LineChart("Loss", "lower is better", "Step", "loss", losses, from_zero=False)
     if result:
         yield from _transfers(result, origin)
+
+
+def of_job(job: Job) -> list[Chart]:
+    """The loss that a user's script has printed in its latest attempt."""
+    if not (found := job.measurement) or not found.curve:
+        return []
+    where = words.processors(found.hardware) if found.hardware else "its nodes"
+    origin = Origin(Basis.MEASURED, words.measured_on(where, job.simulated_fabric))
+    series = [Series("", origin, [Mark(point.step, point.loss) for point in found.curve])]
+    return [LineChart("Loss", "as the script printed it", "Step", "loss", series, from_zero=False)]
 
 
 def _losses(result: BenchmarkResult | None, samples: SamplePage, origin: Origin) -> list[Series]:

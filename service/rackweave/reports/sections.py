@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from rackweave.domain.reports import (
+from rackweave.domain.benchmarks.reports import (
     ExperimentHeading,
     PublishedFigure,
     ReportedPoint,

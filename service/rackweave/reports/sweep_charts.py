@@ -4,11 +4,16 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
-from rackweave.domain.experiments import Metric
-from rackweave.domain.reports import Conditions, PublishedFigure, ReportedPoint, SweepReport
+from rackweave.domain.benchmarks.reports import (
+    Conditions,
+    PublishedFigure,
+    ReportedPoint,
+    SweepReport,
+)
+from rackweave.domain.benchmarks.training import Basis
+from rackweave.domain.benchmarks.workloads import Mode, Workload
 from rackweave.domain.states import PointState
-from rackweave.domain.training import Basis
-from rackweave.domain.workloads import Mode, Workload
+from rackweave.domain.sweeps.experiments import Metric
 from rackweave.reports import words
 from rackweave.reports.charts import Bar, BarChart, Chart, LineChart, Mark, Origin, Series
 

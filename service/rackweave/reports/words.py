@@ -6,15 +6,17 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
-from rackweave.domain.results import Hardware
-from rackweave.domain.sweeps import Coordinates
+from rackweave.domain.benchmarks.results import Hardware
+from rackweave.domain.sweeps.sweeps import Coordinates
 
 WORKLOADS = {
     "resnet50": "ResNet-50",
     "vgg19": "VGG-19",
     "transformer": "Transformer",
+    "llm": "Language model",
     "allreduce": "All-reduce",
     "storage": "Storage",
+    "check": "GPU check",
 }
 _NAMES = {
     "parameter_server_cpu": "CPU parameter server",

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from pydantic import TypeAdapter, ValidationError
 
+from rackweave.domain.common.values import Name
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.imports import ImportedColumn
-from rackweave.domain.inventory import Device
-from rackweave.domain.values import Name
+from rackweave.domain.inventory.imports import ImportedColumn
+from rackweave.domain.inventory.inventory import Device
 from rackweave.sheets import columns, delimited, formulas, headings, limits
 from rackweave.sheets.grid import UNCOMPUTED, Cells, Grid, Place, Problem, letter, quoted, refusal
 from rackweave.sheets.headings import NAME, SERIAL, snake_case

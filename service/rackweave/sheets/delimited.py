@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
 
+from rackweave.domain.common.text import decode
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.text import decode
 from rackweave.sheets import headings, limits
 from rackweave.sheets.grid import Cells, Grid, Place, SizeCounter, refusal
 

@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from rackweave.domain.common.values import LONGEST_LINE
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.imports import LabelChange, UnmatchedRow
-from rackweave.domain.inventory import MOST_LABELS
-from rackweave.domain.serials import is_serial
-from rackweave.domain.values import LONGEST_LINE
+from rackweave.domain.inventory.imports import LabelChange, UnmatchedRow
+from rackweave.domain.inventory.inventory import MOST_LABELS
+from rackweave.domain.inventory.serials import is_serial
 from rackweave.sheets import limits
 from rackweave.sheets.assets import DEVICE_COLUMNS, Entry
 from rackweave.sheets.grid import UNCOMPUTED, Place, Problem, listed, quoted, refusal

@@ -10,7 +10,7 @@ from typing import Concatenate, Literal, ParamSpec, TypeVar
 from pydantic import BaseModel, Field
 
 from rackweave.common.director import DirectorState, Group, Machine, Refused, ReplyLost, Unavailable
-from rackweave.domain.inventory import DeviceKind
+from rackweave.domain.inventory.inventory import DeviceKind
 from rackweave.simulator.faults import Call, Effect, Fault, next_effect
 from rackweave.simulator.topology import Topology
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import Annotated
 
-from rackweave.domain.values import Input, whole
+from rackweave.domain.common.values import Input, whole
 
 
 class Call(StrEnum):

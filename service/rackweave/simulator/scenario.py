@@ -8,9 +8,9 @@ from typing import Annotated, Any, Self
 from pydantic import Field, field_validator, model_validator
 
 from rackweave.common.director import Group
+from rackweave.domain.common.values import Flag, Input, Name
 from rackweave.domain.errors import FieldProblem
-from rackweave.domain.inventory import DeviceKind
-from rackweave.domain.values import Flag, Input, Name
+from rackweave.domain.inventory.inventory import DeviceKind
 from rackweave.simulator.director import Edit, SimulatedDirector, Wiring, compute_device
 from rackweave.simulator.faults import Fault
 from rackweave.simulator.topology import Topology, bundled

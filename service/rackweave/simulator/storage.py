@@ -2,7 +2,7 @@
 
 import hashlib
 
-from rackweave.domain.storage_orders import (
+from rackweave.domain.volumes.storage_orders import (
     DriveStatus,
     Filling,
     MountStatus,

@@ -11,9 +11,9 @@ from pydantic import ConfigDict, Field, model_validator
 
 from rackweave import documents
 from rackweave.documents.spelling import suggestion
+from rackweave.domain.common.values import Input, Line, Name, Size, whole
 from rackweave.domain.errors import FieldProblem
-from rackweave.domain.inventory import DeviceKind, HostLinks, HostRole, Socket
-from rackweave.domain.values import Input, Line, Name, Size, whole
+from rackweave.domain.inventory.inventory import DeviceKind, HostLinks, HostRole, Socket
 
 MAX_DEVICES = 20_000
 MAX_HOSTS = 2_000

@@ -105,7 +105,7 @@ class Database:
                 result = work(tx := Tx(connection))
                 tx.write_events()
             except exc.DBAPIError as error:
-                if error.connection_invalidated:
+                if error.connection_invalidated and not isinstance(error.orig, postgresql.NoReply):
                     raise Stale("the connection was lost, and nothing was committed") from error
                 if failures.needs_new_connection(error):
                     connection.invalidate()

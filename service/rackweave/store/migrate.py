@@ -58,7 +58,7 @@ def changing_schema(database: Database) -> Iterator[sa.Connection]:
             connection.exec_driver_sql("BEGIN IMMEDIATE")
         else:
             postgresql.require_own_session(connection)
-            connection.exec_driver_sql(postgresql.FOR_LONG_WORK)
+            postgresql.allow_long_work(connection)
             connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_LOCK})")
             if revision_of(connection) is None:
                 _require_fit_for_a_new_site(connection, database)

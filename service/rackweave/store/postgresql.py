@@ -8,6 +8,7 @@ from typing import Any
 
 import psycopg
 import sqlalchemy as sa
+from psycopg.abc import RV, PQGen
 from sqlalchemy.sql.compiler import SQLCompiler
 
 from rackweave.domain.errors import Code, Refusal
@@ -18,6 +19,8 @@ _Converter = tuple[int, Callable[[Any, sa.Dialect], Any]]
 """A column's index in a row, and the function that turns its value into an enum or a model."""
 
 _DIALECT = sa.create_engine("postgresql+psycopg://").dialect
+# Far longer than `lock_timeout`, so only a database that hangs takes this long to reply.
+_REPLY_SECONDS = 30
 _NOTICING_LOSS = {
     "connect_timeout": 5,
     "keepalives_idle": 5,
@@ -44,15 +47,33 @@ _LIFT_NEWER_LIMITS = (
 # A search_path that names no existing schema would leave nowhere to put the tables.
 _ENSURE_SCHEMA = "SELECT set_config('search_path', 'public', false) WHERE current_schema() IS NULL"
 
-FOR_LONG_WORK = (
-    "SET lock_timeout = 0; SET idle_in_transaction_session_timeout = 0; RESET enable_seqscan"
-)
-"""SQL that undoes the settings that suit only short requests."""
-
 FOR_LISTS = sa.text(
     "SELECT set_config('plan_cache_mode', 'auto', true), set_config('enable_seqscan', 'on', true)"
 )
 """Plan as usual until the transaction ends. The best plan for a list depends on its filters."""
+
+
+class NoReply(psycopg.OperationalError):
+    """The database is still connected, but has not replied in time."""
+
+
+class _Connection(psycopg.Connection[Any]):
+    """A connection that gives up on a frozen database.
+
+    No setting does this. The database's kernel still answers keep-alives, and `statement_timeout`
+    is enforced by the very process that is frozen.
+    """
+
+    waits_without_limit = False
+
+    def wait(self, gen: PQGen[RV], interval: float = 0.1, timeout: float | None = None) -> RV:
+        if timeout is not None or self.waits_without_limit:
+            return super().wait(gen, interval, timeout)
+        try:
+            return super().wait(gen, interval, _REPLY_SECONDS)
+        except psycopg.errors._WaitTimeout:
+            self.close()
+            raise NoReply(f"no reply in {_REPLY_SECONDS} s") from None
 
 
 def engine(url: sa.URL, lease_seconds: float, **options: Any) -> sa.Engine:
@@ -75,10 +96,11 @@ def engine(url: sa.URL, lease_seconds: float, **options: Any) -> sa.Engine:
     }
 
     @sa.event.listens_for(made, "do_connect")
-    def choose_the_primary(_dialect: Any, _record: Any, _args: Any, params: dict[str, Any]) -> None:
+    def connect(_dialect: Any, _record: Any, args: Any, params: dict[str, Any]) -> _Connection:
         # Accept a single host as it is, because a standby can still serve reads and backups.
         if "," in params.get("host", ""):
             params.setdefault("target_session_attrs", "read-write")
+        return _Connection.connect(*args, **params)
 
     @sa.event.listens_for(made, "connect", insert=True)  # Before SQLAlchemy's own first queries.
     def set_up(connection: Any, _: Any) -> None:
@@ -91,6 +113,15 @@ def engine(url: sa.URL, lease_seconds: float, **options: Any) -> sa.Engine:
         connection._prepared._prepared_idx = secrets.randbits(48)
 
     return made
+
+
+def allow_long_work(connection: sa.Connection) -> None:
+    """Lift the time limits and the settings that suit only short requests."""
+    driver: Any = connection.connection.dbapi_connection
+    driver.waits_without_limit = True
+    connection.exec_driver_sql(
+        "SET lock_timeout = 0; SET idle_in_transaction_session_timeout = 0; RESET enable_seqscan"
+    )
 
 
 def send(

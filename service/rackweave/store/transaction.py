@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from sqlalchemy import exc
 
 from rackweave.domain.errors import Refusal
-from rackweave.store import postgresql, tables
+from rackweave.store import fan_out, postgresql, tables
 from rackweave.store.outbox import Outbox
 
 Row: TypeAlias = sa.Row[*tuple[Any, ...]]
@@ -26,8 +26,8 @@ class Stale(Exception):
 class Tx(Outbox):
     """Runs statements for the modules in `store/queries/`. Use cases only pass it on to them.
 
-    Take locks in this order: sweep, admission, fabric, fabric lease, composition, agent.
-    On SQLite a writer holds the whole database, so there the locks do nothing.
+    Take locks in this order: sweep, admission, user's job, fabric, fabric lease, composition,
+    agent. On SQLite a writer holds the whole database, so there the locks do nothing.
     """
 
     def __init__(self, connection: sa.Connection) -> None:
@@ -102,20 +102,28 @@ class Tx(Outbox):
     @contextmanager
     def savepoint(self, *, keep: bool) -> Iterator[None]:
         """Roll back the block's changes if it raises `Refusal`, or always if `keep` is false."""
-        outbox = list(self.events), set(self.topics), set(self.fabrics_with_work)
+        outbox = (
+            list(self.events),
+            list(self.messages),
+            set(self.topics),
+            set(self.fabrics_with_work),
+        )
         savepoint = self.connection.begin_nested()
         try:
             yield
         except Refusal:
             savepoint.rollback()
-            self.events, self.topics, self.fabrics_with_work = outbox
+            self.events, self.messages, self.topics, self.fabrics_with_work = outbox
             raise
         if keep:
             savepoint.commit()
         else:
             savepoint.rollback()
-            self.events, self.topics, self.fabrics_with_work = outbox
+            self.events, self.messages, self.topics, self.fabrics_with_work = outbox
 
     def write_events(self) -> None:
+        """Write the pending events, and the notifications that go with them."""
         self.run_many(_INSERT_EVENT, self.events)
-        self.events = []
+        for message in self.messages:
+            self.connection.execute(*fan_out.statement(message))
+        self.events, self.messages = [], []

@@ -31,6 +31,11 @@ def _launch(folder: JobFolder) -> None:
         from rackweave.workloads.storage.run import measure
 
         folder.write("result", measure(spec, folder))
+    elif spec["workload"] == "check":
+        _check_installed()
+        from rackweave.workloads.check import run
+
+        folder.write("result", run.measure(spec, folder))
     else:
         _check_installed()
         from rackweave.workloads.node import run_node

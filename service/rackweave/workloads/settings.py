@@ -7,6 +7,8 @@ from rackweave.workloads.job_folder import WorkloadError
 
 # The first steps compile and record the fast path.
 _MIN_FAST_WARMUP = 4
+SEQUENCE_TOKENS = {"full": 2048, "small": 64}
+"""The length of the language model's sequences, for each preset."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +43,8 @@ class AllreduceSettings(Settings):
 
 @dataclass(frozen=True, kw_only=True)
 class TrainingSettings(Settings):
+    model_size: str | None = None
+    """The language model's, at the `full` preset."""
     precision: str
     fast: bool
     batch_size: int | Literal["max"]
@@ -74,7 +78,8 @@ def restore(stored: dict[str, Any]) -> Settings:
     return (AllreduceSettings if stored["workload"] == "allreduce" else TrainingSettings)(**stored)
 
 
-# Batch size, timed steps, warm-up steps, learning rate. A full batch fits a 16 GB GPU.
+# Batch size, timed steps, warm-up steps, learning rate. A full batch fits a 16 GB GPU, or for
+# `llm` one of 40 GB.
 _DEFAULTS = {
     ("resnet50", "full"): (128, 100, 10, 0.05),
     ("resnet50", "small"): (32, 60, 5, 0.05),
@@ -82,6 +87,8 @@ _DEFAULTS = {
     ("vgg19", "small"): (32, 60, 5, 0.01),
     ("transformer", "full"): (4096, 100, 10, 5e-4),
     ("transformer", "small"): (512, 80, 5, 5e-3),
+    ("llm", "full"): (8192, 100, 5, 3e-4),
+    ("llm", "small"): (512, 80, 5, 1e-2),
 }
 # For time_to_loss: maximum steps, steps between validations, learning-rate warm-up steps.
 _TIME_TO_LOSS_DEFAULTS = {"full": (100_000, 200, 1000), "small": (5000, 50, 100)}
@@ -95,7 +102,7 @@ def resolve_settings(spec: dict[str, Any], visible_gpus: int) -> tuple[Settings,
     on_gpus = device == "cuda"
     if spec.get("backend") == "nccl" and not on_gpus:
         raise WorkloadError("backend: nccl needs GPUs, and this run has none; use gloo")
-    preset = spec.get("preset", "full" if on_gpus else "small")
+    preset = spec.get("preset", "full" if on_gpus or "model_size" in spec else "small")
     chosen = {"device": device, "processes": processes, "preset": preset}
     chosen["one_machine"] = _on_one_machine(spec)
     defaults: dict[str, Any] = {"backend": "nccl" if on_gpus else "gloo", "nodes": 1}
@@ -107,6 +114,8 @@ def resolve_settings(spec: dict[str, Any], visible_gpus: int) -> tuple[Settings,
         kind = TrainingSettings
         defaults |= _training_defaults(spec, preset, on_gpus)
         chosen |= _training_choices(spec, defaults | spec, on_gpus, notes)
+        if spec["workload"] == "llm":
+            chosen |= _llm_choices(defaults | spec | chosen, notes)
     given = {f.name: spec[f.name] for f in fields(kind) if f.name in spec}
     return kind(**(defaults | given | chosen)), notes
 
@@ -160,3 +169,22 @@ def _training_choices(
         notes.append(f"warmup_steps was raised to {_MIN_FAST_WARMUP}, which compiling takes")
         return {"warmup_steps": _MIN_FAST_WARMUP}
     return {}
+
+
+def _llm_choices(asked: dict[str, Any], notes: list[str]) -> dict[str, Any]:
+    size = asked.get("model_size", "1b") if asked["preset"] == "full" else None
+    worth_sharding = size in ("3b", "8b") and asked["nodes"] * asked["processes"] > 1
+    strategy = asked.get("strategy", "sharded" if worth_sharding else "replicated")
+    batch, length = asked["batch_size"], SEQUENCE_TOKENS[asked["preset"]]
+    if batch == "max":
+        if strategy == "sharded":
+            raise WorkloadError(
+                'batch_size "max" tries one GPU alone, so it cannot size a sharded run; '
+                f"give a multiple of {length:,}"
+            )
+    elif batch < length:
+        raise WorkloadError(f"batch_size counts tokens, and one sequence has {length:,}")
+    elif batch % length:
+        batch -= batch % length
+        notes.append(f"batch_size was lowered to {batch:,}, for whole sequences of {length:,}")
+    return {"model_size": size, "strategy": strategy, "batch_size": batch}

@@ -84,9 +84,9 @@ def sync_detailed(
 ) -> Response[ConfirmedTokens | Problem]:
     """Confirm All Tokens
 
-     Let every token that a restore suspended work again. For admins.
+     Confirm every token and every person that a restore suspended. For admins.
 
-    First revoke those that were revoked after the backup was made.
+    First revoke the tokens, and disable the people, whose access ended after the backup was made.
 
     Args:
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
@@ -118,9 +118,9 @@ def sync(
 ) -> ConfirmedTokens | Problem | None:
     """Confirm All Tokens
 
-     Let every token that a restore suspended work again. For admins.
+     Confirm every token and every person that a restore suspended. For admins.
 
-    First revoke those that were revoked after the backup was made.
+    First revoke the tokens, and disable the people, whose access ended after the backup was made.
 
     Args:
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
@@ -147,9 +147,9 @@ async def asyncio_detailed(
 ) -> Response[ConfirmedTokens | Problem]:
     """Confirm All Tokens
 
-     Let every token that a restore suspended work again. For admins.
+     Confirm every token and every person that a restore suspended. For admins.
 
-    First revoke those that were revoked after the backup was made.
+    First revoke the tokens, and disable the people, whose access ended after the backup was made.
 
     Args:
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
@@ -179,9 +179,9 @@ async def asyncio(
 ) -> ConfirmedTokens | Problem | None:
     """Confirm All Tokens
 
-     Let every token that a restore suspended work again. For admins.
+     Confirm every token and every person that a restore suspended. For admins.
 
-    First revoke those that were revoked after the backup was made.
+    First revoke the tokens, and disable the people, whose access ended after the backup was made.
 
     Args:
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key

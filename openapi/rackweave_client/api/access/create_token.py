@@ -116,12 +116,15 @@ def sync_detailed(
 ) -> Response[IssuedToken | Problem]:
     """Create Token
 
-     Issue a token. For admins. Only a hash is stored, so this reply alone has the secret.
+     Issue a token. For admins, and for a person who wants one of their own.
+
+    Only a hash is stored, so this reply alone has the secret.
 
     Args:
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
-        body (TokenSpec): A token to issue.
+        body (TokenSpec): A token to issue: with a `role` for a project, a host or the site, or
+            else for a person.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -151,12 +154,15 @@ def sync(
 ) -> IssuedToken | Problem | None:
     """Create Token
 
-     Issue a token. For admins. Only a hash is stored, so this reply alone has the secret.
+     Issue a token. For admins, and for a person who wants one of their own.
+
+    Only a hash is stored, so this reply alone has the secret.
 
     Args:
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
-        body (TokenSpec): A token to issue.
+        body (TokenSpec): A token to issue: with a `role` for a project, a host or the site, or
+            else for a person.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -181,12 +187,15 @@ async def asyncio_detailed(
 ) -> Response[IssuedToken | Problem]:
     """Create Token
 
-     Issue a token. For admins. Only a hash is stored, so this reply alone has the secret.
+     Issue a token. For admins, and for a person who wants one of their own.
+
+    Only a hash is stored, so this reply alone has the secret.
 
     Args:
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
-        body (TokenSpec): A token to issue.
+        body (TokenSpec): A token to issue: with a `role` for a project, a host or the site, or
+            else for a person.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -214,12 +223,15 @@ async def asyncio(
 ) -> IssuedToken | Problem | None:
     """Create Token
 
-     Issue a token. For admins. Only a hash is stored, so this reply alone has the secret.
+     Issue a token. For admins, and for a person who wants one of their own.
+
+    Only a hash is stored, so this reply alone has the secret.
 
     Args:
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
-        body (TokenSpec): A token to issue.
+        body (TokenSpec): A token to issue: with a `role` for a project, a host or the site, or
+            else for a person.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.

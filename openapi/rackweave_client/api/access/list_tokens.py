@@ -13,12 +13,20 @@ from ...types import UNSET, Response, Unset
 
 def _get_kwargs(
     *,
+    user: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
 ) -> dict[str, Any]:
 
     params: dict[str, Any] = {}
+
+    json_user: None | str | Unset
+    if isinstance(user, Unset):
+        json_user = UNSET
+    else:
+        json_user = user
+    params["user"] = json_user
 
     params["limit"] = limit
 
@@ -64,6 +72,11 @@ def _parse_response(
 
         return response_403
 
+    if response.status_code == 404:
+        response_404 = Problem.from_dict(response.json())
+
+        return response_404
+
     if response.status_code == 422:
         response_422 = Problem.from_dict(response.json())
 
@@ -99,15 +112,17 @@ def _build_response(
 def sync_detailed(
     *,
     client: AuthenticatedClient,
+    user: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
 ) -> Response[Problem | TokenPage]:
     """List Tokens
 
-     List tokens, revoked ones too, without their secrets. For admins.
+     List tokens, revoked ones too, without their secrets. Members see their own.
 
     Args:
+        user (None | str | Unset): Only this person's, by name or id, or `me`.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -121,6 +136,7 @@ def sync_detailed(
     """
 
     kwargs = _get_kwargs(
+        user=user,
         limit=limit,
         cursor=cursor,
         order=order,
@@ -136,15 +152,17 @@ def sync_detailed(
 def sync(
     *,
     client: AuthenticatedClient,
+    user: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
 ) -> Problem | TokenPage | None:
     """List Tokens
 
-     List tokens, revoked ones too, without their secrets. For admins.
+     List tokens, revoked ones too, without their secrets. Members see their own.
 
     Args:
+        user (None | str | Unset): Only this person's, by name or id, or `me`.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -159,6 +177,7 @@ def sync(
 
     return sync_detailed(
         client=client,
+        user=user,
         limit=limit,
         cursor=cursor,
         order=order,
@@ -168,15 +187,17 @@ def sync(
 async def asyncio_detailed(
     *,
     client: AuthenticatedClient,
+    user: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
 ) -> Response[Problem | TokenPage]:
     """List Tokens
 
-     List tokens, revoked ones too, without their secrets. For admins.
+     List tokens, revoked ones too, without their secrets. Members see their own.
 
     Args:
+        user (None | str | Unset): Only this person's, by name or id, or `me`.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -190,6 +211,7 @@ async def asyncio_detailed(
     """
 
     kwargs = _get_kwargs(
+        user=user,
         limit=limit,
         cursor=cursor,
         order=order,
@@ -203,15 +225,17 @@ async def asyncio_detailed(
 async def asyncio(
     *,
     client: AuthenticatedClient,
+    user: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
 ) -> Problem | TokenPage | None:
     """List Tokens
 
-     List tokens, revoked ones too, without their secrets. For admins.
+     List tokens, revoked ones too, without their secrets. Members see their own.
 
     Args:
+        user (None | str | Unset): Only this person's, by name or id, or `me`.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -227,6 +251,7 @@ async def asyncio(
     return (
         await asyncio_detailed(
             client=client,
+            user=user,
             limit=limit,
             cursor=cursor,
             order=order,

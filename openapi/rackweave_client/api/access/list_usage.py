@@ -17,6 +17,7 @@ def _get_kwargs(
     since: datetime.datetime | None | Unset = UNSET,
     until: datetime.datetime | None | Unset = UNSET,
     project: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
@@ -48,6 +49,13 @@ def _get_kwargs(
     else:
         json_project = project
     params["project"] = json_project
+
+    json_owner: None | str | Unset
+    if isinstance(owner, Unset):
+        json_owner = UNSET
+    else:
+        json_owner = owner
+    params["owner"] = json_owner
 
     params["limit"] = limit
 
@@ -136,19 +144,21 @@ def sync_detailed(
     since: datetime.datetime | None | Unset = UNSET,
     until: datetime.datetime | None | Unset = UNSET,
     project: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
 ) -> Response[Problem | UsagePage]:
     """List Usage
 
-     Device-hours in a period, by project, kind and model. A member sees their own project's.
+     Device-hours in a period, by project, owner, kind and model. Members see their projects'.
 
     Args:
         since (datetime.datetime | None | Unset): UTC, unless it has an offset. Default: the
             beginning.
         until (datetime.datetime | None | Unset): Likewise. Default: now.
         project (None | str | Unset): Only in this project, by name or id.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -165,6 +175,7 @@ def sync_detailed(
         since=since,
         until=until,
         project=project,
+        owner=owner,
         limit=limit,
         cursor=cursor,
         order=order,
@@ -183,19 +194,21 @@ def sync(
     since: datetime.datetime | None | Unset = UNSET,
     until: datetime.datetime | None | Unset = UNSET,
     project: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
 ) -> Problem | UsagePage | None:
     """List Usage
 
-     Device-hours in a period, by project, kind and model. A member sees their own project's.
+     Device-hours in a period, by project, owner, kind and model. Members see their projects'.
 
     Args:
         since (datetime.datetime | None | Unset): UTC, unless it has an offset. Default: the
             beginning.
         until (datetime.datetime | None | Unset): Likewise. Default: now.
         project (None | str | Unset): Only in this project, by name or id.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -213,6 +226,7 @@ def sync(
         since=since,
         until=until,
         project=project,
+        owner=owner,
         limit=limit,
         cursor=cursor,
         order=order,
@@ -225,19 +239,21 @@ async def asyncio_detailed(
     since: datetime.datetime | None | Unset = UNSET,
     until: datetime.datetime | None | Unset = UNSET,
     project: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
 ) -> Response[Problem | UsagePage]:
     """List Usage
 
-     Device-hours in a period, by project, kind and model. A member sees their own project's.
+     Device-hours in a period, by project, owner, kind and model. Members see their projects'.
 
     Args:
         since (datetime.datetime | None | Unset): UTC, unless it has an offset. Default: the
             beginning.
         until (datetime.datetime | None | Unset): Likewise. Default: now.
         project (None | str | Unset): Only in this project, by name or id.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -254,6 +270,7 @@ async def asyncio_detailed(
         since=since,
         until=until,
         project=project,
+        owner=owner,
         limit=limit,
         cursor=cursor,
         order=order,
@@ -270,19 +287,21 @@ async def asyncio(
     since: datetime.datetime | None | Unset = UNSET,
     until: datetime.datetime | None | Unset = UNSET,
     project: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
 ) -> Problem | UsagePage | None:
     """List Usage
 
-     Device-hours in a period, by project, kind and model. A member sees their own project's.
+     Device-hours in a period, by project, owner, kind and model. Members see their projects'.
 
     Args:
         since (datetime.datetime | None | Unset): UTC, unless it has an offset. Default: the
             beginning.
         until (datetime.datetime | None | Unset): Likewise. Default: now.
         project (None | str | Unset): Only in this project, by name or id.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -301,6 +320,7 @@ async def asyncio(
             since=since,
             until=until,
             project=project,
+            owner=owner,
             limit=limit,
             cursor=cursor,
             order=order,

@@ -48,6 +48,11 @@ def _parse_response(
 
         return response_404
 
+    if response.status_code == 409:
+        response_409 = Problem.from_dict(response.json())
+
+        return response_409
+
     if response.status_code == 422:
         response_422 = Problem.from_dict(response.json())
 
@@ -87,9 +92,10 @@ def sync_detailed(
 ) -> Response[Problem | RevokedToken]:
     """Revoke Token
 
-     Revoke a token, from its next request on, and cancel what it has queued. For admins.
+     Revoke a token, from its next request on. For admins, and for the person whose it is.
 
-    What it already holds is left as it is, and listed. Repeat the request by id to list it again.
+    What a service token has queued is cancelled. What it already holds is left as it is, and
+    listed; repeat the request by id to list it again.
 
     Args:
         token (str): A token's name or id.
@@ -120,9 +126,10 @@ def sync(
 ) -> Problem | RevokedToken | None:
     """Revoke Token
 
-     Revoke a token, from its next request on, and cancel what it has queued. For admins.
+     Revoke a token, from its next request on. For admins, and for the person whose it is.
 
-    What it already holds is left as it is, and listed. Repeat the request by id to list it again.
+    What a service token has queued is cancelled. What it already holds is left as it is, and
+    listed; repeat the request by id to list it again.
 
     Args:
         token (str): A token's name or id.
@@ -148,9 +155,10 @@ async def asyncio_detailed(
 ) -> Response[Problem | RevokedToken]:
     """Revoke Token
 
-     Revoke a token, from its next request on, and cancel what it has queued. For admins.
+     Revoke a token, from its next request on. For admins, and for the person whose it is.
 
-    What it already holds is left as it is, and listed. Repeat the request by id to list it again.
+    What a service token has queued is cancelled. What it already holds is left as it is, and
+    listed; repeat the request by id to list it again.
 
     Args:
         token (str): A token's name or id.
@@ -179,9 +187,10 @@ async def asyncio(
 ) -> Problem | RevokedToken | None:
     """Revoke Token
 
-     Revoke a token, from its next request on, and cancel what it has queued. For admins.
+     Revoke a token, from its next request on. For admins, and for the person whose it is.
 
-    What it already holds is left as it is, and listed. Repeat the request by id to list it again.
+    What a service token has queued is cancelled. What it already holds is left as it is, and
+    listed; repeat the request by id to list it again.
 
     Args:
         token (str): A token's name or id.

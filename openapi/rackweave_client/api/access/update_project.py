@@ -121,13 +121,13 @@ def sync_detailed(
 ) -> Response[Problem | Project]:
     """Update Project
 
-     Set a project's quotas, longest lease or highest priority. For admins.
+     Set a project's quotas, longest lease, idle limit or highest priority. For admins.
 
     Args:
         project (str): A project's name or id.
         if_match (None | str | Unset): Refuse unless the resource still has this ETag.
-        body (ProjectUpdate): New project limits. Lowering one reclaims nothing. Omitted fields
-            are unchanged.
+        body (ProjectUpdate): New project limits. Lowering a quota reclaims nothing. Omitted
+            fields are unchanged.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -159,13 +159,13 @@ def sync(
 ) -> Problem | Project | None:
     """Update Project
 
-     Set a project's quotas, longest lease or highest priority. For admins.
+     Set a project's quotas, longest lease, idle limit or highest priority. For admins.
 
     Args:
         project (str): A project's name or id.
         if_match (None | str | Unset): Refuse unless the resource still has this ETag.
-        body (ProjectUpdate): New project limits. Lowering one reclaims nothing. Omitted fields
-            are unchanged.
+        body (ProjectUpdate): New project limits. Lowering a quota reclaims nothing. Omitted
+            fields are unchanged.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -192,13 +192,13 @@ async def asyncio_detailed(
 ) -> Response[Problem | Project]:
     """Update Project
 
-     Set a project's quotas, longest lease or highest priority. For admins.
+     Set a project's quotas, longest lease, idle limit or highest priority. For admins.
 
     Args:
         project (str): A project's name or id.
         if_match (None | str | Unset): Refuse unless the resource still has this ETag.
-        body (ProjectUpdate): New project limits. Lowering one reclaims nothing. Omitted fields
-            are unchanged.
+        body (ProjectUpdate): New project limits. Lowering a quota reclaims nothing. Omitted
+            fields are unchanged.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -228,13 +228,13 @@ async def asyncio(
 ) -> Problem | Project | None:
     """Update Project
 
-     Set a project's quotas, longest lease or highest priority. For admins.
+     Set a project's quotas, longest lease, idle limit or highest priority. For admins.
 
     Args:
         project (str): A project's name or id.
         if_match (None | str | Unset): Refuse unless the resource still has this ETag.
-        body (ProjectUpdate): New project limits. Lowering one reclaims nothing. Omitted fields
-            are unchanged.
+        body (ProjectUpdate): New project limits. Lowering a quota reclaims nothing. Omitted
+            fields are unchanged.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.

@@ -122,8 +122,10 @@ def sync_detailed(
         benchmark (str): A benchmark's id.
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
-        body (Report): An update on a running benchmark. `measurement`, `done` or `error` ends
-            this node's part.
+        body (Report): An update on a running job. `measurement`, `done` or `error` ends this
+            node's part.
+
+            Every node of a user's job ends with `done` or `error`, and never sends `measurement`.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -161,8 +163,10 @@ def sync(
         benchmark (str): A benchmark's id.
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
-        body (Report): An update on a running benchmark. `measurement`, `done` or `error` ends
-            this node's part.
+        body (Report): An update on a running job. `measurement`, `done` or `error` ends this
+            node's part.
+
+            Every node of a user's job ends with `done` or `error`, and never sends `measurement`.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -195,8 +199,10 @@ async def asyncio_detailed(
         benchmark (str): A benchmark's id.
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
-        body (Report): An update on a running benchmark. `measurement`, `done` or `error` ends
-            this node's part.
+        body (Report): An update on a running job. `measurement`, `done` or `error` ends this
+            node's part.
+
+            Every node of a user's job ends with `done` or `error`, and never sends `measurement`.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -232,8 +238,10 @@ async def asyncio(
         benchmark (str): A benchmark's id.
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
-        body (Report): An update on a running benchmark. `measurement`, `done` or `error` ends
-            this node's part.
+        body (Report): An update on a running job. `measurement`, `done` or `error` ends this
+            node's part.
+
+            Every node of a user's job ends with `done` or `error`, and never sends `measurement`.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.

@@ -115,7 +115,7 @@ def sync_detailed(
 ) -> Response[Problem | Work]:
     """Take Work
 
-     For a host's agent: say that it is idle, and take the next benchmark for its host.
+     For a host's agent: say that it is idle, and take the next benchmark or job for its host.
 
     Args:
         wait (float | Unset): How long to wait for something to do. Default: 0.0.
@@ -153,7 +153,7 @@ def sync(
 ) -> Problem | Work | None:
     """Take Work
 
-     For a host's agent: say that it is idle, and take the next benchmark for its host.
+     For a host's agent: say that it is idle, and take the next benchmark or job for its host.
 
     Args:
         wait (float | Unset): How long to wait for something to do. Default: 0.0.
@@ -186,7 +186,7 @@ async def asyncio_detailed(
 ) -> Response[Problem | Work]:
     """Take Work
 
-     For a host's agent: say that it is idle, and take the next benchmark for its host.
+     For a host's agent: say that it is idle, and take the next benchmark or job for its host.
 
     Args:
         wait (float | Unset): How long to wait for something to do. Default: 0.0.
@@ -222,7 +222,7 @@ async def asyncio(
 ) -> Problem | Work | None:
     """Take Work
 
-     For a host's agent: say that it is idle, and take the next benchmark for its host.
+     For a host's agent: say that it is idle, and take the next benchmark or job for its host.
 
     Args:
         wait (float | Unset): How long to wait for something to do. Default: 0.0.

@@ -24,6 +24,7 @@ def _get_kwargs(
     sweep: None | str | Unset = UNSET,
     workload: None | Unset | Workload = UNSET,
     behind: bool | None | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
 ) -> dict[str, Any]:
 
     params: dict[str, Any] = {}
@@ -88,6 +89,13 @@ def _get_kwargs(
     else:
         json_behind = behind
     params["behind"] = json_behind
+
+    json_owner: None | str | Unset
+    if isinstance(owner, Unset):
+        json_owner = UNSET
+    else:
+        json_owner = owner
+    params["owner"] = json_owner
 
     params = {k: v for k, v in params.items() if v is not UNSET and v is not None}
 
@@ -172,10 +180,11 @@ def sync_detailed(
     sweep: None | str | Unset = UNSET,
     workload: None | Unset | Workload = UNSET,
     behind: bool | None | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
 ) -> Response[BenchmarkPage | Problem]:
     """List Benchmarks
 
-     List benchmarks. A member sees those of their own project.
+     List benchmarks. A member sees those of their own projects.
 
     Results are large, so a page ends before its `limit` once it has passed 4 MiB.
 
@@ -189,6 +198,7 @@ def sync_detailed(
         sweep (None | str | Unset): Only this sweep's points, by name or id.
         workload (None | Unset | Workload): Only of this workload.
         behind (bool | None | Unset): Only those that fell behind a baseline, or did not.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -208,6 +218,7 @@ def sync_detailed(
         sweep=sweep,
         workload=workload,
         behind=behind,
+        owner=owner,
     )
 
     response = client.get_httpx_client().request(
@@ -229,10 +240,11 @@ def sync(
     sweep: None | str | Unset = UNSET,
     workload: None | Unset | Workload = UNSET,
     behind: bool | None | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
 ) -> BenchmarkPage | Problem | None:
     """List Benchmarks
 
-     List benchmarks. A member sees those of their own project.
+     List benchmarks. A member sees those of their own projects.
 
     Results are large, so a page ends before its `limit` once it has passed 4 MiB.
 
@@ -246,6 +258,7 @@ def sync(
         sweep (None | str | Unset): Only this sweep's points, by name or id.
         workload (None | Unset | Workload): Only of this workload.
         behind (bool | None | Unset): Only those that fell behind a baseline, or did not.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -266,6 +279,7 @@ def sync(
         sweep=sweep,
         workload=workload,
         behind=behind,
+        owner=owner,
     ).parsed
 
 
@@ -281,10 +295,11 @@ async def asyncio_detailed(
     sweep: None | str | Unset = UNSET,
     workload: None | Unset | Workload = UNSET,
     behind: bool | None | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
 ) -> Response[BenchmarkPage | Problem]:
     """List Benchmarks
 
-     List benchmarks. A member sees those of their own project.
+     List benchmarks. A member sees those of their own projects.
 
     Results are large, so a page ends before its `limit` once it has passed 4 MiB.
 
@@ -298,6 +313,7 @@ async def asyncio_detailed(
         sweep (None | str | Unset): Only this sweep's points, by name or id.
         workload (None | Unset | Workload): Only of this workload.
         behind (bool | None | Unset): Only those that fell behind a baseline, or did not.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -317,6 +333,7 @@ async def asyncio_detailed(
         sweep=sweep,
         workload=workload,
         behind=behind,
+        owner=owner,
     )
 
     response = await client.get_async_httpx_client().request(**kwargs)
@@ -336,10 +353,11 @@ async def asyncio(
     sweep: None | str | Unset = UNSET,
     workload: None | Unset | Workload = UNSET,
     behind: bool | None | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
 ) -> BenchmarkPage | Problem | None:
     """List Benchmarks
 
-     List benchmarks. A member sees those of their own project.
+     List benchmarks. A member sees those of their own projects.
 
     Results are large, so a page ends before its `limit` once it has passed 4 MiB.
 
@@ -353,6 +371,7 @@ async def asyncio(
         sweep (None | str | Unset): Only this sweep's points, by name or id.
         workload (None | Unset | Workload): Only of this workload.
         behind (bool | None | Unset): Only those that fell behind a baseline, or did not.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -374,5 +393,6 @@ async def asyncio(
             sweep=sweep,
             workload=workload,
             behind=behind,
+            owner=owner,
         )
     ).parsed

@@ -128,7 +128,8 @@ def sync_detailed(
      Claim hosts and devices, all or none, and start composing them. For admins and members.
 
     It then becomes `ready` or, with everything given back and a `reason`, `failed`. With `queue`,
-    one that must wait for room or for its project's quota is `queued` first.
+    one that must wait for room or for its project's quota is `queued` first. With `starts_at`, it
+    is `reserved` until then.
 
     Args:
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
@@ -169,7 +170,8 @@ def sync(
      Claim hosts and devices, all or none, and start composing them. For admins and members.
 
     It then becomes `ready` or, with everything given back and a `reason`, `failed`. With `queue`,
-    one that must wait for room or for its project's quota is `queued` first.
+    one that must wait for room or for its project's quota is `queued` first. With `starts_at`, it
+    is `reserved` until then.
 
     Args:
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
@@ -205,7 +207,8 @@ async def asyncio_detailed(
      Claim hosts and devices, all or none, and start composing them. For admins and members.
 
     It then becomes `ready` or, with everything given back and a `reason`, `failed`. With `queue`,
-    one that must wait for room or for its project's quota is `queued` first.
+    one that must wait for room or for its project's quota is `queued` first. With `starts_at`, it
+    is `reserved` until then.
 
     Args:
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
@@ -244,7 +247,8 @@ async def asyncio(
      Claim hosts and devices, all or none, and start composing them. For admins and members.
 
     It then becomes `ready` or, with everything given back and a `reason`, `failed`. With `queue`,
-    one that must wait for room or for its project's quota is `queued` first.
+    one that must wait for room or for its project's quota is `queued` first. With `starts_at`, it
+    is `reserved` until then.
 
     Args:
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.

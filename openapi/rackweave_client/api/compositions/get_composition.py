@@ -111,7 +111,7 @@ def sync_detailed(
 ) -> Response[Composition | Problem]:
     """Get Composition
 
-     Read a composition. It has settled when `ready`, `degraded`, `failed` or `released`.
+     Read a composition. It has settled unless `queued`, `composing` or `releasing`.
 
     A released one can be read only by its id.
 
@@ -150,7 +150,7 @@ def sync(
 ) -> Composition | Problem | None:
     """Get Composition
 
-     Read a composition. It has settled when `ready`, `degraded`, `failed` or `released`.
+     Read a composition. It has settled unless `queued`, `composing` or `releasing`.
 
     A released one can be read only by its id.
 
@@ -184,7 +184,7 @@ async def asyncio_detailed(
 ) -> Response[Composition | Problem]:
     """Get Composition
 
-     Read a composition. It has settled when `ready`, `degraded`, `failed` or `released`.
+     Read a composition. It has settled unless `queued`, `composing` or `releasing`.
 
     A released one can be read only by its id.
 
@@ -221,7 +221,7 @@ async def asyncio(
 ) -> Composition | Problem | None:
     """Get Composition
 
-     Read a composition. It has settled when `ready`, `degraded`, `failed` or `released`.
+     Read a composition. It has settled unless `queued`, `composing` or `releasing`.
 
     A released one can be read only by its id.
 

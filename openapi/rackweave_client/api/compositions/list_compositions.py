@@ -17,6 +17,7 @@ def _get_kwargs(
     state: CompositionState | None | Unset = UNSET,
     project: None | str | Unset = UNSET,
     fabric: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
@@ -46,6 +47,13 @@ def _get_kwargs(
     else:
         json_fabric = fabric
     params["fabric"] = json_fabric
+
+    json_owner: None | str | Unset
+    if isinstance(owner, Unset):
+        json_owner = UNSET
+    else:
+        json_owner = owner
+    params["owner"] = json_owner
 
     params["limit"] = limit
 
@@ -134,18 +142,20 @@ def sync_detailed(
     state: CompositionState | None | Unset = UNSET,
     project: None | str | Unset = UNSET,
     fabric: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
 ) -> Response[CompositionPage | Problem]:
     """List Compositions
 
-     List compositions. A member sees those of their own project.
+     List compositions. A member sees those of their own projects.
 
     Args:
         state (CompositionState | None | Unset): Only in this state. Default: all but released.
         project (None | str | Unset): Only in this project, by name or id.
         fabric (None | str | Unset): Only in this fabric, by name or id.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -162,6 +172,7 @@ def sync_detailed(
         state=state,
         project=project,
         fabric=fabric,
+        owner=owner,
         limit=limit,
         cursor=cursor,
         order=order,
@@ -180,18 +191,20 @@ def sync(
     state: CompositionState | None | Unset = UNSET,
     project: None | str | Unset = UNSET,
     fabric: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
 ) -> CompositionPage | Problem | None:
     """List Compositions
 
-     List compositions. A member sees those of their own project.
+     List compositions. A member sees those of their own projects.
 
     Args:
         state (CompositionState | None | Unset): Only in this state. Default: all but released.
         project (None | str | Unset): Only in this project, by name or id.
         fabric (None | str | Unset): Only in this fabric, by name or id.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -209,6 +222,7 @@ def sync(
         state=state,
         project=project,
         fabric=fabric,
+        owner=owner,
         limit=limit,
         cursor=cursor,
         order=order,
@@ -221,18 +235,20 @@ async def asyncio_detailed(
     state: CompositionState | None | Unset = UNSET,
     project: None | str | Unset = UNSET,
     fabric: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
 ) -> Response[CompositionPage | Problem]:
     """List Compositions
 
-     List compositions. A member sees those of their own project.
+     List compositions. A member sees those of their own projects.
 
     Args:
         state (CompositionState | None | Unset): Only in this state. Default: all but released.
         project (None | str | Unset): Only in this project, by name or id.
         fabric (None | str | Unset): Only in this fabric, by name or id.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -249,6 +265,7 @@ async def asyncio_detailed(
         state=state,
         project=project,
         fabric=fabric,
+        owner=owner,
         limit=limit,
         cursor=cursor,
         order=order,
@@ -265,18 +282,20 @@ async def asyncio(
     state: CompositionState | None | Unset = UNSET,
     project: None | str | Unset = UNSET,
     fabric: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
 ) -> CompositionPage | Problem | None:
     """List Compositions
 
-     List compositions. A member sees those of their own project.
+     List compositions. A member sees those of their own projects.
 
     Args:
         state (CompositionState | None | Unset): Only in this state. Default: all but released.
         project (None | str | Unset): Only in this project, by name or id.
         fabric (None | str | Unset): Only in this fabric, by name or id.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -295,6 +314,7 @@ async def asyncio(
             state=state,
             project=project,
             fabric=fabric,
+            owner=owner,
             limit=limit,
             cursor=cursor,
             order=order,

@@ -136,8 +136,8 @@ def sync_detailed(
 
      Detach everything, erase the drives that it used, and return it all to the pool.
 
-    Benchmarks that have not started are cancelled. A queued request leaves the queue. By id, it
-    is safe to repeat.
+    Benchmarks that have not started are cancelled. A queued request leaves the queue, and a
+    reservation is cancelled. By id, it is safe to repeat.
 
     Args:
         composition (str): A composition's name or id.
@@ -189,8 +189,8 @@ def sync(
 
      Detach everything, erase the drives that it used, and return it all to the pool.
 
-    Benchmarks that have not started are cancelled. A queued request leaves the queue. By id, it
-    is safe to repeat.
+    Benchmarks that have not started are cancelled. A queued request leaves the queue, and a
+    reservation is cancelled. By id, it is safe to repeat.
 
     Args:
         composition (str): A composition's name or id.
@@ -237,8 +237,8 @@ async def asyncio_detailed(
 
      Detach everything, erase the drives that it used, and return it all to the pool.
 
-    Benchmarks that have not started are cancelled. A queued request leaves the queue. By id, it
-    is safe to repeat.
+    Benchmarks that have not started are cancelled. A queued request leaves the queue, and a
+    reservation is cancelled. By id, it is safe to repeat.
 
     Args:
         composition (str): A composition's name or id.
@@ -288,8 +288,8 @@ async def asyncio(
 
      Detach everything, erase the drives that it used, and return it all to the pool.
 
-    Benchmarks that have not started are cancelled. A queued request leaves the queue. By id, it
-    is safe to repeat.
+    Benchmarks that have not started are cancelled. A queued request leaves the queue, and a
+    reservation is cancelled. By id, it is safe to repeat.
 
     Args:
         composition (str): A composition's name or id.

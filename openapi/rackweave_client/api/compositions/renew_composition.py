@@ -145,7 +145,10 @@ def sync_detailed(
 ) -> Response[Composition | Problem]:
     """Renew Composition
 
-     Begin its lease anew, and its idle time. Refused if that would delay a queued request.
+     Begin its lease anew, and its idle time. For a reservation, change its length.
+
+    This is refused if it would delay a queued request, or run into a reservation or a maintenance
+    window.
 
     Args:
         composition (str): A composition's name or id.
@@ -189,7 +192,10 @@ def sync(
 ) -> Composition | Problem | None:
     """Renew Composition
 
-     Begin its lease anew, and its idle time. Refused if that would delay a queued request.
+     Begin its lease anew, and its idle time. For a reservation, change its length.
+
+    This is refused if it would delay a queued request, or run into a reservation or a maintenance
+    window.
 
     Args:
         composition (str): A composition's name or id.
@@ -228,7 +234,10 @@ async def asyncio_detailed(
 ) -> Response[Composition | Problem]:
     """Renew Composition
 
-     Begin its lease anew, and its idle time. Refused if that would delay a queued request.
+     Begin its lease anew, and its idle time. For a reservation, change its length.
+
+    This is refused if it would delay a queued request, or run into a reservation or a maintenance
+    window.
 
     Args:
         composition (str): A composition's name or id.
@@ -270,7 +279,10 @@ async def asyncio(
 ) -> Composition | Problem | None:
     """Renew Composition
 
-     Begin its lease anew, and its idle time. Refused if that would delay a queued request.
+     Begin its lease anew, and its idle time. For a reservation, change its length.
+
+    This is refused if it would delay a queued request, or run into a reservation or a maintenance
+    window.
 
     Args:
         composition (str): A composition's name or id.

@@ -17,6 +17,7 @@ def _get_kwargs(
     action: None | str | Unset = UNSET,
     actor: None | str | Unset = UNSET,
     project: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
@@ -51,6 +52,13 @@ def _get_kwargs(
     else:
         json_project = project
     params["project"] = json_project
+
+    json_owner: None | str | Unset
+    if isinstance(owner, Unset):
+        json_owner = UNSET
+    else:
+        json_owner = owner
+    params["owner"] = json_owner
 
     params["limit"] = limit
 
@@ -140,19 +148,21 @@ def sync_detailed(
     action: None | str | Unset = UNSET,
     actor: None | str | Unset = UNSET,
     project: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
 ) -> Response[EventPage | Problem]:
     """List Events
 
-     List who changed what. A member sees the events of their own project's work.
+     List who changed what. A member sees the events of their own projects' work.
 
     Args:
         subject (None | str | Unset): Only about the thing of this name or id.
         action (None | str | Unset): Only this action, such as `composition.ready`.
-        actor (None | str | Unset): Only by the token of this name.
+        actor (None | str | Unset): Only by the person or the token of this name.
         project (None | str | Unset): Only in this project, by name or id.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -170,6 +180,7 @@ def sync_detailed(
         action=action,
         actor=actor,
         project=project,
+        owner=owner,
         limit=limit,
         cursor=cursor,
         order=order,
@@ -189,19 +200,21 @@ def sync(
     action: None | str | Unset = UNSET,
     actor: None | str | Unset = UNSET,
     project: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
 ) -> EventPage | Problem | None:
     """List Events
 
-     List who changed what. A member sees the events of their own project's work.
+     List who changed what. A member sees the events of their own projects' work.
 
     Args:
         subject (None | str | Unset): Only about the thing of this name or id.
         action (None | str | Unset): Only this action, such as `composition.ready`.
-        actor (None | str | Unset): Only by the token of this name.
+        actor (None | str | Unset): Only by the person or the token of this name.
         project (None | str | Unset): Only in this project, by name or id.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -220,6 +233,7 @@ def sync(
         action=action,
         actor=actor,
         project=project,
+        owner=owner,
         limit=limit,
         cursor=cursor,
         order=order,
@@ -233,19 +247,21 @@ async def asyncio_detailed(
     action: None | str | Unset = UNSET,
     actor: None | str | Unset = UNSET,
     project: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
 ) -> Response[EventPage | Problem]:
     """List Events
 
-     List who changed what. A member sees the events of their own project's work.
+     List who changed what. A member sees the events of their own projects' work.
 
     Args:
         subject (None | str | Unset): Only about the thing of this name or id.
         action (None | str | Unset): Only this action, such as `composition.ready`.
-        actor (None | str | Unset): Only by the token of this name.
+        actor (None | str | Unset): Only by the person or the token of this name.
         project (None | str | Unset): Only in this project, by name or id.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -263,6 +279,7 @@ async def asyncio_detailed(
         action=action,
         actor=actor,
         project=project,
+        owner=owner,
         limit=limit,
         cursor=cursor,
         order=order,
@@ -280,19 +297,21 @@ async def asyncio(
     action: None | str | Unset = UNSET,
     actor: None | str | Unset = UNSET,
     project: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
 ) -> EventPage | Problem | None:
     """List Events
 
-     List who changed what. A member sees the events of their own project's work.
+     List who changed what. A member sees the events of their own projects' work.
 
     Args:
         subject (None | str | Unset): Only about the thing of this name or id.
         action (None | str | Unset): Only this action, such as `composition.ready`.
-        actor (None | str | Unset): Only by the token of this name.
+        actor (None | str | Unset): Only by the person or the token of this name.
         project (None | str | Unset): Only in this project, by name or id.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -312,6 +331,7 @@ async def asyncio(
             action=action,
             actor=actor,
             project=project,
+            owner=owner,
             limit=limit,
             cursor=cursor,
             order=order,

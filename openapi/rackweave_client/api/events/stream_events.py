@@ -15,6 +15,7 @@ def _get_kwargs(
     action: None | str | Unset = UNSET,
     actor: None | str | Unset = UNSET,
     project: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     after: int | None | Unset = UNSET,
     last: int | Unset = 0,
     wait: float | None | Unset = UNSET,
@@ -53,6 +54,13 @@ def _get_kwargs(
     else:
         json_project = project
     params["project"] = json_project
+
+    json_owner: None | str | Unset
+    if isinstance(owner, Unset):
+        json_owner = UNSET
+    else:
+        json_owner = owner
+    params["owner"] = json_owner
 
     json_after: int | None | Unset
     if isinstance(after, Unset):
@@ -143,6 +151,7 @@ def sync_detailed(
     action: None | str | Unset = UNSET,
     actor: None | str | Unset = UNSET,
     project: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     after: int | None | Unset = UNSET,
     last: int | Unset = 0,
     wait: float | None | Unset = UNSET,
@@ -159,8 +168,9 @@ def sync_detailed(
     Args:
         subject (None | str | Unset): Only about the thing of this name or id.
         action (None | str | Unset): Only this action, such as `composition.ready`.
-        actor (None | str | Unset): Only by the token of this name.
+        actor (None | str | Unset): Only by the person or the token of this name.
         project (None | str | Unset): Only in this project, by name or id.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
         after (int | None | Unset): Resume after this `id`. 0: all that are kept.
         last (int | Unset): Unless resuming, begin with so many past events. Default: 0.
         wait (float | None | Unset): End after so many seconds, once past events are sent.
@@ -179,6 +189,7 @@ def sync_detailed(
         action=action,
         actor=actor,
         project=project,
+        owner=owner,
         after=after,
         last=last,
         wait=wait,
@@ -199,6 +210,7 @@ def sync(
     action: None | str | Unset = UNSET,
     actor: None | str | Unset = UNSET,
     project: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     after: int | None | Unset = UNSET,
     last: int | Unset = 0,
     wait: float | None | Unset = UNSET,
@@ -215,8 +227,9 @@ def sync(
     Args:
         subject (None | str | Unset): Only about the thing of this name or id.
         action (None | str | Unset): Only this action, such as `composition.ready`.
-        actor (None | str | Unset): Only by the token of this name.
+        actor (None | str | Unset): Only by the person or the token of this name.
         project (None | str | Unset): Only in this project, by name or id.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
         after (int | None | Unset): Resume after this `id`. 0: all that are kept.
         last (int | Unset): Unless resuming, begin with so many past events. Default: 0.
         wait (float | None | Unset): End after so many seconds, once past events are sent.
@@ -236,6 +249,7 @@ def sync(
         action=action,
         actor=actor,
         project=project,
+        owner=owner,
         after=after,
         last=last,
         wait=wait,
@@ -250,6 +264,7 @@ async def asyncio_detailed(
     action: None | str | Unset = UNSET,
     actor: None | str | Unset = UNSET,
     project: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     after: int | None | Unset = UNSET,
     last: int | Unset = 0,
     wait: float | None | Unset = UNSET,
@@ -266,8 +281,9 @@ async def asyncio_detailed(
     Args:
         subject (None | str | Unset): Only about the thing of this name or id.
         action (None | str | Unset): Only this action, such as `composition.ready`.
-        actor (None | str | Unset): Only by the token of this name.
+        actor (None | str | Unset): Only by the person or the token of this name.
         project (None | str | Unset): Only in this project, by name or id.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
         after (int | None | Unset): Resume after this `id`. 0: all that are kept.
         last (int | Unset): Unless resuming, begin with so many past events. Default: 0.
         wait (float | None | Unset): End after so many seconds, once past events are sent.
@@ -286,6 +302,7 @@ async def asyncio_detailed(
         action=action,
         actor=actor,
         project=project,
+        owner=owner,
         after=after,
         last=last,
         wait=wait,
@@ -304,6 +321,7 @@ async def asyncio(
     action: None | str | Unset = UNSET,
     actor: None | str | Unset = UNSET,
     project: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     after: int | None | Unset = UNSET,
     last: int | Unset = 0,
     wait: float | None | Unset = UNSET,
@@ -320,8 +338,9 @@ async def asyncio(
     Args:
         subject (None | str | Unset): Only about the thing of this name or id.
         action (None | str | Unset): Only this action, such as `composition.ready`.
-        actor (None | str | Unset): Only by the token of this name.
+        actor (None | str | Unset): Only by the person or the token of this name.
         project (None | str | Unset): Only in this project, by name or id.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
         after (int | None | Unset): Resume after this `id`. 0: all that are kept.
         last (int | Unset): Unless resuming, begin with so many past events. Default: 0.
         wait (float | None | Unset): End after so many seconds, once past events are sent.
@@ -342,6 +361,7 @@ async def asyncio(
             action=action,
             actor=actor,
             project=project,
+            owner=owner,
             after=after,
             last=last,
             wait=wait,

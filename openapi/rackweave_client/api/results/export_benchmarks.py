@@ -24,6 +24,7 @@ def _get_kwargs(
     sweep: None | str | Unset = UNSET,
     workload: None | Unset | Workload = UNSET,
     behind: bool | None | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
 ) -> dict[str, Any]:
 
     params: dict[str, Any] = {}
@@ -88,6 +89,13 @@ def _get_kwargs(
     else:
         json_behind = behind
     params["behind"] = json_behind
+
+    json_owner: None | str | Unset
+    if isinstance(owner, Unset):
+        json_owner = UNSET
+    else:
+        json_owner = owner
+    params["owner"] = json_owner
 
     params = {k: v for k, v in params.items() if v is not UNSET and v is not None}
 
@@ -172,6 +180,7 @@ def sync_detailed(
     sweep: None | str | Unset = UNSET,
     workload: None | Unset | Workload = UNSET,
     behind: bool | None | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
 ) -> Response[BenchmarkSummaryPage | Problem]:
     """Export Benchmarks
 
@@ -187,6 +196,7 @@ def sync_detailed(
         sweep (None | str | Unset): Only this sweep's points, by name or id.
         workload (None | Unset | Workload): Only of this workload.
         behind (bool | None | Unset): Only those that fell behind a baseline, or did not.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -206,6 +216,7 @@ def sync_detailed(
         sweep=sweep,
         workload=workload,
         behind=behind,
+        owner=owner,
     )
 
     response = client.get_httpx_client().request(
@@ -227,6 +238,7 @@ def sync(
     sweep: None | str | Unset = UNSET,
     workload: None | Unset | Workload = UNSET,
     behind: bool | None | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
 ) -> BenchmarkSummaryPage | Problem | None:
     """Export Benchmarks
 
@@ -242,6 +254,7 @@ def sync(
         sweep (None | str | Unset): Only this sweep's points, by name or id.
         workload (None | Unset | Workload): Only of this workload.
         behind (bool | None | Unset): Only those that fell behind a baseline, or did not.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -262,6 +275,7 @@ def sync(
         sweep=sweep,
         workload=workload,
         behind=behind,
+        owner=owner,
     ).parsed
 
 
@@ -277,6 +291,7 @@ async def asyncio_detailed(
     sweep: None | str | Unset = UNSET,
     workload: None | Unset | Workload = UNSET,
     behind: bool | None | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
 ) -> Response[BenchmarkSummaryPage | Problem]:
     """Export Benchmarks
 
@@ -292,6 +307,7 @@ async def asyncio_detailed(
         sweep (None | str | Unset): Only this sweep's points, by name or id.
         workload (None | Unset | Workload): Only of this workload.
         behind (bool | None | Unset): Only those that fell behind a baseline, or did not.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -311,6 +327,7 @@ async def asyncio_detailed(
         sweep=sweep,
         workload=workload,
         behind=behind,
+        owner=owner,
     )
 
     response = await client.get_async_httpx_client().request(**kwargs)
@@ -330,6 +347,7 @@ async def asyncio(
     sweep: None | str | Unset = UNSET,
     workload: None | Unset | Workload = UNSET,
     behind: bool | None | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
 ) -> BenchmarkSummaryPage | Problem | None:
     """Export Benchmarks
 
@@ -345,6 +363,7 @@ async def asyncio(
         sweep (None | str | Unset): Only this sweep's points, by name or id.
         workload (None | Unset | Workload): Only of this workload.
         behind (bool | None | Unset): Only those that fell behind a baseline, or did not.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -366,5 +385,6 @@ async def asyncio(
             sweep=sweep,
             workload=workload,
             behind=behind,
+            owner=owner,
         )
     ).parsed

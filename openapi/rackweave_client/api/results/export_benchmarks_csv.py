@@ -20,6 +20,7 @@ def _get_kwargs(
     sweep: None | str | Unset = UNSET,
     workload: None | Unset | Workload = UNSET,
     behind: bool | None | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
 ) -> dict[str, Any]:
 
     params: dict[str, Any] = {}
@@ -71,6 +72,13 @@ def _get_kwargs(
     else:
         json_behind = behind
     params["behind"] = json_behind
+
+    json_owner: None | str | Unset
+    if isinstance(owner, Unset):
+        json_owner = UNSET
+    else:
+        json_owner = owner
+    params["owner"] = json_owner
 
     params = {k: v for k, v in params.items() if v is not UNSET and v is not None}
 
@@ -152,6 +160,7 @@ def sync_detailed(
     sweep: None | str | Unset = UNSET,
     workload: None | Unset | Workload = UNSET,
     behind: bool | None | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
 ) -> Response[Problem | str]:
     """Export Benchmarks Csv
 
@@ -166,6 +175,7 @@ def sync_detailed(
         sweep (None | str | Unset): Only this sweep's points, by name or id.
         workload (None | Unset | Workload): Only of this workload.
         behind (bool | None | Unset): Only those that fell behind a baseline, or did not.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -183,6 +193,7 @@ def sync_detailed(
         sweep=sweep,
         workload=workload,
         behind=behind,
+        owner=owner,
     )
 
     response = client.get_httpx_client().request(
@@ -202,6 +213,7 @@ def sync(
     sweep: None | str | Unset = UNSET,
     workload: None | Unset | Workload = UNSET,
     behind: bool | None | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
 ) -> Problem | str | None:
     """Export Benchmarks Csv
 
@@ -216,6 +228,7 @@ def sync(
         sweep (None | str | Unset): Only this sweep's points, by name or id.
         workload (None | Unset | Workload): Only of this workload.
         behind (bool | None | Unset): Only those that fell behind a baseline, or did not.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -234,6 +247,7 @@ def sync(
         sweep=sweep,
         workload=workload,
         behind=behind,
+        owner=owner,
     ).parsed
 
 
@@ -247,6 +261,7 @@ async def asyncio_detailed(
     sweep: None | str | Unset = UNSET,
     workload: None | Unset | Workload = UNSET,
     behind: bool | None | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
 ) -> Response[Problem | str]:
     """Export Benchmarks Csv
 
@@ -261,6 +276,7 @@ async def asyncio_detailed(
         sweep (None | str | Unset): Only this sweep's points, by name or id.
         workload (None | Unset | Workload): Only of this workload.
         behind (bool | None | Unset): Only those that fell behind a baseline, or did not.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -278,6 +294,7 @@ async def asyncio_detailed(
         sweep=sweep,
         workload=workload,
         behind=behind,
+        owner=owner,
     )
 
     response = await client.get_async_httpx_client().request(**kwargs)
@@ -295,6 +312,7 @@ async def asyncio(
     sweep: None | str | Unset = UNSET,
     workload: None | Unset | Workload = UNSET,
     behind: bool | None | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
 ) -> Problem | str | None:
     """Export Benchmarks Csv
 
@@ -309,6 +327,7 @@ async def asyncio(
         sweep (None | str | Unset): Only this sweep's points, by name or id.
         workload (None | Unset | Workload): Only of this workload.
         behind (bool | None | Unset): Only those that fell behind a baseline, or did not.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -328,5 +347,6 @@ async def asyncio(
             sweep=sweep,
             workload=workload,
             behind=behind,
+            owner=owner,
         )
     ).parsed

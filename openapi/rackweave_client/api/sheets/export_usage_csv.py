@@ -15,6 +15,7 @@ def _get_kwargs(
     since: datetime.datetime | None | Unset = UNSET,
     until: datetime.datetime | None | Unset = UNSET,
     project: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     bom: bool | Unset = True,
 ) -> dict[str, Any]:
 
@@ -44,6 +45,13 @@ def _get_kwargs(
     else:
         json_project = project
     params["project"] = json_project
+
+    json_owner: None | str | Unset
+    if isinstance(owner, Unset):
+        json_owner = UNSET
+    else:
+        json_owner = owner
+    params["owner"] = json_owner
 
     params["bom"] = bom
 
@@ -118,17 +126,19 @@ def sync_detailed(
     since: datetime.datetime | None | Unset = UNSET,
     until: datetime.datetime | None | Unset = UNSET,
     project: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     bom: bool | Unset = True,
 ) -> Response[Problem | str]:
     """Export Usage Csv
 
-     Device-hours in a period as CSV. A member gets their own project's.
+     Device-hours in a period as CSV. A member gets their own projects'.
 
     Args:
         since (datetime.datetime | None | Unset): UTC, unless it has an offset. Default: the
             beginning.
         until (datetime.datetime | None | Unset): Likewise. Default: now.
         project (None | str | Unset): Only in this project, by name or id.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
         bom (bool | Unset): Begin with the byte order mark that tells Excel that it is UTF-8.
             Default: True.
 
@@ -144,6 +154,7 @@ def sync_detailed(
         since=since,
         until=until,
         project=project,
+        owner=owner,
         bom=bom,
     )
 
@@ -160,17 +171,19 @@ def sync(
     since: datetime.datetime | None | Unset = UNSET,
     until: datetime.datetime | None | Unset = UNSET,
     project: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     bom: bool | Unset = True,
 ) -> Problem | str | None:
     """Export Usage Csv
 
-     Device-hours in a period as CSV. A member gets their own project's.
+     Device-hours in a period as CSV. A member gets their own projects'.
 
     Args:
         since (datetime.datetime | None | Unset): UTC, unless it has an offset. Default: the
             beginning.
         until (datetime.datetime | None | Unset): Likewise. Default: now.
         project (None | str | Unset): Only in this project, by name or id.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
         bom (bool | Unset): Begin with the byte order mark that tells Excel that it is UTF-8.
             Default: True.
 
@@ -187,6 +200,7 @@ def sync(
         since=since,
         until=until,
         project=project,
+        owner=owner,
         bom=bom,
     ).parsed
 
@@ -197,17 +211,19 @@ async def asyncio_detailed(
     since: datetime.datetime | None | Unset = UNSET,
     until: datetime.datetime | None | Unset = UNSET,
     project: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     bom: bool | Unset = True,
 ) -> Response[Problem | str]:
     """Export Usage Csv
 
-     Device-hours in a period as CSV. A member gets their own project's.
+     Device-hours in a period as CSV. A member gets their own projects'.
 
     Args:
         since (datetime.datetime | None | Unset): UTC, unless it has an offset. Default: the
             beginning.
         until (datetime.datetime | None | Unset): Likewise. Default: now.
         project (None | str | Unset): Only in this project, by name or id.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
         bom (bool | Unset): Begin with the byte order mark that tells Excel that it is UTF-8.
             Default: True.
 
@@ -223,6 +239,7 @@ async def asyncio_detailed(
         since=since,
         until=until,
         project=project,
+        owner=owner,
         bom=bom,
     )
 
@@ -237,17 +254,19 @@ async def asyncio(
     since: datetime.datetime | None | Unset = UNSET,
     until: datetime.datetime | None | Unset = UNSET,
     project: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     bom: bool | Unset = True,
 ) -> Problem | str | None:
     """Export Usage Csv
 
-     Device-hours in a period as CSV. A member gets their own project's.
+     Device-hours in a period as CSV. A member gets their own projects'.
 
     Args:
         since (datetime.datetime | None | Unset): UTC, unless it has an offset. Default: the
             beginning.
         until (datetime.datetime | None | Unset): Likewise. Default: now.
         project (None | str | Unset): Only in this project, by name or id.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
         bom (bool | Unset): Begin with the byte order mark that tells Excel that it is UTF-8.
             Default: True.
 
@@ -265,6 +284,7 @@ async def asyncio(
             since=since,
             until=until,
             project=project,
+            owner=owner,
             bom=bom,
         )
     ).parsed

@@ -16,6 +16,7 @@ def _get_kwargs(
     *,
     state: None | SweepState | Unset = UNSET,
     project: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
@@ -38,6 +39,13 @@ def _get_kwargs(
     else:
         json_project = project
     params["project"] = json_project
+
+    json_owner: None | str | Unset
+    if isinstance(owner, Unset):
+        json_owner = UNSET
+    else:
+        json_owner = owner
+    params["owner"] = json_owner
 
     params["limit"] = limit
 
@@ -125,17 +133,19 @@ def sync_detailed(
     client: AuthenticatedClient,
     state: None | SweepState | Unset = UNSET,
     project: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
 ) -> Response[Problem | SweepPage]:
     """List Sweeps
 
-     List sweeps. A member sees those of their own project.
+     List sweeps. A member sees those of their own projects.
 
     Args:
         state (None | SweepState | Unset): Only in this state.
         project (None | str | Unset): Only in this project, by name or id.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -151,6 +161,7 @@ def sync_detailed(
     kwargs = _get_kwargs(
         state=state,
         project=project,
+        owner=owner,
         limit=limit,
         cursor=cursor,
         order=order,
@@ -168,17 +179,19 @@ def sync(
     client: AuthenticatedClient,
     state: None | SweepState | Unset = UNSET,
     project: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
 ) -> Problem | SweepPage | None:
     """List Sweeps
 
-     List sweeps. A member sees those of their own project.
+     List sweeps. A member sees those of their own projects.
 
     Args:
         state (None | SweepState | Unset): Only in this state.
         project (None | str | Unset): Only in this project, by name or id.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -195,6 +208,7 @@ def sync(
         client=client,
         state=state,
         project=project,
+        owner=owner,
         limit=limit,
         cursor=cursor,
         order=order,
@@ -206,17 +220,19 @@ async def asyncio_detailed(
     client: AuthenticatedClient,
     state: None | SweepState | Unset = UNSET,
     project: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
 ) -> Response[Problem | SweepPage]:
     """List Sweeps
 
-     List sweeps. A member sees those of their own project.
+     List sweeps. A member sees those of their own projects.
 
     Args:
         state (None | SweepState | Unset): Only in this state.
         project (None | str | Unset): Only in this project, by name or id.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -232,6 +248,7 @@ async def asyncio_detailed(
     kwargs = _get_kwargs(
         state=state,
         project=project,
+        owner=owner,
         limit=limit,
         cursor=cursor,
         order=order,
@@ -247,17 +264,19 @@ async def asyncio(
     client: AuthenticatedClient,
     state: None | SweepState | Unset = UNSET,
     project: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
 ) -> Problem | SweepPage | None:
     """List Sweeps
 
-     List sweeps. A member sees those of their own project.
+     List sweeps. A member sees those of their own projects.
 
     Args:
         state (None | SweepState | Unset): Only in this state.
         project (None | str | Unset): Only in this project, by name or id.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -275,6 +294,7 @@ async def asyncio(
             client=client,
             state=state,
             project=project,
+            owner=owner,
             limit=limit,
             cursor=cursor,
             order=order,

@@ -15,6 +15,7 @@ def _get_kwargs(
     *,
     project: None | str | Unset = UNSET,
     fabric: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
@@ -35,6 +36,13 @@ def _get_kwargs(
     else:
         json_fabric = fabric
     params["fabric"] = json_fabric
+
+    json_owner: None | str | Unset
+    if isinstance(owner, Unset):
+        json_owner = UNSET
+    else:
+        json_owner = owner
+    params["owner"] = json_owner
 
     params["limit"] = limit
 
@@ -122,17 +130,19 @@ def sync_detailed(
     client: AuthenticatedClient,
     project: None | str | Unset = UNSET,
     fabric: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
 ) -> Response[Problem | VolumePage]:
     """List Volumes
 
-     List volumes. A member sees those of their own project.
+     List volumes. A member sees those of their own projects.
 
     Args:
         project (None | str | Unset): Only in this project, by name or id.
         fabric (None | str | Unset): Only in this fabric, by name or id.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -148,6 +158,7 @@ def sync_detailed(
     kwargs = _get_kwargs(
         project=project,
         fabric=fabric,
+        owner=owner,
         limit=limit,
         cursor=cursor,
         order=order,
@@ -165,17 +176,19 @@ def sync(
     client: AuthenticatedClient,
     project: None | str | Unset = UNSET,
     fabric: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
 ) -> Problem | VolumePage | None:
     """List Volumes
 
-     List volumes. A member sees those of their own project.
+     List volumes. A member sees those of their own projects.
 
     Args:
         project (None | str | Unset): Only in this project, by name or id.
         fabric (None | str | Unset): Only in this fabric, by name or id.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -192,6 +205,7 @@ def sync(
         client=client,
         project=project,
         fabric=fabric,
+        owner=owner,
         limit=limit,
         cursor=cursor,
         order=order,
@@ -203,17 +217,19 @@ async def asyncio_detailed(
     client: AuthenticatedClient,
     project: None | str | Unset = UNSET,
     fabric: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
 ) -> Response[Problem | VolumePage]:
     """List Volumes
 
-     List volumes. A member sees those of their own project.
+     List volumes. A member sees those of their own projects.
 
     Args:
         project (None | str | Unset): Only in this project, by name or id.
         fabric (None | str | Unset): Only in this fabric, by name or id.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -229,6 +245,7 @@ async def asyncio_detailed(
     kwargs = _get_kwargs(
         project=project,
         fabric=fabric,
+        owner=owner,
         limit=limit,
         cursor=cursor,
         order=order,
@@ -244,17 +261,19 @@ async def asyncio(
     client: AuthenticatedClient,
     project: None | str | Unset = UNSET,
     fabric: None | str | Unset = UNSET,
+    owner: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
 ) -> Problem | VolumePage | None:
     """List Volumes
 
-     List volumes. A member sees those of their own project.
+     List volumes. A member sees those of their own projects.
 
     Args:
         project (None | str | Unset): Only in this project, by name or id.
         fabric (None | str | Unset): Only in this fabric, by name or id.
+        owner (None | str | Unset): Only this person's, by name or id, or `me`.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -272,6 +291,7 @@ async def asyncio(
             client=client,
             project=project,
             fabric=fabric,
+            owner=owner,
             limit=limit,
             cursor=cursor,
             order=order,

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from rackweave.agent.host.checks import Problem
-from rackweave.agent.host.matching import Match
-from rackweave.domain.host_checks import Finding
+from rackweave.agent.host.discovery.matching import Match
+from rackweave.agent.host.health.checks import Problem
+from rackweave.domain.hosts.host_checks import Finding
 
 NOT_ROOT = Problem("cannot be checked for users, because the agent does not run as root")
 

@@ -7,9 +7,10 @@ import logging
 import threading
 from contextlib import AbstractContextManager
 
+from rackweave.agent.host.health import utilization
 from rackweave.agent.host.manager import HostManager
 from rackweave.agent.retry import call_until_answered, heartbeat, retry_forever
-from rackweave.domain.host_checks import Finding, HostAnswer, HostOrders, HostReport, HostTask
+from rackweave.domain.hosts.host_checks import Finding, HostAnswer, HostOrders, HostReport, HostTask
 from rackweave.remote import Remote
 
 log = logging.getLogger(__name__)
@@ -54,7 +55,8 @@ class HostLoop:
             with self._heartbeat():
                 report = self._manager.report(self._instance, self._watched)
             self._last_report = report
-            return self._send(report.model_copy(update={"answer": answer}), wait)
+            with heartbeat(self._manager.gpu_monitor.sample, utilization.SAMPLE_SECONDS):
+                return self._send(report.model_copy(update={"answer": answer}), wait)
 
         orders = call_until_answered(send)
         self._watched = orders.watch
@@ -70,7 +72,8 @@ class HostLoop:
 
         A new scan of the host would open the very devices that the task is working on.
         """
-        last = self._last_report and self._last_report.model_copy(update={"in_use": None})
+        outdated = {"in_use": None, "gpus": None}
+        last = self._last_report and self._last_report.model_copy(update=outdated)
         return heartbeat(lambda: last and self._send(last, wait=0), self._pause_seconds)
 
     def _carry_out(self, task: HostTask) -> HostAnswer:

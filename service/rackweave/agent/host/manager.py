@@ -5,19 +5,21 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from rackweave import __version__
-from rackweave.agent.host import peer_to_peer, programs
-from rackweave.agent.host.bus import Bus
-from rackweave.agent.host.cards import Card, Scanner
-from rackweave.agent.host.clean import Cleaner
+from rackweave.agent.host import programs
+from rackweave.agent.host.cleaning.clean import Cleaner
+from rackweave.agent.host.cleaning.gpu_settings import GpuSettings
+from rackweave.agent.host.detaching.bus import Bus
+from rackweave.agent.host.detaching.gpu_holders import GpuHolders
+from rackweave.agent.host.detaching.quiesce import Quiescer
+from rackweave.agent.host.detaching.usage import Usage
+from rackweave.agent.host.discovery.cards import Card, Scanner
 from rackweave.agent.host.findings import report_messages
-from rackweave.agent.host.gpu_holders import GpuHolders
-from rackweave.agent.host.gpu_settings import GpuSettings
-from rackweave.agent.host.health import Health
-from rackweave.agent.host.quiesce import Quiescer
+from rackweave.agent.host.health import nvml_samples, peer_to_peer
+from rackweave.agent.host.health.health import Health
+from rackweave.agent.host.health.utilization import GpuMonitor, ReadBuffers
 from rackweave.agent.host.undo import UndoLog
-from rackweave.agent.host.usage import Usage
 from rackweave.agent.host.verify import Verifier
-from rackweave.domain.host_checks import HostAction, HostAnswer, HostReport, HostTask
+from rackweave.domain.hosts.host_checks import HostAction, HostAnswer, HostReport, HostTask
 
 
 @dataclass
@@ -30,6 +32,7 @@ class HostManager:
     clean_up: Callable[[], list[str]] = list
     """Removes what jobs left on the host when a composition leaves it, and returns the problems."""
     run: programs.Run = programs.run
+    read_samples: ReadBuffers = nvml_samples.query
 
     def __post_init__(self) -> None:
         scanner, run, settle_seconds = self.scanner, self.run, self.appear_seconds / 12
@@ -37,6 +40,7 @@ class HostManager:
         holders = GpuHolders(scanner, run, self._undo, settle_seconds)
         settings = GpuSettings(scanner, run, holders, self.is_root)
         self._health = Health(scanner, settle_seconds)
+        self.gpu_monitor = GpuMonitor(self.read_samples)
         self._verifier = Verifier(scanner, self.bus, settings, self.appear_seconds)
         self._quiescer = Quiescer(scanner, self.bus, run, holders, self.is_root)
         self._cleaner = Cleaner(scanner, run, settings, self.is_root)
@@ -49,13 +53,14 @@ class HostManager:
             version=__version__,
             devices=[self._health.describe(card, usage) for card in cards],
             in_use=self._in_use(cards, watched, usage),
+            gpus=self.gpu_monitor.report(cards, usage),
             cleans=True,
             p2p_problem=peer_to_peer.host_problem(self.scanner.root),
         )
 
     def carry_out(self, task: HostTask) -> HostAnswer:
         actions = {
-            HostAction.VERIFY: self._verifier.verify,
+            HostAction.VERIFY: self._verify,
             HostAction.QUIESCE: self._quiesce,
             HostAction.CLEAN: self._clean,
         }
@@ -63,6 +68,14 @@ class HostManager:
             return actions[task.action](task)
         finally:
             self.restore()
+
+    def _verify(self, task: HostTask) -> HostAnswer:
+        answer = self._verifier.verify(task)
+        arriving = {device.id for device in task.devices if device.arriving}
+        for finding in answer.findings:
+            if finding.device_id in arriving:
+                self.gpu_monitor.forget(finding.identities)
+        return answer
 
     def _quiesce(self, task: HostTask) -> HostAnswer:
         findings = self._quiescer.quiesce(task)

@@ -5,7 +5,7 @@ from functools import cache
 
 from pydantic import BaseModel, TypeAdapter
 
-from rackweave.agent.host.cards import Scanner
+from rackweave.agent.host.discovery.cards import Scanner
 from rackweave.agent.host.programs import ProgramFailed, Run
 from rackweave.common import durable
 

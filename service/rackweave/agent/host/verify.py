@@ -4,17 +4,18 @@ import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from rackweave.agent.host import checks, gpu_settings, links, peer_to_peer
-from rackweave.agent.host.bus import Bus
-from rackweave.agent.host.cards import Card, Scanner
-from rackweave.agent.host.checks import Problem
+from rackweave.agent.host.cleaning import gpu_settings
+from rackweave.agent.host.cleaning.gpu_settings import GpuSettings
+from rackweave.agent.host.detaching.bus import Bus
+from rackweave.agent.host.detaching.usage import Usage
+from rackweave.agent.host.discovery.cards import Card, Scanner
+from rackweave.agent.host.discovery.matching import Match, is_new, match
 from rackweave.agent.host.findings import finding
-from rackweave.agent.host.gpu_settings import GpuSettings
-from rackweave.agent.host.matching import Match, is_new, match
+from rackweave.agent.host.health import checks, links, peer_to_peer
+from rackweave.agent.host.health.checks import Problem
 from rackweave.agent.host.programs import HostError
-from rackweave.agent.host.usage import Usage
-from rackweave.domain.host_checks import Finding, HostAnswer, HostTask
-from rackweave.domain.inventory import DeviceKind
+from rackweave.domain.hosts.host_checks import Finding, HostAnswer, HostTask
+from rackweave.domain.inventory.inventory import DeviceKind
 
 _POLL_SECONDS = 0.5
 

@@ -12,7 +12,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 # Above the ids that systemd and SSSD give out, and below 2**31, which some programs cannot take.
-_UIDS = range(2_010_000_000, 2_140_000_000)
+UIDS = range(2_010_000_000, 2_140_000_000)
 # The device files of AMD and Intel GPUs, and on some systems NVIDIA's, belong to these groups.
 _GPU_GROUPS = ("render", "video")
 
@@ -59,7 +59,7 @@ class Account:
 @dataclass(frozen=True)
 class Accounts:
     registry: Path
-    """A folder that records which project has which user id."""
+    """A folder that records which project or person has which user id."""
     users: Mapping[str, str] = field(default_factory=dict)
     """Existing user names by project, where the host's admin has set `--job-user`."""
 
@@ -67,10 +67,7 @@ class Accounts:
         """Return the project's account, or None if the agent is not root and cannot switch user."""
         if os.geteuid() != 0:
             return None
-        devices = []
-        for group in _GPU_GROUPS:
-            with suppress(KeyError):
-                devices.append(grp.getgrnam(group).gr_gid)
+        devices = gpu_groups()
         if (name := self.users.get(project)) is not None:
             try:
                 user = pwd.getpwnam(name)
@@ -78,21 +75,33 @@ class Accounts:
                 raise OSError(f"the agent's --job-user {name} no longer exists") from None
             groups = [*os.getgrouplist(name, user.pw_gid), *devices]
             return Account(name, user.pw_uid, user.pw_gid, groups)
-        uid = self._uid_of(project_id)
+        uid = self.uid_of(project_id)
         return Account(f"rackweave-{project}", uid, uid, devices)
 
-    def _uid_of(self, project_id: str) -> int:
-        """Derive a uid from the project's id, so that a volume has the same owner on every host."""
+    def uid_of(self, key: str) -> int:
+        """Derive a uid from a project's or a person's id.
+
+        A volume's files then have the same owner on every host.
+        """
         self.registry.mkdir(mode=0o700, parents=True, exist_ok=True)
-        index = int.from_bytes(hashlib.sha256(project_id.encode()).digest())
+        index = int.from_bytes(hashlib.sha256(key.encode()).digest())
         while True:
-            uid = _UIDS[index % len(_UIDS)]
+            uid = UIDS[index % len(UIDS)]
             entry = self.registry / str(uid)
             with suppress(FileExistsError):
-                entry.symlink_to(project_id)
-            if str(entry.readlink()) == project_id:
+                entry.symlink_to(key)
+            if str(entry.readlink()) == key:
                 return uid
             index += 1
+
+
+def gpu_groups() -> list[int]:
+    """The ids of the groups that an account needs in order to open this host's GPUs."""
+    found = []
+    for group in _GPU_GROUPS:
+        with suppress(KeyError):
+            found.append(grp.getgrnam(group).gr_gid)
+    return found
 
 
 def private_folder(folder: Path, account: Account | None) -> Path:

@@ -4,10 +4,10 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from rackweave.agent.host import pci
-from rackweave.agent.host.cards import Scanner
+from rackweave.agent.host.discovery import pci
+from rackweave.agent.host.discovery.cards import Scanner
 from rackweave.agent.jobs.policy import JobRefused
-from rackweave.domain.inventory import DeviceKind
+from rackweave.domain.inventory.inventory import DeviceKind
 
 # Only these are passed on, since any other variable of the agent's may hold a secret.
 _INHERITED = ("PATH", "HOME", "USER", "LOGNAME", "LANG", "TZ", "CC", "CXX", "CPATH", "LIBRARY_PATH")

@@ -1,14 +1,14 @@
 """The interface between the job runner and a kind of job."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import IO, NamedTuple, Protocol
 
 from rackweave.agent.jobs.accounts import Account
 from rackweave.agent.jobs.scratch import Scratch
-from rackweave.domain.agents import Endpoint
+from rackweave.domain.hosts.agents import Endpoint
 from rackweave.remote import Json
 
 
@@ -22,14 +22,31 @@ class Workspace:
     """The project's account, or None if the job runs as the agent's own user."""
     composition_id: str
     scratch: Scratch
+    cache: Path | None
+    """The project's cache, unless it could not be made."""
     cleanup: ExitStack
     """Clean-up actions, which run after the job's processes have ended."""
 
 
+class LogReader(Protocol):
+    lines: list[str]
+    """The lines to send. The reporter removes those that the server has."""
+
+    def read(self, output: IO[bytes]) -> None:
+        """Take in a process's output, until it is closed."""
+
+
 class Command(NamedTuple):
     arguments: Sequence[str]
-    paths: Sequence[Path]
-    """The folders that the command must be able to reach, besides its working folder."""
+    paths: Sequence[Path] | None
+    """The folders that the command must be able to reach, besides its working folder and cache.
+
+    None if the command confines itself, and so must be started as the agent's own user.
+    """
+    env: Mapping[str, str] = {}
+    """Variables beyond those that every job gets."""
+    log: LogReader | None = None
+    """Without one, the log is the command's output, up to the server's limit."""
 
 
 class Job(Protocol):
@@ -46,8 +63,20 @@ class Job(Protocol):
     def set_rendezvous(self, first_node: Endpoint) -> None:
         """Tell a job on several nodes where its first node listens. Safe to repeat."""
 
+    def set_lease(self, seconds_left: float | None) -> None:
+        """Tell the job how long its composition will last. None means that it has no lease."""
+        return
+
+    def ask_to_stop(self) -> float:
+        """Ask the job to end, and return how many seconds it gets before it is killed."""
+        return 0
+
     def failure(self) -> Json | None:
         """Return `error` and `cause`, if the job has already said that it failed."""
 
     def outcome(self, exit_status: int) -> Json:
         """Return the fields of the final report, once the job has ended by itself."""
+
+    def finish(self, outcome: Json) -> Json:
+        """Save what the job has left, however it ended, and return the final report's fields."""
+        return outcome

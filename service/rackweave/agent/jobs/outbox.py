@@ -22,6 +22,8 @@ class FinalReport(BaseModel):
     """The agent process that ran the job. The server accepts reports only under this id."""
     lines: list[str]
     lines_sent: int
+    lines_omitted: int = 0
+    """How many of the lines that were sent are no longer in `lines`."""
     outcome: Json
 
 

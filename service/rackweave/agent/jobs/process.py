@@ -9,7 +9,19 @@ from typing import IO
 from rackweave.agent.jobs.accounts import Account
 from rackweave.agent.jobs.job import Command
 from rackweave.common.supervisor import SupervisedProcess
-from rackweave.domain.agents import LONGEST_LOG_LINE, MOST_LOG_LINES
+from rackweave.domain.hosts.agents import LONGEST_LOG_LINE, MOST_LOG_LINES
+
+
+class _PlainLog:
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+
+    def read(self, output: IO[bytes]) -> None:
+        for number, line in enumerate(iter(lambda: output.readline(LONGEST_LOG_LINE), b""), 1):
+            if number < MOST_LOG_LINES:
+                self.lines.append(line.decode(errors="replace").replace("\0", "").rstrip())
+            elif number == MOST_LOG_LINES:
+                self.lines.append(f"[the log is cut off at {MOST_LOG_LINES:,} lines]")
 
 
 class JobProcess(SupervisedProcess):
@@ -18,23 +30,22 @@ class JobProcess(SupervisedProcess):
     def __init__(
         self, command: Command, folder: Path, env: Mapping[str, str], account: Account | None
     ) -> None:
-        arguments = account.command(*command, home=folder) if account else command.arguments
+        arguments = command.arguments
+        if account and command.paths is not None:
+            arguments = account.command(arguments, command.paths, home=folder)
         super().__init__(arguments, env, Path("/") if account else folder, subprocess.PIPE)
-        self.lines: list[str] = []
+        self._log = command.log or _PlainLog()
+        self.lines = self._log.lines
         self._reader = threading.Thread(target=self._read, args=[self.process.stdout], daemon=True)
         self._reader.start()
 
     def _read(self, output: IO[bytes]) -> None:
         with output:
-            while line := output.readline(LONGEST_LOG_LINE):
-                if len(self.lines) < MOST_LOG_LINES - 1:
-                    self.lines.append(line.decode(errors="replace").replace("\0", "").rstrip())
-                elif len(self.lines) < MOST_LOG_LINES:
-                    self.lines.append(f"[the log is cut off at {MOST_LOG_LINES:,} lines]")
+            self._log.read(output)
 
     def ended_within(self, seconds: float) -> bool:
         if ended := super().ended_within(seconds):
-            self._reader.join(1)
+            self._reader.join(5)
         return ended
 
     @property

@@ -28,9 +28,11 @@ def _mount(source: str, target: Path, flags: int, options: bytes | None = None) 
     _check(_libc.mount(source.encode(), bytes(target), b"tmpfs", ctypes.c_ulong(flags), options))
 
 
-def _python_paths() -> Iterator[Path]:
+def python_paths() -> Iterator[Path]:
+    """The folders that this Python and its packages are in."""
     yield from (Path(sys.prefix), Path(sys.base_prefix))
-    for folder in map(Path, sys.path):
+    # The first entry is only the folder that we were started in, or from.
+    for folder in map(Path, sys.path[0 if sys.flags.safe_path else 1 :]):
         yield folder
         if folder.is_dir():  # Some installers link to packages instead of copying them.
             yield from filter(Path.is_symlink, folder.iterdir())
@@ -64,7 +66,7 @@ def _make_reachable(given: Iterable[Path], account: Account) -> None:
 
 def _exec_as(account: Account, paths: Sequence[str], home: str, command: Sequence[str]) -> None:
     os.umask(0o022)
-    _make_reachable([*_python_paths(), Path(home), *map(Path, paths)], account)
+    _make_reachable([*python_paths(), Path(home), *map(Path, paths)], account)
     _check(_libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
     os.setgroups(account.groups)
     os.setgid(account.gid)

@@ -12,8 +12,8 @@ from rackweave.agent.jobs.policy import JobRefused, Policy
 from rackweave.agent.jobs.process import JobProcess
 from rackweave.agent.jobs.reporter import Reporter
 from rackweave.agent.jobs.scratch import Scratch, compile_cache
-from rackweave.domain.agents import Assignment
-from rackweave.domain.ids import is_id
+from rackweave.domain.common.ids import is_id
+from rackweave.domain.hosts.agents import Assignment
 from rackweave.domain.jobs import Cause
 from rackweave.remote import Json, Remote, RemoteError
 
@@ -72,7 +72,9 @@ class JobRunner:
                 # Formatting or flushing a drive can take longer than the server waits for a report.
                 with reporter.heartbeat():
                     process = self._start(job, assignment, composition_id, cleanup)
-                outcome = _supervise(job, process, reporter, assignment.timeout_seconds)
+                ended = _supervise(job, process, reporter, assignment.timeout_seconds)
+                with reporter.heartbeat(job.status):
+                    outcome = job.finish(ended)
                 self._outbox.save(reporter.final_report(outcome))  # Cleaning up may take long.
                 with reporter.heartbeat():
                     cleanup.close()
@@ -97,13 +99,14 @@ class JobRunner:
         policy = self._policy
         account = policy.accounts.of(assignment.project, assignment.project_id)
         folder = cleanup.enter_context(self._scratch.temporary(account))
-        command = job.prepare(Workspace(folder, account, composition_id, self._scratch, cleanup))
         cache_dir = policy.cache_dir / "projects" / assignment.project_id
         cache = cleanup.enter_context(compile_cache(cache_dir, account, policy.cache_limit_bytes))
-        if cache:
+        workspace = Workspace(folder, account, composition_id, self._scratch, cache, cleanup)
+        command = job.prepare(workspace)
+        if cache and command.paths is not None:
             command = command._replace(paths=[*command.paths, cache])
         env = environment.for_job(folder, cache or folder, assignment.gpu_uuids)
-        process = JobProcess(command, folder, env, account)
+        process = JobProcess(command, folder, {**env, **command.env}, account)
         cleanup.callback(process.stop)
         return process
 
@@ -125,25 +128,35 @@ def _supervise(job: Job, process: JobProcess, reporter: Reporter, timeout_second
     """Report until the job's processes are gone, and stop them on a cancel or a time-out."""
     reporter.lines = process.lines
     stopped: Json | None = None
+    timers: list[threading.Timer] = []
+
+    def after(seconds: float, action: Callable[[], None]) -> None:
+        """Use a timer, so that a server that is slow to answer cannot extend a limit."""
+        timers.append(timer := threading.Timer(seconds, action))
+        timer.daemon = True
+        timer.start()
 
     def stop(why: str, cause: Cause | None) -> None:
         nonlocal stopped
-        # Fix the outcome now: any later error from the job is only about being stopped.
-        stopped = stopped or job.failure() or {"error": why, "cause": cause}
-        process.ask_to_stop()
+        if stopped is None:
+            # Fix the outcome now: any later error from the job is only about being stopped.
+            stopped = job.failure() or {"error": why, "cause": cause}
+            after(job.ask_to_stop(), process.ask_to_stop)
 
-    # On a timer, so that a server that is slow to answer cannot extend the limit.
-    overdue = (f"timed out after {timeout_seconds} s", Cause.TIMED_OUT)
-    timer = threading.Timer(timeout_seconds, stop, overdue)
-    timer.daemon = True
-    timer.start()
+    after(timeout_seconds, lambda: stop(f"timed out after {timeout_seconds} s", Cause.TIMED_OUT))
     try:
         while not process.ended_within(max(_REPORT_SECONDS, job.nodes / _MAX_REPORTS_A_SECOND)):
             receipt = reporter.try_to_send(job.status())
+            if receipt is None:
+                continue
             if receipt.stop:
                 stop("stopped at the server's request", None)
-            elif receipt.meeting:
+                continue
+            job.set_lease(receipt.lease_seconds_left)
+            if receipt.meeting:
                 job.set_rendezvous(receipt.meeting)
     finally:
-        timer.cancel()
-    return {"progress": job.status()["progress"], **(stopped or job.outcome(process.exit_status))}
+        for timer in timers:
+            timer.cancel()
+    outcome = stopped or job.outcome(process.exit_status)
+    return {"progress": job.status()["progress"], **outcome}

@@ -1,17 +1,21 @@
 """The files that jobs keep on a host, and removing them before the next project comes."""
 
+import errno
 import hashlib
 import logging
 import os
 import shutil
+import stat
+import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from rackweave.agent.host import programs
 from rackweave.agent.jobs.accounts import Account, private_folder
 from rackweave.agent.jobs.policy import JobRefused
-from rackweave.domain.ids import is_id
+from rackweave.domain.common.ids import is_id
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +31,24 @@ def _is_real_folder(path: Path) -> bool:
 
 
 def _is_ours(folder: Path) -> bool:
-    return _is_real_folder(folder) and folder.stat().st_uid == os.geteuid()
+    """Looks only once, since people who log in could swap a folder of theirs for a link."""
+    try:
+        found = folder.lstat()
+    except FileNotFoundError:
+        return False
+    return stat.S_ISDIR(found.st_mode) and found.st_uid == os.geteuid()
+
+
+def _remove(folder: Path) -> None:
+    try:
+        shutil.rmtree(folder)
+    except (RecursionError, PermissionError):
+        # A job may nest folders deeper than Python can follow, or make them read-only.
+        for command in (("chmod", "-R", "u+rwX"), ("rm", "-rf")):
+            with suppress(programs.ProgramFailed):
+                programs.run(*command, "--", str(folder), seconds=None)
+        if folder.exists():
+            raise OSError(errno.ENOTEMPTY, os.strerror(errno.ENOTEMPTY)) from None
 
 
 class Scratch:
@@ -52,10 +73,12 @@ class Scratch:
     @contextmanager
     def temporary(self, account: Account | None, root: Path | None = None) -> Iterator[Path]:
         """Make a folder for one job. If it cannot be removed, `clean` reports that later."""
-        with tempfile.TemporaryDirectory(
-            prefix=self._prefix, dir=root, ignore_cleanup_errors=True
-        ) as folder:
-            yield private_folder(Path(folder), account)
+        folder = Path(tempfile.mkdtemp(prefix=self._prefix, dir=root))
+        try:
+            yield private_folder(folder, account)
+        finally:
+            with suppress(OSError):
+                _remove(folder)
 
     def clean(self, keep: str | None) -> list[str]:
         """Remove all scratch folders but `keep`'s, and return any problems. Call between jobs."""
@@ -69,7 +92,7 @@ class Scratch:
             for folder in (folder for folder in folders if folder.name != keep):
                 log.info("removing the scratch files in %s", folder)
                 try:
-                    shutil.rmtree(folder)
+                    _remove(folder)
                 except OSError as error:
                     # Leave out the file's own name, which the next project must not learn.
                     problems.append(f"cannot remove the scratch folder {folder}: {error.strerror}")
@@ -100,13 +123,18 @@ def compile_cache(folder: Path, account: Account | None, limit_bytes: int) -> It
     finally:
         if _bytes_in(folder) > limit_bytes:
             log.info("emptying %s, which is over the limit for a compile cache", folder)
-            shutil.rmtree(folder, ignore_errors=True)
+            with suppress(OSError):
+                _remove(folder)
 
 
 def _bytes_in(folder: Path) -> int:
-    total = 0
-    for directory, _, names in os.walk(folder):
-        for name in names:
-            with suppress(OSError):
-                total += Path(directory, name).lstat().st_size
-    return total
+    sizes = {}  # By inode, since uv links its cached files into each environment.
+    try:
+        for directory, _, names in os.walk(folder):
+            for name in names:
+                with suppress(OSError):
+                    found = Path(directory, name).lstat()
+                    sizes[found.st_ino] = found.st_size
+    except RecursionError:
+        return sys.maxsize
+    return sum(sizes.values())

@@ -10,7 +10,7 @@ from rackweave.agent.storage.drive import GRACE_SECONDS, Drive
 from rackweave.agent.storage.records import Records
 from rackweave.agent.storage.volume import Volume
 from rackweave.agent.storage.workers import Worker, wait_for
-from rackweave.domain.storage_orders import (
+from rackweave.domain.volumes.storage_orders import (
     ArrayOrder,
     DriveOrder,
     DriveStatus,

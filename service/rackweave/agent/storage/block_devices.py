@@ -7,7 +7,7 @@ from rackweave.agent.storage import mapper, raid
 from rackweave.agent.storage.drive import Drive
 from rackweave.agent.storage.mapper import Block
 from rackweave.agent.storage.tools import StorageError, checked
-from rackweave.domain.storage_orders import Protection, VolumeOrder
+from rackweave.domain.volumes.storage_orders import Protection, VolumeOrder
 
 
 class TooManyDrivesLost(StorageError):

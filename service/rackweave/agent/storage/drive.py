@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from rackweave.agent.host import contents
-from rackweave.agent.host.cards import Card, Scanner
-from rackweave.agent.host.usage import Usage
+from rackweave.agent.host.cleaning import contents
+from rackweave.agent.host.detaching.usage import Usage
+from rackweave.agent.host.discovery.cards import Card, Scanner
 from rackweave.agent.storage import label as labels
 from rackweave.agent.storage import mapper
 from rackweave.agent.storage.disk import BLOCK, Disk
 from rackweave.agent.storage.label import COPY_BYTES, MARGIN, Label, Member
 from rackweave.agent.storage.tools import StorageError, checked, run
-from rackweave.domain.storage_orders import DriveOrder, DriveStatus
+from rackweave.domain.volumes.storage_orders import DriveOrder, DriveStatus
 
 GRACE_SECONDS = 60
 """How long a drive may take to appear, as after a reboot."""

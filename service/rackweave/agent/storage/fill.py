@@ -12,7 +12,7 @@ from pathlib import Path
 from rackweave.agent.jobs.accounts import Account
 from rackweave.agent.storage import copier
 from rackweave.agent.storage.tools import StorageError, error_message
-from rackweave.domain.storage_orders import Filling
+from rackweave.domain.volumes.storage_orders import Filling
 
 _RECEIPT = "trusted.rackweave.fill"
 """An xattr on the volume's top folder that records a finished copy. It survives a reboot."""

@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from rackweave.agent.host.pci import read
+from rackweave.agent.host.discovery.pci import read
 from rackweave.agent.storage.mapper import Block
 from rackweave.agent.storage.portals import rdma_devices
 from rackweave.agent.storage.tools import (
@@ -22,7 +22,7 @@ from rackweave.agent.storage.tools import (
     restrict_kernel_log,
     write,
 )
-from rackweave.domain.storage_orders import MountOrder, Portal, Transport
+from rackweave.domain.volumes.storage_orders import MountOrder, Portal, Transport
 
 # Reconnect for ever, so that I/O waits while a storage host reboots.
 _RECONNECT = "reconnect_delay=2,ctrl_loss_tmo=-1"

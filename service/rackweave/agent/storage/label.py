@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from pydantic import Field
 
 from rackweave.agent.storage.tools import StorageError
-from rackweave.domain.storage_orders import MEMBER_UNIT
-from rackweave.domain.values import View
+from rackweave.domain.common.values import View
+from rackweave.domain.volumes.storage_orders import MEMBER_UNIT
 
 COPY_BYTES = 2**18
 MARGIN = MEMBER_UNIT

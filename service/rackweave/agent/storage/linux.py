@@ -7,7 +7,7 @@ from rackweave.agent.jobs.policy import Policy
 from rackweave.agent.storage.array import Array
 from rackweave.agent.storage.mounts import Mounts
 from rackweave.agent.storage.records import Records
-from rackweave.domain.storage_orders import (
+from rackweave.domain.volumes.storage_orders import (
     MountStatus,
     Portal,
     StorageOrders,

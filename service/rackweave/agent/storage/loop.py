@@ -11,8 +11,8 @@ from rackweave.agent.jobs.policy import Policy
 from rackweave.agent.retry import call_until_answered, retry_forever
 from rackweave.agent.storage.linux import LinuxStorage
 from rackweave.agent.storage.tools import error_message
-from rackweave.domain.access import Role
-from rackweave.domain.storage_orders import Portal, StorageOrders, StorageReport
+from rackweave.domain.identity.access import Role
+from rackweave.domain.volumes.storage_orders import Portal, StorageOrders, StorageReport
 from rackweave.remote import Remote
 
 _RECORDS = Path("/run/rackweave-storage")

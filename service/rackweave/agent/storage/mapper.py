@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from rackweave.agent.host.pci import read
+from rackweave.agent.host.discovery.pci import read
 from rackweave.agent.storage.label import Extent
 from rackweave.agent.storage.tools import modprobe, run
 

@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from rackweave.agent.host import usage
-from rackweave.agent.host.pci import read
+from rackweave.agent.host.detaching import usage
+from rackweave.agent.host.discovery.pci import read
 from rackweave.agent.jobs.accounts import Account
 from rackweave.agent.jobs.policy import Policy
 from rackweave.agent.retry import poll
@@ -18,7 +18,12 @@ from rackweave.agent.storage.fill import Fill
 from rackweave.agent.storage.initiator import Connection
 from rackweave.agent.storage.mapper import Block
 from rackweave.agent.storage.tools import StorageError, checked, modprobe, run
-from rackweave.domain.storage_orders import MOUNT_ROOT, MountOrder, MountStatus, VolumeFormat
+from rackweave.domain.volumes.storage_orders import (
+    MOUNT_ROOT,
+    MountOrder,
+    MountStatus,
+    VolumeFormat,
+)
 
 _ROOT = Path("/")
 _BLKROSET = 0x125D

@@ -8,7 +8,7 @@ from rackweave.agent.storage.mount import Mount, mount_point_of
 from rackweave.agent.storage.records import Records
 from rackweave.agent.storage.tools import StorageError
 from rackweave.agent.storage.workers import Worker, wait_for
-from rackweave.domain.storage_orders import MountOrder, MountStatus, StorageOrders
+from rackweave.domain.volumes.storage_orders import MountOrder, MountStatus, StorageOrders
 
 
 class Mounts:

@@ -9,8 +9,8 @@ from pathlib import Path
 import httpx
 import psutil
 
-from rackweave.agent.host.pci import read
-from rackweave.domain.storage_orders import Portal, Transport
+from rackweave.agent.host.discovery.pci import read
+from rackweave.domain.volumes.storage_orders import Portal, Transport
 
 PORT = 4420
 
@@ -21,9 +21,11 @@ class Portals:
         self._server = httpx.URL(server_url).host
         self._towards_server: str | None = None
 
+    def address(self) -> str | None:
+        return self._address or self._default()
+
     def __call__(self) -> list[Portal]:
-        address = self._address or self._default()
-        if address is None:
+        if (address := self.address()) is None:
             return []
         transports = [Transport.RDMA] if _has_rdma(address) else []
         return [

@@ -5,12 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from rackweave.agent.host.pci import read
+from rackweave.agent.host.discovery.pci import read
 from rackweave.agent.retry import poll
 from rackweave.agent.storage.disk import BLOCK, peek
 from rackweave.agent.storage.mapper import CHUNK, Block
 from rackweave.agent.storage.tools import StorageError, modprobe, run, write
-from rackweave.domain.storage_orders import MEMBER_UNIT, Protection
+from rackweave.domain.volumes.storage_orders import MEMBER_UNIT, Protection
 
 _LEVELS = {Protection.RAID1: "10", Protection.RAID5: "5", Protection.RAID6: "6"}
 _COMMON_OPTIONS = ("--config=none", "--homehost=rackweave", "--run")

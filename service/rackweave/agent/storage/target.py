@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from rackweave.agent.host.pci import read
+from rackweave.agent.host.discovery.pci import read
 from rackweave.agent.storage.tools import (
     StorageError,
     checked,
@@ -17,7 +17,7 @@ from rackweave.agent.storage.tools import (
     run,
     write,
 )
-from rackweave.domain.storage_orders import Portal, Transport, VolumeOrder
+from rackweave.domain.volumes.storage_orders import Portal, Transport, VolumeOrder
 
 log = logging.getLogger(__name__)
 

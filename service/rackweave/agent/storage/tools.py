@@ -56,11 +56,10 @@ def run(program: str, *arguments: str | Path, seconds: float | None = 60, **opti
         raise StorageError(f"is held up: {program} {how}: {error.why}") from None
 
 
-def modprobe(*modules: str) -> None:
-    for module in modules:
-        if module not in _loaded and not Path("/sys/module", module).exists():
-            run("modprobe", module)
-        _loaded.add(module)  # One that is built in may not show in sysfs.
+def modprobe(module: str) -> None:
+    if module not in _loaded and not Path("/sys/module", module).exists():
+        run("modprobe", module)
+    _loaded.add(module)  # One that is built in may not show in sysfs.
 
 
 def write(attribute: Path, value: object) -> None:

@@ -9,7 +9,7 @@ from rackweave.agent.storage.drive import Drive
 from rackweave.agent.storage.mapper import Block
 from rackweave.agent.storage.target import Export
 from rackweave.agent.storage.tools import StorageError
-from rackweave.domain.storage_orders import (
+from rackweave.domain.volumes.storage_orders import (
     MEMBER_OVERHEAD,
     Portal,
     Protection,

@@ -2,15 +2,38 @@
 
 from typing import Any
 
-from rackweave.api.examples import composing, measuring, racks, sharing, sheets, storage
+from rackweave.api.examples import (
+    advice,
+    composing,
+    logins,
+    measuring,
+    notifications,
+    people,
+    racks,
+    reservations,
+    sharing,
+    sheets,
+    signin,
+    storage,
+    usage,
+    user_jobs,
+)
 
 EXAMPLES = (
-    composing.EXAMPLES
+    advice.EXAMPLES
+    | composing.EXAMPLES
+    | logins.EXAMPLES
     | measuring.EXAMPLES
+    | notifications.EXAMPLES
+    | people.EXAMPLES
     | racks.EXAMPLES
+    | reservations.EXAMPLES
     | sharing.EXAMPLES
     | storage.EXAMPLES
     | sheets.EXAMPLES
+    | signin.EXAMPLES
+    | usage.EXAMPLES
+    | user_jobs.EXAMPLES
 )
 
 

@@ -110,6 +110,7 @@ EXAMPLES: dict[str, dict[str, Any]] = {
         },
     },
     "DeviceUpdate": {"in_service": False, "note": "ECC errors"},
+    "CheckSpec": {"burn_in_seconds": 3600},
     "Device": _DEVICE,
     "Capacity": {"kind": "gpu", "model": "A100-PCIE-40GB", "total": 16, "free": 15},
     "PlanSpec": {"devices": _ORANGE_NODE},

@@ -8,11 +8,13 @@ from rackweave.api.call import PostCaller, errors
 from rackweave.api.routes.benchmarks import BenchmarkId
 from rackweave.control.hosts import agent_reports
 from rackweave.control.jobs import dispatch, reports
+from rackweave.control.logins import orders as logins
 from rackweave.control.volumes import reports as storage
-from rackweave.domain.agents import Receipt, Report, Work, WorkRequest
 from rackweave.domain.errors import Code
-from rackweave.domain.host_checks import HostOrders, HostReport
-from rackweave.domain.storage_orders import StorageOrders, StorageReport
+from rackweave.domain.hosts.agents import Receipt, Report, Work, WorkRequest
+from rackweave.domain.hosts.host_checks import HostOrders, HostReport
+from rackweave.domain.logins.login_orders import LoginOrders, LoginReport
+from rackweave.domain.volumes.storage_orders import StorageOrders, StorageReport
 
 router = routing.router("agent", only_transactions=True)
 
@@ -25,7 +27,7 @@ async def take_work(
     call: PostCaller,
     wait: LongPoll = 0,
 ) -> Work:
-    """For a host's agent: say that it is idle, and take the next benchmark for its host."""
+    """For a host's agent: say that it is idle, and take the next benchmark or job for its host."""
     host, agent_timeout = dispatch.own_host(call.who), call.service.agent_timeout
     with call.service.listening.receiving(host):
         await call.write(dispatch.check_in, request, agent_timeout + timedelta(seconds=wait))
@@ -33,7 +35,8 @@ async def take_work(
         host, lambda: call.read_autocommit(dispatch.has_news, request), wait, check_at_timeout=False
     )
     with call.service.listening.receiving(host):
-        return await call.once(Work, dispatch.take_work, request, agent_timeout)
+        most_bytes = call.service.job_folder.most_job_bytes
+        return await call.once(Work, dispatch.take_work, request, agent_timeout, most_bytes)
 
 
 @router.post("/agent/benchmarks/{benchmark}/reports")
@@ -79,4 +82,23 @@ async def report_on_storage(
         return orders.id != report.orders_id
 
     await call.until(dispatch.own_host(call.who), differ, wait, check_at_timeout=False)
+    return orders
+
+
+@router.post("/agent/logins")
+async def report_on_logins(
+    report: LoginReport, call: PostCaller, wait: LongPoll = 0
+) -> LoginOrders:
+    """For a host's agent: say whom it has admitted, and get its orders once they differ."""
+    if await call.read_autocommit(logins.is_news, report):
+        await call.write(logins.record, report)
+    orders = LoginOrders(id="")
+
+    async def differ() -> bool:
+        nonlocal orders
+        orders = await call.read(logins.for_agent)
+        return orders.id != report.orders_id
+
+    host = dispatch.own_host(call.who)
+    await call.until(host, differ, wait, also=logins.topics(report), check_at_timeout=False)
     return orders

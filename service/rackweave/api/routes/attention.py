@@ -1,7 +1,7 @@
 from rackweave.api import routing
 from rackweave.api.call import Caller, Paging
 from rackweave.control.operations import attention
-from rackweave.domain.attention import Attention
+from rackweave.domain.operations.attention import Attention
 
 router = routing.router("events")
 

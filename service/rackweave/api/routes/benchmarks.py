@@ -6,14 +6,19 @@ from fastapi.responses import HTMLResponse
 
 from rackweave import reports
 from rackweave.api import html_reports, routing
-from rackweave.api.call import Caller, InProject, Paging, PostCaller, Wait, errors, only
+from rackweave.api.call import Caller, InProject, OfOwner, Paging, PostCaller, Wait, errors, only
 from rackweave.control.benchmarks import benchmarks, results
 from rackweave.control.common.pages import bounded
-from rackweave.domain.benchmarks import Benchmark, BenchmarkPage, BenchmarkSpec, SamplePage
+from rackweave.domain.benchmarks.benchmarks import (
+    Benchmark,
+    BenchmarkPage,
+    BenchmarkSpec,
+    SamplePage,
+)
+from rackweave.domain.benchmarks.workloads import Workload
 from rackweave.domain.errors import Code
 from rackweave.domain.jobs import LogPage
 from rackweave.domain.states import BenchmarkState
-from rackweave.domain.workloads import Workload
 
 router = routing.router("benchmarks")
 
@@ -29,8 +34,9 @@ async def _selection(
     behind: Annotated[
         bool | None, Query(description="Only those that fell behind a baseline, or did not.")
     ] = None,
+    owner: OfOwner = None,
 ) -> results.Selection:
-    return results.Selection(project, composition, sweep, state, workload, behind)
+    return results.Selection(project, composition, sweep, state, workload, behind, owner)
 
 
 Selected = Annotated[results.Selection, Depends(_selection)]
@@ -52,7 +58,7 @@ async def run_benchmark(spec: BenchmarkSpec, call: PostCaller, wait: Wait = 0) -
 
 @router.get("/benchmarks", openapi_extra=errors(Code.NOT_FOUND, Code.AMBIGUOUS_NAME))
 async def list_benchmarks(call: Caller, paging: Paging, only: Selected) -> BenchmarkPage:
-    """List benchmarks. A member sees those of their own project.
+    """List benchmarks. A member sees those of their own projects.
 
     Results are large, so a page ends before its `limit` once it has passed 4 MiB.
     """

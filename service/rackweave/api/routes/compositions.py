@@ -3,11 +3,22 @@ from typing import Annotated
 from fastapi import Depends, Path, Query
 
 from rackweave.api import routing
-from rackweave.api.call import Call, Caller, InFabric, InProject, Paging, PostCaller, Wait, errors
+from rackweave.api.call import (
+    Call,
+    Caller,
+    InFabric,
+    InProject,
+    OfOwner,
+    Paging,
+    PostCaller,
+    Wait,
+    errors,
+)
 from rackweave.api.etags import IfMatch
 from rackweave.control.common.pages import bounded
 from rackweave.control.compositions import adoption, compositions, previews, resizing
-from rackweave.domain.compositions import (
+from rackweave.domain.apply.differences import Preview
+from rackweave.domain.compositions.compositions import (
     AdoptionSpec,
     Composition,
     CompositionPage,
@@ -16,9 +27,8 @@ from rackweave.domain.compositions import (
     PlanSpec,
     Renewal,
 )
-from rackweave.domain.differences import Preview
+from rackweave.domain.compositions.plans import Plan
 from rackweave.domain.errors import Code
-from rackweave.domain.plans import Plan
 from rackweave.domain.states import CompositionState
 
 router = routing.router("compositions", only_transactions=True)
@@ -58,7 +68,8 @@ async def compose(spec: CompositionSpec, call: PostCaller, wait: Wait = 0) -> Co
     """Claim hosts and devices, all or none, and start composing them. For admins and members.
 
     It then becomes `ready` or, with everything given back and a `reason`, `failed`. With `queue`,
-    one that must wait for room or for its project's quota is `queued` first.
+    one that must wait for room or for its project's quota is `queued` first. With `starts_at`, it
+    is `reserved` until then.
     """
     claimed = await call.once(Composition, compositions.create, spec)
     return await _settled(call, claimed, wait)
@@ -82,16 +93,17 @@ async def list_compositions(
     ] = None,
     project: InProject = None,
     fabric: InFabric = None,
+    owner: OfOwner = None,
 ) -> CompositionPage:
-    """List compositions. A member sees those of their own project."""
-    return await call.read(bounded(compositions.page), paging, project, fabric, state)
+    """List compositions. A member sees those of their own projects."""
+    return await call.read(bounded(compositions.page), paging, project, fabric, state, owner)
 
 
 @router.get("/compositions/{composition}", openapi_extra=errors(Code.AMBIGUOUS_NAME))
 async def get_composition(
     composition: CompositionRef, call: Caller, project: InProject = None, wait: Wait = 0
 ) -> Composition:
-    """Read a composition. It has settled when `ready`, `degraded`, `failed` or `released`.
+    """Read a composition. It has settled unless `queued`, `composing` or `releasing`.
 
     A released one can be read only by its id.
     """
@@ -149,7 +161,7 @@ async def repair_composition(
 
 @router.post(
     "/compositions/{composition}/renew",
-    openapi_extra=errors(Code.AMBIGUOUS_NAME, Code.WRONG_STATE, Code.INSUFFICIENT_CAPACITY),
+    openapi_extra=errors(*_PLACING, Code.WRONG_STATE),
 )
 async def renew_composition(
     composition: CompositionRef,
@@ -158,7 +170,11 @@ async def renew_composition(
     if_match: IfMatch,
     project: InProject = None,
 ) -> Composition:
-    """Begin its lease anew, and its idle time. Refused if that would delay a queued request."""
+    """Begin its lease anew, and its idle time. For a reservation, change its length.
+
+    This is refused if it would delay a queued request, or run into a reservation or a maintenance
+    window.
+    """
     target = compositions.Target(composition, project)
     return await call.once(Composition, if_match.guard(compositions.renew), target, renewal)
 
@@ -179,8 +195,8 @@ async def release_composition(
 ) -> Composition:
     """Detach everything, erase the drives that it used, and return it all to the pool.
 
-    Benchmarks that have not started are cancelled. A queued request leaves the queue. By id, it
-    is safe to repeat.
+    Benchmarks that have not started are cancelled. A queued request leaves the queue, and a
+    reservation is cancelled. By id, it is safe to repeat.
     """
     if not wait:
         return await call.write(if_match.guard(compositions.release), target, allow_power_cycle)

@@ -3,7 +3,7 @@ from typing import Annotated
 from fastapi import Header, Query, Request
 
 from rackweave.api import routing
-from rackweave.api.call import Caller, InProject, Paging, errors, only
+from rackweave.api.call import Caller, InProject, OfOwner, Paging, errors, only
 from rackweave.api.sse import EventResponse
 from rackweave.control.common.pages import bounded
 from rackweave.control.events import events
@@ -15,7 +15,7 @@ router = routing.router("events")
 
 Subject = Annotated[str | None, only("Only about the thing of this name or id.")]
 Action = Annotated[str | None, only("Only this action, such as `composition.ready`.")]
-Actor = Annotated[str | None, only("Only by the token of this name.")]
+Actor = Annotated[str | None, only("Only by the person or the token of this name.")]
 
 _HIGHEST_ID = 2**53 - 1
 
@@ -28,10 +28,17 @@ async def list_events(
     action: Action = None,
     actor: Actor = None,
     project: InProject = None,
+    owner: OfOwner = None,
 ) -> EventPage:
-    """List who changed what. A member sees the events of their own project's work."""
+    """List who changed what. A member sees the events of their own projects' work."""
     return await call.read(
-        bounded(events.page), paging, project=project, subject=subject, action=action, actor=actor
+        bounded(events.page),
+        paging,
+        project=project,
+        subject=subject,
+        action=action,
+        actor=actor,
+        owner=owner,
     )
 
 
@@ -43,6 +50,7 @@ async def stream_events(
     action: Action = None,
     actor: Actor = None,
     project: InProject = None,
+    owner: OfOwner = None,
     after: Annotated[
         int | None,
         Query(ge=0, le=_HIGHEST_ID, description="Resume after this `id`. 0: all that are kept."),
@@ -66,7 +74,12 @@ async def stream_events(
     `missed` says why.
     """
     only_these = await call.read(
-        events.make_filter, project=project, subject=subject, action=action, actor=actor
+        events.make_filter,
+        project=project,
+        subject=subject,
+        action=action,
+        actor=actor,
+        owner=owner,
     )
     stream = EventStream(request.app.state.broadcaster, call.who, only_these)
     batches = stream.batches(int(last_event_id) if last_event_id else after, last, wait)

@@ -9,10 +9,10 @@ from rackweave.api.etags import IfMatch
 from rackweave.api.routes.compositions import CompositionRef
 from rackweave.control.common.pages import bounded
 from rackweave.control.inventory import fabric_differences, fabrics, maintenance
-from rackweave.domain.compositions import Composition
+from rackweave.domain.compositions.compositions import Composition
 from rackweave.domain.errors import Code
-from rackweave.domain.fabric_differences import FabricDifferencePage
-from rackweave.domain.inventory import Fabric, FabricPage, FabricSpec, FabricUpdate
+from rackweave.domain.inventory.fabric_differences import FabricDifferencePage
+from rackweave.domain.inventory.inventory import Fabric, FabricPage, FabricSpec, FabricUpdate
 
 router = routing.router("fabrics")
 

@@ -3,8 +3,8 @@ from fastapi import APIRouter, Request
 from rackweave import __version__
 from rackweave.api import routing
 from rackweave.api.call import errors
+from rackweave.domain.common.values import View
 from rackweave.domain.errors import Code
-from rackweave.domain.values import View
 
 router = APIRouter(tags=["health"], generate_unique_id_function=routing.operation_id)
 

@@ -5,11 +5,13 @@ from fastapi import Path, Query
 from rackweave.api import routing
 from rackweave.api.call import Caller, InFabric, Paging, PostCaller, Wait, errors, only
 from rackweave.api.etags import IfMatch
+from rackweave.control.checks import requests as checks
 from rackweave.control.common.pages import bounded
 from rackweave.control.drives import freeing
 from rackweave.control.inventory import devices, fabrics, hosts
+from rackweave.domain.checks.checks import CheckSpec
 from rackweave.domain.errors import Code
-from rackweave.domain.inventory import (
+from rackweave.domain.inventory.inventory import (
     CapacityPage,
     Device,
     DeviceKind,
@@ -99,6 +101,27 @@ async def declare_device_blank(
     out and erase it from now on.
     """
     return await call.once(Device, if_match.guard(freeing.declare_blank), device, fabric)
+
+
+@router.post("/devices/{device}/check", status_code=202, openapi_extra=_FREEING)
+async def check_device(
+    device: DeviceRef, spec: CheckSpec, call: PostCaller, fabric: InFabric = None
+) -> Device:
+    """Have the server check a GPU, also one that is out of service. For admins.
+
+    It is the GPU's `pending_check` until the GPU and a host with an agent have been free and the
+    check has run. The outcome is then its `last_check`.
+    """
+    return await call.once(Device, checks.request, device, fabric, spec)
+
+
+@router.delete("/devices/{device}/check", openapi_extra=_AMBIGUOUS)
+async def cancel_device_check(device: DeviceRef, call: Caller, fabric: InFabric = None) -> Device:
+    """Cancel a GPU's pending check. For admins.
+
+    A new or repaired GPU that was waiting for its burn-in enters service without one.
+    """
+    return await call.write(checks.cancel, device, fabric)
 
 
 @router.get("/hosts", openapi_extra=_UNKNOWN_FABRIC)

@@ -9,7 +9,7 @@ from rackweave.api import routing
 from rackweave.api.call import Caller, errors
 from rackweave.control.operations.monitoring import Monitoring
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.site_counts import SiteCounts
+from rackweave.domain.operations.site_counts import SiteCounts
 
 _MEDIA_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 _TIMEOUT_SECONDS = 5  # Half of what Prometheus allows by default.

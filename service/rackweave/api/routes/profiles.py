@@ -7,8 +7,8 @@ from rackweave.api.call import Caller, Paging, PostCaller, errors
 from rackweave.api.etags import IfMatch
 from rackweave.control.common.pages import bounded
 from rackweave.control.compositions import profiles
+from rackweave.domain.compositions.profiles import Profile, ProfilePage, ProfileSpec, ProfileUpdate
 from rackweave.domain.errors import Code
-from rackweave.domain.profiles import Profile, ProfilePage, ProfileSpec, ProfileUpdate
 
 router = routing.router("profiles")
 

@@ -4,12 +4,20 @@ from typing import Annotated
 from fastapi import Path, Query
 
 from rackweave.api import routing
-from rackweave.api.call import Caller, InProject, Paging, PostCaller, errors
+from rackweave.api.call import Caller, InProject, OfOwner, Paging, PostCaller, errors
 from rackweave.api.etags import IfMatch
+from rackweave.api.routes.users import UserRef
 from rackweave.control.common.pages import bounded
-from rackweave.control.identity import projects
+from rackweave.control.identity import members, projects
 from rackweave.domain.errors import Code
-from rackweave.domain.projects import Project, ProjectPage, ProjectSpec, ProjectUpdate, UsagePage
+from rackweave.domain.identity.projects import (
+    Project,
+    ProjectPage,
+    ProjectSpec,
+    ProjectUpdate,
+    UsagePage,
+)
+from rackweave.domain.identity.users import MemberSpec, User, UserWork
 
 router = routing.router("access")
 
@@ -42,7 +50,7 @@ async def get_project(project: ProjectRef, call: Caller) -> Project:
 async def update_project(
     project: ProjectRef, update: ProjectUpdate, call: Caller, if_match: IfMatch
 ) -> Project:
-    """Set a project's quotas, longest lease or highest priority. For admins."""
+    """Set a project's quotas, longest lease, idle limit or highest priority. For admins."""
     return await call.write(if_match.guard(projects.update), project, update)
 
 
@@ -53,6 +61,26 @@ async def list_usage(
     since: Since = None,
     until: Until = None,
     project: InProject = None,
+    owner: OfOwner = None,
 ) -> UsagePage:
-    """Device-hours in a period, by project, kind and model. A member sees their own project's."""
-    return await call.read(projects.usage, paging, project, since, until)
+    """Device-hours in a period, by project, owner, kind and model. Members see their projects'."""
+    return await call.read(projects.usage, paging, project, since, until, owner)
+
+
+@router.put("/projects/{project}/members/{user}", openapi_extra=errors(Code.IN_USE))
+async def set_member(
+    project: ProjectRef, user: UserRef, spec: MemberSpec, call: Caller, if_match: IfMatch
+) -> User:
+    """Add a person to a project, or change their role. For its leads; only admins make leads."""
+    return await call.write(if_match.guard(members.put), project, user, spec)
+
+
+@router.delete("/projects/{project}/members/{user}", openapi_extra=errors(Code.WRONG_STATE))
+async def remove_member(
+    project: ProjectRef, user: UserRef, call: Caller, if_match: IfMatch
+) -> UserWork:
+    """Take a person out of a project, and cancel what they have queued in it. For its leads.
+
+    What they already hold is left as it is, and listed.
+    """
+    return await call.write(if_match.guard(members.remove), project, user)

@@ -5,9 +5,9 @@ from fastapi import Query
 from rackweave.api import routing
 from rackweave.api.call import PostCaller, errors
 from rackweave.control.apply import differences
-from rackweave.domain.differences import RackDifference
+from rackweave.domain.apply.differences import RackDifference
+from rackweave.domain.apply.racks import RackSpec
 from rackweave.domain.errors import Code
-from rackweave.domain.racks import RackSpec
 
 router = routing.router("racks")
 

@@ -7,14 +7,14 @@ from rackweave.api.call import Caller, InProject, Paging, PostCaller, errors
 from rackweave.api.routes.benchmarks import Selected
 from rackweave.api.spreadsheets import Bom, CsvResponse
 from rackweave.control.benchmarks import baselines, results
-from rackweave.domain.baselines import Baseline, BaselinePage, BaselineSpec
-from rackweave.domain.errors import Code
-from rackweave.domain.reports import (
+from rackweave.domain.benchmarks.baselines import Baseline, BaselinePage, BaselineSpec
+from rackweave.domain.benchmarks.reports import (
     BenchmarkSummary,
     BenchmarkSummaryPage,
     Comparison,
     ComparisonSpec,
 )
+from rackweave.domain.errors import Code
 
 router = routing.router("results")
 

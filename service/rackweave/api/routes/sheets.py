@@ -5,7 +5,7 @@ from fastapi import Depends, Query
 from fastapi.concurrency import run_in_threadpool
 
 from rackweave.api import routing, spreadsheets
-from rackweave.api.call import Call, Caller, InFabric, InProject, PostCaller, errors, only
+from rackweave.api.call import Call, Caller, InFabric, InProject, OfOwner, PostCaller, errors, only
 from rackweave.api.examples.sheets import SHEET
 from rackweave.api.routes.fabrics import FabricRef
 from rackweave.api.routes.projects import Since, Until
@@ -13,9 +13,9 @@ from rackweave.api.spreadsheets import Bom, CsvResponse
 from rackweave.control.identity import projects
 from rackweave.control.inventory import devices, hosts, labelling
 from rackweave.domain.errors import Code
-from rackweave.domain.imports import ImportOptions, ImportReport
-from rackweave.domain.inventory import Device, Host
-from rackweave.domain.projects import Usage
+from rackweave.domain.identity.projects import Usage
+from rackweave.domain.inventory.imports import ImportOptions, ImportReport
+from rackweave.domain.inventory.inventory import Device, Host
 from rackweave.sheets.limits import LARGEST_FILE
 
 router = routing.router("sheets")
@@ -87,9 +87,13 @@ async def export_usage_csv(
     since: Since = None,
     until: Until = None,
     project: InProject = None,
+    owner: OfOwner = None,
     bom: Bom = True,
 ) -> CsvResponse:
-    """Device-hours in a period as CSV. A member gets their own project's."""
+    """Device-hours in a period as CSV. A member gets their own projects'."""
     return await spreadsheets.of_pages(
-        "usage", Usage, lambda page: call.read(projects.usage, page, project, since, until), bom
+        "usage",
+        Usage,
+        lambda page: call.read(projects.usage, page, project, since, until, owner),
+        bom,
     )

@@ -1,5 +1,4 @@
 import asyncio
-from collections.abc import AsyncIterator
 from typing import Annotated
 
 from fastapi import Path, Query
@@ -7,15 +6,16 @@ from fastapi.responses import HTMLResponse
 
 from rackweave import reports
 from rackweave.api import html_reports, routing, spreadsheets
-from rackweave.api.call import Caller, InProject, Paging, PostCaller, Wait, errors
+from rackweave.api.call import Caller, InProject, OfOwner, Paging, PostCaller, Wait, errors
 from rackweave.api.spreadsheets import Bom, CsvResponse
 from rackweave.control.common.pages import bounded
 from rackweave.control.sweeps import sweeps
+from rackweave.domain.benchmarks.reports import ReportedPoint, SweepReport
+from rackweave.domain.common.pages import Page, PageRequest
 from rackweave.domain.errors import Code
-from rackweave.domain.experiments import Suite, SuitePage
-from rackweave.domain.reports import ReportedPoint, SweepReport
 from rackweave.domain.states import SweepState
-from rackweave.domain.sweeps import Sweep, SweepPage, SweepPlan, SweepSpec
+from rackweave.domain.sweeps.experiments import Suite, SuitePage
+from rackweave.domain.sweeps.sweeps import Sweep, SweepPage, SweepPlan, SweepSpec
 
 router = routing.router("sweeps")
 
@@ -50,9 +50,10 @@ async def list_sweeps(
     paging: Paging,
     state: Annotated[SweepState | None, Query(description="Only in this state.")] = None,
     project: InProject = None,
+    owner: OfOwner = None,
 ) -> SweepPage:
-    """List sweeps. A member sees those of their own project."""
-    return await call.read(bounded(sweeps.page), paging, project, state)
+    """List sweeps. A member sees those of their own projects."""
+    return await call.read(bounded(sweeps.page), paging, project, state, owner)
 
 
 @router.get("/sweeps/{sweep}", openapi_extra=errors(Code.AMBIGUOUS_NAME))
@@ -76,12 +77,10 @@ async def export_sweep_csv(sweep: SweepRef, call: Caller, bom: Bom = False) -> C
     """Export a sweep's points as CSV."""
     report = await call.read(sweeps.report, sweep)
 
-    async def batches() -> AsyncIterator[list[ReportedPoint]]:
-        yield report.points
+    async def only_page(_: PageRequest) -> Page[ReportedPoint]:
+        return Page(items=report.points, next_cursor=None)
 
-    reply = spreadsheets.respond(ReportedPoint, batches(), bom)
-    reply.headers["Content-Disposition"] = f'attachment; filename="{report.sweep.name}.csv"'
-    return reply
+    return await spreadsheets.of_pages(report.sweep.name, ReportedPoint, only_page, bom)
 
 
 @router.get(

@@ -3,12 +3,22 @@ from typing import Annotated
 from fastapi import Path, Query
 
 from rackweave.api import routing
-from rackweave.api.call import Call, Caller, InFabric, InProject, Paging, PostCaller, Wait, errors
+from rackweave.api.call import (
+    Call,
+    Caller,
+    InFabric,
+    InProject,
+    OfOwner,
+    Paging,
+    PostCaller,
+    Wait,
+    errors,
+)
 from rackweave.api.etags import IfMatch
 from rackweave.control.common.pages import bounded
 from rackweave.control.volumes import attachments, volumes
 from rackweave.domain.errors import Code
-from rackweave.domain.volumes import (
+from rackweave.domain.volumes.volumes import (
     ArrayPage,
     Attachment,
     AttachmentPage,
@@ -45,10 +55,14 @@ async def create_volume(spec: VolumeSpec, call: PostCaller, wait: Wait = 0) -> V
 
 @router.get("/volumes", openapi_extra=errors(Code.NOT_FOUND))
 async def list_volumes(
-    call: Caller, paging: Paging, project: InProject = None, fabric: InFabric = None
+    call: Caller,
+    paging: Paging,
+    project: InProject = None,
+    fabric: InFabric = None,
+    owner: OfOwner = None,
 ) -> VolumePage:
-    """List volumes. A member sees those of their own project."""
-    return await call.read(bounded(volumes.page), paging, project, fabric)
+    """List volumes. A member sees those of their own projects."""
+    return await call.read(bounded(volumes.page), paging, project, fabric, owner)
 
 
 @router.get("/volumes/{volume}", openapi_extra=errors(Code.AMBIGUOUS_NAME))

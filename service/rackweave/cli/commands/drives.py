@@ -37,7 +37,7 @@ def erase(
 ) -> None:
     """Erase held drives, so that they can be given out (for admins). Their data is lost.
 
-    A member can erase a drive that is kept for their project.
+    A member can erase a drive that is kept for them, or for their whole project.
     """
     remote = connect()
     chosen = _chosen(remote, drives, fabric, everything)

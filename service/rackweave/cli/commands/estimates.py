@@ -8,8 +8,9 @@ from rackweave.cli.options import AsJson, expand_options, names
 from rackweave.cli.options.training import BATCH_SIZE, TrainingOptions
 from rackweave.cli.output.estimates import print_estimate
 from rackweave.cli.request import connect, given
+from rackweave.domain.benchmarks.workloads import ModelSize
 from rackweave.domain.estimates import EstimateSpec, TrainingWorkload
-from rackweave.domain.inventory import NetworkKind
+from rackweave.domain.inventory.inventory import NetworkKind
 
 
 def _option(field: str, *flags: str, panel: str = "Hardware", **more: Any) -> Any:
@@ -25,6 +26,9 @@ def estimate(
     training: TrainingOptions,
     sample_bytes: Annotated[
         int | None, _option("sample_bytes", panel="Training to estimate")
+    ] = None,
+    model_size: Annotated[
+        ModelSize | None, _option("model_size", panel="Training to estimate")
     ] = None,
     composition: Annotated[
         str | None, _option("composition", autocompletion=names.compositions)

@@ -7,20 +7,23 @@ from typing import Annotated
 import typer
 
 from rackweave.cli import output
-from rackweave.cli.options import AsJson, InProject, names
+from rackweave.cli.options import AsJson, InProject, expand_options, names
+from rackweave.cli.options.owners import Whose
 from rackweave.cli.output import following
 from rackweave.cli.request import connect
 from rackweave.remote import Json
 
 
+@expand_options
 def events(
+    whose: Whose,
     subject: Annotated[
         str | None,
         typer.Argument(help="Only about this name or id.", autocompletion=names.compositions),
     ] = None,
     action: Annotated[str | None, typer.Option(help="Such as composition.ready.")] = None,
     actor: Annotated[
-        str | None, typer.Option(help="Only by this token.", autocompletion=names.tokens)
+        str | None, typer.Option(help="Only by this person or token.", autocompletion=names.tokens)
     ] = None,
     project: InProject = None,
     last: Annotated[int, typer.Option(min=0, max=10**9, help="How many to show.")] = 50,
@@ -33,6 +36,7 @@ def events(
     as_json: AsJson = False,
 ) -> None:
     filters = {"subject": subject, "action": action, "actor": actor, "project": project}
+    filters["owner"] = whose.person
     if follow:
         for event in following.events(connect(), last, filters):
             output.say(json.dumps(event) if as_json else _line(event))
@@ -40,11 +44,13 @@ def events(
     newest = connect().items("events", **filters, order="newest", limit=min(last, 1000))
     columns: output.Columns = {
         "time": output.local_time("time"),
-        **output.fields("actor", "action", "subject", "message"),
+        **output.fields("actor", "action", "subject", "owner", "message"),
     }
     output.table(reversed(list(islice(newest, last))), columns, as_json, "no events match")
 
 
 def _line(event: Json) -> str:
-    who_and_what = "{actor:12}  {action:24}  {subject:16}  {message}".format_map(event)
-    return f"{output.local_time('time')(event)}  {who_and_what}"
+    who_and_what = "{actor:12}  {action:24}  {subject:16}".format_map(event)
+    message = output.with_local_times(event["message"])
+    owner = f"  (owner: {event['owner']})" if event["owner"] else ""
+    return f"{output.local_time('time')(event)}  {who_and_what}  {message}{owner}"

@@ -15,7 +15,6 @@ from rackweave.cli.errors.exits import Unsuccessful
 from rackweave.cli.errors.flags import fields_to_flags
 from rackweave.cli.options import (
     AsJson,
-    ForProject,
     InFabric,
     InProject,
     Waiting,
@@ -26,6 +25,7 @@ from rackweave.cli.options import (
 )
 from rackweave.cli.options.data import ColdReads, DataOptions, data_option
 from rackweave.cli.options.nodes import GpuModel, MinNvmeCapacity, Nics, NodeOptions, Nvme
+from rackweave.cli.options.owners import Whose
 from rackweave.cli.output import exports, progress
 from rackweave.cli.output.exports import InFormat, ToFile, ToHtml
 from rackweave.cli.output.sweeps import (
@@ -35,13 +35,13 @@ from rackweave.cli.output.sweeps import (
     print_report,
     print_sweep,
 )
-from rackweave.cli.request import connect, given, with_settings
+from rackweave.cli.request import connect, default_project, given, with_settings
 from rackweave.documents import Document
-from rackweave.domain.experiments import Storage
+from rackweave.domain.benchmarks.training import Precision, Strategy
+from rackweave.domain.benchmarks.workloads import Backend, Workload
 from rackweave.domain.states import SweepState
-from rackweave.domain.sweeps import SweepSize, SweepSpec
-from rackweave.domain.training import Precision, Strategy
-from rackweave.domain.workloads import Backend, Workload
+from rackweave.domain.sweeps.experiments import Storage
+from rackweave.domain.sweeps.sweeps import SweepSize, SweepSpec
 from rackweave.remote import Json, Remote
 
 app = typer.Typer()
@@ -115,12 +115,12 @@ def run(
     nodes: Annotated[list[str] | None, _axis("Default: 1.", metavar="N,...")] = None,
     batch_size: Annotated[list[str] | None, _axis("Per GPU.", metavar="N|max,...")] = None,
     precision: Annotated[
-        list[str] | None, _axis("amp, fp32.", autocompletion=names.choices(Precision))
+        list[str] | None, _axis("amp, fp32, fp8.", autocompletion=names.choices(Precision))
     ] = None,
     strategy: Annotated[
         list[str] | None,
         _axis(
-            "replicated, parameter_server_cpu, parameter_server_gpu.",
+            "replicated, parameter_server_cpu, parameter_server_gpu, sharded.",
             autocompletion=names.choices(Strategy),
         ),
     ] = None,
@@ -156,7 +156,10 @@ def run(
         typer.Option(help="Only these hosts. Repeatable.", autocompletion=names.hosts),
     ] = None,
     fabric: InFabric = None,
-    project: ForProject = None,
+    project: Annotated[
+        str | None,
+        typer.Option(help="For this project, not the file's.", autocompletion=names.projects),
+    ] = None,
     allow_power_cycle: Annotated[
         bool, typer.Option("--allow-power-cycle", help="Switch off a host that cannot hot-plug.")
     ] = False,
@@ -185,18 +188,19 @@ def run(
         devices=None if others == NodeOptions() else others.for_new()["devices"],
         hosts=host or None,
         fabric=fabric,
-        project=project,
+        project=project or body.get("project") or default_project(),
         allow_power_cycle=allow_power_cycle or None,
         agent_wait_seconds=agent_wait,
     )
     named = _axis_of(workloads)
     if any(str(word).isdigit() for word in named or ()):
         raise typer.BadParameter("write a list with no spaces, as in --gpus 1,2")
+    of_tokens = any(workload in (named or ()) for workload in (Workload.TRANSFORMER, Workload.LLM))
     body["matrix"] = body.get("matrix", {}) | given(
         workload=named,
         nodes=_axis_of(nodes, number_or_text),
         gpus=_axis_of(gpus, number_or_text),
-        batch_size=_batch_sizes(batch_size, Workload.TRANSFORMER in (named or ())),
+        batch_size=_batch_sizes(batch_size, of_tokens),
         precision=_axis_of(precision),
         strategy=_axis_of(strategy),
         backend=_axis_of(backend),
@@ -252,7 +256,9 @@ def export(sweep: Existing, chosen: InFormat = None, file: ToFile = None) -> Non
 
 
 @app.command("list")
+@expand_options
 def list_sweeps(
+    whose: Whose,
     state: Annotated[SweepState | None, typer.Option(help="Only in this state.")] = None,
     project: InProject = None,
     as_json: AsJson = False,
@@ -261,13 +267,14 @@ def list_sweeps(
     columns: output.Columns = {
         "name": "name",
         "project": "project",
+        "owner": "owner",
         "created": output.local_time("created_at"),
         "state": "state",
         "ended": points_done,
         "id": "id",
         "reason": "reason",
     }
-    items = connect().items("sweeps", state=state, project=project)
+    items = connect().items("sweeps", state=state, project=project, owner=whose.person)
     output.table(items, columns, as_json, "no sweeps; start one with `rackweave sweep run`")
 
 
@@ -312,7 +319,7 @@ def _follow_to_report(
         nonlocal seen
         for event in remote.items("events", subject=sweep["id"], cursor=seen):
             if event["action"].startswith(("sweep.requested", "sweep.point_")):
-                output.note(fields_to_flags(event["message"]))
+                output.note(output.with_local_times(fields_to_flags(event["message"])))
             seen = event["id"]
 
     print_new_events()

@@ -15,15 +15,17 @@ from rackweave.cli.options import (
     InProject,
     Waiting,
     WaitTimeout,
+    expand_options,
     name_or_id,
     names,
 )
+from rackweave.cli.options.owners import Whose
 from rackweave.cli.output import progress
 from rackweave.cli.output.volumes import ATTACHMENT, VOLUME, print_arrays, print_volume
 from rackweave.cli.request import connect, given
 from rackweave.domain.states import AttachmentState, VolumeState
-from rackweave.domain.storage_orders import Protection, VolumeFormat
-from rackweave.domain.volumes import Access
+from rackweave.domain.volumes.storage_orders import Protection, VolumeFormat
+from rackweave.domain.volumes.volumes import Access
 from rackweave.remote import Json, Remote, RemoteError
 
 app = typer.Typer()
@@ -234,11 +236,12 @@ def delete(
 
 
 @app.command("list")
+@expand_options
 def list_volumes(
-    project: InProject = None, fabric: InFabric = None, as_json: AsJson = False
+    whose: Whose, project: InProject = None, fabric: InFabric = None, as_json: AsJson = False
 ) -> None:
     """List volumes."""
-    items = connect().items("volumes", project=project, fabric=fabric)
+    items = connect().items("volumes", project=project, fabric=fabric, owner=whose.person)
     output.table(items, VOLUME, as_json, "no volumes; make one with `rackweave volume create`")
 
 

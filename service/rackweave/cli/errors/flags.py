@@ -16,6 +16,7 @@ _FLAGS = {
     "allow_power_cycle": "--allow-power-cycle",
     "force=true": "--force",
     "lease_seconds": "--lease",
+    "expires_at:": "--expires:",
     "size_gib": "--size",
     "fill_from": "--from",
     "node_count": "--nodes",
@@ -30,6 +31,7 @@ _FLAGS = {
     'batch_size "max"': "--batch-size max",
     "data.source": "--source",
     "data.target": "--target",
+    "data.text": "--text",
     "Send your own as an object: the server reads no files": "Give a file with --topology",
 }
 

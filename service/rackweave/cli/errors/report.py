@@ -51,7 +51,11 @@ def print_error(error: Exception, as_json: bool) -> int:
     if as_json:
         output.print_json(problem)
     cause = getattr(error.__cause__, "orig", None) if error.code == Code.UNAVAILABLE else None
+    message = output.with_local_times(message)
     output.note(f"error: {message}" + (f": {cause}" if cause else ""))
     if nearest := problem.get("nearest"):
         output.note(f"nearest: {fields_to_flags(nearest['summary'])}")
+    if projects := problem.get("projects"):
+        flags = " or ".join(f"--project {name}" for name in projects[:3])
+        output.note(f"add {flags}, or set RACKWEAVE_PROJECT to the one that you usually work in")
     return exit_code(error.code)

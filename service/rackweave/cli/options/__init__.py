@@ -27,7 +27,12 @@ InProject = Annotated[
 ]
 ForProject = Annotated[
     str | None,
-    typer.Option("--project", help="For this project (admins).", autocompletion=names.projects),
+    typer.Option(
+        "--project",
+        envvar="RACKWEAVE_PROJECT",
+        help="For this project, if you are in several.",
+        autocompletion=names.projects,
+    ),
 ]
 Waiting = Annotated[bool, typer.Option("--wait/--no-wait", help="Wait until it has settled.")]
 ListenAddress = Annotated[str, typer.Option(help="The address to listen on.")]

@@ -8,4 +8,4 @@ from typing import Literal
 
 Affinity = Literal["required", "preferred", "any"]
 DeviceKind = Literal["gpu", "nvme", "nic", "fpga", "memory"]
-TrainingWorkload = Literal["resnet50", "vgg19", "transformer"]
+TrainingWorkload = Literal["resnet50", "vgg19", "transformer", "llm"]

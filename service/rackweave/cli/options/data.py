@@ -23,6 +23,7 @@ class DataOptions:
     shards: Annotated[str | None, data_option("On the host: a folder of tar files.")] = None
     source: Annotated[str | None, data_option("On the host: a sentence a line.")] = None
     target: Annotated[str | None, data_option("On the host: its translation.")] = None
+    text: Annotated[str | None, data_option("On the host: a text file, for `llm`.")] = None
     directory: Annotated[
         str | None, data_option("On the host: where `storage` makes its scratch file.")
     ] = None

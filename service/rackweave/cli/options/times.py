@@ -1,13 +1,13 @@
 """Options that take a length of time or a point in time."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import Any
 
 import typer
 
 
 def _seconds(text: str) -> int:
-    from rackweave.domain import durations  # Loads pydantic, so only if the option is given.
+    from rackweave.domain.common import durations  # Loads pydantic, so only if the option is given.
 
     try:
         return durations.parse(text)
@@ -22,17 +22,23 @@ def _lease_seconds(text: str) -> int:
     return seconds
 
 
-def _timestamp(text: str) -> str:
+def read(text: str, past: bool) -> str:
+    """Read a typed time into RFC 3339, and tell the user what was read."""
+    from rackweave.domain.common import times
+
     try:
-        return datetime.fromisoformat(text.strip()).astimezone().isoformat()
-    except (ValueError, OverflowError):
-        pass
-    try:
-        return (datetime.now(UTC) - timedelta(seconds=_seconds(text))).isoformat()
-    except (typer.BadParameter, OverflowError):
-        raise typer.BadParameter(
-            "write 2026-03-01, 2026-03-01T14:30, or 30d for so long ago"
-        ) from None
+        found = times.parse(text, datetime.now(UTC), None, past=past)
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from None
+    _repeat(text, found)
+    return found.isoformat()
+
+
+def _repeat(text: str, read: datetime) -> None:
+    from rackweave.cli import output
+    from rackweave.domain.common import times
+
+    output.note(f"{text.strip()!r} is {times.show(read, None)}")
 
 
 def length(*flags: str, help: str, **more: Any) -> Any:
@@ -45,5 +51,29 @@ def lease(*flags: str, help: str, **more: Any) -> Any:
     return typer.Option(*flags, help=help, parser=_lease_seconds, metavar="TIME", **more)
 
 
-def timestamp(help: str) -> Any:
-    return typer.Option(help=help, parser=_timestamp, metavar="WHEN")
+def moment(*flags: str, help: str, past: bool = False, **more: Any) -> Any:
+    """An option such as `tue 9am`, in the user's zone. Its value is in RFC 3339.
+
+    `tue`, `9am` and `2h` look ahead, or back if `past` is set. The user is told what was read.
+    """
+    return typer.Option(
+        *flags, help=help, parser=lambda text: read(text, past), metavar="WHEN", **more
+    )
+
+
+def period_part(*flags: str, help: str, **more: Any) -> Any:
+    """The start or the end of a period. Its value is the text as typed, to give to `period`."""
+    return typer.Option(*flags, help=help, metavar="WHEN", **more)
+
+
+def period(start: str, end: str) -> tuple[datetime, datetime]:
+    """Read a start and an end, such as `tue 9am` and `12:00`, and tell the user what was read."""
+    from rackweave.domain.common import times
+
+    try:
+        starts_at, ends_at = times.parse_period(start, end, datetime.now(UTC), None)
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from None
+    _repeat(start, starts_at)
+    _repeat(end, ends_at)
+    return starts_at, ends_at

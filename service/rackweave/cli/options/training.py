@@ -5,7 +5,7 @@ from typing import Annotated
 
 from rackweave.cli.options import in_panel
 from rackweave.cli.request import given
-from rackweave.domain.training import Precision, Strategy
+from rackweave.domain.benchmarks.training import Precision, Strategy
 
 training_option = in_panel("Training to estimate")
 BATCH_SIZE = training_option("For each GPU: images, or target tokens.")

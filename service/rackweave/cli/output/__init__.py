@@ -10,20 +10,22 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from rackweave.domain.printable import printable
+from rackweave.domain.common.printable import printable
 from rackweave.remote import Json
 
 Columns = Mapping[str, str | Callable[[Json], Any]]
 """For each heading, a field's name or a function of the item."""
 
 _STATES_BY_COLOUR = {
-    "green": "ready free succeeded ok online attached",
+    "green": "ready free succeeded ok online attached sent",
     "yellow": "composing releasing claimed cleaning queued running warning skipped creating "
-    "attaching detaching fencing",
-    "red": "failed degraded missing unavailable offline",
+    "attaching detaching fencing stopping",
+    "red": "failed failing degraded missing unavailable offline",
 }
 _STYLES = {word: colour for colour, words in _STATES_BY_COLOUR.items() for word in words.split()}
 _UNWRAPPED = 10_000
+_SENTENCES = ("reason", "message")
+"""The fields in which the server may write a time, in UTC."""
 
 
 def console(stderr: bool = False, width: int | None = None) -> Console:
@@ -62,7 +64,10 @@ def _cell(value: Any) -> Text:
 
 
 def _value(item: Json, column: str | Callable[[Json], Any]) -> Any:
-    return item[column] if isinstance(column, str) else column(item)
+    if not isinstance(column, str):
+        return column(item)
+    value = item[column]
+    return with_local_times(value) if value and column in _SENTENCES else value
 
 
 def _print(table: Table) -> None:
@@ -81,6 +86,9 @@ def table(items: Iterable[Json], columns: Columns, as_json: bool, empty: str) ->
     elif not rows:
         note(empty)
     else:
+        if "owner" in columns and not any(_value(item, columns["owner"]) for item in rows):
+            # Work that service tokens made has no owner, and some sites have no other.
+            columns = {heading: each for heading, each in columns.items() if heading != "owner"}
         grid = Table(box=None, pad_edge=False, header_style="bold")
         for heading in columns:
             grid.add_column(heading.upper())
@@ -89,10 +97,10 @@ def table(items: Iterable[Json], columns: Columns, as_json: bool, empty: str) ->
         _print(grid)
 
 
-def sparse_table(items: list[Json], columns: Columns, empty: str = "") -> None:
+def sparse_table(items: list[Json], columns: Columns) -> None:
     """A table without the columns that are empty in every row."""
     filled = {h: c for h, c in columns.items() if any(_value(i, c) is not None for i in items)}
-    table(items, filled, False, empty)
+    table(items, filled, False, "")
 
 
 def details(item: Json, columns: Columns, as_json: bool = False) -> None:
@@ -114,8 +122,19 @@ def number(value: float) -> str:
 
 
 def local_time(field: str) -> Callable[[Json], str | None]:
-    """A column that shows a time in the local zone."""
-    return lambda item: item[field] and f"{datetime.fromisoformat(item[field]).astimezone():%F %T}"
+    """A column that shows a time in the local zone, and names the zone."""
+    return lambda item: (
+        item[field] and f"{datetime.fromisoformat(item[field]).astimezone():%F %T %Z}"
+    )
+
+
+def with_local_times(message: str) -> str:
+    """A message of the server's, with its times in the local zone."""
+    if " UTC" not in message:
+        return message
+    from rackweave.domain.common import times  # Loads pydantic, so only when needed.
+
+    return times.localize(message, None)
 
 
 def duration(field: str) -> Callable[[Json], str | None]:
@@ -124,7 +143,7 @@ def duration(field: str) -> Callable[[Json], str | None]:
     def show(item: Json) -> str | None:
         if not item[field]:
             return None if item[field] is None else "0"
-        from rackweave.domain import durations  # Loads pydantic, so only when there is a value.
+        from rackweave.domain.common import durations  # Loads pydantic, so only when needed.
 
         return durations.humanize(item[field])
 

@@ -12,14 +12,19 @@ from rackweave.remote import Json
 
 def print_composition(composition: Json, as_json: bool = False) -> None:
     columns: output.Columns = {
-        **output.fields("name", "id", "project", "state", "reason", "profile"),
+        **output.fields("name", "id", "project", "owner", "state"),
+        "reason": lambda c: c["reason"] and output.with_local_times(c["reason"]),
+        "profile": "profile",
         "each node": lambda c: describe_request(
             c["request"], [device for node in c["nodes"] for device in node["devices"]]
         ),
+        "shared with": lambda c: ", ".join(c.get("shared_with", ())),
         "queue position": "queue_position",
         "expected start": output.local_time("expected_start"),
+        "starts": output.local_time("starts_at"),
         "expires": output.local_time("expires_at"),
         "idle time": output.duration("idle_seconds"),
+        "project's idle limit": output.duration("idle_limit_seconds"),
     }
     of_nodes: output.Columns = {
         "peer-to-peer": lambda c: "on" if c["p2p"] else "off",
@@ -30,7 +35,7 @@ def print_composition(composition: Json, as_json: bool = False) -> None:
     output.details(composition, {**columns, **(of_nodes if composition["nodes"] else {})}, as_json)
     if not as_json:
         _print_nodes(composition["nodes"])
-        _print_volumes(composition.get("volumes", []))
+        _print_volumes(composition["volumes"])
         print_warnings(composition)
 
 
@@ -40,7 +45,7 @@ def print_plan(plan: Json, as_json: bool) -> None:
         return
     output.say("\n".join(["A dry run: nothing was changed.", *plan["reasons"]]))
     _print_nodes(plan["nodes"])
-    if plan.get("estimate"):
+    if plan["estimate"]:
         print()
         print_estimate(plan["estimate"])
 

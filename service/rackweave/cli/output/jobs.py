@@ -4,11 +4,14 @@ from collections import Counter
 from collections.abc import Callable
 
 from rackweave.cli import output
+from rackweave.cli.output import checks
 from rackweave.remote import Json
 
 _SETTINGS = (
     "preset",
+    "model_size",
     "batch_size",
+    "precision",
     "compute_type",
     "processes",
     "nodes",
@@ -24,23 +27,25 @@ def print_benchmark(benchmark: Json, as_json: bool = False) -> None:
         "id": "id",
         "workload": "workload",
         "composition": lambda b: f"{b['composition']} on {', '.join(b['hosts'])}",
+        "owner": "owner",
         "state": "state",
         "reason": "reason",
         "progress": _progress,
         "throughput": of_result(rate),
-        "warning": of_result(lambda r: "\n".join(r.get("warnings", ()))),
+        "warning": of_result(lambda r: "\n".join(r["warnings"])),
         "baseline": _baseline,
+        "straggler": of_result(_straggler),
         "limit": of_result(lambda r: r["bottleneck"] and f"{r['bottleneck']}: {r['verdict']}"),
         "step": of_result(_step),
         "waiting": of_result(_waiting),
         "load": of_result(_load),
-        "host": of_result(_host_load),
+        "host": of_result(host_load),
         "loss": of_result(_loss),
         "validation": of_result(_goal),
         "settings": of_result(_settings),
         "data": of_result(lambda r: ", ".join(f"{k} {v}" for k, v in r["dataset"].items())),
         "volume": of_result(volume),
-        "reading": of_result(lambda r: _format_present(r, read_mbytes_per_s="{:,.1f} MB/s")),
+        "reading": of_result(lambda r: format_present(r, read_mbytes_per_s="{:,.1f} MB/s")),
         "ran on": of_result(ran_on),
         "network": of_result(_network),
         "note": of_result(_notes),
@@ -48,6 +53,9 @@ def print_benchmark(benchmark: Json, as_json: bool = False) -> None:
     output.details(benchmark, columns, as_json)
     if not as_json and benchmark["result"]:
         _print_tables(benchmark["result"])
+        if benchmark["result"].get("check"):
+            print()
+            checks.print_report(benchmark["result"])
 
 
 def of_result(describe: Callable[[Json], str | None]) -> Callable[[Json], str | None]:
@@ -116,35 +124,43 @@ def _progress(benchmark: Json) -> str | None:
     return ("{phase}" + counted).format(**progress)
 
 
+def _straggler(result: Json) -> str | None:
+    if not (late := result.get("straggler")):
+        return None
+    who = late["device"] or f"process {late['rank']}"
+    return f"{who} on {late['host']} computed {late['slower_by']:.0%} longer than the others"
+
+
 def _step(result: Json) -> str | None:
     percentiles = result["step_ms"] or {}
     return ", ".join(f"{name} {ms:,.1f} ms" for name, ms in percentiles.items())
 
 
-def _format_present(result: Json, **formats: str) -> str:
+def format_present(result: Json, **formats: str) -> str:
     return ", ".join(
         text.format(result[k]) for k, text in formats.items() if result.get(k) is not None
     )
 
 
 def _waiting(result: Json) -> str:
-    return _format_present(
+    return format_present(
         result, data_wait_share="{:.1%} for data", communication_share="{:.1%} for communication"
     )
 
 
 def _load(result: Json) -> str:
-    return _format_present(
+    return format_present(
         result,
         peak_memory_gib="{:.1f} GiB at peak",
         gpu_use="GPUs {:.0%} busy",
+        model_flops_utilization="model FLOPs {:.1%} of the bfloat16 peak",
         gpu_watts="{:,.0f} W",
         cpu_cores_used="{:.1f} CPU cores",
     )
 
 
-def _host_load(result: Json) -> str:
-    return _format_present(
+def host_load(result: Json) -> str:
+    return format_present(
         result.get("host_load") or {},
         cpu_cores_used="{:.1f} CPU cores in all",
         network_in_mbytes_per_s="network {:,.1f} MB/s in",
@@ -186,7 +202,7 @@ def _network(result: Json) -> str:
 
 def _notes(result: Json) -> str:
     caveat = "the fabric is simulated, so this figure says nothing about its devices"
-    no_p2p = ["peer-to-peer was off, because it was not checked"] * result.get("p2p_off", False)
+    no_p2p = ["peer-to-peer was off, because it was not checked"] * result["p2p_off"]
     return "\n".join([caveat] * result["simulated_fabric"] + no_p2p + result["notes"])
 
 

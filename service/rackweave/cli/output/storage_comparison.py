@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from rackweave.cli import output
-from rackweave.domain.reports import LatencySource
+from rackweave.domain.benchmarks.reports import LatencySource
 from rackweave.remote import Json
 
 _LATENCIES = {
@@ -16,7 +16,7 @@ def print_pairs(report: Json, experiment: str) -> None:
     points = {point["number"]: point | (point["result"] or {}) for point in report["points"]}
     pairs = [
         pair | {"runs": [points[pair["local"]], points[pair["shared"]]]}
-        for pair in report.get("side_by_side", ())
+        for pair in report["side_by_side"]
         if pair["experiment"] == experiment
     ]
     if not pairs:

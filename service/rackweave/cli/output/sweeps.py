@@ -6,8 +6,8 @@ from rackweave.cli import output
 from rackweave.cli.errors.flags import fields_to_flags
 from rackweave.cli.output.jobs import FIGURES, against_baseline, of_result, volume
 from rackweave.cli.output.storage_comparison import print_pairs
-from rackweave.domain.experiments import Matrix, Metric
 from rackweave.domain.states import PointState
+from rackweave.domain.sweeps.experiments import Matrix, Metric
 from rackweave.remote import Json
 
 _ENDED = {state.value for state in PointState if state.settled}
@@ -25,6 +25,7 @@ def print_sweep(sweep: Json, as_json: bool = False) -> None:
     columns: output.Columns = {
         "id": "id",
         "name": "name",
+        "owner": "owner",
         "about": "description",
         # With no suite, `full` only means that each host chose its preset.
         "size": lambda sweep: sweep["size"] if sweep["suite"] or sweep["size"] != "full" else None,
@@ -57,7 +58,7 @@ def print_report(report: Json, as_json: bool = False) -> None:
     print_sweep(report["sweep"])
     if any(p["result"] and p["result"]["simulated_fabric"] for p in report["points"]):
         output.say("\nThe fabric is simulated, so these figures say nothing about its devices.")
-    for note in report.get("notes", ()):
+    for note in report["notes"]:
         output.say(note)
     for experiment in report["experiments"]:
         name = experiment["name"]
@@ -74,7 +75,7 @@ def _heading(axis: str) -> str:
 
 
 def _reason(point: Json) -> str | None:
-    return point["reason"] and fields_to_flags(point["reason"])
+    return point["reason"] and output.with_local_times(fields_to_flags(point["reason"]))
 
 
 def _print_points(points: list[Json]) -> None:

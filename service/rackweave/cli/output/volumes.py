@@ -5,7 +5,7 @@ from rackweave.cli.output.compositions import first_few, ranges
 from rackweave.remote import Json
 
 VOLUME: output.Columns = {
-    **output.fields("name", "project", "state"),
+    **output.fields("name", "project", "owner", "state"),
     "size": lambda volume: _gib(volume["size_gib"]),
     **output.fields("protection", "sealed", "fabric", "host"),
     "attached to": lambda volume: first_few([a["composition"] for a in volume["attachments"]]),

@@ -5,11 +5,13 @@ import secrets
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+
+import psutil
 
 from rackweave.cli.commands.hosts.agent_policy import for_project
 from rackweave.cli.errors.exits import Unsuccessful
@@ -34,6 +36,7 @@ class Sandbox:
     folder: Path
     hosts: list[str]
     """The hosts that have an agent."""
+    agent_starters: dict[str, Callable[[], SupervisedProcess]] = field(default_factory=dict)
 
     @property
     def data_root(self) -> Path:
@@ -60,9 +63,29 @@ class Sandbox:
         call("DELETE", "compositions", "loader")
         return name
 
-    def check_running(self) -> None:
-        for name, child in self.processes.items():
-            _check_running(name, child, self.folder)
+    def describe_agent(self, host: str) -> str:
+        """The host's name and its agent's process id, for a user who wants to kill the agent."""
+        supervisor = self.processes[f"agent-{self.hosts.index(host) + 1}"].process
+        while supervisor.poll() is None:
+            for agent in psutil.Process(supervisor.pid).children():
+                return f"{host} (process {agent.pid})"
+            time.sleep(0.05)
+        return host
+
+    def restart_agents(self) -> list[str]:
+        """Start again the agents that have ended, as systemd would. Returns their hosts."""
+        restarted = []
+        for host, (name, start) in zip(self.hosts, self.agent_starters.items(), strict=True):
+            if self.processes[name].process.poll() is not None:
+                self.processes[name].stop()
+                self.processes[name] = start()
+                restarted.append(host)
+        return restarted
+
+    def check_running(self, *names: str) -> None:
+        """Raise if one of these processes has ended. With no names, check them all."""
+        for name in names or self.processes:
+            _check_running(name, self.processes[name], self.folder)
 
 
 @contextmanager
@@ -102,16 +125,24 @@ def running(
         for project, root in (for_project(str(given)) for given in data_roots):
             roots.append(f"--data-root={project}={Path(root).expanduser().absolute()}")
         own = {"url": remote.url, "scratch_dirs": str(folder), "cache_dir": str(folder)}
+        # The jobs are the user's own, so they must run even where they cannot be confined.
+        own |= {"allow_jobs": "true", "trust_jobs": "true"}
         for number, host in enumerate(hosts, start=1):
             name = f"agent-{number}"
             issued = remote.call(
                 "POST", "tokens", body={"name": name, "role": "agent", "host": host}
             )
-            sandbox.processes[name] = start(name, ["agent", *roots], token=issued["secret"], **own)
-        while any(remote.call("GET", "hosts", host)["agent"] is None for host in hosts):
+            starter = partial(start, name, ["agent", *roots], token=issued["secret"], **own)
+            sandbox.agent_starters[name], sandbox.processes[name] = starter, starter()
+        while not all(_takes_jobs(remote, host) for host in hosts):
             sandbox.check_running()
             time.sleep(0.05)
         yield sandbox
+
+
+def _takes_jobs(remote: Remote, host: str) -> bool:
+    agent = remote.call("GET", "hosts", host)["agent"]
+    return bool(agent and agent["allows_jobs"])
 
 
 def _await_url(server: SupervisedProcess, folder: Path) -> str:

@@ -5,7 +5,7 @@ from starlette.responses import Response
 from rackweave.console.page_context import PageContext
 from rackweave.console.section import Section
 from rackweave.control.operations import attention
-from rackweave.domain.pages import Order
+from rackweave.domain.common.pages import Order
 
 section = Section()
 

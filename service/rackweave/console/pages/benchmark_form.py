@@ -4,18 +4,19 @@ from starlette.responses import Response
 
 from rackweave.console.fields import Fields, validated
 from rackweave.console.page_context import PageContext, go_to
+from rackweave.console.pages.compositions import changeable
 from rackweave.console.section import Section
 from rackweave.control.benchmarks import benchmarks
 from rackweave.control.compositions import compositions
-from rackweave.domain.access import WRITERS
-from rackweave.domain.benchmarks import BenchmarkSpec
+from rackweave.domain.benchmarks.benchmarks import BenchmarkSpec
+from rackweave.domain.benchmarks.training import Strategy
+from rackweave.domain.benchmarks.workloads import Mode, ModelSize
+from rackweave.domain.identity.access import WRITERS
 from rackweave.domain.states import CompositionState
-from rackweave.domain.training import Strategy
-from rackweave.domain.workloads import Mode
 from rackweave.reports import words
 
 _SETTINGS = (
-    *("composition", "workload", "preset", "node"),
+    *("composition", "workload", "preset", "model_size", "node"),
     *("batch_size", "steps", "precision", "strategy", "target_loss", "staging"),
 )
 
@@ -27,14 +28,16 @@ async def form(ctx: PageContext) -> Response:
     ctx.who.require(*WRITERS)
     if (named := ctx.fields.text("composition")) is None:
         ready = await ctx.read(compositions.page, ctx.paging(), None, None, CompositionState.READY)
-        return await ctx.page("benchmarks/choose.html", ready=ready)
+        return await ctx.page("benchmarks/choose.html", ready=changeable(ctx, ready))
     composition = await ctx.read(compositions.get, named)
+    ctx.require_may_change(composition.project, composition.owner, composition.name)
     return await ctx.page(
         "benchmarks/new.html",
         refresh=3,  # An agent can connect or disconnect without an event.
         composition=composition,
         without_agent=await ctx.read(benchmarks.hosts_without_an_agent, composition.id),
         workloads=words.WORKLOADS,
+        model_sizes=[*ModelSize],
         strategies=[(strategy, words.name(strategy)) for strategy in Strategy],
     )
 
@@ -47,7 +50,7 @@ async def start(ctx: PageContext) -> Response:
 
 def _spec(fields: Fields) -> BenchmarkSpec:
     derived = {
-        "data": fields.pick("volume", "images", "shards", "source", "target") or None,
+        "data": fields.pick("volume", "images", "shards", "source", "target", "text") or None,
         "mode": fields.text("target_loss") and Mode.TIME_TO_LOSS,
         "timeout_seconds": fields.seconds("timeout_seconds"),
     }

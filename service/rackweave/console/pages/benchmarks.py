@@ -6,14 +6,14 @@ from starlette.responses import Response
 
 from rackweave import reports
 from rackweave.api.routes import benchmarks as routes
-from rackweave.console.fields import Fields
 from rackweave.console.page_context import PageContext, go_to
 from rackweave.console.section import Section
 from rackweave.control.benchmarks import benchmarks, results
+from rackweave.control.compositions import compositions
 from rackweave.control.sweeps import sweeps
-from rackweave.domain.pages import Order, PageRequest
+from rackweave.domain.benchmarks.workloads import Workload
+from rackweave.domain.common.pages import Order, PageRequest
 from rackweave.domain.states import BenchmarkState
-from rackweave.domain.workloads import Workload
 from rackweave.reports import words
 
 _LATEST_SWEEPS = PageRequest(5, order=Order.NEWEST)
@@ -22,7 +22,8 @@ _LOG_LINES = 200
 section = Section()
 
 
-def selection(fields: Fields) -> results.Selection:
+def selection(ctx: PageContext) -> results.Selection:
+    fields = ctx.fields
     return results.Selection(
         project=fields.text("project"),
         composition=fields.text("composition"),
@@ -30,16 +31,19 @@ def selection(fields: Fields) -> results.Selection:
         state=fields.choice("state", BenchmarkState),
         workload=fields.choice("workload", Workload),
         behind=fields.flag("behind") or None,
+        owner=ctx.owner,
     )
 
 
 @section.get("/benchmarks")
 async def listing(ctx: PageContext) -> Response:
-    only = selection(ctx.fields)
+    only = selection(ctx)
+    named = await ctx.read_or_none(compositions.get, only.composition) if only.composition else None
     return await ctx.page(
         "benchmarks/list.html",
         runs=await ctx.read(results.summary_page, ctx.paging(), only),
         sweeps=await ctx.read(sweeps.page, _LATEST_SWEEPS, only.project, None),
+        to_run_on=named.id if named and ctx.may_change(named.project, named.owner) else None,
         is_filtered=any(vars(only).values()),
         states=list(BenchmarkState),
         workloads=words.WORKLOADS,
@@ -69,6 +73,7 @@ async def report(ctx: PageContext, benchmark: str) -> Response:
 @section.get("/benchmarks/{benchmark}/cancel")
 async def confirm_cancel(ctx: PageContext, benchmark: str) -> Response:
     found = await ctx.read(benchmarks.get, benchmark)
+    ctx.require_may_change(found.project, found.owner, found.id)
     return await ctx.page("benchmarks/cancel.html", run=found, workloads=words.WORKLOADS)
 
 

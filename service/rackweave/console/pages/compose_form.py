@@ -1,10 +1,11 @@
 """The form that creates a composition, with a preview of its plan."""
 
+from datetime import datetime, timedelta
 from typing import Any
 
 from starlette.responses import Response
 
-from rackweave.console import picture, shapes
+from rackweave.console import filters, picture, shapes
 from rackweave.console.fields import Fields, validated
 from rackweave.console.page_context import PageContext, go_to
 from rackweave.console.section import Section
@@ -12,14 +13,15 @@ from rackweave.control.compositions import compositions, profiles
 from rackweave.control.estimates import estimates
 from rackweave.control.identity import projects
 from rackweave.control.inventory import devices, fabrics
-from rackweave.domain.compositions import CompositionSpec, PlanSpec
+from rackweave.domain.common import durations
+from rackweave.domain.common.pages import PageRequest
+from rackweave.domain.compositions.compositions import CompositionSpec, PlanSpec
+from rackweave.domain.compositions.plans import Plan
+from rackweave.domain.compositions.shapes import Affinity
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.estimates import TrainingSpec, TrainingWorkload
-from rackweave.domain.pages import PageRequest
-from rackweave.domain.plans import Plan
-from rackweave.domain.shapes import Affinity
 
-_BATCHES = {"resnet50": "256", "vgg19": "128", "transformer": "10240"}
+_BATCHES = {"resnet50": "256", "vgg19": "128", "transformer": "10240", "llm": "16384"}
 _ALL = PageRequest(1000)
 
 section = Section()
@@ -29,21 +31,26 @@ section = Section()
 async def show_form(ctx: PageContext) -> Response:
     fields = ctx.fields
     values: dict[str, Any] = dict.fromkeys(
-        ("plan", "plan_error", "no_estimate", "nearest", "may_wait")
+        ("plan", "plan_error", "no_estimate", "nearest", "may_wait", "later")
     )
     if shapes.asks_for_any(fields) or fields.text("profile"):
         try:
             spec = validated(PlanSpec, _request(fields))
-            values |= await _planned(ctx, spec)
+            values |= await _planned(ctx, spec) | {"spec": spec, "ends_at": _end(spec)}
         except Refusal as refusal:
             if refusal.code in (Code.UNAUTHENTICATED, Code.UNAVAILABLE):
                 raise
             values |= {"plan_error": refusal, "nearest": _nearest(ctx, refusal)}
-            if refusal.code in (Code.INSUFFICIENT_CAPACITY, Code.QUOTA_EXCEEDED):
+            if earliest := refusal.facts.get("earliest_start"):
+                values["later"] = _starting_at(ctx, spec, earliest)
+            is_short = refusal.code in (Code.INSUFFICIENT_CAPACITY, Code.QUOTA_EXCEEDED)
+            if is_short and not spec.starts_at:
                 values |= await _for_the_queue(ctx, spec)
     plan: Plan | None = values["plan"]
     known = (await ctx.read(fabrics.page, PageRequest(200))).items
-    if plan:
+    if fields.flag("starts_at"):
+        drawn = []  # The rack shows who holds what now, which says nothing about the start.
+    elif plan:
         drawn = await picture.of_nodes(ctx, plan.nodes)
     else:
         named = [f for f in known if fields.text("fabric") in (f.name, f.id)] or known
@@ -55,7 +62,7 @@ async def show_form(ctx: PageContext) -> Response:
         fabrics=known,
         models=(await ctx.read(devices.capacity_page, _ALL, None, None)).items,
         profiles=(await ctx.read(profiles.page, _ALL)).items,
-        projects=(await ctx.read(projects.page, _ALL)).items,
+        projects=await ctx.read(projects.page, _ALL),
         workloads=[*TrainingWorkload],
         affinities=[*Affinity],
         is_labelled=any(name.endswith("_label") for name, _ in fields.pairs),
@@ -73,7 +80,31 @@ def _request(fields: Fields) -> dict[str, Any]:
     switches = ("same_chassis", "same_socket", "p2p", "allow_power_cycle", "auto_repair")
     times = {name: fields.seconds(name) for name in ("lease_seconds", "idle_seconds")}
     times["idle_seconds"] = times["idle_seconds"] or None
-    return fields.pick(*plain, *switches) | times | {"devices": shapes.lines(fields) or None}
+    devices = {"devices": shapes.lines(fields) or None}
+    return fields.pick(*plain, *switches) | times | devices | _reserved_period(fields)
+
+
+def _reserved_period(fields: Fields) -> dict[str, Any]:
+    if not fields.flag("ends_at"):
+        return {"starts_at": fields.moment("starts_at")}
+    if fields.flag("lease_seconds"):
+        raise Refusal.of_field("ends_at", "give an end or a lease, but not both")
+    if not (period := fields.period("starts_at", "ends_at")):
+        raise Refusal.of_field("ends_at", "needs a start; to begin now, give a lease instead")
+    start, end = period
+    return {"starts_at": start, "lease_seconds": round((end - start).total_seconds())}
+
+
+def _end(spec: PlanSpec) -> datetime | None:
+    if spec.starts_at and spec.lease_seconds:
+        return spec.starts_at + timedelta(seconds=spec.lease_seconds)
+    return None
+
+
+def _starting_at(ctx: PageContext, spec: PlanSpec, start: datetime) -> str:
+    """A link to this form with another start, and the same length."""
+    lease = spec.lease_seconds and durations.humanize(spec.lease_seconds)
+    return ctx.this_url(starts_at=filters.local(start), ends_at=None, lease_seconds=lease)
 
 
 async def _planned(ctx: PageContext, spec: PlanSpec) -> dict[str, Any]:

@@ -16,11 +16,11 @@ from rackweave.console.section import Section
 from rackweave.control.compositions import compositions, consequences, resizing
 from rackweave.control.compositions.consequences import Change, Consequences
 from rackweave.control.inventory import devices
-from rackweave.domain.access import WRITERS
-from rackweave.domain.compositions import Composition, CompositionUpdate
+from rackweave.domain.common.pages import PageRequest
+from rackweave.domain.compositions.compositions import Composition, CompositionUpdate
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.inventory import Device
-from rackweave.domain.pages import PageRequest
+from rackweave.domain.identity.access import WRITERS
+from rackweave.domain.inventory.inventory import Device
 
 ChangeBuilder = Callable[[Composition, Fields], Change | None]
 """Returns the change that a form asks for, or None if it asks for none."""
@@ -90,6 +90,7 @@ def _held(composition: Composition) -> list[Device]:
 async def _preview(ctx: PageContext, reference: str, build: ChangeBuilder) -> dict[str, Any]:
     ctx.who.require(*WRITERS)
     now = await ctx.read(compositions.get, reference)
+    ctx.require_may_change(now.project, now.owner, now.name)
     preview, error = await _try_change(ctx, now, build, ctx.fields)
     needs_power_cycle = False
     if error and not ctx.fields.flag("allow_power_cycle"):
@@ -120,6 +121,7 @@ async def _try_change(
 async def _apply(ctx: PageContext, reference: str, build: ChangeBuilder) -> Response:
     ctx.who.require(*WRITERS)
     now = await ctx.read(compositions.get, reference)
+    ctx.require_may_change(now.project, now.owner, now.name)
     if change := build(now, ctx.fields):
         await ctx.write(consequences.accept, now.id, change, ctx.fields.text("seen") or "")
     return go_to("compositions", now.id)

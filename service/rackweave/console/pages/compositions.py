@@ -8,19 +8,26 @@ from rackweave.console.page_context import PageContext, go_to
 from rackweave.console.section import Section
 from rackweave.control.compositions import compositions
 from rackweave.control.identity import projects
-from rackweave.domain.access import WRITERS
-from rackweave.domain.compositions import Renewal
+from rackweave.control.logins import logins
+from rackweave.domain.compositions.compositions import CompositionPage, Renewal
 from rackweave.domain.errors import Refusal
+from rackweave.domain.identity.access import WRITERS
 from rackweave.domain.states import CompositionState
 
 section = Section()
+
+
+def changeable(ctx: PageContext, page: CompositionPage) -> CompositionPage:
+    """The page without the compositions that the caller may not change, for a form's choices."""
+    items = [each for each in page.items if ctx.may_change(each.project, each.owner)]
+    return CompositionPage(items=items, next_cursor=page.next_cursor)
 
 
 @section.get("/compositions")
 async def list_compositions(ctx: PageContext) -> Response:
     fields = ctx.fields
     only = fields.text("project"), fields.text("fabric"), fields.choice("state", CompositionState)
-    found = await ctx.read_page(compositions.page, ctx.paging(), *only)
+    found = await ctx.read_page(compositions.page, ctx.paging(), *only, ctx.owner)
     return await ctx.page("compositions.html", compositions=found, states=[*CompositionState])
 
 
@@ -32,6 +39,7 @@ async def show_composition(ctx: PageContext, composition: str) -> Response:
         refresh=10 if found.settled else 2,
         composition=found,
         pictures=await picture.of_nodes(ctx, found.nodes),
+        logins=await ctx.read(logins.get, found.id),
         history=await ctx.history(found.id),
     )
 
@@ -40,6 +48,7 @@ async def show_composition(ctx: PageContext, composition: str) -> Response:
 async def show_renewal(ctx: PageContext, composition: str) -> Response:
     ctx.who.require(*WRITERS)
     found = await ctx.read(compositions.get, composition)
+    ctx.require_may_change(found.project, found.owner, found.name)
     project = await ctx.read(projects.get, found.project)
     return await ctx.page("renew.html", composition=found, grace=project.drive_grace_seconds)
 

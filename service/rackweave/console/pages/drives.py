@@ -7,7 +7,7 @@ from rackweave.console.section import Section
 from rackweave.control.compositions import consequences
 from rackweave.control.drives import freeing
 from rackweave.control.inventory import devices, fabrics
-from rackweave.domain.access import WRITERS, Role
+from rackweave.domain.identity.access import WRITERS, Role
 
 section = Section()
 
@@ -19,6 +19,8 @@ async def confirm_one(ctx: PageContext, device: str) -> Response:
     drive = await ctx.read(devices.get, device, None)
     # A member is told whom a drive is kept for only if that is their own project.
     ctx.who.require(*(WRITERS if erases and drive.kept_for else [Role.ADMIN]))
+    if drive.kept_for:
+        ctx.require_may_change(drive.kept_for, drive.kept_owner, drive.name)
     return await ctx.page("drives/free_one.html", refresh=0, drive=drive, erases=erases)
 
 

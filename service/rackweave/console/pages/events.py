@@ -14,6 +14,7 @@ section = Section()
 @section.get("/events")
 async def history(ctx: PageContext) -> Response:
     filters = {name: ctx.fields.text(name) for name in ("subject", "action", "actor", "project")}
+    filters["owner"] = ctx.owner
     try:
         found = await ctx.read(events.page, ctx.paging(), **filters)
     except Refusal as refusal:

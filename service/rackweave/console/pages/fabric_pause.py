@@ -5,9 +5,9 @@ from starlette.responses import Response
 from rackweave.console.page_context import PageContext, go_to
 from rackweave.console.section import Section
 from rackweave.control.inventory import fabric_differences, fabrics
-from rackweave.domain.access import Role
-from rackweave.domain.inventory import FabricUpdate
-from rackweave.domain.pages import Order
+from rackweave.domain.common.pages import Order
+from rackweave.domain.identity.access import Role
+from rackweave.domain.inventory.inventory import FabricUpdate
 
 section = Section()
 

@@ -10,8 +10,7 @@ from rackweave.console.section import Section
 from rackweave.control.compositions import compositions
 from rackweave.control.inventory import devices, fabrics, overview
 from rackweave.control.operations import attention
-from rackweave.domain.inventory import DeviceKind
-from rackweave.domain.pages import Order, PageRequest
+from rackweave.domain.common.pages import Order, PageRequest
 from rackweave.domain.states import DeviceState
 
 section = Section()
@@ -19,36 +18,26 @@ section = Section()
 
 @section.get("/")
 async def fleet(ctx: PageContext) -> Response:
+    if ctx.is_in_no_project:
+        return go_to("people", "me")
     search = ctx.fields.text("name")
     found = await ctx.read(overview.fleet, ctx.paging(24, Order.OLDEST), search)
     values: dict[str, Any] = {"fleet": found, "picture": None}
     if len(found.items) == 1 and not (search or ctx.fields.text("cursor")):
         values |= await _picture_values(ctx, found.items[0].fabric.id)
     values["concerns"] = await ctx.read(attention.page, PageRequest(1))
-    return await ctx.page("fleet.html", totals=await _totals(ctx, None), **values)
+    return await ctx.page("fleet.html", totals=await ctx.read(overview.totals, None), **values)
 
 
 @section.get("/fabrics/{fabric}")
 async def show_fabric(ctx: PageContext, fabric: str) -> Response:
     values = await _picture_values(ctx, fabric)
-    return await ctx.page("fabric.html", totals=await _totals(ctx, fabric), **values)
+    return await ctx.page("fabric.html", totals=await ctx.read(overview.totals, fabric), **values)
 
 
 @section.post("/fabrics/{fabric}/discover")
 async def discover(ctx: PageContext, fabric: str) -> Response:
     return go_to("fabrics", (await ctx.write(fabrics.rediscover, fabric)).id)
-
-
-async def _totals(ctx: PageContext, fabric: str | None) -> list[tuple[str, int, int]]:
-    """How many hosts and devices of each kind are free, and how many there are."""
-    models = (await ctx.read(devices.capacity_page, PageRequest(1000), fabric, None)).items
-    free, total = await ctx.read(overview.free_hosts, fabric)
-    hosts: list[tuple[str, int, int]] = [("host", free, total)] if total else []
-    return hosts + [
-        (kind, sum(model.free for model in alike), sum(model.total for model in alike))
-        for kind in DeviceKind
-        if (alike := [model for model in models if model.kind is kind])
-    ]
 
 
 async def _picture_values(ctx: PageContext, fabric: str) -> dict[str, Any]:

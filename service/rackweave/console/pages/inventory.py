@@ -7,11 +7,19 @@ from starlette.responses import Response
 from rackweave.console.fields import validated
 from rackweave.console.page_context import PageContext, go_to
 from rackweave.console.section import Section
+from rackweave.control.checks import requests as checks
 from rackweave.control.inventory import devices, fabrics, hosts
-from rackweave.domain.access import Role
+from rackweave.domain.checks.checks import CheckSpec
+from rackweave.domain.common.pages import Order, Page, PageRequest
 from rackweave.domain.errors import Refusal
-from rackweave.domain.inventory import Device, DeviceKind, DeviceUpdate, HostUpdate, parse_label
-from rackweave.domain.pages import Order, Page, PageRequest
+from rackweave.domain.identity.access import Role
+from rackweave.domain.inventory.inventory import (
+    Device,
+    DeviceKind,
+    DeviceUpdate,
+    HostUpdate,
+    parse_label,
+)
 from rackweave.domain.states import DeviceState, Health, HostState
 
 section = Section()
@@ -55,6 +63,17 @@ async def show_device(ctx: PageContext, device: str) -> Response:
 async def change_device(ctx: PageContext, device: str) -> Response:
     update = validated(DeviceUpdate, _service_fields(ctx))
     return go_to("devices", (await ctx.write(devices.update, device, None, update)).id)
+
+
+@section.post("/devices/{device}/check")
+async def check_device(ctx: PageContext, device: str) -> Response:
+    spec = validated(CheckSpec, {"burn_in_seconds": ctx.fields.seconds("burn_in_seconds") or 0})
+    return go_to("devices", (await ctx.write(checks.request, device, None, spec)).id)
+
+
+@section.post("/devices/{device}/check/cancel")
+async def cancel_check(ctx: PageContext, device: str) -> Response:
+    return go_to("devices", (await ctx.write(checks.cancel, device, None)).id)
 
 
 @section.get("/hosts")

@@ -5,12 +5,12 @@ from starlette.responses import Response
 from rackweave.console.page_context import PageContext
 from rackweave.console.section import Section
 from rackweave.control.scheduling import queue_listing
-from rackweave.domain.pages import Order
+from rackweave.domain.common.pages import Order
 
 section = Section()
 
 
 @section.get("/queue")
 async def queue(ctx: PageContext) -> Response:
-    waiting = await ctx.read(queue_listing.page, ctx.paging(order=Order.OLDEST))
+    waiting = await ctx.read_page(queue_listing.page, ctx.paging(order=Order.OLDEST), ctx.owner)
     return await ctx.page("queue.html", waiting=waiting)

@@ -14,7 +14,7 @@ from rackweave.console.section import Section
 from rackweave.control.common import versions
 from rackweave.control.compositions import consequences
 from rackweave.control.inventory import fabrics, labelling
-from rackweave.domain.imports import ImportOptions, ImportReport
+from rackweave.domain.inventory.imports import ImportOptions, ImportReport
 from rackweave.sheets.limits import LARGEST_FILE
 
 section = Section()
@@ -73,9 +73,9 @@ class _Period(BaseModel):
 async def download_usage(ctx: PageContext) -> Response:
     period = validated(_Period, ctx.fields.pick("since", "until"))
     project = ctx.fields.text("project")
-    return await sheets.export_usage_csv(ctx, period.since, period.until, project)
+    return await sheets.export_usage_csv(ctx, period.since, period.until, project, ctx.owner)
 
 
 @section.get("/exports/benchmarks.csv")
 async def download_benchmarks(ctx: PageContext) -> Response:
-    return await results.export_benchmarks_csv(ctx, selection(ctx.fields), bom=True)
+    return await results.export_benchmarks_csv(ctx, selection(ctx), bom=True)

@@ -7,14 +7,15 @@ from starlette.responses import Response
 from rackweave.console.fields import Fields, validated
 from rackweave.console.page_context import PageContext, go_to
 from rackweave.console.section import Section
+from rackweave.control.identity import projects
 from rackweave.control.sweeps import sweeps
-from rackweave.domain.access import WRITERS
+from rackweave.domain.benchmarks.training import Strategy
+from rackweave.domain.benchmarks.workloads import Workload
+from rackweave.domain.common.pages import PageRequest
 from rackweave.domain.errors import Refusal
-from rackweave.domain.experiments import Storage
-from rackweave.domain.pages import PageRequest
-from rackweave.domain.sweeps import SweepSpec
-from rackweave.domain.training import Strategy
-from rackweave.domain.workloads import Workload
+from rackweave.domain.identity.access import WRITERS
+from rackweave.domain.sweeps.experiments import Storage
+from rackweave.domain.sweeps.sweeps import SweepSpec
 from rackweave.reports import words
 
 _TYPED_AXES = ("gpus", "nodes", "batch_size")
@@ -37,6 +38,7 @@ async def form(ctx: PageContext) -> Response:
         "sweeps/new.html",
         suites=(await ctx.read(sweeps.suite_page, PageRequest())).items,
         suite=suite,
+        projects=await ctx.read(projects.page, PageRequest()),
         plan=plan,
         problem=problem,
         workloads=words.WORKLOADS,
@@ -52,7 +54,7 @@ async def start(ctx: PageContext) -> Response:
 
 def _spec(fields: Fields) -> SweepSpec:
     job = fields.pick("steps")
-    if data := fields.pick("volume", "images", "shards", "source", "target"):
+    if data := fields.pick("volume", "images", "shards", "source", "target", "text"):
         job["data"] = data
     if fields.text("suite") is None:
         job["workload"] = fields.text("workload") or Workload.RESNET50

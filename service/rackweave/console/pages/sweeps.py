@@ -18,7 +18,7 @@ section = Section()
 @section.get("/sweeps")
 async def listing(ctx: PageContext) -> Response:
     project, state = ctx.fields.text("project"), ctx.fields.choice("state", SweepState)
-    found = await ctx.read(sweeps.page, ctx.paging(), project, state)
+    found = await ctx.read(sweeps.page, ctx.paging(), project, state, ctx.owner)
     return await ctx.page("sweeps/list.html", sweeps=found, states=list(SweepState))
 
 
@@ -45,7 +45,9 @@ async def report_csv(ctx: PageContext, sweep: str) -> Response:
 
 @section.get("/sweeps/{sweep}/cancel")
 async def confirm_cancel(ctx: PageContext, sweep: str) -> Response:
-    return await ctx.page("sweeps/cancel.html", sweep=await ctx.read(sweeps.get, sweep))
+    found = await ctx.read(sweeps.get, sweep)
+    ctx.require_may_change(found.project, found.owner, found.name)
+    return await ctx.page("sweeps/cancel.html", sweep=found)
 
 
 @section.post("/sweeps/{sweep}/cancel")

@@ -6,21 +6,22 @@ from starlette.responses import Response
 
 from rackweave.console.fields import validated
 from rackweave.console.page_context import PageContext, go_to
+from rackweave.console.pages.compositions import changeable
 from rackweave.console.section import Section
 from rackweave.control.compositions import compositions
 from rackweave.control.identity import projects
 from rackweave.control.inventory import fabrics
 from rackweave.control.volumes import attachments, volumes
-from rackweave.domain.access import WRITERS
-from rackweave.domain.pages import Order, PageRequest
-from rackweave.domain.volumes import AttachmentSpec, VolumeSpec, VolumeUpdate
+from rackweave.domain.common.pages import Order, PageRequest
+from rackweave.domain.identity.access import WRITERS
+from rackweave.domain.volumes.volumes import AttachmentSpec, VolumeSpec, VolumeUpdate
 
 section = Section()
 
 
 @section.get("/volumes")
 async def listing(ctx: PageContext) -> Response:
-    found = await ctx.read(volumes.page, ctx.paging(25), None, None)
+    found = await ctx.read_page(volumes.page, ctx.paging(25), None, None, ctx.owner)
     arrays = await ctx.read(volumes.array_page, ctx.paging(6, Order.OLDEST, "arrays"), None)
     return await ctx.page("volumes/list.html", volumes=found, arrays=arrays)
 
@@ -49,14 +50,17 @@ async def create(ctx: PageContext) -> Response:
 async def show(ctx: PageContext, volume: str) -> Response:
     found = await ctx.read(volumes.get, volume)
     history = await ctx.history(found.id)
-    return await ctx.page("volumes/one.html", volume=found, history=history)
+    detachable = await ctx.read(attachments.detachable, found.id)
+    return await ctx.page("volumes/one.html", volume=found, history=history, detachable=detachable)
 
 
 @section.get("/volumes/{volume}/attach")
 async def ask_to_attach(ctx: PageContext, volume: str) -> Response:
     found = await ctx.read(volumes.get, volume)
     ctx.who.require(*WRITERS)
-    own = await ctx.read(compositions.page, PageRequest(), found.project, None, None)
+    own = changeable(
+        ctx, await ctx.read(compositions.page, PageRequest(), found.project, None, None)
+    )
     return await ctx.page("volumes/attach.html", refresh=0, volume=found, compositions=own)
 
 
@@ -69,8 +73,12 @@ async def attach(ctx: PageContext, volume: str) -> Response:
 
 @section.get("/volumes/{volume}/detach/{attachment}")
 async def ask_to_detach(ctx: PageContext, volume: str, attachment: str) -> Response:
+    ctx.who.require(*WRITERS)
     found = await ctx.read(attachments.get, volume, attachment, None)
-    return await _ask(ctx, "detach", volume, attachment=found)
+    attached = await ctx.read(volumes.get, volume)
+    if found.id not in await ctx.read(attachments.detachable, attached.id):
+        ctx.require_may_change(attached.project, attached.owner, attached.name)
+    return await ctx.page("volumes/detach.html", refresh=0, volume=attached, attachment=found)
 
 
 @section.post("/volumes/{volume}/detach/{attachment}")
@@ -84,7 +92,10 @@ async def detach(ctx: PageContext, volume: str, attachment: str) -> Response:
 @section.get("/volumes/{volume}/seal")
 @section.get("/volumes/{volume}/delete")
 async def ask_to_change(ctx: PageContext, volume: str) -> Response:
-    return await _ask(ctx, ctx.path_parts[-1], volume)
+    ctx.who.require(*WRITERS)
+    found = await ctx.read(volumes.get, volume)
+    ctx.require_may_change(found.project, found.owner, found.name)
+    return await ctx.page(f"volumes/{ctx.path_parts[-1]}.html", refresh=0, volume=found)
 
 
 @section.post("/volumes/{volume}/grow")
@@ -104,12 +115,6 @@ async def seal(ctx: PageContext, volume: str) -> Response:
 async def delete(ctx: PageContext, volume: str) -> Response:
     deleting = await ctx.write(volumes.delete, volume, None, ctx.fields.flag("abandon"))
     return go_to("volumes", deleting.id)
-
-
-async def _ask(ctx: PageContext, action: str, volume: str, **values: Any) -> Response:
-    ctx.who.require(*WRITERS)
-    found = await ctx.read(volumes.get, volume)
-    return await ctx.page(f"volumes/{action}.html", refresh=0, volume=found, **values)
 
 
 async def _update(ctx: PageContext, volume: str, changes: dict[str, Any]) -> Response:

@@ -2,5 +2,3 @@
 
 from rackweave.console.picture.drawing import Viewport
 from rackweave.console.picture.loading import of_fabric, of_nodes
-
-__all__ = ["Viewport", "of_fabric", "of_nodes"]

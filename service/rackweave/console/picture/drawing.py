@@ -8,10 +8,10 @@ from typing import NamedTuple, TypeVar
 from rackweave.console.picture.highlight import Highlight
 from rackweave.console.picture.slots import Slot, SlotBuilder
 from rackweave.control.inventory.overview import FabricTopology
+from rackweave.domain.compositions.plans import PlannedNode
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.inventory import Fabric, Host
-from rackweave.domain.overview import DeviceSummary
-from rackweave.domain.plans import PlannedNode
+from rackweave.domain.inventory.inventory import Fabric, Host
+from rackweave.domain.inventory.overview import DeviceSummary
 from rackweave.domain.states import DeviceState, Health
 
 MOST_SLOTS = 512
@@ -168,10 +168,8 @@ class _Drawing:
 
     def _branch(self, name: str | None, depth: int) -> Branch:
         self._drawn.add(name)
-        highlight, is_open = (
-            self._highlight,
-            self._shows_all or depth == 0 or self._wanted is not None,
-        )
+        highlight = self._highlight
+        is_open = self._shows_all or depth == 0 or self._wanted is not None
         wire = ""
         if highlight and name in highlight.links:
             wire = "lit narrowest" if any(n.switch == name for n in highlight.narrowest) else "lit"
@@ -217,14 +215,9 @@ class _Drawing:
             group.total += 1
             group.free += part.state == DeviceState.FREE
             group.unhealthy += part.health != Health.OK
-        if (
-            (highlight := self._highlight)
-            and self._wanted is not None
-            and len(parts) > MOST_SLOTS // 8
-        ):
-            parts = [
-                part for part in parts if part.id in highlight.ids or part.id in highlight.leaving
-            ]
+        if self._highlight and self._wanted is not None and len(parts) > MOST_SLOTS // 8:
+            lit = self._highlight.ids | self._highlight.leaving
+            parts = [part for part in parts if part.id in lit]
         shown = self._within_slot_limit(parts) if is_open else []
         for part in shown:
             groups[part.kind, part.model].slots.append(self._slots.device(part))

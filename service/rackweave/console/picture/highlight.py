@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from rackweave.control.inventory.overview import FabricTopology
-from rackweave.domain.plans import PlannedNode, Uplink
+from rackweave.domain.compositions.plans import PlannedNode, Uplink
 
 
 @dataclass(frozen=True)

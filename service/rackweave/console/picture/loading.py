@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from rackweave.console.page_context import PageContext
 from rackweave.console.picture.drawing import WHOLE, Picture, Viewport, draw
 from rackweave.control.inventory import overview
-from rackweave.domain.plans import PlannedNode
+from rackweave.domain.compositions.plans import PlannedNode
 
 _MOST_FABRICS = 4
 

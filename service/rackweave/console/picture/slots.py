@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from rackweave.console.picture.highlight import Highlight
-from rackweave.domain.inventory import Host, HostRole
-from rackweave.domain.overview import DeviceSummary
+from rackweave.domain.inventory.inventory import Host, HostRole
+from rackweave.domain.inventory.overview import DeviceSummary
 from rackweave.domain.states import DeviceState, Health
 
 _BEST, _REST = (0, 4, 1, 2), (5, 6, 3, 7)

@@ -1,4 +1,4 @@
-// Conveniences: previews while typing, the theme switch and arrow keys.
+// Conveniences: previews while typing, the theme switch, the time zone and arrow keys.
 // All forms and links also work without it.
 
 import { root as consoleRoot } from "./addresses.js";
@@ -56,10 +56,18 @@ function switchTheme() {
   const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
   root.dataset.theme = (root.dataset.theme ?? system) === "dark" ? "light" : "dark";
   // The cookie lets the server render the next page in this theme. The system's theme needs none.
-  const seconds = root.dataset.theme === system ? 0 : 365 * 86_400;
-  const path = consoleRoot.slice(0, -1) || "/";
-  document.cookie = `rackweave_theme=${root.dataset.theme}; path=${path}; max-age=${seconds}; samesite=lax`;
+  remember("theme", root.dataset.theme, system);
 }
+
+/** Tells the server of a preference, in a cookie. The default needs none. */
+function remember(name, value, byDefault) {
+  const seconds = value === byDefault ? 0 : 365 * 86_400;
+  const path = consoleRoot.slice(0, -1) || "/";
+  document.cookie = `rackweave_${name}=${value}; path=${path}; max-age=${seconds}; samesite=lax`;
+}
+
+// The server reads and shows times in this zone.
+remember("zone", Intl.DateTimeFormat().resolvedOptions().timeZone, "UTC");
 
 // Tab goes from one group to the next, and the arrow keys within one, such as a chassis's slots.
 document.addEventListener("keydown", (event) => {

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from rackweave.control.apply.goals import Goal
 from rackweave.control.apply.reuse import HeldDevices, specificity
 from rackweave.control.scheduling import candidates
+from rackweave.domain.compositions.shapes import DeviceRequest, Shape
 from rackweave.domain.errors import FieldError, Refusal
-from rackweave.domain.shapes import DeviceRequest, Shape
-from rackweave.placement import Line
+from rackweave.placement import DeviceLine
 from rackweave.store.records.compositions import CompositionRecord
 from rackweave.store.records.inventory import DeviceRecord
 
@@ -68,7 +68,7 @@ def _matching(line: DeviceRequest, devices: Sequence[DeviceRecord]) -> Iterator[
             yield device
 
 
-def _line(line: DeviceRequest, device: DeviceRecord) -> Line:
+def _line(line: DeviceRequest, device: DeviceRecord) -> DeviceLine:
     """Convert a request line to the planner's form. If it names a device, `device` is used."""
     shape = Shape(devices=[line], p2p=None, mix_gpu_models=False)
     return candidates.need(shape, 1, lambda _: candidates.device(device)).lines[0]

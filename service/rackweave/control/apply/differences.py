@@ -5,10 +5,10 @@ from functools import partial
 from rackweave.control.apply import goals, order
 from rackweave.control.apply.dry_run import DryRun
 from rackweave.control.apply.retries import Retries, TooManyRetries
-from rackweave.domain.access import WRITERS, Principal
-from rackweave.domain.differences import RackDifference, RackStep
+from rackweave.domain.apply.differences import RackDifference, RackStep
+from rackweave.domain.apply.racks import RackSpec
 from rackweave.domain.errors import Refusal
-from rackweave.domain.racks import RackSpec
+from rackweave.domain.identity.access import WRITERS, Principal
 from rackweave.domain.states import CompositionState
 from rackweave.store.transaction import Tx
 

@@ -15,14 +15,14 @@ from rackweave.control.apply.retries import Retries
 from rackweave.control.compositions import compositions, profiles, resizing
 from rackweave.control.scheduling import rebooking
 from rackweave.control.volumes import attachments
-from rackweave.domain.access import Principal
-from rackweave.domain.compositions import CompositionUpdate, Renewal
-from rackweave.domain.differences import RackStep, StepAction, StepCall
-from rackweave.domain.profiles import ProfileSpec, ProfileUpdate
-from rackweave.domain.shapes import Shape
+from rackweave.domain.apply.differences import RackStep, StepAction, StepCall
+from rackweave.domain.common.values import Input
+from rackweave.domain.compositions.compositions import CompositionUpdate, Renewal
+from rackweave.domain.compositions.profiles import ProfileSpec, ProfileUpdate
+from rackweave.domain.compositions.shapes import Shape
+from rackweave.domain.identity.access import Principal
 from rackweave.domain.states import AttachmentState, CompositionState
-from rackweave.domain.values import Input
-from rackweave.domain.volumes import Access, AttachmentSpec
+from rackweave.domain.volumes.volumes import Access, AttachmentSpec
 from rackweave.store.records.compositions import CompositionRecord, ProfileRecord
 from rackweave.store.records.volumes import AttachmentRecord, VolumeRecord
 from rackweave.store.transaction import Tx
@@ -75,7 +75,7 @@ class DryRun:
         prediction.settle(self.tx, existing.id)
         self._note_settled(existing)
         call = _call("GET", f"compositions/{existing.id}")
-        until = [state for state in CompositionState if state.settled]
+        until = [state for state in CompositionState if state.settled and not state.awaits_start]
         remark = f"it is still {existing.state}"
         self._add(StepAction.WAIT, existing.name, call, {}, {}, remark, until=until)
 

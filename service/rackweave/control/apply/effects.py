@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from rackweave import store
 from rackweave.control.drives import erasing
-from rackweave.domain.differences import DeviceMove, Preview
+from rackweave.domain.apply.differences import DeviceMove, Preview
 from rackweave.domain.states import Contents
 from rackweave.store.records.compositions import CompositionRecord, NodeRecord
 from rackweave.store.records.inventory import DeviceRecord
@@ -29,7 +29,7 @@ class Snapshot:
     def of(cls, tx: Tx, composition: CompositionRecord) -> Self:
         claims = [Claim(node, device) for node in composition.nodes for device in node.devices]
         jobs = store.jobs.unfinished(tx, composition.id) if composition.has_jobs else ()
-        return cls(claims, [job.id for job in jobs if not job.cancelling])
+        return cls(claims, [job.title for job in jobs if not job.cancelling])
 
 
 def between(before: Snapshot, after: Snapshot) -> Preview:
@@ -42,7 +42,7 @@ def between(before: Snapshot, after: Snapshot) -> Preview:
     with_data = [c for c in lost if c.device.contents in (Contents.USED, Contents.UNKNOWN)]
     not_erased = {claim: why for claim in with_data if (why := _why_not_erased(*claim))}
 
-    warnings = [f"benchmark {job} is cancelled" for job in before.jobs if job not in after.jobs]
+    warnings = [f"{job} is cancelled" for job in before.jobs if job not in after.jobs]
     warnings += dict.fromkeys(
         f"{node.host_name} cannot hot-plug, and is switched off for this"
         for node, _ in (*attached, *detached)

@@ -11,13 +11,13 @@ from rackweave.control.common import lookup
 from rackweave.control.compositions import profiles
 from rackweave.control.scheduling import admission, planning
 from rackweave.control.volumes import attachments
-from rackweave.domain.access import DEFAULT_PROJECT, Principal
+from rackweave.domain.apply.racks import RackComposition, RackSpec
+from rackweave.domain.compositions.profiles import ProfileSpec
+from rackweave.domain.compositions.shapes import PlacementRequest, Shape
 from rackweave.domain.errors import Code, FieldError, Refusal
-from rackweave.domain.profiles import ProfileSpec
-from rackweave.domain.racks import RackComposition, RackSpec
-from rackweave.domain.shapes import PlacementRequest, Shape
+from rackweave.domain.identity.access import Principal
 from rackweave.domain.states import CompositionState
-from rackweave.domain.volumes import Access
+from rackweave.domain.volumes.volumes import Access
 from rackweave.store.records.compositions import CompositionRecord, NodeRecord, ProfileRecord
 from rackweave.store.records.identity import ProjectRecord
 from rackweave.store.records.volumes import AttachmentRecord, VolumeRecord
@@ -85,29 +85,36 @@ def with_error_location(at: str, name: str) -> Iterator[None]:
 
 
 def compare(tx: Tx, who: Principal, rack: RackSpec) -> Goals:
-    project = lookup.project(tx, who, rack.project or who.project_id or DEFAULT_PROJECT)
+    project = lookup.project_for_new_work(tx, who, rack.project)
     live = store.apply.live_compositions(tx, project.id)
-    sweeps = store.apply.sweep_names(tx, project.id)
+    holders = store.apply.holders(tx, project.id)
     by_name = {each.name: each for each in live if each.state is not CompositionState.RELEASING}
     shapes = {spec.name: Shape.model_validate(spec) for spec in rack.profiles}
     goals = []
     for index, entry in enumerate(rack.compositions):
         with with_error_location(f"compositions[{index}]", entry.name):
             goal = Goal(index, entry, _shape(tx, entry, shapes), by_name.pop(entry.name, None))
-            if goal.existing and (sweep := sweeps.get(goal.existing.id)):
-                raise Refusal.of_field("name", f"sweep {sweep} has that name in use", Code.IN_USE)
+            if goal.existing and (holder := holders.get(goal.existing.id)):
+                raise Refusal.of_field("name", f"{holder} has that name in use", Code.IN_USE)
+            if goal.existing and goal.existing.state is CompositionState.RESERVED:
+                raise Refusal.of_field("name", "a reservation has that name in use", Code.IN_USE)
             if goal.existing:
+                who.require_owner_or_lead(goal.existing, goal.existing.name)
                 _find_differences(tx, who, goal, goal.existing)
             if goal.composes or goal.lease is not None:
                 _check_lease(project, entry)
         goals.append(goal)
+    # A file says nothing of colleagues' work, so not even a lead's or an admin's prunes it.
+    unlisted = [each for each in by_name.values() if each.owner in (None, who.as_owner)]
+    # A file cannot describe a reservation, so it does not prune one either.
+    unlisted = [each for each in unlisted if each.state is not CompositionState.RESERVED]
     under_way = (CompositionState.COMPOSING, CompositionState.RELEASING)
     return Goals(
         project,
         list(_differing_profiles(tx, rack)),
         goals,
-        [each for each in by_name.values() if each.id not in sweeps],
-        [each for each in live if each.state in under_way and each.id not in sweeps],
+        [each for each in unlisted if each.id not in holders],
+        [each for each in live if each.state in under_way and each.id not in holders],
     )
 
 

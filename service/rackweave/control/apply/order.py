@@ -9,7 +9,7 @@ from rackweave.control.apply.dry_run import DryRun
 from rackweave.control.apply.goals import Goal, with_error_location
 from rackweave.control.apply.retries import TooManyRetries
 from rackweave.control.apply.reuse import HeldDevices, specificity
-from rackweave.domain.differences import RackStep
+from rackweave.domain.apply.differences import RackStep
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.states import CompositionState
 from rackweave.store.records.compositions import CompositionRecord

@@ -4,7 +4,7 @@ It counts tries and not seconds, so that a file gets the same answer however bus
 The first try of each step is not counted, since the limits on a file already bound those.
 """
 
-from rackweave.domain.racks import MOST_COMPOSITIONS
+from rackweave.domain.apply.racks import MOST_COMPOSITIONS
 
 MOST_RETRIES = 5 * MOST_COMPOSITIONS
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from rackweave import placement, store
 from rackweave.control.compositions import intent
 from rackweave.control.scheduling import candidates
-from rackweave.domain.shapes import DeviceRequest, Shape
+from rackweave.domain.compositions.shapes import DeviceRequest, Shape
 from rackweave.placement import HostCandidate, NoFit, Pool
 from rackweave.store.records.compositions import CompositionRecord
 from rackweave.store.transaction import Tx
@@ -79,7 +79,7 @@ class HeldDevices:
             return None
         need = candidates.need(shape, len(self.nodes), own.__getitem__)
         pools = (replace(self._empty_pools[name], hosts=some) for name, some in hosts.items())
-        found = placement.reshape(need, *pools)
+        found = placement.resize(need, *pools)
         return None if isinstance(found, NoFit) else found.device_ids
 
     def part_of(self, shape: Shape) -> Shape | None:

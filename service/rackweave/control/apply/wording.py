@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rackweave.control.common import lookup
-from rackweave.domain import durations
-from rackweave.domain.differences import FieldChange
-from rackweave.domain.shapes import Affinity, Shape
+from rackweave.domain.apply.differences import FieldChange
+from rackweave.domain.common import durations
+from rackweave.domain.compositions.shapes import Affinity, Shape
 from rackweave.store.transaction import Tx
 
 

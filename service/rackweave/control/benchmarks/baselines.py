@@ -4,11 +4,11 @@ from rackweave import store
 from rackweave.control.benchmarks.views import benchmark_view
 from rackweave.control.common import lookup
 from rackweave.control.events import events
-from rackweave.domain.access import READERS, WRITERS, Principal
-from rackweave.domain.baselines import Baseline, BaselinePage, BaselineSpec, Standing
-from rackweave.domain.benchmarks import Benchmark
+from rackweave.domain.benchmarks.baselines import Baseline, BaselinePage, BaselineSpec, Standing
+from rackweave.domain.benchmarks.benchmarks import Benchmark
+from rackweave.domain.common.pages import PageRequest
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.pages import PageRequest
+from rackweave.domain.identity.access import READERS, WRITERS, Principal
 from rackweave.experiments import figures, shapes
 from rackweave.store.records.benchmarks import BaselineRecord, BenchmarkRecord
 from rackweave.store.transaction import Tx
@@ -54,7 +54,7 @@ def unmark(tx: Tx, who: Principal, reference: str) -> None:
 
 def page(tx: Tx, who: Principal, request: PageRequest, project: str | None) -> BaselinePage:
     who.require(*READERS)
-    found, cursor = store.baselines.page(tx, request, lookup.project_id(tx, who, project))
+    found, cursor = store.baselines.page(tx, request, lookup.scope(tx, who, project))
     return BaselinePage(items=[_view(one, _run_of(tx, one)) for one in found], next_cursor=cursor)
 
 

@@ -7,14 +7,15 @@ from rackweave.control.benchmarks import data_checks, samples
 from rackweave.control.benchmarks.views import benchmark_view
 from rackweave.control.common import lookup
 from rackweave.control.jobs import jobs
-from rackweave.domain.access import READERS, WRITERS, Principal
-from rackweave.domain.benchmarks import Benchmark, BenchmarkSpec, SamplePage
+from rackweave.domain.benchmarks.benchmarks import Benchmark, BenchmarkSpec, SamplePage
+from rackweave.domain.benchmarks.results import VolumeUsed
+from rackweave.domain.benchmarks.workloads import DataSource, Mode, Workload
+from rackweave.domain.common.ids import new_id
+from rackweave.domain.common.pages import PageRequest
 from rackweave.domain.errors import Refusal
-from rackweave.domain.ids import new_id
+from rackweave.domain.identity.access import READERS, WRITERS, Principal
+from rackweave.domain.inventory.inventory import DeviceKind
 from rackweave.domain.jobs import JobKind, LogPage
-from rackweave.domain.pages import PageRequest
-from rackweave.domain.results import VolumeUsed
-from rackweave.domain.workloads import DataSource, Mode, Workload
 from rackweave.store.records.benchmarks import BenchmarkRecord
 from rackweave.store.records.compositions import CompositionRecord, NodeRecord
 from rackweave.store.transaction import Tx
@@ -26,10 +27,15 @@ def create(tx: Tx, who: Principal, spec: BenchmarkSpec) -> Benchmark:
     who.require(*WRITERS)
     found = lookup.composition(tx, who, spec.composition, "composition")
     (composition,) = store.compositions.with_nodes(tx, store.compositions.lock(tx, found.id))
+    who.require_owner_or_lead(composition, composition.name)
     nodes = jobs.choose_nodes(composition, spec.node)
-    if spec.workload is Workload.STORAGE and len(nodes) > 1:
+    if spec.workload in (Workload.STORAGE, Workload.CHECK) and len(nodes) > 1:
         choice = f"{composition.name} has nodes 0 to {len(nodes) - 1}"
-        raise Refusal.of_field("node", f"storage measures one node at a time; {choice}")
+        raise Refusal.of_field("node", f"{spec.workload} measures one node at a time; {choice}")
+    has_gpus = any(device.kind is DeviceKind.GPU for device in nodes[0].devices)
+    if spec.workload is Workload.CHECK and not has_gpus:
+        raise Refusal.of_field("composition", f"{composition.name} has no GPU to check")
+    usual_timeout = _DAY if spec.mode is Mode.TIME_TO_LOSS else _HOUR + (spec.burn_in_seconds or 0)
     if spec.data is not None:
         spec = spec.model_copy(update={"data": _checked(tx, who, composition, nodes, spec.data)})
     benchmark = BenchmarkRecord(id=new_id("bmk"), parameters=spec.parameters())
@@ -41,7 +47,7 @@ def create(tx: Tx, who: Principal, spec: BenchmarkSpec) -> Benchmark:
         job_id=benchmark.id,
         kind=JobKind.BENCHMARK,
         title=spec.workload,
-        timeout_seconds=spec.timeout_seconds or (_DAY if spec.mode is Mode.TIME_TO_LOSS else _HOUR),
+        timeout_seconds=spec.timeout_seconds or usual_timeout,
     )
     store.benchmarks.save(tx, benchmark)
     return benchmark_view(tx, benchmark, lambda _: composition)
@@ -103,5 +109,6 @@ def with_samples(tx: Tx, who: Principal, reference: str) -> tuple[Benchmark, Sam
 def cancel(tx: Tx, who: Principal, reference: str) -> Benchmark:
     who.require(*WRITERS)
     job = store.jobs.lock(tx, lookup.benchmark(tx, who, reference).job)
+    who.require_owner_or_lead(job, job.id)
     jobs.cancel(tx, who, job)
     return benchmark_view(tx, store.benchmarks.of_job(tx, job))

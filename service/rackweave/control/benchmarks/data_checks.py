@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rackweave import store
-from rackweave.domain.agents import DataRoots
+from rackweave.domain.benchmarks.results import VolumeUsed
+from rackweave.domain.benchmarks.workloads import DataSource
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.results import VolumeUsed
+from rackweave.domain.hosts.agents import DataRoots
 from rackweave.domain.states import AttachmentState, VolumeState
-from rackweave.domain.storage_orders import VolumeFormat
-from rackweave.domain.volumes import Access
-from rackweave.domain.workloads import DataSource
+from rackweave.domain.volumes.storage_orders import VolumeFormat
+from rackweave.domain.volumes.volumes import Access
 from rackweave.store.records.benchmarks import BenchmarkRecord
 from rackweave.store.records.compositions import CompositionRecord, NodeRecord
 from rackweave.store.records.volumes import AttachmentRecord, VolumeRecord

@@ -1,16 +1,18 @@
-"""What a benchmark does at each stage of its job. `control/jobs/` calls nothing else here."""
+"""What a benchmark does at each stage of its job. See `control/jobs/kinds.py`."""
 
 from typing import NamedTuple
 
 from rackweave import store
-from rackweave.control.benchmarks import baselines, data_checks, samples
+from rackweave.control.benchmarks import baselines, data_checks, samples, stragglers
+from rackweave.control.checks import results as check_results
 from rackweave.control.compositions.views import composition_view
-from rackweave.domain.agents import Assignment, DataRoots, Report, VolumeGrant
-from rackweave.domain.benchmarks import RunContext
+from rackweave.domain.benchmarks.benchmarks import RunContext
+from rackweave.domain.benchmarks.training import Basis
+from rackweave.domain.benchmarks.workloads import Workload
 from rackweave.domain.errors import Refusal
-from rackweave.domain.inventory import DeviceKind
+from rackweave.domain.hosts.agents import Assignment, DataRoots, Report, VolumeGrant
+from rackweave.domain.inventory.inventory import DeviceKind
 from rackweave.domain.states import JobState
-from rackweave.domain.training import Basis
 from rackweave.store.records.compositions import CompositionRecord, NodeRecord
 from rackweave.store.records.jobs import JobRecord, RunnerRecord
 from rackweave.store.transaction import Stale, Tx
@@ -50,14 +52,14 @@ def prepare(tx: Tx, job: JobRecord, composition: CompositionRecord) -> Obstacle 
         simulated_fabric=is_simulated,
         composition=composition_view(tx, composition),
         volume=volume,
-        p2p_off=not is_simulated and any(map(_has_unchecked_peers, nodes)),
+        p2p_off=not is_simulated and any(map(has_unchecked_peers, nodes)),
         warnings=[warning for node in nodes for warning in _warnings_of(node)],
     )
     store.benchmarks.save(tx, benchmark)
     return None
 
 
-def _has_unchecked_peers(node: NodeRecord) -> bool:
+def has_unchecked_peers(node: NodeRecord) -> bool:
     """Whether the node has several GPUs with unchecked peer-to-peer, which can hang a host."""
     return sum(d.kind is DeviceKind.GPU for d in node.devices) > 1 and not node.p2p_checked
 
@@ -125,4 +127,8 @@ def has_result(tx: Tx, job: JobRecord) -> bool:
 
 
 def succeeded(tx: Tx, job: JobRecord) -> None:
-    baselines.compare(tx, store.benchmarks.of_job(tx, job))
+    benchmark = store.benchmarks.of_job(tx, job)
+    if benchmark.parameters["workload"] == Workload.CHECK:
+        check_results.record(tx, benchmark)
+    stragglers.name(tx, benchmark)
+    baselines.compare(tx, benchmark)

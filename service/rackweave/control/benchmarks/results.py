@@ -7,16 +7,16 @@ from rackweave import store
 from rackweave.control.benchmarks.views import benchmark_view
 from rackweave.control.common import lookup
 from rackweave.control.common.pages import bounded
-from rackweave.domain.access import READERS, Principal
-from rackweave.domain.benchmarks import BenchmarkPage
-from rackweave.domain.pages import PageRequest
-from rackweave.domain.reports import (
+from rackweave.domain.benchmarks.benchmarks import BenchmarkPage
+from rackweave.domain.benchmarks.reports import (
     BenchmarkSummaryPage,
     Comparison,
     ComparisonSpec,
 )
+from rackweave.domain.benchmarks.workloads import Workload
+from rackweave.domain.common.pages import PageRequest
+from rackweave.domain.identity.access import READERS, Principal
 from rackweave.domain.states import BenchmarkState
-from rackweave.domain.workloads import Workload
 from rackweave.experiments import comparison, figures
 from rackweave.store.transaction import Tx
 
@@ -31,18 +31,20 @@ class Selection:
     state: BenchmarkState | None
     workload: Workload | None
     behind: bool | None
+    owner: str | None = None
 
 
 def _page(tx: Tx, who: Principal, request: PageRequest, only: Selection) -> BenchmarkPage:
     who.require(*READERS)
     composition, sweep = only.composition, only.sweep
     chosen = store.benchmarks.Filter(
-        lookup.project_id(tx, who, only.project),
+        lookup.scope(tx, who, only.project),
         composition and lookup.composition(tx, who, composition, "composition").id,
         sweep and lookup.sweep(tx, who, sweep, "sweep").id,
         only.state,
         only.workload,
         only.behind,
+        lookup.owner(tx, who, only.owner),
     )
     found, cursor = store.benchmarks.page(tx, request, chosen)
     load = cache(partial(store.compositions.load, tx))

@@ -3,9 +3,9 @@
 from datetime import datetime
 
 from rackweave import store
-from rackweave.domain.benchmarks import Sample, SamplePage
-from rackweave.domain.pages import PageRequest
-from rackweave.domain.results import Progress, SampledProgress, StoredSample
+from rackweave.domain.benchmarks.benchmarks import Sample, SamplePage
+from rackweave.domain.benchmarks.results import Progress, SampledProgress, StoredSample
+from rackweave.domain.common.pages import PageRequest
 from rackweave.store.records.benchmarks import BenchmarkRecord
 
 MOST = 200

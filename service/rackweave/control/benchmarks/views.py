@@ -7,7 +7,7 @@ from rackweave import store
 from rackweave.control.benchmarks import data_checks
 from rackweave.control.common.wording import some_of
 from rackweave.control.jobs import jobs
-from rackweave.domain.benchmarks import Benchmark
+from rackweave.domain.benchmarks.benchmarks import Benchmark
 from rackweave.domain.states import CompositionState, JobState
 from rackweave.store.records.benchmarks import BenchmarkRecord
 from rackweave.store.records.compositions import CompositionRecord

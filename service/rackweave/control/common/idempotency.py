@@ -42,7 +42,6 @@ def once(tx: Tx, attempt: Attempt[Reply], work: Callable[[Tx], Reply]) -> Reply:
     store.idempotency_keys.add(tx, attempt.token_id, attempt.key, attempt.fingerprint)
     reply = work(tx)
     stored = reply.model_dump(mode="json")
-    if "secret" in stored:
-        stored["secret"] = None
+    stored |= {field: None for field in ("secret", "secret_link") if field in stored}
     store.idempotency_keys.set_reply(tx, attempt.token_id, attempt.key, stored)
     return reply

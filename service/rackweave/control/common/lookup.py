@@ -7,15 +7,26 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from rackweave import store
-from rackweave.domain.access import DEFAULT_PROJECT, Principal
+from rackweave.control.common.wording import some_of
+from rackweave.domain.common.ids import HasId, is_id
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.ids import HasId
+from rackweave.domain.identity.access import (
+    DEFAULT_PROJECT,
+    STORAGE_PROJECT,
+    Principal,
+    Role,
+    Scope,
+)
+from rackweave.domain.identity.tokens import TokenKind
+from rackweave.domain.identity.users import ME
 from rackweave.domain.states import CompositionState
 from rackweave.store.records.benchmarks import BenchmarkRecord
 from rackweave.store.records.compositions import CompositionSummary, ProfileRecord
-from rackweave.store.records.identity import ProjectRecord, TokenRecord
+from rackweave.store.records.identity import AccountRecord, ProjectRecord, TokenRecord
 from rackweave.store.records.inventory import DeviceRecord, FabricRecord, HostRecord
+from rackweave.store.records.notifications import RouteRecord
 from rackweave.store.records.sweeps import SweepRecord
+from rackweave.store.records.user_jobs import UserJobRecord
 from rackweave.store.records.volumes import VolumeRecord
 from rackweave.store.transaction import Tx
 
@@ -45,30 +56,79 @@ def profile(tx: Tx, reference: str, field: str | None = None) -> ProfileRecord:
     return _only(store.profiles.named(tx, reference), "profile", reference, field)
 
 
-def token(tx: Tx, reference: str) -> TokenRecord:
-    return _only(store.tokens.named(tx, reference), "token", reference, None)
+def notification_route(tx: Tx, reference: str) -> RouteRecord:
+    return _only(store.notification_routes.named(tx, reference), "route", reference, None)
 
 
-def project(tx: Tx, who: Principal, reference: str) -> ProjectRecord:
+def token(tx: Tx, who: Principal, reference: str) -> TokenRecord:
+    """Find one of the caller's own tokens or, for an admin, any token."""
+    found = store.tokens.named(tx, reference)
+    own = [each for each in found if each.account_id == who.account_id]
+    if who.role is Role.ADMIN:
+        # A person can give their token any name, which must not hide a service token from admins.
+        own = own or [each for each in found if each.kind is TokenKind.SERVICE] or found
+    return _only(own, "token", reference, None, within="user")
+
+
+def user(tx: Tx, who: Principal, reference: str, field: str | None = None) -> AccountRecord:
+    """Find a person: the caller, or someone in one of the projects that the caller sees."""
+    found = any_user(tx, who, reference, field)
+    is_colleague = any(who.sees(each.project_id) for each in found.memberships)
+    is_visible = is_colleague or who.scope is None or found.id == who.account_id
+    return _only([found] if is_visible else [], "user", reference, field)
+
+
+def any_user(tx: Tx, who: Principal, reference: str, field: str | None = None) -> AccountRecord:
+    """Find a person, even one whom the caller may not see otherwise."""
+    if reference.lower() == ME and not who.is_person:
+        message = f"token '{who.name}' is not a person's, so '{ME}' names nobody"
+        raise _refusal(Code.NOT_FOUND, message, field)
+    found = store.accounts.person(tx, who.account_id if reference.lower() == ME else reference)
+    return _only([found] if found else [], "user", reference, field)
+
+
+def owner(tx: Tx, who: Principal, reference: str | None) -> str | None:
+    """The name of the person that a list is limited to. They may have left the caller's project."""
+    return None if reference is None else any_user(tx, who, reference, "owner").name
+
+
+def project(tx: Tx, who: Principal, reference: str, field: str = "project") -> ProjectRecord:
     rows = [row for row in store.projects.named(tx, reference) if who.sees(row.id)]
-    return _only(rows, "project", reference, "project")
+    return _only(rows, "project", reference, field)
 
 
-def project_id(tx: Tx, who: Principal, reference: str | None) -> str | None:
-    """The project that a list is limited to: the one asked for, else the caller's own."""
-    return who.project_id if reference is None else project(tx, who, reference).id
+def project_for_people(
+    tx: Tx, who: Principal, reference: str, field: str = "project"
+) -> ProjectRecord:
+    """Find a project to put people in, which the server's own one for storage is not."""
+    found = project(tx, who, reference, field)
+    return _only([] if found.name == STORAGE_PROJECT else [found], "project", reference, field)
+
+
+def project_for_new_work(tx: Tx, who: Principal, reference: str | None) -> ProjectRecord:
+    """The project that a request names or else the caller's only one. Admins have a default."""
+    if reference is None and len(who.memberships) == 1:
+        reference = who.memberships[0].project_id
+    elif reference is None and who.scope is not None:
+        names = [each.project for each in who.memberships]
+        message = f"required, since you are in several: {some_of(names)}"
+        raise Refusal.of_field("project", message, projects=names)
+    return project(tx, who, reference or DEFAULT_PROJECT)
+
+
+def scope(tx: Tx, who: Principal, reference: str | None) -> Scope:
+    """The projects that a list is limited to: the one asked for, else all that the caller sees."""
+    return who.scope if reference is None else frozenset([project(tx, who, reference).id])
 
 
 def composition(
     tx: Tx, who: Principal, reference: str, field: str | None = None, project: str | None = None
 ) -> CompositionSummary:
-    scope = project_id(tx, who, project)
-    rows = store.compositions.live_named(tx, reference, scope)
-    if scope is None and len(rows) == 1 and rows[0].project != DEFAULT_PROJECT:
-        # An admin who means their own ended composition must not reach another project's.
-        own = store.compositions.latest_ended(tx, reference, project_id(tx, who, DEFAULT_PROJECT))
-        rows += [own] if own else []
-    if not rows and (last := store.compositions.latest_ended(tx, reference, scope)):
+    within = scope(tx, who, project)
+    rows = store.compositions.live_named(tx, reference, within)
+    if len(rows) == 1 and (within is None or len(within) > 1):
+        rows += _own_namesake(tx, who, reference, rows[0])
+    if not rows and (last := store.compositions.latest_ended(tx, reference, within)):
         # A failed composition is found by name until the name is reused, so one can ask why.
         if last.state == CompositionState.FAILED:
             return last
@@ -77,10 +137,26 @@ def composition(
     return _only(rows, "composition", reference, field, within="project")
 
 
+def _own_namesake(
+    tx: Tx, who: Principal, name: str, live: CompositionSummary
+) -> list[CompositionSummary]:
+    """The caller's own ended composition of this name, if the live one is in another project.
+
+    An admin or a lead who repeats a release must not reach someone else's composition with it.
+    """
+    if is_id(name) or (
+        live.owner == who.name if who.is_person else live.project == DEFAULT_PROJECT
+    ):
+        return []
+    own_projects = who.scope if who.is_person else scope(tx, who, DEFAULT_PROJECT)
+    own = store.compositions.latest_ended(tx, name, own_projects, who.as_owner)
+    return [own] if own and own.project_id != live.project_id else []
+
+
 def volume(
     tx: Tx, who: Principal, reference: str, field: str | None = None, project: str | None = None
 ) -> VolumeRecord:
-    rows = store.volumes.named(tx, reference, project_id(tx, who, project))
+    rows = store.volumes.named(tx, reference, scope(tx, who, project))
     return _only(rows, "volume", reference, field, within="project")
 
 
@@ -91,9 +167,23 @@ def benchmark(tx: Tx, who: Principal, reference: str, field: str | None = None) 
 
 
 def sweep(tx: Tx, who: Principal, reference: str, field: str | None = None) -> SweepRecord:
-    """Find a sweep by its id, or the latest one with this name."""
-    rows = store.sweeps.latest_named(tx, reference, who.project_id)
+    """Find a sweep by its id, or the latest one with this name. A person's own come first.
+
+    A sweep is named after its suite by default, so colleagues often use the same name.
+    """
+    own = who.is_person and store.sweeps.latest_named(tx, reference, who.scope, who.name)
+    rows = own or store.sweeps.latest_named(tx, reference, who.scope)
     return _only(rows, "sweep", reference, field, within="project")
+
+
+def user_job(
+    tx: Tx, who: Principal, reference: str, field: str | None = None, project: str | None = None
+) -> UserJobRecord:
+    """Find a job by its id, or the latest one with this name. A person's own come first."""
+    within = scope(tx, who, project)
+    own = who.is_person and store.user_jobs.latest_named(tx, reference, within, who.name)
+    rows = own or store.user_jobs.latest_named(tx, reference, within)
+    return _only(rows, "job", reference, field, within="project")
 
 
 def _only(
@@ -102,7 +192,8 @@ def _only(
     if not rows:
         raise _refusal(Code.NOT_FOUND, f"there is no {noun} '{reference}'", field)
     if len(rows) > 1:
-        matches = [f"{row.id} in {within} {getattr(row, within)}" for row in rows]
+        place = f"of {within}" if within == "user" else f"in {within}"
+        matches = [f"{row.id} {place} {getattr(row, within)}" for row in rows]
         way_out = "an id or the fabric" if within == "fabric" else "an id"
         message = f"'{reference}' names several {noun}s: {', '.join(matches)}. Give {way_out}"
         raise _refusal(Code.AMBIGUOUS_NAME, message, field, matches=[row.id for row in rows])

@@ -8,8 +8,8 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from pydantic_core import to_json
 
-from rackweave.domain.access import Principal
-from rackweave.domain.pages import Page, PageRequest
+from rackweave.domain.common.pages import Page, PageRequest
+from rackweave.domain.identity.access import Principal
 from rackweave.store.transaction import Tx
 
 P = ParamSpec("P")

@@ -8,10 +8,10 @@ import threading
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 
-from rackweave.store.outbox import QUEUE, RECONCILER, STORAGE, SWEEPS
+from rackweave.store.outbox import NOTIFICATIONS, QUEUE, RECONCILER, STORAGE, SWEEPS
 
 # Topics that wake background threads. They are not forwarded: this server's threads do the work.
-_LOCAL_TOPICS = {RECONCILER, SWEEPS, QUEUE, STORAGE}
+_LOCAL_TOPICS = {RECONCILER, SWEEPS, QUEUE, STORAGE, NOTIFICATIONS}
 
 
 class Signals:

@@ -15,23 +15,36 @@ from rackweave import store
 from rackweave.control.common import lookup
 from rackweave.control.compositions import profiles
 from rackweave.control.compositions.views import composition_view
-from rackweave.control.identity import projects
+from rackweave.control.identity import projects, users
 from rackweave.control.inventory import devices, fabrics, hosts
+from rackweave.control.notifications import routes
 from rackweave.control.volumes import volumes
 from rackweave.control.volumes.attachments import lock_volume
-from rackweave.domain.access import WRITERS, Principal
-from rackweave.domain.compositions import Composition, CompositionUpdate
+from rackweave.domain.common.values import Input
+from rackweave.domain.compositions.compositions import Composition, CompositionUpdate
+from rackweave.domain.compositions.profiles import Profile, ProfileUpdate
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.inventory import Device, DeviceUpdate, Fabric, FabricUpdate, Host, HostUpdate
-from rackweave.domain.profiles import Profile, ProfileUpdate
-from rackweave.domain.projects import Project, ProjectUpdate, Quota
+from rackweave.domain.identity.access import WRITERS, Principal
+from rackweave.domain.identity.projects import Project, ProjectUpdate, Quota
+from rackweave.domain.identity.users import User, UserUpdate
+from rackweave.domain.inventory.inventory import (
+    Device,
+    DeviceUpdate,
+    Fabric,
+    FabricUpdate,
+    Host,
+    HostUpdate,
+)
+from rackweave.domain.notifications.routes import NotificationRoute
 from rackweave.domain.states import CompositionState
-from rackweave.domain.values import Input
-from rackweave.domain.volumes import Volume, VolumeUpdate
+from rackweave.domain.volumes.volumes import Volume, VolumeUpdate
 from rackweave.store.transaction import Tx
 
-Versioned = Composition | Project | Device | Host | Fabric | Profile | Volume
+Versioned = (
+    Composition | Project | Device | Host | Fabric | Profile | Volume | User | NotificationRoute
+)
 
+_EACH_QUOTA = {"__all__": set(Quota.model_fields)}
 _EACH_ID = {"__all__": {"id"}}
 
 
@@ -44,12 +57,15 @@ FIELDS: dict[type[Versioned], dict[str, Any]] = {
     Composition: _fields(
         CompositionUpdate,
         "request",
+        "owner",
         "lease_seconds",
         "expires_at",
         nodes={"__all__": {"host": True, "devices": _EACH_ID}},
         volumes=_EACH_ID,
     ),
-    Project: _fields(ProjectUpdate, quotas={"__all__": set(Quota.model_fields)}),
+    Project: _fields(ProjectUpdate, quotas=_EACH_QUOTA, person_quotas=_EACH_QUOTA),
+    User: _fields(UserUpdate, "disabled_at"),
+    NotificationRoute: {"updated_at": True},
     Device: _fields(DeviceUpdate, "contents", "hold_reason", "kept_for", "kept_until"),
     Host: _fields(HostUpdate),
     Fabric: _fields(FabricUpdate, "restored_from"),
@@ -57,12 +73,14 @@ FIELDS: dict[type[Versioned], dict[str, Any]] = {
     Volume: _fields(VolumeUpdate, "last_fill", attachments=_EACH_ID),
 }
 _KINDS_BY_ID_PREFIX = {
+    "acc": "user",
     "cmp": "composition",
     "prj": "project",
     "dev": "device",
     "hst": "host",
     "fab": "fabric",
     "vol": "volume",
+    "rte": "route",
 }
 
 
@@ -117,9 +135,14 @@ def _lock(
         case "project":
             tx.lock_admission()
             return projects.get(tx, who, reference)
+        case "user":
+            tx.lock_admission()
+            return users.get(tx, who, reference)
         case "profile":
             store.profiles.lock(tx, lookup.profile(tx, reference).id)
             return profiles.get(tx, who, reference)
+        case "route":
+            return routes.get(tx, who, routes.lock(tx, who, reference).id)
         case "volume":
             return volumes.get(tx, who, lock_volume(tx, who, reference, project).id)
         case "fabric":

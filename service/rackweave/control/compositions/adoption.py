@@ -9,11 +9,11 @@ from rackweave.control.compositions import compositions, intent
 from rackweave.control.compositions.views import composition_view
 from rackweave.control.events import events
 from rackweave.control.inventory import fabrics
-from rackweave.control.scheduling import admission, quotas
-from rackweave.domain.access import Principal, Role
-from rackweave.domain.compositions import AdoptionSpec, Composition
+from rackweave.control.scheduling import admission
+from rackweave.domain.compositions.compositions import AdoptionSpec, Composition
+from rackweave.domain.compositions.shapes import DeviceRequest, Shape
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.shapes import DeviceRequest, Shape
+from rackweave.domain.identity.access import Principal, Role
 from rackweave.domain.states import HostState
 from rackweave.store.records.inventory import DeviceRecord, HostRecord
 from rackweave.store.transaction import Tx
@@ -28,9 +28,8 @@ def adopt(tx: Tx, who: Principal, spec: AdoptionSpec) -> Composition:
     host = store.hosts.get(tx, found.id)
     devices = [d for d in store.devices.of_fabric(tx, fabric.id) if d.attached_host_id == host.id]
     _require_adoptable(host, devices)
-    allowance, wanted = quotas.Allowance.of(tx, project), quotas.count(devices)
-    if quota := allowance.exceeded_by(wanted):
-        raise allowance.refusal(quota, wanted)
+    terms = admission.Terms(project, who.as_owner, priority=0, seconds=None)
+    admission.require_room_to_adopt(tx, terms, host, devices)
 
     counts = Counter((device.kind, device.model) for device in devices)
     lines = [DeviceRequest(kind=kind, model=model, count=n) for (kind, model), n in counts.items()]

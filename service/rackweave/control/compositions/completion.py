@@ -26,6 +26,8 @@ def conclude(outbox: Outbox, composition: CompositionRecord) -> None:
     faults = _faults(composition)
     state = CompositionState.DEGRADED if faults else CompositionState.READY
     _enter(outbox, composition, state, "; ".join(filter(None, (rollback_reason, faults))) or None)
+    if composition.idle_limit_seconds:
+        composition.review_at = outbox.now  # Its idle time counts from here.
 
 
 def _commit_shape(composition: CompositionRecord) -> None:
@@ -82,6 +84,8 @@ def _enter(
     composition.state = move(composition.state, state)
     composition.reason, composition.updated_at = reason, outbox.now
     events.record(outbox, None, f"composition.{state}", composition, reason or state)
+    if state in (CompositionState.READY, CompositionState.DEGRADED):
+        composition.placement_request = None  # So its owner hears only once that the wait is over.
     for node in composition.nodes:
         outbox.announce(node.host.id)  # Its agent may have a job to start, or files to remove.
     for topic in (SWEEPS, QUEUE, STORAGE):

@@ -9,10 +9,12 @@ from rackweave.control.compositions import completion, dry_runs, intent, leasing
 from rackweave.control.compositions.views import composition_view, composition_views, load_view
 from rackweave.control.events import events
 from rackweave.control.jobs import jobs
+from rackweave.control.reservations import reserving
 from rackweave.control.scheduling import admission, planning, queueing
+from rackweave.control.usage import idle_limits
 from rackweave.control.volumes import attachments, rules
-from rackweave.domain.access import DEFAULT_PROJECT, READERS, WRITERS, Principal, Role
-from rackweave.domain.compositions import (
+from rackweave.domain.common.pages import PageRequest
+from rackweave.domain.compositions.compositions import (
     Composition,
     CompositionPage,
     CompositionSpec,
@@ -20,14 +22,16 @@ from rackweave.domain.compositions import (
     PlanSpec,
     Renewal,
 )
+from rackweave.domain.compositions.plans import Plan
+from rackweave.domain.compositions.shapes import PlacementRequest, Shape
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.pages import PageRequest
-from rackweave.domain.plans import Plan
-from rackweave.domain.shapes import PlacementRequest, Shape
+from rackweave.domain.identity.access import READERS, WRITERS, Principal, Role
 from rackweave.domain.states import CompositionState, can_move, move
 from rackweave.store.records.compositions import CompositionRecord
 from rackweave.store.records.identity import ProjectRecord
 from rackweave.store.transaction import Tx
+
+_WORTH_WAITING = (Code.INSUFFICIENT_CAPACITY, Code.QUOTA_EXCEEDED)
 
 
 @dataclass(frozen=True)
@@ -42,12 +46,17 @@ class Target:
 
 def plan(tx: Tx, who: Principal, spec: PlanSpec) -> Plan:
     who.require(*READERS)
-    project = _project(tx, who, spec.project)
-    choice = admission.choose(
-        tx, _terms(who, project, spec), _request(tx, spec, project.id), lock=False
-    )
+    project = lookup.project_for_new_work(tx, who, spec.project)
+    terms, request = _terms(who, project, spec), _request(tx, who, spec, project.id)
+    if spec.starts_at:
+        draft = _new(tx, who, spec.name or "it", spec, terms, request)
+        request = reserving.prepare(tx, project, draft, request, spec.starts_at)
+        found = reserving.place(tx, project, draft, lock=False)
+        choice = planning.load_choice(tx, request, found.placement)
+    else:
+        choice = admission.choose(tx, terms, request, lock=False)
     hosts = [(node.host.name, node.fabric.capabilities) for node in choice.nodes]
-    planned = rules.Consumer(None, spec.name or "it", len(hosts), hosts)
+    planned = rules.Consumer(None, spec.name or "it", len(hosts), hosts, bool(spec.starts_at))
     for volume, access in attachments.resolve(tx, who, project.id, spec.volumes or []):
         rules.require_attachable(volume, planned, access)
     return dry_runs.describe(tx, who, choice, spec.estimate)
@@ -56,18 +65,19 @@ def plan(tx: Tx, who: Principal, spec: PlanSpec) -> Plan:
 def require_queueable(tx: Tx, who: Principal, spec: NodesSpec) -> None:
     """Refuse a request that could not be met however long it waited."""
     who.require(*READERS)
-    project = _project(tx, who, spec.project)
-    queueing.fit_to_empty_site(tx, project, planning.resolve(tx, _request(tx, spec, project.id)))
+    project = lookup.project_for_new_work(tx, who, spec.project)
+    request = planning.resolve(tx, _request(tx, who, spec, project.id))
+    queueing.fit_to_empty_site(tx, project, who.as_owner, request)
 
 
 def lack_of_room(
     tx: Tx, who: Principal, spec: NodesSpec, among: Sequence[str] | None
 ) -> Refusal | None:
     """The refusal that the request would get now, if it could use only the hosts `among`."""
-    project = _project(tx, who, spec.project)
+    project = lookup.project_for_new_work(tx, who, spec.project)
     terms = _terms(who, project, spec)
     try:
-        admission.choose(tx, terms, _request(tx, spec, project.id, among), lock=False)
+        admission.choose(tx, terms, _request(tx, who, spec, project.id, among), lock=False)
     except Refusal as refusal:
         return refusal
     return None
@@ -76,19 +86,54 @@ def lack_of_room(
 def create(
     tx: Tx, who: Principal, spec: CompositionSpec, among: Collection[str] | None = None
 ) -> Composition:
-    """Claim hosts and devices for a new composition, or queue it if it asks for that."""
+    """Claim hosts and devices for a new composition, or queue or reserve it if it asks."""
     who.require(*WRITERS)
     project = project_with_name_free(tx, who, spec.project, spec.name)
-    request = _request(tx, spec, project.id, among)
-    project, has_queue = admission.lock_if_needed(
-        tx, project, always=bool(spec.queue or spec.volumes)
+    request = _request(tx, who, spec, project.id, among)
+    project, unlocked = admission.lock_if_needed(
+        tx,
+        project,
+        always=bool(spec.queue or spec.volumes or spec.starts_at),
+        seconds=spec.lease_seconds or project.longest_lease_seconds,
     )
     terms = _terms(who, project, spec)
+    composition = _new(tx, who, spec.name, spec, terms, request)
+    if spec.starts_at:
+        reserving.prepare(tx, project, composition, request, spec.starts_at)
+        reserving.book(tx, who, project, composition)
+    else:
+        try:
+            choice = admission.choose(
+                tx, terms, request, lock=True, unlocked=unlocked, may_queue=spec.queue
+            )
+        except Refusal as refusal:
+            if not (spec.queue and refusal.code in _WORTH_WAITING):
+                raise
+            queueing.join(tx, who, project, composition, request)
+        else:
+            composition.shape = choice.shape
+            intent.start(tx.now, composition, choice)
+            intent.record_request(tx, who, "composition.requested", composition)
+            store.compositions.save(tx, composition)
+    if spec.volumes:
+        attachments.attach_named(tx, who, composition, spec.volumes)
+        return load_view(tx, composition.id)
+    return composition_view(tx, composition)
+
+
+def _new(
+    tx: Tx,
+    who: Principal,
+    name: str,
+    spec: NodesSpec,
+    terms: admission.Terms,
+    request: PlacementRequest,
+) -> CompositionRecord:
     composition = intent.new(
         tx.now,
         who,
-        spec.name,
-        project,
+        name,
+        terms.project,
         request.shape,
         profile=spec.profile and lookup.profile(tx, spec.profile).name,
         priority=terms.priority,
@@ -97,43 +142,28 @@ def create(
         allow_power_cycle=spec.allow_power_cycle,
         auto_repair=spec.auto_repair,
     )
-    try:
-        choice = admission.choose(
-            tx, terms, request, lock=True, may_have_queue=has_queue, may_queue=spec.queue
-        )
-    except Refusal as refusal:
-        if not spec.queue or refusal.code not in (Code.INSUFFICIENT_CAPACITY, Code.QUOTA_EXCEEDED):
-            raise
-        queueing.join(tx, who, project, composition, request)
-    else:
-        composition.shape = choice.shape
-        intent.start(tx.now, composition, choice)
-        intent.record_request(tx, who, "composition.requested", composition)
-        store.compositions.save(tx, composition)
-    if spec.volumes:
-        attachments.attach_named(tx, who, composition, spec.volumes)
-        return load_view(tx, composition.id)
-    return composition_view(tx, composition)
+    idle_limits.require_within(composition, spec.idle_seconds)
+    return composition
 
 
 def _terms(who: Principal, project: ProjectRecord, spec: NodesSpec) -> admission.Terms:
     priority = admission.priority_for(who, project, spec.priority)
-    return admission.Terms(project, priority, admission.lease_for(project, spec.lease_seconds))
-
-
-def _project(tx: Tx, who: Principal, reference: str | None) -> ProjectRecord:
-    return lookup.project(tx, who, reference or who.project_id or DEFAULT_PROJECT)
+    return admission.Terms(
+        project, who.as_owner, priority, admission.lease_for(project, spec.lease_seconds)
+    )
 
 
 def _request(
-    tx: Tx, spec: NodesSpec, project_id: str, among: Collection[str] | None = None
+    tx: Tx, who: Principal, spec: NodesSpec, project_id: str, among: Collection[str] | None = None
 ) -> PlacementRequest:
     if spec.profile is None:
         shape = Shape.model_validate(spec)
     else:
         shape = profiles.overlaid(lookup.profile(tx, spec.profile, "profile").shape, spec)
+    # Requests that are alike share a planner in the queue, so the owner is set only if it matters.
+    owner = who.as_owner if any(line.device for line in shape.devices) else None
     return PlacementRequest.model_validate(
-        vars(spec) | {"shape": shape, "among": among, "project_id": project_id}
+        vars(spec) | {"shape": shape, "among": among, "project_id": project_id, "owner": owner}
     )
 
 
@@ -141,8 +171,8 @@ def project_with_name_free(
     tx: Tx, who: Principal, reference: str | None, name: str
 ) -> ProjectRecord:
     """The project for a new composition. Refuses if the project already has one of this name."""
-    project = _project(tx, who, reference)
-    if store.compositions.live_named(tx, name, project.id):
+    project = lookup.project_for_new_work(tx, who, reference)
+    if store.compositions.live_named(tx, name, frozenset([project.id])):
         message = f"project {project.name} already has a composition '{name}'"
         raise Refusal.of_field("name", message, Code.NAME_TAKEN)
     return project
@@ -166,11 +196,12 @@ def page(
     project: str | None,
     fabric: str | None,
     state: CompositionState | None,
+    owner: str | None = None,
 ) -> CompositionPage:
     who.require(*READERS)
-    project_id, fabric_id = lookup.project_id(tx, who, project), lookup.fabric_id(tx, fabric)
+    scope, fabric_id = lookup.scope(tx, who, project), lookup.fabric_id(tx, fabric)
     found, cursor = store.compositions.page(
-        tx, request, project_id, fabric_id, state, arrays=project_id is not None
+        tx, request, scope, fabric_id, state, lookup.owner(tx, who, owner), arrays=scope is not None
     )
     items = composition_views(tx, store.compositions.with_nodes(tx, *found))
     return CompositionPage(items=items, next_cursor=cursor)
@@ -189,9 +220,11 @@ def load_for_change(
     found = lookup.composition(tx, who, target.reference, project=target.project)
     if found.serves_volumes:
         raise Refusal(Code.IN_USE, f"{found.name} serves volumes, and goes with the last of them")
-    if takes_more or found.state is CompositionState.QUEUED:
+    if takes_more or found.state.awaits_start:
         admission.lock_if_needed(tx, store.projects.get(tx, found.project_id))
-    return store.compositions.load_for_update(tx, found.id)
+    composition = store.compositions.load_for_update(tx, found.id)
+    who.require_owner_or_lead(composition, composition.name)
+    return composition
 
 
 def renew(tx: Tx, who: Principal, target: Target, renewal: Renewal) -> Composition:
@@ -205,13 +238,18 @@ def release(tx: Tx, who: Principal, target: Target, allow_power_cycle: bool) -> 
 
 
 def begin_release(
-    tx: Tx, who: Principal, target: Target, allow_power_cycle: bool
+    tx: Tx, who: Principal, target: Target, allow_power_cycle: bool, sweep: str | None = None
 ) -> CompositionRecord:
-    """Start releasing the composition; safe to repeat. A failed one is simply marked released."""
+    """Start releasing the composition; safe to repeat. A failed one is simply marked released.
+
+    `sweep` is the id of the sweep that is releasing it, if one is.
+    """
     composition = load_for_change(tx, who, target, takes_more=False)
     if composition.state is CompositionState.RELEASED:
         return composition
     composition.allow_power_cycle |= allow_power_cycle
+    if composition.state is CompositionState.RESERVED:
+        store.reservations.replace_bookings(tx, composition.id, [])
     if can_move(composition.state, CompositionState.RELEASING):
         if any(device.is_in_place and not device.built_in for device in composition.devices):
             intent.needs_power_cycle(composition)
@@ -229,8 +267,9 @@ def begin_release(
             node.make_due(tx.now)
     overrides = {"force": target.force, "ignore_agent": target.ignore_agent}
     message = ", with ".join(["asked to release it", *filter(overrides.get, overrides)])
-    events.record(tx, who, "composition.release_requested", composition, message, **overrides)
+    facts = {**overrides, "sweep": sweep} if sweep else overrides
+    events.record(tx, who, "composition.release_requested", composition, message, **facts)
     if composition.state is CompositionState.RELEASING and not composition.nodes:
-        completion.end(tx, composition, None)  # It was queued, so the reconciler will never see it.
+        completion.end(tx, composition, None)  # It never started, so no reconciler will see it.
     store.compositions.save(tx, composition)
     return composition

@@ -11,13 +11,14 @@ from rackweave.control.common import lookup, versions
 from rackweave.control.compositions import compositions
 from rackweave.control.compositions.views import composition_view
 from rackweave.control.inventory import devices, labelling
-from rackweave.domain.access import WRITERS, Principal, Role
-from rackweave.domain.compositions import Composition
-from rackweave.domain.differences import DeviceMove
+from rackweave.domain.apply.differences import DeviceMove
+from rackweave.domain.common.pages import PageRequest
+from rackweave.domain.compositions.compositions import Composition
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.imports import ImportReport
-from rackweave.domain.inventory import Device
-from rackweave.domain.pages import PageRequest
+from rackweave.domain.identity.access import WRITERS, Principal, Role
+from rackweave.domain.inventory.imports import ImportReport
+from rackweave.domain.inventory.inventory import Device
+from rackweave.domain.logins.wording import LOST_AT_RELEASE
 from rackweave.domain.states import CompositionState, DeviceState
 from rackweave.store.transaction import Tx
 
@@ -39,6 +40,7 @@ class Consequences:
     hosts: list[str]
     """The names of the hosts that the composition gives up."""
     leaves_queue: bool
+    ends_reservation: bool
     has_jobs: bool
 
     @property
@@ -53,7 +55,8 @@ class Consequences:
     @property
     def _losses(self) -> tuple[object, ...]:
         moves = (self.detached, self.erased)
-        return (*moves, self.warnings, self.unmounted, self.hosts, self.leaves_queue)
+        claims = (self.hosts, self.leaves_queue, self.ends_reservation)
+        return (*moves, self.warnings, self.unmounted, *claims)
 
 
 @dataclass(frozen=True)
@@ -80,12 +83,15 @@ def preview_change(tx: Tx, who: Principal, reference: str, change: Change) -> Co
         preview = effects.between(before, Snapshot.of(tx, store.compositions.load(tx, key)))
     ends = after.state in _GIVEN_UP and now.state not in _GIVEN_UP and not now.ended_at
     preview.warnings.extend(_further_warnings(tx, key, ends))
+    if ends and any(node.address for node in now.nodes):
+        preview.warnings.append(LOST_AT_RELEASE)
     return Consequences(
         after,
         **dict(preview),
         unmounted=[attachment.volume for attachment in now.volumes if ends],
         hosts=[node.host for node in now.nodes if ends],
         leaves_queue=ends and now.state is CompositionState.QUEUED,
+        ends_reservation=ends and now.state is CompositionState.RESERVED,
         has_jobs=bool(before.jobs),
     )
 
@@ -134,5 +140,7 @@ def _further_warnings(tx: Tx, composition_id: str, ends: bool) -> Iterator[str]:
     if sweep := store.sweeps.name_using(tx, composition_id):
         fate = "is cancelled with all its open points" if ends else "may lose its present point"
         yield f"it belongs to the sweep {sweep}, which {fate}"
+    if ends and (job := store.user_jobs.owning(tx, composition_id)):
+        yield f"it belongs to the job {job.name}, which is cancelled"
     if paused := store.compositions.paused_fabric(tx, composition_id):
         yield f"nothing moves until the fabric {paused} is resumed"

@@ -5,9 +5,9 @@ from rackweave.control.compositions import intent
 from rackweave.control.estimates import estimates
 from rackweave.control.inventory.views import device_view
 from rackweave.control.scheduling import planning
-from rackweave.domain.access import Principal
+from rackweave.domain.compositions.plans import Plan, PlannedNode
 from rackweave.domain.estimates import TrainingSpec
-from rackweave.domain.plans import Plan, PlannedNode
+from rackweave.domain.identity.access import Principal
 from rackweave.store.transaction import Tx
 
 

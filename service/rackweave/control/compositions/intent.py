@@ -11,11 +11,11 @@ from typing import Any
 
 from rackweave.control.events import events
 from rackweave.control.scheduling.planning import Choice
-from rackweave.domain.access import Principal
+from rackweave.domain.common.ids import new_id
+from rackweave.domain.compositions.shapes import Shape
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.ids import new_id
-from rackweave.domain.inventory import Capabilities, DeviceKind
-from rackweave.domain.shapes import Shape
+from rackweave.domain.identity.access import Principal
+from rackweave.domain.inventory.inventory import Capabilities, DeviceKind
 from rackweave.domain.states import CompositionState, NodePhase, move
 from rackweave.store.outbox import STORAGE, Outbox
 from rackweave.store.records.compositions import CompositionRecord
@@ -33,8 +33,10 @@ def new(
         project_id=project.id,
         project=project.name,
         drive_grace_seconds=project.drive_grace_seconds,
+        idle_limit_seconds=project.idle_limit_seconds,
         shape=shape,
-        owner_id=who.account_id,
+        owner_id=who.account_id or None,
+        owner=who.as_owner,
         created_by=who.name,
         created_at=now,
         updated_at=now,
@@ -44,13 +46,14 @@ def new(
 
 
 def start(now: datetime, composition: CompositionRecord, choice: Choice) -> None:
-    """Give a queued composition the hosts and devices that were chosen, and start its lease."""
+    """Give a waiting composition the hosts and devices that were chosen, and start its lease."""
     for chosen in choice.nodes:
         composition.add_node(chosen.host, chosen.fabric)
     claim(composition, choice)
     composition.reason = composition.waits_for = composition.expected_start = None
     if composition.lease_seconds:
-        composition.expires_at = now + timedelta(seconds=composition.lease_seconds)
+        start = composition.starts_at or now  # A reservation that starts late still ends on time.
+        composition.expires_at = start + timedelta(seconds=composition.lease_seconds)
     if composition.lease_seconds or composition.idle_seconds:
         composition.review_at = now
     begin_change(now, composition)

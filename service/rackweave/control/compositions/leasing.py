@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from operator import attrgetter
 
 from rackweave import store
 from rackweave.control.common.wording import some_of
@@ -10,16 +11,20 @@ from rackweave.control.compositions import intent
 from rackweave.control.drives import keeping
 from rackweave.control.events import events
 from rackweave.control.jobs import jobs
+from rackweave.control.reservations import reserving
 from rackweave.control.scheduling import admission, queueing
-from rackweave.domain import durations
-from rackweave.domain.access import Principal
+from rackweave.control.usage import idleness
+from rackweave.domain.common import durations
+from rackweave.domain.common.ids import made_at
 from rackweave.domain.errors import Code, Refusal
+from rackweave.domain.identity.access import Principal
 from rackweave.domain.states import CompositionState, can_move
 from rackweave.store.outbox import QUEUE, Outbox
 from rackweave.store.records.compositions import CompositionRecord
 from rackweave.store.transaction import Tx
 
 _WAIT_FOR_A_REPORT = timedelta(seconds=2)
+_REMINDER_LEAD = timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -48,12 +53,16 @@ def renew(tx: Tx, who: Principal, composition: CompositionRecord, asked: int | N
         lengths = (composition.lease_seconds, project.longest_lease_seconds)
         asked = min(filter(None, lengths), default=None)
     seconds = admission.lease_for(project, asked)
-    if composition.state is not CompositionState.QUEUED:
+    if composition.state is CompositionState.RESERVED:
+        reserving.set_length(composition, seconds)
+        reserving.book(tx, who, project, composition)
+    elif composition.state is not CompositionState.QUEUED:
         end = tx.now + timedelta(seconds=seconds) if seconds else None
         _require_in_service(composition, end)
         queueing.extend_lease(tx, composition, end)
         composition.expires_at, composition.review_at = end, tx.now
     composition.lease_seconds, composition.updated_at = seconds, tx.now
+    composition.notices = None
     store.compositions.save(tx, composition)
     message = f"for {durations.humanize(seconds)}" if seconds else "with no end"
     events.record(tx, who, "composition.renewed", composition, message, lease_seconds=seconds)
@@ -81,8 +90,8 @@ def review(tx: Tx, composition_id: str, warning: timedelta) -> None:
         composition.review_at = None  # Resuming the fabric sets it again.
     elif deadline := _passed_deadline(tx, composition, warning):
         reason = deadline.reason
-        events.record(tx, None, "composition.expired", composition, reason, cause=deadline.cause)
         keeping.mark(composition, composition.devices)
+        events.record(tx, None, "composition.expired", composition, reason, cause=deadline.cause)
         composition.ignore_agent = False
         intent.release(tx, composition, reason)
         jobs.stop_all(tx, None, composition)
@@ -96,8 +105,15 @@ def _passed_deadline(
     now, notices, next_reviews = outbox.now, {}, []
     for deadline in _deadlines(now, composition):
         lead = min(warning, deadline.length / 2)
+        if composition.starts_at:  # A reservation that started late must still end on time.
+            lead = min(lead, deadline.at - made_at(composition.nodes[0].id))
         if now < deadline.at - lead:
             next_reviews.append(deadline.at - lead)
+            if deadline.cause == "lease" and deadline.length >= 2 * _REMINDER_LEAD:
+                if now < deadline.at - _REMINDER_LEAD:
+                    next_reviews.append(deadline.at - _REMINDER_LEAD)
+                elif composition.reminded_of != deadline.at:
+                    _remind(outbox, composition, deadline.at)
             continue
         notice = (composition.notices or {}).get(deadline.cause)
         if notice is None or notice["for"] != deadline.at.isoformat():
@@ -109,6 +125,14 @@ def _passed_deadline(
         next_reviews.append(release_at if release_at > now else now + _WAIT_FOR_A_REPORT)
     composition.notices, composition.review_at = notices, min(next_reviews, default=None)
     return None
+
+
+def _remind(outbox: Outbox, composition: CompositionRecord, end: datetime) -> None:
+    """Give a long lease its early warning. Unlike the last one, it never delays the release."""
+    composition.reminded_of = end
+    message = f"its lease ends in {durations.humanize((end - outbox.now).total_seconds())}"
+    facts = {"cause": "lease", "release_at": end.isoformat()}
+    events.record(outbox, None, "composition.lease_ending", composition, message, **facts)
 
 
 def _warn(
@@ -130,27 +154,18 @@ def _deadlines(now: datetime, composition: CompositionRecord) -> Iterator[_Deadl
     if composition.expires_at and composition.lease_seconds:
         length = timedelta(seconds=composition.lease_seconds)
         yield _Deadline("lease", composition.expires_at, length, "its lease ran out", now)
-    if composition.idle_seconds is not None:
-        length = timedelta(seconds=composition.idle_seconds)
-        reason = f"it was idle for {durations.humanize(composition.idle_seconds)}"
-        since, until = zip(*_idle_periods(now, composition), strict=True)
-        yield _Deadline("idle", max(since) + length, length, reason, min(until))
+    if idle := min(_idle_deadlines(now, composition), key=attrgetter("at"), default=None):
+        yield idle
 
 
-def _idle_periods(
-    now: datetime, composition: CompositionRecord
-) -> Iterator[tuple[datetime, datetime]]:
-    """Yield the start and end of the idle period that each source of information has seen.
-
-    A node that no agent is watching counts as being in use.
-    """
-    yield composition.updated_at if composition.state.settled else now, now
-    if composition.job_last_ran_at:
-        yield composition.job_last_ran_at, now
-    for node in composition.nodes:
-        if node.capabilities.simulated:
-            continue  # Only a job can use a simulated device.
-        if node.quiet_since and node.quiet_at and node.host.agent_is_online(now):
-            yield node.quiet_since, node.quiet_at
-        else:
-            yield now, now
+def _idle_deadlines(now: datetime, composition: CompositionRecord) -> Iterator[_Deadline]:
+    for seconds, is_limit in (
+        (composition.idle_seconds, False),
+        (composition.idle_limit_seconds, True),
+    ):
+        if seconds is not None:
+            length = timedelta(seconds=seconds)
+            reason = f"it was idle for {durations.humanize(seconds)}"
+            reason += ", which is its project's limit" if is_limit else ""
+            since, until = zip(*idleness.periods(now, composition, is_limit), strict=True)
+            yield _Deadline("idle", max(since) + length, length, reason, min(until))

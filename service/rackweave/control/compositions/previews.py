@@ -2,9 +2,9 @@
 
 from rackweave.control.common import lookup
 from rackweave.control.compositions import consequences, resizing
-from rackweave.domain.access import WRITERS, Principal
-from rackweave.domain.compositions import CompositionUpdate
-from rackweave.domain.differences import Preview
+from rackweave.domain.apply.differences import Preview
+from rackweave.domain.compositions.compositions import CompositionUpdate
+from rackweave.domain.identity.access import WRITERS, Principal
 from rackweave.store.transaction import Tx
 
 

@@ -3,12 +3,12 @@
 from rackweave import store
 from rackweave.control.common import lookup
 from rackweave.control.events import events
-from rackweave.domain.access import READERS, Principal, Role
+from rackweave.domain.common.ids import new_id
+from rackweave.domain.common.pages import PageRequest
+from rackweave.domain.compositions.profiles import Profile, ProfilePage, ProfileSpec, ProfileUpdate
+from rackweave.domain.compositions.shapes import Shape, ShapeSpec, ShapeUpdate
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.ids import new_id
-from rackweave.domain.pages import PageRequest
-from rackweave.domain.profiles import Profile, ProfilePage, ProfileSpec, ProfileUpdate
-from rackweave.domain.shapes import Shape, ShapeSpec, ShapeUpdate
+from rackweave.domain.identity.access import READERS, Principal, Role
 from rackweave.store.records.compositions import ProfileRecord
 from rackweave.store.transaction import Tx
 

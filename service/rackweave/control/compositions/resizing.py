@@ -13,10 +13,11 @@ from rackweave.control.events import events
 from rackweave.control.inventory import pausing
 from rackweave.control.jobs import jobs
 from rackweave.control.scheduling import admission
-from rackweave.domain.access import Principal
-from rackweave.domain.compositions import Composition, CompositionUpdate
+from rackweave.control.usage import idle_limits
+from rackweave.domain.compositions.compositions import Composition, CompositionUpdate
+from rackweave.domain.compositions.shapes import DeviceRequest, Shape
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.shapes import DeviceRequest, Shape
+from rackweave.domain.identity.access import Principal
 from rackweave.domain.states import CompositionState, can_move
 from rackweave.store.outbox import QUEUE
 from rackweave.store.records.compositions import CompositionRecord, CompositionSummary
@@ -27,8 +28,11 @@ def resize(tx: Tx, who: Principal, target: Target, update: CompositionUpdate) ->
     composition = _load_changeable(tx, who, target)
     _change_settings(tx, who, composition, update)
     if update.profile or update.model_dump(include={*Shape.model_fields}, exclude_none=True):
-        if composition.state is CompositionState.QUEUED:
-            message = f"{composition.name} is queued; to ask for another shape, release it first"
+        if composition.state.awaits_start:
+            message = (
+                f"{composition.name} is {composition.state}; "
+                "to ask for another shape, release it first"
+            )
             raise Refusal(Code.WRONG_STATE, message)
         profile = lookup.profile(tx, update.profile, "profile") if update.profile else None
         shape = profiles.overlaid(profile.shape if profile else composition.shape, update)
@@ -48,6 +52,7 @@ def _change_settings(
     names = {"allow_power_cycle", "auto_repair", "idle_seconds", "priority"}
     if not (settings := update.model_dump(include=names, exclude_none=True)):
         return
+    idle_limits.require_within(composition, update.idle_seconds)
     if update.priority is not None:
         admission.priority_for(who, store.projects.get(tx, composition.project_id), update.priority)
         tx.announce(QUEUE)
@@ -55,7 +60,7 @@ def _change_settings(
         setattr(composition, name, value)
     if update.idle_seconds is not None:
         composition.idle_seconds, composition.review_at = update.idle_seconds or None, tx.now
-    if composition.state is CompositionState.QUEUED and (request := composition.placement_request):
+    if composition.state.awaits_start and (request := composition.placement_request):
         allowed = {"allow_power_cycle": composition.allow_power_cycle}
         composition.placement_request = request.model_copy(update=allowed)
         composition.expected_start = None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rackweave import store
 from rackweave.control.inventory.views import device_view
 from rackweave.control.volumes.views import attachment_view
-from rackweave.domain.compositions import Composition, Node
+from rackweave.domain.compositions.compositions import Composition, Node
 from rackweave.domain.states import CompositionState
 from rackweave.store.records.compositions import CompositionRecord, NodeRecord
 from rackweave.store.transaction import Tx
@@ -31,7 +31,9 @@ def _view(composition: CompositionRecord, position: int | None) -> Composition:
     derived = {
         "reason": "; ".join(filter(None, (composition.reason, holdup))) or None,
         "request": composition.shape,
+        "idle_seconds": composition.effective_idle_seconds,
         "queue_position": position,
+        "shared_with": composition.shared_with or [],
         "volumes": [attachment_view(each) for each in composition.attachments if not each.ended_at],
         "node_count": request.node_count if request else len(nodes),
         "p2p": bool(nodes) and all(node.p2p for node in nodes),
@@ -43,6 +45,7 @@ def _view(composition: CompositionRecord, position: int | None) -> Composition:
 def _node_view(node: NodeRecord, state: CompositionState) -> Node:
     # A resize shows the devices that it is heading for. A release shows those still to give back.
     shown = (d for d in node.devices if d.wanted or state is CompositionState.RELEASING)
+    logins = node.host.agent_logins if node.host_id else None
     return Node(
         host=node.host_name,
         host_id=node.host_id,
@@ -51,5 +54,7 @@ def _node_view(node: NodeRecord, state: CompositionState) -> Node:
         verified=node.verified,
         p2p_checked=node.p2p_checked,
         warnings=list(node.warnings),
+        address=logins.ssh.address if logins and logins.ssh else None,
+        no_address_reason=node.host.lack_of_logins if node.host_id else None,
         devices=[device_view(device) for device in shown],
     )

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from rackweave.control.drives import contents, erasing
 from rackweave.control.events import events
-from rackweave.domain.access import Principal
-from rackweave.domain.host_checks import (
+from rackweave.domain.hosts.host_checks import (
     ExpectedDevice,
     HostAction,
     HostAnswer,
@@ -16,6 +15,7 @@ from rackweave.domain.host_checks import (
     HostReport,
     HostTask,
 )
+from rackweave.domain.identity.access import Principal
 from rackweave.domain.states import Contents
 from rackweave.store.outbox import Outbox
 from rackweave.store.records.inventory import DeviceRecord, HostRecord

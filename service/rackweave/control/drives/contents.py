@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from rackweave.control.events import events
-from rackweave.domain.access import Principal
+from rackweave.domain.identity.access import Principal
 from rackweave.domain.states import Contents, Health
 from rackweave.store.outbox import Outbox
 from rackweave.store.records.inventory import DeviceRecord
@@ -37,7 +37,10 @@ def note_used(devices: Iterable[DeviceRecord]) -> list[str]:
 
 
 def note_never_attached(devices: Iterable[DeviceRecord]) -> None:
-    """Undo `note_used`. If the fabric shows such a drive attached after all, it is marked again."""
+    """Mark as blank again the drives that `note_used` marked, but that no host received.
+
+    If the fabric later shows one attached after all, it is marked as used once more.
+    """
     for device in devices:
         if device.was_blank and not device.committed and device.contents is Contents.USED:
             device.contents = Contents.BLANK

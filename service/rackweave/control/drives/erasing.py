@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rackweave.control.drives import contents
 from rackweave.control.events import events
-from rackweave.domain.inventory import Capabilities
+from rackweave.domain.inventory.inventory import Capabilities
 from rackweave.store.outbox import Outbox
 from rackweave.store.records.inventory import DeviceRecord, HostRecord
 

@@ -6,9 +6,9 @@ from rackweave.control.drives import built_in, contents, erasing
 from rackweave.control.events import events
 from rackweave.control.inventory import pausing
 from rackweave.control.inventory.views import device_view
-from rackweave.domain.access import WRITERS, Principal, Role
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.inventory import Device
+from rackweave.domain.identity.access import WRITERS, Principal, Role
+from rackweave.domain.inventory.inventory import Device
 from rackweave.domain.states import Contents, DeviceState, Health
 from rackweave.store.queries.drives import LockedDrive
 from rackweave.store.records.inventory import DeviceRecord
@@ -16,11 +16,14 @@ from rackweave.store.transaction import Tx
 
 
 def erase(tx: Tx, who: Principal, reference: str, fabric_reference: str | None) -> Device:
-    """Start erasing an unclaimed drive. A member may erase only one kept for their project."""
+    """Start erasing an unclaimed drive. A member may erase only one that is kept for them."""
     who.require(*WRITERS)
     fabric, drive, host = locked = _lock(tx, reference, fabric_reference)
     if drive.state is not DeviceState.KEPT or not who.sees(drive.kept_project_id):
         who.require(Role.ADMIN)
+    elif not who.may_change(drive.kept_project_id, drive.kept_owner):
+        detail = f"{drive.name} is kept for {drive.kept_owner}; only they or a lead may erase it"
+        raise Refusal(Code.FORBIDDEN, detail)
     if drive.erase_began_at is None:
         _require_unused(drive)
         pausing.require_running(fabric)

@@ -1,7 +1,7 @@
 """Telling someone who is short of drives about those that are held or kept."""
 
 from rackweave import store
-from rackweave.domain.inventory import DeviceKind
+from rackweave.domain.inventory.inventory import DeviceKind
 from rackweave.domain.states import DeviceState
 from rackweave.store.records.inventory import DeviceRecord, FabricRecord
 from rackweave.store.transaction import Tx

@@ -7,18 +7,20 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 
 from rackweave.control.events import events
-from rackweave.domain.shapes import PlacementRequest
+from rackweave.domain.compositions.shapes import PlacementRequest
 from rackweave.domain.states import Contents, DeviceState
 from rackweave.store.outbox import Outbox
 from rackweave.store.records.compositions import CompositionRecord
 from rackweave.store.records.inventory import DeviceRecord
+
+_WARNING_LEAD = timedelta(days=1)
 
 
 def mark(composition: CompositionRecord, devices: Iterable[DeviceRecord]) -> None:
     """Mark drives as kept for the project, before they are given up without its user asking."""
     if composition.drive_grace_seconds:
         for drive in filter(_has_its_data, devices):
-            drive.kept_project_id = composition.project_id
+            drive.kept_project_id, drive.kept_owner = composition.project_id, composition.owner
 
 
 def _has_its_data(device: DeviceRecord) -> bool:
@@ -32,6 +34,8 @@ def _has_its_data(device: DeviceRecord) -> bool:
 def keep_from(now: datetime, drive: DeviceRecord, grace_seconds: int) -> datetime:
     """Give the drive a whole grace period from `now`, but never shorten the one that it has."""
     drive.kept_until = max(now + timedelta(seconds=grace_seconds), drive.kept_until or now)
+    lead = min(_WARNING_LEAD, timedelta(seconds=grace_seconds / 2))
+    drive.erase_warning_at = drive.kept_until - lead
     return drive.kept_until
 
 
@@ -58,6 +62,10 @@ def note_taken_back(devices: Iterable[DeviceRecord]) -> None:
 
 
 def is_kept_for(drive: DeviceRecord, request: PlacementRequest) -> bool:
-    """Whether the request may have this kept drive: it must name it, and be of the same project."""
+    """Whether the request may have this kept drive: it must name it, and be from its owner."""
     is_its_own = drive.state is DeviceState.KEPT and drive.kept_project_id == request.project_id
-    return is_its_own and drive.id in request.named_devices
+    return (
+        is_its_own
+        and drive.kept_owner in (None, request.owner)
+        and drive.id in request.named_devices
+    )

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from rackweave.control.common import lookup
 from rackweave.control.compositions.views import load_view
 from rackweave.control.estimates import layouts, single_gpu
-from rackweave.domain.access import READERS, Principal
+from rackweave.domain.compositions.plans import PlannedNode
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.estimates import Estimate, EstimateSpec, TrainingSpec
-from rackweave.domain.plans import PlannedNode
+from rackweave.domain.identity.access import READERS, Principal
 from rackweave.domain.states import CompositionState
 from rackweave.placement import estimator
 from rackweave.store.transaction import Tx
@@ -21,7 +21,7 @@ def estimate(tx: Tx, who: Principal, spec: EstimateSpec) -> Estimate:
     who.require(*READERS)
     if spec.composition is not None:
         found = lookup.composition(tx, who, spec.composition, "composition")
-        if found.state in _ENDING_OR_ENDED:
+        if found.state in _ENDING_OR_ENDED or found.state.awaits_start:
             raise Refusal.of_field(
                 "composition", f"{found.name} is {found.state}", Code.WRONG_STATE
             )

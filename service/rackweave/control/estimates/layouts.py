@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from rackweave import store
-from rackweave.domain.inventory import Device, DeviceKind, HostLinks, NetworkKind
-from rackweave.domain.plans import PlannedNode
-from rackweave.domain.values import SLOWEST_RATE
+from rackweave.domain.common.values import SLOWEST_RATE
+from rackweave.domain.compositions.plans import PlannedNode
+from rackweave.domain.inventory.inventory import Device, DeviceKind, HostLinks, NetworkKind
 from rackweave.store.records.inventory import SwitchRecord
 from rackweave.store.transaction import Tx
 

@@ -12,6 +12,7 @@ from rackweave.control.common.signals import Signals
 from rackweave.control.events.reader import EventReader, ReadResult
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.events import EncodedEvent
+from rackweave.domain.identity.access import Principal
 from rackweave.store.database import Database
 from rackweave.store.outbox import EVENTS
 
@@ -32,8 +33,9 @@ class EventBuffer:
         self.newest = 0
         """The highest id in the database. It is above `end` while an earlier id is uncommitted."""
         self.reads = 0
-        self.streams_by_token: Counter[str] = Counter()
-        self.revoked_tokens: set[str] = set()
+        self.streams_by_caller: Counter[Principal] = Counter()
+        self.refusals: dict[Principal, Refusal] = {}
+        """The callers who have lost some of their access since they opened their streams."""
         self.failure: str | None = None
         self.read_wanted, self.was_read, self.changed = (asyncio.Event() for _ in range(3))
         self._events: list[EncodedEvent] = []
@@ -54,10 +56,14 @@ class EventBuffer:
         while self._bytes > _BUFFER_BYTES:
             oldest = self._events.pop(0)
             self.start, self._bytes = oldest.id, self._bytes - len(oldest.json)
-        if result.position != self.end or result.revoked_tokens - self.revoked_tokens:
+        if result.position != self.end or result.refusals.keys() - self.refusals.keys():
             _wake_waiters(self.changed)
         self.end, self.newest = result.position, result.newest
-        self.revoked_tokens |= result.revoked_tokens
+        self.refusals = {
+            c: why
+            for c, why in (self.refusals | result.refusals).items()
+            if c in self.streams_by_caller
+        }
         self.reads += 1
         _wake_waiters(self.was_read)
 
@@ -85,19 +91,19 @@ class EventBroadcaster:
         self._task: asyncio.Task[None] | None = None  # The loop holds a task only weakly.
 
     @contextmanager
-    def subscribed(self, token_id: str) -> Iterator[EventBuffer]:
+    def subscribed(self, who: Principal) -> Iterator[EventBuffer]:
         if self._buffer is None:
             self._buffer = EventBuffer()
             # A fresh context keeps this request's id out of the task's log lines.
             self._task = asyncio.create_task(self._run(self._buffer), context=Context())
         buffer = self._buffer
-        buffer.streams_by_token[token_id] += 1
+        buffer.streams_by_caller[who] += 1
         self.open_streams += 1
         try:
             yield buffer
         finally:
             self.open_streams -= 1
-            buffer.streams_by_token -= Counter([token_id])
+            buffer.streams_by_caller -= Counter([who])
 
     async def _run(self, buffer: EventBuffer) -> None:
         loop, reader = asyncio.get_running_loop(), EventReader()
@@ -106,7 +112,7 @@ class EventBroadcaster:
             with self._signals.listening(
                 EVENTS, lambda: loop.call_soon_threadsafe(buffer.read_wanted.set)
             ):
-                while buffer.streams_by_token and not self._signals.closed:
+                while buffer.streams_by_caller and not self._signals.closed:
                     buffer.read_wanted.clear()
                     await self._read_into(buffer, reader)
                     await asyncio.sleep(_PAUSE_SECONDS)
@@ -124,8 +130,8 @@ class EventBroadcaster:
             buffer.fail(failure)
 
     async def _read_into(self, buffer: EventBuffer, reader: EventReader) -> None:
-        tokens = set(buffer.streams_by_token)
-        read = asyncio.to_thread(self.database.read, reader.read, tokens)
+        callers = set(buffer.streams_by_caller)
+        read = asyncio.to_thread(self.database.read, reader.read, callers)
         try:
             buffer.add(await asyncio.wait_for(read, _READ_TIMEOUT_SECONDS))
         except TimeoutError:

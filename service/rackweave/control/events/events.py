@@ -1,38 +1,55 @@
 """Writing and reading the history of who changed what."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from rackweave import store
 from rackweave.control.common import lookup
-from rackweave.domain.access import READERS, Principal
+from rackweave.control.notifications import messages
+from rackweave.domain.common.ids import HasId, is_id
+from rackweave.domain.common.pages import PageRequest
 from rackweave.domain.events import SYSTEM, EventFilter, EventPage
-from rackweave.domain.ids import HasId, is_id
-from rackweave.domain.pages import PageRequest
+from rackweave.domain.identity.access import READERS, Principal
 from rackweave.store.outbox import EVENTS, Outbox
 from rackweave.store.transaction import Tx
+
+_OF_PROJECTS = (
+    *("composition.", "benchmark.", "job.", "sweep.", "volume."),
+    *("device.expiring", "project.member_"),
+)
+
+
+class InProject(NamedTuple):
+    """The subject of an event that a project may see, where no record has these fields."""
+
+    id: str
+    name: str
+    project_id: str | None
+    owner: str | None = None
 
 
 def record(
     outbox: Outbox, who: Principal | None, action: str, subject: HasId, message: str, **data: Any
 ) -> None:
-    """Add an event to the history, and wake whoever waits on its subject.
+    """Add an event to the history, wake whoever waits on its subject, and notify its owner.
 
-    Events about a project's work are visible to that project's members.
+    Events about a project's work and its members are visible to those members.
     """
-    is_project_work = action.startswith(("composition.", "benchmark.", "sweep.", "volume."))
+    is_project_work = action.startswith(_OF_PROJECTS)
     outbox.events.append(
         {
             "time": outbox.now,
             "actor": who.name if who else SYSTEM,
-            "actor_id": who.credential.token_id if who else None,
+            "actor_id": (who and who.credential.token_id) or None,
             "action": action,
             "subject": getattr(subject, "name", subject.id),
             "subject_id": subject.id,
             "project_id": getattr(subject, "project_id", None) if is_project_work else None,
+            "owner": getattr(subject, "owner", None) if is_project_work else None,
             "message": message,
             "data": data,
         }
     )
+    messages.for_event(outbox, who, action, subject, message, data)
     outbox.announce(subject.id)
     outbox.announce(EVENTS)
 
@@ -49,13 +66,16 @@ def make_filter(
     subject: str | None = None,
     action: str | None = None,
     actor: str | None = None,
+    owner: str | None = None,
 ) -> EventFilter:
     """Build the filter for the events that the caller asks for and may see."""
     who.require(*READERS)
     wanted = {
-        "project_id": lookup.project_id(tx, who, project),
         "subject_id" if subject and is_id(subject) else "subject": subject,
         "action": action,
         "actor": actor,
+        "owner": lookup.owner(tx, who, owner),
     }
-    return {column: value for column, value in wanted.items() if value is not None}
+    only = {column: frozenset([value]) for column, value in wanted.items() if value is not None}
+    scope = lookup.scope(tx, who, project)
+    return only if scope is None else only | {"project_id": scope}

@@ -10,8 +10,10 @@ from contextlib import closing
 from typing import NamedTuple
 
 from rackweave import store
+from rackweave.control.identity import access
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.events import EncodedEvent
+from rackweave.domain.identity.access import Principal
 from rackweave.store.transaction import Tx
 
 _READ_BYTES = 2**20
@@ -24,7 +26,7 @@ class ReadResult(NamedTuple):
     purged: int
     """Retention has deleted the events up to this id."""
     newest: int
-    revoked_tokens: set[str]
+    refusals: dict[Principal, Refusal]
 
 
 class EventReader:
@@ -37,7 +39,7 @@ class EventReader:
         self._awaited_writers: frozenset[str] = frozenset()
         self._final_after_writers = 0
 
-    def read(self, tx: Tx, tokens: set[str]) -> ReadResult:
+    def read(self, tx: Tx, callers: set[Principal]) -> ReadResult:
         purged, newest = store.events.id_range(tx)
         events: list[EncodedEvent] = []
         if self._position is None:
@@ -47,9 +49,9 @@ class EventReader:
             raise Refusal(Code.UNAVAILABLE, "the database has gone back to an earlier state")
         elif newest > self._position:
             events = self._read_to_first_gap(tx, self._position, newest)
-        # Tokens are checked in the same snapshot, so none gets an event from after its revocation.
-        revoked = tokens - store.tokens.live_among(tx, *tokens)
-        return ReadResult(events, self._position, purged, newest, revoked)
+        # Callers are checked in the same snapshot, so none gets an event from after losing access.
+        refusals = access.lost_access(tx, callers)
+        return ReadResult(events, self._position, purged, newest, refusals)
 
     def _read_to_first_gap(self, tx: Tx, position: int, newest: int) -> list[EncodedEvent]:
         events, size = [], 0

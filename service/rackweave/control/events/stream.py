@@ -12,9 +12,9 @@ from typing import NamedTuple
 from rackweave import store
 from rackweave.control.events.broadcaster import EventBroadcaster, EventBuffer
 from rackweave.control.identity import access
-from rackweave.domain.access import Principal
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.events import EncodedEvent, EventFilter
+from rackweave.domain.identity.access import Principal
 from rackweave.store.transaction import Tx
 
 _BATCH_BYTES = 64 * 2**10
@@ -45,7 +45,7 @@ class EventStream:
         """Yield event batches. The first gives the position; later empty ones are keep-alives."""
         clock = asyncio.get_running_loop().time
         deadline = clock() + (float("inf") if seconds is None else seconds)
-        with self._broadcaster.subscribed(self._who.credential.token_id) as buffer:
+        with self._broadcaster.subscribed(self._who) as buffer:
             yield (batch := await self._first_batch(buffer, after, last))
             sent_position, sent_at, end_at_opening = batch.position, clock(), buffer.end or 0
             while True:
@@ -95,15 +95,14 @@ class EventStream:
             raise Refusal(Code.UNAVAILABLE, "an open transaction holds up the events") from None
 
     def _require_open(self, buffer: EventBuffer) -> None:
-        if self._who.credential.token_id in buffer.revoked_tokens:
-            raise Refusal(Code.UNAUTHENTICATED, "the token was revoked")
+        if refusal := buffer.refusals.get(self._who):
+            raise Refusal(refusal.code, refusal.detail)
         if buffer.failure:
             raise Refusal(Code.UNAVAILABLE, buffer.failure)
 
     async def _next_batch(self, buffer: EventBuffer, position: int, end: int) -> Batch:
         if position >= buffer.start:
-            wanted = self._filter.items()
-            return _fill((e for e in buffer.after(position) if wanted <= e.columns.items()), end)
+            return _fill((e for e in buffer.after(position) if e.matches(self._filter)), end)
         async with self._broadcaster.catch_up_lock:
             read = self._broadcaster.database.read
             return await asyncio.to_thread(read, self._catch_up, position, end)

@@ -3,18 +3,20 @@
 from datetime import datetime, timedelta
 
 from rackweave import store
+from rackweave.control.checks import waiting
 from rackweave.control.compositions import completion, intent
 from rackweave.control.drives import built_in
 from rackweave.control.hosts import health, own_devices
 from rackweave.control.hosts.health import FollowUp
 from rackweave.control.identity import access
 from rackweave.control.jobs import dispatch
-from rackweave.domain.access import Principal
-from rackweave.domain.host_checks import HostOrders, HostReport, HostTask
-from rackweave.domain.inventory import DeviceKind
+from rackweave.control.usage import readings
+from rackweave.domain.hosts.host_checks import HostOrders, HostReport, HostTask
+from rackweave.domain.identity.access import Principal
+from rackweave.domain.inventory.inventory import DeviceKind
 from rackweave.domain.states import NodePhase
 from rackweave.store.records.compositions import CompositionSummary, NodeRecord
-from rackweave.store.records.inventory import HostRecord
+from rackweave.store.records.inventory import FabricRecord, HostRecord
 from rackweave.store.transaction import Tx
 
 _LONGEST_POLL = timedelta(seconds=20)
@@ -29,11 +31,13 @@ def record(tx: Tx, who: Principal, report: HostReport, agent_timeout: timedelta)
     node = store.compositions.node_on(tx, host_id) if composition else None
     inventory = [device.model_dump(mode="json") for device in report.devices]
     facts = report.model_dump(include={"instance", "cleans", "p2p_problem"})
+    if report.gpus is not None:
+        facts["gpu_readings"] = readings.updated(tx.now, host.agent_gpu_readings, report.gpus)
     dispatch.heard_from(tx, host_id, report.version, agent_timeout, inventory=inventory, **facts)
 
     # On a simulated fabric, the agent's machine is not the host that the fabric describes.
     is_real = not fabric.capabilities.simulated
-    follow_up = _record_built_in(tx, who, host, node, report) if is_real else None
+    follow_up = _record_built_in(tx, who, fabric, host, node, report) if is_real else None
     if composition and node:
         if is_real:
             _note_use(tx.now, node, report, agent_timeout)
@@ -47,13 +51,20 @@ def record(tx: Tx, who: Principal, report: HostReport, agent_timeout: timedelta)
 
 
 def _record_built_in(
-    tx: Tx, who: Principal, host: HostRecord, node: NodeRecord | None, report: HostReport
+    tx: Tx,
+    who: Principal,
+    fabric: FabricRecord,
+    host: HostRecord,
+    node: NodeRecord | None,
+    report: HostReport,
 ) -> FollowUp | None:
     devices = {device.id: device for device in store.devices.of_fabric(tx, host.fabric_id)}
     devices |= {device.id: device for device in (node.devices if node else ())}
     known, changed = list(devices.values()), []
     if node is None or node.phase is NodePhase.SETTLED:
         changed = own_devices.record(tx, who, host, known, report)
+    for new in (device for device in changed if device.stored is None):
+        waiting.require_burn_in(fabric, new)
     drives = [d for d in known if d.built_in and d.stores_data and d.attached_host_id == host.id]
     built_in.take_report(tx, who, host, drives, report)
     store.devices.save(tx, *dict.fromkeys([*changed, *drives]))
@@ -104,10 +115,12 @@ def _erase_task(tx: Tx, host_id: str) -> HostTask | None:
 
 def _to_watch(tx: Tx, node: NodeRecord) -> list[str]:
     """The identities of the devices whose use shows that the composition is not idle."""
-    if store.compositions.get(tx, node.composition_id).idle_seconds is None:
+    if store.compositions.get(tx, node.composition_id).effective_idle_seconds is None:
         return []
     # The host itself keeps its own drives and NICs busy, so they show nothing.
     devices = [d for d in node.devices if d.kind is DeviceKind.GPU or not d.built_in]
     if not all(device.identities for device in devices):
         return []
-    return sorted({identity for device in devices for identity in device.identities or ()})
+    identities = {identity for device in devices for identity in device.identities or ()}
+    logins = node.host.agent_logins  # A scratch drive is mounted whether or not anyone uses it.
+    return sorted(each for each in identities if not (logins and each == logins.scratch_drive))

@@ -8,7 +8,7 @@ from rackweave.control.events import events
 from rackweave.control.hosts import tasks
 from rackweave.control.hosts.tasks import Verdict
 from rackweave.control.reconciler.retries import Retries
-from rackweave.domain.host_checks import HostAction
+from rackweave.domain.hosts.host_checks import HostAction
 from rackweave.drivers.base import HostChange
 
 # If one spare after another fails in the same host, the host is the likelier cause.
@@ -100,7 +100,8 @@ class HostChecks:
 
     def _note_faults(self, verdict: Verdict, device_ids: set[str]) -> None:
         for device in self._node.devices:
-            if device.id in device_ids:
+            # A GPU that computes wrongly still passes its host's verification.
+            if device.id in device_ids and not (device.fault and device.is_out_for_a_failed_check):
                 device.fault = verdict.problems.get(device.id)
                 device.is_defective = device.id in verdict.defective
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum, auto
 
 from rackweave.control.events import events
-from rackweave.domain.host_checks import HostDevice, HostReport
+from rackweave.domain.hosts.host_checks import HostDevice, HostReport
 from rackweave.domain.states import CompositionState
 from rackweave.store.outbox import Outbox
 from rackweave.store.records.compositions import CompositionSummary, NodeRecord

@@ -5,10 +5,10 @@ from itertools import count
 
 from rackweave.control.drives import contents
 from rackweave.control.events import events
-from rackweave.domain.access import Principal
-from rackweave.domain.host_checks import HostDevice, HostReport
-from rackweave.domain.ids import new_id
-from rackweave.domain.inventory import DeviceKind, HostRole
+from rackweave.domain.common.ids import new_id
+from rackweave.domain.hosts.host_checks import HostDevice, HostReport
+from rackweave.domain.identity.access import Principal
+from rackweave.domain.inventory.inventory import DeviceKind, HostRole
 from rackweave.domain.states import Health
 from rackweave.store.outbox import Outbox
 from rackweave.store.records.inventory import DeviceRecord, HostRecord

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rackweave.control.common.wording import join_some
-from rackweave.domain.host_checks import ExpectedDevice, HostAction, HostAnswer, HostTask
-from rackweave.domain.ids import new_id
-from rackweave.domain.inventory import DeviceKind
+from rackweave.domain.common.ids import new_id
+from rackweave.domain.hosts.host_checks import ExpectedDevice, HostAction, HostAnswer, HostTask
+from rackweave.domain.inventory.inventory import DeviceKind
 from rackweave.domain.states import Health
 from rackweave.store.outbox import Outbox
 from rackweave.store.records.compositions import NodeRecord

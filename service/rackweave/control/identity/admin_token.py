@@ -7,9 +7,10 @@ from pathlib import Path
 from rackweave import store
 from rackweave.control.events import events
 from rackweave.control.identity import access, tokens
-from rackweave.domain.access import DEFAULT_PROJECT, FIRST_ADMIN, Role
+from rackweave.domain.common.ids import new_id
 from rackweave.domain.events import SYSTEM
-from rackweave.domain.ids import new_id
+from rackweave.domain.identity.access import DEFAULT_PROJECT, FIRST_ADMIN, Role
+from rackweave.domain.identity.tokens import TokenKind
 from rackweave.settings import ServerSettings
 from rackweave.store.database import Database
 from rackweave.store.records.identity import AccountRecord, ProjectRecord
@@ -61,11 +62,11 @@ def _bootstrap(tx: Tx, secret: str, replaces_others: bool) -> bool:
         if replaces_others and earlier.from_settings:
             tokens.mark_revoked(tx, None, earlier, "replaced by RACKWEAVE_ADMIN_TOKEN")
     account = AccountRecord(id=new_id("acc"), name=FIRST_ADMIN, role=Role.ADMIN)
-    if store.tokens.named(tx, FIRST_ADMIN):
+    if tokens.service_token_named(tx, FIRST_ADMIN):
         account.name += f"-{account.id[-6:]}"
-    token = account.new_token(access.digest(secret), SYSTEM, tx.now)
+    store.accounts.save(tx, account)
+    token = tokens.issue(tx, account, account.name, TokenKind.SERVICE, secret, SYSTEM)
     token.from_settings = True
-    store.tokens.save_account(tx, account)
     store.tokens.save(tx, token)
     events.record(tx, None, "token.created", token, "set the admin token")
     return True

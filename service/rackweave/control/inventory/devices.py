@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 from rackweave import store
+from rackweave.control.checks import waiting
 from rackweave.control.common import lookup
 from rackweave.control.inventory import editing
 from rackweave.control.inventory.views import device_view
-from rackweave.domain.access import READERS, Principal, Role
+from rackweave.domain.common.pages import PageRequest
 from rackweave.domain.errors import Refusal
-from rackweave.domain.inventory import (
+from rackweave.domain.identity.access import READERS, Principal, Role
+from rackweave.domain.inventory.inventory import (
     MOST_LABELS,
     CapacityPage,
     Device,
@@ -17,7 +19,6 @@ from rackweave.domain.inventory import (
     DeviceUpdate,
     parse_label,
 )
-from rackweave.domain.pages import PageRequest
 from rackweave.domain.states import DeviceState, Health
 from rackweave.store.queries import paging
 from rackweave.store.transaction import Tx
@@ -61,9 +62,10 @@ def update(
 ) -> Device:
     who.require(Role.ADMIN)
     found = lookup.device(tx, reference, lookup.fabric_id(tx, fabric))
-    store.fabrics.lock(tx, found.fabric_id)
+    its_fabric = store.fabrics.lock(tx, found.fabric_id)
     device = store.devices.get(tx, found.id)
     editing.set_in_service(device, asked)
+    waiting.follow_admin(its_fabric, device, asked.in_service)
     labels = {**device.labels, **(asked.labels or {})}
     device.labels = {key: value for key, value in labels.items() if value is not None}
     if len(device.labels) > MOST_LABELS:

@@ -1,9 +1,9 @@
 """What editing a host and editing a device have in common."""
 
 from rackweave.control.events import events
-from rackweave.domain.access import Principal
 from rackweave.domain.errors import Refusal
-from rackweave.domain.inventory import ServiceUpdate
+from rackweave.domain.identity.access import Principal
+from rackweave.domain.inventory.inventory import ServiceUpdate
 from rackweave.store.outbox import Outbox
 from rackweave.store.records.inventory import DeviceRecord, HostRecord
 
@@ -20,7 +20,9 @@ def record_edit(
     outbox: Outbox, who: Principal, action: str, record: HostRecord | DeviceRecord
 ) -> None:
     """Record an event that names the fields that have changed, if any have. Call before saving."""
-    if not (changes := record.changes(vars(record))):
+    # These follow from `in_service`, and no admin sets them.
+    edited = [name for name in vars(record) if name not in ("pending_check", "suspected_by")]
+    if not (changes := record.changes(edited)):
         return
     parts = []
     if "in_service" in changes:

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from rackweave import store
 from rackweave.control.common import lookup
 from rackweave.control.common.wording import some_of
-from rackweave.domain.access import Principal, Role
-from rackweave.domain.fabric_differences import DifferenceKind as Kind
-from rackweave.domain.fabric_differences import FabricDifference, FabricDifferencePage
-from rackweave.domain.pages import PageRequest
+from rackweave.domain.common.pages import PageRequest
+from rackweave.domain.identity.access import Principal, Role
+from rackweave.domain.inventory.fabric_differences import DifferenceKind as Kind
+from rackweave.domain.inventory.fabric_differences import FabricDifference, FabricDifferencePage
 from rackweave.domain.states import CompositionState, Contents, HostState, VolumeState
 from rackweave.store.records.compositions import CompositionRecord, CompositionSummary
 from rackweave.store.records.inventory import DeviceRecord, FabricRecord, HostRecord
@@ -92,7 +92,7 @@ def _why_ending(tx: Tx, composition: CompositionRecord, in_doubt: bool) -> str |
         return f"had a lease until {end:%F %T} UTC"
     if in_doubt and end is not None:
         return f"is not as recorded, and has a lease until {end:%F %T} UTC"
-    if in_doubt and composition.idle_seconds:
+    if in_doubt and composition.effective_idle_seconds:
         return "is not as recorded, and ends when it is idle"
     return None
 
@@ -193,3 +193,5 @@ def _of_queue(tx: Tx, fabric: FabricRecord) -> Differences:
     for queued in store.queue.waiting(tx) if fabric.paused else ():
         if queued.placement_request and queued.placement_request.fabric in (None, fabric.id):
             yield _found(Kind.QUEUED, queued, "is queued", "it may start on what is free", False)
+    for reserved in store.reservations.on_fabric(tx, fabric.id) if fabric.paused else ():
+        yield _found(Kind.QUEUED, reserved, "is reserved", "it starts at its time", False)

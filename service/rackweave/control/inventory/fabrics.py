@@ -14,11 +14,17 @@ from rackweave.control.inventory.views import fabric_view
 from rackweave.control.reconciler import observation
 from rackweave.control.reconciler.credentials import Credentials
 from rackweave.control.reconciler.driver_calls import guarded
-from rackweave.domain.access import READERS, Principal, Role
+from rackweave.domain.common.ids import new_id
+from rackweave.domain.common.pages import PageRequest
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.ids import new_id
-from rackweave.domain.inventory import Fabric, FabricPage, FabricSpec, FabricUpdate, SwitchPage
-from rackweave.domain.pages import PageRequest
+from rackweave.domain.identity.access import READERS, Principal, Role
+from rackweave.domain.inventory.inventory import (
+    Fabric,
+    FabricPage,
+    FabricSpec,
+    FabricUpdate,
+    SwitchPage,
+)
 from rackweave.domain.states import CompositionState, NodePhase
 from rackweave.drivers import DriverError, SecretRef, registry
 from rackweave.drivers.http import HttpConfig
@@ -28,6 +34,8 @@ from rackweave.store.records.compositions import CompositionRecord
 from rackweave.store.records.inventory import FabricRecord
 from rackweave.store.records.reconciler import FabricState
 from rackweave.store.transaction import Tx
+
+_TIMES = ("observe_seconds", "burn_in_seconds", "check_interval_seconds")
 
 
 @dataclass
@@ -104,6 +112,8 @@ def register(tx: Tx, who: Principal, spec: FabricSpec, discovery: Discovery) -> 
         capabilities=discovery.snapshot.capabilities,
         address=discovery.address,
         observe_seconds=discovery.observe_seconds,
+        burn_in_seconds=spec.burn_in_seconds or 0,
+        check_interval_seconds=spec.check_interval_seconds or 0,
         observed_at=tx.now,
         created_at=tx.now,
     )
@@ -141,10 +151,10 @@ def reconfigure(
     force: bool = False,
 ) -> Fabric:
     fabric = _lock(tx, who, reference)
-    if update.config or update.observe_seconds is not None:
+    if update.config or update.model_dump(include=set(_TIMES), exclude_none=True):
         _change_settings(tx, who, fabric, update, settings)
     elif update.paused is None:
-        raise Refusal.of_field("config", "required, unless observe_seconds or paused is given")
+        raise Refusal.of_field("config", "required, unless another setting or paused is given")
     if update.paused and not fabric.paused:
         maintenance.pause(tx, who, fabric)
     elif update.paused is False and fabric.paused:
@@ -162,9 +172,10 @@ def _change_settings(
     fabric.address = _address(parsed)
     _require_unregistered(tx, fabric.address, fabric.id)
     names = list(update.config)
-    if update.observe_seconds is not None:
-        fabric.observe_seconds = update.observe_seconds
-        names.append("observe_seconds")
+    for name in _TIMES:
+        if (seconds := getattr(update, name)) is not None:
+            setattr(fabric, name, seconds)
+            names.append(name)
     # Only the names, because viewers can read the history but may not see the values.
     events.record(tx, who, "fabric.reconfigured", fabric, f"changed {', '.join(names)}")
 

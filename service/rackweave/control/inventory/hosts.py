@@ -6,9 +6,9 @@ from rackweave.control.drives import built_in, erasing
 from rackweave.control.events import events
 from rackweave.control.inventory import editing
 from rackweave.control.inventory.views import host_view
-from rackweave.domain.access import READERS, Principal, Role
-from rackweave.domain.inventory import Host, HostPage, HostUpdate
-from rackweave.domain.pages import PageRequest
+from rackweave.domain.common.pages import PageRequest
+from rackweave.domain.identity.access import READERS, Principal, Role
+from rackweave.domain.inventory.inventory import Host, HostPage, HostUpdate
 from rackweave.domain.states import HostState
 from rackweave.store.records.inventory import FabricRecord, HostRecord
 from rackweave.store.transaction import Tx

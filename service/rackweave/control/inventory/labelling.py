@@ -5,8 +5,8 @@ from typing import NamedTuple
 from rackweave import store
 from rackweave.control.common import lookup
 from rackweave.control.events import events
-from rackweave.domain.access import READERS, Principal, Role
-from rackweave.domain.imports import ImportOptions, ImportReport
+from rackweave.domain.identity.access import READERS, Principal, Role
+from rackweave.domain.inventory.imports import ImportOptions, ImportReport
 from rackweave.sheets import assets, matching
 from rackweave.store.queries.inventory.labels import StoredLabels
 from rackweave.store.transaction import Tx

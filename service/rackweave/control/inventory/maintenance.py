@@ -11,9 +11,9 @@ from rackweave.control.events import events
 from rackweave.control.inventory import fabric_differences, pausing
 from rackweave.control.jobs import jobs
 from rackweave.control.volumes import steps as array_steps
-from rackweave.domain.access import Principal, Role
-from rackweave.domain.compositions import Composition
+from rackweave.domain.compositions.compositions import Composition
 from rackweave.domain.errors import Code, Refusal
+from rackweave.domain.identity.access import Principal, Role
 from rackweave.domain.states import CompositionState, Contents, can_move
 from rackweave.store.outbox import QUEUE, STORAGE, SWEEPS
 from rackweave.store.records.inventory import FabricRecord
@@ -58,7 +58,7 @@ def resume(tx: Tx, who: Principal, fabric: FabricRecord, force: bool) -> None:
         # The pause counts against no time-out, and a lease that ended in it gets a new warning.
         composition.progressed_at, composition.notices = tx.now, None
         composition.review_at = (
-            tx.now if composition.expires_at or composition.idle_seconds else None
+            tx.now if composition.expires_at or composition.effective_idle_seconds else None
         )
         is_ready = composition.state is CompositionState.READY
         if is_ready and composition.id in checked and not fabric.capabilities.simulated:

@@ -9,13 +9,13 @@ from rackweave import store
 from rackweave.control.common import lookup
 from rackweave.control.inventory.views import fabric_view, host_view
 from rackweave.control.scheduling import candidates
-from rackweave.domain.access import READERS, Principal
-from rackweave.domain.inventory import Fabric, Host
-from rackweave.domain.overview import DeviceCount, DeviceSummary
-from rackweave.domain.pages import PageRequest
-from rackweave.domain.plans import NodePaths, PlannedNode
+from rackweave.domain.common.pages import PageRequest
+from rackweave.domain.compositions.plans import NodePaths, PlannedNode
+from rackweave.domain.identity.access import READERS, Principal
+from rackweave.domain.inventory.inventory import Fabric, Host
+from rackweave.domain.inventory.overview import DeviceCount, DeviceSummary
 from rackweave.domain.states import HostState
-from rackweave.placement import Candidate, HostCandidate, NodePlacement, Switch
+from rackweave.placement import DeviceCandidate, HostCandidate, NodePlacement, Switch
 from rackweave.placement.search.tree import Tree
 from rackweave.store.transaction import Tx
 
@@ -45,7 +45,7 @@ class FabricTopology:
             NodePlacement(
                 HostCandidate(host.id, host.name, switch=host.switch),
                 tuple(
-                    Candidate(d.id, d.name, d.kind, d.model, d.switch, built_in=d.built_in)
+                    DeviceCandidate(d.id, d.name, d.kind, d.model, d.switch, built_in=d.built_in)
                     for d in node.devices
                 ),
                 tree=tree,
@@ -66,11 +66,13 @@ def fleet(tx: Tx, who: Principal, request: PageRequest, name_part: str | None) -
     return Fleet(items, cursor)
 
 
-def free_hosts(tx: Tx, who: Principal, fabric: str | None) -> tuple[int, int]:
-    """The number of free hosts, and the number of all hosts."""
+def totals(tx: Tx, who: Principal, fabric: str | None) -> list[tuple[str, int, int]]:
+    """For hosts and for each kind of device: how many are free, and how many there are."""
     who.require(*READERS)
-    counts = store.hosts.count_by_state(tx, lookup.fabric_id(tx, fabric))
-    return counts.get(HostState.FREE, 0), sum(counts.values())
+    fabric_id = lookup.fabric_id(tx, fabric)
+    by_state = store.hosts.count_by_state(tx, fabric_id)
+    hosts = [("host", by_state.get(HostState.FREE, 0), sum(by_state.values()))] if by_state else []
+    return [*hosts, *store.fleet.device_totals(tx, fabric_id)]
 
 
 def of_fabric(tx: Tx, who: Principal, reference: str) -> FabricTopology:
@@ -80,5 +82,5 @@ def of_fabric(tx: Tx, who: Principal, reference: str) -> FabricTopology:
         fabric_view(fabric, who),
         list(map(candidates.switch, store.fabrics.switches_of(tx, fabric.id))),
         [host_view(tx, host, who) for host in store.hosts.of_fabric(tx, fabric.id)],
-        store.fleet.device_summaries(tx, fabric.id, who.project_id),
+        store.fleet.device_summaries(tx, fabric.id, who.scope),
     )

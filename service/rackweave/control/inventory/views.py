@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from rackweave import store
-from rackweave.domain.access import Principal, Role
-from rackweave.domain.agents import DataRoots
-from rackweave.domain.inventory import Agent, Device, Fabric, Host
+from rackweave.domain.hosts.agents import DataRoots
+from rackweave.domain.identity.access import Principal, Role
+from rackweave.domain.inventory.inventory import Agent, Device, Fabric, Host
 from rackweave.store.records.inventory import DeviceRecord, FabricRecord, HostRecord
 from rackweave.store.transaction import Tx
 
@@ -36,8 +35,8 @@ def _agent_view(tx: Tx, host: HostRecord, who: Principal) -> Agent | None:
     if host.agent_seen_at is None or host.agent_version is None:
         return None
     roots = DataRoots.reported(host.agent_data_roots, host.agent_project_data_roots)
-    own = store.projects.get(tx, who.project_id).name if who.project_id else None
-    visible = {name: list(paths) for name, paths in roots.by_project.items() if own in (None, name)}
+    own = roots.by_project.keys() if who.scope is None else {m.project for m in who.memberships}
+    visible = {name: list(paths) for name, paths in roots.by_project.items() if name in own}
     return Agent(
         online=host.agent_is_online(tx.now),
         version=host.agent_version,
@@ -45,6 +44,7 @@ def _agent_view(tx: Tx, host: HostRecord, who: Principal) -> Agent | None:
         data_roots=sorted(set(roots.shared).union(*visible.values())),
         project_data_roots=visible,
         checks_devices=host.agent_inventory is not None,
+        allows_jobs=bool(host.agent_allows_jobs),
     )
 
 
@@ -56,5 +56,6 @@ def device_view(device: DeviceRecord, who: Principal | None = None) -> Device:
         "socket": device.effective_socket,
         "state": device.shown_state,
         "kept_for": device.kept_for if sees_project else None,
+        "kept_owner": device.kept_owner if sees_project and device.kept_project_id else None,
     }
     return Device.model_validate(_visible_fields(device, who) | derived)

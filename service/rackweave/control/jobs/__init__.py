@@ -1,4 +1,4 @@
 """Running jobs on a composition's nodes: their order, their agents, their logs and their end.
 
-This package does not know what a job computes. It asks `control/benchmarks/hooks.py` about that.
+This package does not know what a job computes. It asks each kind's `hooks` about that.
 """

@@ -5,15 +5,18 @@ from typing import Any
 
 from rackweave import store
 from rackweave.control.benchmarks import hooks
-from rackweave.control.events import events
 from rackweave.control.identity import access
 from rackweave.control.jobs import jobs
-from rackweave.domain.access import Principal, Role
-from rackweave.domain.agents import Work, WorkRequest
+from rackweave.control.jobs.kinds import hooks_of
+from rackweave.control.user_jobs import hooks as user_jobs
+from rackweave.domain.hosts.agents import Work, WorkRequest
+from rackweave.domain.identity.access import Principal, Role
 from rackweave.domain.jobs import Cause
 from rackweave.domain.states import JobState, move
 from rackweave.store.records.jobs import JobRecord, RunnerRecord
 from rackweave.store.transaction import Stale, Tx
+
+_NO_AGENT = ""
 
 
 def own_host(who: Principal) -> str:
@@ -24,8 +27,8 @@ def own_host(who: Principal) -> str:
 
 
 def check_in(tx: Tx, who: Principal, request: WorkRequest, agent_timeout: timedelta) -> None:
-    roots = request.model_dump(include={"data_roots", "project_data_roots"})
-    heard_from(tx, own_host(who), request.version, agent_timeout, **roots)
+    facts = request.model_dump(include={"data_roots", "project_data_roots", "allows_jobs"})
+    heard_from(tx, own_host(who), request.version, agent_timeout, **facts)
 
 
 def heard_from(tx: Tx, host_id: str, version: str, agent_timeout: timedelta, **facts: Any) -> None:
@@ -43,7 +46,9 @@ def has_news(tx: Tx, who: Principal, request: WorkRequest) -> bool:
     return bool(host.composition_id and _next_job(tx, host.id, request.instance))
 
 
-def take_work(tx: Tx, who: Principal, request: WorkRequest, agent_timeout: timedelta) -> Work:
+def take_work(
+    tx: Tx, who: Principal, request: WorkRequest, agent_timeout: timedelta, most_output_bytes: int
+) -> Work:
     access.require_unrevoked(tx, who)
     host = store.hosts.get(tx, own_host(who))
     seen = _next_job(tx, host.id, request.instance) if host.composition_id else None
@@ -57,11 +62,22 @@ def take_work(tx: Tx, who: Principal, request: WorkRequest, agent_timeout: timed
         _start(tx, who, job, agent_timeout)
     if (runner := store.runners.on_host(tx, host.id)) is None:  # The job could not start.
         return Work(assignment=None, composition_id=job.composition_id)
+    if job.user_job_id and not request.allows_jobs:
+        # Another node has started it, and this agent has since been replaced. Its part times out.
+        jobs.fail(job, Cause.AGENT_LOST, user_jobs.not_allowed_on(runner.host_name))
+        runner.agent_instance = _NO_AGENT
+        store.jobs.save(tx, job)
+        store.runners.save(tx, runner)
+        return Work(assignment=None, composition_id=job.composition_id)
     runner.agent_instance = request.instance
     if not job.should_stop(tx.now):
         runner.expires_at = tx.now + agent_timeout
     store.runners.save(tx, runner)
-    return Work(assignment=hooks.assignment(tx, job, runner), composition_id=job.composition_id)
+    if job.user_job_id:
+        assignment = user_jobs.assignment(tx, job, runner, most_output_bytes)
+    else:
+        assignment = hooks.assignment(tx, job, runner)
+    return Work(assignment=assignment, composition_id=job.composition_id)
 
 
 def _next_job(tx: Tx, host_id: str, instance: str) -> JobRecord | None:
@@ -77,7 +93,7 @@ def _can_start(tx: Tx, job: JobRecord) -> bool:
     if job.all_nodes and not store.jobs.is_first_in_line(tx, job):
         return False
     composition = store.compositions.load(tx, job.composition_id)
-    if composition.paused_fabric or hooks.waits_for(tx, job, composition):
+    if composition.paused_fabric or hooks_of(job).waits_for(tx, job, composition):
         return False
     # On several nodes, every agent must be online and must have asked for work at least once.
     return not job.all_nodes or (
@@ -88,7 +104,7 @@ def _can_start(tx: Tx, job: JobRecord) -> bool:
 
 def _start(tx: Tx, who: Principal, job: JobRecord, agent_timeout: timedelta) -> None:
     composition = store.compositions.load(tx, job.composition_id)
-    if obstacle := hooks.prepare(tx, job, composition):
+    if obstacle := hooks_of(job).prepare(tx, job, composition):
         job.cause = Cause.ERROR if obstacle.state is JobState.FAILED else None
         jobs.finish(tx, who, job, obstacle.state, obstacle.reason)
         return
@@ -103,5 +119,5 @@ def _start(tx: Tx, who: Principal, job: JobRecord, agent_timeout: timedelta) -> 
     ]
     store.runners.save(tx, *runners)
     where = f"{len(job.hosts)} hosts" if job.all_nodes else job.hosts[0]
-    events.record(tx, who, f"{job.kind}.running", job, f"started on {where}")
+    jobs.record_event(tx, who, job, "running", f"started on {where}")
     tx.topics.update(job.host_ids)

@@ -6,10 +6,12 @@ from rackweave import store
 from rackweave.control.benchmarks import hooks
 from rackweave.control.common.wording import some_of
 from rackweave.control.jobs import dispatch, jobs
+from rackweave.control.jobs.kinds import hooks_of
 from rackweave.control.jobs.listening import Listening
-from rackweave.domain.access import Principal
-from rackweave.domain.agents import LONGEST_LOG_LINE, MOST_LOG_LINES, Receipt, Report
+from rackweave.control.user_jobs import hooks as user_jobs
 from rackweave.domain.errors import Code, Refusal
+from rackweave.domain.hosts.agents import MOST_LOG_LINES, Receipt, Report
+from rackweave.domain.identity.access import Principal
 from rackweave.domain.jobs import Cause
 from rackweave.domain.states import JobState
 from rackweave.store.outbox import RECONCILER
@@ -27,7 +29,8 @@ def record(
     job = store.jobs.lock(tx, job)
     runner = store.runners.on_host(tx, host_id)
     if runner is None or runner.job_id != job.id:
-        if job.cause is Cause.AGENT_LOST and host_id == job.host_ids[0]:
+        # A user's job has started again by now, and so has no use for a late report.
+        if job.cause is Cause.AGENT_LOST and host_id == job.host_ids[0] and not job.user_job_id:
             _record_late(tx, who, job, report)
         return Receipt(stop=True)
     if runner.agent_instance != report.instance:
@@ -36,26 +39,34 @@ def record(
     # Not from `tx.now`: the time that we waited for the lock must not count against the agent.
     deadline = datetime.now(UTC) + agent_timeout
     store.hosts.save_agent(tx, host_id, seen_at=tx.now, expires_at=deadline)
-    if not job.should_stop(tx.now):  # A job that ignores a stop must not hold its node for ever.
+    # A job that ignores a stop must not hold its node for ever.
+    if not job.should_stop(tx.now) or (job.user_job_id and user_jobs.may_linger(tx, job, report)):
         runner.expires_at = deadline
     lines = report.lines_after(runner.log_lines)
     store.jobs.append_log(tx, job, [job.attribute(line, runner.host_name) for line in lines])
     last_line = report.first_line + len(report.lines) - 1
-    runner.log_lines = min(max(runner.log_lines, last_line), MOST_LOG_LINES)
+    runner.log_lines = max(runner.log_lines, last_line)
+    if not job.user_job_id:
+        runner.log_lines = min(runner.log_lines, MOST_LOG_LINES)
     runner.endpoint = report.prepared or runner.endpoint
     store.runners.save(tx, runner)
-    hooks.record_report(tx, job, host_id, report)
+    hooks_of(job).record_report(tx, job, host_id, report)
 
     receipt = Receipt(stop=job.cancelling)
     if report.has_succeeded:
         _end_part(tx, who, job, runner)
     elif report.error is not None:
         if report.cause or not job.cancelling:
-            _fail(job, report.cause or Cause.ERROR, job.attribute(report.error, runner.host_name))
+            jobs.fail(
+                job, report.cause or Cause.ERROR, job.attribute(report.error, runner.host_name)
+            )
         _end_part(tx, who, job, runner)
     elif report.prepared is not None and not job.cancelling:
         receipt = _meet(job, store.runners.of_job(tx, job.id))
     store.jobs.save(tx, job)
+    if job.user_job_id:
+        left = user_jobs.lease_seconds_left(tx, store.compositions.get(tx, job.composition_id))
+        return receipt.model_copy(update={"lease_seconds_left": left})
     return receipt
 
 
@@ -67,7 +78,7 @@ def _meet(job: JobRecord, runners: list[RunnerRecord]) -> Receipt:
     if len(too_old) in (0, len(runners)):
         return Receipt(stop=False, meeting=runners[0].endpoint)
     why = f"the agent on {some_of(too_old)} is too old to prove that it is of this run"
-    _fail(job, Cause.ERROR, f"{why}; upgrade it")
+    jobs.fail(job, Cause.ERROR, f"{why}; upgrade it")
     return Receipt(stop=True)
 
 
@@ -105,28 +116,17 @@ def give_up_on_silent_agents(tx: Tx, job_id: str, listening: Listening, began: d
             continue
         if not (is_online and should_stop):
             silence = f"no word for {timeout.total_seconds():g} s"
-            _fail(job, Cause.AGENT_LOST, f"the agent on {runner.host_name} was lost: {silence}")
+            jobs.fail(job, Cause.AGENT_LOST, f"the agent on {runner.host_name} was lost: {silence}")
         elif not job.cancelling:
             why = f"timed out after {job.timeout_seconds} s, and its processes did not end"
-            _fail(job, Cause.TIMED_OUT, why)
+            jobs.fail(job, Cause.TIMED_OUT, why)
         _end_part(tx, None, job, runner)
     store.jobs.save(tx, job)
 
 
-def _fail(job: JobRecord, cause: Cause, why: str) -> None:
-    """Record one node's failure, which stops the others. An earlier cancel takes precedence."""
-    if job.cancelling and job.cause is None:
-        return
-    if job.cause is not None:
-        # The first node to report may only have lost its peer, so later reasons are kept too.
-        cause = cause if job.cause is Cause.ERROR else job.cause
-        why = f"{job.reason}; {why}"[: 2 * LONGEST_LOG_LINE]
-    job.cancelling, job.cause, job.reason = True, cause, why
-
-
 def _succeed(tx: Tx, who: Principal | None, job: JobRecord) -> None:
     jobs.finish(tx, who, job, JobState.SUCCEEDED, None)
-    hooks.succeeded(tx, job)
+    hooks_of(job).succeeded(tx, job)
 
 
 def _end_part(tx: Tx, who: Principal | None, job: JobRecord, runner: RunnerRecord) -> None:
@@ -136,7 +136,7 @@ def _end_part(tx: Tx, who: Principal | None, job: JobRecord, runner: RunnerRecor
     tx.announce(RECONCILER)
     if store.runners.of_job(tx, job.id):
         return
-    if hooks.has_result(tx, job):
+    if hooks_of(job).has_result(tx, job):
         _succeed(tx, who, job)  # Even if it was being cancelled, since its result is complete.
     elif job.cancelling:
         jobs.finish(tx, who, job, JobState.FAILED if job.cause else JobState.CANCELLED, job.reason)

@@ -1,13 +1,14 @@
 """The use case that lists what needs a person's attention, with its severity and advice."""
 
+import shlex
 from collections import Counter
 from typing import NamedTuple
 
 from rackweave import store
-from rackweave.domain.access import READERS, Principal
-from rackweave.domain.attention import Attention, Concern, Severity
-from rackweave.domain.attention import ConcernKind as Kind
-from rackweave.domain.pages import PageRequest
+from rackweave.domain.common.pages import PageRequest
+from rackweave.domain.identity.access import READERS, Principal
+from rackweave.domain.operations.attention import Attention, Concern, Severity
+from rackweave.domain.operations.attention import ConcernKind as Kind
 from rackweave.store.queries.operations.attention import Finding
 from rackweave.store.transaction import Tx
 
@@ -52,9 +53,15 @@ _WORDINGS = {
         "Repair it, which swaps broken devices for spares.",
         "repair {id}",
     ),
+    Kind.RESERVATION_AT_RISK: _Wording(
+        Severity.WARNING,
+        "{detail}",
+        "It is booked again as soon as there is room. Bring devices back, or release other work.",
+        "show {id}",
+    ),
     Kind.LEASE_ENDING: _Wording(
         Severity.WARNING,
-        "when its lease ends it is released, and its benchmarks are cancelled",
+        "when its lease ends it is released, and its jobs and benchmarks are stopped",
         "Save your work, or renew it.",
         "renew {id}",
     ),
@@ -69,6 +76,12 @@ _WORDINGS = {
         "{detail}",
         "It goes on by itself once the cause is gone. See what has been tried.",
         "events {id}",
+    ),
+    Kind.JOB_HELD_UP: _Wording(
+        Severity.WARNING,
+        "{detail}",
+        "It goes on by itself once the cause is gone, and fails after a day. See how it stands.",
+        "job show {id}",
     ),
     Kind.AGENT_SILENT: _Wording(
         Severity.WARNING,
@@ -106,12 +119,24 @@ _WORDINGS = {
         "Start `rackweave agent` on it. Or accept changes that nothing checks, which can crash it.",
         "host configure {id} --agentless",
     ),
+    Kind.NOTIFICATIONS_FAILING: _Wording(
+        Severity.WARNING,
+        "messages on this route are not getting through",
+        "Each is tried for 24 hours. An admin reads the error, mends its cause, and sends a test.",
+        "notify show {id}",
+    ),
     Kind.DRIVE_HELD: _Wording(
         Severity.WARNING,
         "it may hold data, so it is neither given out nor erased: {detail}",
         "If it is empty, say so with `rackweave device declare-blank`. If its data can go, erase "
         "it. Both commands also take --fabric with --all.",
         "device erase {id}",
+    ),
+    Kind.OWNER_LEFT: _Wording(
+        Severity.WARNING,
+        "its owner, {detail}, was disabled or has left the project",
+        "A lead or an admin hands it over, or gives it up.",
+        "user handover {detail} --only {id} --to NAME",
     ),
     Kind.DRIVE_KEPT: _Wording(
         Severity.NOTICE,
@@ -155,10 +180,10 @@ _WORDINGS = {
 def page(tx: Tx, who: Principal, request: PageRequest) -> Attention:
     who.require(*READERS)
     counts = Counter[str]()
-    for kind, count in store.attention.counts(tx, who.project_id).items():
+    for kind, count in store.attention.counts(tx, who.scope).items():
         counts[_WORDINGS[kind].severity] += count
     is_empty = not counts and request.cursor is None  # Then the second search can be skipped.
-    found, cursor = ([], None) if is_empty else store.attention.page(tx, request, who.project_id)
+    found, cursor = ([], None) if is_empty else store.attention.page(tx, request, who.scope)
     return Attention(
         items=[_concern(finding) for finding in found],
         next_cursor=cursor,
@@ -167,13 +192,19 @@ def page(tx: Tx, who: Principal, request: PageRequest) -> Attention:
     )
 
 
+def everything(tx: Tx) -> list[Concern]:
+    """All of the site's concerns, worst first."""
+    return [_concern(finding) for finding in store.attention.everything(tx)]
+
+
 def _concern(found: Finding) -> Concern:
     wording = _WORDINGS[found.kind]
+    words = {"id": found.subject_id, "fabric": found.fabric, "project": found.project}
+    command = wording.command.format(**words, detail=shlex.quote(found.detail or ""))
     return Concern(
         **found._asdict(),
         severity=wording.severity,
         cause=wording.cause.format(detail=found.detail or "no reason was given"),
         advice=wording.advice,
-        command="rackweave "
-        + wording.command.format(id=found.subject_id, fabric=found.fabric, project=found.project),
+        command=f"rackweave {command}",
     )

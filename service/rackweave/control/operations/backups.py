@@ -10,6 +10,7 @@ from rackweave.control.identity import tokens
 from rackweave.control.inventory import fabrics, maintenance
 from rackweave.control.jobs import jobs
 from rackweave.control.sweeps import sweeps
+from rackweave.control.user_jobs import user_jobs
 from rackweave.settings import ServerSettings
 from rackweave.store.backup import backups
 from rackweave.store.backup.backups import Contents
@@ -53,7 +54,10 @@ def restore(settings: ServerSettings, path: Path, revoke_tokens: bool = False) -
 
     def make_safe(tx: Tx) -> None:
         paused.extend(_stop_everything(tx, contents.header.made_at))
+        store.logins.delete_all_keys(tx)  # Any of them may have been removed since the backup.
+        store.accounts.suspend_all_people(tx)  # Or the provider would let in one disabled since.
         suspended.extend(tokens.suspend_or_revoke_all(tx, revoke_tokens))
+        store.deliveries.withdraw_all(tx, "the site was restored, so it may have been sent already")
 
     with closing(Database(settings.database)) as database:
         return Restored(contents, backups.load(database, path, make_safe), paused, suspended)
@@ -63,6 +67,7 @@ def _stop_everything(tx: Tx, made_at: datetime) -> list[str]:
     """Cancel unfinished jobs and sweeps, and pause every fabric. Returns the fabrics' names."""
     store.fabric_leases.release_all(tx)
     jobs.cancel_all_after_restore(tx, _CUT_OFF)
+    user_jobs.cancel_all_after_restore(tx, _CUT_OFF)
     sweeps.cancel_all_after_restore(tx, _CUT_OFF)
     found = store.fabrics.everything(tx)
     for fabric in found:

@@ -9,6 +9,7 @@ from rackweave.control.common.signals import Signals
 from rackweave.control.compositions import leasing
 from rackweave.control.drives import deadlines
 from rackweave.control.identity import revocation
+from rackweave.control.identity.last_use import LastUse
 from rackweave.control.jobs import reports
 from rackweave.control.jobs.listening import Listening
 from rackweave.control.operations.retention import Retention
@@ -20,10 +21,15 @@ log = logging.getLogger(__name__)
 
 class Housekeeping(PeriodicTask):
     def __init__(
-        self, database: Database, signals: Signals, settings: ServerSettings, listening: Listening
+        self,
+        database: Database,
+        signals: Signals,
+        settings: ServerSettings,
+        listening: Listening,
+        last_use: LastUse,
     ) -> None:
         super().__init__("housekeeping", database, signals)
-        self._listening = listening
+        self._listening, self._last_use = listening, last_use
         self._warning = timedelta(seconds=settings.release_warning_seconds)
         self._retention = Retention(database, settings)
 
@@ -36,8 +42,13 @@ class Housekeeping(PeriodicTask):
                 self.database.write(leasing.review, composition_id, self._warning)
             except Exception:
                 log.exception("the lease of %s cannot be reviewed", composition_id)
-        for account_id in self.database.read(store.owned_work.revoked_owners):
-            self.database.write(revocation.cancel_leftovers, account_id)
+        self._last_use.save()
+        if token_ids := self.database.read(store.tokens.ended_ids):
+            self.database.write(revocation.end_tokens, token_ids)
+        for account_id in self.database.read(store.owned_work.owners_without_access):
+            self.database.write(revocation.cancel_barred_work, account_id)
+        if drive_ids := self.database.read(store.drives.due_a_warning):
+            self.database.write(deadlines.warn, drive_ids)
         for drive_id in self.database.read(store.drives.past_their_grace):
             self.database.write(deadlines.end_grace, drive_id)
         for drive_id in self.database.read(deadlines.overdue_erasures):

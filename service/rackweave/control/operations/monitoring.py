@@ -5,9 +5,9 @@ import time
 
 from rackweave import store
 from rackweave.control.identity import access
-from rackweave.domain.access import Principal, Role
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.site_counts import SiteCounts
+from rackweave.domain.identity.access import Principal, Role
+from rackweave.domain.operations.site_counts import SiteCounts
 from rackweave.store.database import Database
 
 # Counts are cached for this many times as long as they took, which bounds their share of a core.
@@ -40,10 +40,10 @@ class Monitoring:
         raise Refusal(Code.UNAVAILABLE, "the database is not answering, so no token can be checked")
 
     def site_counts(self, who: Principal) -> SiteCounts:
-        if who.role not in (Role.ADMIN, Role.VIEWER) or who.project_id is not None:
+        if who.role not in (Role.ADMIN, Role.VIEWER) or who.scope is not None:
             raise Refusal(
                 Code.FORBIDDEN,
-                f"this needs an admin, or a viewer of all projects; token '{who.name}' is neither",
+                f"this needs an admin, or a viewer of all projects; '{who.name}' is neither",
             )
         with self._counting:
             began = time.monotonic()

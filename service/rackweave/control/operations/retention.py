@@ -28,6 +28,7 @@ class Retention:
             store.retention.idempotency_keys: settings.keep_idempotency_keys,
             store.retention.events: settings.keep_events,
             store.retention.logs: settings.keep_logs,
+            store.retention.notifications: settings.keep_notifications,
             store.retention.samples: settings.keep_samples,
             store.retention.usage: settings.keep_usage,
             store.retention.compositions: settings.keep_compositions,

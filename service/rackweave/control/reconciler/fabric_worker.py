@@ -136,7 +136,7 @@ class FabricWorker:
     def _pass(self) -> Pass:
         return Pass(self._fabric.revision, self._outcomes, self._settings)
 
-    def _run_pass(self, decide: Callable[[Tx, LockedFabric], passes.Result]) -> list[Step] | None:
+    def _run_pass(self, decide: Callable[[Tx, LockedFabric], passes.Result]) -> list[Step]:
         next_steps = passes.run(self._lease, decide, self._context.unsaved_state)
         self._context.unsaved_state = None
         return next_steps

@@ -9,12 +9,13 @@ from functools import cached_property
 from itertools import chain
 from typing import Any, TypeVar
 
+from rackweave.control.checks import waiting
 from rackweave.control.compositions import completion
 from rackweave.control.drives import built_in, contents
 from rackweave.control.events import events
 from rackweave.control.reconciler.driver_calls import is_storable, storable
-from rackweave.domain.ids import new_id
-from rackweave.domain.inventory import Capabilities, DeviceKind
+from rackweave.domain.common.ids import new_id
+from rackweave.domain.inventory.inventory import Capabilities, DeviceKind
 from rackweave.domain.states import Health
 from rackweave.drivers.base import (
     FabricDriver,
@@ -201,6 +202,7 @@ def _record_devices(
             )
             contents.note_found(device, blank=seen.blank)
             contents.review(outbox, device, device)
+            waiting.require_burn_in(state.fabric, device)
             state.devices[seen.ref] = device
             found += 1
     if only is None:
@@ -215,6 +217,7 @@ def _record_devices(
         if _update(device, facts):
             _record_events(outbox, before, device)
             contents.review(outbox, before, device)
+            waiting.review(state.fabric, before, device)
             changed.append(device)
     if found:
         events.record(outbox, None, "fabric.devices_found", state.fabric, f"found {found} devices")

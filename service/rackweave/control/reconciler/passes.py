@@ -14,7 +14,7 @@ from rackweave.control.reconciler.fabric_lease import FabricLease
 from rackweave.control.reconciler.observation import Difference, FabricSnapshot
 from rackweave.control.reconciler.steps import Outcomes, Step
 from rackweave.domain.errors import Refusal
-from rackweave.domain.inventory import Capabilities
+from rackweave.domain.inventory.inventory import Capabilities
 from rackweave.domain.states import CompositionState
 from rackweave.settings import ServerSettings
 from rackweave.store.outbox import Outbox
@@ -31,8 +31,14 @@ _RECENT_SECONDS = 0.5
 class Result(NamedTuple):
     state: FabricState
     """The records to save."""
-    steps: list[Step] | None
-    """The steps to take. An empty list ends the worker, and None makes it observe again."""
+    steps: list[Step]
+    """The steps to take next."""
+    observes_again: bool = False
+    """Whether the worker goes on even with no steps to take."""
+
+    @property
+    def ends_worker(self) -> bool:
+        return not (self.steps or self.observes_again)
 
 
 @dataclass(frozen=True)
@@ -85,7 +91,7 @@ class Pass:
         if self._is_superseded(state.fabric):  # New settings may have fixed the cause.
             for _, node in state.nodes():
                 node.make_due(tx.now)
-        return Result(state, None)
+        return Result(state, [], observes_again=True)
 
     def after_failing_to_observe(self, tx: Tx, locked: LockedFabric, why: str) -> Result:
         """Record that the fabric cannot be observed. Its inventory stays as it was."""
@@ -114,25 +120,26 @@ def run(
     lease: FabricLease,
     decide: Callable[[Tx, LockedFabric], Result],
     driver_state: Mapping[str, Any] | None = None,
-) -> list[Step] | None:
-    """Run a pass in one transaction. If it leaves the worker no steps, that releases the lease."""
+) -> list[Step]:
+    """Run a pass in one transaction, and return its steps. A worker's last releases the lease."""
 
-    def work(tx: Tx, locked: LockedFabric) -> list[Step] | None:
-        state, next_steps = decide(tx, locked)
+    def work(tx: Tx, locked: LockedFabric) -> Result:
+        result = decide(tx, locked)
+        state = result.state
         _stop_jobs_of_failures(tx, state)
         with tx.batch():
             store.fabric_states.save(tx, state)
             if driver_state is not None:
                 store.fabric_leases.save_driver_state(tx, lease.token, driver_state)
-            if next_steps == []:
+            if result.ends_worker:
                 store.fabric_leases.release(tx, lease.token)
-        if next_steps != []:
+        if not result.ends_worker:
             tx.fabrics_with_work.discard(state.fabric.id)  # This worker will do it.
         elif state.has_work:
             tx.fabrics_with_work.add(state.fabric.id)
-        return next_steps
+        return result
 
-    return lease.write(work, is_released_if=lambda next_steps: next_steps == [])
+    return lease.write(work, is_released_if=lambda result: result.ends_worker).steps
 
 
 def _save(tx: Tx, state: FabricState) -> None:

@@ -9,11 +9,12 @@ from rackweave.control.compositions import intent
 from rackweave.control.drives import contents, erasing, keeping
 from rackweave.control.events import events
 from rackweave.control.hosts.checks import HostChecks
+from rackweave.control.logins import checks as login_checks
 from rackweave.control.reconciler.retries import Retries
 from rackweave.control.volumes import composition_checks as volume_checks
-from rackweave.domain.inventory import FAILED_A_CHECK
+from rackweave.domain.common.values import LONGEST_LINE
+from rackweave.domain.inventory.inventory import FAILED_A_CHECK
 from rackweave.domain.states import CompositionState, Contents, NodePhase
-from rackweave.domain.values import LONGEST_LINE
 from rackweave.drivers.base import HostChange
 from rackweave.store.records.compositions import CompositionRecord
 from rackweave.store.records.inventory import DeviceRecord
@@ -42,6 +43,8 @@ class NodeProgress:
         if composition.tentative and (obstacle := self._obstacle()):
             intent.roll_back(self._outbox, composition, obstacle)
             return None
+        if not login_checks.have_let_go(self._retries):
+            return None  # First, since a login's processes may be using volumes and devices.
         if self._is_releasing and (why := volume_checks.still_mounted(composition, node)):
             self._retries.wait(why)  # Before any detach, since a volume may use a pooled NIC.
             return None
@@ -104,8 +107,8 @@ class NodeProgress:
         )
 
     def _may_apply(self, change: HostChange) -> bool:
-        if job := self._node.stopping_job_id:
-            self._retries.wait(f"waiting for benchmark {job} to stop")
+        if job := self._node.stopping_job:
+            self._retries.wait(f"waiting for {job} to stop")
             return False
         return self.checks.allows(change)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from rackweave.control.drives import contents, erasing
 from rackweave.control.reconciler.retries import Retries
-from rackweave.domain.host_checks import HostAnswer, HostTask
+from rackweave.domain.hosts.host_checks import HostAnswer, HostTask
 from rackweave.drivers.base import FabricDriver, HostChange
 from rackweave.drivers.errors import ChangeRefused, DriverError, FabricBusy, StillWorking
 from rackweave.settings import ServerSettings

@@ -4,14 +4,14 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
-from rackweave.domain.inventory import Capabilities, HostRole
-from rackweave.domain.shapes import DeviceRequest, PlacementRequest, Shape
-from rackweave.placement import Candidate, HostCandidate, Line, Need, Switch
+from rackweave.domain.compositions.shapes import DeviceRequest, PlacementRequest, Shape
+from rackweave.domain.inventory.inventory import Capabilities, HostRole
+from rackweave.placement import DeviceCandidate, DeviceLine, HostCandidate, Need, Switch
 from rackweave.store.queries.scheduling.pools import FreeDevice
 from rackweave.store.records.inventory import DeviceRecord, HostRecord, SwitchRecord
 
 
-def host(record: HostRecord, held: Sequence[Candidate] = ()) -> HostCandidate:
+def host(record: HostRecord, held: Sequence[DeviceCandidate] = ()) -> HostCandidate:
     links = record.effective_links
     return HostCandidate(
         record.id,
@@ -29,12 +29,12 @@ def switch(record: SwitchRecord) -> Switch:
     return Switch(record.name, record.parent, record.uplink_gbytes_per_s)
 
 
-def device(record: DeviceRecord) -> Candidate:
+def device(record: DeviceRecord) -> DeviceCandidate:
     return _candidate(record, record.effective_socket, record.labels, record.reachable_from)
 
 
 @lru_cache(maxsize=8192)
-def free_device(free: FreeDevice) -> Candidate:
+def free_device(free: FreeDevice) -> DeviceCandidate:
     """Convert a free device to a placement candidate. Cached, because devices rarely change."""
     reachable_from = json.loads(free.reachable_from_json or "null")
     return _candidate(free, free.socket, json.loads(free.labels_json), reachable_from)
@@ -45,9 +45,9 @@ def _candidate(
     socket: int | None,
     labels: Mapping[str, str],
     reachable_from: Sequence[str] | None,
-) -> Candidate:
+) -> DeviceCandidate:
     hosts = [of.attached_host_id or ""] if of.built_in else reachable_from
-    return Candidate(
+    return DeviceCandidate(
         of.id,
         of.name,
         of.kind,
@@ -62,7 +62,7 @@ def _candidate(
     )
 
 
-def need(shape: Shape, node_count: int, device: Callable[[str], Candidate]) -> Need:
+def need(shape: Shape, node_count: int, device: Callable[[str], DeviceCandidate]) -> Need:
     """Convert a shape to the planner's `Need`. `device` looks up a named device by its id."""
     return Need(
         tuple(_line(asked, device) for asked in shape.devices),
@@ -74,13 +74,13 @@ def need(shape: Shape, node_count: int, device: Callable[[str], Candidate]) -> N
     )
 
 
-def _line(asked: DeviceRequest, device: Callable[[str], Candidate]) -> Line:
+def _line(asked: DeviceRequest, device: Callable[[str], DeviceCandidate]) -> DeviceLine:
     if asked.device is not None:
         exact = device(asked.device)
-        return Line(exact.kind, 1, exact=exact)
+        return DeviceLine(exact.kind, 1, exact=exact)
     assert asked.kind is not None, "a line that names no device has a kind"
     assert asked.count is not None, "and a count"
-    return Line(
+    return DeviceLine(
         asked.kind,
         asked.count,
         asked.model,

@@ -1,17 +1,17 @@
 """Choosing hosts and devices for a request, by running the planner on the stored inventory."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Sequence, Set
 from dataclasses import dataclass, replace
 
 from rackweave import placement, store
 from rackweave.control.common import lookup
 from rackweave.control.scheduling import candidates, refusals
-from rackweave.control.scheduling.pools import IsReserved, Pools, nothing_reserved
+from rackweave.control.scheduling.pools import IsBooked, Pools, nothing_booked
+from rackweave.domain.compositions.shapes import DeviceRequest, PlacementRequest, Shape
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.shapes import DeviceRequest, PlacementRequest, Shape
 from rackweave.domain.states import DeviceState, HostState
-from rackweave.placement import Candidate, HostCandidate, Need, NoFit, Placement
+from rackweave.placement import DeviceCandidate, HostCandidate, Need, NoFit, Placement
 from rackweave.store.records.compositions import CompositionRecord
 from rackweave.store.records.inventory import DeviceRecord, FabricRecord, HostRecord
 from rackweave.store.transaction import Stale, Tx
@@ -33,6 +33,10 @@ class Choice:
     nodes: Sequence[ChosenNode]
     """The records of the fabrics, hosts and devices in the placement."""
 
+    @property
+    def records(self) -> list[HostRecord | DeviceRecord]:
+        return [*(n.host for n in self.nodes), *(d for n in self.nodes for d in n.devices)]
+
 
 def resolve(tx: Tx, request: PlacementRequest) -> PlacementRequest:
     """The request with ids in place of names. A host or an exact device also fixes the fabric."""
@@ -45,10 +49,10 @@ def choose(
     *,
     lock: bool,
     withheld: Collection[str] = (),
-    is_reserved: IsReserved = nothing_reserved,
+    is_booked: IsBooked = nothing_booked,
     explain: bool = True,
 ) -> Choice:
-    """Place a new composition, without using the `withheld` devices or what is reserved.
+    """Place a new composition, without using the `withheld` devices or what is booked.
 
     With `lock`, what is chosen stays free until the transaction ends.
     """
@@ -57,12 +61,12 @@ def choose(
         store.fabrics.lock(tx, request.fabric)
     # Two requests that each locked one fabric early, and then needed both, would deadlock.
     pools = Pools(
-        tx, request, withheld, is_reserved, avoid_contention=lock and request.node_count == 1
+        tx, request, withheld, is_booked, avoid_contention=lock and request.node_count == 1
     )
     found = placement.place_in(need, pools)
     if isinstance(found, NoFit) and request.fabric is None and store.fabrics.any_unreachable(tx):
         # As a last resort, choose a fabric that is down. The composition then waits for it.
-        pools = Pools(tx, request, withheld, is_reserved, only_reachable=False)
+        pools = Pools(tx, request, withheld, is_booked, only_reachable=False)
         found = placement.place_in(need, pools)
     if isinstance(found, NoFit):
         if not explain:
@@ -71,7 +75,7 @@ def choose(
         late = placement.place(need, *others)  # Something may have become free meanwhile.
         if isinstance(late, NoFit):
             misfit = replace(found, pools=tried + others)
-            elsewhere = _fits_elsewhere(tx, request, need, withheld, is_reserved)
+            elsewhere = _fits_elsewhere(tx, request, need, withheld, is_booked)
             raise refusals.refusal(tx, asked, misfit, elsewhere)
         found = late
     is_locked = request.fabric is not None or pools.fabric_of(found.nodes[0].pool) is pools.locked
@@ -80,13 +84,31 @@ def choose(
     return _choice(tx, request, need, found, pools)
 
 
+def choose_among(
+    tx: Tx, request: PlacementRequest, ids: Set[str], fabric_ids: Sequence[str]
+) -> Choice:
+    """Place a resolved request on the hosts and devices that were booked for it, and lock them."""
+    if len(fabric_ids) == 1:
+        request = request.model_copy(update={"fabric": fabric_ids[0]})
+    return choose(tx, request, lock=True, is_booked=lambda _, key: key not in ids)
+
+
+def load_choice(tx: Tx, request: PlacementRequest, found: Placement) -> Choice:
+    """Load the records for a placement of a resolved request, whether or not they are free."""
+    pools = Pools(tx, request, (), nothing_booked)
+    hosts = store.hosts.by_ids(tx, found.host_ids)
+    pools.hosts.update({host.id: host for host in hosts})
+    pools.refresh([store.fabrics.get(tx, key) for key in {host.fabric_id for host in hosts}])
+    return _choice(tx, *_resolve(tx, request), found, pools)
+
+
 def choose_again(
     tx: Tx,
     composition: CompositionRecord,
     shape: Shape,
     withheld: Collection[str] = (),
     giving_up: Collection[str] = (),
-    is_reserved: IsReserved = nothing_reserved,
+    is_booked: IsBooked = nothing_booked,
 ) -> Choice:
     """Place a new shape on a composition's own hosts. Their fabrics must be locked."""
     nodes = composition.nodes
@@ -95,6 +117,7 @@ def choose_again(
         node_count=len(nodes),
         fabric=nodes[0].fabric_id,
         project_id=composition.project_id,
+        owner=composition.owner,
     )
     request, need = _resolve(tx, asked)
     hosts_by_fabric: dict[str, list[HostCandidate]] = defaultdict(list)
@@ -106,10 +129,10 @@ def choose_again(
             if not (device.is_to_be_erased or device.trouble or device.id in giving_up)
         ]
         hosts_by_fabric[node.host.fabric_id].append(candidates.host(node.host, usable))
-    pools = Pools(tx, request, withheld, is_reserved)
+    pools = Pools(tx, request, withheld, is_booked)
     pools.hosts.update({node.host.id: node.host for node in nodes})
     own = [pools.with_hosts(store.fabrics.get(tx, key), h) for key, h in hosts_by_fabric.items()]
-    if isinstance(found := placement.reshape(need, *own), NoFit):
+    if isinstance(found := placement.resize(need, *own), NoFit):
         raise refusals.refusal(tx, asked, found)
     return _choice(tx, request, need, found, pools)
 
@@ -134,6 +157,7 @@ def _lock_and_confirm(
 ) -> Choice:
     """Lock the chosen fabrics and check that the choice is still free. If not, place again."""
     fabrics = store.fabrics.lock_all(tx, {pools.fabric_of(node.pool).id for node in found.nodes})
+    pools.refresh(fabrics)
     pools.hosts.update({host.id: host for host in store.hosts.by_ids(tx, found.host_ids)})
     choice = _choice(tx, request, need, found, pools)
     if not any(fabric.paused for fabric in fabrics) and all(map(_is_free, choice.nodes)):
@@ -154,7 +178,7 @@ def _resolve(tx: Tx, request: PlacementRequest) -> tuple[PlacementRequest, Need]
     if request.host is not None:
         host = lookup.host(tx, request.host, fabric_id, "host")
         fabric_id, host_id = host.fabric_id, host.id
-    exact: dict[str, Candidate] = {}
+    exact: dict[str, DeviceCandidate] = {}
     lines = []
     for index, line in enumerate(request.shape.devices):
         if line.device is not None:
@@ -178,10 +202,10 @@ def _fits_elsewhere(
     request: PlacementRequest,
     need: Need,
     withheld: Collection[str],
-    is_reserved: IsReserved,
+    is_booked: IsBooked,
 ) -> bool:
     """Whether a request for one host would fit on another host of the same fabric."""
     if request.host is None:
         return False
-    anywhere = Pools(tx, request.model_copy(update={"host": None}), withheld, is_reserved)
+    anywhere = Pools(tx, request.model_copy(update={"host": None}), withheld, is_booked)
     return isinstance(placement.place_in(need, anywhere), Placement)

@@ -6,7 +6,7 @@ from rackweave import store
 from rackweave.control.drives import keeping
 from rackweave.control.inventory import pausing
 from rackweave.control.scheduling import candidates
-from rackweave.domain.shapes import PlacementRequest
+from rackweave.domain.compositions.shapes import PlacementRequest
 from rackweave.domain.states import HostState
 from rackweave.placement import HostCandidate, Need, Pool
 from rackweave.placement.explain.no_fit import MOST_FABRICS_EXPLAINED
@@ -14,11 +14,11 @@ from rackweave.store.queries.scheduling.pools import FabricPool, Wanted
 from rackweave.store.records.inventory import FabricRecord, HostRecord
 from rackweave.store.transaction import Tx
 
-IsReserved = Callable[[str, str], bool]
-"""Given a fabric's id and the id of a free host or device on it, whether the queue needs that."""
+IsBooked = Callable[[str, str], bool]
+"""Given a fabric's id and the id of a free host or device on it, whether that is booked."""
 
 
-def nothing_reserved(fabric_id: str, resource_id: str) -> bool:
+def nothing_booked(fabric_id: str, resource_id: str) -> bool:
     return False
 
 
@@ -30,18 +30,20 @@ class Pools:
         tx: Tx,
         request: PlacementRequest,
         withheld: Collection[str],
-        is_reserved: IsReserved,
+        is_booked: IsBooked,
         *,
         avoid_contention: bool = False,
         only_reachable: bool = True,
     ) -> None:
         self._tx, self._request, self._withheld = tx, request, withheld
         self._avoid_contention, self._only_reachable = avoid_contention, only_reachable
-        self._is_reserved = is_reserved
+        self._is_booked = is_booked
         self.locked: FabricRecord | None = None
         """The fabric that `avoid_contention` locked before reading it, if any."""
         named = store.devices.by_ids(tx, request.named_devices)
         self._kept_drives = [drive for drive in named if keeping.is_kept_for(drive, request)]
+        to_check = [d for d in named if request.is_a_check and d.can_be_checked]
+        self._out_of_service = [device for device in to_check if not device.in_service]
         self._fabrics: dict[str, FabricRecord] = {}
         self._pools: dict[str, Pool] = {}
         self.hosts: dict[str, HostRecord] = {}
@@ -93,6 +95,10 @@ class Pools:
     def fabric_of(self, pool: Pool) -> FabricRecord:
         return self._fabrics[pool.fabric]
 
+    def refresh(self, fabrics: Sequence[FabricRecord]) -> None:
+        """Take newer records of fabrics that have been read."""
+        self._fabrics |= {fabric.name: fabric for fabric in fabrics}
+
     def read(self, fabric: FabricRecord) -> Pool:
         among = candidates.host_ids(self._request)
         stored = store.pools.read(self._tx, fabric.id)
@@ -127,9 +133,10 @@ class Pools:
             for device in stored.free_devices
             if device.id not in self._withheld
             and (not device.built_in or device.attached_host_id in open_hosts)
-            and not self._is_reserved(fabric.id, device.id)
+            and not self._is_booked(fabric.id, device.id)
         ]
-        devices += [candidates.device(d) for d in self._kept_drives if d.fabric_id == fabric.id]
+        not_free = [*self._kept_drives, *self._out_of_service]
+        devices += [candidates.device(d) for d in not_free if d.fabric_id == fabric.id]
         switches = list(map(candidates.switch, stored.switches))
         return Pool(hosts, devices, switches, fabric.name, fabric.capabilities.p2p, why_no_others)
 
@@ -143,6 +150,6 @@ class Pools:
                 return f"{host.name} has a built-in drive that is not clean yet"
         elif host.state is not HostState.FREE:
             return f"{host.name} is {host.state}"
-        if self._is_reserved(fabric.id, host.id):
-            return f"{host.name} is kept for a request in the queue"
+        if self._is_booked(fabric.id, host.id):
+            return f"{host.name} is booked before the lease would end"
         return candidates.why_unfit(self._request, host, fabric.capabilities)

@@ -6,7 +6,7 @@ import time
 from rackweave import store
 from rackweave.control.common.periodic import EventDrivenTask
 from rackweave.control.common.signals import Signals
-from rackweave.control.scheduling.quotas import Allowance
+from rackweave.control.scheduling import quotas
 from rackweave.control.scheduling.rebooking import Rebooking
 from rackweave.control.scheduling.site_inventory import InventoryCache, SiteInventory
 from rackweave.store.database import Database
@@ -25,7 +25,7 @@ class QueueScheduler(EventDrivenTask):
         self._cache = InventoryCache()
         self._cached_event = 0
         self._fabric_ids: list[str] = []  # The fabrics that the waiting requests could use.
-        self._quota_project_ids: list[str] = []
+        self._limited_owners: list[tuple[str, str | None]] = []  # Each with a project's id.
         self._last_inputs: object = None
         self._repeat_at = self._rested_at = 0.0
         self._no_rest = threading.Event()
@@ -63,7 +63,7 @@ class QueueScheduler(EventDrivenTask):
         rebooking = Rebooking(tx, site, waiting)
         allowances = rebooking.schedule.allowances
         self._fabric_ids = list(site.used)
-        self._quota_project_ids = [key for key in allowances if allowances[key].quotas]
+        self._limited_owners = [key for key in allowances if allowances[key].limits]
         self._last_inputs = self._inputs(tx)
         return rebooking
 
@@ -75,9 +75,10 @@ class QueueScheduler(EventDrivenTask):
     def _inputs(self, tx: Tx) -> object:
         return (
             store.queue.last_change(tx),
+            {each.id for each in store.reservations.all_bookings(tx)},
             store.free_counts.versions(tx, self._fabric_ids),
             set(store.queue.holders(tx, self._fabric_ids)),
-            [Allowance.of(tx, store.projects.get(tx, key)) for key in self._quota_project_ids],
+            quotas.allowances_of(tx, self._limited_owners),
         )
 
     def _rest(self) -> None:

@@ -7,11 +7,11 @@ from typing import Any
 from rackweave import store
 from rackweave.control.common import lookup
 from rackweave.control.drives import hints
+from rackweave.domain.compositions.plans import Nearest, NearestRequest, Shortage
+from rackweave.domain.compositions.shapes import Affinity, DeviceRequest, PlacementRequest
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.plans import Nearest, NearestRequest, Shortage
-from rackweave.domain.shapes import Affinity, DeviceRequest, PlacementRequest
 from rackweave.domain.states import DeviceState
-from rackweave.placement import Line, Need, NoFit, Shortfall
+from rackweave.placement import DeviceLine, Need, NoFit, Shortfall
 from rackweave.placement.explain.reasons import CUT_SHORT
 from rackweave.store.transaction import Tx
 
@@ -79,7 +79,7 @@ def _request(asked_for: PlacementRequest, need: Need, resizing: bool) -> Nearest
     return NearestRequest(devices=[_line(line) for line in need.lines], **_given(fields))
 
 
-def _line(line: Line) -> DeviceRequest:
+def _line(line: DeviceLine) -> DeviceRequest:
     if line.exact is not None:
         return DeviceRequest(device=line.exact.id)
     return DeviceRequest(**_given({**vars(line), "labels": dict(line.labels) or None}))
@@ -120,7 +120,7 @@ def _dropped(asked: Need, need: Need) -> Iterator[str]:
             yield f"any {kind}"
 
 
-def _conditions(line: Line) -> Iterator[str]:
+def _conditions(line: DeviceLine) -> Iterator[str]:
     if line.exact is not None:
         yield f"insisting on {line.exact.name}"
     if line.built_in is not None:

@@ -2,25 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from functools import partial
 
 from rackweave import store
-from rackweave.control.scheduling import quotas
-from rackweave.control.scheduling.quotas import Allowance
+from rackweave.control.reservations import fixed_bookings
+from rackweave.control.reservations.quota_calendar import QuotaCalendar
+from rackweave.control.scheduling import quotas, site_inventory
+from rackweave.control.scheduling.quotas import Allowance, DeviceCounts, Limit
 from rackweave.control.scheduling.site_inventory import SiteInventory
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.states import CompositionState, ReservationKind, WaitsFor
+from rackweave.domain.states import BookingKind, WaitsFor
 from rackweave.placement import Placement, RequestPlanner
 from rackweave.placement.queue.backfill import Start, Timeline
 from rackweave.placement.queue.booking import HOST, UNKNOWN, Booking, Request, extra_wait_for
 from rackweave.store.records.compositions import CompositionSummary
-from rackweave.store.records.scheduling import ReservationRecord
+from rackweave.store.records.scheduling import BookingRecord
 from rackweave.store.transaction import Tx
 
-# A release that takes longer may be waiting for a user's process, and so could take any time.
-_PROMPT_RELEASE = timedelta(minutes=1)
 _FAR_DOWN = "it is far down the queue"
 _NO_START = Start(UNKNOWN)
 
@@ -28,7 +27,7 @@ _NO_START = Start(UNKNOWN)
 class Schedule:
     """Books queued requests on a timeline. Only the constructor reads the database.
 
-    Call `book` for each of `requests`, in the order of the queue, and then store `reservations`.
+    Call `book` for each of `requests`, in the order of the queue, and then store `records`.
     `ends` tries out other ends for the leases of running compositions.
     """
 
@@ -46,77 +45,75 @@ class Schedule:
             for each in requests
             if each.placement_request
         }
-        self.allowances = {
-            key: Allowance.of(tx, store.projects.get(tx, key))
-            for key in {each.project_id for each in requests}
-        }
+        self.allowances = quotas.allowances_of(tx, ((r.project_id, r.owner) for r in requests))
         self.holders = store.queue.holders(tx, site.used)
         self._fabric_of = {key: name for name, f in site.used.items() for key in f.holders}
         self._drives = {key for fabric in site.used.values() for key in fabric.drives}
         self._unreachable = {k for f in site.used.values() if f.record.error for k in f.holders}
         self.timeline = self._timeline(ends)
-        # For both of these kinds of reservation: each id, with the highest priority that wants it.
+        has_fixed = store.queue.outlook(tx).has_fixed()
+        self._fixed = fixed_bookings.on(tx, site.used) if has_fixed else []
+        self.respect(self._fixed)
+        limited = {key for (key, _), each in self.allowances.items() if has_fixed and each.limits}
+        self._quota_calendars = {
+            key: QuotaCalendar(tx, store.projects.get(tx, key))
+            for key in limited
+            if store.reservations.counts(tx, key)[1]
+        }
+        # For both of these kinds of booking: each id, with the highest priority that wants it.
         self._unbooked: dict[str, int] = {}
         self._first_picks: dict[str, int] = {}
         # The planners whose ids are in one of those already. True stands for `_unbooked`.
         self._covered: set[tuple[RequestPlanner, bool]] = set()
 
     def _timeline(self, ends: Mapping[str, datetime | None]) -> Timeline:
-        now, fabrics = self._now.timestamp(), self._site.used.values()
-        end_of = {key: end for f in fabrics for key, end in f.unclean_until.items()}
-        grace: dict[str | None, float] = {}
-        for holder in self.holders:
-            if holder.state is not CompositionState.RELEASING:
-                grace[holder.id] = holder.drive_grace_seconds
-                if end := ends.get(holder.id, holder.expires_at):
-                    end_of[holder.id] = end
-            elif self._now - holder.progressed_at < _PROMPT_RELEASE:
-                end_of[holder.id] = self._now
-        # What is overdue is still not free, so its time must lie in the future.
-        times: dict[str | None, float] = {k: max(t.timestamp(), now + 1) for k, t in end_of.items()}
-        times[None] = now
-        free_at, kinds = {}, {}
-        for fabric in fabrics:
-            for key, holder_id in fabric.holders.items():
-                after = grace.get(holder_id, 0) if key in self._drives else 0
-                free_at[key] = times.get(holder_id, UNKNOWN) + after
-                kinds[key] = fabric.devices[key].kind.value if key in fabric.devices else HOST
-        return Timeline(now, free_at, kinds, self._drives)
+        fabrics = self._site.used.values()
+        free_at = site_inventory.free_times(self._now, fabrics, self.holders, ends)
+        kinds = {key: d.kind.value for fabric in fabrics for key, d in fabric.devices.items()}
+        kinds = dict.fromkeys(free_at, HOST) | kinds
+        return Timeline(self._now.timestamp(), free_at, kinds, self._drives)
 
-    def respect(self, reservations: Iterable[ReservationRecord]) -> None:
-        """Take stored reservations as they are, instead of booking their requests again."""
-        for each in reservations:
-            if each.kind is ReservationKind.UNBOOKED:
+    def respect(self, bookings: Iterable[BookingRecord]) -> None:
+        """Take stored bookings as they are, instead of booking their requests again."""
+        for each in bookings:
+            if each.kind is BookingKind.UNBOOKED:
                 self.timeline.kept.update(each.resource_ids)
-            elif each.kind is not ReservationKind.FIRST_PICK:
-                end, is_firm = each.ends_at or UNKNOWN, each.kind is ReservationKind.FIRM
+            elif each.kind is not BookingKind.FIRST_PICK:
+                end, is_firm = each.ends_at or UNKNOWN, each.kind is not BookingKind.OPEN
                 ids, grace = set(each.resource_ids), each.drive_grace_seconds
-                self.timeline.bookings.append(Booking(each.starts_at, end, ids, grace, is_firm))
+                is_window = each.kind is BookingKind.MAINTENANCE
+                booking = Booking(
+                    each.starts_at, end, ids, grace, is_firm, is_maintenance=is_window
+                )
+                self.timeline.bookings.append(booking)
 
     def book(self, composition: CompositionSummary) -> Start:
         """Book a request, and note in its record why it waits and until when."""
-        planner, project_id = self._planners[composition.id], composition.project_id
+        planner = self._planners[composition.id]
         if not planner.usable:
             why = "it no longer fits, even with everything free"
             return note_waiting(composition, WaitsFor.ADMIN, why)
-        allowance = self.allowances[project_id]
-        place = partial(self._place, planner, allowance)
+        allowance = self.allowances[composition.project_id, composition.owner]
+        before_it = allowance.snapshot()  # So that it does not count as ahead of itself.
+        place = partial(self._place, planner, before_it)
         demand = quotas.count_demand(composition.demand or ())
-        exceeded = allowance.exceeded_by(demand)
-        is_possible = exceeded is None or quotas.under(exceeded, demand) <= exceeded.count
-        if is_possible:
-            self.allowances[project_id] = replace(allowance, promised=allowance.promised + demand)
+        exceeded = before_it.exceeded_by(demand)
+        waits_for = _waits_for(exceeded, demand)
+        if waits_for is not WaitsFor.ADMIN:
+            only_personal = waits_for is WaitsFor.PERSON_QUOTA
+            allowance.promise(composition.owner, demand, only_personal=only_personal)
         # Another model, or a drive that the project has kept, may bring it within its quotas.
-        if exceeded and not ((exceeded.model or allowance.kept) and place(planner.usable)):
+        if exceeded and not ((exceeded.quota.model or exceeded.kept) and place(planner.usable)):
             # It books nothing, since a project must not block the pool with what it may not have.
-            why = allowance.refusal(exceeded, demand).detail
-            return note_waiting(composition, WaitsFor.QUOTA if is_possible else WaitsFor.ADMIN, why)
+            return note_waiting(composition, waits_for, exceeded.refusal(demand).detail)
 
         seconds = composition.lease_seconds or UNKNOWN
         waited = (self._now - (composition.could_start_at or self._now)).total_seconds()
         extra_wait, grace = extra_wait_for(seconds, waited), composition.drive_grace_seconds
+        use = self._quota_calendars.get(composition.project_id)
+        closed = [each[1:] for each in use.closed_periods(composition.owner, demand)] if use else []
         request = Request(
-            planner.need, planner.usable, seconds, place, extra_wait, grace, composition.id
+            planner.need, planner.usable, seconds, place, extra_wait, grace, composition.id, closed
         )
         is_far_down = self.timeline.bookings_left <= 0
         if is_far_down and (planner, True) in self._covered:
@@ -124,6 +121,8 @@ class Schedule:
         else:
             why = _FAR_DOWN if is_far_down else self._why_it_waits(request)
             start = self.timeline.book(request)
+        if use and start.time != UNKNOWN:
+            use.add(composition.owner, demand, start.time, start.time + seconds)
         if start.placement:
             why = "its turn has come"
         elif (planner, is_far_down) not in self._covered:
@@ -141,6 +140,12 @@ class Schedule:
         if lacking := self.timeline.lacking(request, free):
             needed = request.counts
             return "; ".join(f"waiting for {needed[k]} {k}, {n} free" for k, n in lacking.items())
+        now = self._now.timestamp()
+        if not request.is_open(now):
+            return "its lease would use quota that a reservation needs"
+        for each in self._fixed:
+            if not free.isdisjoint(each.in_the_way(now, now + request.seconds, request.grace)):
+                return f"its lease would run into {fixed_bookings.describe(each)}"
         if free != self.timeline.available_now(request):
             return "what is free is kept for requests ahead of it in the queue"
         return "enough is free, but not where or how it was asked for"
@@ -161,15 +166,15 @@ class Schedule:
         except Refusal:
             return None
 
-    def reservations(self) -> Iterator[ReservationRecord]:
-        """Yield the bookings as reservation records, one for each fabric that a booking touches."""
+    def records(self) -> Iterator[BookingRecord]:
+        """Yield the bookings as records, one for each fabric that a booking touches."""
         for booking in self.timeline.bookings:
             if booking.request is None:
                 continue
             for fabric_id, ids in self._by_fabric(booking.ids).items():
-                yield ReservationRecord(
+                yield BookingRecord(
                     fabric_id=fabric_id,
-                    kind=ReservationKind.FIRM if booking.is_firm else ReservationKind.OPEN,
+                    kind=BookingKind.FIRM if booking.is_firm else BookingKind.OPEN,
                     composition_id=booking.request.id,
                     priority=self._requests[booking.request.id].priority,
                     resource_ids=ids,
@@ -178,16 +183,14 @@ class Schedule:
                     ends_at=None if booking.end == UNKNOWN else booking.end,
                     drive_grace_seconds=booking.grace,
                 )
-        yield from self._shared(ReservationKind.UNBOOKED, self._unbooked)
-        yield from self._shared(ReservationKind.FIRST_PICK, self._first_picks)
+        yield from self._shared(BookingKind.UNBOOKED, self._unbooked)
+        yield from self._shared(BookingKind.FIRST_PICK, self._first_picks)
 
-    def _shared(
-        self, kind: ReservationKind, priorities: Mapping[str, int]
-    ) -> Iterator[ReservationRecord]:
+    def _shared(self, kind: BookingKind, priorities: Mapping[str, int]) -> Iterator[BookingRecord]:
         for priority in set(priorities.values()):
             wanted = (key for key in priorities if priorities[key] == priority)
             for fabric_id, ids in self._by_fabric(wanted).items():
-                yield ReservationRecord(
+                yield BookingRecord(
                     fabric_id=fabric_id, kind=kind, priority=priority, resource_ids=ids
                 )
 
@@ -196,6 +199,14 @@ class Schedule:
         for key in sorted(ids):
             found[self._fabric_of[key]].append(key)
         return found
+
+
+def _waits_for(exceeded: Limit | None, demand: DeviceCounts) -> WaitsFor:
+    if exceeded is None:
+        return WaitsFor.CAPACITY
+    if quotas.under(exceeded.quota, demand) > exceeded.quota.count:
+        return WaitsFor.ADMIN
+    return WaitsFor.PERSON_QUOTA if exceeded.is_personal else WaitsFor.QUOTA
 
 
 def note_waiting(

@@ -1,22 +1,28 @@
 """What fabrics could give out, now or once their present compositions have ended."""
 
-from collections.abc import Collection, Iterable, Mapping
-from datetime import datetime
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from datetime import datetime, timedelta
 
 from rackweave import store
 from rackweave.control.drives import deadlines, keeping
 from rackweave.control.scheduling import candidates
-from rackweave.domain.inventory import DeviceKind
-from rackweave.domain.shapes import PlacementRequest
-from rackweave.domain.states import Contents, DeviceState
-from rackweave.placement import Candidate, Need, Pool, RequestPlanner
+from rackweave.domain.compositions.shapes import PlacementRequest
+from rackweave.domain.inventory.inventory import DeviceKind
+from rackweave.domain.states import CompositionState, Contents, DeviceState
+from rackweave.placement import DeviceCandidate, Need, Pool, RequestPlanner
+from rackweave.placement.queue.booking import UNKNOWN
 from rackweave.placement.queue.request_planner import usable_in
+from rackweave.store.queries.scheduling.queue import Holder
 from rackweave.store.records.compositions import CompositionSummary
 from rackweave.store.records.inventory import DeviceRecord
 from rackweave.store.transaction import Tx
 
 # Each pass rereads this many fabrics in turn, since some edits change no version.
 _READ_IN_TURN = 2
+# A new request is booked on the oldest few fabrics that could hold it. The scheduler tries all.
+FABRICS_TRIED = 3
+# A release that takes longer may be waiting for a user's process, and so could take any time.
+_PROMPT_RELEASE = timedelta(minutes=1)
 
 
 class FabricInventory:
@@ -126,6 +132,47 @@ def read(tx: Tx, fabric_ids: Iterable[str]) -> SiteInventory:
     return SiteInventory(FabricInventory(tx, fabric_id) for fabric_id in fabric_ids)
 
 
+def widening(tx: Tx, request: PlacementRequest) -> Iterator[list[str]]:
+    """Yield longer and longer lists of the oldest fabrics that could hold a resolved request."""
+    if request.fabric:
+        yield list(store.free_counts.versions(tx, [request.fabric]))  # It may have been removed.
+        return
+    limit = max(FABRICS_TRIED, request.node_count)
+    lines = tuple((n.kind, n.model, n.count) for n in request.shape.devices if n.kind and n.count)
+    while len(ids := store.queue.fabrics_having(tx, lines, limit)) == limit:
+        yield ids
+        limit *= 8
+    # If no fabric has the devices, any few will do to explain the refusal.
+    yield ids or store.queue.fabrics_having(tx, (), limit)
+
+
+def free_times(
+    now: datetime,
+    fabrics: Collection[FabricInventory],
+    holders: Iterable[Holder],
+    ends: Mapping[str, datetime | None] = {},
+) -> dict[str, float]:
+    """When each host and device is free, by id. `ends` tries out other ends for some leases."""
+    end_of = {key: end for f in fabrics for key, end in f.unclean_until.items()}
+    grace: dict[str | None, float] = {}
+    for holder in holders:
+        if holder.state is not CompositionState.RELEASING:
+            grace[holder.id] = holder.drive_grace_seconds
+            if end := ends.get(holder.id, holder.expires_at):
+                end_of[holder.id] = end
+        elif now - holder.progressed_at < _PROMPT_RELEASE:
+            end_of[holder.id] = now
+    # What is overdue is still not free, so its time must lie in the future.
+    soon = now.timestamp() + 1
+    times: dict[str | None, float] = {k: max(t.timestamp(), soon) for k, t in end_of.items()}
+    times[None] = now.timestamp()
+    return {
+        key: times.get(holder, UNKNOWN) + (grace.get(holder, 0) if key in fabric.drives else 0)
+        for fabric in fabrics
+        for key, holder in fabric.holders.items()
+    }
+
+
 def versions_for(tx: Tx, waiting: Collection[CompositionSummary]) -> dict[str, int]:
     """The fabrics that these requests may be placed on, each with its present version."""
     named = {each.placement_request.fabric for each in waiting if each.placement_request}
@@ -135,9 +182,9 @@ def versions_for(tx: Tx, waiting: Collection[CompositionSummary]) -> dict[str, i
 def _need(tx: Tx, request: PlacementRequest) -> Need:
     named = {d.id: candidates.device(d) for d in store.devices.by_ids(tx, request.named_devices)}
 
-    def device(key: str) -> Candidate:
+    def device(key: str) -> DeviceCandidate:
         """Look up a named device. A deleted one gets a placeholder that nothing matches."""
-        return named.get(key) or Candidate(key, key, DeviceKind.GPU, "")
+        return named.get(key) or DeviceCandidate(key, key, DeviceKind.GPU, "")
 
     return candidates.need(request.shape, request.node_count, device)
 

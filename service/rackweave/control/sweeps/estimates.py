@@ -6,12 +6,13 @@ from pydantic import ValidationError
 
 from rackweave import store
 from rackweave.control.estimates import estimates, layouts, single_gpu
-from rackweave.domain.access import Principal
-from rackweave.domain.benchmarks import BenchmarkResult
+from rackweave.domain.benchmarks.benchmarks import BenchmarkResult
+from rackweave.domain.benchmarks.reports import EstimatedFigure
+from rackweave.domain.benchmarks.workloads import ModelSize
 from rackweave.domain.errors import Refusal
 from rackweave.domain.estimates import SingleGpu, Training, TrainingSpec
-from rackweave.domain.reports import EstimatedFigure
-from rackweave.domain.sweeps import Point
+from rackweave.domain.identity.access import Principal
+from rackweave.domain.sweeps.sweeps import Point
 from rackweave.store.transaction import Tx
 
 _LARGEST_BATCH_RATIO = 2
@@ -28,6 +29,8 @@ class Estimator:
     def of(self, point: Point, result: BenchmarkResult) -> EstimatedFigure | None:
         """Estimate a point's rate. None unless it trains, on a GPU model with a single-GPU run."""
         nodes, settings = result.composition.nodes, result.settings
+        if settings.get("model_size") not in (None, ModelSize.BILLION_1):
+            return None  # The estimator knows only the language model's default size.
         known = {name: settings[name] for name in ("batch_size", "precision") if name in settings}
         try:
             training = Training(workload=point.workload.value, **known)

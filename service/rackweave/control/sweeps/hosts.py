@@ -8,11 +8,11 @@ from rackweave.control.benchmarks import data_checks
 from rackweave.control.common import lookup
 from rackweave.control.compositions import compositions
 from rackweave.control.sweeps import volumes
-from rackweave.domain.access import Principal
-from rackweave.domain.compositions import Composition, CompositionSpec
+from rackweave.domain.benchmarks.workloads import DataSource
+from rackweave.domain.compositions.compositions import Composition, CompositionSpec
 from rackweave.domain.errors import Refusal
-from rackweave.domain.sweeps import Coordinates, Setup
-from rackweave.domain.workloads import DataSource
+from rackweave.domain.identity.access import Principal
+from rackweave.domain.sweeps.sweeps import Coordinates, Setup
 from rackweave.store.records.identity import ProjectRecord
 from rackweave.store.records.inventory import HostRecord
 from rackweave.store.records.sweeps import SweepRecord

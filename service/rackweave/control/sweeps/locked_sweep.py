@@ -5,8 +5,8 @@ from rackweave.control.compositions import compositions
 from rackweave.control.events import events
 from rackweave.control.jobs import jobs
 from rackweave.control.scheduling import admission
-from rackweave.domain.access import Principal
 from rackweave.domain.errors import Refusal
+from rackweave.domain.identity.access import Principal
 from rackweave.domain.states import PointState, SweepState, move
 from rackweave.store.outbox import SWEEPS
 from rackweave.store.records.sweeps import PointRecord
@@ -40,7 +40,8 @@ class LockedSweep:
         jobs.stop_all(self.tx, who, self.composition, why)
         try:
             target = compositions.Target(self.composition.id)
-            compositions.begin_release(self.tx, who, target, self.sweep.setup.allow_power_cycle)
+            may_cycle = self.sweep.setup.allow_power_cycle
+            compositions.begin_release(self.tx, who, target, may_cycle, sweep=self.sweep.id)
         except Refusal as refusal:
             self.sweep.holdup = f"cannot release {self.composition.name}: {refusal.detail}"
             return False

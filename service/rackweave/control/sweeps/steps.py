@@ -5,7 +5,6 @@ crash falls between two of them.
 """
 
 from contextlib import suppress
-from dataclasses import replace
 from datetime import datetime, timedelta
 
 from rackweave import store
@@ -14,12 +13,13 @@ from rackweave.control.benchmarks.views import benchmark_view
 from rackweave.control.common.wording import some_of
 from rackweave.control.compositions import compositions, leasing, resizing
 from rackweave.control.events import events
+from rackweave.control.identity import access
 from rackweave.control.jobs import jobs
 from rackweave.control.sweeps import hosts, volumes
 from rackweave.control.sweeps.locked_sweep import LockedSweep
-from rackweave.domain.benchmarks import Benchmark, BenchmarkSpec
+from rackweave.domain.benchmarks.benchmarks import Benchmark, BenchmarkSpec
 from rackweave.domain.errors import Refusal
-from rackweave.domain.events import SYSTEM
+from rackweave.domain.identity.access import THE_SERVER
 from rackweave.domain.jobs import Cause
 from rackweave.domain.states import CompositionState, JobState, PointState, SweepState, move
 from rackweave.store.records.compositions import CompositionRecord
@@ -44,18 +44,17 @@ class _Step(LockedSweep):
     def __init__(self, tx: Tx, sweep_id: str, listening_since: datetime) -> None:
         super().__init__(tx, sweep_id)
         self._listening_since = listening_since
-        token = store.tokens.of_account(tx, self.sweep.owner_id)[0]  # A live one, if there is any.
-        self._is_revoked = token.revoked_at is not None
-        self._who = token.principal()
-        if self._is_revoked:
-            self._who = replace(self._who, name=SYSTEM)  # All that is left to do is to release.
+        account = store.accounts.get(tx, self.sweep.owner_id)
+        self._lost_access = access.why_barred(tx, account, self.sweep.project_id)
+        # Without its owner's access, all that is left to do is to release.
+        self._who = THE_SERVER if self._lost_access else access.on_behalf_of(tx, account)
 
     def take(self) -> bool:
         sweep, point, composition = self.sweep, self.point, self.composition
         if sweep.state.settled:
             return False
-        if sweep.state is SweepState.RUNNING and self._is_revoked:
-            self.stop(self._who, SweepState.FAILED, f"the token '{sweep.created_by}' was revoked")
+        if sweep.state is SweepState.RUNNING and self._lost_access:
+            self.stop(self._who, SweepState.FAILED, self._lost_access)
             return True
         if composition and not composition.state.settled:
             return False

@@ -8,16 +8,17 @@ from rackweave.control.common import lookup
 from rackweave.control.events import events
 from rackweave.control.sweeps import hosts, views, volumes
 from rackweave.control.sweeps.locked_sweep import LockedSweep
-from rackweave.domain.access import DEFAULT_PROJECT, READERS, WRITERS, Principal
+from rackweave.domain.benchmarks.reports import SweepReport
+from rackweave.domain.benchmarks.workloads import DataSource
+from rackweave.domain.common.ids import new_id
+from rackweave.domain.common.pages import PageRequest
+from rackweave.domain.compositions.shapes import DeviceRequest
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.experiments import Experiment, Suite, SuitePage
-from rackweave.domain.ids import new_id
-from rackweave.domain.inventory import DeviceKind
-from rackweave.domain.pages import PageRequest
-from rackweave.domain.reports import SweepReport
-from rackweave.domain.shapes import DeviceRequest
+from rackweave.domain.identity.access import READERS, WRITERS, Principal
+from rackweave.domain.inventory.inventory import DeviceKind
 from rackweave.domain.states import JobState, PointState, SweepState
-from rackweave.domain.sweeps import (
+from rackweave.domain.sweeps.experiments import Experiment, Suite, SuitePage
+from rackweave.domain.sweeps.sweeps import (
     Coordinates,
     Point,
     Setup,
@@ -27,7 +28,6 @@ from rackweave.domain.sweeps import (
     SweepSize,
     SweepSpec,
 )
-from rackweave.domain.workloads import DataSource
 from rackweave.experiments import expansion, suites
 from rackweave.store.outbox import SWEEPS
 from rackweave.store.records.identity import ProjectRecord
@@ -55,7 +55,7 @@ class _Draft:
 
 
 def _draft(tx: Tx, who: Principal, spec: SweepSpec) -> _Draft:
-    project = lookup.project(tx, who, spec.project or who.project_id or DEFAULT_PROJECT)
+    project = lookup.project_for_new_work(tx, who, spec.project)
     setup = hosts.resolve(tx, Setup(**spec.model_dump(include=set(Setup.model_fields))))
     experiments = expansion.experiments_of(spec)
     # At full size, a simulated node of 16 GPUs would be 16 processes on this machine's CPUs.
@@ -101,6 +101,7 @@ def create(tx: Tx, who: Principal, spec: SweepSpec) -> Sweep:
         setup=draft.setup,
         experiments=draft.experiments,
         owner_id=who.account_id,
+        owner=who.as_owner,
         created_by=who.name,
         created_at=tx.now,
     )
@@ -152,10 +153,16 @@ def report(tx: Tx, who: Principal, reference: str) -> SweepReport:
 
 
 def page(
-    tx: Tx, who: Principal, request: PageRequest, project: str | None, state: SweepState | None
+    tx: Tx,
+    who: Principal,
+    request: PageRequest,
+    project: str | None,
+    state: SweepState | None,
+    owner: str | None = None,
 ) -> SweepPage:
     who.require(*READERS)
-    found, cursor = store.sweeps.page(tx, request, lookup.project_id(tx, who, project), state)
+    scope = lookup.scope(tx, who, project)
+    found, cursor = store.sweeps.page(tx, request, scope, state, lookup.owner(tx, who, owner))
     return SweepPage(items=views.sweep_views(tx, found), next_cursor=cursor)
 
 
@@ -164,6 +171,7 @@ def cancel(tx: Tx, who: Principal, reference: str) -> Sweep:
     who.require(*WRITERS)
     locked = LockedSweep(tx, lookup.sweep(tx, who, reference).id)
     sweep = locked.sweep
+    who.require_owner_or_lead(sweep, sweep.name)
     if sweep.state in (SweepState.SUCCEEDED, SweepState.FAILED):
         raise Refusal(Code.WRONG_STATE, f"sweep {sweep.name} has already {sweep.state}")
     if sweep.state is SweepState.RUNNING:

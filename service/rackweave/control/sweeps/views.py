@@ -7,10 +7,10 @@ from rackweave.control.benchmarks import data_checks
 from rackweave.control.benchmarks.views import benchmark_view
 from rackweave.control.compositions.views import composition_view
 from rackweave.control.sweeps.estimates import Estimator
-from rackweave.domain.access import Principal
-from rackweave.domain.reports import ExperimentHeading, ReportedPoint, SweepReport
+from rackweave.domain.benchmarks.reports import ExperimentHeading, ReportedPoint, SweepReport
+from rackweave.domain.identity.access import Principal
 from rackweave.domain.states import CompositionState, JobState, PointState
-from rackweave.domain.sweeps import Sweep
+from rackweave.domain.sweeps.sweeps import Sweep
 from rackweave.experiments import conditions, shapes, sources
 from rackweave.experiments import report as findings
 from rackweave.store.records.benchmarks import BenchmarkRecord

@@ -6,10 +6,10 @@ from rackweave import store
 from rackweave.control.benchmarks import data_checks
 from rackweave.control.common import lookup
 from rackweave.control.volumes import attachments
-from rackweave.domain.access import Principal
+from rackweave.domain.benchmarks.workloads import DataSource
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.volumes import AttachmentSpec
-from rackweave.domain.workloads import DataSource
+from rackweave.domain.identity.access import Principal
+from rackweave.domain.volumes.volumes import AttachmentSpec
 from rackweave.store.records.compositions import CompositionRecord
 from rackweave.store.transaction import Tx
 
@@ -29,7 +29,7 @@ def require_readable(
 
 def stand_in(tx: Tx, project_id: str, data: DataSource) -> str | None:
     """The folder that an agent must be able to read, if the data is on a simulated volume."""
-    found = store.volumes.named(tx, data.volume, project_id) if data.volume else ()
+    found = store.volumes.named(tx, data.volume, frozenset([project_id])) if data.volume else ()
     return next((data_checks.stand_in(volume) for volume in found if volume.last_fill), None)
 
 

@@ -1,18 +1,18 @@
 """Choosing a volume's storage host and its drives."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from rackweave import store
 from rackweave.control.drives import hints
 from rackweave.control.scheduling import admission
+from rackweave.domain.compositions.plans import Shortage
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.inventory import Capabilities, DeviceKind, HostRole
-from rackweave.domain.plans import Shortage
+from rackweave.domain.inventory.inventory import Capabilities, DeviceKind, HostRole
 from rackweave.domain.states import HostState
-from rackweave.domain.storage_orders import DRIVE_OVERHEAD, MEMBER_OVERHEAD, Protection
-from rackweave.domain.volumes import FEWEST_DRIVES, GIB, MOST_DRIVES
+from rackweave.domain.volumes.storage_orders import DRIVE_OVERHEAD, MEMBER_OVERHEAD, Protection
+from rackweave.domain.volumes.volumes import FEWEST_DRIVES, GIB, MOST_DRIVES
 from rackweave.placement import striping
 from rackweave.store.records.arrays import ArrayRecord
 from rackweave.store.records.inventory import DeviceRecord, FabricRecord, HostRecord
@@ -38,7 +38,7 @@ class Layout(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Candidate:
+class DeviceCandidate:
     """A possible storage host, with its array if it has one, and the free drives it could get."""
 
     host: HostRecord
@@ -100,7 +100,8 @@ def choose(
     raise _too_small(fabric, request, found, hints.about_fabric(tx, fabric, DeviceKind.NVME))
 
 
-def candidate_for(tx: Tx, array: ArrayRecord, withheld: Set[str] = frozenset()) -> Candidate:
+def candidate_for(tx: Tx, array: ArrayRecord, *, is_repair: bool = False) -> DeviceCandidate:
+    withheld = admission.kept_from_arrays(tx, array.fabric_id, is_repair=is_repair)
     free = [d for d in store.devices.free_in(tx, array.fabric_id) if d.id not in withheld]
     return _candidate(array.node.host, array.node.capabilities, array, free)
 
@@ -110,8 +111,11 @@ def find_spare(tx: Tx, array: ArrayRecord, volume: VolumeRecord) -> DeviceRecord
     free = {key: left for key, left in free_bytes(array).items() if key not in volume.members}
     if free and max(free.values()) >= volume.member_bytes:
         return array.devices[max(free, key=free.__getitem__)]
-    extra = candidate_for(tx, array).extra
-    fitting = [d for d in extra if _usable_bytes(d, array.simulated) >= volume.member_bytes]
+    for is_repair in (False, True):  # A drive that is booked is the last resort.
+        extra = candidate_for(tx, array, is_repair=is_repair).extra
+        fitting = [d for d in extra if _usable_bytes(d, array.simulated) >= volume.member_bytes]
+        if fitting:
+            break
     # Prefer a drive as large as the others, which can also take the other volumes' members.
     usual = max(map(_gib, array.devices.values()))
     return min(fitting, key=lambda d: (_gib(d) < usual, abs(_gib(d) - usual)), default=None)
@@ -127,13 +131,13 @@ def _why_none(tx: Tx, fabric: FabricRecord, host: HostRecord | None) -> str:
         return "no host is free" if fabric.capabilities.simulated else "no free host has an agent"
     if host.state is not HostState.FREE:
         return f"{host.name} is {host.state}"
-    why = "is kept for the queue" if _can_serve(tx, fabric, host) else "has no agent"
+    why = "is booked" if _can_serve(tx, fabric, host) else "has no agent"
     return f"{host.name} {why}"
 
 
-def _candidates(tx: Tx, fabric: FabricRecord) -> Iterator[Candidate]:
+def _candidates(tx: Tx, fabric: FabricRecord) -> Iterator[DeviceCandidate]:
     """Yield possible hosts: those with arrays, then free `storage` hosts, then other free ones."""
-    kept = admission.kept_for_queue(tx)
+    kept = admission.kept_from_arrays(tx, fabric.id)
     free = [d for d in store.devices.free_in(tx, fabric.id) if d.id not in kept]
     for array_id in store.arrays.ids(tx, fabric.id):
         array = store.arrays.load(tx, array_id)
@@ -151,7 +155,7 @@ def _candidates(tx: Tx, fabric: FabricRecord) -> Iterator[Candidate]:
 
 def _candidate(
     host: HostRecord, fabric: Capabilities, array: ArrayRecord | None, free: Sequence[DeviceRecord]
-) -> Candidate:
+) -> DeviceCandidate:
     """List the drives that a host could add: built-in ones first, then the largest pooled ones."""
     drives = [d for d in free if d.kind is DeviceKind.NVME and d.capacity_gib]
     own = [d for d in drives if d.built_in and d.attached_host_id == host.id]
@@ -163,11 +167,11 @@ def _candidate(
     elif limit := host.effective_device_limit:
         pooled = pooled[: max(limit - sum(not d.built_in for d in held), 0)]
     extra = [*(own if host.effective_role is HostRole.STORAGE else ()), *pooled]
-    return Candidate(host, fabric, array, extra[: max(MOST_DRIVES - len(held), 0)])
+    return DeviceCandidate(host, fabric, array, extra[: max(MOST_DRIVES - len(held), 0)])
 
 
 def _too_small(
-    fabric: FabricRecord, request: Request, candidates: Sequence[Candidate], notes: list[str]
+    fabric: FabricRecord, request: Request, candidates: Sequence[DeviceCandidate], notes: list[str]
 ) -> Refusal:
     protection, size, width = request
     spaces = [candidate.free_bytes(len(candidate.extra)) for candidate in candidates]

@@ -10,11 +10,11 @@ from rackweave import store
 from rackweave.control.compositions import intent
 from rackweave.control.drives import contents
 from rackweave.control.events import events
-from rackweave.domain.access import STORAGE_PROJECT, Principal
-from rackweave.domain.ids import new_id
-from rackweave.domain.inventory import FAILED_A_CHECK
-from rackweave.domain.shapes import DeviceRequest, Shape
-from rackweave.domain.volumes import DriveState
+from rackweave.domain.common.ids import new_id
+from rackweave.domain.compositions.shapes import DeviceRequest, Shape
+from rackweave.domain.identity.access import STORAGE_PROJECT, Principal
+from rackweave.domain.inventory.inventory import FAILED_A_CHECK
+from rackweave.domain.volumes.volumes import DriveState
 from rackweave.store.records.arrays import ArrayRecord
 from rackweave.store.records.identity import ProjectRecord
 from rackweave.store.records.inventory import DeviceRecord, FabricRecord, HostRecord
@@ -32,6 +32,7 @@ def start(
         store.projects.save(tx, project)
     key, shape = new_id("arr"), _shape(drive.id for drive in drives)
     composition = intent.new(tx.now, who, f"array-{key[-8:]}", project, shape, serves_volumes=True)
+    composition.owner = None  # It serves everybody's volumes, whoever asked for the first.
     composition.add_node(host, fabric)
     array = ArrayRecord(id=key, composition_id=composition.id, fabric_id=fabric.id, host_id=host.id)
     array.composition = composition

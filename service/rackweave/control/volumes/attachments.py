@@ -7,13 +7,13 @@ from rackweave.control.common import lookup
 from rackweave.control.events import events
 from rackweave.control.volumes import mounting, rules, steps
 from rackweave.control.volumes.views import attachment_view
-from rackweave.domain.access import READERS, WRITERS, Principal
+from rackweave.domain.common.ids import new_id
+from rackweave.domain.common.pages import PageRequest
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.ids import new_id
-from rackweave.domain.pages import PageRequest
+from rackweave.domain.identity.access import READERS, WRITERS, Principal, belongs_to_another
 from rackweave.domain.states import AttachmentState, CompositionState, can_move
-from rackweave.domain.storage_orders import VolumeFormat
-from rackweave.domain.volumes import (
+from rackweave.domain.volumes.storage_orders import VolumeFormat
+from rackweave.domain.volumes.volumes import (
     Access,
     Attachment,
     AttachmentPage,
@@ -41,6 +41,7 @@ def attach(
     volume = lock_volume(tx, who, reference, project)
     found = lookup.composition(tx, who, spec.composition, "composition", volume.project_id)
     composition = store.compositions.load_for_update(tx, found.id)
+    who.require_owner_or_lead(composition, composition.name)
     if sum(not each.ended_at for each in composition.attachments) >= _MOST_ON_A_COMPOSITION:
         raise Refusal(Code.IN_USE, f"{composition.name} has {_MOST_ON_A_COMPOSITION} volumes")
     return attachment_view(_attach(tx, who, volume, composition, spec, named=False))
@@ -78,8 +79,8 @@ def page(
     tx: Tx, who: Principal, request: PageRequest, volume: str, project: str | None
 ) -> AttachmentPage:
     who.require(*READERS)
-    owner = lookup.volume(tx, who, volume, project=project)
-    found, cursor = store.volumes.attachment_page(tx, request, owner)
+    attached = lookup.volume(tx, who, volume, project=project)
+    found, cursor = store.volumes.attachment_page(tx, request, attached)
     return AttachmentPage(items=list(map(attachment_view, found)), next_cursor=cursor)
 
 
@@ -87,14 +88,33 @@ def detach(
     tx: Tx, who: Principal, volume: str, reference: str, project: str | None, fence: bool
 ) -> Attachment:
     """Start detaching or fencing an attachment. This is safe to repeat."""
-    owner = lock_volume(tx, who, volume, project)
-    attachment = _find(tx, owner, reference)
+    attached = lock_volume(tx, who, volume, project)
+    attachment = _find(tx, attached, reference)
+    if not _may_detach(tx, who, attached, attachment):
+        raise belongs_to_another(attached.name, attached.owner)
     state = AttachmentState.FENCING if fence else AttachmentState.DETACHING
     if attachment.state not in (state, AttachmentState.FENCING, AttachmentState.DETACHED):
         attachment.state, attachment.reason = state, None
+        if store.compositions.get(tx, attachment.composition_id).state is CompositionState.RESERVED:
+            attachment.named = False  # Otherwise it would fail at its start, with no warning.
         message = f"asked to {'fence' if fence else 'detach'} {attachment.composition}"
-        steps.submit(tx, who, owner, "detach_requested", message)
+        steps.submit(tx, who, attached, "detach_requested", message)
     return attachment_view(store.volumes.attachment(tx, attachment.id))
+
+
+def detachable(tx: Tx, who: Principal, volume: str) -> set[str]:
+    """The ids of the volume's attachments that the caller may detach."""
+    who.require(*READERS)
+    found = lookup.volume(tx, who, volume)
+    return {each.id for each in found.attachments if _may_detach(tx, who, found, each)}
+
+
+def _may_detach(tx: Tx, who: Principal, volume: VolumeRecord, attachment: AttachmentRecord) -> bool:
+    """The volume's owner may, and so may the composition's."""
+    if who.may_change(volume.project_id, volume.owner):
+        return True
+    composition = store.compositions.get(tx, attachment.composition_id)
+    return who.may_change(composition.project_id, composition.owner)
 
 
 def _find(tx: Tx, volume: VolumeRecord, reference: str) -> AttachmentRecord:
@@ -113,6 +133,9 @@ def _attach(
 ) -> AttachmentRecord:
     if not can_move(composition.state, CompositionState.RELEASING):
         raise Refusal(Code.WRONG_STATE, f"composition {composition.name} is {composition.state}")
+    if spec.access is Access.READ_WRITE and not who.may_change(volume.project_id, volume.owner):
+        detail = f"volume {volume.name} belongs to {volume.owner}; you may attach it read-only"
+        raise Refusal(Code.FORBIDDEN, detail)
     rules.require_attachable(volume, rules.Consumer.of(composition), spec.access, spec.node)
     if spec.fill_from is not None:
         if volume.format is not VolumeFormat.EXT4:
@@ -128,7 +151,8 @@ def _attach(
         composition=composition.name,
         exclusive=spec.access is Access.READ_WRITE and not volume.multi_writer,
         named=named,
-        owner_id=who.account_id,
+        owner_id=who.account_id or None,
+        owner=who.as_owner,
         created_by=who.name,
         created_at=tx.now,
     )

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rackweave.control.common.wording import some_of
 from rackweave.control.events import events
 from rackweave.control.volumes import orders, rules
-from rackweave.domain.ids import new_id
+from rackweave.domain.common.ids import new_id
 from rackweave.domain.states import AttachmentState as State
 from rackweave.domain.states import VolumeState
 from rackweave.store.outbox import Outbox
@@ -74,7 +74,7 @@ def _state_and_reason(
     if state is State.DETACHING:
         return state, _problems(mounts) or f"waiting for {_hosts(mounts)} to let go of it"
     if not mounts:
-        return State.ATTACHING, f"{attachment.composition} is queued"
+        return State.ATTACHING, f"{attachment.composition} has not started"
     if volume.state is VolumeState.UNAVAILABLE:
         return State.ATTACHING, f"volume {volume.name} is unavailable"
     if not all(mount.granted for mount in mounts):

@@ -4,16 +4,16 @@ import hashlib
 from collections.abc import Sequence
 from uuid import NAMESPACE_OID, uuid5
 
-from rackweave.domain.access import DEFAULT_PROJECT
+from rackweave.domain.identity.access import DEFAULT_PROJECT
 from rackweave.domain.states import AttachmentState, VolumeState
-from rackweave.domain.storage_orders import (
+from rackweave.domain.volumes.storage_orders import (
     ArrayOrder,
     DriveOrder,
     MountOrder,
     StorageOrders,
     VolumeOrder,
 )
-from rackweave.domain.volumes import Access
+from rackweave.domain.volumes.volumes import Access
 from rackweave.store.records.arrays import ArrayRecord
 from rackweave.store.records.volumes import MountRecord, VolumeRecord
 

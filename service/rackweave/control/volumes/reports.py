@@ -8,9 +8,14 @@ from rackweave.control.identity import access
 from rackweave.control.inventory import pausing
 from rackweave.control.jobs import dispatch
 from rackweave.control.volumes import arrays, orders, steps
-from rackweave.domain.access import Principal
-from rackweave.domain.inventory import NetworkKind
-from rackweave.domain.storage_orders import ArrayOrder, StorageBackend, StorageOrders, StorageReport
+from rackweave.domain.identity.access import Principal
+from rackweave.domain.inventory.inventory import NetworkKind
+from rackweave.domain.volumes.storage_orders import (
+    ArrayOrder,
+    StorageBackend,
+    StorageOrders,
+    StorageReport,
+)
 from rackweave.simulator.storage import SimulatedStorage
 from rackweave.store.outbox import RECONCILER
 from rackweave.store.records.arrays import ArrayRecord

@@ -6,10 +6,10 @@ from typing import Self
 
 from rackweave.control.common.wording import some_of
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.inventory import Capabilities
-from rackweave.domain.states import VolumeState
-from rackweave.domain.storage_orders import VolumeFormat
-from rackweave.domain.volumes import Access
+from rackweave.domain.inventory.inventory import Capabilities
+from rackweave.domain.states import CompositionState, VolumeState
+from rackweave.domain.volumes.storage_orders import VolumeFormat
+from rackweave.domain.volumes.volumes import Access
 from rackweave.store.records.compositions import CompositionRecord
 from rackweave.store.records.volumes import VolumeRecord
 
@@ -22,14 +22,16 @@ class Consumer:
     name: str
     node_count: int
     hosts: Sequence[tuple[str, Capabilities]]
-    """Each host's name, and what its fabric can do. Empty while the composition is queued."""
+    """Each host's name, and what its fabric can do. Empty until the composition starts."""
+    is_reserved: bool
 
     @classmethod
     def of(cls, composition: CompositionRecord) -> Self:
         hosts = [(node.host_name, node.capabilities) for node in composition.nodes]
         request = composition.placement_request
         count = request.node_count if request else len(hosts)
-        return cls(composition.id, composition.name, count, hosts)
+        is_reserved = composition.state is CompositionState.RESERVED
+        return cls(composition.id, composition.name, count, hosts, is_reserved)
 
 
 def incompatible_host(volume: VolumeRecord, consumer: Consumer) -> str | None:
@@ -49,6 +51,12 @@ def require_attachable(
     _require_usable(volume)
     _require_no_conflict(volume, consumer, access)
     name, node_count = consumer.name, consumer.node_count
+    if access is Access.READ_WRITE and consumer.is_reserved and not volume.multi_writer:
+        raise Refusal(
+            Code.WRONG_STATE,
+            f"as its writer, a reservation would keep all other work off volume {volume.name} "
+            "from now on; attach the volume to it once it has started",
+        )
     if node is not None and node >= node_count:
         raise Refusal.of_field("node", f"{name} has nodes 0 to {node_count - 1}")
     if access is Access.READ_WRITE and node is None and node_count > 1 and not volume.multi_writer:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from rackweave.control.events import events
 from rackweave.control.volumes import mounting
-from rackweave.domain.access import Principal
+from rackweave.domain.identity.access import Principal
 from rackweave.domain.states import VolumeState
-from rackweave.domain.storage_orders import Protection
-from rackweave.domain.volumes import Access
+from rackweave.domain.volumes.storage_orders import Protection
+from rackweave.domain.volumes.volumes import Access
 from rackweave.placement.striping import SURVIVES
 from rackweave.store.outbox import Outbox
 from rackweave.store.records.arrays import ArrayRecord

@@ -3,9 +3,8 @@
 from rackweave import store
 from rackweave.control.compositions import completion
 from rackweave.control.events import events
-from rackweave.control.scheduling import admission
 from rackweave.control.volumes import allocation, arrays, mounting, states
-from rackweave.domain.access import Principal
+from rackweave.domain.identity.access import Principal
 from rackweave.domain.states import VolumeState
 from rackweave.store.outbox import STORAGE
 from rackweave.store.records.arrays import ArrayRecord
@@ -125,7 +124,7 @@ def _choose_other_drives(tx: Tx, array: ArrayRecord, volume: VolumeRecord, why: 
     """Lay a volume out again, because a drive proved unusable before anything was written."""
     volume.members = []
     request = allocation.Request(volume.protection, volume.size_bytes, volume.width)
-    if layout := allocation.candidate_for(tx, array, admission.kept_for_queue(tx)).lay_out(request):
+    if layout := allocation.candidate_for(tx, array).lay_out(request):
         arrays.add_drives(tx, array, layout.new_drives, volume.overwrite)
         volume.members, volume.member_bytes = layout.members, layout.member_bytes
         events.record(tx, None, "volume.held_up", volume, f"{why}; taking other drives")

@@ -3,8 +3,8 @@
 from rackweave import store
 from rackweave.control.volumes import allocation
 from rackweave.domain.states import VolumeState
-from rackweave.domain.storage_orders import MOUNT_ROOT, Protection
-from rackweave.domain.volumes import GIB, Array, ArrayDrive, Attachment, Volume
+from rackweave.domain.volumes.storage_orders import MOUNT_ROOT, Protection
+from rackweave.domain.volumes.volumes import GIB, Array, ArrayDrive, Attachment, Volume
 from rackweave.placement import striping
 from rackweave.store.records.arrays import ArrayRecord
 from rackweave.store.records.volumes import AttachmentRecord, VolumeRecord

@@ -10,13 +10,13 @@ from rackweave.control.inventory import pausing
 from rackweave.control.volumes import allocation, arrays, mounting, rules, states, steps
 from rackweave.control.volumes.attachments import lock_volume
 from rackweave.control.volumes.views import array_view, volume_view
-from rackweave.domain.access import DEFAULT_PROJECT, READERS, WRITERS, Principal, Role
+from rackweave.domain.common.ids import new_id
+from rackweave.domain.common.pages import PageRequest
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.ids import new_id
-from rackweave.domain.pages import PageRequest
+from rackweave.domain.identity.access import READERS, WRITERS, Principal, Role
 from rackweave.domain.states import AttachmentState, VolumeState
-from rackweave.domain.storage_orders import MEMBER_OVERHEAD, VolumeFormat
-from rackweave.domain.volumes import (
+from rackweave.domain.volumes.storage_orders import MEMBER_OVERHEAD, VolumeFormat
+from rackweave.domain.volumes.volumes import (
     GIB,
     Access,
     ArrayPage,
@@ -36,8 +36,8 @@ _MIB = 2**20
 def create(tx: Tx, who: Principal, spec: VolumeSpec) -> Volume:
     who.require(*([Role.ADMIN] if spec.overwrite or spec.host else WRITERS))
     tx.lock_admission()
-    project = lookup.project(tx, who, spec.project or who.project_id or DEFAULT_PROJECT)
-    if store.volumes.named(tx, spec.name, project.id):
+    project = lookup.project_for_new_work(tx, who, spec.project)
+    if store.volumes.named(tx, spec.name, frozenset([project.id])):
         message = f"project {project.name} already has a volume '{spec.name}'"
         raise Refusal.of_field("name", message, Code.NAME_TAKEN)
     fabric_id = lookup.fabric_id(tx, spec.fabric)
@@ -65,6 +65,7 @@ def create(tx: Tx, who: Principal, spec: VolumeSpec) -> Volume:
         members=layout.members,
         width=spec.drives,
         owner_id=who.account_id,
+        owner=who.as_owner,
         created_by=who.name,
         created_at=tx.now,
     )
@@ -79,11 +80,17 @@ def get(tx: Tx, who: Principal, reference: str, project: str | None = None) -> V
 
 
 def page(
-    tx: Tx, who: Principal, request: PageRequest, project: str | None, fabric: str | None
+    tx: Tx,
+    who: Principal,
+    request: PageRequest,
+    project: str | None,
+    fabric: str | None,
+    owner: str | None = None,
 ) -> VolumePage:
     who.require(*READERS)
     name = fabric and lookup.fabric(tx, fabric, "fabric").name
-    found, cursor = store.volumes.page(tx, request, lookup.project_id(tx, who, project), name)
+    scope = lookup.scope(tx, who, project)
+    found, cursor = store.volumes.page(tx, request, scope, name, lookup.owner(tx, who, owner))
     return VolumePage(items=[volume_view(tx, volume) for volume in found], next_cursor=cursor)
 
 
@@ -101,6 +108,7 @@ def update(
     tx: Tx, who: Principal, reference: str, project: str | None, asked: VolumeUpdate
 ) -> Volume:
     volume = lock_volume(tx, who, reference, project)
+    who.require_owner_or_lead(volume, volume.name)
     rules.require_live(volume)
     if asked.sealed is not None and asked.sealed != volume.sealed:
         if asked.sealed:
@@ -118,6 +126,7 @@ def delete(tx: Tx, who: Principal, reference: str, project: str | None, abandon:
     """Start deleting a volume; safe to repeat. `abandon` does so without its unreachable host."""
     who.require(*([Role.ADMIN] if abandon else WRITERS))
     volume = lock_volume(tx, who, reference, project)
+    who.require_owner_or_lead(volume, volume.name)
     if volume.array_id is None:
         if volume.ended_at is None:
             states.end(tx, who, volume)

@@ -4,8 +4,8 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from rackweave.domain.common.values import Flag, Line, Name
 from rackweave.domain.errors import FieldProblem
-from rackweave.domain.values import Flag, Line, Name
 from rackweave.drivers.credentials import SecretRef
 from rackweave.drivers.http import HttpConfig
 from rackweave.drivers.tenant import DEFAULT_GROUP

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from rackweave.common.director import DirectorState, Refused
-from rackweave.domain.inventory import DeviceKind
+from rackweave.domain.inventory.inventory import DeviceKind
 from rackweave.domain.states import Health
 from rackweave.drivers.base import Observation, ObservedDevice, ObservedHost, ObservedSwitch
 from rackweave.drivers.liqid import values

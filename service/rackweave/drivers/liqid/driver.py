@@ -3,7 +3,7 @@
 from pydantic import TypeAdapter
 
 from rackweave.common.director import Refused
-from rackweave.domain.inventory import Capabilities
+from rackweave.domain.inventory.inventory import Capabilities
 from rackweave.drivers.attempts import MAX_ATTEMPTS, Attempts, erase_attempts
 from rackweave.drivers.base import DriverContext, FabricDriver, HostChange, Observation
 from rackweave.drivers.errors import ChangeRefused, StillWorking

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
-from rackweave.domain.values import Flag, Line, Name
+from rackweave.domain.common.values import Flag, Line, Name
 from rackweave.drivers.http import HttpConfig
 
 

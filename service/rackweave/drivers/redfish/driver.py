@@ -3,7 +3,7 @@
 from collections import Counter
 from functools import cache, partial
 
-from rackweave.domain.inventory import Capabilities, DeviceKind
+from rackweave.domain.inventory.inventory import Capabilities, DeviceKind
 from rackweave.drivers.attempts import erase_attempts
 from rackweave.drivers.base import (
     FabricDriver,

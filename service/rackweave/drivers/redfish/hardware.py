@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from rackweave.domain.inventory import DeviceKind
+from rackweave.domain.inventory.inventory import DeviceKind
 from rackweave.domain.states import Health
 from rackweave.drivers.redfish.reader import Reader
 from rackweave.drivers.redfish.resource import Resource

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from urllib.parse import unquote
 
-from rackweave.domain.ids import is_id
+from rackweave.domain.common.ids import is_id
 
 _MAX_LENGTH = 63
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import accumulate
 
-from rackweave.domain.projects import Quota
+from rackweave.domain.identity.projects import Quota
 from rackweave.integrations.slurm import causes, cluster_settings, commands, names, site_conf
 from rackweave.integrations.slurm.errors import SlurmError
 from rackweave.integrations.slurm.inventory import count_gpus, has_drives

@@ -29,6 +29,11 @@ class Pool:
     @cached_property
     def _token(self) -> Json:
         token = self._retry(lambda: self._remote.call("GET", "whoami"))
+        if token["user"]:
+            raise SlurmError(
+                f"token '{token['name']}' acts as {token['user']}; Slurm needs a project's token, "
+                "from `rackweave token create NAME --role member --project PROJECT`"
+            )
         if token["role"] != "member":
             raise SlurmError(
                 f"token '{token['name']}' has the role {token['role']}; "
@@ -44,6 +49,11 @@ class Pool:
             raise SlurmError(
                 f"project {name} has a longest lease, which would take devices from running "
                 "jobs; give Slurm a project without one"
+            )
+        if project["idle_limit_seconds"]:
+            raise SlurmError(
+                f"project {name} has an idle limit, which would take devices from running jobs "
+                "that are not using their GPUs; give Slurm a project without one"
             )
         return project
 
@@ -95,7 +105,7 @@ class Pool:
             for composition in self._list("compositions")
             if composition["created_by"] == self._token["name"]
             and names.stem_of(composition["name"])
-            and composition["state"] not in ENDED
+            and composition["state"] not in (*ENDED, "reserved")  # Slurm reserves nothing.
         }
 
     def compose(self, node: str, profile: Json, recent_failures: Mapping[str, float]) -> Json:

@@ -8,8 +8,8 @@ from pydantic import AfterValidator, Field, SecretStr, field_validator
 
 from rackweave import documents
 from rackweave.common.environment import clean_token
+from rackweave.domain.common.values import Input, Line
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.values import Input, Line
 
 ADDRESS = r"^[A-Za-z0-9][A-Za-z0-9._:-]*$"
 

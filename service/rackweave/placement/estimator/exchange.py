@@ -8,9 +8,9 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from rackweave.domain.benchmarks.training import Strategy
 from rackweave.domain.estimates import Layout
-from rackweave.domain.inventory import NetworkKind
-from rackweave.domain.training import Strategy
+from rackweave.domain.inventory.inventory import NetworkKind
 from rackweave.placement.estimator.layout import pcie_rate
 from rackweave.placement.estimator.profiles import BUCKET_BYTES
 
@@ -21,6 +21,10 @@ _SOCKET_MEMORY_GBYTES_PER_S = 100
 _MAX_TCP_GBITS_PER_S = 35
 _LATENCY_SECONDS = {NetworkKind.RDMA: 5e-6, NetworkKind.TCP: 50e-6}
 
+RING_STRATEGIES = (Strategy.REPLICATED, Strategy.SHARDED)
+"""Under mixed precision, sharding moves as many bytes as an all-reduce: it gathers 16-bit weights
+twice, and scatters 32-bit gradients once. Both overlap with computing."""
+
 
 class Transfer(NamedTuple):
     seconds: float
@@ -29,7 +33,7 @@ class Transfer(NamedTuple):
 
 def exchange(strategy: Strategy, layout: Layout, gradient_bytes: int) -> Transfer | None:
     """The time of the whole exchange and its slowest link, or None if nothing has to move."""
-    if strategy is Strategy.REPLICATED:
+    if strategy in RING_STRATEGIES:
         # One ring all-reduce passes through every GPU, so there is a single phase.
         around = _all_reduced(gradient_bytes, layout.gpus_per_node)
         buckets = math.ceil(gradient_bytes / BUCKET_BYTES)

@@ -3,7 +3,7 @@
 from typing import TypeVar
 
 from rackweave.domain.estimates import Layout, LayoutSpec
-from rackweave.domain.inventory import NetworkKind
+from rackweave.domain.inventory.inventory import NetworkKind
 
 T = TypeVar("T")
 

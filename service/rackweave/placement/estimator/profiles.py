@@ -1,8 +1,9 @@
 """What the estimator needs to know about each workload."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from rackweave.domain.estimates import TrainingWorkload
+from rackweave.domain.estimates import Training, TrainingWorkload
+from rackweave.placement.estimator.language_models import language_model
 
 BUCKET_BYTES = 25 * 2**20
 """DistributedDataParallel sends gradients in buckets of this size."""
@@ -40,4 +41,14 @@ PROFILES = {
     TrainingWorkload.TRANSFORMER: Profile(
         "tokens/s", 210_882_560, 10, 60, tied_parameters=33_712 * 1024, uneven_batches=True
     ),
+    TrainingWorkload.LLM: Profile("tokens/s", 1_235_814_400, 5, 8, tied_parameters=128_256 * 2048),
 }
+
+
+def profile_of(training: Training) -> Profile:
+    profile = PROFILES[training.workload]
+    if training.model_size is None:
+        return profile
+    model = language_model(training.model_size)
+    # The embedding's gradient is the last to be ready, whether or not the output layer shares it.
+    return replace(profile, parameters=model.parameters, tied_parameters=model.embedding_weights)

@@ -4,15 +4,15 @@ import math
 from statistics import NormalDist
 from typing import NamedTuple
 
+from rackweave.domain.benchmarks.training import Basis, Bottleneck, Precision, Strategy, needs_llm
 from rackweave.domain.estimates import Estimate, Layout, SingleGpu, StepTime, StrategyRate, Training
-from rackweave.domain.training import Basis, Bottleneck, Strategy
 from rackweave.placement.estimator.calibration import (
     FITTED,
     SHORTEST_FITTED_STEP_SECONDS,
     Calibration,
 )
-from rackweave.placement.estimator.exchange import exchange
-from rackweave.placement.estimator.profiles import PROFILES, Profile
+from rackweave.placement.estimator.exchange import RING_STRATEGIES, exchange
+from rackweave.placement.estimator.profiles import Profile, profile_of
 
 # The backward pass does twice the arithmetic of the forward pass.
 _BACKWARD_SHARE = 2 / 3
@@ -33,9 +33,10 @@ def estimate(
     assumptions: list[str],
     calibration: Calibration = FITTED,
 ) -> Estimate:
-    profile = PROFILES[training.workload]
+    profile = profile_of(training)
     compute = training.batch_size / single_gpu.rate
-    steps = {s: _step(training, s, compute, layout, calibration) for s in Strategy}
+    possible = [strategy for strategy in Strategy if not needs_llm(training.workload, strategy)]
+    steps = {s: _step(training, s, compute, layout, calibration) for s in possible}
     samples = training.batch_size * layout.gpus
     rates = {strategy: samples / step.time.seconds for strategy, step in steps.items()}
     step = steps[training.strategy]
@@ -60,11 +61,14 @@ def estimate(
 def _step(
     training: Training, strategy: Strategy, compute: float, layout: Layout, fit: Calibration
 ) -> _Step:
-    profile = PROFILES[training.workload]
+    profile = profile_of(training)
     straggler = _wait_for_slowest(profile, compute, layout.gpus, fit)
-    transfer = exchange(strategy, layout, profile.gradient_bytes)
+    size = profile.gradient_bytes
+    if strategy is Strategy.SHARDED and training.precision is Precision.FP32:
+        size = size * 3 // 2  # Its weights are gathered in 32 bits too.
+    transfer = exchange(strategy, layout, size)
     exposed = transfer.seconds if transfer else 0.0
-    if strategy is Strategy.REPLICATED:
+    if strategy in RING_STRATEGIES:
         exposed -= fit.overlap * min(exposed * (1 - profile.late_share), compute * _BACKWARD_SHARE)
     busy = compute + straggler + exposed
 
@@ -96,8 +100,8 @@ def _wait_for_slowest(profile: Profile, compute: float, gpus: int, fit: Calibrat
 def _input_time(training: Training, layout: Layout) -> tuple[float, Bottleneck]:
     """The time that the slowest stage of input needs for one step's batches."""
     samples = training.batch_size * layout.gpus_per_node
-    gbytes = samples * (training.sample_bytes or PROFILES[training.workload].sample_bytes) / 1e9
-    decoded = training.batch_size * PROFILES[training.workload].decoded_bytes / 1e9
+    gbytes = samples * (training.sample_bytes or profile_of(training).sample_bytes) / 1e9
+    decoded = training.batch_size * profile_of(training).decoded_bytes / 1e9
     stages = [
         (
             decoded * (layout.gpus_per_chassis or 0),
@@ -112,7 +116,7 @@ def _input_time(training: Training, layout: Layout) -> tuple[float, Bottleneck]:
 
 
 def _assumptions(training: Training, layout: Layout, compute: float) -> list[str]:
-    profile, found = PROFILES[training.workload], []
+    profile, found = profile_of(training), []
     reads = layout.storage_gbytes_per_s or layout.shared_storage_gbytes_per_s
     if reads and training.sample_bytes is None:
         found.append(f"a sample is {profile.sample_bytes:,} bytes, and none is cached")

@@ -8,9 +8,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial, reduce
 
-from rackweave.domain.inventory import DeviceKind
-from rackweave.domain.shapes import MOST_DEVICES_IN_A_LINE, MOST_LINES_BY_KIND, Affinity
-from rackweave.placement.model import Line, Need, merge_lines
+from rackweave.domain.compositions.shapes import (
+    MOST_DEVICES_IN_A_LINE,
+    MOST_LINES_BY_KIND,
+    Affinity,
+)
+from rackweave.domain.inventory.inventory import DeviceKind
+from rackweave.placement.model import DeviceLine, Need, merge_lines
 
 _MAX_TRIES = 100
 
@@ -31,9 +35,12 @@ def size(need: Need) -> int:
 
 
 def nearest(
-    need: Need, fits: Callable[[Need], bool], available: Callable[[Line], int], resizing: bool
+    need: Need, fits: Callable[[Need], bool], available: Callable[[DeviceLine], int], resizing: bool
 ) -> Need | None:
-    """`available` gives the most devices that a line could get. A resize keeps all its nodes."""
+    """The request most like `need` that fits, or None. A resize keeps all its nodes.
+
+    `available` gives the most devices that a line could get.
+    """
     answers = {need: False}
 
     def ask(other: Need) -> bool:
@@ -78,7 +85,7 @@ def _with_fewest(
 
 
 def _is_legal(need: Need) -> bool:
-    """Merging lines, and replacing exact devices, can take a request past the API's limits."""
+    """Whether the API would accept this request. Relaxing one can take it past the limits."""
     by_kind = [line.count for line in need.lines if not line.exact]
     return len(by_kind) <= MOST_LINES_BY_KIND and max(by_kind, default=0) <= MOST_DEVICES_IN_A_LINE
 
@@ -87,15 +94,15 @@ def _softened(affinity: Affinity) -> Affinity:
     return Affinity.PREFERRED if affinity is Affinity.REQUIRED else affinity
 
 
-def _same_model(line: Line) -> Line:
+def _same_model(line: DeviceLine) -> DeviceLine:
     """Ask for any device of the same model in place of an exact one."""
-    return Line(line.kind, 1, line.exact.model or None) if line.exact else line
+    return DeviceLine(line.kind, 1, line.exact.model or None) if line.exact else line
 
 
 def _concessions(need: Need) -> Iterator[_Concession]:
-    """The mildest first. Each kind of device is relaxed separately, to leave the others alone."""
+    """Ways to relax the request, the mildest first. Each device kind is relaxed separately."""
 
-    def in_lines(change: Callable[[Line], Line]) -> Iterator[_Concession]:
+    def in_lines(change: Callable[[DeviceLine], DeviceLine]) -> Iterator[_Concession]:
         for kind in dict.fromkeys(line.kind for line in need.lines):
             yield partial(_with_lines_changed, kind, change)
 
@@ -110,13 +117,15 @@ def _concessions(need: Need) -> Iterator[_Concession]:
     yield from in_lines(lambda line: replace(line, min_memory_gib=None, min_capacity_gib=None))
 
 
-def _with_lines_changed(kind: DeviceKind, change: Callable[[Line], Line], need: Need) -> Need:
+def _with_lines_changed(
+    kind: DeviceKind, change: Callable[[DeviceLine], DeviceLine], need: Need
+) -> Need:
     lines = tuple(change(line) if line.kind is kind else line for line in need.lines)
     return need if lines == need.lines else replace(need, lines=merge_lines(lines))
 
 
 def _smaller(
-    need: Need, fits: Callable[[Need], bool], available: Callable[[Line], int], resizing: bool
+    need: Need, fits: Callable[[Need], bool], available: Callable[[DeviceLine], int], resizing: bool
 ) -> Iterator[Need]:
     def with_most_nodes(need: Need, most: int) -> Need:
         most = min(most, *(available(line) // line.count for line in need.lines))
@@ -132,12 +141,12 @@ def _smaller(
 
 
 def _trimmed(
-    need: Need, fits: Callable[[Need], bool], available: Callable[[Line], int]
+    need: Need, fits: Callable[[Need], bool], available: Callable[[DeviceLine], int]
 ) -> Need | None:
     """Reduce each line in turn to the most devices that fit, dropping it if none do."""
-    kept: list[Line] = []
+    kept: list[DeviceLine] = []
 
-    def trim(line: Line) -> int:
+    def trim(line: DeviceLine) -> int:
         return largest(
             min(line.count, available(line) // need.node_count),
             lambda n: fits(replace(need, lines=(*kept, replace(line, count=n)))),

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 
 from rackweave.placement.explain import nearest
 from rackweave.placement.explain.shortfalls import Shortfall, shortfalls
-from rackweave.placement.model import Line, Need, Pool
+from rackweave.placement.model import DeviceLine, Need, Pool
 from rackweave.placement.search import planner
 from rackweave.placement.search.budget import Budget
 
@@ -52,7 +52,7 @@ class NoFit:
         counts, samples = Counter(facts), dict(zip(facts, devices, strict=True))
 
         @cache
-        def available(line: Line) -> int:
+        def available(line: DeviceLine) -> int:
             if line.exact:
                 return 1
             return sum(counts[key] for key, device in samples.items() if line.accepts(device))

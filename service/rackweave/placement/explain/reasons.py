@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from rackweave.domain.inventory import DeviceKind
-from rackweave.domain.shapes import Affinity
-from rackweave.placement.model import Candidate, Need
+from rackweave.domain.compositions.shapes import Affinity
+from rackweave.domain.inventory.inventory import DeviceKind
+from rackweave.placement.model import DeviceCandidate, Need
 from rackweave.placement.result import NodePlacement, Placement
 from rackweave.placement.search.device_groups import socket_of
 
@@ -51,7 +51,7 @@ def _of_node(
         yield f"the narrowest link{known} is from {link.switch} to {link.parent}, at {rate}"
 
 
-def _place(device: Candidate) -> str:
+def _place(device: DeviceCandidate) -> str:
     return "the host" if device.built_in else device.switch or "an unknown chassis"
 
 
@@ -72,11 +72,11 @@ def _why_gpus(placement: Placement, node: NodePlacement, left: Counter[str | Non
     return f"{text}{best}, leaving {spare} free there"
 
 
-def _gpus(node: NodePlacement) -> list[Candidate]:
+def _gpus(node: NodePlacement) -> list[DeviceCandidate]:
     return [device for device in node.devices if device.kind is GPU]
 
 
-def _why_others(node: NodePlacement, devices: list[Candidate]) -> str:
+def _why_others(node: NodePlacement, devices: list[DeviceCandidate]) -> str:
     pooled = [device.switch for device in devices if not device.built_in]
     if not pooled:
         return "the host's own come first"
@@ -89,7 +89,7 @@ def _why_others(node: NodePlacement, devices: list[Candidate]) -> str:
     return f"within {links} link{'s' * (links > 1)} of {switch}" if links else f"on {switch}"
 
 
-def _of_affinity(need: Need, gpus: list[Candidate]) -> Iterator[str]:
+def _of_affinity(need: Need, gpus: list[DeviceCandidate]) -> Iterator[str]:
     if len(gpus) < 2:
         return
     if need.same_chassis is Affinity.PREFERRED and len(set(map(_place, gpus))) > 1:

@@ -9,12 +9,12 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from rackweave.domain.inventory import DeviceKind
-from rackweave.domain.plans import Constraint
-from rackweave.domain.shapes import Affinity
+from rackweave.domain.compositions.plans import Constraint
+from rackweave.domain.compositions.shapes import Affinity
+from rackweave.domain.inventory.inventory import DeviceKind
 from rackweave.placement.explain.nearest import largest
 from rackweave.placement.explain.reasons import tally
-from rackweave.placement.model import Candidate, Line, Need, Pool
+from rackweave.placement.model import DeviceCandidate, DeviceLine, Need, Pool
 from rackweave.placement.search import planner
 from rackweave.placement.search.budget import Budget
 from rackweave.placement.search.matching import Matching
@@ -51,7 +51,7 @@ def shortfalls(need: Need, pool: Pool, cut_short: bool) -> list[Shortfall]:
 
 
 def _of_devices(
-    need: Need, held: Sequence[Candidate], free: Sequence[Candidate]
+    need: Need, held: Sequence[DeviceCandidate], free: Sequence[DeviceCandidate]
 ) -> Iterator[Shortfall]:
     for kind, lines in need.lines_by_kind().items():
         own, others = ([d for d in devices if d.kind is kind] for devices in (held, free))
@@ -71,11 +71,13 @@ def _of_devices(
             yield Shortfall(Constraint.FREE_DEVICES, f"{kind} in all", sum(wants), got, note)
 
 
-def _note(lines: Sequence[Line], own: Sequence[Candidate], free: Sequence[Candidate]) -> str:
+def _note(
+    lines: Sequence[DeviceLine], own: Sequence[DeviceCandidate], free: Sequence[DeviceCandidate]
+) -> str:
     if all(line.exact for line in lines):
         return ""
 
-    def suits(device: Candidate) -> bool:
+    def suits(device: DeviceCandidate) -> bool:
         return any(line.accepts(device) for line in lines)
 
     counted = sum(map(suits, own))
@@ -87,7 +89,7 @@ def _note(lines: Sequence[Line], own: Sequence[Candidate], free: Sequence[Candid
     return "; ".join(notes)
 
 
-def _count_by_mask(lines: Sequence[Line], devices: Sequence[Candidate]) -> Counter[int]:
+def _count_by_mask(lines: Sequence[DeviceLine], devices: Sequence[DeviceCandidate]) -> Counter[int]:
     """Count the devices by their mask: a bit for each line that accepts them."""
     named = {line.exact.id: 1 << n for n, line in enumerate(lines) if line.exact}
     others = [(1 << n, line) for n, line in enumerate(lines) if not line.exact]

@@ -47,7 +47,7 @@ class Timeline:
         kinds: Mapping[str, str],
         drives: Set[str] = frozenset(),
     ) -> None:
-        """For each host and device, when it will be free and what kind it is.
+        """`free_at` and `kinds` give, by id, when each host and device is free and its kind.
 
         The `drives` among them stay taken for a request's grace period after its lease.
         """
@@ -66,12 +66,12 @@ class Timeline:
         self._moves = 0
 
     def lacking(self, request: Request, among: Set[str]) -> dict[str, int]:
-        """For each kind of which these are too few, how many there are."""
+        """The kinds of which `among` has too few for the request, and how many it has of each."""
         there = {kind: len(self._of_kind[kind] & among) for kind in request.counts}
         return {kind: there[kind] for kind, n in request.counts.items() if there[kind] < n}
 
     def available_now(self, request: Request) -> set[str]:
-        """What it could use and keep for its whole lease, without delaying anyone."""
+        """The ids that the request could take now and hold for its lease, delaying no booking."""
         return self._available(request, self._now, self.bookings)
 
     def book(self, request: Request) -> Start:
@@ -101,6 +101,8 @@ class Timeline:
         return None if self.lacking(request, pool) else request.place(pool)
 
     def _available(self, request: Request, start: float, bookings: Iterable[Booking]) -> set[str]:
+        if not request.is_open(start):
+            return set()
         freed = set[str]().union(*(ids for time, ids in self._freed.items() if time <= start))
         end = start + request.seconds
         booked = (b.in_the_way(start, end, request.grace, self._drives) for b in bookings)
@@ -113,19 +115,20 @@ class Timeline:
         edges = [time for booking in bookings for time in (booking.start, booking.end)]
         keeping = [b for b in bookings if b.ids & self._drives]
         edges += [booking.end + booking.grace for booking in keeping]
+        edges += [end for _, end in request.closed]
         openings: list[float] = []
-        for time in sorted({*self._freed, *edges} - {UNKNOWN}):
+        for time in sorted({max(each, self._now) for each in (*self._freed, *edges)} - {UNKNOWN}):
             freed |= self._freed.get(time, set()) & request.usable
             booked = [b.ids for b in bookings if b.start <= time < b.end]
             booked += [b.ids & self._drives for b in keeping if 0 <= time - b.end < b.grace]
             if self.lacking(request, freed.difference(*booked)):
                 openings = [start for start in openings if start + request.seconds <= time]
-            else:
+            elif request.is_open(time):
                 openings.append(time)
         return openings
 
     def _fits(self, request: Request) -> Iterator[_Fit]:
-        """The earliest fit. If that is needlessly split, also those within the extra wait."""
+        """The earliest fit, then later ones while the request would wait for fewer chassis."""
         latest = UNKNOWN
         for start in islice(self._openings(request, self.bookings, set()), _MOST_TRIES):
             if start > latest:
@@ -147,7 +150,10 @@ class Timeline:
         return _Fit(start, found, self.bookings)
 
     def _fit_by_moving(self, request: Request, start: float) -> _Fit | None:
-        """Enough may be free all along, but not the same devices. Later bookings then swap."""
+        """Fit the request at `start` by moving later bookings to other devices, at the same times.
+
+        This helps when enough devices are free throughout the lease, but not the same ones.
+        """
 
         def may_move(booking: Booking) -> bool:
             return booking.request is not None and booking.is_firm and booking.start > start
@@ -169,7 +175,7 @@ class Timeline:
     def _move_if_in_the_way(
         self, booking: Booking, settled: Sequence[Booking], rest: Sequence[Booking]
     ) -> Booking | None:
-        """The booking at its own time, clear of those `settled`. None if that cannot be."""
+        """Move `booking` to other devices if it clashes with `settled`. None if it cannot move."""
         request, start = booking.request, booking.start
         assert request is not None
         if not any(
@@ -187,7 +193,10 @@ class Timeline:
         return None
 
     def _book_with_unknown_start(self, request: Request) -> None:
-        """From its soonest possible start, keep enough of each kind for it, or else all."""
+        """Hold hosts and devices for a request from the soonest time at which it might start.
+
+        For each kind, hold just enough unbooked ones or, if those are too few, all it could use.
+        """
         if request.ideal is None:
             return
         # In the soonest case, each booking with no end is released a second after it starts.
@@ -198,7 +207,8 @@ class Timeline:
         ]
         endless = self._freed.get(UNKNOWN, set()) & request.usable
         start = min(self._openings(request, firm, endless), default=self._now)
-        unbooked = self._available(replace(request, seconds=UNKNOWN), start, self.bookings)
+        for_ever = replace(request, seconds=UNKNOWN, closed=())
+        unbooked = self._available(for_ever, start, self.bookings)
         found, short = self._prefer(request, request.usable, request.ideal, unbooked)
         ids = ids_of(found).union(*(self._of_kind[kind] & request.usable for kind in short))
         self.bookings.append(Booking(start, UNKNOWN, ids, request.grace, False, request))

@@ -1,7 +1,7 @@
 """A request in the queue, and the hosts and devices that it is booked on."""
 
 import math
-from collections.abc import Callable, Set
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -31,6 +31,11 @@ class Request:
     grace: float = 0
     """How long its drives stay taken after its lease has ended."""
     id: str = ""
+    closed: Sequence[tuple[float, float]] = ()
+    """The periods in which it may not run, since a reservation needs its project's quota."""
+
+    def is_open(self, start: float) -> bool:
+        return not any(begin < start + self.seconds and start < end for begin, end in self.closed)
 
     @cached_property
     def counts(self) -> dict[str, int]:
@@ -40,7 +45,7 @@ class Request:
 
     @cached_property
     def ideal(self) -> Placement | None:
-        """What it would get on an empty site."""
+        """The placement that the request would get on an empty site."""
         return self.place(self.usable)
 
     def would_wait_to_improve(self, placement: Placement) -> bool:
@@ -60,6 +65,8 @@ class Booking:
     request: Request | None = None
     """None for a booking that was made earlier and stored. Such a one is never moved."""
     chassis: int = 0
+    is_maintenance: bool = False
+    """A drive may be kept through a maintenance window, since nobody else needs it then."""
 
     @classmethod
     def of(cls, request: Request, start: float, placement: Placement) -> Self:
@@ -70,14 +77,21 @@ class Booking:
         return self.start < end and start < self.end
 
     def in_the_way(self, start: float, end: float, grace: float, drives: Set[str]) -> Set[str]:
-        """What another request could not have from `start` to `end`, with that `grace` after."""
+        """The ids that this booking denies to another request that runs from `start` to `end`.
+
+        If the two overlap only in a grace period (`grace` is the other's), these are just drives.
+        """
         if self.overlaps(start, end):
             return self.ids
-        return self.ids & drives if self.overlaps(start - self.grace, end + grace) else set()
+        in_grace = not self.is_maintenance and self.overlaps(start - self.grace, end + grace)
+        return self.ids & drives if in_grace else set()
 
 
 def extra_wait_for(seconds: float, waited: float) -> float:
-    """GPUs in needlessly many chassis are slower for the whole lease, and fragment the pool."""
+    """How much longer a request with a lease of `seconds` would wait for fewer chassis.
+
+    Waiting pays because scattered GPUs are slower for the whole lease, and fragment the pool.
+    """
     return 0 if seconds == UNKNOWN else max(seconds * _EXTRA_WAIT - waited, 0)
 
 

@@ -15,8 +15,9 @@ from rackweave.placement.search.node import Chooser
 
 
 class RequestPlanner:
-    """`pools` hold everything that could ever be free, one for each fabric, oldest first.
+    """Plans one request repeatedly, with different hosts and devices free each time.
 
+    `pools` hold everything that could ever be free, one for each fabric, oldest first.
     `usable` is the union of `usable_in` over the pools, if the caller already knows it.
     """
 

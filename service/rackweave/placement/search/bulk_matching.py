@@ -74,7 +74,7 @@ def _hosts_by_model(pool: DevicePool, slots: Sequence[HostSlot], rule: Rule) -> 
 
 
 def _pop(picks: Picks, missing: int) -> Iterator[tuple[Group, int]]:
-    """Remove so many devices from the end of `picks`."""
+    """Remove `missing` devices from the end of `picks`, and yield them as groups and counts."""
     while missing > 0:
         group, count = picks.pop()
         if count > missing:

@@ -40,7 +40,11 @@ class ChassisSet(NamedTuple):
 
 
 class ChassisSearch:
-    """Finds the least `count` of chassis, then of `links` between them. Raises OutOfSteps."""
+    """Finds the sets of chassis that can supply a node's GPUs at the least cost.
+
+    `count` is the fewest chassis that are enough, and `links` the fewest links that join so many.
+    The constructor does the search, and may raise OutOfSteps.
+    """
 
     def __init__(self, pool: DevicePool, amounts: GpuAmounts, budget: Budget) -> None:
         self._tree, self._amounts, self._budget = pool.tree, amounts, budget

@@ -67,7 +67,10 @@ def _in_common(pool: DevicePool, rule: Rule) -> list[str]:
 
 
 def _nodes_from(pooled: int, own: list[int], wanted: int) -> int:
-    """A host's own devices serve only that host, so top up the hosts that lack the fewest."""
+    """How many nodes can get `wanted` devices each, given the `pooled` and per-host counts.
+
+    A host's `own` devices serve only that host, so the hosts that lack the fewest are filled first.
+    """
     for nodes, count in enumerate(sorted(own, reverse=True)):
         pooled -= max(wanted - count, 0)
         if pooled < 0:

@@ -7,8 +7,8 @@ small: a chassis of eight equal GPUs offers nine choices instead of 256.
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from rackweave.domain.inventory import DeviceKind
-from rackweave.placement.model import Candidate
+from rackweave.domain.inventory.inventory import DeviceKind
+from rackweave.placement.model import DeviceCandidate
 from rackweave.placement.search.matching import Matching
 
 # The tiers of devices. A node takes all that it can use from one tier before it tries the next.
@@ -33,7 +33,7 @@ class Group(NamedTuple):
     held: bool
     key: int
     """0, 1, ... identify a fabric's free pooled groups; -1, -2, ... one host's own groups."""
-    devices: Sequence[Candidate]
+    devices: Sequence[DeviceCandidate]
 
     def without(self, count: int) -> "Group":
         """What is left once its first `count` devices have been taken."""
@@ -44,7 +44,7 @@ Picks = list[tuple[Group, int]]
 """How many devices a node takes from each group."""
 
 
-def socket_of(device: Candidate) -> int | None:
+def socket_of(device: DeviceCandidate) -> int | None:
     """Pooled devices with no known CPU socket share one: that of the host's fabric port."""
     return _FABRIC_PORT if device.socket is None and not device.built_in else device.socket
 

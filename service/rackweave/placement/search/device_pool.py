@@ -10,8 +10,8 @@ from copy import copy
 from operator import attrgetter
 from typing import NamedTuple
 
-from rackweave.domain.inventory import DeviceKind
-from rackweave.placement.model import Candidate, HostCandidate, Need, Pool
+from rackweave.domain.inventory.inventory import DeviceKind
+from rackweave.placement.model import DeviceCandidate, HostCandidate, Need, Pool
 from rackweave.placement.search import device_groups
 from rackweave.placement.search.device_groups import IN_HOST, Group
 from rackweave.placement.search.tree import Tree
@@ -115,16 +115,16 @@ class DevicePool:
             zones[group.devices[0].hosts].append(group)
         return dict(zones)
 
-    def _split(self, devices: Iterable[Candidate]) -> Iterable[list[Candidate]]:
+    def _split(self, devices: Iterable[DeviceCandidate]) -> Iterable[list[DeviceCandidate]]:
         """Split devices into lists of interchangeable ones."""
-        alike: dict[Hashable, list[Candidate]] = defaultdict(list)
+        alike: dict[Hashable, list[DeviceCandidate]] = defaultdict(list)
         # Compare every field but the id and the name; the labels only if the request has some.
         named, facts = self._named, slice(2, None if self._by_labels else -1)
         for device in devices:
             alike[device.id if device.id in named else device[facts]].append(device)
         return alike.values()
 
-    def _group(self, alike: list[Candidate], key: int, held: bool = False) -> Group:
+    def _group(self, alike: list[DeviceCandidate], key: int, held: bool = False) -> Group:
         first = alike[0]
         kind, built_in, labels = first.kind, first.built_in, self._by_labels and first.labels
         device_type = kind, first.model, first.memory_gib, first.capacity_gib, built_in, labels
@@ -142,7 +142,7 @@ class DevicePool:
         socket = device_groups.socket_of(first)
         return Group(tier, kind, mask, model, size, socket, switch, held, key, alike)
 
-    def _slots(self, built_in: dict[str, list[list[Candidate]]]) -> list[HostSlot]:
+    def _slots(self, built_in: dict[str, list[list[DeviceCandidate]]]) -> list[HostSlot]:
         zones_of: dict[str, list[Zone]] = defaultdict(list)
         for zone in self.zones:
             for host_id in zone or ():

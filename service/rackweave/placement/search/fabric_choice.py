@@ -55,9 +55,10 @@ class _FabricCost(NamedTuple):
         return cls(found.unmet, found.models_differ, extra, apart)
 
     def chassis_to_beat(self, need: Need) -> int:
-        """How many free GPUs a fabric needs in one chassis to do better, or 0 if we cannot tell.
+        """The free GPUs that another fabric must have in one chassis to beat this cost.
 
-        To do better, it must place some node in fewer chassis than the average here.
+        To win, it must place some node in fewer chassis than the average here. Returns 0, which
+        rules out no fabric, if it could also win on another criterion.
         """
         if self._replace(extra_chassis=0) != _FabricCost():
             return 0

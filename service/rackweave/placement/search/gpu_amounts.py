@@ -17,10 +17,12 @@ _CARRY = _FIELD_BITS - 1
 
 
 class GpuAmounts:
-    """`best` is any choice of GPUs that takes as many as it can from each tier in turn.
+    """How much each chassis can contribute to one node's GPUs, and whether a sum is enough.
 
-    Every choice must take those same numbers. So a tier that `best` uses up is settled, one that
-    it does not touch is ignored, and amounts count only the GPUs of the other tiers.
+    `wants` is the count of each GPU line. `best` is one way to fill the node that takes as many
+    GPUs as it can from each tier (see `device_groups`) before the next. Every acceptable choice
+    takes the same number from each tier as `best` does. So a tier that `best` uses up (a *settled*
+    one) or does not touch leaves nothing to choose, and amounts count only the other tiers.
     """
 
     def __init__(

@@ -12,7 +12,7 @@ _MAX_BLOCKING_FACTORS = 16
 
 
 class NetworkCost(NamedTuple):
-    """Compared field by field; less is better."""
+    """How far apart some hosts are on the network. Compared field by field; less is better."""
 
     networks: int = 1
     blocking_factor: float = 0
@@ -65,7 +65,10 @@ def wider_sets(hosts: Sequence[RatedHost], count: int) -> list[list[RatedHost]]:
 
 
 def _fewest_and_all(parts: Sequence[list[RatedHost]], count: int) -> list[list[RatedHost]]:
-    """Just enough of the parts to have `count` hosts; then all, in case those lack devices."""
+    """Two sets of hosts to try: the first few `parts` that total `count` hosts, then all parts.
+
+    The second is needed because the hosts of the first may lack devices.
+    """
     fewest: list[RatedHost] = []
     for n, part in enumerate(parts, 1):
         fewest += part

@@ -12,7 +12,7 @@ from contextlib import suppress
 from operator import itemgetter
 from typing import NamedTuple
 
-from rackweave.placement.model import Candidate
+from rackweave.placement.model import DeviceCandidate
 from rackweave.placement.search import rules
 from rackweave.placement.search.budget import Budget, OutOfSteps
 from rackweave.placement.search.chassis import ChassisSearch, ChassisSet
@@ -69,7 +69,7 @@ class Node(NamedTuple):
     def is_within_host_limit(self) -> bool:
         return count_pooled(self.picks) <= (self.slot.host.max_devices or math.inf)
 
-    def devices(self) -> Iterator[Candidate]:
+    def devices(self) -> Iterator[DeviceCandidate]:
         for group, count in self.picks:
             # An own group may have come from another host with the same view, so look up ours.
             yield from (self.slot.own[-1 - group.key] if group.key < 0 else group).devices[:count]
@@ -84,7 +84,7 @@ def _count_held(picks: Picks) -> int:
 
 
 class Option:
-    """A set of GPUs that keep the rule, and that are enough for a node."""
+    """A set of GPUs that satisfy the `Rule`, and that are enough for a node."""
 
     def __init__(self, gpus: list[Group], gpu_picks: Picks, others: Picks, models: int) -> None:
         self.gpus, self.gpu_picks = gpus, gpu_picks
@@ -96,7 +96,7 @@ class Option:
 
 
 class Chooser:
-    """Chooses one node from a pool. What it works out for a host serves all with the same view."""
+    """Chooses one node from a pool. Hosts with the same choice of devices share its results."""
 
     def __init__(self, pool: DevicePool, rule: Rule, budget: Budget) -> None:
         self.pool, self.rule, self.budget = pool, rule, budget
@@ -202,7 +202,7 @@ class Chooser:
         return Node.of(self.pool, slot, picks, self.rule, fewest[1], nearest, *last)
 
     def _last_criteria(self, slot: HostSlot, option: Option, at: ChassisSet) -> tuple[float, ...]:
-        """Rows 8 to 11 of the cost, and then the tie-breaks."""
+        """Rows 8 to 11 of the cost table in docs/placement.md, and then the tie-breaks."""
         to_hub = to_host = narrowness = size = 0
         for others in self._others[slot.view]:
             far = others.cost(at.hub, slot.switch)

@@ -37,7 +37,7 @@ class OtherDevices:
         return to_hub, to_host, narrowness, size
 
     def choose(self, hub: int, host: int, gpu_chassis: int) -> Picks:
-        """Break ties for devices in the GPUs' chassis, and then for the smallest group."""
+        """Pick the nearest devices. Ties go to the GPUs' chassis, then to the smallest group."""
 
         def order(group: Group) -> tuple[int, Distance, bool, int, int]:
             apart = group.switch == IN_HOST or not gpu_chassis >> group.switch & 1

@@ -11,7 +11,7 @@ from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
-from rackweave.domain.shapes import Affinity
+from rackweave.domain.compositions.shapes import Affinity
 from rackweave.placement.model import Need, Pool
 from rackweave.placement.search import network, rules
 from rackweave.placement.search.budget import Budget

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rackweave.placement.model import Line
+from rackweave.placement.model import DeviceLine
 from rackweave.placement.search.device_groups import IN_HOST, Group, fill
 
 
@@ -19,13 +19,13 @@ class Rule(NamedTuple):
     """If set, every node must use this model for the lines that name none."""
 
 
-def open_lines(lines: Sequence[Line]) -> int:
+def open_lines(lines: Sequence[DeviceLine]) -> int:
     """A bit mask of the lines that name no model."""
     return sum(1 << n for n, line in enumerate(lines) if line.any_model)
 
 
 def by_model(
-    rule: Rule, lines: Sequence[Line], gpus: list[Group]
+    rule: Rule, lines: Sequence[DeviceLine], gpus: list[Group]
 ) -> Iterator[tuple[int, list[Group]]]:
     """For each model that the open lines could use: the node's number of models, and its GPUs.
 

@@ -161,7 +161,11 @@ class Packer:
 
 
 def _gpus_for(parts: Parts, gpus: list[Group], pool: DevicePool) -> list[Group]:
-    """Find a chassis of the right size for each part, as near as possible to the one before."""
+    """Pick the actual GPUs for one node of a `ChassisSplit`, which deals only in numbers.
+
+    Each of `parts` says to take some GPUs from a chassis that has a given number free. Of the
+    chassis with that number, this uses the nearest to the one that it used last.
+    """
     chassis = defaultdict(list)
     for group in sorted(gpus, key=lambda group: group.key):
         chassis[group.switch].append(group)

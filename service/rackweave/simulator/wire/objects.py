@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rackweave.common.director import Group, Machine, Refused
-from rackweave.domain.inventory import DeviceKind
+from rackweave.domain.inventory.inventory import DeviceKind
 from rackweave.simulator.director import compute_device
 from rackweave.simulator.scenario import Scenario
 from rackweave.simulator.topology import DeviceEntry, serial

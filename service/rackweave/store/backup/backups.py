@@ -111,7 +111,7 @@ def _snapshot(database: Database) -> Iterator[sa.Connection]:
             names = sa.inspect(connection).get_table_names()
             connection.rollback()
             connection.execution_options(isolation_level="REPEATABLE READ")
-            connection.exec_driver_sql(postgresql.FOR_LONG_WORK)
+            postgresql.allow_long_work(connection)
             # Lock first, since a table that a migration rewrites looks empty in older snapshots.
             for name in sorted(names):
                 connection.exec_driver_sql(f"LOCK TABLE {quote(name)} IN ACCESS SHARE MODE")

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from rackweave.domain.pages import PageRequest
+from rackweave.domain.common.pages import PageRequest
 from rackweave.store.queries import volumes
 from rackweave.store.queries.common import Mapper, where
 from rackweave.store.queries.compositions import compositions

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from rackweave.domain.inventory import DeviceKind
+from rackweave.domain.inventory.inventory import DeviceKind
 from rackweave.domain.states import DeviceState
 from rackweave.store.queries.inventory.devices import DEVICE, DEVICES
 from rackweave.store.queries.inventory.devices import get as get_device
@@ -50,6 +50,13 @@ def past_their_grace(tx: Tx) -> list[str]:
     """The ids of the kept drives whose grace period has ended, except on paused fabrics."""
     query = sa.select(devices.c.id).join(fabrics)
     return tx.scalars(query.where(devices.c.kept_until <= tx.now, ~fabrics.c.paused))
+
+
+def due_a_warning(tx: Tx) -> list[str]:
+    """The ids of the kept drives whose erase is to be warned of, except on paused fabrics."""
+    is_kept = devices.c.kept_until.is_not(None), devices.c.state == constant(DeviceState.KEPT)
+    query = sa.select(devices.c.id).join(fabrics).where(*is_kept, ~fabrics.c.paused)
+    return tx.scalars(query.where(devices.c.erase_warning_at <= tx.now))
 
 
 def being_erased_since(tx: Tx, before: datetime) -> list[str]:

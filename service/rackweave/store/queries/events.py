@@ -4,9 +4,10 @@ from collections.abc import Generator
 
 import sqlalchemy as sa
 
+from rackweave.domain.common.pages import PageRequest
 from rackweave.domain.events import EncodedEvent, Event, EventFilter, EventPage
-from rackweave.domain.pages import PageRequest
 from rackweave.store.queries import paging
+from rackweave.store.queries.common import matches
 from rackweave.store.tables import events, projects
 from rackweave.store.tables.events import FILTER_COLUMNS
 from rackweave.store.transaction import Query, Tx
@@ -26,7 +27,7 @@ def _matching(only: EventFilter) -> Query:
     # A subject has few events, which SQLite cannot know. Adding "" hides the other indexes from it.
     indexed = only.keys() & {"subject", "subject_id"} or only.keys()
     columns = {name: events.c[name] if name in indexed else events.c[name] + "" for name in only}
-    return _EVENTS.where(*(columns[name] == value for name, value in only.items()))
+    return _EVENTS.where(*(matches(columns[name], values) for name, values in only.items()))
 
 
 def page(tx: Tx, request: PageRequest, only: EventFilter) -> EventPage:

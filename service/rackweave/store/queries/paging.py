@@ -5,9 +5,9 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
+from rackweave.domain.common.ids import is_id
+from rackweave.domain.common.pages import Order, PageRequest
 from rackweave.domain.errors import Refusal
-from rackweave.domain.ids import is_id
-from rackweave.domain.pages import Order, PageRequest
 from rackweave.store.transaction import Query, Row, Tx
 
 Item = TypeVar("Item")

@@ -2,12 +2,21 @@
 
 import sqlalchemy as sa
 
-from rackweave.domain.ids import is_id
-from rackweave.domain.pages import PageRequest
+from rackweave.domain.common.ids import is_id
+from rackweave.domain.common.pages import PageRequest
+from rackweave.domain.identity.access import Scope
 from rackweave.domain.states import CompositionState, JobState, PointState, SweepState
 from rackweave.store.queries.common import Mapper, where
+from rackweave.store.queries.identity.accounts import may_work_in
 from rackweave.store.records.sweeps import PointRecord, SweepRecord
-from rackweave.store.tables import compositions, jobs, projects, sweep_points, sweeps, tokens
+from rackweave.store.tables import (
+    accounts,
+    compositions,
+    jobs,
+    projects,
+    sweep_points,
+    sweeps,
+)
 from rackweave.store.transaction import Tx
 
 _SWEEP = Mapper(SweepRecord, sweeps, project=projects.c.name)
@@ -32,7 +41,7 @@ _WAITS_FOR_A_JOB = sa.exists().where(
     jobs.c.state == JobState.RUNNING,
 )
 _MUST_STOP = (sweeps.c.state == SweepState.RUNNING) & ~sa.exists().where(
-    tokens.c.account_id == sweeps.c.owner_id, tokens.c.revoked_at.is_(None)
+    accounts.c.id == sweeps.c.owner_id, may_work_in(sweeps.c.project_id)
 )
 _DUE = sa.select(sweeps.c.id).where(
     _IS_LIVE, _MUST_STOP | ~(_WAITS_FOR_ITS_COMPOSITION | _WAITS_FOR_A_JOB)
@@ -46,12 +55,15 @@ def lock(tx: Tx, sweep_id: str) -> SweepRecord:
     return _SWEEP.one(tx, _LOCK, id=sweep_id)
 
 
-def latest_named(tx: Tx, reference: str, project_id: str | None) -> list[SweepRecord]:
+def latest_named(
+    tx: Tx, reference: str, scope: Scope, owner: str | None = None
+) -> list[SweepRecord]:
     """The sweep with this id, or each project's latest with this name."""
-    query = where(_SWEEPS, (sweeps.c.project_id, project_id))
+    query = where(_SWEEPS, (sweeps.c.project_id, scope))
     if not is_id(reference):
         named = sweeps.alias()
         latest = sa.select(sa.func.max(named.c.id)).where(named.c.name == reference)
+        latest = where(latest, (named.c.owner, owner))
         query = query.where(sweeps.c.id.in_(latest.group_by(named.c.project_id)))
     return _SWEEP.named(tx, query, reference)
 
@@ -68,9 +80,11 @@ def name_using(tx: Tx, composition_id: str) -> str | None:
 
 
 def page(
-    tx: Tx, request: PageRequest, project_id: str | None, state: SweepState | None
+    tx: Tx, request: PageRequest, scope: Scope, state: SweepState | None, owner: str | None
 ) -> tuple[list[SweepRecord], str | None]:
-    query = where(_SWEEPS, (sweeps.c.project_id, project_id), (sweeps.c.state, state))
+    query = where(
+        _SWEEPS, (sweeps.c.project_id, scope), (sweeps.c.state, state), (sweeps.c.owner, owner)
+    )
     return _SWEEP.page(tx, query, request)
 
 
@@ -102,3 +116,10 @@ def point_counts(tx: Tx, *sweep_ids: str) -> dict[str, dict[str, int]]:
         key: {state.value: counted[key, state] for state in PointState if (key, state) in counted}
         for key in sweep_ids
     }
+
+
+def is_a_point(tx: Tx, benchmark_id: str) -> bool:
+    """Whether a sweep that has not ended started this benchmark."""
+    live = sweep_points.c.sweep_id.in_(sa.select(sweeps.c.id).where(_IS_LIVE))
+    query = sa.select(sweep_points.c.id).where(live, sweep_points.c.benchmark_id == benchmark_id)
+    return tx.first(query) is not None

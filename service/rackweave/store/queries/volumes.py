@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
-from rackweave.domain.ids import is_id
-from rackweave.domain.pages import PageRequest
+from rackweave.domain.common.ids import is_id
+from rackweave.domain.common.pages import PageRequest
+from rackweave.domain.identity.access import Scope
 from rackweave.domain.states import CompositionState
-from rackweave.domain.storage_orders import Portal
+from rackweave.domain.volumes.storage_orders import Portal
 from rackweave.store.queries import paging
 from rackweave.store.queries.common import Mapper, among, where
 from rackweave.store.records.volumes import AttachmentRecord, MountRecord, VolumeRecord
@@ -90,17 +91,18 @@ def get(tx: Tx, volume_id: str) -> VolumeRecord:
     return _with_attachments(tx, [_VOLUME.one(tx, _BY_ID, id=volume_id)])[0]
 
 
-def named(tx: Tx, reference: str, project_id: str | None) -> list[VolumeRecord]:
+def named(tx: Tx, reference: str, scope: Scope) -> list[VolumeRecord]:
     """Find live volumes by name, or any volume by id, even a deleted one."""
     query = _VOLUMES if is_id(reference) else _LIVE_VOLUMES
-    query = where(query, (volumes.c.project_id, project_id))
+    query = where(query, (volumes.c.project_id, scope))
     return _with_attachments(tx, _VOLUME.named(tx, query, reference))
 
 
 def page(
-    tx: Tx, request: PageRequest, project_id: str | None, fabric: str | None
+    tx: Tx, request: PageRequest, scope: Scope, fabric: str | None, owner: str | None
 ) -> tuple[list[VolumeRecord], str | None]:
-    query = where(_LIVE_VOLUMES, (volumes.c.project_id, project_id), (volumes.c.fabric, fabric))
+    query = where(_LIVE_VOLUMES, (volumes.c.project_id, scope), (volumes.c.fabric, fabric))
+    query = where(query, (volumes.c.owner, owner))
     found, cursor = _VOLUME.page(tx, query, request)
     return _with_attachments(tx, found), cursor
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from rackweave.domain.states import CompositionState
-from rackweave.domain.volumes import DriveState
+from rackweave.domain.volumes.volumes import DriveState
 from rackweave.store.records.base import Record
 from rackweave.store.records.compositions import CompositionRecord, NodeRecord
 from rackweave.store.records.inventory import DeviceRecord

@@ -7,11 +7,11 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from rackweave.domain.baselines import Standing
-from rackweave.domain.benchmarks import RunContext
-from rackweave.domain.results import Measurement, SampledProgress
-from rackweave.domain.values import Line, Rate
-from rackweave.domain.workloads import DataSource
+from rackweave.domain.benchmarks.baselines import Standing
+from rackweave.domain.benchmarks.benchmarks import RunContext
+from rackweave.domain.benchmarks.results import Measurement, SampledProgress
+from rackweave.domain.benchmarks.workloads import DataSource
+from rackweave.domain.common.values import Line, Rate
 from rackweave.store.records.base import Record
 from rackweave.store.records.jobs import JobRecord
 

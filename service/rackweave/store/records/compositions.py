@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from operator import attrgetter
 
-from rackweave.domain.host_checks import HostAnswer, HostTask
-from rackweave.domain.ids import new_id
-from rackweave.domain.inventory import Capabilities
-from rackweave.domain.shapes import PlacementRequest, Shape
+from rackweave.domain.common.ids import new_id
+from rackweave.domain.compositions.shapes import PlacementRequest, Shape
+from rackweave.domain.hosts.host_checks import HostAnswer, HostTask
+from rackweave.domain.inventory.inventory import Capabilities
 from rackweave.domain.states import CompositionState, Contents, NodePhase, WaitsFor, move
 from rackweave.store.records.base import Record
 from rackweave.store.records.inventory import DeviceRecord, FabricRecord, HostRecord
@@ -75,8 +75,8 @@ class NodeRecord(Record):
     freed: list[DeviceRecord] = field(default_factory=list)
     """Devices whose claims were dropped since the node was loaded. They are saved with it."""
     mounts: Sequence[MountRecord] = ()
-    stopping_job_id: str | None = None
-    """A job that has been told to stop, but may still be using the devices."""
+    stopping_job: str | None = None
+    """The title of a job that has been told to stop, but may still be using the devices."""
 
     @property
     def host(self) -> HostRecord:
@@ -123,7 +123,9 @@ class CompositionSummary(Record):
     serves_volumes: bool = False
     """Whether the server owns the composition, to hold a storage array's host and drives."""
     owner_id: str | None
-    """The account that requested the composition. `created_by` keeps that account's name."""
+    """The account that requested the composition, or that it has been handed over to."""
+    owner: str | None
+    """That account's name if it is a person. Otherwise None, and it is the whole project's."""
     created_by: str
     created_at: datetime
     updated_at: datetime
@@ -145,6 +147,7 @@ class CompositionSummary(Record):
     # Its place in the queue.
     priority: int = 0
     placement_request: PlacementRequest | None = None
+    """Set only if it had to wait, and only until it is first ready."""
     demand: Sequence[tuple[str, str, int]] | None = None
     """The devices that it will count against its project's quotas, as (kind, model, count)."""
     waits_for: WaitsFor | None = None
@@ -152,18 +155,42 @@ class CompositionSummary(Record):
     could_start_at: datetime | None = None
     """When the request could first have started, but waited for a placement in fewer chassis."""
 
+    starts_at: datetime | None = None
+    """The start of a reservation. It has a `placement_request` and a `demand` too."""
+
     # Automatic release, when the lease or the idle time runs out.
     lease_seconds: int | None = None
     expires_at: datetime | None = None
     idle_seconds: int | None = None
     notices: Mapping[str, Mapping[str, str]] | None = None
     """The warnings that it will be released, by cause: `lease` or `idle`."""
+    reminded_of: datetime | None = None
+    """The end of a long lease that its owner has been told of, a day ahead."""
     review_at: datetime | None = None
     """When the next warning, or the automatic release, may be due."""
+
+    # Logins.
+    shared_with: Sequence[str] | None = None
+    """The names of the people who may log in besides its owner, while they are in its project."""
+    scratch: bool = False
+    """Whether each node is to mount a pooled drive for them."""
 
     # Read from its project.
     project: str
     drive_grace_seconds: int
+    idle_limit_seconds: int | None
+
+    @property
+    def effective_idle_seconds(self) -> int | None:
+        """The shorter of its own idle time and its project's limit."""
+        return min(filter(None, (self.idle_seconds, self.idle_limit_seconds)), default=None)
+
+    @property
+    def reserved_period(self) -> tuple[float, float]:
+        """A reservation's start and end, in seconds since 1970."""
+        assert self.starts_at is not None, "only a reservation has a period"
+        assert self.expires_at is not None, "and it always has an end"
+        return self.starts_at.timestamp(), self.expires_at.timestamp()
 
     @property
     def wants_repair(self) -> bool:

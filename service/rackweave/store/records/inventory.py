@@ -9,9 +9,12 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
-from rackweave.domain.agents import DataRoots
-from rackweave.domain.inventory import Capabilities, DeviceKind, HostLinks, HostRole
+from rackweave.domain.checks.checks import CheckHistory, LastCheck, PendingCheck, Verdict
+from rackweave.domain.hosts.agents import DataRoots
+from rackweave.domain.inventory.inventory import Capabilities, DeviceKind, HostLinks, HostRole
+from rackweave.domain.logins.login_orders import LoginMode, LoginReport
 from rackweave.domain.states import BROKEN, Contents, DeviceState, Health, HostState
+from rackweave.domain.usage.readings import HostReadings
 from rackweave.store.records.base import Record
 
 
@@ -25,6 +28,8 @@ class FabricRecord(Record):
     address: str | None
     """The fabric manager's address. It is unique, so that one manager is not registered twice."""
     observe_seconds: int
+    burn_in_seconds: int = 0
+    check_interval_seconds: int = 0
     observe_at: datetime | None = None
     """When to observe it next, to find changes that others have made."""
     revision: int = 0
@@ -37,6 +42,8 @@ class FabricRecord(Record):
     paused: bool = False
     restored_from: datetime | None = None
     """The time of the backup that the fabric was restored from. Resuming it clears this."""
+    calendar_version: int = 0
+    """Becomes the highest of all fabrics whenever it gets a reservation or a maintenance window."""
     created_at: datetime
 
     def schedule_observation(self, now: datetime) -> None:
@@ -106,7 +113,11 @@ class HostRecord(Record):
     agent_inventory: Sequence[Mapping[str, Any]] | None = None
     """The devices that the agent sees. None if there is no agent that checks devices."""
     agent_cleans: bool | None = None
+    agent_allows_jobs: bool | None = None
     agent_p2p_problem: str | None = None
+    agent_gpu_readings: HostReadings | None = None
+    agent_logins: LoginReport | None = None
+    """None if the host takes no logins, and has nothing left from when it did."""
     agent_seen_at: datetime | None = None
     agent_expires_at: datetime | None = None
 
@@ -153,6 +164,14 @@ class HostRecord(Record):
             f"`rackweave host configure {self.name} --agentless`"
         )
 
+    @property
+    def lack_of_logins(self) -> str | None:
+        """Why nobody can log in to this host, if that is so."""
+        report = self.agent_logins
+        if report is None or report.mode is LoginMode.OFF:
+            return f"logins are off on {self.name}; its admin can give its agent --allow-logins"
+        return None if report.ssh else f"{self.name} is not set up for logins: {report.ssh_problem}"
+
 
 @dataclass(kw_only=True, eq=False)
 class DeviceRecord(Record):
@@ -198,12 +217,24 @@ class DeviceRecord(Record):
     hold_reason: str | None = None
     kept_project_id: str | None = None
     """The project whose data is kept on the drive after a lease ends, until it claims it again."""
+    kept_owner: str | None = None
+    """The person whose data that is. It has a meaning only while `kept_project_id` is set."""
     kept_until: datetime | None = None
     """The end of the grace period, which begins when no composition has the drive."""
+    erase_warning_at: datetime | None = None
+    """When to warn that the grace period is ending. None once that has been done."""
     erase_began_at: datetime | None = None
     erase_due_at: datetime | None = None
     """When next to ask the driver to erase the drive. None if the host's agent erases it."""
     erase_failures: int = 0
+
+    # Checks of a GPU. `control/checks/` changes these.
+    last_check: LastCheck | None = None
+    check_history: CheckHistory | None = None
+    pending_check: PendingCheck | None = None
+    server_checked_at: datetime | None = None
+    suspected_by: str | None = None
+    """The id of the project whose check took it out of service, until the server has tested it."""
 
     # The claim. `NodeRecord.claim` and `NodeRecord.free` make it and drop it.
     node_id: str | None = None
@@ -288,6 +319,17 @@ class DeviceRecord(Record):
         if self.is_taken:
             return "was taken by someone else" + (f", for {self.host}" if self.host else "")
         return "has failed" if self.health is Health.FAILED else None
+
+    @property
+    def can_be_checked(self) -> bool:
+        """Whether the server could compose it for a check. It need not be in service."""
+        is_unused = self.node_id is None and not self.is_taken and self.health not in BROKEN
+        return is_unused and self.contents in (None, Contents.BLANK)
+
+    @property
+    def is_out_for_a_failed_check(self) -> bool:
+        is_faulty = self.last_check is not None and self.last_check.verdict is Verdict.FAULTY
+        return is_faulty and not self.in_service
 
     def derive_state(self) -> DeviceState:
         if self.erase_began_at is not None:

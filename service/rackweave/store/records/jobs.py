@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from rackweave.domain.agents import Endpoint
+from rackweave.domain.hosts.agents import Endpoint
 from rackweave.domain.jobs import Cause, JobKind
 from rackweave.domain.states import JobState
 from rackweave.store.records.base import Record
@@ -15,6 +15,8 @@ from rackweave.store.records.compositions import CompositionRecord, NodeRecord
 class JobRecord(Record):
     id: str
     kind: JobKind
+    user_job_id: str | None = None
+    """Set if this is an attempt at a user's job."""
     composition_id: str
     node_id: str
     """The node that the job runs on or, with `all_nodes`, the first node."""
@@ -30,6 +32,7 @@ class JobRecord(Record):
     cause: Cause | None = None
     log_lines: int = 0
     owner_id: str | None
+    owner: str | None
     created_by: str
     created_at: datetime
     started_at: datetime | None = None
@@ -40,6 +43,11 @@ class JobRecord(Record):
     composition: str
     project: str
     project_id: str
+
+    @property
+    def title(self) -> str:
+        """How messages name it. Users know an attempt only by the job that it is of."""
+        return f"{self.kind} {self.user_job_id or self.id}"
 
     def nodes_in(self, composition: CompositionRecord) -> list[NodeRecord]:
         """The nodes that it runs on, by rank."""

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from rackweave.domain.experiments import Experiment
+from rackweave.domain.benchmarks.workloads import DataSource
 from rackweave.domain.states import PointState, SweepState
-from rackweave.domain.sweeps import Coordinates, Setup, SweepSize
-from rackweave.domain.workloads import DataSource
+from rackweave.domain.sweeps.experiments import Experiment
+from rackweave.domain.sweeps.sweeps import Coordinates, Setup, SweepSize
 from rackweave.store.records.base import Record
 
 
@@ -36,6 +36,7 @@ class SweepRecord(Record):
     """Whether the sweep itself has asked to release that composition."""
     owner_id: str
     """The account on whose behalf the sweep composes nodes and runs benchmarks."""
+    owner: str | None
     created_by: str
     created_at: datetime
     ended_at: datetime | None = None

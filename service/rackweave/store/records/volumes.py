@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from rackweave.domain.states import AttachmentState, VolumeState
-from rackweave.domain.storage_orders import (
+from rackweave.domain.volumes.storage_orders import (
     Filling,
     Portal,
     Protection,
@@ -13,7 +13,7 @@ from rackweave.domain.storage_orders import (
     VolumeFormat,
     VolumeStatus,
 )
-from rackweave.domain.volumes import Access, Fill
+from rackweave.domain.volumes.volumes import Access, Fill
 from rackweave.store.records.base import Record
 
 
@@ -59,6 +59,7 @@ class AttachmentRecord(Record):
     fill_from: str | None = None
     filling: Filling | None = None
     owner_id: str | None
+    owner: str | None
     created_by: str
     created_at: datetime
     ended_at: datetime | None = None
@@ -118,6 +119,7 @@ class VolumeRecord(Record):
     sealed: bool = False
     last_fill: Fill | None = None
     owner_id: str | None
+    owner: str | None
     created_by: str
     created_at: datetime
     ended_at: datetime | None = None

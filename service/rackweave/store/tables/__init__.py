@@ -3,15 +3,22 @@
 from rackweave.store.tables.benchmarks import baselines, benchmarks
 from rackweave.store.tables.columns import metadata
 from rackweave.store.tables.compositions import (
+    bookings,
     claims,
     compositions,
     holdings,
     nodes,
     profiles,
-    reservations,
 )
 from rackweave.store.tables.events import events
-from rackweave.store.tables.identity import accounts, idempotency_keys, projects, sessions, tokens
+from rackweave.store.tables.identity import (
+    accounts,
+    idempotency_keys,
+    memberships,
+    projects,
+    sessions,
+    tokens,
+)
 from rackweave.store.tables.inventory import (
     agents,
     devices,
@@ -23,40 +30,11 @@ from rackweave.store.tables.inventory import (
     switches,
 )
 from rackweave.store.tables.jobs import jobs, log_lines, runners
+from rackweave.store.tables.logins import ssh_keys
+from rackweave.store.tables.notifications import deliveries, notification_routes, reported_concerns
+from rackweave.store.tables.reservations import maintenance_windows
+from rackweave.store.tables.signin import group_mappings, sign_in_codes
 from rackweave.store.tables.sweeps import sweep_points, sweeps
+from rackweave.store.tables.usage import prices
+from rackweave.store.tables.user_jobs import job_attempts, job_files, job_outputs, user_jobs
 from rackweave.store.tables.volumes import arrays, attachments, mounts, volumes
-
-__all__ = [
-    "accounts",
-    "agents",
-    "arrays",
-    "attachments",
-    "baselines",
-    "benchmarks",
-    "claims",
-    "compositions",
-    "devices",
-    "driver_states",
-    "events",
-    "fabric_leases",
-    "fabrics",
-    "free_counts",
-    "holdings",
-    "hosts",
-    "idempotency_keys",
-    "jobs",
-    "log_lines",
-    "metadata",
-    "mounts",
-    "nodes",
-    "profiles",
-    "projects",
-    "reservations",
-    "runners",
-    "sessions",
-    "sweep_points",
-    "sweeps",
-    "switches",
-    "tokens",
-    "volumes",
-]

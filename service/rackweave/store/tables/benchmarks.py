@@ -2,9 +2,9 @@
 
 from sqlalchemy import Column, Double, Table, Text, UniqueConstraint
 
-from rackweave.domain.baselines import Standing
-from rackweave.domain.benchmarks import RunContext
-from rackweave.domain.results import Measurement, SampledProgress
+from rackweave.domain.benchmarks.baselines import Standing
+from rackweave.domain.benchmarks.benchmarks import RunContext
+from rackweave.domain.benchmarks.results import Measurement, SampledProgress
 from rackweave.store.tables.columns import (
     Json,
     JsonOf,

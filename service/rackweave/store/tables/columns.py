@@ -66,9 +66,15 @@ def refers(name: str, table: str, **options: Any) -> Column[str]:
     return Column(name, Id, ForeignKey(f"{table}.id"), **options)
 
 
-def owner() -> Column[str]:
-    """The account that asked for a piece of work. Null once retention has deleted the account."""
-    return Column("owner_id", Id, ForeignKey("accounts.id", ondelete="SET NULL"), index=True)
+def owner() -> list[Column[str]]:
+    """The account that a piece of work belongs to, and its name if it is a person's.
+
+    Retention may delete a service account. A person is never deleted or renamed.
+    """
+    return [
+        Column("owner_id", Id, ForeignKey("accounts.id", ondelete="SET NULL"), index=True),
+        Column("owner", Text),
+    ]
 
 
 def index_where(name: str, condition: str, *columns: str, unique: bool = False) -> Index:

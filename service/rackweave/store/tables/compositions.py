@@ -10,9 +10,9 @@ from sqlalchemy import (
     false,
 )
 
-from rackweave.domain.host_checks import HostAnswer, HostTask
-from rackweave.domain.shapes import PlacementRequest, Shape
-from rackweave.domain.states import CompositionState, NodePhase, ReservationKind, WaitsFor
+from rackweave.domain.compositions.shapes import PlacementRequest, Shape
+from rackweave.domain.hosts.host_checks import HostAnswer, HostTask
+from rackweave.domain.states import BookingKind, CompositionState, NodePhase, WaitsFor
 from rackweave.store.tables.columns import (
     EnumText,
     Id,
@@ -66,12 +66,16 @@ compositions = Table(
     Column("waits_for", EnumText(WaitsFor)),
     Column("expected_start", UtcTime),
     Column("could_start_at", UtcTime),
+    Column("starts_at", UtcTime),
     Column("lease_seconds", Integer),
     Column("expires_at", UtcTime),
     Column("idle_seconds", Integer),
     Column("notices", Json),
+    Column("reminded_of", UtcTime),
     Column("review_at", UtcTime, index=True),
-    owner(),
+    Column("shared_with", Json),
+    required("scratch", Boolean, server_default=false()),
+    *owner(),
     required("created_by", Text),
     required("created_at", UtcTime),
     required("updated_at", UtcTime),
@@ -79,14 +83,14 @@ compositions = Table(
     index_where("uq_compositions_live_name", "ended_at IS NULL", "name", "project_id", unique=True),
 )
 
-# What is set aside for the queue. `store/records/scheduling.py` says what each column means.
-reservations = Table(
-    "reservations",
+# What is set aside for the queue and for reservations. See `store/records/scheduling.py`.
+bookings = Table(
+    "bookings",
     metadata,
     key(),
     part_of("fabric_id", "fabrics", nullable=False, index=True),
     part_of("composition_id", "compositions", index=True),
-    required("kind", EnumText(ReservationKind)),
+    required("kind", EnumText(BookingKind)),
     required("priority", Integer),
     required("resource_ids", Json),
     required("drive_ids", Json),
@@ -146,6 +150,7 @@ holdings = Table(
     metadata,
     Column("id", Serial, primary_key=True),
     refers("project_id", "projects", nullable=False),
+    Column("owner", Text),
     required("composition_id", Id),  # No foreign keys, since history outlives its subjects.
     required("device_id", Id),
     required("kind", Text),

@@ -2,9 +2,19 @@
 
 from sqlalchemy import Column, Index, Table, Text
 
-from rackweave.store.tables.columns import Id, Json, Serial, UtcTime, metadata, refers, required
+from rackweave.store.tables.columns import (
+    Id,
+    Json,
+    Serial,
+    UtcTime,
+    index_where,
+    metadata,
+    refers,
+    required,
+)
 
-FILTER_COLUMNS = ("project_id", "subject", "subject_id", "action", "actor")
+_INDEXED = ("project_id", "subject", "subject_id", "action", "actor")
+FILTER_COLUMNS = (*_INDEXED, "owner")
 
 events = Table(
     "events",
@@ -18,9 +28,11 @@ events = Table(
     required("subject", Text),
     required("subject_id", Id),
     refers("project_id", "projects"),
+    Column("owner", Text),
     required("message", Text),
     required("data", Json),
     # An index for each filter, so that a filtered page reads only its own rows.
-    *(Index(None, column, "id") for column in FILTER_COLUMNS),
+    *(Index(None, column, "id") for column in _INDEXED),
+    index_where("ix_events_owner_id", "owner IS NOT NULL", "owner", "id"),
     sqlite_autoincrement=True,
 )

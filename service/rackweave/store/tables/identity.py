@@ -1,9 +1,11 @@
 """Projects, the accounts that act in them, and the accounts' credentials."""
 
-from sqlalchemy import Boolean, Column, Double, Integer, Table, Text
+from sqlalchemy import Boolean, Column, Double, Integer, Table, Text, false
 
-from rackweave.domain.access import Role
-from rackweave.domain.projects import DRIVE_GRACE_SECONDS, Quota
+from rackweave.domain.identity.access import ProjectRole, Role
+from rackweave.domain.identity.projects import DRIVE_GRACE_SECONDS, Quota
+from rackweave.domain.identity.tokens import TokenKind
+from rackweave.domain.notifications.kinds import NotificationKind
 from rackweave.store.tables.columns import (
     EnumText,
     Json,
@@ -23,7 +25,9 @@ projects = Table(
     key(),
     required("name", Text, unique=True),
     Column("quotas", JsonOf(list[Quota])),
+    Column("person_quotas", JsonOf(list[Quota])),
     Column("longest_lease_seconds", Integer),
+    Column("idle_limit_seconds", Integer),
     required("highest_priority", Integer, server_default="0"),
     Column("volume_quota_gib", Double),
     required("drive_grace_seconds", Integer, server_default=str(DRIVE_GRACE_SECONDS)),
@@ -37,23 +41,53 @@ accounts = Table(
     key(),
     required("name", Text),
     required("role", EnumText(Role)),
-    refers("project_id", "projects"),
     part_of("host_id", "hosts", index=True),
+    required("is_person", Boolean, server_default=false()),
+    Column("email", Text),
+    Column("muted_mail", JsonOf(list[NotificationKind])),
+    Column("created_at", UtcTime),
+    Column("disabled_at", UtcTime),
+    Column("suspended_at", UtcTime),
+    Column("issuer", Text),
+    Column("subject", Text),
+    Column("groups", Json),
+    Column("groups_valid_until", UtcTime),
+    required("admin_from_provider", Boolean, server_default=false()),
+    index_where("uq_accounts_identity", "issuer IS NOT NULL", "issuer", "subject", unique=True),
+    Column("directory_account", Text, unique=True, index=True),
+    index_where("uq_accounts_person_name", "is_person", "name", unique=True),
 )
 
+memberships = Table(
+    "memberships",
+    metadata,
+    part_of("account_id", "accounts", primary_key=True),
+    refers("project_id", "projects", primary_key=True, index=True),
+    required("role", EnumText(ProjectRole)),
+    required("from_provider", Boolean),
+)
+
+_LIVE_OF_KIND = "revoked_at IS NULL AND kind ="
 tokens = Table(
     "tokens",
     metadata,
     key(),
     part_of("account_id", "accounts", nullable=False, index=True),
     required("name", Text),
+    required("kind", EnumText(TokenKind), server_default=TokenKind.SERVICE.value),
     required("digest", Text, unique=True),
     required("from_settings", Boolean),
     required("created_by", Text),
     required("created_at", UtcTime),
+    Column("expires_at", UtcTime),
+    required("renews", Boolean, server_default=false()),
+    Column("last_used_at", UtcTime),
     Column("revoked_at", UtcTime),
     Column("suspended_at", UtcTime),
-    index_where("uq_tokens_live_name", "revoked_at IS NULL", "name", unique=True),
+    index_where("uq_tokens_live_name", f"{_LIVE_OF_KIND} 'service'", "name", unique=True),
+    index_where(
+        "uq_tokens_own_name", f"{_LIVE_OF_KIND} 'personal'", "account_id", "name", unique=True
+    ),
 )
 
 sessions = Table(

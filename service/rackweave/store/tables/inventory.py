@@ -11,10 +11,14 @@ from sqlalchemy import (
     Text,
     UniqueConstraint,
     false,
+    text,
 )
 
-from rackweave.domain.inventory import Capabilities, DeviceKind, HostRole
+from rackweave.domain.checks.checks import CheckHistory, LastCheck, PendingCheck
+from rackweave.domain.inventory.inventory import Capabilities, DeviceKind, HostRole
+from rackweave.domain.logins.login_orders import LoginReport
 from rackweave.domain.states import Contents, DeviceState, Health
+from rackweave.domain.usage.readings import HostReadings
 from rackweave.store.tables.columns import (
     EnumText,
     Id,
@@ -38,6 +42,8 @@ fabrics = Table(
     required("capabilities", JsonOf(Capabilities)),
     Column("address", Text, unique=True),
     required("observe_seconds", Integer),
+    required("burn_in_seconds", Integer, server_default="0"),
+    required("check_interval_seconds", Integer, server_default="0"),
     Column("observe_at", UtcTime, index=True),
     required("revision", Integer),
     required("discovery_pending", Boolean, index=True),
@@ -46,6 +52,7 @@ fabrics = Table(
     Column("error", Text),
     required("paused", Boolean, server_default=false()),
     Column("restored_from", UtcTime),
+    required("calendar_version", Integer, server_default="0", index=True),
     required("created_at", UtcTime),
 )
 
@@ -126,7 +133,10 @@ agents = Table(
     Column("instance", Text),
     Column("inventory", Json),
     required("cleans", Boolean, server_default=false()),
+    required("allows_jobs", Boolean, server_default=false()),
     Column("p2p_problem", Text),
+    Column("gpu_readings", JsonOf(HostReadings)),
+    Column("logins", JsonOf(LoginReport)),
     required("seen_at", UtcTime),
     required("expires_at", UtcTime),
 )
@@ -162,13 +172,29 @@ devices = Table(
     Column("hold_reason", Text),
     required("erasable", Boolean, server_default=false()),
     Column("kept_project_id", Id),
+    Column("kept_owner", Text),
     Column("kept_until", UtcTime),
+    Column("erase_warning_at", UtcTime),
     Column("erase_began_at", UtcTime),
     Column("erase_due_at", UtcTime),
     required("erase_failures", Integer, server_default="0"),
+    Column("last_check", JsonOf(LastCheck)),
+    Column("check_history", JsonOf(CheckHistory)),
+    Column("pending_check", JsonOf(PendingCheck)),
+    Column("server_checked_at", UtcTime),
+    Column("suspected_by", Id),
     required("state", EnumText(DeviceState)),
     UniqueConstraint("fabric_id", "ref"),
     Index(None, "state", "kind", "id"),
     index_where("ix_devices_erase_due", "erase_due_at IS NOT NULL", "erase_due_at"),
     index_where("ix_devices_kept", "kept_until IS NOT NULL", "kept_until"),
+    index_where("ix_devices_pending_check", "pending_check IS NOT NULL", "fabric_id"),
+    # Finds the fabrics that have a model, in any letter case. SQLite goes without, because there
+    # SQLAlchemy cannot reflect an index on an expression, and would warn at every backup.
+    Index("ix_devices_model", text("lower(model)"), "fabric_id").ddl_if(dialect="postgresql"),
+    # These let PostgreSQL sum up a site without reading every device. It uses one only for a query
+    # that repeats the condition: see `queries/inventory/fleet.py` and `operations/attention.py`.
+    index_where("ix_devices_present", "health != 'missing'", "kind"),
+    index_where("ix_devices_built_in", "built_in", "attached_host_id"),
+    index_where("ix_devices_attention", "(health != 'ok') = in_service OR NOT in_service", "id"),
 )

@@ -2,11 +2,12 @@
 
 from sqlalchemy import Boolean, Column, Index, Integer, Table, Text
 
-from rackweave.domain.agents import Endpoint
+from rackweave.domain.hosts.agents import Endpoint
 from rackweave.domain.jobs import Cause, JobKind
 from rackweave.domain.states import JobState
 from rackweave.store.tables.columns import (
     EnumText,
+    Id,
     Json,
     JsonOf,
     UtcTime,
@@ -26,6 +27,7 @@ jobs = Table(
     metadata,
     key(),
     required("kind", EnumText(JobKind)),
+    Column("user_job_id", Id),
     refers("composition_id", "compositions", nullable=False, index=True),
     refers("node_id", "nodes", nullable=False, index=True),
     required("all_nodes", Boolean),
@@ -37,7 +39,7 @@ jobs = Table(
     required("cancelling", Boolean),
     Column("cause", EnumText(Cause)),
     required("log_lines", Integer),
-    owner(),
+    *owner(),
     required("created_by", Text),
     required("created_at", UtcTime),
     Column("started_at", UtcTime),

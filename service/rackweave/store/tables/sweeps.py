@@ -2,9 +2,9 @@
 
 from sqlalchemy import Boolean, Column, Integer, Table, Text
 
-from rackweave.domain.experiments import Experiment
 from rackweave.domain.states import PointState, SweepState
-from rackweave.domain.sweeps import Coordinates, Setup, SweepSize
+from rackweave.domain.sweeps.experiments import Experiment
+from rackweave.domain.sweeps.sweeps import Coordinates, Setup, SweepSize
 from rackweave.store.tables.columns import (
     EnumText,
     Json,
@@ -37,7 +37,7 @@ sweeps = Table(
     Column("waiting_since", UtcTime),
     refers("composition_id", "compositions", index=True),
     required("release_requested", Boolean),
-    owner(),
+    *owner(),
     required("created_by", Text),
     required("created_at", UtcTime),
     Column("ended_at", UtcTime),

@@ -3,14 +3,14 @@
 from sqlalchemy import BigInteger, Boolean, Column, Integer, Table, Text
 
 from rackweave.domain.states import AttachmentState, VolumeState
-from rackweave.domain.storage_orders import (
+from rackweave.domain.volumes.storage_orders import (
     Filling,
     Protection,
     Transport,
     VolumeFormat,
     VolumeStatus,
 )
-from rackweave.domain.volumes import Access, DriveState, Fill
+from rackweave.domain.volumes.volumes import Access, DriveState, Fill
 from rackweave.store.tables.columns import (
     EnumText,
     Id,
@@ -63,7 +63,7 @@ volumes = Table(
     Column("status", JsonOf(VolumeStatus)),
     Column("failure", Text),
     Column("last_fill", JsonOf(Fill)),
-    owner(),
+    *owner(),
     required("created_by", Text),
     required("created_at", UtcTime),
     Column("ended_at", UtcTime),
@@ -84,7 +84,7 @@ attachments = Table(
     Column("reason", Text),
     Column("fill_from", Text),
     Column("filling", JsonOf(Filling)),
-    owner(),
+    *owner(),
     required("created_by", Text),
     required("created_at", UtcTime),
     Column("ended_at", UtcTime),

@@ -1,20 +1,18 @@
 """A pair of parallel text files: reading, tokenising, and batching by length."""
 
-import io
 import itertools
-import json
 import random
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import sentencepiece
 import torch
 from torch import Tensor
 
+from rackweave.workloads.data import word_pieces
 from rackweave.workloads.job_folder import WorkloadError
-from rackweave.workloads.models.transformer import BEGIN, END, MAX_SENTENCE_TOKENS, PAD, UNKNOWN
+from rackweave.workloads.models.transformer import END, MAX_SENTENCE_TOKENS, PAD
 
 MAX_PAIRS = 5_000_000
 _PAIRS_FOR_VOCABULARY = 100_000
@@ -22,18 +20,8 @@ _CHUNK = 50_000
 
 
 def _lines(field: str, path: str) -> list[str]:
-    try:
-        with Path(path).open("rb") as raw:
-            # Only a line feed ends a line: real corpora have stray carriage returns in sentences.
-            file = io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4)), newline="\n")
-            lines = [line.strip() for line in itertools.islice(file, MAX_PAIRS)]
-    except OSError as error:
-        raise WorkloadError(f"data.{field}: cannot read {path}: {error.strerror}") from None
-    except UnicodeError:
-        raise WorkloadError(
-            f"data.{field}: {path} is not text in UTF-8 or UTF-16; save it as UTF-8"
-        ) from None
-    return lines
+    with word_pieces.open_text(field, path) as file:
+        return [line.strip() for line in itertools.islice(file, MAX_PAIRS)]
 
 
 def read_pairs(source: str, target: str) -> list[tuple[str, str]]:
@@ -52,32 +40,10 @@ def read_pairs(source: str, target: str) -> list[tuple[str, str]]:
     return pairs
 
 
-def _learn_vocabulary(
-    pairs: list[tuple[str, str]], size: int, seed: int
-) -> sentencepiece.SentencePieceProcessor:
-    sample = random.Random(seed).sample(pairs, min(len(pairs), _PAIRS_FOR_VOCABULARY))
-    model = io.BytesIO()
-    try:
-        sentencepiece.SentencePieceTrainer.train(
-            sentence_iterator=itertools.chain.from_iterable(sample),
-            model_writer=model,
-            model_type="bpe",
-            vocab_size=size,
-            hard_vocab_limit=False,  # A small text may not have that many pieces.
-            pad_id=PAD,
-            unk_id=UNKNOWN,
-            bos_id=BEGIN,
-            eos_id=END,
-            minloglevel=2,
-        )
-    except RuntimeError as error:
-        raise WorkloadError(f"data: cannot learn {size:,} word pieces from this: {error}") from None
-    return sentencepiece.SentencePieceProcessor(model_proto=model.getvalue())
-
-
 def tokenise(pairs: list[tuple[str, str]], vocabulary: int, seed: int, folder: Path) -> int:
     """Write the usable pairs as arrays, and return how many they are."""
-    pieces = _learn_vocabulary(pairs, vocabulary, seed)
+    sample = random.Random(seed).sample(pairs, min(len(pairs), _PAIRS_FOR_VOCABULARY))
+    pieces = word_pieces.learn(itertools.chain.from_iterable(sample), vocabulary)
     tokens, lengths = [], []
     for start in range(0, len(pairs), _CHUNK):
         sides = (

@@ -47,10 +47,14 @@ def _restart_on_plain_path(why: str) -> Restart:
 def _too_large(task: Task, allowed_gib: float) -> Exception:
     settings = task.settings
     where = f"{allowed_gib:.1f} GiB of {'GPU' if settings.device == 'cuda' else 'host'} memory"
-    smaller = int(settings.batch * _STEP_DOWN) // task.batch_multiple * task.batch_multiple
+    multiple = task.batch_multiple(settings)
+    smaller = int(settings.batch * _STEP_DOWN) // multiple * multiple
     if settings.batch_searched and smaller:
         note = f"a batch of {settings.batch:,} did not fit the whole run; went down to {smaller:,}"
         return Restart(note, batch_size=smaller)
-    return DoesNotFit(
-        f'a batch of {settings.batch:,} does not fit in {where}; batch_size "max" finds the largest'
-    )
+    advice = 'batch_size "max" finds the largest'
+    if settings.strategy == "sharded":
+        advice = "try a smaller batch, or more GPUs"
+    elif settings.workload == "llm":
+        advice += ", and the strategy `sharded` spreads the model over several GPUs"
+    return DoesNotFit(f"a batch of {settings.batch:,} does not fit in {where}; {advice}")

@@ -32,7 +32,7 @@ def _next_size(fitting: int, failing: int | None, batch_multiple: int) -> int | 
 def largest_batch(settings: TrainingSettings, folder: JobFolder) -> int:
     """Find the largest batch for the node's smallest GPU, or for one process's host memory."""
     folder.progress("finding the largest batch")
-    batch_multiple = TASKS[settings.workload].batch_multiple
+    batch_multiple = TASKS[settings.workload].batch_multiple(settings)
     state: dict[str, Any] = {"settings": settings.as_dict(), "fitting": 0, "failing": None}
     while _next_size(state["fitting"], state["failing"], batch_multiple):
         folder.write("search", state)
@@ -68,10 +68,11 @@ def _search(folder: JobFolder) -> None:
         placeholders = [torch.empty_like(parameter) for parameter in engine.model.parameters()]
         if settings.backend == "nccl" and settings.strategy != "parameter_server_cpu":
             placeholders.append(torch.nn.Parameter(torch.empty(_NCCL_BYTES // 4, device=device)))
+    batch_multiple = task.batch_multiple(settings)
     # The optimizer allocates its state in the first step.
-    engine.step(task.trial_batch(task.batch_multiple))
+    engine.step(task.trial_batch(batch_multiple))
 
-    while size := _next_size(state["fitting"], state["failing"], task.batch_multiple):
+    while size := _next_size(state["fitting"], state["failing"], batch_multiple):
         try:
             engine.step(task.trial_batch(size)).item()
             state["fitting"] = size

@@ -46,7 +46,6 @@ class Classifier(nn.Module):
 
 class _ClassificationTask(Task):
     unit = "images/s"
-    batch_multiple = 8
     presets: ClassVar[dict[str, _Shape]]
     network: ClassVar[Callable[..., nn.Module]]
 
@@ -59,6 +58,10 @@ class _ClassificationTask(Task):
     @property
     def _loaders(self) -> int:
         return device_loader.loader_count(self.settings.processes_here, self.device)
+
+    @staticmethod
+    def batch_multiple(settings: TrainingSettings) -> int:
+        return 8
 
     @staticmethod
     def prepare(

@@ -9,6 +9,7 @@ from torch import Tensor, distributed, nn
 from torch.distributed.algorithms.ddp_comm_hooks.default_hooks import allreduce_hook
 from torch.nn.parallel import DistributedDataParallel
 
+from rackweave.workloads.settings import TrainingSettings
 from rackweave.workloads.training.parameter_server import ParameterServer
 from rackweave.workloads.training.task import Batch, Task
 from rackweave.workloads.training.timer import StepTimer
@@ -32,15 +33,27 @@ def compute_type(precision: str, device: torch.device) -> torch.dtype:
     return torch.float16 if old_gpu else torch.bfloat16
 
 
+def learning_rate(settings: TrainingSettings, step: int) -> float:
+    """The rate rises linearly from step 1, then decays with the inverse square root of the step."""
+    share = step / settings.learning_rate_warmup
+    return settings.learning_rate * min(share, 1 / math.sqrt(share))
+
+
 class TrainingEngine:
     def __init__(self, task: Task, world: World | None, timer: StepTimer) -> None:
         """With no `world`, as in the batch search, it trains alone and in the plain form."""
         self._settings = settings = task.settings
         self._timer, self._device = timer, task.device
-        torch.manual_seed(settings.seed)
-        self.model = task.model()
-        torch.manual_seed(settings.seed + 1 + task.rank)  # Same weights, different dropout.
         self.dtype = compute_type(settings.precision, task.device)
+        torch.manual_seed(settings.seed)
+        if world is not None and settings.strategy == "sharded":
+            # FSDP is slow to import, and most runs do not need it.
+            from rackweave.workloads.training.sharding import Sharder
+
+            self.model = task.sharded_model(Sharder(world, self.dtype, timer).shard)
+        else:
+            self.model = task.model()
+        torch.manual_seed(settings.seed + 1 + task.rank)  # Same weights, different dropout.
         self._scaler = torch.GradScaler(task.device.type, enabled=self.dtype is torch.float16)
         self._steps = 0
 
@@ -51,18 +64,17 @@ class TrainingEngine:
         on_cpu = settings.strategy == "parameter_server_cpu"
         if world is None and on_cpu and task.device.type == "cuda":
             self._optimizer = torch.optim.SGD(parameters)  # The real one keeps nothing on a GPU.
-        elif world is None or settings.strategy == "replicated":
+        elif world is None or settings.strategy == "sharded":
             self._optimizer = task.optimizer(parameters)
-            if world is not None and world.size > 1:
+        elif settings.strategy == "replicated":
+            self._optimizer = task.optimizer(parameters)
+            if world.size > 1:
                 module = self._replicated(module, world, _FAST_BUCKET_MIB if fast else None)
         else:
             self._optimizer = ParameterServer(
                 parameters, task.optimizer, world, settings.nodes, on_cpu
             )
-        self._loss_of: Any = module
-        if fast:
-            graphs = "reduce-overhead" if task.device.type == "cuda" else None
-            self._loss_of = torch.compile(module, mode=graphs, dynamic=False)
+        self._loss_of = task.compiled(module) if fast else module
 
     def _replicated(self, module: nn.Module, world: World, bucket: int | None) -> nn.Module:
         group = world.device_group()
@@ -88,10 +100,8 @@ class TrainingEngine:
 
     def step(self, batch: Batch) -> Tensor:
         self._steps += 1
-        # The learning rate rises linearly, then decays with the inverse square root of the step.
-        share = self._steps / self._settings.learning_rate_warmup
         for group in self._optimizer.param_groups:
-            group["lr"] = self._settings.learning_rate * min(share, 1 / math.sqrt(share))
+            group["lr"] = learning_rate(self._settings, self._steps)
         with self._autocast():
             loss: Tensor = self._loss_of(*batch.tensors)
         self._scaler.scale(loss).backward()
@@ -109,7 +119,8 @@ class TrainingEngine:
     def total_loss(self, batches: list[Batch]) -> float:
         """Return the loss summed over every sample, with no dropout and no gradients."""
         self.model.eval()
-        with torch.no_grad(), self._autocast():
+        # Parts that were compiled in place would be compiled again, while the run is timed.
+        with torch.no_grad(), self._autocast(), torch.compiler.set_stance("force_eager"):
             total = sum(self.model(*batch.tensors).double() * batch.size for batch in batches)
         self.model.train()
         return float(total)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from rackweave.workloads import utilization
+from rackweave.workloads.training import straggler
 
 # Waits below these fractions of the step time are too small to be called the bottleneck.
 _DATA_SHARE = 0.1
@@ -35,6 +36,7 @@ def of(ranks: list[dict[str, Any]], curve: list[dict[str, Any]]) -> dict[str, An
         "step_ms": utilization.percentiles(durations * 1000),
         "data_wait_share": data,
         "communication_share": communication,
+        "straggler": straggler.find(ranks),
         "peak_memory_gib": max(rank["peak_memory_gib"] for rank in ranks),
         **utilization.combined(ranks),
         **_verdict(data, communication, slowest_input),

@@ -8,7 +8,7 @@ import torch
 
 from rackweave.workloads import host_load
 from rackweave.workloads.job_folder import WorkloadError
-from rackweave.workloads.training import memory, summary
+from rackweave.workloads.training import flops, memory, summary
 from rackweave.workloads.training.early_stopping import EarlyStopping
 from rackweave.workloads.training.engine import TrainingEngine
 from rackweave.workloads.training.history import StepHistory
@@ -139,6 +139,7 @@ class Trainer:
         ours = self._history.as_dict() | usage
         ours |= {
             "peak_memory_gib": memory.peak_gib(task.device),
+            "peak_tflops": flops.peak_tflops(task.device),
             "host_load": self._host_load and self._host_load.stop(),
             "read_bytes": loader_stats.read_bytes,
             "skipped": sorted(loader_stats.skipped),
@@ -160,6 +161,9 @@ class Trainer:
         }
         loads = [rank["host_load"] for rank in ranks if rank["host_load"]]
         result["host_load"] = host_load.combined(loads)
+        if task.flops_per_sample:
+            peaks = [rank["peak_tflops"] for rank in ranks]
+            result |= flops.utilization(result["rate"] * task.flops_per_sample, peaks)
         if loader_stats.loaders:
             read = sum(rank["read_bytes"] for rank in ranks)
             result["read_mbytes_per_s"] = read / result["seconds"] / 1e6

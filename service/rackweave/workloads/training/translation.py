@@ -33,7 +33,10 @@ _SYNTHETIC_BATCHES = 32
 
 class TransformerTask(Task):
     unit = "tokens/s"
-    batch_multiple = 256
+
+    @staticmethod
+    def batch_multiple(settings: TrainingSettings) -> int:
+        return 256
 
     @staticmethod
     def prepare(

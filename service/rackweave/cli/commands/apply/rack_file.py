@@ -13,17 +13,17 @@ from rackweave.cli.errors.report import exit_code
 from rackweave.cli.options import AsJson, WaitTimeout, names
 from rackweave.cli.output import prompts
 from rackweave.cli.output.apply import describe, title
-from rackweave.cli.request import connect, given
+from rackweave.cli.request import connect, default_project, given
 from rackweave.documents import Document
+from rackweave.domain.apply.racks import RackSpec
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.racks import RackSpec
 from rackweave.remote import Json, Remote, RemoteError
 
 
 def apply(
     file: Annotated[Path, typer.Option("--file", "-f", help="YAML or JSON; - for standard input.")],
     prune: Annotated[
-        bool, typer.Option("--prune", help="Release the project's compositions that it omits.")
+        bool, typer.Option("--prune", help="Release what it omits, except colleagues' work.")
     ] = False,
     yes: prompts.Yes = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the steps only.")] = False,
@@ -38,7 +38,8 @@ def apply(
     as_json: AsJson = False,
 ) -> None:
     rack, remote = Document(file, RackSpec), connect()
-    body = files.body_of(rack) | given(project=project)
+    body = files.body_of(rack)
+    body |= given(project=project or body.get("project") or default_project())
 
     def get_difference() -> Json:
         with files.with_error_location(rack, body):

@@ -7,9 +7,10 @@ import typer
 from pydantic import BaseModel
 
 from rackweave.cli import output
+from rackweave.cli.commands.user_jobs.job_file import JobFile
 from rackweave.documents import schemas
-from rackweave.domain.racks import RackSpec
-from rackweave.domain.sweeps import SweepSpec
+from rackweave.domain.apply.racks import RackSpec
+from rackweave.domain.sweeps.sweeps import SweepSpec
 from rackweave.simulator.topology import Topology
 
 
@@ -17,12 +18,14 @@ class Kind(StrEnum):
     TOPOLOGY = "topology"
     SUITE = "suite"
     RACK = "rack"
+    JOB = "job"
 
 
 MODELS: dict[Kind, type[BaseModel]] = {
     Kind.TOPOLOGY: Topology,
     Kind.SUITE: SweepSpec,
     Kind.RACK: RackSpec,
+    Kind.JOB: JobFile,
 }
 
 # Editors show these for the fields that have no description in the API.
@@ -44,7 +47,7 @@ _DESCRIPTIONS = {
     "allow_power_cycle": "Whether a host that cannot hot-plug may be switched off.",
     "workload": "What to run.",
     "batch_size": "For each GPU: images, or target tokens. `max` finds the largest that fits.",
-    "precision": "Mixed precision, or 32 bits throughout.",
+    "precision": "Mixed precision, 32 bits throughout, or for llm 8-bit matrix products.",
     "strategy": "How the GPUs share their gradients.",
     "backend": "The library that carries them.",
     "seed": "For weights and data. Default: 0.",
@@ -58,7 +61,8 @@ _DESCRIPTIONS = {
 
 def schema(
     kind: Annotated[
-        Kind, typer.Argument(case_sensitive=False, help="For --topology, `sweep run` or `apply`.")
+        Kind,
+        typer.Argument(case_sensitive=False, help="For --topology, `sweep run`, `apply` or `run`."),
     ],
 ) -> None:
     output.print_json(schemas.for_editors(MODELS[kind], f"Rackweave {kind} file", _DESCRIPTIONS))

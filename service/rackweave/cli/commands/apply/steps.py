@@ -21,7 +21,7 @@ def run(remote: Remote, step: Json, wait_timeout: float | None) -> str:
             message = f"{step['name']} has changed since the steps were worked out"
             raise Refusal(Code.WRONG_STATE, message)
     reply = remote.call(call["method"], *path, body=call["body"], **call["query"])
-    if until := step.get("until_attachment"):
+    if until := step["until_attachment"]:
         return _follow_attachment(remote, reply, until, wait_timeout)
     if not step["until"]:
         return "done"

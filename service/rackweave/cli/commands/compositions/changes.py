@@ -6,7 +6,15 @@ import typer
 
 from rackweave.cli import output
 from rackweave.cli.commands.compositions.following import follow, require_ready
-from rackweave.cli.commands.compositions.leases import Idle, Lease, Priority, Queue
+from rackweave.cli.commands.compositions.leases import (
+    Idle,
+    Lease,
+    Priority,
+    Queue,
+    Start,
+    Until,
+    lease_fields,
+)
 from rackweave.cli.options import (
     AsJson,
     Existing,
@@ -24,6 +32,7 @@ from rackweave.cli.options.training import BATCH_SIZE, TrainingOptions, training
 from rackweave.cli.output import prompts
 from rackweave.cli.output.compositions import print_composition, print_plan, print_warnings, ranges
 from rackweave.cli.request import connect, given
+from rackweave.domain.logins.wording import LOST_AT_RELEASE
 from rackweave.domain.states import CompositionState, Contents
 from rackweave.remote import Json, Remote
 
@@ -75,6 +84,8 @@ def compose(
         ),
     ] = None,
     lease: Lease = None,
+    start: Start = None,
+    until: Until = None,
     idle: Idle = None,
     queue: Queue = False,
     priority: Priority = None,
@@ -90,10 +101,10 @@ def compose(
 ) -> None:
     remote = connect()
     body = _from_profile(remote, profile, node) if profile else node.for_new()
+    body |= lease_fields(start, until, lease)
     body |= given(
         name=name,
-        volumes=_volume_requests(volume),
-        lease_seconds=lease,
+        volumes=volume_requests(volume),
         idle_seconds=idle or None,
         queue=queue or None,
         priority=priority,
@@ -166,7 +177,7 @@ def resize(
 def _used_drives(composition: Json) -> list[Json]:
     """The drives that may hold the composition's data, and are erased when it gives them up."""
     devices = (device for node in composition["nodes"] for device in node["devices"])
-    return [device for device in devices if device.get("contents") == Contents.USED]
+    return [device for device in devices if device["contents"] == Contents.USED]
 
 
 def _confirm_erasing(remote: Remote, composition: Json, drives: list[Json]) -> None:
@@ -230,6 +241,10 @@ def release(
     remote = connect()
     now = remote.call("GET", "compositions", name, project=project)
     if not yes and prompts.is_at_a_terminal() and now["state"] != CompositionState.RELEASING:
+        if any(node.get("address") for node in now["nodes"]):
+            output.note(f"At the release, {LOST_AT_RELEASE}.")
+            if not _used_drives(now):
+                prompts.confirm("Go on?")
         _confirm_erasing(remote, now, _used_drives(now))
     query = given(force=force, ignore_agent=ignore_agent, allow_power_cycle=allow_power_cycle)
     # Use the id: if the request is retried, another composition may have the name by then.
@@ -246,11 +261,13 @@ def _wait_and_print(
     if wait:
         composition = follow(remote, composition, wait_timeout)
     print_composition(composition, as_json)
+    if not as_json and any(node.get("address") for node in composition["nodes"]):
+        output.note(f"to log in: rackweave ssh {composition['name']}")
     if wait:
         require_ready(composition)
 
 
-def _volume_requests(typed: list[str] | None) -> list[Json] | None:
+def volume_requests(typed: list[str] | None) -> list[Json] | None:
     """Parse `--volume NAME` and `--volume NAME:rw`."""
     modes = {"": "read_only", "ro": "read_only", "rw": "read_write"}
     parts = [text.partition(":") for text in typed or ()]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from rackweave.cli import output
 from rackweave.cli.errors.exits import Unsuccessful
 from rackweave.cli.output import progress
 from rackweave.domain.states import CompositionState, DeviceState
@@ -21,7 +22,8 @@ def follow(
 
 
 def require_ready(composition: Json) -> None:
-    if composition["state"] != CompositionState.READY or composition["rolled_back"]:
+    as_asked = (CompositionState.READY, CompositionState.RESERVED)
+    if composition["state"] not in as_asked or composition["rolled_back"]:
         raise Unsuccessful(
             f"{composition['name']}: {composition['reason'] or composition['state']}"
         )
@@ -36,6 +38,6 @@ def _status(composition: Json) -> progress.Status:
     if attached < len(devices):
         text += f", {attached} of {len(devices)} attached"
     if composition["reason"]:
-        text += f" ({composition['reason']})"
+        text += f" ({output.with_local_times(composition['reason'])})"
     releasing = composition["state"] == CompositionState.RELEASING
     return text, len(devices) - attached if releasing else attached, len(devices) or None

@@ -1,13 +1,15 @@
-"""`renew` and `queue`, and the options for leases and queueing."""
+"""`renew` and `queue`, and the options for leases, queueing and reservations."""
 
 from typing import Annotated
 
 import typer
 
 from rackweave.cli import output
-from rackweave.cli.options import AsJson, Existing, InProject, times
+from rackweave.cli.options import AsJson, Existing, InProject, expand_options, times
+from rackweave.cli.options.owners import Whose
 from rackweave.cli.output.compositions import describe_request
 from rackweave.cli.request import connect, given
+from rackweave.remote import Json
 
 _PANEL = "Sharing the pool"
 Lease = Annotated[
@@ -26,6 +28,25 @@ Queue = Annotated[
 Priority = Annotated[
     int | None, typer.Option(help="The higher goes first in the queue.", rich_help_panel=_PANEL)
 ]
+Start = Annotated[
+    str | None,
+    times.period_part(help="Reserve it from this time, such as `tue 9am`.", rich_help_panel=_PANEL),
+]
+Until = Annotated[
+    str | None,
+    times.period_part(help="The end of the reservation, such as 12:00.", rich_help_panel=_PANEL),
+]
+
+
+def lease_fields(start: str | None, until: str | None, lease: int | None) -> Json:
+    """The request's fields for `--start`, `--until` and `--lease`."""
+    if until is None:
+        return given(starts_at=start and times.read(start, past=False), lease_seconds=lease)
+    if start is None or lease is not None:
+        raise typer.BadParameter("--until goes with --start, and takes the place of --lease")
+    starts_at, ends_at = times.period(start, until)
+    seconds = round((ends_at - starts_at).total_seconds())
+    return {"starts_at": starts_at.isoformat(), "lease_seconds": seconds}
 
 
 def renew(
@@ -47,16 +68,17 @@ def renew(
     output.details(renewed, columns, as_json)
 
 
-def queue(project: InProject = None, as_json: AsJson = False) -> None:
+@expand_options
+def queue(whose: Whose, project: InProject = None, as_json: AsJson = False) -> None:
     columns: output.Columns = {
         "position": "queue_position",
-        **output.fields("name", "project", "priority"),
+        **output.fields("name", "project", "owner", "priority"),
         "nodes": "node_count",
         "each node": lambda c: describe_request(c["request"]),
         "lease": output.duration("lease_seconds"),
         "expected": output.local_time("expected_start"),
-        "reason": "reason",
+        "reason": lambda c: c["reason"] and output.with_local_times(c["reason"]),
     }
-    waiting = connect().items("compositions", state="queued", project=project)
+    waiting = connect().items("compositions", state="queued", project=project, owner=whose.person)
     in_order = sorted(waiting, key=lambda composition: composition["queue_position"])
     output.table(in_order, columns, as_json, "nothing is waiting in the projects that you can see")

@@ -5,13 +5,15 @@ from typing import Annotated
 import typer
 
 from rackweave.cli import output
-from rackweave.cli.options import AsJson, Existing, InFabric, InProject
+from rackweave.cli.options import AsJson, Existing, InFabric, InProject, expand_options
+from rackweave.cli.options.owners import Whose
 from rackweave.cli.output.compositions import (
     count_by_kind,
     describe_request,
     first_few,
     print_composition,
 )
+from rackweave.cli.output.logins import print_logins
 from rackweave.cli.request import connect
 from rackweave.domain.states import CompositionState
 from rackweave.remote import Json
@@ -23,7 +25,9 @@ def _hosts(composition: Json) -> str:
     return first_few([f"{n['fabric']}/{n['host']}" if spans else n["host"] for n in nodes])
 
 
+@expand_options
 def list_compositions(
+    whose: Whose,
     state: Annotated[
         CompositionState | None, typer.Option(help="Only in this state. Default: all but released.")
     ] = None,
@@ -32,7 +36,7 @@ def list_compositions(
     as_json: AsJson = False,
 ) -> None:
     columns: output.Columns = {
-        **output.fields("name", "project", "state"),
+        **output.fields("name", "project", "owner", "state"),
         "hosts": _hosts,
         "each node": lambda c: (
             count_by_kind(c["nodes"][0]["devices"])
@@ -42,9 +46,15 @@ def list_compositions(
         "expires": output.local_time("expires_at"),
         "id": "id",
     }
-    items = connect().items("compositions", state=state, project=project, fabric=fabric)
+    items = connect().items(
+        "compositions", state=state, project=project, fabric=fabric, owner=whose.person
+    )
     output.table(items, columns, as_json, "no compositions; make one with `rackweave compose`")
 
 
 def show(name: Existing, project: InProject = None, as_json: AsJson = False) -> None:
-    print_composition(connect().call("GET", "compositions", name, project=project), as_json)
+    remote = connect()
+    composition = remote.call("GET", "compositions", name, project=project)
+    print_composition(composition, as_json)
+    if not as_json:
+        print_logins(remote, composition)

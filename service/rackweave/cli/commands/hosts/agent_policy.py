@@ -9,9 +9,10 @@ from pathlib import Path
 
 from rackweave.agent.jobs.accounts import Accounts
 from rackweave.agent.jobs.policy import Policy
-from rackweave.domain.access import DEFAULT_PROJECT
-from rackweave.domain.agents import DataRoots
 from rackweave.domain.errors import Refusal
+from rackweave.domain.hosts.agents import DataRoots
+from rackweave.domain.identity.access import DEFAULT_PROJECT
+from rackweave.domain.logins.login_orders import LoginMode
 from rackweave.settings import AgentSettings
 
 
@@ -23,7 +24,17 @@ def policy_of(settings: AgentSettings) -> Policy:
         Accounts(settings.data_dir / "accounts", _users(settings.job_users)),
         cache_limit_bytes=round(settings.cache_limit_gib * 2**30),
         interface=settings.interface,
+        allow_jobs=settings.allow_jobs,
+        trust_jobs=settings.trust_jobs,
     )
+
+
+def login_mode_of(settings: AgentSettings) -> LoginMode:
+    if not settings.allow_logins:
+        if settings.directory_accounts:
+            raise Refusal.of_field("directory accounts", "needs --allow-logins too")
+        return LoginMode.OFF
+    return LoginMode.DIRECTORY if settings.directory_accounts else LoginMode.KEYS
 
 
 def for_project(given: str) -> tuple[str, str]:

@@ -5,21 +5,28 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from rackweave.agent.host import checks, cuda, links, peer_to_peer
-from rackweave.agent.host.bus import Bus
-from rackweave.agent.host.cards import Scanner
-from rackweave.agent.host.usage import Usage
+from rackweave.agent.host.detaching.bus import Bus
+from rackweave.agent.host.detaching.usage import Usage
+from rackweave.agent.host.discovery.cards import Scanner
+from rackweave.agent.host.health import checks, cuda, links, peer_to_peer
+from rackweave.agent.jobs.accounts import Account
+from rackweave.agent.logins import set_up
 from rackweave.agent.storage import tools
+from rackweave.agent.user_jobs.confinement import Confinement
 from rackweave.cli import output
+from rackweave.cli.commands.hosts.agent_policy import login_mode_of
 from rackweave.cli.errors.exits import Unsuccessful
 from rackweave.cli.options import AsJson
 from rackweave.cli.request import connect
-from rackweave.domain.access import Role
 from rackweave.domain.errors import Refusal
-from rackweave.domain.inventory import DeviceKind
+from rackweave.domain.identity.access import Role
+from rackweave.domain.inventory.inventory import DeviceKind
+from rackweave.domain.logins.login_orders import LoginMode
 from rackweave.remote import Json, RemoteError
+from rackweave.settings import AgentSettings
 
 HOST_ROOT = Path("/")
+_NOBODY = 65_534
 
 
 def _finding(level: str, subject: str, message: str) -> Json:
@@ -28,7 +35,8 @@ def _finding(level: str, subject: str, message: str) -> Json:
 
 def doctor(as_json: AsJson = False) -> None:
     scanner = Scanner(HOST_ROOT)
-    findings = [*_set_up(), *examine(scanner), *pytorch(scanner), *_storage()]
+    findings = [*_set_up(), *examine(scanner), *pytorch(scanner), *_storage(), *_logins()]
+    findings += _jobs()
     if as_json:
         output.print_json(findings)
     else:
@@ -76,6 +84,32 @@ def _storage() -> Iterator[Json]:
     for role, missing in tools.lacking():
         if missing:
             yield _finding("info", role, f"would need {', '.join(missing)}")
+
+
+def _logins() -> Iterator[Json]:
+    if (mode := login_mode_of(AgentSettings.load())) is LoginMode.OFF:
+        yield _finding("info", "logins", "are off; RACKWEAVE_ALLOW_LOGINS=true turns them on")
+        return
+    problems = set_up.problems(mode)
+    yield from (_finding("problem", "logins", f"are not set up: {why}") for why in problems)
+    if not problems:
+        yield _finding("ok", "logins", "are set up")
+
+
+def _jobs() -> Iterator[Json]:
+    settings = AgentSettings.load()
+    if not settings.allow_jobs:
+        yield _finding("info", "users' jobs", "are off; RACKWEAVE_ALLOW_JOBS=true turns them on")
+        return
+    nobody = Account("nobody", _NOBODY, _NOBODY, []) if os.geteuid() == 0 else None
+    if (problem := Confinement(nobody).problem()) is None:
+        yield _finding("ok", "users' jobs", "can be confined")
+    elif settings.trust_jobs:
+        yield _finding("warning", "users' jobs", f"run without being wholly confined: {problem}")
+    else:
+        yield _finding("problem", "users' jobs", f"cannot be confined, and are refused: {problem}")
+    if importlib.util.find_spec("uv") is None:
+        yield _finding("warning", "uv", "is missing; jobs' requirements need the `train` extra")
 
 
 def examine(scanner: Scanner) -> Iterator[Json]:

@@ -7,11 +7,11 @@ import typer
 
 from rackweave.cli import output
 from rackweave.cli.commands.inventory.maintenance import SERVICE_COLUMNS, add_commands
-from rackweave.cli.options import AsJson, InFabric, expand_options, name_or_id, names
+from rackweave.cli.options import AsJson, InFabric, expand_options, name_or_id, names, times
 from rackweave.cli.options.choices import DeviceKind
-from rackweave.cli.output import exports
+from rackweave.cli.output import checks, exports
 from rackweave.cli.output.exports import InFormat, ToFile
-from rackweave.cli.request import connect
+from rackweave.cli.request import connect, given
 from rackweave.domain.states import DeviceState, Health
 from rackweave.remote import Json
 
@@ -43,12 +43,13 @@ _DETAILS: output.Columns = {
     **output.fields("host", "kind", "serial"),
     "built in": "built_in",
     "link": _link,
-    "socket": lambda device: device.get("socket"),
-    "contents": lambda device: device.get("contents"),
-    "held because": lambda device: device.get("hold_reason"),
-    "kept for": lambda device: device.get("kept_for"),
+    **output.fields("socket", "contents"),
+    "held because": "hold_reason",
+    "kept for": "kept_for",
+    "kept owner": "kept_owner",
     "kept until": output.local_time("kept_until"),
     "labels": lambda device: ", ".join(f"{k}={v}" for k, v in device["labels"].items()),
+    **checks.DEVICE_COLUMNS,
     **SERVICE_COLUMNS,
 }
 
@@ -120,6 +121,22 @@ def configure_device(
     if (socket is not None) == forget_socket:
         raise typer.BadParameter("give either --socket or --forget-socket")
     changed = connect().call("PATCH", "devices", name, body={"socket": socket}, fabric=fabric)
+    output.details(changed, _DETAILS, as_json)
+
+
+@app.command("check")
+def check_device(
+    name: Device,
+    burn_in: Annotated[int | None, times.length(help="Keep it under load this long.")] = None,
+    cancel: Annotated[bool, typer.Option("--cancel", help="Cancel its pending check.")] = False,
+    fabric: InFabric = None,
+    as_json: AsJson = False,
+) -> None:
+    """Have the server check a GPU once it is free, also one that is out of service."""
+    if cancel and burn_in is not None:
+        raise typer.BadParameter("give either --burn-in or --cancel")
+    method, body = ("DELETE", None) if cancel else ("POST", given(burn_in_seconds=burn_in))
+    changed = connect().call(method, "devices", name, "check", body=body, fabric=fabric)
     output.details(changed, _DETAILS, as_json)
 
 

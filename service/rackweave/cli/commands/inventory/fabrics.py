@@ -9,7 +9,7 @@ import typer
 from rackweave.cli import output
 from rackweave.cli.errors import files
 from rackweave.cli.errors.exits import Exit, Unsuccessful
-from rackweave.cli.options import AsJson, InProject, name_or_id, names
+from rackweave.cli.options import AsJson, InProject, name_or_id, names, times
 from rackweave.cli.output import progress
 from rackweave.cli.output.compositions import first_few
 from rackweave.cli.request import connect, given, with_settings
@@ -32,6 +32,10 @@ Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="A driver setting: JSON, or text. Repeatable."),
 ]
+BurnIn = Annotated[
+    int | None, times.length(help="New and repaired GPUs wait for a burn-in this long, or none.")
+]
+CheckEvery = Annotated[int | None, times.length(help="Check each free GPU this often, or none.")]
 ObserveSeconds = Annotated[
     int | None,
     typer.Option("--observe-seconds", help="How often to look for drift; 0 for never."),
@@ -42,7 +46,7 @@ _COLUMNS: output.Columns = {
     "name": "name",
     "driver": "driver",
     "observed": output.local_time("observed_at"),
-    "paused": lambda fabric: fabric.get("paused") or None,
+    "paused": lambda fabric: fabric["paused"] or None,
     "error": "error",
     "id": "id",
 }
@@ -57,11 +61,14 @@ def add(
     topology: TopologyOption = None,
     settings: Settings = None,
     observe_seconds: ObserveSeconds = None,
+    burn_in: BurnIn = None,
+    check_every: CheckEvery = None,
     as_json: AsJson = False,
 ) -> None:
     """Register a fabric, and discover what is on it."""
     config, file = _config_and_file(topology, settings)
     body = given(name=name, driver=driver, config=config, observe_seconds=observe_seconds)
+    body |= given(burn_in_seconds=burn_in, check_interval_seconds=check_every)
     remote = connect()
     with files.with_error_location(file, body, _TOPOLOGY):
         fabric = remote.call("POST", "fabrics", body=body)
@@ -88,12 +95,17 @@ def configure(
     topology: TopologyOption = None,
     settings: Settings = None,
     observe_seconds: ObserveSeconds = None,
+    burn_in: BurnIn = None,
+    check_every: CheckEvery = None,
     as_json: AsJson = False,
 ) -> None:
-    """Change driver settings. KEY=null restores a default."""
+    """Change driver settings, or how GPUs are checked. KEY=null restores a default."""
     config, file = _config_and_file(topology, settings)
-    if not (body := given(config=config or None, observe_seconds=observe_seconds)):
-        raise typer.BadParameter("give --set, --topology or --observe-seconds")
+    body = given(config=config or None, observe_seconds=observe_seconds)
+    body |= given(burn_in_seconds=burn_in, check_interval_seconds=check_every)
+    if not body:
+        flags = "--set, --topology, --observe-seconds, --burn-in or --check-every"
+        raise typer.BadParameter(f"give {flags}")
     remote = connect()
     with files.with_error_location(file, body, _TOPOLOGY):
         fabric = remote.call("PATCH", "fabrics", name, body=body)
@@ -207,7 +219,9 @@ def _print(remote: Remote, fabric: Json, as_json: bool) -> None:
     )
     hosts = [host["name"] for host in remote.items("hosts", fabric=fabric["id"])]
     more: output.Columns = {"settings": lambda _: settings, "hosts": lambda _: first_few(hosts, 8)}
-    output.details(fabric, {**_COLUMNS, **more}, as_json)
+    lengths = {"burn-in": "burn_in_seconds", "check every": "check_interval_seconds"}
+    checks = {name: output.duration(field) for name, field in lengths.items() if fabric.get(field)}
+    output.details(fabric, {**_COLUMNS, **more, **checks}, as_json)
     # Only a note, because the fabric may not list a host that is switched off.
     for fabric_name, our_name in shown.get("host_names", {}).items():
         if our_name not in hosts:

@@ -11,7 +11,7 @@ from rackweave.cli.options import AsJson, InFabric, expand_options, name_or_id, 
 from rackweave.cli.output import exports
 from rackweave.cli.output.exports import InFormat, ToFile
 from rackweave.cli.request import connect, given
-from rackweave.domain.inventory import HostLinks, HostRole, NetworkKind
+from rackweave.domain.inventory.inventory import HostLinks, HostRole, NetworkKind
 from rackweave.domain.states import HostState
 from rackweave.remote import Json
 
@@ -32,7 +32,7 @@ _COLUMNS: output.Columns = {
 
 
 def _data_roots(agent: Json) -> str:
-    owned = agent.get("project_data_roots", {})
+    owned = agent["project_data_roots"]
     return ", ".join(
         f"{root} ({', '.join(p for p in owned if root in owned[p]) or 'shared'})"
         for root in agent["data_roots"]
@@ -44,10 +44,10 @@ _DETAILS: output.Columns = {
     "data roots": lambda host: host["agent"] and _data_roots(host["agent"]),
     "max devices": "max_devices",
     "hot-plug": "hot_plug",
-    "agentless": lambda host: host.get("agentless"),
-    "has an uncleaned drive": lambda host: host.get("has_uncleaned_drive") or None,
+    "agentless": "agentless",
+    "has an uncleaned drive": lambda host: host["has_uncleaned_drive"] or None,
     "links": lambda host: ", ".join(
-        f"{name}={value}" for name, value in host.get("links", {}).items() if value is not None
+        f"{name}={value}" for name, value in host["links"].items() if value is not None
     ),
     **SERVICE_COLUMNS,
 }

@@ -14,9 +14,16 @@ from rackweave.cli.output import exports, progress
 from rackweave.cli.output.exports import ToHtml
 from rackweave.cli.output.jobs import print_benchmark
 from rackweave.cli.request import connect, given
+from rackweave.domain.benchmarks.training import Precision, Strategy
+from rackweave.domain.benchmarks.workloads import (
+    Backend,
+    Mode,
+    ModelSize,
+    Preset,
+    Staging,
+    Workload,
+)
 from rackweave.domain.states import BenchmarkState
-from rackweave.domain.training import Precision, Strategy
-from rackweave.domain.workloads import Backend, Mode, Preset, Staging, Workload
 from rackweave.remote import Json, Remote
 
 app = typer.Typer()
@@ -45,12 +52,15 @@ class JobOptions:
     preset: Annotated[Preset | None, typer.Option(help="Default: full on a GPU, else small.")] = (
         None
     )
+    model_size: Annotated[ModelSize | None, _training("For llm. Default: 1b.")] = None
     batch_size: Annotated[str | None, _training("Per GPU: images, or tokens.", metavar="N|max")] = (
         None
     )
     steps: Annotated[int | None, _training("Timed steps; to a loss, the most.")] = None
     warmup_steps: Annotated[int | None, _training("Untimed steps before them.")] = None
-    precision: Annotated[Precision | None, _training("Default: amp on a GPU.")] = None
+    precision: Annotated[Precision | None, _training("Default: amp on a GPU. fp8 is for llm.")] = (
+        None
+    )
     fast: Annotated[bool | None, _training("Compile. Default: on a GPU.", "--fast/--plain")] = None
     learning_rate: Annotated[float | None, _training("At its peak.")] = None
     learning_rate_warmup: Annotated[int | None, _training("Steps until that peak.")] = None
@@ -64,7 +74,9 @@ class JobOptions:
     patience: Annotated[int | None, _to_a_loss("Validations with no gain. Default: 5.")] = None
     node: Annotated[int | None, _together("Only this node, from 0. Default: all.")] = None
     processes: Annotated[int | None, _together("On each node. Default: one per GPU.")] = None
-    strategy: Annotated[Strategy | None, _together("Default: replicated.")] = None
+    strategy: Annotated[
+        Strategy | None, _together("Default: replicated, or sharded for a large llm.")
+    ] = None
     backend: Annotated[Backend | None, _together("Default: nccl on GPUs.")] = None
     staging: Annotated[Staging | None, data_option("staged: copy it to scratch space first.")] = (
         None
@@ -133,7 +145,7 @@ def logs(
     """Print what a run has printed."""
     remote = connect()
     found = remote.call("GET", "benchmarks", benchmark)
-    if found.get("log_purged_at"):
+    if found["log_purged_at"]:
         when = output.local_time("log_purged_at")(found)
         output.note(f"its log was deleted for its age on {when}; see RACKWEAVE_KEEP_LOGS")
     elif follow_log:

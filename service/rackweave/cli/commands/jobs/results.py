@@ -9,12 +9,13 @@ import typer
 from rackweave.cli import output
 from rackweave.cli.commands.jobs.benchmarks import Id
 from rackweave.cli.options import AsJson, InProject, expand_options, names
+from rackweave.cli.options.owners import Whose
 from rackweave.cli.output import exports
 from rackweave.cli.output.exports import InFormat, ToFile
 from rackweave.cli.output.jobs import FIGURES, against_baseline, of_result, rate, volume
 from rackweave.cli.request import connect, given
+from rackweave.domain.benchmarks.workloads import Workload
 from rackweave.domain.states import BenchmarkState
-from rackweave.domain.workloads import Workload
 from rackweave.remote import Json
 
 app = typer.Typer()
@@ -22,7 +23,7 @@ baselines = typer.Typer()
 
 
 @dataclass(frozen=True)
-class Filters:
+class Filters(Whose):
     composition: Annotated[
         str | None,
         typer.Option(help="Only on this composition.", autocompletion=names.compositions),
@@ -38,7 +39,8 @@ class Filters:
     project: InProject = None
 
     def as_query(self) -> Json:
-        return given(**vars(self) | {"behind": self.behind or None})
+        derived = {"behind": self.behind or None, "mine": None, "owner": self.person}
+        return given(**vars(self) | derived)
 
 
 _RAN_ON = of_result(lambda result: result["ran_on"])
@@ -51,7 +53,7 @@ def list_benchmarks(filters: Filters, as_json: AsJson = False) -> None:
     columns: output.Columns = {
         "id": "id",
         "created": output.local_time("created_at"),
-        **output.fields("composition", "workload", "state"),
+        **output.fields("composition", "owner", "workload", "state"),
         "rate": of_result(rate),
         "baseline": against_baseline,
         "limit": of_result(lambda result: result["bottleneck"]),

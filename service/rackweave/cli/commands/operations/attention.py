@@ -30,6 +30,6 @@ def attention(
                 + (f" ({time})" if time else "")
             )
             for line in (concern["cause"], concern["advice"], f"$ {concern['command']}"):
-                output.say(f"{'':10}{line}")
+                output.say(f"{'':10}{output.with_local_times(line)}")
     if next(concerns, None):
         output.note("there are more; give a larger --first")

@@ -32,7 +32,7 @@ def restore(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Every fabric starts paused, and every token suspended.
+    """Every fabric starts paused, and every token and person suspended.
 
     It needs the server's RACKWEAVE_DATABASE_URL or RACKWEAVE_DATA_DIR, and no token.
     """
@@ -54,8 +54,8 @@ def restore(
     if done.tokens:
         output.note(
             f"the backup's tokens are suspended ({len(done.tokens):,}). Once a server runs, read "
-            "`rackweave token list`, revoke those that were revoked since the backup, and then "
-            "run `rackweave token confirm --all`"
+            "`rackweave token list`, revoke those that were revoked since the backup, disable "
+            "the people who were disabled since, and then run `rackweave token confirm --all`"
         )
     if done.fabrics:
         output.note(
@@ -79,4 +79,4 @@ def _print(done: str, file: Path, contents: Contents, as_json: bool, **more: Any
         output.print_json(facts | more)
     else:
         rows = sum(contents.rows.values())
-        output.say(f"{done} {file}: {rows:,} rows, as of {header.made_at.astimezone():%F %T}")
+        output.say(f"{done} {file}: {rows:,} rows, as of {header.made_at.astimezone():%F %T %Z}")

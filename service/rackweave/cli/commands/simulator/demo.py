@@ -81,7 +81,7 @@ def run_sandbox(
         images = sample_images.write(box.data_root / "images")
         volume = box.share(images)
         data = f"--volume {volume}" if volume else f"--images {shlex.quote(str(images))}"
-        hosts = " and ".join(box.hosts)
+        hosts = " and ".join(map(box.describe_agent, box.hosts))
         suite = topology if topology in suites.bundled() else sandbox.TOPOLOGY
         output.say(
             f"The fabric '{sandbox.FABRIC}' is simulated. Agents run on {hosts}.\n"
@@ -89,9 +89,12 @@ def run_sandbox(
             "Or use the CLI from another terminal:\n\n"
             f"  export RACKWEAVE_URL={box.remote.url} RACKWEAVE_TOKEN={box.token}\n"
             "  rackweave capacity\n"
+            "  rackweave run --output out YOUR_SCRIPT.py\n"
             f"  rackweave sweep run --suite {suite} {data}\n\n"
             "Ctrl-C stops the sandbox and deletes all that is in it."
         )
         while True:
-            box.check_running()
+            box.check_running("serve")
+            for host in box.restart_agents():
+                output.note(f"An agent ended, and runs again on {box.describe_agent(host)}.")
             time.sleep(0.5)

@@ -1,6 +1,7 @@
 """Loading and saving baselines."""
 
-from rackweave.domain.pages import PageRequest
+from rackweave.domain.common.pages import PageRequest
+from rackweave.domain.identity.access import Scope
 from rackweave.store.queries.common import Mapper, where
 from rackweave.store.records.benchmarks import BaselineRecord
 from rackweave.store.tables import baselines
@@ -16,10 +17,8 @@ def of_shape(tx: Tx, project_id: str, digest: str) -> BaselineRecord | None:
     return _BASELINE.first(tx, _BASELINE.select().where(*same))
 
 
-def page(
-    tx: Tx, request: PageRequest, project_id: str | None
-) -> tuple[list[BaselineRecord], str | None]:
-    query = where(_BASELINE.select(), (baselines.c.project_id, project_id))
+def page(tx: Tx, request: PageRequest, scope: Scope) -> tuple[list[BaselineRecord], str | None]:
+    query = where(_BASELINE.select(), (baselines.c.project_id, scope))
     return _BASELINE.page(tx, query, request)
 
 

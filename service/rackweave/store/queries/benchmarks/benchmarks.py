@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from rackweave.domain.pages import PageRequest
+from rackweave.domain.benchmarks.workloads import Workload
+from rackweave.domain.common.pages import PageRequest
+from rackweave.domain.identity.access import Scope
 from rackweave.domain.states import JobState
-from rackweave.domain.workloads import Workload
 from rackweave.store.queries import paging
 from rackweave.store.queries.common import Mapper, where
 from rackweave.store.queries.jobs.jobs import JOB, JOBS
@@ -33,12 +34,13 @@ save = _BENCHMARK.save
 
 @dataclass(frozen=True)
 class Filter:
-    project_id: str | None = None
+    scope: Scope = None
     composition_id: str | None = None
     sweep_id: str | None = None
     state: JobState | None = None
     workload: Workload | None = None
     behind: bool | None = None
+    owner: str | None = None
 
 
 def find(tx: Tx, benchmark_id: str) -> BenchmarkRecord | None:
@@ -66,7 +68,8 @@ def page(tx: Tx, request: PageRequest, only: Filter) -> tuple[list[BenchmarkReco
     behind = sa.func.coalesce(benchmarks.c.standing["behind"].as_boolean(), False)
     query = where(
         _WITH_JOBS,
-        (compositions.c.project_id, only.project_id),
+        (compositions.c.project_id, only.scope),
+        (jobs.c.owner, only.owner),
         (jobs.c.composition_id, only.composition_id),
         (jobs.c.state, only.state),
         (benchmarks.c.parameters["workload"].as_string(), only.workload),

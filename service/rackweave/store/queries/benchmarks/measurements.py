@@ -5,8 +5,9 @@ from contextlib import suppress
 import sqlalchemy as sa
 from pydantic import ValidationError
 
+from rackweave.domain.benchmarks.training import Precision, Strategy
+from rackweave.domain.identity.access import Scope
 from rackweave.domain.states import JobState
-from rackweave.domain.training import Precision, Strategy
 from rackweave.store.queries.common import where
 from rackweave.store.records.benchmarks import SingleGpuRun
 from rackweave.store.tables import benchmarks, compositions, jobs
@@ -22,7 +23,7 @@ def _text(*path: str) -> sa.ColumnElement[str]:
 
 
 def on_one_gpu(
-    tx: Tx, workload: str, precision: Precision, project_id: str | None
+    tx: Tx, workload: str, precision: Precision, scope: Scope, model_size: str | None = None
 ) -> list[SingleGpuRun]:
     """The latest runs of the full-size model on one real GPU, newest first."""
     replicated = Strategy.REPLICATED.value
@@ -40,6 +41,7 @@ def on_one_gpu(
             benchmarks.c.parameters["workload"].as_string() == workload,
             _text("hardware", "device") == "cuda",
             _text("settings", "preset") == "full",
+            sa.func.coalesce(_text("settings", "model_size"), "1b") == str(model_size or "1b"),
             _text("settings", "precision") == precision.value,
             _text("settings", "processes") == "1",
             sa.func.coalesce(_text("settings", "nodes"), "1") == "1",
@@ -50,7 +52,7 @@ def on_one_gpu(
         .limit(_MOST_RUNS)
     )
     runs = []
-    for row in tx.all(where(query, (compositions.c.project_id, project_id))):
+    for row in tx.all(where(query, (compositions.c.project_id, scope))):
         with suppress(ValidationError):  # An agent wrote the measurement, so it may lack a part.
             runs.append(SingleGpuRun.model_validate(row._asdict()))
     return runs

@@ -1,1 +1,1 @@
-"""Queries for compositions, profiles and usage."""
+"""Queries for compositions and profiles."""

@@ -7,8 +7,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from rackweave.domain.ids import is_id
-from rackweave.domain.pages import PageRequest
+from rackweave.domain.common.ids import is_id
+from rackweave.domain.common.pages import PageRequest
+from rackweave.domain.identity.access import Scope
 from rackweave.domain.states import CompositionState
 from rackweave.store import tables
 from rackweave.store.queries import volumes
@@ -32,7 +33,11 @@ from rackweave.store.transaction import Query, Stale, Tx
 
 Rows = Sequence[Sequence[Any]]
 
-_OF_PROJECT = {"project": projects.c.name, "drive_grace_seconds": projects.c.drive_grace_seconds}
+_OF_PROJECT = {
+    "project": projects.c.name,
+    "drive_grace_seconds": projects.c.drive_grace_seconds,
+    "idle_limit_seconds": projects.c.idle_limit_seconds,
+}
 SUMMARY = Mapper(CompositionSummary, compositions, **_OF_PROJECT)
 _WHOLE = Mapper(CompositionRecord, compositions, **_OF_PROJECT)
 _NODE = Mapper(NodeRecord, nodes)
@@ -71,7 +76,7 @@ _NODES = sa.select(
     .outerjoin(agents, agents.c.host_id == nodes.c.host_id)
 )
 _NODE_ID, _COMPOSITION_ID = 4, 5  # The indexes of these two ids in a row of `_NODES`.
-_CLAIMED = devices.DEVICES.order_by(tables.devices.c.id + "")
+_CLAIMED = devices.CLAIMED_DEVICES.order_by(tables.devices.c.id + "")
 
 
 def _parts(chosen: sa.ColumnElement[bool]) -> tuple[Query, Query]:
@@ -93,10 +98,6 @@ def queries_on_fabric(*, only_unsettled: bool, lock: bool) -> tuple[Query, Query
     query = SUMMARIES.where(compositions.c.id.in_(there)).order_by(compositions.c.id + "")
     query = query.with_for_update(key_share=True, of=compositions) if lock else query
     return query, *_parts(nodes.c.composition_id.in_(there))
-
-
-def find(tx: Tx, composition_id: str) -> CompositionSummary | None:
-    return SUMMARY.first(tx, _BY_ID, id=composition_id)
 
 
 def get(tx: Tx, composition_id: str) -> CompositionSummary:
@@ -137,6 +138,11 @@ def with_nodes(tx: Tx, *summaries: CompositionSummary) -> list[CompositionRecord
     return _add_nodes(tx, records, *tx.all_of(*_PARTS_BY_IDS, ids=[each.id for each in records]))
 
 
+def on_fabric(tx: Tx, fabric_id: str) -> list[CompositionRecord]:
+    queries = queries_on_fabric(only_unsettled=False, lock=False)
+    return assemble(tx, *tx.all_of(*queries, fabric_id=fabric_id))
+
+
 def node_on(tx: Tx, host_id: str) -> NodeRecord | None:
     """The node on a host, with its devices but without its mounts and jobs."""
     return next(iter(_nodes(*tx.all_of(*_PARTS_BY_HOST, host_id=host_id)).values()), None)
@@ -175,7 +181,7 @@ def _nodes(node_rows: Rows, device_rows: Rows) -> dict[str, NodeRecord]:
             node.capabilities, node.fabric_is_paused = row[2:_NODE_ID]
             node.loaded_host = hosts.HOST.record(row[host_start:])
         found[node.id] = node
-    for device in map(devices.DEVICE.record, device_rows):
+    for device in map(devices.CLAIMED_DEVICE.record, device_rows):
         if device.node_id in found:
             found[device.node_id].devices.append(device)
     return found
@@ -196,15 +202,15 @@ def _add_jobs(tx: Tx, composition: CompositionRecord) -> None:
     own = jobs.c.composition_id == composition.id
     ended = sa.select(sa.func.max(jobs.c.ended_at)).where(own, jobs.c.started_at.is_not(None))
     running = tx.all(
-        sa.select(runners.c.node_id, jobs.c.id, jobs.c.cancelling)
+        sa.select(runners.c.node_id, *jobs.c["id", "kind", "user_job_id", "cancelling"])
         .join(jobs, jobs.c.id == runners.c.job_id)
         .where(own)
     )
     composition.has_jobs = True
     composition.job_last_ran_at = tx.now if running else tx.one(ended)[0]
-    stopping = {row.node_id: row.id for row in running if row.cancelling}
+    stopping = {r.node_id: f"{r.kind} {r.user_job_id or r.id}" for r in running if r.cancelling}
     for node in composition.nodes:
-        node.stopping_job_id = stopping.get(node.id)
+        node.stopping_job = stopping.get(node.id)
 
 
 def save(tx: Tx, composition: CompositionSummary) -> None:
@@ -222,7 +228,9 @@ def save_node(tx: Tx, node: NodeRecord) -> None:
 
 def write(tx: Tx, records: Sequence[CompositionRecord]) -> set[str]:
     """Like `save`, but returns the fabrics whose free counts the caller must then refresh."""
+    handed_over = [each for each in records if each.stored and each.has_changed("owner")]
     SUMMARY.save(tx, *records)
+    devices.restart_holdings(tx, [device for each in handed_over for device in each.devices])
     return _write_nodes(tx, [node for record in records for node in record.nodes])
 
 
@@ -243,19 +251,22 @@ def state_of(tx: Tx, composition_id: str) -> CompositionState | None:
     return next(iter(tx.scalars(_STATE, id=composition_id)), None)
 
 
-def live_named(tx: Tx, reference: str, project_id: str | None) -> list[CompositionSummary]:
+def live_named(tx: Tx, reference: str, scope: Scope) -> list[CompositionSummary]:
     """Find live compositions by name, or any composition by id, even one that has ended."""
     if is_id(reference):
         found = SUMMARY.all(tx, _BY_ID, id=reference)
     else:
         found = SUMMARY.all(tx, _LIVE_NAMED, name=reference)
-    own = (each for each in found if project_id in (None, each.project_id))
+    own = (each for each in found if scope is None or each.project_id in scope)
     return sorted(own, key=attrgetter("id"))[:MOST_MATCHES]
 
 
-def latest_ended(tx: Tx, name: str, project_id: str | None) -> CompositionSummary | None:
+def latest_ended(
+    tx: Tx, name: str, scope: Scope, owner: str | None = None
+) -> CompositionSummary | None:
     """The newest ended composition of this name. An unacknowledged failure comes first."""
-    query = where(SUMMARIES, (compositions.c.project_id, project_id), (compositions.c.name, name))
+    query = where(SUMMARIES, (compositions.c.project_id, scope), (compositions.c.name, name))
+    query = where(query, (compositions.c.owner, owner))
     order = (compositions.c.state == CompositionState.FAILED).desc(), compositions.c.id.desc()
     return SUMMARY.first(tx, query.where(~_IS_LIVE).order_by(*order).limit(1))
 
@@ -263,12 +274,13 @@ def latest_ended(tx: Tx, name: str, project_id: str | None) -> CompositionSummar
 def page(
     tx: Tx,
     request: PageRequest,
-    project_id: str | None,
+    scope: Scope,
     fabric_id: str | None,
     state: CompositionState | None,
+    owner: str | None = None,
     arrays: bool = True,
 ) -> tuple[list[CompositionSummary], str | None]:
-    query = where(SUMMARIES, (compositions.c.project_id, project_id))
+    query = where(SUMMARIES, (compositions.c.project_id, scope), (compositions.c.owner, owner))
     query = query if arrays else query.where(~compositions.c.serves_volumes)
     shown = [state] if state else [s for s in CompositionState if s != CompositionState.RELEASED]
     query = query.where(compositions.c.state.in_(map(constant, shown)))
@@ -288,6 +300,19 @@ def due_for_review(tx: Tx) -> list[str]:
     """The ids of the compositions whose lease or idle time may be due a warning or a release."""
     query = sa.select(compositions.c.id).where(compositions.c.review_at <= tx.now)
     return tx.scalars(query.order_by(compositions.c.review_at))
+
+
+def review_all(tx: Tx, project_id: str) -> None:
+    """Make each of a project's compositions that holds devices due for review."""
+    has_nodes = sa.exists().where(nodes.c.composition_id == compositions.c.id)
+    own = compositions.update().where(compositions.c.project_id == project_id, _IS_LIVE, has_nodes)
+    tx.run(own.values(review_at=tx.now))
+
+
+def names_without_owner(tx: Tx, project_id: str) -> list[str]:
+    """The names of the live compositions that are the whole project's."""
+    query = sa.select(compositions.c.name).where(compositions.c.project_id == project_id, _IS_LIVE)
+    return sorted(tx.scalars(query.where(compositions.c.owner.is_(None))))
 
 
 def paused_fabric(tx: Tx, composition_id: str) -> str | None:

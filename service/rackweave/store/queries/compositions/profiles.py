@@ -1,6 +1,6 @@
 """Loading and saving profiles."""
 
-from rackweave.domain.pages import PageRequest
+from rackweave.domain.common.pages import PageRequest
 from rackweave.store.queries.common import Mapper
 from rackweave.store.records.compositions import ProfileRecord
 from rackweave.store.tables import profiles

@@ -2,17 +2,27 @@
 
 import sqlalchemy as sa
 
-from rackweave.domain.access import TokenWork, WorkKind
-from rackweave.domain.states import AttachmentState, CompositionState, JobState, SweepState
-from rackweave.store.queries.identity.tokens import IS_LIVE
+from rackweave.domain.identity.access import Scope
+from rackweave.domain.identity.work import TokenWork, WorkKind
+from rackweave.domain.states import (
+    AttachmentState,
+    CompositionState,
+    JobState,
+    SweepState,
+    UserJobState,
+)
+from rackweave.store.queries.common import where
+from rackweave.store.queries.identity.accounts import HAS_LIVE_TOKEN, may_work_in
 from rackweave.store.tables import (
     accounts,
     attachments,
     compositions,
+    devices,
     jobs,
     projects,
     sweeps,
     tokens,
+    user_jobs,
     volumes,
 )
 from rackweave.store.transaction import Query, Tx
@@ -28,8 +38,8 @@ def _work(kind: WorkKind, table: sa.Table, name: sa.ColumnElement[str], source: 
     ).select_from(source.join(accounts, accounts.c.id == table.c.owner_id))
 
 
-_IS_QUEUED = compositions.c.state == CompositionState.QUEUED.value
-_HAS_LIVE_TOKEN = sa.exists().where(tokens.c.account_id == accounts.c.id, IS_LIVE)
+_AWAITS_START = compositions.c.state.in_([s.value for s in CompositionState if s.awaits_start])
+_HAS_LOST_ACCESS = ~may_work_in(projects.c.id)
 # A sweep's composition and jobs are not listed, because the sweep ends them when it stops.
 _NOT_IN_A_SWEEP = ~sa.exists().where(
     sweeps.c.composition_id == compositions.c.id, sweeps.c.owner_id == accounts.c.id
@@ -39,8 +49,9 @@ _COMPOSITIONS = _work(
     WorkKind.COMPOSITION, compositions, compositions.c.name, compositions.join(projects)
 ).where(_NOT_IN_A_SWEEP)
 _JOBS = _work(WorkKind.BENCHMARK, jobs, jobs.c.id, jobs.join(compositions).join(projects)).where(
-    _NOT_IN_A_SWEEP
+    _NOT_IN_A_SWEEP, jobs.c.user_job_id.is_(None)
 )
+_USER_JOBS = _work(WorkKind.JOB, user_jobs, user_jobs.c.name, user_jobs.join(projects))
 _SWEEPS = _work(WorkKind.SWEEP, sweeps, sweeps.c.name, sweeps.join(projects))
 _VOLUMES = _work(WorkKind.VOLUME, volumes, volumes.c.name, volumes.join(projects))
 _ATTACHMENTS = _work(
@@ -53,17 +64,29 @@ _ATTACHMENTS = _work(
 ).where(~attachments.c.named)  # One named in its composition's request ends with the composition.
 
 _WAITING = [
-    _ATTACHMENTS.where(_IS_QUEUED, attachments.c.state == AttachmentState.ATTACHING.value),
-    _COMPOSITIONS.where(_IS_QUEUED),
+    _USER_JOBS.where(user_jobs.c.state == UserJobState.QUEUED.value),
+    _ATTACHMENTS.where(_AWAITS_START, attachments.c.state == AttachmentState.ATTACHING.value),
+    _COMPOSITIONS.where(_AWAITS_START),
     _JOBS.where(jobs.c.state == JobState.QUEUED.value),
 ]
-_REVOKED_OWNERS = sa.union(
-    *(query.with_only_columns(accounts.c.id).where(~_HAS_LIVE_TOKEN) for query in _WAITING)
+_KEPT_DRIVES = (
+    sa.select(
+        sa.literal(WorkKind.DRIVE.value).label("kind"),
+        *devices.c["id", "name"],
+        projects.c.name.label("project"),
+    )
+    .join_from(devices, projects, projects.c.id == devices.c.kept_project_id)
+    .join(accounts, accounts.c.is_person & (accounts.c.name == devices.c.kept_owner))
+    .where(devices.c.kept_until.is_not(None))
 )
+_OWNERS_WITHOUT_ACCESS = sa.union(
+    *(query.with_only_columns(accounts.c.id).where(_HAS_LOST_ACCESS) for query in _WAITING)
+)
+_IS_SUSPENDED = ~accounts.c.is_person & HAS_LIVE_TOKEN.where(tokens.c.suspended_at.is_not(None))
 _BARRED = (
-    sa.select(compositions.c.id, accounts.c.name, _HAS_LIVE_TOKEN)
-    .join_from(compositions, accounts)
-    .where(_IS_QUEUED, ~_HAS_LIVE_TOKEN.where(tokens.c.suspended_at.is_(None)))
+    sa.select(compositions.c.id, accounts.c.name, _IS_SUSPENDED)
+    .select_from(compositions.join(accounts).join(projects))
+    .where(_AWAITS_START, _HAS_LOST_ACCESS | _IS_SUSPENDED)
 )
 
 
@@ -73,15 +96,16 @@ def queued(tx: Tx, account_id: str) -> list[TokenWork]:
     return _owned_by(tx, account_id, *_WAITING, running)
 
 
-def held(tx: Tx, account_id: str) -> list[TokenWork]:
-    is_started = (compositions.c.ended_at.is_(None), ~_IS_QUEUED)
-    return _owned_by(
-        tx,
-        account_id,
+def held(tx: Tx, account_id: str, scope: Scope = None) -> list[TokenWork]:
+    is_started = (compositions.c.ended_at.is_(None), ~_AWAITS_START)
+    queries = (
         _COMPOSITIONS.where(*is_started, ~compositions.c.serves_volumes),
         _JOBS.where(jobs.c.state == JobState.RUNNING.value),
+        _USER_JOBS.where(user_jobs.c.state == UserJobState.RUNNING.value),
         _VOLUMES.where(volumes.c.ended_at.is_(None)),
+        _KEPT_DRIVES,
     )
+    return _owned_by(tx, account_id, *(where(query, (projects.c.id, scope)) for query in queries))
 
 
 def _owned_by(tx: Tx, account_id: str, *queries: Query) -> list[TokenWork]:
@@ -89,14 +113,14 @@ def _owned_by(tx: Tx, account_id: str, *queries: Query) -> list[TokenWork]:
     return [TokenWork.model_validate(row) for query in own for row in tx.all(query)]
 
 
-def revoked_owners(tx: Tx) -> list[str]:
-    """The ids of the accounts that have work queued, but no live token."""
-    return tx.scalars(_REVOKED_OWNERS)
+def owners_without_access(tx: Tx) -> list[str]:
+    """The ids of the accounts that have work queued in a project where they may no longer work."""
+    return tx.scalars(_OWNERS_WITHOUT_ACCESS)
 
 
 def barred_from_starting(tx: Tx) -> dict[str, str]:
-    """Map each queued composition whose owner has no working token to the reason, by id."""
+    """The queued and reserved compositions whose owners may not start work, with the reasons."""
     return {
-        composition_id: f"the token '{name}' is {'suspended' if is_live else 'revoked'}"
-        for composition_id, name, is_live in tx.all(_BARRED)
+        key: f"the token '{name}' is suspended" if is_suspended else f"{name} no longer has access"
+        for key, name, is_suspended in tx.all(_BARRED)
     }

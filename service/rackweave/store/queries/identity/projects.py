@@ -2,8 +2,8 @@
 
 import sqlalchemy as sa
 
-from rackweave.domain.access import STORAGE_PROJECT
-from rackweave.domain.pages import PageRequest
+from rackweave.domain.common.pages import PageRequest
+from rackweave.domain.identity.access import STORAGE_PROJECT, Scope
 from rackweave.store.queries.common import Mapper, where
 from rackweave.store.records.identity import ProjectRecord
 from rackweave.store.tables import projects
@@ -28,6 +28,6 @@ def named(tx: Tx, reference: str) -> list[ProjectRecord]:
     return _PROJECT.named(tx, _PROJECTS, reference)
 
 
-def page(tx: Tx, request: PageRequest, only: str | None) -> tuple[list[ProjectRecord], str | None]:
+def page(tx: Tx, request: PageRequest, only: Scope) -> tuple[list[ProjectRecord], str | None]:
     query = _PROJECTS.where(projects.c.name != STORAGE_PROJECT)
     return _PROJECT.page(tx, where(query, (projects.c.id, only)), request)

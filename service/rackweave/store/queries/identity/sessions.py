@@ -4,21 +4,20 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from rackweave.store.queries.identity.tokens import IS_LIVE, TOKEN, TOKENS
+from rackweave.store.queries.identity.tokens import TOKENS, load
 from rackweave.store.records.identity import TokenRecord
-from rackweave.store.tables import sessions
+from rackweave.store.tables import sessions, tokens
 from rackweave.store.transaction import Tx
 
-_TOKEN_OF = TOKENS.join(sessions).where(
+_TOKEN_OF = TOKENS.join(sessions, sessions.c.token_id == tokens.c.id).where(
     sessions.c.digest == sa.bindparam("session"),
     sessions.c.expires_at > sa.bindparam("now"),
-    IS_LIVE,
 )
 
 
 def token_of(tx: Tx, digest: str) -> TokenRecord | None:
-    """The token that opened a session. None if the session has ended or the token is revoked."""
-    return TOKEN.first(tx, _TOKEN_OF, session=digest, now=tx.now)
+    """The token that opened a session. None if the session has ended."""
+    return next(iter(load(tx, _TOKEN_OF, session=digest, now=tx.now)), None)
 
 
 def add(tx: Tx, digest: str, token_id: str, expires_at: datetime) -> None:

@@ -7,8 +7,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from rackweave.domain.inventory import Capacity, DeviceKind
-from rackweave.domain.pages import Order, PageRequest
+from rackweave.domain.common.pages import Order, PageRequest
+from rackweave.domain.inventory.inventory import Capacity, DeviceKind
 from rackweave.domain.states import BROKEN, Contents, DeviceState
 from rackweave.store.queries import paging
 from rackweave.store.queries.common import Mapper, among, update_rows, where
@@ -40,20 +40,17 @@ _CLAIM_COLUMNS = {
     name: claims.c[name].is_(sa.true()) if name in _CLAIM_FLAGS else claims.c[name]
     for name in _CLAIM_FIELDS
 }
-DEVICE = Mapper(
-    DeviceRecord,
-    devices,
+_JOINED = {
     **_CLAIM_COLUMNS,
-    fabric=fabrics.c.name,
-    host=hosts.c.name,
-    claimed_for_host_id=nodes.c.host_id,
-    composition=compositions.c.name,
-    composition_id=compositions.c.id,
-    project_id=compositions.c.project_id,
-    kept_for=projects.c.name,
-    is_in_a_busy_host=IS_IN_A_BUSY_HOST,
-)
-DEVICES = DEVICE.select().select_from(
+    "fabric": fabrics.c.name,
+    "host": hosts.c.name,
+    "claimed_for_host_id": nodes.c.host_id,
+    "composition": compositions.c.name,
+    "composition_id": compositions.c.id,
+    "project_id": compositions.c.project_id,
+    "kept_for": projects.c.name,
+}
+_TABLES = (
     devices.join(fabrics, fabrics.c.id == devices.c.fabric_id)
     .outerjoin(hosts, hosts.c.id == devices.c.attached_host_id)
     .outerjoin(claims, claims.c.device_id == devices.c.id)
@@ -61,6 +58,11 @@ DEVICES = DEVICE.select().select_from(
     .outerjoin(compositions, compositions.c.id == nodes.c.composition_id)
     .outerjoin(projects, projects.c.id == devices.c.kept_project_id)
 )
+DEVICE = Mapper(DeviceRecord, devices, **_JOINED, is_in_a_busy_host=IS_IN_A_BUSY_HOST)
+DEVICES = DEVICE.select().select_from(_TABLES)
+# Only a free device can be in a busy host, and that test reads three more tables.
+CLAIMED_DEVICE = Mapper(DeviceRecord, devices, **_JOINED)
+CLAIMED_DEVICES = CLAIMED_DEVICE.select().select_from(_TABLES)
 _BY_IDS = DEVICES.where(among(devices.c.id, "ids"))
 _OF_NODES = DEVICES.where(among(claims.c.node_id, "ids"))
 _OF_FABRIC = DEVICES.where(devices.c.fabric_id == sa.bindparam("fabric_id"))
@@ -82,11 +84,14 @@ _INSERT_CLAIMS = claims.insert().from_select(
 _UPDATE_CLAIMS = claims.update().where(among(claims.c.device_id, "keys_"))
 _DELETE_CLAIMS = claims.delete().where(among(claims.c.device_id, "ids"))
 _BEGIN_HOLDINGS = holdings.insert().from_select(
-    ["device_id", "kind", "model", "project_id", "composition_id", "began"],
+    ["device_id", "kind", "model", "project_id", "composition_id", "owner", "began"],
     sa.select(
         *devices.c["id", "kind", "model"],
         sa.bindparam("project_id", type_=sa.Text),
         sa.bindparam("composition_id", type_=sa.Text),
+        sa.select(compositions.c.owner)
+        .where(compositions.c.id == sa.bindparam("composition_id", type_=sa.Text))
+        .scalar_subquery(),
         sa.bindparam("began", type_=sa.Double),
     ).where(_CHOSEN),
 )
@@ -203,16 +208,26 @@ def write(tx: Tx, records: Sequence[DeviceRecord]) -> set[str]:
 
 def _write_claims(tx: Tx, records: Sequence[DeviceRecord]) -> None:
     moved = [device for device in records if device.has_changed("node_id")]
-    now = tx.now.timestamp()
     if dropped := [d.id for d in moved if d.stored and d.stored["node_id"]]:
         tx.run(_DELETE_CLAIMS, ids=dropped)
-        tx.run(_END_HOLDINGS, ids=dropped, ended=now)
+        tx.run(_END_HOLDINGS, ids=dropped, ended=tx.now.timestamp())
     made = [device for device in moved if device.node_id]
     tx.run_many(_INSERT_CLAIMS, _grouped(made, "node_id", *_CLAIM_FLAGS))
-    holders = _grouped(made, "project_id", "composition_id")
-    tx.run_many(_BEGIN_HOLDINGS, [{"began": now, **holder} for holder in holders])
+    _begin_holdings(tx, made)
     staying = [d for d in records if d.node_id and not d.has_changed("node_id")]
     update_rows(tx, _UPDATE_CLAIMS, {d.id: d.changes(_CLAIM_FIELDS) for d in staying})
+
+
+def restart_holdings(tx: Tx, claimed: Sequence[DeviceRecord]) -> None:
+    """From now on, count these devices as the usage of their composition's new owner."""
+    if claimed:
+        tx.run(_END_HOLDINGS, ids=[device.id for device in claimed], ended=tx.now.timestamp())
+        _begin_holdings(tx, claimed)
+
+
+def _begin_holdings(tx: Tx, claimed: Sequence[DeviceRecord]) -> None:
+    holders = _grouped(claimed, "project_id", "composition_id")
+    tx.run_many(_BEGIN_HOLDINGS, [{"began": tx.now.timestamp(), **holder} for holder in holders])
 
 
 def _grouped(records: Sequence[DeviceRecord], *names: str) -> list[dict[str, Any]]:

@@ -5,8 +5,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from rackweave.domain.inventory import Switch, SwitchPage
-from rackweave.domain.pages import PageRequest
+from rackweave.domain.common.pages import PageRequest
+from rackweave.domain.inventory.inventory import Switch, SwitchPage
 from rackweave.store import tables
 from rackweave.store.queries import paging
 from rackweave.store.queries.common import Mapper, among, by_reference, where

@@ -1,15 +1,42 @@
 """Summaries of many fabrics, and of all the devices of one, for the console."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import sqlalchemy as sa
 
-from rackweave.domain.inventory import DeviceKind
-from rackweave.domain.overview import DeviceCount, DeviceSummary
+from rackweave.domain.identity.access import Scope
+from rackweave.domain.inventory.inventory import DeviceKind
+from rackweave.domain.inventory.overview import DeviceCount, DeviceSummary
 from rackweave.domain.states import DeviceState, Health
-from rackweave.store.queries.inventory.states import SHOWN_STATE, is_shown_as
-from rackweave.store.tables import claims, compositions, devices, hosts, nodes
+from rackweave.store.queries.common import matches, where
+from rackweave.store.queries.inventory.states import (
+    IS_IN_A_BUSY_HOST,
+    IS_PRESENT,
+    SHOWN_STATE,
+    is_shown_as,
+)
+from rackweave.store.tables import claims, compositions, devices, free_counts, hosts, nodes
 from rackweave.store.transaction import Tx
+
+
+def device_totals(tx: Tx, fabric_id: str | None) -> list[tuple[DeviceKind, int, int]]:
+    """Each kind of device that the site or one fabric has, with the number free and in all."""
+
+    def count_by_kind(condition: sa.ColumnElement[bool]) -> Counter[DeviceKind]:
+        query = sa.select(devices.c.kind, sa.func.count()).where(condition).group_by(devices.c.kind)
+        rows = tx.all(where(query, (devices.c.fabric_id, fabric_id)))
+        return Counter({row[0]: row[1] for row in rows})
+
+    sums = sa.select(*(sa.func.sum(free_counts.c[kind.value]) for kind in DeviceKind))
+    free = tx.one(where(sums, (free_counts.c.fabric_id, fabric_id)))
+    # The free counts include built-in devices that nobody can have while their host is busy.
+    present, in_busy_hosts = count_by_kind(IS_PRESENT), count_by_kind(IS_IN_A_BUSY_HOST)
+    return [
+        (kind, number - in_busy_hosts[kind], present[kind])
+        for kind, number in zip(DeviceKind, free, strict=True)
+        if present[kind]
+    ]
 
 
 def device_counts(tx: Tx, fabric_ids: Sequence[str]) -> list[DeviceCount]:
@@ -30,11 +57,11 @@ def host_counts(tx: Tx, fabric_ids: Sequence[str]) -> dict[str, int]:
     return {row[0]: row[1] for row in tx.all(query)}
 
 
-def device_summaries(tx: Tx, fabric_id: str, project_id: str | None) -> list[DeviceSummary]:
-    """Summarise a fabric's devices. With a `project_id`, name only that project's compositions."""
+def device_summaries(tx: Tx, fabric_id: str, scope: Scope) -> list[DeviceSummary]:
+    """Summarise a fabric's devices. Only the compositions in `scope` are named."""
     holds_it = compositions.c.id == nodes.c.composition_id
-    if project_id is not None:
-        holds_it &= compositions.c.project_id == project_id
+    if scope is not None:
+        holds_it &= matches(compositions.c.project_id, scope)
     query = sa.select(
         *(devices.c[name] for name in ("id", "name", "kind", "model", "switch")),
         SHOWN_STATE,

@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from rackweave.domain.pages import PageRequest
+from rackweave.domain.common.pages import PageRequest
 from rackweave.domain.states import HostState
 from rackweave.store.queries.common import Mapper, among, by_reference, where
 from rackweave.store.queries.inventory.states import (

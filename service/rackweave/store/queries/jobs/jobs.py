@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
-from rackweave.domain.agents import MOST_LOG_LINES
+from rackweave.domain.common.pages import PageRequest
+from rackweave.domain.hosts.agents import MOST_LOG_LINES
 from rackweave.domain.jobs import LogLine
-from rackweave.domain.pages import PageRequest
 from rackweave.domain.states import CompositionState, JobState
 from rackweave.store.queries import paging
 from rackweave.store.queries.common import Mapper
@@ -88,13 +88,20 @@ def next_queued(tx: Tx, host_id: str) -> JobRecord | None:
 
 
 def append_log(tx: Tx, job: JobRecord, texts: Sequence[str]) -> None:
-    """Add as many lines as the log has room for. The caller must then save the job."""
+    """Add lines to the log. The caller must then save the job.
+
+    A benchmark's log keeps its first lines. A user's job may run for weeks, and keeps its last.
+    """
+    last = job.log_lines + len(texts) if job.user_job_id else MOST_LOG_LINES
     lines = [
         {"job_id": job.id, "number": number, "time": tx.now, "text": text}
-        for number, text in zip(range(job.log_lines + 1, MOST_LOG_LINES + 1), texts, strict=False)
+        for number, text in zip(range(job.log_lines + 1, last + 1), texts, strict=False)
     ]
     tx.run_many(_INSERT_LINE, lines)
     job.log_lines += len(lines)
+    if lines and job.log_lines > MOST_LOG_LINES:
+        is_old = log_lines.c.number <= job.log_lines - MOST_LOG_LINES
+        tx.run(log_lines.delete().where(log_lines.c.job_id == job.id, is_old))
 
 
 def log_page(

@@ -6,13 +6,17 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from rackweave.domain.attention import ConcernKind as Kind
-from rackweave.domain.inventory import FAILED_A_CHECK
-from rackweave.domain.pages import Order, PageRequest
+from rackweave.domain.common.pages import Order, PageRequest
+from rackweave.domain.identity.access import Scope
+from rackweave.domain.inventory.inventory import FAILED_A_CHECK
+from rackweave.domain.operations.attention import ConcernKind as Kind
 from rackweave.domain.states import CompositionState, DeviceState, Health, VolumeState
 from rackweave.store.queries import paging
-from rackweave.store.queries.common import where
+from rackweave.store.queries.common import matches, where
+from rackweave.store.queries.identity.accounts import may_work_in
+from rackweave.store.queries.user_jobs.user_jobs import IS_LIVE as JOB_IS_LIVE
 from rackweave.store.tables import (
+    accounts,
     agents,
     arrays,
     compositions,
@@ -21,7 +25,9 @@ from rackweave.store.tables import (
     fabrics,
     hosts,
     nodes,
+    notification_routes,
     projects,
+    user_jobs,
     volumes,
 )
 from rackweave.store.tables.columns import UtcTime
@@ -52,15 +58,15 @@ class Finding(NamedTuple):
     time: datetime | None
 
 
-def counts(tx: Tx, project_id: str | None) -> dict[Kind, int]:
-    found = _found(tx, project_id)
+def counts(tx: Tx, scope: Scope) -> dict[Kind, int]:
+    found = _found(tx, scope)
     rows = tx.all(sa.select(found.c.rank, sa.func.count()).group_by(found.c.rank))
     return {_KINDS[rank]: count for rank, count in rows}
 
 
-def page(tx: Tx, request: PageRequest, project_id: str | None) -> tuple[list[Finding], str | None]:
+def page(tx: Tx, request: PageRequest, scope: Scope) -> tuple[list[Finding], str | None]:
     """A page of findings, worst kind first. The cursor is an offset, as no key has that order."""
-    found, start = _found(tx, project_id), paging.number(request.cursor or "0")
+    found, start = _found(tx, scope), paging.number(request.cursor or "0")
     age = found.c.subject_id.desc() if request.order is Order.NEWEST else found.c.subject_id
     query = sa.select(found).order_by(found.c.rank, age).limit(request.limit + 1)
     rows = tx.all(query.offset(sa.literal(start, sa.BigInteger)))
@@ -68,16 +74,22 @@ def page(tx: Tx, request: PageRequest, project_id: str | None) -> tuple[list[Fin
     return [Finding(_KINDS[rank], *rest) for rank, *rest in rows[: request.limit]], cursor
 
 
-def _found(tx: Tx, project_id: str | None) -> sa.Subquery:
+def everything(tx: Tx) -> list[Finding]:
+    found = _found(tx, None)
+    rows = tx.all(sa.select(found).order_by(found.c.rank, found.c.subject_id))
+    return [Finding(_KINDS[rank], *rest) for rank, *rest in rows]
+
+
+def _found(tx: Tx, scope: Scope) -> sa.Subquery:
     """The subquery for all findings. A project sees only its work, its hosts, and the fabrics."""
-    parts = [where(query, (projects.c.id, project_id)) for query in _work(tx)]
+    parts = [where(query, (projects.c.id, scope)) for query in (*_work(tx), *_left_behind())]
     silent = _on_host(Kind.AGENT_SILENT, time=agents.c.seen_at).join(agents)
     silent = silent.where(agents.c.expires_at <= tx.now)
-    if project_id is None:
-        parts += [silent.where(hosts.c.in_service), *_pool(tx)]
+    if scope is None:
+        parts += [silent.where(hosts.c.in_service), *_pool(tx), _failing_routes()]
     else:
         own = sa.select(nodes.c.host_id).join(compositions)
-        own = own.where(compositions.c.project_id == project_id)
+        own = own.where(matches(compositions.c.project_id, scope))
         parts.append(silent.where(hosts.c.id.in_(own)))
     return sa.union_all(*_fabrics(), *parts).subquery()
 
@@ -86,6 +98,13 @@ def _fabrics() -> Iterator[Query]:
     lost = _about(fabrics, Kind.FABRIC_UNREACHABLE, fabrics.c.error, time=fabrics.c.observed_at)
     yield lost.where(fabrics.c.error.is_not(None))
     yield _about(fabrics, Kind.FABRIC_PAUSED).where(fabrics.c.paused)
+
+
+def _failing_routes() -> Query:
+    """The error is left out, since viewers see this list and only admins may see a route."""
+    since = notification_routes.c.failing_since
+    query = _about(notification_routes, Kind.NOTIFICATIONS_FAILING, time=since)
+    return query.where(notification_routes.c.enabled, since.is_not(None))
 
 
 def _pool(tx: Tx) -> Iterator[Query]:
@@ -138,6 +157,14 @@ def _work(tx: Tx) -> Iterator[Query]:
     why = holdup.correlate(compositions).scalar_subquery()
     yield composition(Kind.COMPOSITION_HELD_UP, why).where(state.in_(_CHANGING), why.is_not(None))
 
+    since = user_jobs.c.waiting_since
+    job = _about(user_jobs, Kind.JOB_HELD_UP, user_jobs.c.holdup, project=projects.c.name)
+    yield job.join(projects).where(JOB_IS_LIVE, since < tx.now - _USUAL_WAIT)
+
+    risk, start = compositions.c.reason, compositions.c.starts_at
+    at_risk = composition(Kind.RESERVATION_AT_RISK, risk, time=start)
+    yield at_risk.where(state == CompositionState.RESERVED.value, risk.is_not(None))
+
     end = compositions.c.expires_at
     ending = composition(Kind.LEASE_ENDING, None, time=end)
     yield ending.where(state.in_(_LEASED), end < tx.now + _LEASE_ENDS_WITHIN)
@@ -165,6 +192,22 @@ def _work(tx: Tx) -> Iterator[Query]:
     yield query.select_from(events.join(projects, projects.c.id == events.c.project_id + "")).where(
         events.c.action == "benchmark.fell_behind", events.c.time > tx.now - _SLOW_RUNS_SHOWN_FOR
     )
+
+
+def _left_behind() -> Iterator[Query]:
+    """Queries for what people still hold in projects where they may no longer work."""
+    is_leased = compositions.c.state.in_(_LEASED) & ~compositions.c.serves_volumes
+    is_stored = volumes.c.ended_at.is_(None) & (volumes.c.state != VolumeState.DELETING.value)
+    is_kept = devices.c.state == DeviceState.KEPT.value
+    for table, owner, project_id, is_held in (
+        (compositions, compositions.c.owner, compositions.c.project_id, is_leased),
+        (volumes, volumes.c.owner, volumes.c.project_id, is_stored),
+        (devices, devices.c.kept_owner, devices.c.kept_project_id, is_kept),
+    ):
+        query = _about(table, Kind.OWNER_LEFT, owner, project=projects.c.name)
+        query = query.join(projects, projects.c.id == project_id)
+        query = query.join(accounts, accounts.c.is_person & (accounts.c.name == owner))
+        yield query.where(is_held, ~may_work_in(project_id))
 
 
 def _is_held_up(tx: Tx) -> Column:

@@ -10,7 +10,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from rackweave.domain.ids import first_id_at
+from rackweave.domain.common.ids import first_id_at
 from rackweave.domain.states import CompositionState
 from rackweave.store import tables
 from rackweave.store.tables.jobs import LOG_KEPT
@@ -20,7 +20,7 @@ BATCH = 500
 _WIDE_BATCH = 20
 """The batch size for large rows, such as those that hold a whole result."""
 _FROM_THE_START = ""
-_NEED_A_COMPOSITION = (tables.jobs, tables.sweeps, tables.arrays)
+_NEED_A_COMPOSITION = (tables.jobs, tables.sweeps, tables.user_jobs, tables.arrays)
 
 
 def events(tx: Tx, before: datetime, _: str | None) -> str | None:
@@ -40,6 +40,10 @@ def idempotency_keys(tx: Tx, before: datetime, _: str | None) -> str | None:
 
 def usage(tx: Tx, before: datetime, _: str | None) -> str | None:
     return _delete_oldest(tx, tables.holdings, tables.holdings.c.ended, before.timestamp())
+
+
+def notifications(tx: Tx, before: datetime, _: str | None) -> str | None:
+    return _delete_oldest(tx, tables.deliveries, tables.deliveries.c.ended_at, before)
 
 
 def _delete_oldest(tx: Tx, table: sa.Table, age: sa.Column[Any], before: object) -> str | None:
@@ -111,10 +115,10 @@ def compositions(tx: Tx, before: datetime, after: str | None) -> str | None:
 
 
 def revoked_tokens(tx: Tx, before: datetime, after: str | None) -> str | None:
-    """Delete old revoked tokens, and the accounts that are left with none.
+    """Delete old revoked tokens, and the service accounts that are left with none.
 
     A server's admin token stays, because without its row the next start would create it again.
-    So do the tokens of a sweep's owner, because a sweep acts through one of them.
+    So do the tokens of a sweep's owner, because a sweep needs its owner's account.
     """
     table, accounts = tables.tokens, tables.accounts
     query = table.select().where(table.c.id > (after or "")).order_by(table.c.id)
@@ -123,5 +127,6 @@ def revoked_tokens(tx: Tx, before: datetime, after: str | None) -> str | None:
         has_sweep = sa.exists().where(tables.sweeps.c.owner_id == table.c.account_id)
         tx.run(table.delete().where(table.c.id.in_(t.id for t in old), ~has_sweep))
         has_token = sa.exists().where(table.c.account_id == accounts.c.id)
-        tx.run(accounts.delete().where(accounts.c.id.in_(t.account_id for t in old), ~has_token))
+        is_unused = ~has_token & ~accounts.c.is_person
+        tx.run(accounts.delete().where(accounts.c.id.in_(t.account_id for t in old), is_unused))
     return str(batch[-1].id) if batch else None

@@ -7,8 +7,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from rackweave.domain.inventory import DeviceKind
-from rackweave.domain.site_counts import SiteCounts
+from rackweave.domain.inventory.inventory import DeviceKind
+from rackweave.domain.notifications.messages import DeliveryState
+from rackweave.domain.operations.site_counts import SiteCounts
 from rackweave.domain.states import (
     BenchmarkState,
     CompositionState,
@@ -21,10 +22,12 @@ from rackweave.store.queries.inventory.states import SHOWN_STATE
 from rackweave.store.tables import (
     agents,
     compositions,
+    deliveries,
     devices,
     fabrics,
     jobs,
     nodes,
+    notification_routes,
     volumes,
 )
 from rackweave.store.transaction import Tx
@@ -49,6 +52,8 @@ def read(tx: Tx) -> SiteCounts:
         ),
         benchmarks=_by_state(tx, jobs, [s for s in BenchmarkState if not s.settled]),
         volumes=_by_state(tx, volumes, [s for s in VolumeState if s is not VolumeState.DELETED]),
+        notification_routes=_routes(tx),
+        notifications=_by_state(tx, deliveries, [DeliveryState.PENDING, DeliveryState.FAILED]),
         queue_age_seconds=queue_age,
         due={name: count for name, (count, _) in work.items()},
         overdue_seconds={name: seconds for name, (_, seconds) in work.items()},
@@ -60,6 +65,11 @@ def _devices(tx: Tx) -> dict[tuple[str, str], int]:
     rows = tx.all(sa.select(each, _COUNT).group_by(each.c.kind, each.c.state))
     zeros: dict[tuple[str, str], int] = dict.fromkeys(product(DeviceKind, DeviceState), 0)
     return zeros | {(kind, state): int(count) for kind, state, count in rows}
+
+
+def _routes(tx: Tx) -> dict[str, int]:
+    enabled = sa.select(notification_routes).where(notification_routes.c.enabled).subquery()
+    return _either(tx, enabled.c.error.is_(None), "ok", "failing")
 
 
 def _by_state(tx: Tx, table: sa.Table, states: list[str]) -> dict[str, int]:

@@ -22,32 +22,32 @@ class LockedFabric(NamedTuple):
     wants_repair: bool
 
 
-_LOCK_WITH_LEASE = (
-    fabrics.FABRIC.select()
-    .join(tables.fabric_leases)
-    .where(IS_HELD)
-    .with_for_update(key_share=True, of=(tables.fabrics, tables.fabric_leases))
-)
 _FABRIC_ID = sa.bindparam("fabric_id", type_=sa.Text)
-_OTHER_WORK = sa.select(
-    sa.select(sa.func.count())
-    .where(tables.devices.c.erase_due_at.is_not(None), tables.devices.c.fabric_id == _FABRIC_ID)
-    .scalar_subquery(),
+_ERASURES = sa.select(sa.func.count()).where(
+    tables.devices.c.erase_due_at.is_not(None), tables.devices.c.fabric_id == _FABRIC_ID
+)
+_WANTS_REPAIR = (
     sa.exists()
     .select_from(tables.nodes.join(tables.compositions))
-    .where(tables.nodes.c.fabric_id == _FABRIC_ID, compositions.WANTS_REPAIR),
+    .where(tables.nodes.c.fabric_id == _FABRIC_ID, compositions.WANTS_REPAIR)
+)
+# The subqueries miss what is committed while this waits for its lock. The dispatcher finds that.
+_LOCK_WITH_LEASE = (
+    sa.select(_ERASURES.scalar_subquery(), _WANTS_REPAIR, *fabrics.FABRIC.columns)
+    .join_from(tables.fabrics, tables.fabric_leases)
+    .where(IS_HELD)
+    .with_for_update(key_share=True, of=(tables.fabrics, tables.fabric_leases))
 )
 
 
 def lock_with_lease(tx: Tx, lease: Lease) -> LockedFabric | None:
     """Lock the fabric, its lease and its changing compositions. None if the lease was lost."""
     queries = compositions.queries_on_fabric(only_unsettled=True, lock=True)
-    held, [(erasures, wants_repair)], *rows = tx.all_of(
-        _LOCK_WITH_LEASE, _OTHER_WORK, *queries, fabric_id=lease.fabric_id, **lease.held
-    )
+    held, *rows = tx.all_of(_LOCK_WITH_LEASE, *queries, fabric_id=lease.fabric_id, **lease.held)
     if not held:
         return None
-    fabric, found = fabrics.FABRIC.record(held[0]), compositions.assemble(tx, *rows)
+    erasures, wants_repair, *columns = held[0]
+    fabric, found = fabrics.FABRIC.record(columns), compositions.assemble(tx, *rows)
     state = FabricState(fabric=fabric, is_whole=False, compositions=found)
     _index_nodes(state)
     known_erasures = sum(device.erase_due_at is not None for device in state.devices.values())

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 
 import sqlalchemy as sa
 
-from rackweave.domain.inventory import DeviceKind
+from rackweave.domain.inventory.inventory import DeviceKind
 from rackweave.store.queries.inventory.states import (
     HOST_IS_FREE,
     HOSTS_AND_NODES,

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 
-from rackweave.domain.inventory import DeviceKind
+from rackweave.domain.inventory.inventory import DeviceKind
 from rackweave.store.queries.inventory.fabrics import FABRIC, SWITCH, SWITCHES_OF_FABRIC
 from rackweave.store.queries.inventory.hosts import HOST, HOSTS_OF_FABRIC
 from rackweave.store.queries.inventory.states import IS_FREE

@@ -1,6 +1,7 @@
 """Queries on the compositions that wait in the queue, and on what they wait for."""
 
 import json
+import math
 from collections.abc import Collection, Sequence
 from datetime import datetime
 from functools import lru_cache
@@ -8,14 +9,28 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from rackweave.domain.inventory import DeviceKind
+from rackweave.domain.inventory.inventory import DeviceKind
 from rackweave.domain.states import CompositionState, WaitsFor
 from rackweave.store.queries.common import among
 from rackweave.store.queries.compositions.compositions import SUMMARIES, SUMMARY
 from rackweave.store.queries.inventory.states import constant
 from rackweave.store.records.compositions import CompositionSummary
 from rackweave.store.tables import compositions, devices, events, fabrics, nodes, projects
+from rackweave.store.tables import maintenance_windows as windows
 from rackweave.store.transaction import Query, Tx
+
+
+class Outlook(NamedTuple):
+    """What a request may have to respect, besides what others hold now."""
+
+    has_queue: bool
+    first_fixed_start: float
+    """When the first reservation or maintenance window starts. Infinite if there is none."""
+    calendar_version: int
+    """A fabric with a higher version has got a reservation or a window since this was read."""
+
+    def has_fixed(self, before: float = math.inf) -> bool:
+        return self.first_fixed_start < before
 
 
 class Lengths(NamedTuple):
@@ -33,6 +48,7 @@ class Demand(NamedTuple):
 
     devices: Sequence[tuple[str, str, int]]
     waits_for: WaitsFor | None
+    owner: str | None
     requests: int
 
 
@@ -55,6 +71,16 @@ _ORDER = (compositions.c.priority.desc(), compositions.c.id)
 _WAITING = SUMMARIES.where(_IS_QUEUED).order_by(*_ORDER)
 _WAITING_IDS = sa.select(compositions.c.id).where(_IS_QUEUED).order_by(*_ORDER)
 _ANY_WAITING = sa.select(sa.exists().where(_IS_QUEUED))
+_OUTLOOK = sa.select(
+    sa.exists().where(_IS_QUEUED),
+    sa.select(sa.func.min(compositions.c.starts_at))
+    .where(compositions.c.state == constant(CompositionState.RESERVED))
+    .scalar_subquery(),
+    sa.select(sa.func.min(windows.c.starts_at))
+    .where(windows.c.ends_at > sa.bindparam("now"))
+    .scalar_subquery(),
+    sa.select(sa.func.max(fabrics.c.calendar_version)).scalar_subquery(),
+)
 _COUNT = sa.func.count()
 _LENGTHS = sa.select(
     _COUNT,
@@ -63,7 +89,7 @@ _LENGTHS = sa.select(
     _COUNT.filter(_IS_AHEAD, compositions.c.waits_for == constant(WaitsFor.CAPACITY)),
 ).where(_IS_QUEUED)
 _LAST_CHANGE = sa.select(_COUNT, sa.func.max(compositions.c.updated_at)).where(_IS_QUEUED)
-_DEMAND = (sa.cast(compositions.c.demand, sa.Text), compositions.c.waits_for)
+_DEMAND = (sa.cast(compositions.c.demand, sa.Text), compositions.c.waits_for, compositions.c.owner)
 _DEMANDS = (
     sa.select(*_DEMAND, _COUNT).where(_IS_QUEUED, _IS_OF_PROJECT, _IS_AHEAD).group_by(*_DEMAND)
 )
@@ -74,8 +100,8 @@ _HOLDERS = (
     .join_from(compositions, projects)
     .where(compositions.c.id.in_(_ON_FABRICS))
 )
-_OUTLOOK = ("reason", "waits_for", "expected_start", "could_start_at")
-_SAVE_OUTLOOK = compositions.update().where(compositions.c.id == sa.bindparam("key"), _IS_QUEUED)
+_ESTIMATE = ("reason", "waits_for", "expected_start", "could_start_at")
+_SAVE_ESTIMATE = compositions.update().where(compositions.c.id == sa.bindparam("key"), _IS_QUEUED)
 
 
 def waiting(tx: Tx) -> list[CompositionSummary]:
@@ -89,6 +115,12 @@ def waiting_ids(tx: Tx) -> list[str]:
 
 def any_waiting(tx: Tx) -> bool:
     return bool(tx.one(_ANY_WAITING)[0])
+
+
+def outlook(tx: Tx) -> Outlook:
+    has_queue, *starts, version = tx.one(_OUTLOOK, now=tx.now)
+    first = min((start.timestamp() for start in starts if start), default=math.inf)
+    return Outlook(bool(has_queue), first, version or 0)
 
 
 def last_change(tx: Tx) -> tuple[int, datetime | None]:
@@ -117,9 +149,9 @@ def holders(tx: Tx, fabric_ids: Collection[str]) -> list[Holder]:
 
 def save_estimates(tx: Tx, requests: Sequence[CompositionSummary]) -> None:
     """Save each request's reason for waiting and expected start, if it is still queued."""
-    changed = (each for each in requests if each.has_changed(*_OUTLOOK))
-    rows = [{"key": each.id} | {name: vars(each)[name] for name in _OUTLOOK} for each in changed]
-    tx.run_many(_SAVE_OUTLOOK, rows)
+    changed = (each for each in requests if each.has_changed(*_ESTIMATE))
+    rows = [{"key": each.id} | {name: vars(each)[name] for name in _ESTIMATE} for each in changed]
+    tx.run_many(_SAVE_ESTIMATE, rows)
 
 
 def shorten_leases(tx: Tx, project_id: str, longest: int) -> None:

@@ -1,0 +1,252 @@
+from http import HTTPStatus
+from typing import Any
+
+import httpx
+
+from ... import errors
+from ...client import AuthenticatedClient, Client
+from ...models.login_orders import LoginOrders
+from ...models.login_report import LoginReport
+from ...models.problem import Problem
+from ...types import UNSET, Response, Unset
+
+
+def _get_kwargs(
+    *,
+    body: LoginReport,
+    wait: float | Unset = 0.0,
+    idempotency_key: None | str | Unset = UNSET,
+) -> dict[str, Any]:
+    headers: dict[str, Any] = {}
+    if not isinstance(idempotency_key, Unset):
+        headers["Idempotency-Key"] = idempotency_key
+
+    params: dict[str, Any] = {}
+
+    params["wait"] = wait
+
+    params = {k: v for k, v in params.items() if v is not UNSET and v is not None}
+
+    _kwargs: dict[str, Any] = {
+        "method": "post",
+        "url": "/v1/agent/logins",
+        "params": params,
+    }
+
+    _kwargs["json"] = body.to_dict()
+
+    headers["Content-Type"] = "application/json"
+
+    _kwargs["headers"] = headers
+    return _kwargs
+
+
+def _parse_response(
+    *, client: AuthenticatedClient | Client, response: httpx.Response
+) -> LoginOrders | Problem | None:
+    if response.status_code == 200:
+        response_200 = LoginOrders.from_dict(response.json())
+
+        return response_200
+
+    if response.status_code == 400:
+        response_400 = Problem.from_dict(response.json())
+
+        return response_400
+
+    if response.status_code == 401:
+        response_401 = Problem.from_dict(response.json())
+
+        return response_401
+
+    if response.status_code == 403:
+        response_403 = Problem.from_dict(response.json())
+
+        return response_403
+
+    if response.status_code == 413:
+        response_413 = Problem.from_dict(response.json())
+
+        return response_413
+
+    if response.status_code == 415:
+        response_415 = Problem.from_dict(response.json())
+
+        return response_415
+
+    if response.status_code == 422:
+        response_422 = Problem.from_dict(response.json())
+
+        return response_422
+
+    if response.status_code == 429:
+        response_429 = Problem.from_dict(response.json())
+
+        return response_429
+
+    if response.status_code == 503:
+        response_503 = Problem.from_dict(response.json())
+
+        return response_503
+
+    if client.raise_on_unexpected_status:
+        raise errors.UnexpectedStatus(response.status_code, response.content)
+    else:
+        return None
+
+
+def _build_response(
+    *, client: AuthenticatedClient | Client, response: httpx.Response
+) -> Response[LoginOrders | Problem]:
+    return Response(
+        status_code=HTTPStatus(response.status_code),
+        content=response.content,
+        headers=response.headers,
+        parsed=_parse_response(client=client, response=response),
+    )
+
+
+def sync_detailed(
+    *,
+    client: AuthenticatedClient,
+    body: LoginReport,
+    wait: float | Unset = 0.0,
+    idempotency_key: None | str | Unset = UNSET,
+) -> Response[LoginOrders | Problem]:
+    """Report On Logins
+
+     For a host's agent: say whom it has admitted, and get its orders once they differ.
+
+    Args:
+        wait (float | Unset): How long to wait for something to do. Default: 0.0.
+        idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
+            gets the first reply.
+        body (LoginReport): How a host's logins stand. The server stores the latest, so a new
+            field needs a default.
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Response[LoginOrders | Problem]
+    """
+
+    kwargs = _get_kwargs(
+        body=body,
+        wait=wait,
+        idempotency_key=idempotency_key,
+    )
+
+    response = client.get_httpx_client().request(
+        **kwargs,
+    )
+
+    return _build_response(client=client, response=response)
+
+
+def sync(
+    *,
+    client: AuthenticatedClient,
+    body: LoginReport,
+    wait: float | Unset = 0.0,
+    idempotency_key: None | str | Unset = UNSET,
+) -> LoginOrders | Problem | None:
+    """Report On Logins
+
+     For a host's agent: say whom it has admitted, and get its orders once they differ.
+
+    Args:
+        wait (float | Unset): How long to wait for something to do. Default: 0.0.
+        idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
+            gets the first reply.
+        body (LoginReport): How a host's logins stand. The server stores the latest, so a new
+            field needs a default.
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        LoginOrders | Problem
+    """
+
+    return sync_detailed(
+        client=client,
+        body=body,
+        wait=wait,
+        idempotency_key=idempotency_key,
+    ).parsed
+
+
+async def asyncio_detailed(
+    *,
+    client: AuthenticatedClient,
+    body: LoginReport,
+    wait: float | Unset = 0.0,
+    idempotency_key: None | str | Unset = UNSET,
+) -> Response[LoginOrders | Problem]:
+    """Report On Logins
+
+     For a host's agent: say whom it has admitted, and get its orders once they differ.
+
+    Args:
+        wait (float | Unset): How long to wait for something to do. Default: 0.0.
+        idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
+            gets the first reply.
+        body (LoginReport): How a host's logins stand. The server stores the latest, so a new
+            field needs a default.
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Response[LoginOrders | Problem]
+    """
+
+    kwargs = _get_kwargs(
+        body=body,
+        wait=wait,
+        idempotency_key=idempotency_key,
+    )
+
+    response = await client.get_async_httpx_client().request(**kwargs)
+
+    return _build_response(client=client, response=response)
+
+
+async def asyncio(
+    *,
+    client: AuthenticatedClient,
+    body: LoginReport,
+    wait: float | Unset = 0.0,
+    idempotency_key: None | str | Unset = UNSET,
+) -> LoginOrders | Problem | None:
+    """Report On Logins
+
+     For a host's agent: say whom it has admitted, and get its orders once they differ.
+
+    Args:
+        wait (float | Unset): How long to wait for something to do. Default: 0.0.
+        idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
+            gets the first reply.
+        body (LoginReport): How a host's logins stand. The server stores the latest, so a new
+            field needs a default.
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        LoginOrders | Problem
+    """
+
+    return (
+        await asyncio_detailed(
+            client=client,
+            body=body,
+            wait=wait,
+            idempotency_key=idempotency_key,
+        )
+    ).parsed

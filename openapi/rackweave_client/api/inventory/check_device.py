@@ -1,0 +1,295 @@
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import quote
+
+import httpx
+
+from ... import errors
+from ...client import AuthenticatedClient, Client
+from ...models.check_spec import CheckSpec
+from ...models.device import Device
+from ...models.problem import Problem
+from ...types import UNSET, Response, Unset
+
+
+def _get_kwargs(
+    device: str,
+    *,
+    body: CheckSpec,
+    fabric: None | str | Unset = UNSET,
+    idempotency_key: None | str | Unset = UNSET,
+) -> dict[str, Any]:
+    headers: dict[str, Any] = {}
+    if not isinstance(idempotency_key, Unset):
+        headers["Idempotency-Key"] = idempotency_key
+
+    params: dict[str, Any] = {}
+
+    json_fabric: None | str | Unset
+    if isinstance(fabric, Unset):
+        json_fabric = UNSET
+    else:
+        json_fabric = fabric
+    params["fabric"] = json_fabric
+
+    params = {k: v for k, v in params.items() if v is not UNSET and v is not None}
+
+    _kwargs: dict[str, Any] = {
+        "method": "post",
+        "url": "/v1/devices/{device}/check".format(
+            device=quote(str(device), safe=""),
+        ),
+        "params": params,
+    }
+
+    _kwargs["json"] = body.to_dict()
+
+    headers["Content-Type"] = "application/json"
+
+    _kwargs["headers"] = headers
+    return _kwargs
+
+
+def _parse_response(
+    *, client: AuthenticatedClient | Client, response: httpx.Response
+) -> Device | Problem | None:
+    if response.status_code == 202:
+        response_202 = Device.from_dict(response.json())
+
+        return response_202
+
+    if response.status_code == 400:
+        response_400 = Problem.from_dict(response.json())
+
+        return response_400
+
+    if response.status_code == 401:
+        response_401 = Problem.from_dict(response.json())
+
+        return response_401
+
+    if response.status_code == 403:
+        response_403 = Problem.from_dict(response.json())
+
+        return response_403
+
+    if response.status_code == 404:
+        response_404 = Problem.from_dict(response.json())
+
+        return response_404
+
+    if response.status_code == 409:
+        response_409 = Problem.from_dict(response.json())
+
+        return response_409
+
+    if response.status_code == 413:
+        response_413 = Problem.from_dict(response.json())
+
+        return response_413
+
+    if response.status_code == 415:
+        response_415 = Problem.from_dict(response.json())
+
+        return response_415
+
+    if response.status_code == 422:
+        response_422 = Problem.from_dict(response.json())
+
+        return response_422
+
+    if response.status_code == 429:
+        response_429 = Problem.from_dict(response.json())
+
+        return response_429
+
+    if response.status_code == 503:
+        response_503 = Problem.from_dict(response.json())
+
+        return response_503
+
+    if client.raise_on_unexpected_status:
+        raise errors.UnexpectedStatus(response.status_code, response.content)
+    else:
+        return None
+
+
+def _build_response(
+    *, client: AuthenticatedClient | Client, response: httpx.Response
+) -> Response[Device | Problem]:
+    return Response(
+        status_code=HTTPStatus(response.status_code),
+        content=response.content,
+        headers=response.headers,
+        parsed=_parse_response(client=client, response=response),
+    )
+
+
+def sync_detailed(
+    device: str,
+    *,
+    client: AuthenticatedClient,
+    body: CheckSpec,
+    fabric: None | str | Unset = UNSET,
+    idempotency_key: None | str | Unset = UNSET,
+) -> Response[Device | Problem]:
+    """Check Device
+
+     Have the server check a GPU, also one that is out of service. For admins.
+
+    It is the GPU's `pending_check` until the GPU and a host with an agent have been free and the
+    check has run. The outcome is then its `last_check`.
+
+    Args:
+        device (str): A device's name or id.
+        fabric (None | str | Unset): Only in this fabric, by name or id.
+        idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
+            gets the first reply.
+        body (CheckSpec): A request that the server check a GPU, as soon as that and a host are
+            free.
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Response[Device | Problem]
+    """
+
+    kwargs = _get_kwargs(
+        device=device,
+        body=body,
+        fabric=fabric,
+        idempotency_key=idempotency_key,
+    )
+
+    response = client.get_httpx_client().request(
+        **kwargs,
+    )
+
+    return _build_response(client=client, response=response)
+
+
+def sync(
+    device: str,
+    *,
+    client: AuthenticatedClient,
+    body: CheckSpec,
+    fabric: None | str | Unset = UNSET,
+    idempotency_key: None | str | Unset = UNSET,
+) -> Device | Problem | None:
+    """Check Device
+
+     Have the server check a GPU, also one that is out of service. For admins.
+
+    It is the GPU's `pending_check` until the GPU and a host with an agent have been free and the
+    check has run. The outcome is then its `last_check`.
+
+    Args:
+        device (str): A device's name or id.
+        fabric (None | str | Unset): Only in this fabric, by name or id.
+        idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
+            gets the first reply.
+        body (CheckSpec): A request that the server check a GPU, as soon as that and a host are
+            free.
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Device | Problem
+    """
+
+    return sync_detailed(
+        device=device,
+        client=client,
+        body=body,
+        fabric=fabric,
+        idempotency_key=idempotency_key,
+    ).parsed
+
+
+async def asyncio_detailed(
+    device: str,
+    *,
+    client: AuthenticatedClient,
+    body: CheckSpec,
+    fabric: None | str | Unset = UNSET,
+    idempotency_key: None | str | Unset = UNSET,
+) -> Response[Device | Problem]:
+    """Check Device
+
+     Have the server check a GPU, also one that is out of service. For admins.
+
+    It is the GPU's `pending_check` until the GPU and a host with an agent have been free and the
+    check has run. The outcome is then its `last_check`.
+
+    Args:
+        device (str): A device's name or id.
+        fabric (None | str | Unset): Only in this fabric, by name or id.
+        idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
+            gets the first reply.
+        body (CheckSpec): A request that the server check a GPU, as soon as that and a host are
+            free.
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Response[Device | Problem]
+    """
+
+    kwargs = _get_kwargs(
+        device=device,
+        body=body,
+        fabric=fabric,
+        idempotency_key=idempotency_key,
+    )
+
+    response = await client.get_async_httpx_client().request(**kwargs)
+
+    return _build_response(client=client, response=response)
+
+
+async def asyncio(
+    device: str,
+    *,
+    client: AuthenticatedClient,
+    body: CheckSpec,
+    fabric: None | str | Unset = UNSET,
+    idempotency_key: None | str | Unset = UNSET,
+) -> Device | Problem | None:
+    """Check Device
+
+     Have the server check a GPU, also one that is out of service. For admins.
+
+    It is the GPU's `pending_check` until the GPU and a host with an agent have been free and the
+    check has run. The outcome is then its `last_check`.
+
+    Args:
+        device (str): A device's name or id.
+        fabric (None | str | Unset): Only in this fabric, by name or id.
+        idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
+            gets the first reply.
+        body (CheckSpec): A request that the server check a GPU, as soon as that and a host are
+            free.
+
+    Raises:
+        errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
+        httpx.TimeoutException: If the request takes longer than Client.timeout.
+
+    Returns:
+        Device | Problem
+    """
+
+    return (
+        await asyncio_detailed(
+            device=device,
+            client=client,
+            body=body,
+            fabric=fabric,
+            idempotency_key=idempotency_key,
+        )
+    ).parsed

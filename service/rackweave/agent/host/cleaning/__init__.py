@@ -1,0 +1,1 @@
+"""Preparing the host's devices for the next project."""

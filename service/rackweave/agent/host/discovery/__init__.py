@@ -1,0 +1,1 @@
+"""Finding the host's cards, and matching them to the fabric's devices."""

@@ -1,0 +1,1 @@
+"""Checking whether a card works."""

@@ -1,0 +1,281 @@
+"""Keeping the server's copy of a job's output folder up to date, and restoring the folder from it.
+
+The server's copy is the one that survives: each attempt starts from it.
+"""
+
+import hashlib
+import logging
+import os
+import re
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+
+import tenacity
+
+from rackweave.agent.jobs.policy import JobRefused
+from rackweave.agent.retry import call_until_answered
+from rackweave.agent.user_jobs.output_folder import Listing, OutputFolder, Version
+from rackweave.agent.user_jobs.output_limits import TOO_MANY_FILES, OverLimit, Room, is_over_a_limit
+from rackweave.domain.errors import Code
+from rackweave.domain.user_jobs.agents import MOST_OUTPUT_FILES, OutputFile, Outputs, StoredFile
+from rackweave.remote import Json, Remote, RemoteError
+
+log = logging.getLogger(__name__)
+
+_LOOK_SECONDS = 1
+_PAUSE_SECONDS = 5
+_QUIET_SECONDS = 1
+_LONGEST_WAIT_FOR_QUIET_SECONDS = 20
+_LONGEST_WAIT_FOR_A_WRITER_SECONDS = 600
+_CHUNK_BYTES = 2**20
+_MOST_NAMED_IN_THE_LOG, _MOST_NAMED_IN_THE_REASON = 100, 3
+# These grow for as long as the job runs, and any beginning of one is of use.
+_LOG = re.compile(r"\.(log|out|err|txt|csv|tsv|jsonl|wandb)$|\.tfevents\.")
+
+# A project's jobs share equal content, so another job can delete ours before our change names it.
+_AGAIN_IF_CONTENT_IS_GONE = tenacity.Retrying(
+    retry=tenacity.retry_if_exception(
+        lambda error: isinstance(error, RemoteError) and error.code == Code.WRONG_STATE
+    ),
+    stop=tenacity.stop_after_attempt(5),
+    reraise=True,
+)
+# A job's nodes end together, so another one can use the room that we have counted on.
+_AGAIN_IF_ROOM_IS_GONE = tenacity.Retrying(
+    retry=tenacity.retry_if_exception(is_over_a_limit),
+    stop=tenacity.stop_after_attempt(5),
+    reraise=True,
+)
+
+
+class OutputSync:
+    def __init__(
+        self,
+        remote: Remote,
+        attempt_id: str,
+        folder: Path,
+        most_bytes: int,
+        say: Callable[[str], None],
+    ) -> None:
+        self._remote, self._url = remote, ("agent", "jobs", attempt_id)
+        self._folder, self._most_bytes, self._say = OutputFolder(folder), most_bytes, say
+        self._saved: dict[str, Version] = {}
+        self._open_since: dict[str, float] = {}
+        self._told_of: set[str] = set()
+        self._restless_since: float | None = None
+        self._stopping = threading.Event()
+
+    def restore(self) -> None:
+        """Fetch what earlier attempts left. The job must not be able to reach the folder yet."""
+        for file in call_until_answered(self._on_the_server):
+            call_until_answered(partial(self._fetch, file))
+
+    def _on_the_server(self) -> list[OutputFile]:
+        return Outputs.model_validate(self._remote.call("GET", *self._url, "outputs")).files
+
+    def _fetch(self, wanted: OutputFile) -> None:
+        path, digest = self._folder.path / wanted.path, hashlib.sha256()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("wb") as file:
+            for chunk in self._remote.download(*self._url, "files", wanted.digest):
+                file.write(chunk)
+                digest.update(chunk)
+        if digest.hexdigest() != wanted.digest:
+            raise JobRefused(f"the server's copy of the output {wanted.path} is damaged")
+
+    @contextmanager
+    def saving_meanwhile(self) -> Iterator[None]:
+        """Save each change to the restored folder soon after it is complete."""
+        self._saved = self._folder.list().files
+        self._thread = threading.Thread(target=self._keep_saving, name="outputs", daemon=True)
+        self._thread.start()
+        try:
+            yield
+        finally:
+            self._stopping.set()
+
+    def _keep_saving(self) -> None:
+        pause, has_warned = float(_LOOK_SECONDS), False
+        while not self._stopping.wait(pause):
+            began, pause = time.monotonic(), _PAUSE_SECONDS
+            try:
+                if not self._save(self._complete_files()):
+                    pause = _LOOK_SECONDS
+            except (OverLimit, RemoteError, OSError) as error:
+                # An OSError is usually of a file that the job changed while we were reading it.
+                is_passing = isinstance(error, OSError) or getattr(error, "passing", False)
+                if not (is_passing or has_warned):
+                    self._say(f"[the outputs are not being saved: {error}]")
+                    has_warned = True
+                log.debug("the outputs were not saved this time: %s", error)
+            pause = max(pause, time.monotonic() - began)  # Leave half of the network to the job.
+
+    def _complete_files(self) -> Mapping[str, Version]:
+        """Return the files to save now: the ones already saved, while a checkpoint is under way."""
+        files, now = _all_files(self._folder.list()), time.monotonic()
+        changed = [path for path in self._changed(files) if not _LOG.search(path)]
+        self._open_since = {
+            path: self._open_since.get(path, now)
+            for path in changed
+            if self._folder.is_being_written(path)
+        }
+        if any(now - t < _LONGEST_WAIT_FOR_A_WRITER_SECONDS for t in self._open_since.values()):
+            return self._saved
+        # A checkpoint of several files has moments at which none of them is open.
+        newest = max((files[p].changed_ns for p in changed if p not in self._open_since), default=0)
+        if time.time() - newest / 1e9 < _QUIET_SECONDS:
+            self._restless_since = self._restless_since or now
+            if now - self._restless_since < _LONGEST_WAIT_FOR_QUIET_SECONDS:
+                return self._saved
+        self._restless_since = None
+        # A file that stays open, such as a database, must not hold up the others for ever.
+        closed = {path: files[path] for path in files if path not in self._open_since}
+        return closed | {p: self._saved[p] for p in self._open_since if p in self._saved}
+
+    def save_finally(self) -> str | None:
+        """Save the folder once the job has ended. If any of it is lost, says what and why."""
+        self._stopping.set()
+        self._thread.join()
+        self._stopping.clear()
+        try:
+            listing = self._folder.list()
+            left_out = _AGAIN_IF_CONTENT_IS_GONE(
+                call_until_answered, partial(self._save_all_or_what_fits, listing)
+            )
+        except (RemoteError, OSError) as error:
+            return f"the last outputs could not be saved: {error}"
+        if skipped := listing.skipped:
+            self._say(
+                f"[{len(skipped):,} of the outputs were not saved, such as {skipped[0][:200]!r}: "
+                "links, special files, and paths that are too long or have odd characters]"
+            )
+        for path, why in list(left_out.items())[:_MOST_NAMED_IN_THE_LOG]:
+            earlier = ". Its earlier copy is kept" if path in self._saved else ""
+            self._say(f"[{path} was left out: {why}{earlier}]")
+        return _describe(left_out, listing.is_whole)
+
+    def _save_all_or_what_fits(self, listing: Listing) -> dict[str, str]:
+        """Returns the paths that were left out, each with the limit that it would have passed."""
+        try:
+            self._save(_all_files(listing))
+        except (OverLimit, RemoteError) as error:
+            if not is_over_a_limit(error):
+                raise
+            files = self._without_broken_checkpoints(listing.files)
+            return _AGAIN_IF_ROOM_IS_GONE(self._save_what_fits, files)
+        return {}
+
+    def _save_what_fits(self, files: Mapping[str, Version]) -> dict[str, str]:
+        """This removes nothing: what the job has deleted may be its last whole checkpoint."""
+        room = Room(self._most_bytes, {file.path: file.bytes for file in self._on_the_server()})
+        left_out: dict[str, str] = {}
+        with self._sending() as written:
+            for group in self._by_preference(files):
+                wanted = {path: files[path].size for path in group}
+                try:
+                    room.require(wanted)
+                    with self._sending() as sent:
+                        for path in group:
+                            sent.append(self._send(path, files[path]))
+                except (OverLimit, RemoteError) as error:
+                    if not is_over_a_limit(error):
+                        raise
+                    left_out |= dict.fromkeys(group, str(error))
+                else:
+                    room.take(wanted)
+                    written += sent
+            self._change(written=written, removed=[])
+        return left_out
+
+    def _by_preference(self, files: Mapping[str, Version]) -> list[list[str]]:
+        """Group the changed files: those that were saved before, and then the newest first.
+
+        Rewritten files are one group, so that a checkpoint is never half old and half new.
+        """
+        changed = self._changed(files)
+        changed.sort(key=lambda path: (path not in self._saved, -files[path].changed_ns))
+        rewritten = {path for path in changed if path in self._saved and not _LOG.search(path)}
+        return [sorted(rewritten), *([path] for path in changed if path not in rewritten)]
+
+    def _changed(self, files: Mapping[str, Version]) -> list[str]:
+        return [path for path, version in files.items() if self._saved.get(path) != version]
+
+    def _without_broken_checkpoints(self, files: Mapping[str, Version]) -> Mapping[str, Version]:
+        """A script that is killed while it saves must still have a checkpoint to start from."""
+        broken = set(filter(self._folder.is_cut_short, self._changed(files)))
+        for path in sorted(broken - self._told_of):
+            self._say(f"[{path} was cut short, so it is not saved. Any earlier copy is kept]")
+        self._told_of |= broken
+        whole = {path: version for path, version in files.items() if path not in broken}
+        return whole | {path: self._saved[path] for path in broken if path in self._saved}
+
+    def _save(self, files: Mapping[str, Version]) -> bool:
+        """Make the server's copy hold these files, in one step. Returns whether any differed."""
+        files = self._without_broken_checkpoints(files)
+        changed, removed = self._changed(files), sorted(self._saved.keys() - files.keys())
+        if not (changed or removed):
+            return False
+        Room(self._most_bytes, {}).require({path: files[path].size for path in files})
+        with self._sending() as written:
+            for path in changed:
+                written.append(self._send(path, files[path]))
+            self._change(written=written, removed=removed)
+        self._saved = dict(files)
+        return True
+
+    @contextmanager
+    def _sending(self) -> Iterator[list[Json]]:
+        """Give a list for the files that are sent. If the block fails, the server drops them."""
+        written: list[Json] = []
+        try:
+            yield written
+        except (RemoteError, OSError):
+            # Or else a checkpoint that keeps changing on its way would fill the project's room.
+            if written:
+                with suppress(RemoteError):
+                    self._change(abandoned=[file["digest"] for file in written])
+            raise
+
+    def _change(self, **changes: object) -> None:
+        self._remote.call("POST", *self._url, "outputs", body=changes)
+
+    def _send(self, path: str, version: Version) -> Json:
+        with self._folder.open(path) as file:
+            before, is_log = os.fstat(file.fileno()), _LOG.search(path)
+            if not is_log and Version.of(before) != version:
+                raise OSError(f"{path} has changed")
+
+            def read(size: int) -> bytes:
+                """Raising here breaks the upload off, so that the server keeps none of it."""
+                chunk = file.read(size)
+                if self._stopping.is_set():
+                    raise InterruptedError("the job has ended")
+                # Not by its ctime, which also changes when a newer file is renamed over this one.
+                if not is_log and os.fstat(file.fileno()).st_mtime_ns != before.st_mtime_ns:
+                    raise OSError(f"{path} changed while it was being sent")
+                return chunk
+
+            chunks = iter(lambda: read(min(version.size - file.tell(), _CHUNK_BYTES)), b"")
+            stored = self._remote.upload(*self._url, "files", content=chunks)
+        return {"path": path, **StoredFile.model_validate(stored).model_dump()}
+
+
+def _all_files(listing: Listing) -> dict[str, Version]:
+    if not listing.is_whole or len(listing.files) > MOST_OUTPUT_FILES:
+        raise OverLimit(TOO_MANY_FILES)
+    return listing.files
+
+
+def _describe(left_out: Mapping[str, str], is_all: bool) -> str | None:
+    """One sentence on what was left out. `is_all` is false if some files were never listed."""
+    if not left_out:
+        return None if is_all else f"some outputs were left out: {TOO_MANY_FILES}"
+    names = ", ".join(list(left_out)[:_MOST_NAMED_IN_THE_REASON])
+    names += ", ..." if len(left_out) > _MOST_NAMED_IN_THE_REASON else ""
+    count = f"{'' if is_all else 'over '}{len(left_out):,}"
+    limits = "; ".join(dict.fromkeys(left_out.values()))
+    return f"{count} output file(s) did not fit and were left out ({names}): {limits}"

@@ -1,0 +1,1 @@
+"""Commands for signing in, and for letting people in."""

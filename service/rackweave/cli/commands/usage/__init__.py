@@ -1,0 +1,1 @@
+"""The commands for idle GPUs, prices and costs."""

@@ -1,0 +1,1 @@
+"""The commands for users' own jobs."""

@@ -1,0 +1,1 @@
+"""Choosing a machine for a goal: what to train, how much of it, and by when."""

@@ -1,0 +1,1 @@
+"""Use cases for idle GPUs, prices and costs."""

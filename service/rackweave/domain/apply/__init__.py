@@ -1,0 +1,1 @@
+"""A rack file, and the steps that applying it takes."""

@@ -1,0 +1,1 @@
+"""Benchmarks, their workloads and their results."""

@@ -1,0 +1,1 @@
+"""Checks of GPUs: what they measure, and what the server concludes."""

@@ -1,0 +1,1 @@
+"""Ids, pages, durations and text, which every feature uses."""

@@ -1,0 +1,1 @@
+"""Compositions, their shapes, and plans for them."""

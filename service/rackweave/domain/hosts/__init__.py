@@ -1,0 +1,1 @@
+"""What a host's agent and the server send each other."""

@@ -1,0 +1,1 @@
+"""Fabrics, and the hosts and devices on them."""

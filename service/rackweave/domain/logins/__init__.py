@@ -1,0 +1,1 @@
+"""Logging in to a composition's nodes over SSH."""

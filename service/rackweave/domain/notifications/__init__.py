@@ -1,0 +1,1 @@
+"""Telling people what has happened, by e-mail, Slack or webhook."""

@@ -1,0 +1,1 @@
+"""Reservations, maintenance windows, and the timeline that shows them."""

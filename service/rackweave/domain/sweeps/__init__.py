@@ -1,0 +1,1 @@
+"""Experiments, and the sweeps that run them."""

@@ -1,0 +1,1 @@
+"""Idle GPUs, prices and costs."""

@@ -1,0 +1,1 @@
+"""Users' own jobs: a script and its folder, run on a composition."""

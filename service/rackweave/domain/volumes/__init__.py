@@ -1,0 +1,1 @@
+"""Shared volumes, and the orders that hosts get for them."""

@@ -1,0 +1,1 @@
+"""Queries for reservations and maintenance windows."""

@@ -1,0 +1,25 @@
+"""Loading and saving group mappings. The admission lock guards them."""
+
+from rackweave.domain.common.pages import PageRequest
+from rackweave.store.queries.common import Mapper
+from rackweave.store.records.signin import GroupMappingRecord
+from rackweave.store.tables import group_mappings, projects
+from rackweave.store.transaction import Tx
+
+_MAPPING = Mapper(GroupMappingRecord, group_mappings, project=projects.c.name)
+_MAPPINGS = _MAPPING.select().select_from(group_mappings.outerjoin(projects))
+
+save = _MAPPING.save
+delete = _MAPPING.delete
+
+
+def find(tx: Tx, mapping_id: str) -> GroupMappingRecord | None:
+    return _MAPPING.first(tx, _MAPPINGS.where(group_mappings.c.id == mapping_id))
+
+
+def everything(tx: Tx) -> list[GroupMappingRecord]:
+    return _MAPPING.all(tx, _MAPPINGS)
+
+
+def page(tx: Tx, request: PageRequest) -> tuple[list[GroupMappingRecord], str | None]:
+    return _MAPPING.page(tx, _MAPPINGS, request)

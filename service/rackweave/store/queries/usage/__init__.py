@@ -1,0 +1,1 @@
+"""Queries for what projects hold and have held, and for prices."""

@@ -1,0 +1,1 @@
+"""Queries on users' jobs, their attempts and their files."""
