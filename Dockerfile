@@ -2,7 +2,8 @@
 FROM python:3.11-slim AS build
 ARG EXTRAS=""
 WORKDIR /source
-COPY pyproject.toml constraints.txt README.md LICENSE ./
+COPY pyproject.toml constraints.txt README.md LICENSE hatch_build.py mkdocs.yml ./
+COPY docs docs
 COPY service service
 COPY migrations migrations
 COPY openapi/rackweave_client openapi/rackweave_client

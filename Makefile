@@ -4,8 +4,9 @@ BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n 3 --maxschedchunk 1
 # The tests start many processes, and each would compile our sources anew.
 unexport PYTHONDONTWRITEBYTECODE
+export NO_MKDOCS_2_WARNING := 1
 
-.PHONY: demo sandbox test test-system test-thorough chaos bench lint format openapi released-api constraints clean
+.PHONY: demo sandbox test test-system test-thorough chaos bench lint format openapi manual released-api constraints clean
 
 demo: .venv/.train
 	@$(BIN)/rackweave demo
@@ -40,6 +41,8 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 	$(BIN)/python openapi/generate.py --check
 	$(BIN)/python openapi/compatibility.py
+	$(BIN)/python docs/generate.py --check
+	$(BIN)/mkdocs build --strict --site-dir build/manual
 
 format: .venv/.dev
 	$(BIN)/ruff check --fix-only .
@@ -47,6 +50,10 @@ format: .venv/.dev
 
 openapi: .venv/.dev
 	$(BIN)/python openapi/generate.py
+
+manual: .venv/.dev
+	$(BIN)/python docs/generate.py
+	$(BIN)/mkdocs build --strict
 
 # At a release: today's description becomes the one that later changes must not break.
 released-api: openapi

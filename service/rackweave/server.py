@@ -19,6 +19,7 @@ from rackweave.api import connection, problems
 from rackweave.api.app import create_app
 from rackweave.api.prefix import path_without_prefix, under_prefix
 from rackweave.api.request_log import logging_requests
+from rackweave.console import manual
 from rackweave.console.app import Console, path_roots
 from rackweave.control.common import outages
 from rackweave.control.service import Service
@@ -141,7 +142,7 @@ class Server:
         if self.uvicorn.should_exit and path == "/readyz":
             return "the server is stopping"
         # Even if the database is back, it must not be used until the service has migrated it.
-        if not self._is_running and path != "/healthz":
+        if not self._is_running and not path.startswith(("/healthz", manual.PATH)):
             return f"the server is waiting for its database: {self._database_error}"
         return None
 

@@ -6,8 +6,9 @@ import sys
 
 import pytest
 
+from rackweave.cli.main import every_command
 from rackweave.cli.options import names
-from tests.support.cli import connected, every_command
+from tests.support.cli import connected
 
 NAMED = {"composition", "fabric", "profile", "project", "suite", "sweep", "topology", "volume"}
 

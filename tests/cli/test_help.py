@@ -10,8 +10,7 @@ import typer
 
 from rackweave.cli import commands as command_modules
 from rackweave.cli import examples
-from rackweave.cli.main import run
-from tests.support.cli import every_command
+from rackweave.cli.main import every_command, run
 
 
 @pytest.fixture(scope="module")

@@ -1,7 +1,6 @@
 import pytest
 
-from rackweave.cli.main import run
-from tests.support.cli import every_command
+from rackweave.cli.main import every_command, run
 
 
 def test_no_command_takes_a_flag_with_one_value_twice():

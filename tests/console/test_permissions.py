@@ -288,9 +288,9 @@ def test_no_page_links_to_one_that_its_reader_is_refused(serve):
             for tag in page.tags
             if tag["tag"] == "a" and "href" in tag
         }
-        # /docs is not the console's, and the devices' pages are many and alike.
+        # /docs and /manual are open to all, and the devices' pages are many and alike.
         for link, url in links.items():
-            if link.startswith("/") and not link.startswith(("/docs", "/devices/")):
+            if link.startswith("/") and not link.startswith(("/docs", "/manual", "/devices/")):
                 page = pages.get(link) or browser.try_open(link)
                 found += [f"{who}: {url} links to {link}"] if page.status in (403, 404) else []
 

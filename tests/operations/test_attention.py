@@ -4,11 +4,12 @@ import shlex
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
+from rackweave.cli.main import every_command
 from rackweave.control.operations.attention import _WORDINGS
 from rackweave.domain.operations.attention import ConcernKind
 from rackweave.store import tables
 from tests.support.api import blamed, chassis, eventually, lines, names, with_drives
-from tests.support.cli import connected, every_command
+from tests.support.cli import connected
 from tests.support.marks import on_sqlite
 from tests.support.played_agent import Crew, PlayedAgent, measured
 from tests.support.records import change

@@ -7,14 +7,12 @@ from itertools import takewhile
 import pytest
 import yaml
 
-from rackweave.cli.main import run
-from rackweave.settings import AgentSettings, ServerSettings
+from rackweave.cli.main import every_command, run
 from tests.conftest import serving
 from tests.support.api import eventually
-from tests.support.cli import every_command
 from tests.support.processes import ROOT
 
-PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
 SMALL = ["--steps", "1", "--warmup-steps", "1", "--batch-size", "2"]
 
 
@@ -116,13 +114,21 @@ def test_every_command_in_the_manual_is_one_that_the_cli_takes(monkeypatch, tmp_
             known[path].make_context(path, words[path.count(" ") + 1 :])  # Raises for a bad one.
 
 
-def test_every_setting_and_every_page_is_listed():
-    listed = "".join((ROOT / f"docs/{page}.md").read_text() for page in ("configuration", "backup"))
-    names = ServerSettings.model_fields | AgentSettings.model_fields
-    readme = (ROOT / "README.md").read_text()
+def test_every_command_that_a_page_an_alert_or_a_message_names_exists():
+    known = [path.split()[1:] for path in every_command()]
+    sources = [*PAGES, *ROOT.glob("deploy/**/*"), *ROOT.glob("examples/**/*.*")]
+    sources += [f for kind in ("py", "html") for f in ROOT.glob(f"service/**/*.{kind}")]
+    unknown = []
+    for source in sources:
+        if not source.is_file() or {"manual_pages", "__pycache__"} & set(source.parts):
+            continue
+        pattern = r"(?:`|<code>|\$ )rackweave ([a-z][a-z-]*)(?: ([a-z][a-z-]*))?"
+        for named in re.findall(pattern, source.read_text()):
+            words = [word for word in named if word]
+            if not any(all(a == b for a, b in zip(words, path, strict=False)) for path in known):
+                unknown.append((source.name, *words))
 
-    assert [name for name in names if f"{name.upper()}`" not in listed] == []
-    assert [p.name for p in ROOT.glob("docs/*.md") if f"(docs/{p.name})" not in readme] == []
+    assert unknown == []
 
 
 def test_every_link_leads_somewhere():

@@ -4,9 +4,7 @@ import json
 import shlex
 from typing import NamedTuple
 
-from typer.main import get_command
-
-from rackweave.cli.main import app, run
+from rackweave.cli.main import run
 
 
 class Outcome(NamedTuple):
@@ -33,15 +31,3 @@ def connected(api, monkeypatch, capsys):
         return outcome
 
     return cli
-
-
-def every_command():
-    """Every command, keyed by the words that run it, such as `rackweave fabric add`."""
-    menu = get_command(app)
-    for name in menu.commands:
-        menu.load(name)
-    found = {}
-    for name, command in menu.commands.items():
-        for word, each in getattr(command, "commands", {"": command}).items():
-            found[f"rackweave {name} {word}".strip()] = each
-    return found

@@ -4,9 +4,10 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.main import get_command
 
 from rackweave import __version__
 from rackweave.cli.parser import Menu
@@ -31,6 +32,19 @@ def rackweave(
     Sign in with `rackweave login URL`, or set RACKWEAVE_URL and RACKWEAVE_TOKEN.
     A server on this machine is found without either.
     """
+
+
+def every_command() -> dict[str, Any]:
+    """Load every command, keyed by the words that run it, such as `rackweave fabric add`."""
+    menu: Any = get_command(app)
+    found = {}
+    for name in menu.commands:
+        menu.load(name)
+        group = menu.commands[name]
+        for word, command in getattr(group, "commands", {"": group}).items():
+            command.rich_help_panel = group.rich_help_panel
+            found[f"rackweave {name} {word}".strip()] = command
+    return found
 
 
 def _rejoin_bash_words() -> None:

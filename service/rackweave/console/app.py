@@ -15,7 +15,7 @@ from starlette.types import Message, Receive, Scope, Send
 
 from rackweave.api import problems
 from rackweave.api.prefix import path_without_prefix
-from rackweave.console import cookies, filters, live, pages, sign_in
+from rackweave.console import cookies, filters, live, manual, pages, sign_in
 from rackweave.console.page_context import PageContext, bare_page, go_to
 from rackweave.domain.errors import Code, Refusal
 
@@ -44,7 +44,7 @@ def routes() -> list[Route]:
 @cache
 def path_roots() -> frozenset[str]:
     """The first segments of the paths that the console serves."""
-    return frozenset(map(_root, [_STATIC, *(route.path for route in routes())]))
+    return frozenset(map(_root, [_STATIC, manual.PATH, *(route.path for route in routes())]))
 
 
 class Console:
@@ -52,7 +52,7 @@ class Console:
         files = StaticFiles(
             packages=[("rackweave.console", "static"), ("rackweave.reports", "static")]
         )
-        own: list[Route | Mount] = [*routes(), Mount(_STATIC, files)]
+        own: list[Route | Mount] = [*routes(), *manual.routes(), Mount(_STATIC, files)]
         app = Starlette(
             routes=own,
             exception_handlers=dict.fromkeys((Refusal, HTTPException, Exception), _error_page),
