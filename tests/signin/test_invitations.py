@@ -63,6 +63,24 @@ def test_a_link_ends_with_a_newer_one_with_disabling_and_with_time(site, monkeyp
 
 
 @on_sqlite
+@pytest.mark.parametrize(
+    "removal",
+    [
+        ("POST", "users/ben/disable"),
+        ("PATCH", "users/ben", {"admin": False}),
+        ("DELETE", "tokens/script"),
+    ],
+)
+def test_a_former_admin_cannot_come_back_through_a_link_that_they_made(site, removal):
+    ben, script = site.as_person("ben", admin=True), site.as_new("script", "admin")
+    link = invite(script if "tokens/script" in removal else ben, "ada")
+
+    site.call(*removal)
+
+    refused(claim(site, link), 404, "not_found")
+
+
+@on_sqlite
 def test_a_restore_ends_links_and_sign_ins(site, database_url, tmp_path):
     ada = logged_in(site, invite(site, "ada"))
     link, url = invite(site, "ada"), f"sqlite:///{tmp_path / 'restored.db'}"

@@ -68,13 +68,18 @@ def lost_access(tx: Tx, callers: Collection[Principal]) -> dict[Principal, Refus
     return refusals
 
 
+def why_inactive(tx: Tx, account: AccountRecord) -> str | None:
+    """Why an account may no longer act at all. None if it may."""
+    if account.is_person:
+        return f"{account.name} was disabled" if account.disabled_at else None
+    is_revoked = all(token.revoked_at for token in store.tokens.of_account(tx, account.id))
+    return f"the token '{account.name}' was revoked" if is_revoked else None
+
+
 def why_barred(tx: Tx, account: AccountRecord, project: str) -> str | None:
     """Why an account may no longer start work in a project, given by name or id. None if it may."""
-    if not account.is_person:
-        is_revoked = all(token.revoked_at for token in store.tokens.of_account(tx, account.id))
-        return f"the token '{account.name}' was revoked" if is_revoked else None
-    if account.disabled_at:
-        return f"{account.name} was disabled"
+    if (why := why_inactive(tx, account)) or not account.is_person:
+        return why
     is_member = any(project in (each.project, each.project_id) for each in account.memberships)
     return None if is_member or account.role is Role.ADMIN else f"{account.name} left the project"
 

@@ -29,7 +29,8 @@ def create(tx: Tx, who: Principal, reference: str, base_url: str) -> Invitation:
     if account.disabled_at:
         raise Refusal(Code.WRONG_STATE, f"{account.name} is disabled")
     store.sign_in_codes.delete_of_account(tx, account.id, kind)
-    secret = codes.add(tx, kind, LIVES[kind], account_id=account.id)
+    inviter = who.account_id if kind is CodeKind.INVITATION else None
+    secret = codes.add(tx, kind, LIVES[kind], account_id=account.id, invited_by_id=inviter)
     expires_at = tx.now + LIVES[kind]
     events.record(tx, who, "user.invited", account, f"a link works until {expires_at:%F %R} UTC")
     # A browser never sends the part after `#`, so the secret reaches no proxy's log.

@@ -28,6 +28,8 @@ class SignInCodeRecord(Record):
     digest: str
     account_id: str | None = None
     """None for a login request that nobody has approved yet."""
+    invited_by_id: str | None = None
+    """The account of the admin who made an invitation."""
     user_code_digest: str | None = None
     """The hash of the short code that a person types in order to approve a login request."""
     machine: str | None = None

@@ -23,6 +23,7 @@ sign_in_codes = Table(
     required("digest", Text, unique=True),
     Column("user_code_digest", Text, unique=True),
     part_of("account_id", "accounts"),
+    part_of("invited_by_id", "accounts"),
     Column("machine", Text),
     Column("address", Text),
     required("created_at", UtcTime),
