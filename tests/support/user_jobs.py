@@ -40,14 +40,14 @@ def outputs_of(api, job):
 class JobAgent(PlayedAgent):
     """An agent that allows jobs, and has called in."""
 
-    def __init__(self, admin, host="host-1"):
+    def __init__(self, admin, host="host-1", **abilities):
         super().__init__(admin.as_new(f"{host}-job-agent", "agent", host=host))
-        self.assignment = None
-        self.take(allows_jobs=True)
+        self.assignment, self._abilities = None, {"allows_jobs": True, **abilities}
+        self.take(**self._abilities)
 
     def start(self):
         """Wait for the next attempt, and take it."""
-        self.assignment = eventually(lambda: self.take(0.2, allows_jobs=True), every=0)
+        self.assignment = eventually(lambda: self.take(0.2, **self._abilities), every=0)
         return self
 
     @property

@@ -21,7 +21,9 @@ def _add_job_sweeps() -> None:
 
 
 def _add_job_images() -> None:
-    pass
+    op.add_column(
+        "agents", sa.Column("runs_images", sa.Boolean(), server_default=sa.false(), nullable=False)
+    )
 
 
 def _add_kubernetes() -> None:

@@ -28,6 +28,7 @@ class Agent:
         checks_devices (bool): It verifies attaches, and quiesces before detaches.
         project_data_roots (AgentProjectDataRoots | Unset): Which of those belong to which project. The rest are shared.
         allows_jobs (bool | Unset): It runs users' own jobs. Default: False.
+        runs_images (bool | Unset): It can run them in an Apptainer image. Default: False.
     """
 
     online: bool
@@ -37,6 +38,7 @@ class Agent:
     checks_devices: bool
     project_data_roots: AgentProjectDataRoots | Unset = UNSET
     allows_jobs: bool | Unset = False
+    runs_images: bool | Unset = False
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -56,6 +58,8 @@ class Agent:
 
         allows_jobs = self.allows_jobs
 
+        runs_images = self.runs_images
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -71,6 +75,8 @@ class Agent:
             field_dict["project_data_roots"] = project_data_roots
         if allows_jobs is not UNSET:
             field_dict["allows_jobs"] = allows_jobs
+        if runs_images is not UNSET:
+            field_dict["runs_images"] = runs_images
 
         return field_dict
 
@@ -98,6 +104,8 @@ class Agent:
 
         allows_jobs = d.pop("allows_jobs", UNSET)
 
+        runs_images = d.pop("runs_images", UNSET)
+
         agent = cls(
             online=online,
             version=version,
@@ -106,6 +114,7 @@ class Agent:
             checks_devices=checks_devices,
             project_data_roots=project_data_roots,
             allows_jobs=allows_jobs,
+            runs_images=runs_images,
         )
 
         agent.additional_properties = d

@@ -28,6 +28,8 @@ class AssignedUserJob:
         arguments (list[str] | Unset):
         requirements (None | str | Unset): A requirements file or a pyproject.toml, to install. Without one, the script
             runs with the agent's own Python and PyTorch.
+        image (None | str | Unset): An Apptainer image to run the script in. Only an agent whose `WorkRequest` says
+            `runs_images` is given one.
         nodes (int | Unset):  Default: 1.
         node (int | Unset):  Default: 0.
         p2p_off (bool | Unset):  Default: False.
@@ -42,6 +44,7 @@ class AssignedUserJob:
     most_output_bytes: int
     arguments: list[str] | Unset = UNSET
     requirements: None | str | Unset = UNSET
+    image: None | str | Unset = UNSET
     nodes: int | Unset = 1
     node: int | Unset = 0
     p2p_off: bool | Unset = False
@@ -69,6 +72,12 @@ class AssignedUserJob:
             requirements = UNSET
         else:
             requirements = self.requirements
+
+        image: None | str | Unset
+        if isinstance(self.image, Unset):
+            image = UNSET
+        else:
+            image = self.image
 
         nodes = self.nodes
 
@@ -104,6 +113,8 @@ class AssignedUserJob:
             field_dict["arguments"] = arguments
         if requirements is not UNSET:
             field_dict["requirements"] = requirements
+        if image is not UNSET:
+            field_dict["image"] = image
         if nodes is not UNSET:
             field_dict["nodes"] = nodes
         if node is not UNSET:
@@ -143,6 +154,15 @@ class AssignedUserJob:
 
         requirements = _parse_requirements(d.pop("requirements", UNSET))
 
+        def _parse_image(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        image = _parse_image(d.pop("image", UNSET))
+
         nodes = d.pop("nodes", UNSET)
 
         node = d.pop("node", UNSET)
@@ -175,6 +195,7 @@ class AssignedUserJob:
             most_output_bytes=most_output_bytes,
             arguments=arguments,
             requirements=requirements,
+            image=image,
             nodes=nodes,
             node=node,
             p2p_off=p2p_off,

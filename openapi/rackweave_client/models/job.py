@@ -52,6 +52,7 @@ class Job:
         created_by (str):
         created_at (datetime.datetime):
         ended_at (datetime.datetime | None):
+        image (None | str | Unset):
         predicted (None | Prediction | Unset): If it took advice.
         owner (None | str | Unset): The person whose it is. Null if it is the whole project's.
     """
@@ -82,6 +83,7 @@ class Job:
     created_by: str
     created_at: datetime.datetime
     ended_at: datetime.datetime | None
+    image: None | str | Unset = UNSET
     predicted: None | Prediction | Unset = UNSET
     owner: None | str | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
@@ -171,6 +173,12 @@ class Job:
         else:
             ended_at = self.ended_at
 
+        image: None | str | Unset
+        if isinstance(self.image, Unset):
+            image = UNSET
+        else:
+            image = self.image
+
         predicted: dict[str, Any] | None | Unset
         if isinstance(self.predicted, Unset):
             predicted = UNSET
@@ -217,6 +225,8 @@ class Job:
                 "ended_at": ended_at,
             }
         )
+        if image is not UNSET:
+            field_dict["image"] = image
         if predicted is not UNSET:
             field_dict["predicted"] = predicted
         if owner is not UNSET:
@@ -379,6 +389,15 @@ class Job:
 
         ended_at = _parse_ended_at(d.pop("ended_at"))
 
+        def _parse_image(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        image = _parse_image(d.pop("image", UNSET))
+
         def _parse_predicted(data: object) -> None | Prediction | Unset:
             if data is None:
                 return data
@@ -432,6 +451,7 @@ class Job:
             created_by=created_by,
             created_at=created_at,
             ended_at=ended_at,
+            image=image,
             predicted=predicted,
             owner=owner,
         )

@@ -29,6 +29,8 @@ class JobSpec:
         code (str): The digest of an upload of the same project.
         arguments (list[str] | Unset): Passed to the script.
         requirements (None | str | Unset): A requirements file or a pyproject.toml, to install first.
+        image (None | str | Unset): An Apptainer image to run it in: a `docker://` or `oras://` reference, or the path
+            of a .sif file in a data root or below `$RACKWEAVE_VOLUMES`.
         restarts (int | Unset): How often it may start again after a device or an agent is lost. Default: 3.
         timeout_seconds (int | None | Unset): For each attempt. Default: 30 days.
         predicted (None | Prediction | Unset): From `POST /v1/advice`.
@@ -59,6 +61,7 @@ class JobSpec:
     code: str
     arguments: list[str] | Unset = UNSET
     requirements: None | str | Unset = UNSET
+    image: None | str | Unset = UNSET
     restarts: int | Unset = 3
     timeout_seconds: int | None | Unset = UNSET
     predicted: None | Prediction | Unset = UNSET
@@ -99,6 +102,12 @@ class JobSpec:
             requirements = UNSET
         else:
             requirements = self.requirements
+
+        image: None | str | Unset
+        if isinstance(self.image, Unset):
+            image = UNSET
+        else:
+            image = self.image
 
         restarts = self.restarts
 
@@ -237,6 +246,8 @@ class JobSpec:
             field_dict["arguments"] = arguments
         if requirements is not UNSET:
             field_dict["requirements"] = requirements
+        if image is not UNSET:
+            field_dict["image"] = image
         if restarts is not UNSET:
             field_dict["restarts"] = restarts
         if timeout_seconds is not UNSET:
@@ -309,6 +320,15 @@ class JobSpec:
             return cast(None | str | Unset, data)
 
         requirements = _parse_requirements(d.pop("requirements", UNSET))
+
+        def _parse_image(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        image = _parse_image(d.pop("image", UNSET))
 
         restarts = d.pop("restarts", UNSET)
 
@@ -515,6 +535,7 @@ class JobSpec:
             code=code,
             arguments=arguments,
             requirements=requirements,
+            image=image,
             restarts=restarts,
             timeout_seconds=timeout_seconds,
             predicted=predicted,

@@ -27,6 +27,7 @@ class WorkRequest:
         keeps_files_of (None | str | Unset): The composition whose staged data it holds. The server answers at once when
             that one has left the host.
         allows_jobs (bool | Unset): Whether it runs users' own jobs. Default: False.
+        runs_images (bool | Unset): Whether it can run them in an image. Default: False.
     """
 
     instance: str
@@ -35,6 +36,7 @@ class WorkRequest:
     project_data_roots: None | Unset | WorkRequestProjectDataRootsType0 = UNSET
     keeps_files_of: None | str | Unset = UNSET
     allows_jobs: bool | Unset = False
+    runs_images: bool | Unset = False
 
     def to_dict(self) -> dict[str, Any]:
         from ..models.work_request_project_data_roots_type_0 import WorkRequestProjectDataRootsType0  # noqa: PLC0415
@@ -63,6 +65,8 @@ class WorkRequest:
 
         allows_jobs = self.allows_jobs
 
+        runs_images = self.runs_images
+
         field_dict: dict[str, Any] = {}
 
         field_dict.update(
@@ -79,6 +83,8 @@ class WorkRequest:
             field_dict["keeps_files_of"] = keeps_files_of
         if allows_jobs is not UNSET:
             field_dict["allows_jobs"] = allows_jobs
+        if runs_images is not UNSET:
+            field_dict["runs_images"] = runs_images
 
         return field_dict
 
@@ -123,6 +129,8 @@ class WorkRequest:
 
         allows_jobs = d.pop("allows_jobs", UNSET)
 
+        runs_images = d.pop("runs_images", UNSET)
+
         work_request = cls(
             instance=instance,
             version=version,
@@ -130,6 +138,7 @@ class WorkRequest:
             project_data_roots=project_data_roots,
             keeps_files_of=keeps_files_of,
             allows_jobs=allows_jobs,
+            runs_images=runs_images,
         )
 
         return work_request

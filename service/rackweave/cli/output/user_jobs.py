@@ -88,6 +88,7 @@ def print_job(job: Json, as_json: bool) -> None:
         "exit status": "exit_status",
         "command": lambda _: shlex.join([job["script"], *job["arguments"]]),
         "requirements": "requirements",
+        "image": "image",
         "variables": lambda _: ", ".join(job["variables"]),
         "composition": "composition",
         "restarts": lambda _: f"{job['restarts_used']} of {job['restarts']}",

@@ -45,6 +45,7 @@ def _agent_view(tx: Tx, host: HostRecord, who: Principal) -> Agent | None:
         project_data_roots=visible,
         checks_devices=host.agent_inventory is not None,
         allows_jobs=bool(host.agent_allows_jobs),
+        runs_images=bool(host.agent_runs_images),
     )
 
 

@@ -27,7 +27,9 @@ def own_host(who: Principal) -> str:
 
 
 def check_in(tx: Tx, who: Principal, request: WorkRequest, agent_timeout: timedelta) -> None:
-    facts = request.model_dump(include={"data_roots", "project_data_roots", "allows_jobs"})
+    facts = request.model_dump(
+        include={"data_roots", "project_data_roots", "allows_jobs", "runs_images"}
+    )
     heard_from(tx, own_host(who), request.version, agent_timeout, **facts)
 
 
@@ -62,9 +64,9 @@ def take_work(
         _start(tx, who, job, agent_timeout)
     if (runner := store.runners.on_host(tx, host.id)) is None:  # The job could not start.
         return Work(assignment=None, composition_id=job.composition_id)
-    if job.user_job_id and not request.allows_jobs:
+    if job.user_job_id and (why := user_jobs.refusing_agent(tx, job, request, runner.host_name)):
         # Another node has started it, and this agent has since been replaced. Its part times out.
-        jobs.fail(job, Cause.AGENT_LOST, user_jobs.not_allowed_on(runner.host_name))
+        jobs.fail(job, Cause.AGENT_LOST, why)
         runner.agent_instance = _NO_AGENT
         store.jobs.save(tx, job)
         store.runners.save(tx, runner)

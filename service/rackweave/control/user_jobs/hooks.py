@@ -5,7 +5,7 @@ from datetime import timedelta
 from rackweave import store
 from rackweave.control.benchmarks.hooks import Obstacle, has_unchecked_peers
 from rackweave.control.common.wording import some_of
-from rackweave.domain.hosts.agents import Assignment, Report
+from rackweave.domain.hosts.agents import Assignment, Report, WorkRequest
 from rackweave.domain.inventory.inventory import DeviceKind
 from rackweave.domain.states import AttachmentState, JobState
 from rackweave.domain.user_jobs.agents import AssignedUserJob, VolumeGrant
@@ -28,11 +28,28 @@ def volume_holdup(composition: CompositionRecord) -> str | None:
     return None
 
 
-def refusing_hosts(composition: CompositionRecord) -> str | None:
-    """A message, if the agent on any of the hosts does not allow users' jobs."""
+def refusing_hosts(composition: CompositionRecord, image: str | None) -> str | None:
+    """A message, if the agent on any of the hosts does not allow jobs, or cannot run the image."""
     if names := [node.host_name for node in composition.nodes if not node.host.agent_allows_jobs]:
         return not_allowed_on(some_of(names))
-    return None
+    names = [node.host_name for node in composition.nodes if not node.host.agent_runs_images]
+    return no_images_on(some_of(names)) if image and names else None
+
+
+def refusing_agent(tx: Tx, job: JobRecord, request: WorkRequest, host: str) -> str | None:
+    """A message, if this agent must not get the attempt. An older one would ignore an image."""
+    if not request.allows_jobs:
+        return not_allowed_on(host)
+    return no_images_on(host) if not request.runs_images and _image_of(tx, job) else None
+
+
+def _image_of(tx: Tx, job: JobRecord) -> str | None:
+    assert job.user_job_id is not None
+    return store.user_jobs.get(tx, job.user_job_id).program.image
+
+
+def no_images_on(where: str) -> str:
+    return f"images cannot run on {where}; an admin installs Apptainer and a current agent there"
 
 
 def not_allowed_on(where: str) -> str:
@@ -40,7 +57,7 @@ def not_allowed_on(where: str) -> str:
 
 
 def prepare(tx: Tx, job: JobRecord, composition: CompositionRecord) -> Obstacle | None:
-    if why := refusing_hosts(composition):
+    if why := refusing_hosts(composition, _image_of(tx, job)):
         return Obstacle(JobState.FAILED, why)
     attempt, nodes = store.attempts.of_job(tx, job), composition.nodes
     attempt.device_ids = [device.id for device in composition.devices]
@@ -71,7 +88,7 @@ def assignment(tx: Tx, job: JobRecord, runner: RunnerRecord, most_output_bytes: 
         gpu_uuids=gpu_uuids if node.verified else None,
         simulated=attempt.simulated,
         user_job=AssignedUserJob(
-            **user_job.program.model_dump(include={"script", "arguments", "requirements"}),
+            **user_job.program.model_dump(include={"script", "arguments", "requirements", "image"}),
             job_id=user_job.id,
             attempt=attempt.number,
             code=user_job.code,

@@ -8,7 +8,7 @@ from rackweave.control.common import lookup
 from rackweave.control.compositions import compositions
 from rackweave.control.events import events
 from rackweave.control.jobs import jobs
-from rackweave.control.user_jobs.hooks import not_allowed_on
+from rackweave.control.user_jobs.hooks import no_images_on, not_allowed_on
 from rackweave.domain.compositions.compositions import CompositionSpec
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.identity.access import Principal
@@ -28,20 +28,25 @@ def compose(tx: Tx, who: Principal, job: UserJobRecord, starts_at: datetime | No
         starts_at=starts_at,
         queue=starts_at is None,
     )
-    allowed = {host.id for host in store.hosts.with_agents_online(tx) if host.agent_allows_jobs}
+    image = job.program.image
+    for_jobs = {h.id: h for h in store.hosts.with_agents_online(tx) if h.agent_allows_jobs}
+    allowed = {host.id for host in for_jobs.values() if host.agent_runs_images or not image}
     if spec.host is not None:
         host = lookup.host(tx, spec.host, lookup.fabric_id(tx, spec.fabric), "host")
         if host.id not in allowed:
-            raise Refusal.of_field("host", not_allowed_on(host.name), Code.WRONG_STATE)
+            why = no_images_on if host.id in for_jobs else not_allowed_on
+            raise Refusal.of_field("host", why(host.name), Code.WRONG_STATE)
     elif not allowed:
-        raise Refusal(Code.WRONG_STATE, not_allowed_on("any host whose agent is online"))
+        why = no_images_on if for_jobs else not_allowed_on
+        raise Refusal(Code.WRONG_STATE, why("any host whose agent is online"))
     try:
         with tx.savepoint(keep=True):
             made = compositions.create(tx, who, spec, among=sorted(allowed))
     except Refusal as refusal:
         if refusal.code is not Code.INSUFFICIENT_CAPACITY or spec.host is not None:
             raise
-        among = f"among the hosts that allow jobs ({len(allowed)}), {refusal.detail}"
+        able = "run images" if image else "allow jobs"
+        among = f"among the hosts that {able} ({len(allowed)}), {refusal.detail}"
         raise Refusal(refusal.code, among, **refusal.facts) from None
     job.composition_id, job.composition = made.id, made.name
 

@@ -200,7 +200,7 @@ class _Step(LockedJob):
         job, now = self.job, self.tx.now
         absent = jobs.hosts_without_an_agent(composition.nodes, now)
         why = f"waiting for the agent on {some_of(absent)}" if absent else None
-        if why := why or hooks.refusing_hosts(composition):
+        if why := why or hooks.refusing_hosts(composition, job.program.image):
             # Time in which this server could not have heard an agent does not count.
             waited = now - max(job.waiting_since or now, self._listening.since())
             limit = _TIMEOUTS_FOR_AN_AGENT * self._listening.agent_timeout

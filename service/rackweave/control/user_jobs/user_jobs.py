@@ -67,7 +67,7 @@ def _to_run_on(tx: Tx, who: Principal, spec: JobSpec) -> CompositionRecord | Non
     (composition,) = store.compositions.with_nodes(tx, found)
     who.require_owner_or_lead(composition, composition.name)
     jobs.choose_nodes(composition, None)
-    if why := hooks.refusing_hosts(composition):
+    if why := hooks.refusing_hosts(composition, spec.image):
         raise Refusal.of_field("composition", why, Code.WRONG_STATE)
     return composition
 

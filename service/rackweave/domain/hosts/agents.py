@@ -80,6 +80,7 @@ class WorkRequest(Input):
         "when that one has left the host.",
     )
     allows_jobs: Flag = Field(default=False, description="Whether it runs users' own jobs.")
+    runs_images: Flag = Field(default=False, description="Whether it can run them in an image.")
 
 
 class AssignedJob(WorkloadSpec):

@@ -144,6 +144,7 @@ class Agent(View):
     )
     checks_devices: bool = Field(description="It verifies attaches, and quiesces before detaches.")
     allows_jobs: bool = Field(default=False, description="It runs users' own jobs.")
+    runs_images: bool = Field(default=False, description="It can run them in an Apptainer image.")
 
 
 class NetworkKind(StrEnum):

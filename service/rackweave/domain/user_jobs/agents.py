@@ -37,6 +37,12 @@ MOST_OUTPUT_FILES = 10_000
 MOST_METRICS = 32
 LONGEST_REMARK = 2000
 
+# A reference cannot hold a password, since every reply shows it.
+_IMAGE = re.compile(
+    r"(docker|oras)://[A-Za-z0-9][A-Za-z0-9_./:-]*(@sha256:[0-9a-f]{64})?"
+    r"|(\$RACKWEAVE_VOLUMES)?/[^\x00-\x1f\x7f-\x9f\ud800-\udfff]+\.sif"
+)
+
 
 def _check_path(path: str) -> str:
     if re.search(r"[\x00-\x1f\x7f-\x9f\\\ud800-\udfff]", path):
@@ -46,6 +52,16 @@ def _check_path(path: str) -> str:
     return path
 
 
+def _check_image(image: str) -> str:
+    if not _IMAGE.fullmatch(image):
+        raise ValueError(
+            "must be a registry reference, such as docker://pytorch/pytorch:latest, or a .sif file "
+            "on the node, such as /data/torch.sif or $RACKWEAVE_VOLUMES/images/torch.sif"
+        )
+    return image
+
+
+Image = Annotated[str, Field(max_length=1024), AfterValidator(_check_image)]
 RelativePath = Annotated[str, Field(min_length=1, max_length=512), AfterValidator(_check_path)]
 Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$", description="SHA-256, in hexadecimal.")]
 
@@ -71,6 +87,11 @@ class AssignedUserJob(View):
         default=None,
         description="A requirements file or a pyproject.toml, to install. Without one, "
         "the script runs with the agent's own Python and PyTorch.",
+    )
+    image: Image | None = Field(
+        default=None,
+        description="An Apptainer image to run the script in. Only an agent whose `WorkRequest` "
+        "says `runs_images` is given one.",
     )
     nodes: int = 1
     node: int = 0

@@ -16,7 +16,13 @@ from rackweave.domain.identity.projects import Priority
 from rackweave.domain.jobs import Cause, Timeout
 from rackweave.domain.reservations.moments import Moment
 from rackweave.domain.states import JobState, UserJobState
-from rackweave.domain.user_jobs.agents import Digest, JobMeasurement, OutputFile, RelativePath
+from rackweave.domain.user_jobs.agents import (
+    Digest,
+    Image,
+    JobMeasurement,
+    OutputFile,
+    RelativePath,
+)
 from rackweave.domain.volumes.volumes import VolumeRequest
 
 _NAME, _LONGEST_NAME = r"^[A-Za-z_][A-Za-z0-9_]*$", 128
@@ -63,6 +69,11 @@ class Program(Input):
     requirements: RelativePath | None = Field(
         default=None, description="A requirements file or a pyproject.toml, to install first."
     )
+    image: Image | None = Field(
+        default=None,
+        description="An Apptainer image to run it in: a `docker://` or `oras://` reference, or the "
+        "path of a .sif file in a data root or below `$RACKWEAVE_VOLUMES`.",
+    )
     restarts: Annotated[int, whole(0, 20)] = Field(
         default=3, description="How often it may start again after a device or an agent is lost."
     )
@@ -70,6 +81,12 @@ class Program(Input):
         default=None, description="For each attempt. Default: 30 days."
     )
     predicted: Prediction | None = Field(default=None, description="From `POST /v1/advice`.")
+
+    @model_validator(mode="after")
+    def _has_one_environment(self) -> Self:
+        if self.image and self.requirements:
+            raise FieldProblem("cannot be installed into an image; give only one", "requirements")
+        return self
 
 
 class Resources(ShapeSpec):
@@ -156,6 +173,7 @@ class Job(View):
     script: str
     arguments: list[str]
     requirements: str | None
+    image: str | None = None
     code: str
     variables: list[str] = Field(description="The names in `env` and `secrets`.")
     restarts: int = Field(description="How often it may start again.")

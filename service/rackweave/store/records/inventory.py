@@ -114,6 +114,7 @@ class HostRecord(Record):
     """The devices that the agent sees. None if there is no agent that checks devices."""
     agent_cleans: bool | None = None
     agent_allows_jobs: bool | None = None
+    agent_runs_images: bool | None = None
     agent_p2p_problem: str | None = None
     agent_gpu_readings: HostReadings | None = None
     agent_logins: LoginReport | None = None

@@ -134,6 +134,7 @@ agents = Table(
     Column("inventory", Json),
     required("cleans", Boolean, server_default=false()),
     required("allows_jobs", Boolean, server_default=false()),
+    required("runs_images", Boolean, server_default=false()),
     Column("p2p_problem", Text),
     Column("gpu_readings", JsonOf(HostReadings)),
     Column("logins", JsonOf(LoginReport)),

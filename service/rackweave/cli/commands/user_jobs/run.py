@@ -82,6 +82,10 @@ class ScriptOptions:
     no_install: Annotated[
         bool, _script("Install nothing, and use the host's own PyTorch.", "--no-install")
     ] = False
+    image: Annotated[
+        str | None,
+        _script("Run in this Apptainer image: docker://..., or a .sif file's path on the node."),
+    ] = None
     env: Annotated[
         list[str] | None, _script("Set a variable. Repeatable.", metavar="NAME[=VALUE]")
     ] = None
@@ -175,14 +179,18 @@ def _with_program(body: Json, folder: Path, command: list[str], options: ScriptO
         script = folder / body["script"]
     body["script"] = _within(folder, script)
 
-    from_file = body.pop("requirements", None)
+    # A flag for either kind of environment takes the place of the file's.
+    from_file, image = body.pop("requirements", None), body.pop("image", None)
+    if options.image or options.requirements:
+        from_file, image = None, options.image
     requirements = options.requirements or (from_file and folder / from_file)
     if options.no_install:
         requirements = None
-    elif requirements is None:
+    elif requirements is None and image is None:
         requirements = working_folder.find_requirements(folder, script.resolve())
     return body | given(
         requirements=requirements and _within(folder, requirements),
+        image=image,
         env=body.get("env", {}) | _variables(options.env or []),
         secrets=_secrets([*body.get("secrets", ()), *(options.secret or ())]),
         restarts=options.restarts,
