@@ -9,6 +9,14 @@ down_revision = "0013"
 _ID = sa.String(32).with_variant(sa.String(32, collation="C"), "postgresql")
 
 
+def _add_enrolment() -> None:
+    pass
+
+
+def _add_search() -> None:
+    pass
+
+
 def _add_inviters() -> None:
     with op.batch_alter_table("sign_in_codes") as table:
         table.add_column(sa.Column("invited_by_id", _ID))
@@ -47,6 +55,8 @@ def _add_fabric_editing() -> None:
 
 
 def upgrade() -> None:
+    _add_enrolment()
+    _add_search()
     _add_inviters()
     _add_job_sweeps()
     _add_job_images()
