@@ -180,6 +180,19 @@ def test_an_upgrade_holds_a_drive_that_was_given_out_again_after_its_erase(empty
     assert drives["nvme5"]["state"] == "held"
 
 
+def test_an_upgrade_holds_a_real_fabrics_free_memory(empty_database_url):
+    after, _ = upgraded_from_0009(
+        empty_database_url,
+        "UPDATE fabrics SET driver = 'liqid'",
+        "UPDATE devices SET kind = 'memory' WHERE name IN ('nvme0', 'nvme5')",
+    )
+
+    units = {
+        d["name"]: (d["state"], d["contents"]) for d in after["devices"] if d["kind"] == "memory"
+    }
+    assert units == {"nvme0": ("attached", "used"), "nvme5": ("held", "unknown")}
+
+
 def test_an_upgrade_turns_a_note_that_a_drive_may_hold_data_into_state(empty_database_url):
     set_aside = """
         UPDATE devices SET state = 'unavailable', in_service = FALSE,

@@ -43,7 +43,31 @@ def _add_skipped() -> None:
 
 
 def _add_memory() -> None:
-    pass
+    op.add_column(
+        "devices", sa.Column("zeroed", sa.Boolean(), server_default=sa.false(), nullable=False)
+    )
+    untracked = "kind = 'memory' AND NOT stores_data"
+    claimed = "id IN (SELECT device_id FROM claims)"
+    on_mock = "fabric_id IN (SELECT id FROM fabrics WHERE driver = 'mock')"
+    why = "Rackweave has no record of having erased it"
+    for changes, condition in (
+        ("contents = 'used'", claimed),
+        ("contents = 'blank'", f"{on_mock} AND NOT is_foreign"),
+        (f"contents = 'unknown', hold_reason = '{why}'", "TRUE"),
+    ):
+        op.execute(
+            f"UPDATE devices SET stores_data = TRUE, {changes} WHERE {untracked} AND {condition}"
+        )
+    op.execute("""
+        UPDATE devices SET state = 'held'
+        WHERE kind = 'memory' AND state = 'free' AND contents = 'unknown'
+    """)
+    op.execute("""
+        UPDATE free_counts SET memory = (
+            SELECT count(*) FROM devices
+            WHERE fabric_id = free_counts.fabric_id AND state = 'free' AND kind = 'memory'
+        )
+    """)
 
 
 def _add_trials() -> None:

@@ -200,6 +200,7 @@ from .network_span import NetworkSpan
 from .new_notification_route import NewNotificationRoute
 from .node import Node
 from .node_login import NodeLogin
+from .node_memory import NodeMemory
 from .node_paths import NodePaths
 from .notification_kind import NotificationKind
 from .notification_route import NotificationRoute
@@ -553,6 +554,7 @@ __all__ = (
     "NewNotificationRoute",
     "Node",
     "NodeLogin",
+    "NodeMemory",
     "NodePaths",
     "NotificationKind",
     "NotificationRoute",

@@ -17,11 +17,13 @@ T = TypeVar("T", bound="DeviceRequest")
 
 @_attrs_define
 class DeviceRequest:
-    """One line of a request: `count` devices of a `kind`, or one exact `device`.
+    """One line of a request: `count` devices of a `kind`, `total_gib` of memory, or a `device`.
 
     Attributes:
         kind (DeviceKind | None | Unset):
         count (int | None | Unset): How many, for each node.
+        total_gib (float | None | Unset): For the kind `memory`, in place of `count`: each node gets units of pooled
+            memory that add up to at least this much.
         model (None | str | Unset): The whole name, in any letter case.
         min_memory_gib (float | None | Unset):
         min_capacity_gib (float | None | Unset):
@@ -33,6 +35,7 @@ class DeviceRequest:
 
     kind: DeviceKind | None | Unset = UNSET
     count: int | None | Unset = UNSET
+    total_gib: float | None | Unset = UNSET
     model: None | str | Unset = UNSET
     min_memory_gib: float | None | Unset = UNSET
     min_capacity_gib: float | None | Unset = UNSET
@@ -56,6 +59,12 @@ class DeviceRequest:
             count = UNSET
         else:
             count = self.count
+
+        total_gib: float | None | Unset
+        if isinstance(self.total_gib, Unset):
+            total_gib = UNSET
+        else:
+            total_gib = self.total_gib
 
         model: None | str | Unset
         if isinstance(self.model, Unset):
@@ -102,6 +111,8 @@ class DeviceRequest:
             field_dict["kind"] = kind
         if count is not UNSET:
             field_dict["count"] = count
+        if total_gib is not UNSET:
+            field_dict["total_gib"] = total_gib
         if model is not UNSET:
             field_dict["model"] = model
         if min_memory_gib is not UNSET:
@@ -148,6 +159,15 @@ class DeviceRequest:
             return cast(int | None | Unset, data)
 
         count = _parse_count(d.pop("count", UNSET))
+
+        def _parse_total_gib(data: object) -> float | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(float | None | Unset, data)
+
+        total_gib = _parse_total_gib(d.pop("total_gib", UNSET))
 
         def _parse_model(data: object) -> None | str | Unset:
             if data is None:
@@ -214,6 +234,7 @@ class DeviceRequest:
         device_request = cls(
             kind=kind,
             count=count,
+            total_gib=total_gib,
             model=model,
             min_memory_gib=min_memory_gib,
             min_capacity_gib=min_capacity_gib,

@@ -25,6 +25,7 @@ class ExpectedDevice:
             cannot be told apart.
         leaving (bool): For `quiesce`: it is about to be detached. For `clean`: it is built in, and the composition is
             giving it up.
+        capacity_gib (float | None | Unset):
         arriving (bool | Unset): For `verify`: the composition has not had it before, so its settings are to be reset.
             Default: False.
         erase (bool | Unset): For `clean`: this drive is to be erased. Default: False.
@@ -36,6 +37,7 @@ class ExpectedDevice:
     serial: None | str
     identities: list[str]
     leaving: bool
+    capacity_gib: float | None | Unset = UNSET
     arriving: bool | Unset = False
     erase: bool | Unset = False
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
@@ -54,6 +56,12 @@ class ExpectedDevice:
 
         leaving = self.leaving
 
+        capacity_gib: float | None | Unset
+        if isinstance(self.capacity_gib, Unset):
+            capacity_gib = UNSET
+        else:
+            capacity_gib = self.capacity_gib
+
         arriving = self.arriving
 
         erase = self.erase
@@ -70,6 +78,8 @@ class ExpectedDevice:
                 "leaving": leaving,
             }
         )
+        if capacity_gib is not UNSET:
+            field_dict["capacity_gib"] = capacity_gib
         if arriving is not UNSET:
             field_dict["arriving"] = arriving
         if erase is not UNSET:
@@ -97,6 +107,15 @@ class ExpectedDevice:
 
         leaving = d.pop("leaving")
 
+        def _parse_capacity_gib(data: object) -> float | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(float | None | Unset, data)
+
+        capacity_gib = _parse_capacity_gib(d.pop("capacity_gib", UNSET))
+
         arriving = d.pop("arriving", UNSET)
 
         erase = d.pop("erase", UNSET)
@@ -108,6 +127,7 @@ class ExpectedDevice:
             serial=serial,
             identities=identities,
             leaving=leaving,
+            capacity_gib=capacity_gib,
             arriving=arriving,
             erase=erase,
         )

@@ -21,6 +21,7 @@ class Finding:
         warnings (list[str] | Unset):
         faulty (bool | Unset): The problems are the device's own and not the host's, so a spare would work. Default:
             False.
+        zeroed (bool | Unset): For `quiesce`: it is memory, and the host has overwritten all of it. Default: False.
     """
 
     device_id: str
@@ -28,6 +29,7 @@ class Finding:
     problems: list[str] | Unset = UNSET
     warnings: list[str] | Unset = UNSET
     faulty: bool | Unset = False
+    zeroed: bool | Unset = False
 
     def to_dict(self) -> dict[str, Any]:
         device_id = self.device_id
@@ -46,6 +48,8 @@ class Finding:
 
         faulty = self.faulty
 
+        zeroed = self.zeroed
+
         field_dict: dict[str, Any] = {}
 
         field_dict.update(
@@ -61,6 +65,8 @@ class Finding:
             field_dict["warnings"] = warnings
         if faulty is not UNSET:
             field_dict["faulty"] = faulty
+        if zeroed is not UNSET:
+            field_dict["zeroed"] = zeroed
 
         return field_dict
 
@@ -77,12 +83,15 @@ class Finding:
 
         faulty = d.pop("faulty", UNSET)
 
+        zeroed = d.pop("zeroed", UNSET)
+
         finding = cls(
             device_id=device_id,
             identities=identities,
             problems=problems,
             warnings=warnings,
             faulty=faulty,
+            zeroed=zeroed,
         )
 
         return finding

@@ -27,6 +27,7 @@ class HostDevice:
         faulty (bool | Unset): The problems are its own, not the host's. Default: False.
         warnings (list[str] | Unset): Such as a slow link.
         used_by_host (None | str | Unset): For a drive: what on the host uses it now, such as a mount.
+        numa_nodes (list[int] | Unset): For memory: where it is online.
     """
 
     identity: str
@@ -40,6 +41,7 @@ class HostDevice:
     faulty: bool | Unset = False
     warnings: list[str] | Unset = UNSET
     used_by_host: None | str | Unset = UNSET
+    numa_nodes: list[int] | Unset = UNSET
 
     def to_dict(self) -> dict[str, Any]:
         identity = self.identity
@@ -92,6 +94,10 @@ class HostDevice:
         else:
             used_by_host = self.used_by_host
 
+        numa_nodes: list[int] | Unset = UNSET
+        if not isinstance(self.numa_nodes, Unset):
+            numa_nodes = self.numa_nodes
+
         field_dict: dict[str, Any] = {}
 
         field_dict.update(
@@ -117,6 +123,8 @@ class HostDevice:
             field_dict["warnings"] = warnings
         if used_by_host is not UNSET:
             field_dict["used_by_host"] = used_by_host
+        if numa_nodes is not UNSET:
+            field_dict["numa_nodes"] = numa_nodes
 
         return field_dict
 
@@ -193,6 +201,8 @@ class HostDevice:
 
         used_by_host = _parse_used_by_host(d.pop("used_by_host", UNSET))
 
+        numa_nodes = cast(list[int], d.pop("numa_nodes", UNSET))
+
         host_device = cls(
             identity=identity,
             kind=kind,
@@ -205,6 +215,7 @@ class HostDevice:
             faulty=faulty,
             warnings=warnings,
             used_by_host=used_by_host,
+            numa_nodes=numa_nodes,
         )
 
         return host_device

@@ -10,6 +10,7 @@ from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
     from ..models.device import Device
+    from ..models.node_memory import NodeMemory
 
 
 T = TypeVar("T", bound="Node")
@@ -29,6 +30,7 @@ class Node:
         warnings (list[str]): Such as a slow link, or a drive that was not erased.
         p2p_checked (bool | Unset): Whether the host found that its GPUs can use peer-to-peer. Benchmarks use it only
             then. Default: False.
+        memory (NodeMemory | None | Unset): Null unless the host's agent reports pooled memory online.
         address (None | str | Unset): Where people log in over SSH. The composition's `/logins` has the rest.
         no_address_reason (None | str | Unset): Why nobody can log in.
     """
@@ -41,11 +43,14 @@ class Node:
     verified: bool
     warnings: list[str]
     p2p_checked: bool | Unset = False
+    memory: NodeMemory | None | Unset = UNSET
     address: None | str | Unset = UNSET
     no_address_reason: None | str | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
+        from ..models.node_memory import NodeMemory  # noqa: PLC0415
+
         host = self.host
 
         host_id: None | str
@@ -65,6 +70,14 @@ class Node:
         warnings = self.warnings
 
         p2p_checked = self.p2p_checked
+
+        memory: dict[str, Any] | None | Unset
+        if isinstance(self.memory, Unset):
+            memory = UNSET
+        elif isinstance(self.memory, NodeMemory):
+            memory = self.memory.to_dict()
+        else:
+            memory = self.memory
 
         address: None | str | Unset
         if isinstance(self.address, Unset):
@@ -93,6 +106,8 @@ class Node:
         )
         if p2p_checked is not UNSET:
             field_dict["p2p_checked"] = p2p_checked
+        if memory is not UNSET:
+            field_dict["memory"] = memory
         if address is not UNSET:
             field_dict["address"] = address
         if no_address_reason is not UNSET:
@@ -103,6 +118,7 @@ class Node:
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
         from ..models.device import Device  # noqa: PLC0415
+        from ..models.node_memory import NodeMemory  # noqa: PLC0415
 
         d = dict(src_dict)
         host = d.pop("host")
@@ -131,6 +147,23 @@ class Node:
 
         p2p_checked = d.pop("p2p_checked", UNSET)
 
+        def _parse_memory(data: object) -> NodeMemory | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, dict):
+                    raise TypeError()
+                memory_type_0 = NodeMemory.from_dict(data)
+
+                return memory_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(NodeMemory | None | Unset, data)
+
+        memory = _parse_memory(d.pop("memory", UNSET))
+
         def _parse_address(data: object) -> None | str | Unset:
             if data is None:
                 return data
@@ -158,6 +191,7 @@ class Node:
             verified=verified,
             warnings=warnings,
             p2p_checked=p2p_checked,
+            memory=memory,
             address=address,
             no_address_reason=no_address_reason,
         )

@@ -102,6 +102,8 @@ def _line(line: DeviceRequest) -> str:
     wanted += [f"{key}={value}" for key, value in (line.labels or {}).items()]
     wanted += [{True: "built in", False: "pooled", None: None}[line.built_in]]
     text, conditions = counted(line.count or 0, line.kind or ""), ", ".join(filter(None, wanted))
+    if line.total_gib:
+        text = f"{size(line.total_gib)} of memory"
     return f"{text} ({conditions})" if conditions else text
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from rackweave.domain.inventory.inventory import Capabilities
+from rackweave.domain.inventory.inventory import Capabilities, DeviceKind
 from rackweave.domain.states import Health
 from rackweave.drivers.base import (
     FabricDriver,
@@ -18,7 +18,7 @@ from rackweave.drivers.base import (
     ObservedHost,
     ObservedSwitch,
 )
-from rackweave.drivers.errors import DriverError
+from rackweave.drivers.errors import ChangeRefused, DriverError
 from rackweave.drivers.tenant import Journal, Tenant, as_driver_errors
 from rackweave.simulator.director import SimulatedDirector, Wiring, compute_device
 from rackweave.simulator.scenario import Scenario
@@ -86,7 +86,11 @@ class MockDriver(FabricDriver[MockConfig]):
 
     def erase(self, device: str) -> None:
         with self._calling_director() as director:
-            if device in director.devices:
+            if device in director.devices and director.devices[device].kind is DeviceKind.MEMORY:
+                if not self.config.erases_memory:
+                    raise ChangeRefused("the fabric cannot erase memory")
+                director.wiring.record_erase(device)
+            elif device in director.devices:
                 director.erase(device)
                 self._tenant.return_erased(device)
             else:  # The drive is built in. On a real fabric its host's agent would erase it.

@@ -1,5 +1,6 @@
 """The planner's inputs: what is free (`Pool`) and what is asked for (`Need`)."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -28,6 +29,11 @@ class DeviceCandidate(NamedTuple):
     socket: int | None = None
     labels: Labels = frozenset()
 
+    @property
+    def size_gib(self) -> float:
+        """The size of a unit of memory. Some fabrics report it as memory, and not as capacity."""
+        return self.capacity_gib or self.memory_gib or 0
+
     def reaches(self, host: "HostCandidate") -> bool:
         return self.hosts is None or host.id in self.hosts
 
@@ -44,6 +50,10 @@ class HostCandidate:
     edge_switch: str | None = None
     blocking_factor: float | None = None
     switch: str | None = None
+
+    @property
+    def device_limit(self) -> float:
+        return math.inf if self.max_devices is None else self.max_devices
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +89,22 @@ class DeviceLine:
     exact: DeviceCandidate | None = None
     labels: Labels = frozenset()
     built_in: bool | None = None
+    total_gib: float | None = None
+    """If set, the line asks for this much memory, and `count` is 1: the fewest units it can get."""
+
+    @property
+    def quantity(self) -> float:
+        """How many devices or, for an amount of memory, how many GiB."""
+        return self.total_gib or self.count
+
+    def quantity_of(self, device: DeviceCandidate) -> float:
+        """What a device that the line accepts adds to its quantity."""
+        return device.size_gib if self.total_gib else 1
+
+    def with_quantity(self, quantity: int) -> "DeviceLine":
+        return (
+            replace(self, total_gib=quantity) if self.total_gib else replace(self, count=quantity)
+        )
 
     @property
     def any_model(self) -> bool:
@@ -94,12 +120,15 @@ class DeviceLine:
             and (device.capacity_gib or 0) >= (self.min_capacity_gib or 0)
             and self.built_in in (None, device.built_in)
             and self.labels <= device.labels
+            and self.quantity_of(device) > 0
         )
 
     def __str__(self) -> str:
         if self.exact is not None:
             return f"device {self.exact.name}"
         text = {None: "", True: "built-in ", False: "pooled "}[self.built_in] + self.kind
+        if self.total_gib:
+            text = f"GiB of {text}"
         if self.model is not None:
             text += f" of model {self.model}"
         if self.min_memory_gib is not None:
@@ -133,11 +162,19 @@ class Need:
     p2p: bool = False
     """Whether the GPUs must have peer-to-peer transfers."""
 
+    @property
+    def amount(self) -> DeviceLine | None:
+        """The line that asks for memory by amount. There is at most one."""
+        return next((line for line in self.lines if line.total_gib), None)
+
     def per_node(self, kind: DeviceKind | None = None) -> int:
+        """How many devices a node gets. With an `amount`, it gets at least so many."""
         return sum(line.count for line in self.lines if kind in (None, line.kind))
 
     def lines_by_kind(self) -> dict[DeviceKind, tuple[DeviceLine, ...]]:
-        by_kind = {kind: [line for line in self.lines if line.kind is kind] for kind in _KINDS}
+        """The lines that ask by count."""
+        counted = [line for line in self.lines if not line.total_gib]
+        by_kind = {kind: [line for line in counted if line.kind is kind] for kind in _KINDS}
         return {kind: merge_lines(lines) for kind, lines in by_kind.items() if lines}
 
     def lacks_p2p(self, pool: Pool) -> bool:

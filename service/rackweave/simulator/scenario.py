@@ -16,6 +16,7 @@ from rackweave.simulator.faults import Fault
 from rackweave.simulator.topology import Topology, bundled
 
 _OTHER_TENANT = "others"
+_WITH_DATA = (DeviceKind.NVME, DeviceKind.MEMORY)
 
 
 class Scenario(Input):
@@ -29,6 +30,7 @@ class Scenario(Input):
     foreign_machines: dict[Name, list[Name]] = Field(default_factory=dict)
     foreign_edit: Flag = False
     forgets_erases: Flag = False
+    erases_memory: Flag = True
 
     @field_validator("topology", mode="before")
     @classmethod
@@ -50,8 +52,10 @@ class Scenario(Input):
                 raise FieldProblem(f"unknown device '{name}'", "failed_devices", index)
         devices = dict(self.topology.pooled_devices)
         for index, name in enumerate(self.drives_with_data):
-            if name not in devices or devices[name].kind is not DeviceKind.NVME:
-                raise FieldProblem(f"'{name}' is not a pooled drive", "drives_with_data", index)
+            if name not in devices or devices[name].kind not in _WITH_DATA:
+                raise FieldProblem(
+                    f"'{name}' is not a pooled drive or memory", "drives_with_data", index
+                )
         hosts = {host.name for host in self.topology.named_hosts}
         for host, names in self.foreign_machines.items():
             if host not in hosts:

@@ -94,9 +94,9 @@ class DeviceEntry(_Entry):
     count: Annotated[int, whole(1, MAX_DEVICES)] = 1
     """How many; if they are built in, for each host."""
     memory_gib: Size | None = None
-    """The memory of each GPU or memory device."""
+    """The memory of each GPU."""
     capacity_gib: Size | None = None
-    """The capacity of each drive."""
+    """The capacity of each drive, or of each unit of pooled memory."""
     link_generation: Annotated[int, whole(1, 8)] = 4
     """The PCIe generation."""
     link_lanes: Annotated[int, whole(1, 32)] | None = None

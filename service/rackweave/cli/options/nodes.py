@@ -10,6 +10,7 @@ import typer
 from rackweave.cli.options import in_panel, names
 from rackweave.cli.options.choices import Affinity, DeviceKind
 from rackweave.cli.request import given
+from rackweave.domain.common import sizes
 from rackweave.remote import Json
 
 
@@ -21,7 +22,8 @@ class Origin(StrEnum):
 
 _KINDS = get_args(DeviceKind)
 _BUILT_IN = {Origin.POOL: False, Origin.HOST: True, Origin.ANY: None}
-_COUNT_FLAGS = {"gpu": "gpus", "nic": "nics", "fpga": "fpgas", "memory": "memory-devices"}
+_HOW_MUCH = {"count", "total_gib"}
+_COUNT_FLAGS = {"gpu": "gpus", "nic": "nics", "fpga": "fpgas"}
 
 
 _option = in_panel("Each node")
@@ -34,13 +36,26 @@ GpuModel = Annotated[
 MinNvmeCapacity = Annotated[float | None, _option("For each drive.", metavar="GIB")]
 
 
+def _amount(text: str) -> float:
+    try:
+        return sizes.memory_gib(text)
+    except ValueError as error:
+        raise typer.BadParameter(f"{error}. For a count, use --memory-devices") from None
+
+
 @dataclass(frozen=True)
 class NodeOptions:
     gpus: Annotated[int | None, _option("GPUs.", min=0, metavar="N")] = None
     nvme: Nvme = None
     nics: Nics = None
     fpgas: Annotated[int | None, _option("FPGAs.", min=0, metavar="N")] = None
-    memory_devices: Annotated[int | None, _option("Memory devices.", min=0, metavar="N")] = None
+    memory: Annotated[
+        float | None,
+        _option("Pooled memory, such as 512G or 1T.", parser=_amount, metavar="SIZE"),
+    ] = None
+    memory_devices: Annotated[
+        int | None, _option("Or so many units of memory, of any size.", min=0, metavar="N")
+    ] = None
     gpu_model: GpuModel = None
     min_gpu_memory: Annotated[float | None, _option("For each GPU.", metavar="GIB")] = None
     min_nvme_capacity: MinNvmeCapacity = None
@@ -84,12 +99,14 @@ class NodeOptions:
 
     def _by_kind(self) -> dict[str, Json]:
         """The request fields for each kind of device that the options mention."""
+        if self.memory is not None and self.memory_devices is not None:
+            raise typer.BadParameter("give --memory or --memory-devices, not both")
         wanted: dict[str, Json] = {
             "gpu": given(count=self.gpus, model=self.gpu_model, min_memory_gib=self.min_gpu_memory),
             "nvme": given(count=self.nvme, min_capacity_gib=self.min_nvme_capacity),
             "nic": given(count=self.nics),
             "fpga": given(count=self.fpgas),
-            "memory": given(count=self.memory_devices),
+            "memory": given(count=self.memory_devices, total_gib=self.memory),
         }
         for kind, origin in ("gpu", self.gpus_from), ("nvme", self.nvme_from):
             if origin is not None:
@@ -114,7 +131,10 @@ class NodeOptions:
                 raise typer.BadParameter(f"it asks for {kind} in several ways; use the API's PATCH")
             count = {"count": sum(line.get("count", 1) for line in lines)} if lines else {}
             labels = {**inherited.get("labels", {}), **wanted[kind].get("labels", {})}
-            wanted[kind] = {**inherited, **count, **wanted[kind], "labels": labels}
+            earlier = inherited or count
+            if wanted[kind].keys() & _HOW_MUCH:  # A count replaces an amount, and the reverse.
+                earlier = {key: earlier[key] for key in earlier.keys() - _HOW_MUCH}
+            wanted[kind] = {**earlier, **wanted[kind], "labels": labels}
         return _lines(wanted, self.device or [], kept)
 
 
@@ -140,9 +160,9 @@ def _lines(wanted: dict[str, Json], exact: list[str], kept: list[Json] | None = 
         if kind == "gpu" and fields.keys() == {"labels"} and fields["labels"]:
             others = [*wanted, *(line.get("kind") for line in lines)]
             _suggest_kind(fields["labels"], [k for k in _KINDS if k != kind and k in others])
-        if "count" not in fields:
+        if not fields.keys() & _HOW_MUCH:
             raise typer.BadParameter(f"also say how many, with --{_COUNT_FLAGS.get(kind, kind)}")
-        if fields["count"]:
+        if any(map(fields.get, _HOW_MUCH)):
             labels = {key: value for key, value in fields.get("labels", {}).items() if value}
             lines.append(given(**{"kind": kind, **fields, "labels": labels or None}))
     lines += [{"device": name} for name in exact]

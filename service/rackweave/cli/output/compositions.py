@@ -35,6 +35,7 @@ def print_composition(composition: Json, as_json: bool = False) -> None:
     output.details(composition, {**columns, **(of_nodes if composition["nodes"] else {})}, as_json)
     if not as_json:
         _print_nodes(composition["nodes"])
+        _print_memory(composition["nodes"])
         _print_volumes(composition["volumes"])
         print_warnings(composition)
 
@@ -64,6 +65,16 @@ def _print_nodes(nodes: list[Json]) -> None:
         # A host's name is unique only within its fabric.
         where = ("fabric",) if len({node["fabric"] for node in nodes}) > 1 else ()
         output.table(rows, output.fields(*where, *headings), False, "")
+
+
+def _print_memory(nodes: list[Json]) -> None:
+    for node in nodes:
+        if memory := node.get("memory"):
+            numbers = ",".join(map(str, memory["numa_nodes"]))
+            output.say(
+                f"\n{node['host']} has {memory['total_gib']:.10g} GiB of pooled memory on NUMA "
+                f"node {numbers}. To use it: numactl --membind={numbers} COMMAND"
+            )
 
 
 def _print_volumes(attachments: list[Json]) -> None:
@@ -110,7 +121,8 @@ def describe_request(request: Json, held: Sequence[Json] = ()) -> str:
 
 def _line(line: Json) -> str:
     origin = {True: "built-in", False: "pooled", None: None}[line.get("built_in")]
-    text = " ".join(filter(None, (str(line["count"]), origin, line["kind"], line["model"])))
+    how_much = str(line["count"] or f"{line['total_gib']:.10g} GiB of")
+    text = " ".join(filter(None, (how_much, origin, line["kind"], line["model"])))
     sizes = (line["min_memory_gib"], line["min_capacity_gib"])
     tests = [f"at least {size:g} GiB" for size in sizes if size]
     tests += [f"{key}={value}" for key, value in (line.get("labels") or {}).items()]

@@ -36,6 +36,7 @@ async def show_resize(ctx: PageContext, composition: str) -> Response:
     models = await ctx.read(devices.capacity_page, PageRequest(1000), fabric, None)
     counts = shapes.counts(now.request.devices, _held(now))
     kinds = dict.fromkeys(model.kind for model in models.items)
+    values["amount"] = shapes.amount_of(now.request.devices)
     return await ctx.page("resize.html", 0, counts={k: counts[k] for k in kinds}, **values)
 
 

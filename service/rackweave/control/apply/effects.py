@@ -39,7 +39,9 @@ def between(before: Snapshot, after: Snapshot) -> Preview:
     lost = [c for c in before.claims if not c.device.is_leaving and c.device.id not in has]
     attached = [claim for claim in gained if not claim.device.built_in]
     detached = [claim for claim in lost if not claim.device.built_in]
-    with_data = [c for c in lost if c.device.contents in (Contents.USED, Contents.UNKNOWN)]
+    with_data = [
+        c for c in lost if c.device.can_be_kept and c.device.contents is not Contents.BLANK
+    ]
     not_erased = {claim: why for claim in with_data if (why := _why_not_erased(*claim))}
 
     warnings = [f"{job} is cancelled" for job in before.jobs if job not in after.jobs]

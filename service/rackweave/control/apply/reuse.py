@@ -1,6 +1,7 @@
 """How much of a new shape a composition can make from the devices that it already has."""
 
 import json
+import math
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -32,7 +33,7 @@ def specificity(line: DeviceRequest) -> int:
     """How many conditions a line sets on a device. It is highest for a line that names one."""
     if line.device is not None:
         return len(DeviceRequest.model_fields)
-    return len(line.model_dump(exclude={"kind", "count"}, exclude_defaults=True))
+    return len(line.model_dump(exclude={"kind", "count", "total_gib"}, exclude_defaults=True))
 
 
 def with_p2p_stated(composition: CompositionRecord, shape: Shape) -> Shape:
@@ -91,11 +92,14 @@ class HeldDevices:
 
     def _most_of(self, line: DeviceRequest, besides: Shape) -> list[DeviceRequest]:
         def cut(count: int) -> DeviceRequest:
+            if line.total_gib:
+                return line.model_copy(update={"total_gib": min(count, line.total_gib)})
             return line if line.device else line.model_copy(update={"count": count})
 
         def is_too_many(count: int) -> bool:
             lines = [*besides.devices, cut(count)]
             return self.within(besides.model_copy(update={"devices": lines})) is None
 
-        most = bisect_left(range(1, (line.count or 1) + 1), True, key=is_too_many)
+        asked = math.ceil(line.total_gib or line.count or 1)
+        most = bisect_left(range(1, asked + 1), True, key=is_too_many)
         return [cut(most)] if most else []

@@ -57,5 +57,7 @@ def _value(field: str, value: Any) -> str:
 def _line(line: Mapping[str, Any]) -> str:
     if "device" in line:
         return str(line["device"])
-    tests = [f"{k} {_value(k, v)}" for k, v in line.items() if v and k not in ("kind", "count")]
-    return f"{line['count']} {line['kind']}" + (f" ({', '.join(tests)})" if tests else "")
+    said = ("kind", "count", "total_gib")
+    tests = [f"{k} {_value(k, v)}" for k, v in line.items() if v and k not in said]
+    how_much = line.get("count") or f"{line['total_gib']:.10g} GiB of"
+    return f"{how_much} {line['kind']}" + (f" ({', '.join(tests)})" if tests else "")

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from rackweave import store
 from rackweave.control.inventory.views import device_view
 from rackweave.control.volumes.views import attachment_view
-from rackweave.domain.compositions.compositions import Composition, Node
+from rackweave.domain.compositions.compositions import Composition, Node, NodeMemory
+from rackweave.domain.inventory.inventory import DeviceKind
 from rackweave.domain.states import CompositionState
 from rackweave.store.records.compositions import CompositionRecord, NodeRecord
 from rackweave.store.transaction import Tx
@@ -42,6 +43,19 @@ def _view(composition: CompositionRecord, position: int | None) -> Composition:
     return Composition.model_validate(vars(composition) | derived)
 
 
+def _memory(node: NodeRecord) -> NodeMemory | None:
+    units = [d for d in node.devices if d.wanted and d.kind is DeviceKind.MEMORY]
+    identities = {identity for unit in units for identity in unit.identities or ()}
+    reported = node.host.agent_inventory or () if identities and node.host_id else ()
+    online = [d for d in reported if d["identity"] in identities and d.get("numa_nodes")]
+    if not online:
+        return None
+    return NodeMemory(
+        total_gib=sum(each["capacity_gib"] or 0 for each in online),
+        numa_nodes=sorted({number for each in online for number in each["numa_nodes"]}),
+    )
+
+
 def _node_view(node: NodeRecord, state: CompositionState) -> Node:
     # A resize shows the devices that it is heading for. A release shows those still to give back.
     shown = (d for d in node.devices if d.wanted or state is CompositionState.RELEASING)
@@ -54,6 +68,7 @@ def _node_view(node: NodeRecord, state: CompositionState) -> Node:
         verified=node.verified,
         p2p_checked=node.p2p_checked,
         warnings=list(node.warnings),
+        memory=_memory(node),
         address=logins.ssh.address if logins and logins.ssh else None,
         no_address_reason=node.host.lack_of_logins if node.host_id else None,
         devices=[device_view(device) for device in shown],

@@ -30,10 +30,14 @@ def note_blank(drive: DeviceRecord) -> None:
 
 def note_used(devices: Iterable[DeviceRecord]) -> list[str]:
     """Mark the blank drives among these as used, because a host gets them. Returns their ids."""
-    blank = [device for device in devices if device.contents is Contents.BLANK]
-    for drive in blank:
-        drive.contents = Contents.USED
-    return [drive.id for drive in blank]
+    marked = []
+    for device in devices:
+        if device.wanted:
+            device.zeroed = False
+        if device.contents is Contents.BLANK:
+            device.contents = Contents.USED
+            marked.append(device.id)
+    return marked
 
 
 def note_never_attached(devices: Iterable[DeviceRecord]) -> None:
@@ -100,3 +104,4 @@ def _set(drive: DeviceRecord, contents: Contents | None, hold_reason: str | None
     drive.contents, drive.hold_reason = contents, hold_reason
     drive.kept_project_id = drive.kept_until = None
     drive.erase_began_at = drive.erase_due_at = None
+    drive.zeroed = False

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rackweave.control.drives import contents
 from rackweave.control.events import events
-from rackweave.domain.inventory.inventory import Capabilities
+from rackweave.domain.inventory.inventory import Capabilities, DeviceKind
 from rackweave.store.outbox import Outbox
 from rackweave.store.records.inventory import DeviceRecord, HostRecord
 
@@ -27,7 +27,8 @@ def obstacle(drive: DeviceRecord, fabric: Capabilities, host: HostRecord | None)
     if trouble := drive.trouble_on_fabric:
         return f"it {trouble}"
     if not is_for_the_agent(drive, fabric):
-        return None if fabric.erase else "the fabric cannot erase drives"
+        what = "memory" if drive.kind is DeviceKind.MEMORY else "drives"
+        return None if fabric.erase else f"the fabric cannot erase {what}"
     return (
         None if host and host.agent_cleans else f"{drive.host} has no agent that can erase drives"
     )
@@ -49,9 +50,9 @@ def begin(
         drive.erase_due_at = outbox.now
 
 
-def succeeded(outbox: Outbox, drive: DeviceRecord) -> None:
+def succeeded(outbox: Outbox, drive: DeviceRecord, how: str = "erased") -> None:
     contents.note_blank(drive)
-    events.record(outbox, None, "device.erased", drive, "erased")
+    events.record(outbox, None, "device.erased", drive, how)
 
 
 def count_failure(outbox: Outbox, drive: DeviceRecord, why: str) -> bool:

@@ -24,7 +24,7 @@ def mark(composition: CompositionRecord, devices: Iterable[DeviceRecord]) -> Non
 
 
 def _has_its_data(device: DeviceRecord) -> bool:
-    if device.is_leaving or (device.built_in and not device.erasable):
+    if not device.can_be_kept or device.is_leaving or (device.built_in and not device.erasable):
         return False
     # We do not know what is on an adopted drive, but the project has been using it as it is.
     is_adopted = device.contents is Contents.UNKNOWN and device.is_in_place

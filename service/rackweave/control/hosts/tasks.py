@@ -38,6 +38,9 @@ def ask(
     """Give the host this task, unless it has it already. Returns None until it has answered."""
     if node.task is None or node.task.action is not action:
         node.answer = None
+        for device in devices:
+            # A task may put memory to use again, and only its answer can say otherwise.
+            device.zeroed = device.zeroed and not device.is_in_place
         node.task = HostTask(
             id=new_id("tsk"),
             action=action,
@@ -50,8 +53,10 @@ def ask(
     if node.answer is None:
         return None
     identities = {found.device_id: found.identities for found in node.answer.findings}
+    zeroed = {found.device_id for found in node.answer.findings if found.zeroed}
     for device in devices:
         device.identities = identities.get(device.id) or device.identities
+        device.zeroed |= device.id in zeroed and not device.wanted
     return _verdict(node.task, node.answer)
 
 
@@ -106,6 +111,7 @@ def _expected(action: HostAction, device: DeviceRecord) -> ExpectedDevice:
         name=device.name,
         kind=device.kind,
         serial=device.serial,
+        capacity_gib=device.capacity_gib,
         identities=[device.known_identity]
         if device.known_identity
         else [*(device.identities or ())],

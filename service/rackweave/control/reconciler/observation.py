@@ -243,7 +243,7 @@ def _device_facts(
         "attached_host_id": host and host.id,
         "host": host and host.name,
         "built_in": seen.built_in,
-        "stores_data": seen.kind is DeviceKind.NVME or seen.contains_drives,
+        "stores_data": seen.kind in (DeviceKind.NVME, DeviceKind.MEMORY) or seen.contains_drives,
         # A device that is attached to a host that we do not know is someone else's.
         "is_foreign": seen.foreign or (seen.attached_to is not None and host is None),
     }

@@ -141,6 +141,8 @@ class NodeProgress:
             return
         elif drive.fault:  # Its user had no chance to copy the data off it.
             erasing.give_up(self._outbox, drive, "it had stopped working in its host")
+        elif drive.zeroed and not self._composition.ignore_agent:
+            erasing.succeeded(self._outbox, drive, f"zeroed by {self._node.host.name}")
         else:
             erasing.begin(self._outbox, drive, fabric, self._node.host)
 

@@ -26,7 +26,7 @@ def holds(
 ) -> list[BookingRecord]:
     """Describe a lease on these hosts and devices as bookings, one for each fabric."""
     things = list(things)
-    drives = [each for each in things if isinstance(each, DeviceRecord) and each.stores_data]
+    drives = [each for each in things if isinstance(each, DeviceRecord) and each.can_be_kept]
     return [
         BookingRecord(
             fabric_id=fabric_id,

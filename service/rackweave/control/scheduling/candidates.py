@@ -79,15 +79,15 @@ def _line(asked: DeviceRequest, device: Callable[[str], DeviceCandidate]) -> Dev
         exact = device(asked.device)
         return DeviceLine(exact.kind, 1, exact=exact)
     assert asked.kind is not None, "a line that names no device has a kind"
-    assert asked.count is not None, "and a count"
     return DeviceLine(
         asked.kind,
-        asked.count,
+        asked.count or 1,
         asked.model,
         asked.min_memory_gib,
         asked.min_capacity_gib,
         labels=frozenset((asked.labels or {}).items()),
         built_in=asked.built_in,
+        total_gib=asked.total_gib,
     )
 
 

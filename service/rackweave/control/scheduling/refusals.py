@@ -82,7 +82,11 @@ def _request(asked_for: PlacementRequest, need: Need, resizing: bool) -> Nearest
 def _line(line: DeviceLine) -> DeviceRequest:
     if line.exact is not None:
         return DeviceRequest(device=line.exact.id)
-    return DeviceRequest(**_given({**vars(line), "labels": dict(line.labels) or None}))
+    differently = {
+        "count": None if line.total_gib else line.count,
+        "labels": dict(line.labels) or None,
+    }
+    return DeviceRequest(**_given(vars(line) | differently))
 
 
 def _given(fields: dict[str, Any]) -> dict[str, Any]:
@@ -90,7 +94,7 @@ def _given(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _differences(asked: Need, need: Need) -> Iterator[str]:
-    lines = [str(line) if line.exact else f"{line.count} {line}" for line in need.lines]
+    lines = [str(line) if line.exact else f"{line.quantity:.10g} {line}" for line in need.lines]
     if more := lines[_MOST_LINES_SHOWN:]:
         lines[_MOST_LINES_SHOWN:] = [f"{len(more)} more lines"]
     nodes = f"{need.node_count} nodes, each with " if need.node_count > 1 else "one node with "

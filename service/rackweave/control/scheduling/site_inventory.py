@@ -35,7 +35,7 @@ class FabricInventory:
         self._hosts = [(host, candidates.host(host)) for host in hosts]
         self._switches = [candidates.switch(s) for s in store.fabrics.switches_of(tx, fabric_id)]
         self.devices = {device.id: candidates.device(device) for device in devices}
-        self.drives = {device.id for device in devices if device.stores_data}
+        self.drives = {device.id for device in devices if device.can_be_kept}
         self._usable: dict[str, frozenset[str]] = {}
 
         kept = [device for device in devices if device.state is DeviceState.KEPT]
@@ -138,7 +138,7 @@ def widening(tx: Tx, request: PlacementRequest) -> Iterator[list[str]]:
         yield list(store.free_counts.versions(tx, [request.fabric]))  # It may have been removed.
         return
     limit = max(FABRICS_TRIED, request.node_count)
-    lines = tuple((n.kind, n.model, n.count) for n in request.shape.devices if n.kind and n.count)
+    lines = tuple((n.kind, n.model, n.count or 1) for n in request.shape.devices if n.kind)
     while len(ids := store.queue.fabrics_having(tx, lines, limit)) == limit:
         yield ids
         limit *= 8

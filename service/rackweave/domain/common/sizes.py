@@ -1,4 +1,14 @@
-"""Sizes of files, for people."""
+"""Sizes of files and of memory, for people."""
+
+import re
+
+
+def memory_gib(text: str) -> float:
+    """Read an amount of memory, such as `512G`, `512 GiB` or `1T`. All count in 1,024s."""
+    found = re.fullmatch(r"(\d{1,9}(?:\.\d{1,9})?) *([mgt])(?:i?b)?|0", text.strip().lower())
+    if not found:
+        raise ValueError("write an amount with its unit, such as 512G or 1T")
+    return float(found[1]) * 1024.0 ** ("mgt".index(found[2]) - 1) if found[1] else 0
 
 
 def humanize(size: float) -> str:

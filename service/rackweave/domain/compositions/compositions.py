@@ -143,6 +143,13 @@ class AdoptionSpec(Input):
     project: Reference | None = Field(default=None, description="Default: `default`.")
 
 
+class NodeMemory(View):
+    """A node's pooled memory, as far as its host has it online."""
+
+    total_gib: float
+    numa_nodes: list[int] = Field(description="As `numactl --membind` takes them.")
+
+
 class Node(PlannedNode):
     """A host, and the devices that a composition holds for it."""
 
@@ -153,6 +160,9 @@ class Node(PlannedNode):
         "only then.",
     )
     warnings: list[str] = Field(description="Such as a slow link, or a drive that was not erased.")
+    memory: NodeMemory | None = Field(
+        default=None, description="Null unless the host's agent reports pooled memory online."
+    )
     address: str | None = Field(
         default=None,
         description="Where people log in over SSH. The composition's `/logins` has the rest.",

@@ -23,11 +23,16 @@ class Affinity(StrEnum):
 
 
 class DeviceRequest(Input):
-    """One line of a request: `count` devices of a `kind`, or one exact `device`."""
+    """One line of a request: `count` devices of a `kind`, `total_gib` of memory, or a `device`."""
 
     kind: DeviceKind | None = None
     count: Annotated[int, whole(1, MOST_DEVICES_IN_A_LINE)] | None = Field(
         default=None, description="How many, for each node."
+    )
+    total_gib: Size | None = Field(
+        default=None,
+        description="For the kind `memory`, in place of `count`: each node gets units of pooled "
+        "memory that add up to at least this much.",
     )
     model: Line | None = Field(default=None, description="The whole name, in any letter case.")
     min_memory_gib: Size | None = None
@@ -50,6 +55,11 @@ class DeviceRequest(Input):
         if self.device is not None:
             for extra in sorted(given - {"device"}):
                 raise FieldProblem("cannot be combined with an exact device", extra)
+        elif self.total_gib is not None:
+            if self.kind is not DeviceKind.MEMORY:
+                raise FieldProblem("is only for the kind memory", "total_gib")
+            if self.count is not None:
+                raise FieldProblem("cannot be combined with total_gib", "count")
         else:
             for required in ("kind", "count"):
                 if required not in given:
@@ -60,6 +70,8 @@ class DeviceRequest(Input):
 def _check_lines(lines: list[DeviceRequest]) -> list[DeviceRequest]:
     if sum(line.device is None for line in lines) > MOST_LINES_BY_KIND:
         raise ValueError(f"at most {MOST_LINES_BY_KIND} lines may ask by kind and count")
+    if sum(line.total_gib is not None for line in lines) > 1:
+        raise ValueError("only one line may have total_gib")
     return lines
 
 

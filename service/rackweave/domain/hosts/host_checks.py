@@ -9,7 +9,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from rackweave.domain.common.values import Input, Line, Size, View
+from rackweave.domain.common.values import Input, Line, Size, View, whole
 from rackweave.domain.inventory.inventory import DeviceKind
 from rackweave.domain.usage.readings import GpuUtilization
 
@@ -34,6 +34,9 @@ class HostDevice(Input):
     used_by_host: Line | None = Field(
         default=None, description="For a drive: what on the host uses it now, such as a mount."
     )
+    numa_nodes: list[Annotated[int, whole(0, 65535)]] = Field(
+        default_factory=list, max_length=64, description="For memory: where it is online."
+    )
 
 
 class HostAction(StrEnum):
@@ -49,6 +52,7 @@ class ExpectedDevice(View):
     name: str
     kind: DeviceKind
     serial: str | None
+    capacity_gib: float | None = None
     identities: list[str] = Field(
         description="What the host matched it to before. Several, for devices that arrived "
         "together and cannot be told apart."
@@ -91,6 +95,10 @@ class Finding(Input):
     faulty: bool = Field(
         default=False,
         description="The problems are the device's own and not the host's, so a spare would work.",
+    )
+    zeroed: bool = Field(
+        default=False,
+        description="For `quiesce`: it is memory, and the host has overwritten all of it.",
     )
 
 

@@ -1,6 +1,6 @@
 """Explaining why the hosts and devices that Slurm may use cannot make a node of a profile."""
 
-from rackweave.integrations.slurm.inventory import Inventory, lacks_agent, matches
+from rackweave.integrations.slurm.inventory import Inventory, enough, lacks_agent, matches
 from rackweave.remote import Json
 
 _RULES = (
@@ -45,10 +45,14 @@ def why_no_node(inventory: Inventory, request: Json) -> str:
     for line in request["devices"]:
         if why := unknown_model(line, inventory.devices):
             return why
-        if (found := sum(matches(line, device) for device in inventory.devices)) < line["count"]:
-            return (
-                f"it needs {line['count']} {line['kind']}, and only {found} can be had that match"
-            )
+        found = [device for device in inventory.devices if matches(line, device)]
+        if enough(line, found):
+            continue
+        if amount := line.get("total_gib"):
+            return f"it needs {amount:g} GiB of memory, and less can be had that matches"
+        return (
+            f"it needs {line['count']} {line['kind']}, and only {len(found)} can be had that match"
+        )
     for relaxed, why in _RULES:
         if inventory.nodes(request := request | relaxed):
             return why

@@ -7,6 +7,7 @@ It sizes the configuration and picks nodes to power down. What is composed is th
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 
 from rackweave.remote import Json
 
@@ -122,12 +123,18 @@ def _take(lines: list[Json], devices: list[Json], gpu_models: set[str]) -> list[
     taken: dict[str, Json] = {}
     # Fill the line with the fewest candidates first, so that "any GPU" does not take them.
     for line, offered in sorted(zip(lines, offers, strict=True), key=lambda pair: len(pair[1])):
-        count = line["count"]
-        chosen = [device for device in offered if device["id"] not in taken][:count]
-        if len(chosen) < count:
+        if not (chosen := enough(line, [d for d in offered if d["id"] not in taken])):
             return None
         taken |= {device["id"]: device for device in chosen}
     return list(taken.values())
+
+
+def enough(line: Json, devices: list[Json]) -> list[Json]:
+    """The first of these devices that give a line its count or its amount, or none."""
+    amount = line.get("total_gib")
+    sizes = (d["capacity_gib"] or d["memory_gib"] or 0 if amount else 1 for d in devices)
+    totals = enumerate(accumulate(sizes), start=1)
+    return devices[: next((n for n, total in totals if total >= (amount or line["count"])), 0)]
 
 
 def matches(line: Json, device: Json) -> bool:

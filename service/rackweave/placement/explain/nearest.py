@@ -19,6 +19,7 @@ from rackweave.placement.model import DeviceLine, Need, merge_lines
 _MAX_TRIES = 100
 
 _Concession = Callable[[Need], Need]
+_Available = Callable[[DeviceLine], float]
 
 
 def largest(most: int, fits: Callable[[int], bool]) -> int:
@@ -35,11 +36,11 @@ def size(need: Need) -> int:
 
 
 def nearest(
-    need: Need, fits: Callable[[Need], bool], available: Callable[[DeviceLine], int], resizing: bool
+    need: Need, fits: Callable[[Need], bool], available: _Available, resizing: bool
 ) -> Need | None:
     """The request most like `need` that fits, or None. A resize keeps all its nodes.
 
-    `available` gives the most devices that a line could get.
+    `available` gives the greatest quantity that a line could get.
     """
     answers = {need: False}
 
@@ -125,10 +126,10 @@ def _with_lines_changed(
 
 
 def _smaller(
-    need: Need, fits: Callable[[Need], bool], available: Callable[[DeviceLine], int], resizing: bool
+    need: Need, fits: Callable[[Need], bool], available: _Available, resizing: bool
 ) -> Iterator[Need]:
     def with_most_nodes(need: Need, most: int) -> Need:
-        most = min(most, *(available(line) // line.count for line in need.lines))
+        most = min(most, *(int(available(line) // line.quantity) for line in need.lines))
         return replace(need, node_count=largest(most, lambda n: fits(replace(need, node_count=n))))
 
     several = need.node_count > 1 and not resizing
@@ -140,19 +141,17 @@ def _smaller(
         yield with_most_nodes(one, need.node_count)
 
 
-def _trimmed(
-    need: Need, fits: Callable[[Need], bool], available: Callable[[DeviceLine], int]
-) -> Need | None:
-    """Reduce each line in turn to the most devices that fit, dropping it if none do."""
+def _trimmed(need: Need, fits: Callable[[Need], bool], available: _Available) -> Need | None:
+    """Reduce each line in turn to the most that fits, dropping it if nothing does."""
     kept: list[DeviceLine] = []
 
     def trim(line: DeviceLine) -> int:
         return largest(
-            min(line.count, available(line) // need.node_count),
-            lambda n: fits(replace(need, lines=(*kept, replace(line, count=n)))),
+            int(min(line.quantity, available(line) // need.node_count)),
+            lambda n: fits(replace(need, lines=(*kept, line.with_quantity(n)))),
         )
 
     for line in need.lines:
         if count := trim(line):
-            kept.append(replace(line, count=count))
+            kept.append(line.with_quantity(count))
     return replace(need, lines=tuple(kept)) if kept else None

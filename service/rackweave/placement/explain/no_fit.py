@@ -52,13 +52,14 @@ class NoFit:
         counts, samples = Counter(facts), dict(zip(facts, devices, strict=True))
 
         @cache
-        def available(line: DeviceLine) -> int:
+        def available(line: DeviceLine) -> float:
             if line.exact:
                 return 1
-            return sum(counts[key] for key, device in samples.items() if line.accepts(device))
+            accepted = ((key, device) for key, device in samples.items() if line.accepts(device))
+            return sum(counts[key] * line.quantity_of(device) for key, device in accepted)
 
         def fits(need: Need) -> bool:
-            lacking = any(available(line) < line.count * need.node_count for line in need.lines)
+            lacking = any(available(line) < line.quantity * need.node_count for line in need.lines)
             if lacking or budget.is_spent():
                 return False
             if self.resizing:

@@ -44,6 +44,10 @@ def _of_node(
             where = ", ".join(f"{count} in {place}" for place, count in places.items())
             why = _why_gpus(placement, node, left) if kind is GPU else _why_others(node, devices)
             yield f"{tally(d.model for d in devices)} ({kind}), {where}; {why}"
+    if line := need.amount:
+        sizes = Counter(device.size_gib for device in node.devices if line.accepts(device))
+        units = " + ".join(f"{n} x {gib:g}" for gib, n in sorted(sizes.items(), reverse=True))
+        yield f"{sum(sizes.elements()):g} GiB of memory ({units}) for the {line.quantity:g} asked"
     yield from _of_affinity(need, [d for d in node.devices if d.kind is GPU])
     if link := node.paths.narrowest_link:
         known = "" if all(link.gbytes_per_s for link in node.paths.links) else " of known width"

@@ -4,6 +4,7 @@ It first counts devices and hosts. If there are enough of both, it drops all the
 and puts them back one at a time, to find the first with which the request no longer fits.
 """
 
+import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -53,6 +54,8 @@ def shortfalls(need: Need, pool: Pool, cut_short: bool) -> list[Shortfall]:
 def _of_devices(
     need: Need, held: Sequence[DeviceCandidate], free: Sequence[DeviceCandidate]
 ) -> Iterator[Shortfall]:
+    if need.amount:
+        yield from _of_amount(need.amount, need.node_count, held, free)
     for kind, lines in need.lines_by_kind().items():
         own, others = ([d for d in devices if d.kind is kind] for devices in (held, free))
         masks = _count_by_mask(lines, own + others)
@@ -69,6 +72,19 @@ def _of_devices(
         if matching.missing and not alone:
             note = _note(lines, own, others)
             yield Shortfall(Constraint.FREE_DEVICES, f"{kind} in all", sum(wants), got, note)
+
+
+def _of_amount(
+    line: DeviceLine, nodes: int, held: Sequence[DeviceCandidate], free: Sequence[DeviceCandidate]
+) -> Iterator[Shortfall]:
+    own, others = ([d for d in devices if d.kind is line.kind] for devices in (held, free))
+    has, can_get = (sum(d.size_gib for d in some if line.accepts(d)) for some in (own, others))
+    if has + can_get < line.quantity * nodes:
+        notes = [f"counting the {has:g} GiB it has"] if has else []
+        if unsuited := [device.model for device in others if not line.accepts(device)]:
+            notes.append(f"free, but not matching or of unknown size: {tally(unsuited)}")
+        wanted, got = math.ceil(line.quantity * nodes), int(has + can_get)
+        yield Shortfall(Constraint.FREE_DEVICES, str(line), wanted, got, "; ".join(notes))
 
 
 def _note(
@@ -133,6 +149,7 @@ def _of_rules(need: Need, pool: Pool) -> list[Shortfall]:
         return _of_reach(need, pool, able)
     if (able := nodes(loose)) < wanted:
         what = f"host with room for {need.per_node()} such devices"
+        what = "host with room for that many units of memory" if need.amount else what
         return [Shortfall(Constraint.HOST_LIMIT, what, wanted, able)]
     resizing = any(host.held for host in pool.hosts)
     keeps = "a node keeps its model, but " if resizing else ""
@@ -187,4 +204,6 @@ def _of_reach(need: Need, pool: Pool, able: int) -> list[Shortfall]:
                 for s in lacks[name]
             ]
     note = "no others reach such devices"
+    if need.amount:
+        note += ", or enough memory: two nodes cannot share a unit of it"
     return [Shortfall(Constraint.REACH, "host", need.node_count, able, note)]

@@ -9,6 +9,7 @@ from rackweave.placement.explain.no_fit import NoFit
 from rackweave.placement.model import Need, Pool
 from rackweave.placement.result import Placement
 from rackweave.placement.search import planner
+from rackweave.placement.search.amounts import Supply
 from rackweave.placement.search.budget import Budget
 from rackweave.placement.search.device_pool import GPU, DevicePool
 from rackweave.placement.search.node import Chooser
@@ -45,7 +46,8 @@ class RequestPlanner:
 
 def usable_in(need: Need, pool: Pool) -> Iterator[str]:
     """The ids of the hosts and devices of one fabric that could be part of a node."""
-    devices = DevicePool(need, pool)
+    supply = Supply(need, pool) if need.amount else None
+    devices = DevicePool(need, supply.with_able_hosts(Budget()) if supply else pool)
     chooser = Chooser(devices, planner.loosest(need), Budget())
     keys: dict[tuple[int, int | None], set[int]] = {}
     pooled: set[int] = set()
@@ -57,6 +59,7 @@ def usable_in(need: Need, pool: Pool) -> Iterator[str]:
             keys[host_type] = {group.key for of_kind in groups.values() for group in of_kind}
             pooled |= keys[host_type]
         yield slot.host.id
+        yield from (unit.id for unit in (supply.of(slot.host) if supply else ()))
         yield from (
             d.id for group in slot.own if group.key in keys[host_type] for d in group.devices
         )

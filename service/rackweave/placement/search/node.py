@@ -5,14 +5,13 @@ applies the cost's criteria in order. Only the options that tie on one criterion
 so the expensive criteria are computed for few of them.
 """
 
-import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from operator import itemgetter
 from typing import NamedTuple
 
-from rackweave.placement.model import DeviceCandidate
+from rackweave.placement.model import DeviceCandidate, HostCandidate
 from rackweave.placement.search import rules
 from rackweave.placement.search.budget import Budget, OutOfSteps
 from rackweave.placement.search.chassis import ChassisSearch, ChassisSet
@@ -51,6 +50,8 @@ class Node(NamedTuple):
     cost: Cost
     later_criteria: tuple[float, ...] = ()
     """The rest of the cost, if the node was chosen by it."""
+    units: tuple[DeviceCandidate, ...] = ()
+    """The memory that it gets by amount. `amounts` adds this after the search."""
 
     @classmethod
     def of(
@@ -66,13 +67,18 @@ class Node(NamedTuple):
         return cls(pool, slot, picks, cost, later)
 
     @property
+    def host(self) -> HostCandidate:
+        return self.slot.host
+
+    @property
     def is_within_host_limit(self) -> bool:
-        return count_pooled(self.picks) <= (self.slot.host.max_devices or math.inf)
+        return count_pooled(self.picks) <= self.host.device_limit
 
     def devices(self) -> Iterator[DeviceCandidate]:
         for group, count in self.picks:
             # An own group may have come from another host with the same view, so look up ours.
             yield from (self.slot.own[-1 - group.key] if group.key < 0 else group).devices[:count]
+        yield from self.units
 
 
 def count_pooled(picks: Picks) -> int:
@@ -106,7 +112,7 @@ class Chooser:
     def options(self, slot: HostSlot) -> list[Option]:
         if slot.view not in self._options:
             self._options[slot.view] = list(self._find_options(slot, each_chassis=False))
-        limit = slot.host.max_devices or math.inf
+        limit = slot.host.device_limit
         return [option for option in self._options[slot.view] if option.pooled <= limit]
 
     def best(self, slots: Sequence[HostSlot]) -> Node | None:
@@ -122,7 +128,7 @@ class Chooser:
         for slot in slots:
             if self.budget.must_give_up():
                 break
-            limit = slot.host.max_devices or math.inf
+            limit = slot.host.device_limit
             fit = (o for o in self._find_options(slot, each_chassis=True) if o.pooled <= limit)
             option = min(fit, key=lambda o: o.rank, default=None) if slot.own else next(fit, None)
             if option is not None:
@@ -212,7 +218,7 @@ class Chooser:
         paths = option.pooled, to_hub, to_host, at.narrowness, narrowness
         fit = at.memory + slot.free_gpus[0], at.gpus + slot.free_gpus[1], at.squares, size
         tie_breaks = option.gpus[0].size if option.gpus else 0, slot.order, at.mask
-        return *paths, *fit, slot.host.max_devices or math.inf, *tie_breaks
+        return *paths, *fit, slot.host.device_limit, *tie_breaks
 
     def _pick_gpus(self, option: Option, chosen: ChassisSet) -> Picks:
         """Take small GPUs first. Then empty the fullest chassis, so that a release frees it all."""

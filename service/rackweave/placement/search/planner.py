@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from rackweave.domain.compositions.shapes import Affinity
 from rackweave.placement.model import Need, Pool
-from rackweave.placement.search import network, rules
+from rackweave.placement.search import amounts, network, rules
 from rackweave.placement.search.budget import Budget
 from rackweave.placement.search.device_pool import GPU, DevicePool, distinct
 from rackweave.placement.search.network import NetworkCost
@@ -40,6 +40,20 @@ class Solution(NamedTuple):
 
 
 def solve(need: Need, sources: Sequence[Pool], budget: Budget) -> Solution | None:
+    if need.amount is None:
+        return _solve_counts(need, sources, budget)
+    found: Solution | None = None
+
+    def search(pools: Sequence[Pool]) -> Sequence[Node] | None:
+        nonlocal found
+        found = _solve_counts(need, pools, budget)
+        return found.nodes if found else None
+
+    nodes = amounts.place(need, sources, search, budget)
+    return found._replace(nodes=nodes) if found and nodes else None
+
+
+def _solve_counts(need: Need, sources: Sequence[Pool], budget: Budget) -> Solution | None:
     pools = [DevicePool(need, source) for source in sources if source.hosts]
     resizing = any(host.held for source in sources for host in source.hosts)
     found: list[Solution] = []
@@ -73,6 +87,8 @@ class FitChecker:
         budget.charge(2 * sum(len(source.devices) + len(source.hosts) for source in sources))
         if budget.must_give_up():
             return False
+        if need.amount:
+            return solve(need, sources, budget) is not None
         if key not in self._pools:
             self._pools[key] = [DevicePool(need, source) for source in sources]
         pools, rule = [pool.with_counts(need) for pool in self._pools[key]], loosest(need)

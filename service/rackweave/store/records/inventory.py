@@ -203,7 +203,7 @@ class DeviceRecord(Record):
     built_in: bool = False
     host_identity: str | None = None
     stores_data: bool = False
-    """Whether it is a drive, or contains drives."""
+    """Whether it is a drive, contains drives, or is pooled memory."""
 
     # What an admin has set.
     stated_socket: int | None = None
@@ -228,6 +228,8 @@ class DeviceRecord(Record):
     erase_due_at: datetime | None = None
     """When next to ask the driver to erase the drive. None if the host's agent erases it."""
     erase_failures: int = 0
+    zeroed: bool = False
+    """Whether this is memory that its host zeroed when it let go, and has not had again since."""
 
     # Checks of a GPU. `control/checks/` changes these.
     last_check: LastCheck | None = None
@@ -297,6 +299,11 @@ class DeviceRecord(Record):
         """Whether someone other than Rackweave has it."""
         attached_elsewhere = self.attached_host_id not in (None, self.claimed_for_host_id)
         return self.is_foreign or (attached_elsewhere and not self.built_in)
+
+    @property
+    def can_be_kept(self) -> bool:
+        """Whether its data outlasts a lease. A host moves all data off memory that it gives up."""
+        return self.stores_data and self.kind is not DeviceKind.MEMORY
 
     @property
     def is_to_be_erased(self) -> bool:

@@ -179,6 +179,7 @@ devices = Table(
     Column("erase_began_at", UtcTime),
     Column("erase_due_at", UtcTime),
     required("erase_failures", Integer, server_default="0"),
+    required("zeroed", Boolean, server_default=false()),
     Column("last_check", JsonOf(LastCheck)),
     Column("check_history", JsonOf(CheckHistory)),
     Column("pending_check", JsonOf(PendingCheck)),

@@ -34,7 +34,7 @@ _DESCRIPTIONS = {
     "description": "What it is for, in one line.",
     "kind": "The kind of device.",
     "min_memory_gib": "The least memory that each may have.",
-    "min_capacity_gib": "The least that each drive may hold.",
+    "min_capacity_gib": "The least that each drive, or each unit of memory, may hold.",
     "devices": "What each node is to have.",
     "compositions": "The project's compositions.",
     "volume": "A volume's name or id.",

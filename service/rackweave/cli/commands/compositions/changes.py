@@ -177,7 +177,7 @@ def resize(
 def _used_drives(composition: Json) -> list[Json]:
     """The drives that may hold the composition's data, and are erased when it gives them up."""
     devices = (device for node in composition["nodes"] for device in node["devices"])
-    return [device for device in devices if device["contents"] == Contents.USED]
+    return [d for d in devices if d["contents"] == Contents.USED and d["kind"] != "memory"]
 
 
 def _confirm_erasing(remote: Remote, composition: Json, drives: list[Json]) -> None:
