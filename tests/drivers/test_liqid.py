@@ -10,6 +10,7 @@ from rackweave.common.director import Refused
 from rackweave.drivers.liqid import values
 from rackweave.simulator.wire import objects, routes
 from tests.support.api import SETTLE, blamed, chassis, eventually, lines, names, refused
+from tests.support.director import answer_instead, changes
 from tests.support.marks import on_sqlite
 from tests.support.processes import free_port
 
@@ -23,18 +24,6 @@ def director(simulate):
 def pod(api, director):
     director.register(api).raise_for_status()
     return api
-
-
-def changes(director, since=0):
-    return [call for call in director.calls[since:] if not call.startswith("GET")]
-
-
-def answer_instead(monkeypatch, paths, handler):
-    """Make the director misbehave in a way that the simulator has no setting for."""
-    find = routes.find
-    monkeypatch.setattr(
-        routes, "find", lambda m, path: (None, handler, ()) if paths(path) else find(m, path)
-    )
 
 
 @on_sqlite

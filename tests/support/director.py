@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import httpx
 
 from rackweave.simulator.scenario import Scenario
+from rackweave.simulator.wire import routes
 from rackweave.simulator.wire.server import BASE, SimulatorServer
 from tests.support.hardware import Hardware
 
@@ -67,6 +68,18 @@ class DirectorClient:
         if reply.is_success and hand_over:
             api.hand_over()
         return reply
+
+
+def changes(director, since=0):
+    return [call for call in director.calls[since:] if not call.startswith("GET")]
+
+
+def answer_instead(monkeypatch, paths, handler):
+    """Make the director misbehave in a way that the simulator has no setting for."""
+    find = routes.find
+    monkeypatch.setattr(
+        routes, "find", lambda m, path: (None, handler, ()) if paths(path) else find(m, path)
+    )
 
 
 @contextmanager

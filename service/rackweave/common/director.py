@@ -77,6 +77,16 @@ class Director(Protocol):
     def lists(self, device: str) -> bool:
         """Whether the last survey listed the device. A machine may refer to one that is gone."""
 
+    def is_off(self, compute: str) -> bool:
+        """Whether the host was shown as off in the last survey, or in a wait since."""
+
+    def wait_for_power(self, compute: str, on: bool) -> bool:
+        """Wait a limited time for the host to follow `set_power`. Return whether it did."""
+
+    def can_switch(self, compute: str) -> bool:
+        """Whether the director knows the host's BMC, through which it switches the power."""
+
+    def is_gpu(self, device: str) -> bool: ...
     def is_drive(self, device: str) -> bool: ...
     def create_group(self, name: str) -> Group: ...
     def edit_pool(self, group: int) -> None: ...

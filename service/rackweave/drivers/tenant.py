@@ -6,9 +6,9 @@ returns the devices that it no longer needs. `rackweave.common.director` explain
 
 import hashlib
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
-from typing import Literal
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
 
 from rackweave.common.director import (
     Director,
@@ -18,43 +18,14 @@ from rackweave.common.director import (
     Machine,
     Refused,
     ReplyLost,
-    Unavailable,
 )
 from rackweave.drivers.base import HostChange
+from rackweave.drivers.edits import Editor
 from rackweave.drivers.errors import ChangeRefused, FabricBusy, FabricTimeout, FabricUnavailable
+from rackweave.drivers.journal import Journal as Journal
+from rackweave.drivers.journal import Loan
 
 DEFAULT_GROUP = "rackweave"
-
-Edit = tuple[Literal["pool", "fabric"], int]
-"""The kind of an edit, and the id of the group or machine that it changes."""
-
-
-@dataclass
-class Loan:
-    """A device that we have borrowed."""
-
-    group: str
-    """The group that we moved it into."""
-    home: str | None = None
-    """The group to return it to. None means the system pool."""
-
-
-@dataclass
-class Journal:
-    """What we need after a crash and cannot ask the director. It is stored: only add fields."""
-
-    edits: list[Edit] = field(default_factory=list)
-    """The edits that we asked for and that may still be open."""
-    strays: set[Edit] = field(default_factory=set)
-    """Edits that were not open when we cancelled them. A delayed request may still open one."""
-    loans: dict[str, Loan] = field(default_factory=dict)
-    """By device."""
-    switched_off: set[str] = field(default_factory=set)
-    """The hosts that we switched off and must switch on again."""
-    unerased: set[str] = field(default_factory=set)
-    """Drives that may hold our users' data. They stay in our group, away from other tenants."""
-    erasing: set[str] = field(default_factory=set)
-    """The drives whose latest erase we started ourselves."""
 
 
 @dataclass(frozen=True)
@@ -123,31 +94,36 @@ class Tenant:
             device in group.free and not self._may_take(device, group) for group in state.groups
         )
 
+    def has_p2p(self, machine: Machine, compute: str) -> bool:
+        """Whether peer-to-peer is in effect, which the machine's flag alone does not say.
+
+        The flag works only on a host that is on and has two GPUs or more. If we see it set at
+        another time, it no longer counts until it has been set again.
+        """
+        if not machine.p2p:
+            self.journal.p2p_lost.discard(compute)
+        elif self.director.is_off(compute) or sum(map(self.director.is_gpu, machine.devices)) < 2:
+            self.journal.p2p_lost.add(compute)
+        return machine.p2p and compute not in self.journal.p2p_lost
+
     def apply(self, change: HostChange, compute: str) -> None:
         """`compute` is the compute device of the change's host."""
-        with self._cancelling_open_edits():
+        with self._editor.cancelling_open_edits():
             if self.journal.edits:
                 # Our earlier reprogram may still be running, and would change what we read next.
-                self._check_no_edit_is_open()
+                self._editor.check_none_is_open()
             self._change(change, compute)
             self._return_idle_devices()
 
     def return_erased(self, drive: str) -> None:
         self.journal.unerased.discard(drive)
         self._check_later({drive})
-        with self._cancelling_open_edits():
+        with self._editor.cancelling_open_edits():
             self._return_idle_devices()
 
-    @contextmanager
-    def _cancelling_open_edits(self) -> Iterator[None]:
-        """Cancel our open edit first, and after an error: it would block all other tenants."""
-        self._cancel_edits()
-        try:
-            yield
-        except DirectorError:
-            with suppress(DirectorError):
-                self._cancel_edits()
-            raise
+    @cached_property
+    def _editor(self) -> Editor:
+        return Editor(self.director, self.journal, self.save, self.group, self._is_ours)
 
     def _may_take(self, device: str, group: Group) -> bool:
         loan = self.journal.loans.get(device)
@@ -163,9 +139,6 @@ class Tenant:
             or any(self.adopted_machine(device) == machine.name for device in machine.devices)
         )
 
-    def _own_group(self, state: DirectorState) -> Group:
-        return state.group_named(self.group) or self.director.create_group(self.group)
-
     def _change(self, change: HostChange, compute: str) -> None:
         state = self.director.survey()
         name = self._machine_name(compute)
@@ -180,38 +153,61 @@ class Tenant:
         if taken := sorted(device for device in connect if self.is_in_use(state, device)):
             raise Refused(f"someone else has {', '.join(taken)}")
 
-        group = state.group_by_id[machine.group] if machine else self._own_group(state)
+        has_host = compute in present or compute in connect
+        shuts_down = change.power_cycle and has_host and bool((connect | disconnect) - {compute})
+        if shuts_down and not self.director.can_switch(compute):
+            raise Refused(
+                f"the director has no BMC settings for {compute}, so it cannot switch it off"
+            )
+
+        group = state.group_by_id[machine.group] if machine else self._editor.own_group(state)
+        had_p2p = machine is not None and self.has_p2p(machine, compute)
         self._borrow(state, group, connect, already_held=disconnect | {compute})
         machine = machine or self.director.create_machine(group.id, name)
         if machine.p2p and not change.p2p:
             self.director.set_p2p(machine.id, False)
-        has_host = compute in present or compute in connect
-        if change.power_cycle and has_host and (connect | disconnect) - {compute}:
+        if shuts_down:
             # Power calls name a machine, so the host must be in one first.
-            self._reprogram(machine, connect & {compute}, set())
+            self._editor.reprogram(machine, connect & {compute}, set())
             connect -= {compute}
-            # Without this check the host would stay off for as long as someone else's edit lasts.
-            self._check_no_edit_is_open()
-            self.before_shutdown()
-            self._set_power(machine, compute, on=False)
-        self._reprogram(machine, connect, disconnect)
+            self._shut_down(machine, compute)
+        self._editor.reprogram(machine, connect, disconnect)
         self.journal.unerased.update(filter(self.director.is_drive, connect))
         self.save()
         if has_host and compute in self.journal.switched_off:
-            self._set_power(machine, compute, on=True)
-        if change.p2p and not machine.p2p:
-            self.director.set_p2p(machine.id, True)
+            self.director.set_power(machine.id, True)
+            if change.p2p:
+                self.director.wait_for_power(compute, on=True)
+            self.journal.switched_off.remove(compute)
+            self.save()
+        if change.p2p and (shuts_down or not had_p2p):
+            self._switch_p2p_on(machine, compute)
         # Keep the machine if someone has added devices by hand: deleting it would detach them.
         if change.release and present - disconnect - vanished <= {compute}:
             self.director.delete_machine(machine.id)
 
-    def _set_power(self, machine: Machine, compute: str, on: bool) -> None:
+    def _shut_down(self, machine: Machine, compute: str) -> None:
+        # Without this check the host would stay off for as long as someone else's edit lasts.
+        self._editor.check_none_is_open()
+        self.before_shutdown()
         self.journal.switched_off.add(compute)
+        self.journal.p2p_lost.add(compute)
         self.save()
-        self.director.set_power(machine.id, on)
-        if on:
-            self.journal.switched_off.remove(compute)
-            self.save()
+        self.director.set_power(machine.id, False)
+        if not self.director.wait_for_power(compute, on=False):
+            raise Refused(
+                f"{compute} was told to shut down, but the director does not show it as off, so "
+                "no device was moved; see the fabric's `power_off_seconds` and `shows_power`"
+            )
+
+    def _switch_p2p_on(self, machine: Machine, compute: str) -> None:
+        if self.director.is_off(compute):
+            raise FabricBusy(f"{compute} is off; peer-to-peer is set as soon as it is on")
+        if machine.p2p:  # A director refuses to give the flag the value that it has.
+            self.director.set_p2p(machine.id, False)
+        self.director.set_p2p(machine.id, True)
+        self.journal.p2p_lost.discard(compute)
+        self.save()
 
     def _borrow(
         self, state: DirectorState, group: Group, devices: set[str], already_held: set[str]
@@ -231,8 +227,8 @@ class Tenant:
         self.save()
         for source in state.groups:
             if source.id != group.id:
-                self._edit_pool(source, remove=devices & source.free)
-        self._edit_pool(group, add=devices - group.free)
+                self._editor.edit_pool(source, remove=devices & source.free)
+        self._editor.edit_pool(group, add=devices - group.free)
 
     def _check_later(self, devices: set[str]) -> None:
         if self._loans_to_check is not None:
@@ -265,10 +261,10 @@ class Tenant:
                     for device, loan in idle.items()
                     if device in group.free and loan.group == group.name != loan.home
                 }
-                self._edit_pool(group, remove=leaving)
+                self._editor.edit_pool(group, remove=leaving)
                 in_system_pool |= leaving
             for group in state.groups:
-                self._edit_pool(
+                self._editor.edit_pool(
                     group, add={d for d in in_system_pool if idle[d].home == group.name}
                 )
         except Refused:
@@ -276,80 +272,4 @@ class Tenant:
         for device in idle:
             del loans[device]
         self._loans_to_check.clear()
-        self.save()
-
-    def _edit_pool(
-        self, group: Group, add: Collection[str] = (), remove: Collection[str] = ()
-    ) -> None:
-        if add or remove:
-            if group.name != self.group:
-                # If our next reply is lost, this proves that an open edit is ours to cancel.
-                self._check_no_edit_is_open()
-            with self._editing("pool", group.id):
-                for device in sorted(add):
-                    self.director.add_to_group(group.id, device)
-                for device in sorted(remove):
-                    self.director.remove_from_group(group.id, device)
-                self.director.finish_pool_edit(group.id)
-
-    def _reprogram(self, machine: Machine, connect: set[str], disconnect: set[str]) -> None:
-        if connect or disconnect:
-            with self._editing("fabric", machine.id):
-                for device in sorted(disconnect):
-                    self.director.disconnect(machine.id, device)
-                for device in sorted(connect):
-                    self.director.connect(machine.id, device)
-                self.director.reprogram(machine.id)
-
-    def _check_no_edit_is_open(self) -> None:
-        """Raise `FabricBusy` if one is. No call shows an edit, so try to open an empty one."""
-        own = self._own_group(self.director.survey())
-        with self._editing("pool", own.id):
-            self.director.cancel_pool_edit(own.id)
-
-    @contextmanager
-    def _editing(self, kind: Literal["pool", "fabric"], target: int) -> Iterator[None]:
-        """Open an edit, which the body must finish or cancel. The journal has it meanwhile."""
-        earlier = self.journal.edits
-        self._record_edits([*earlier, (kind, target)])
-        try:
-            (self.director.edit_pool if kind == "pool" else self.director.edit_fabric)(target)
-        except Refused as error:
-            self._record_edits([*earlier, *sorted(self.journal.strays)])
-            raise FabricBusy(f"waiting for the director to allow an edit: {error}") from error
-        self._record_edits([(kind, target)])  # It opened, so no earlier edit was still open.
-        try:
-            yield
-        except Refused as error:
-            if self._cancel_edits():
-                raise
-            # There was no edit to cancel, so the director refused because it has restarted.
-            raise Unavailable(f"the director has lost our edit: {error}") from error
-        self._record_edits([])
-
-    def _cancel_edits(self) -> bool:
-        """Cancel an edit that we may have left open, and no other. Return whether there was one."""
-        if not self.journal.edits:
-            return False
-        state = self.director.survey()
-        ours: set[Edit] = {("fabric", m.id) for m in state.machines if self._is_ours(state, m)}
-        ours |= {("pool", group.id) for group in state.groups if group.name == self.group}
-        for kind, target in self.journal.edits:
-            with suppress(Refused):
-                if kind == "pool":
-                    self.director.cancel_pool_edit(target)
-                elif (kind, target) in ours:  # The machine's id may be someone else's by now.
-                    self.director.cancel_fabric_edit(target)
-                else:
-                    continue
-                self._record_edits([])
-                return True
-        self.journal.strays = ours & {*self.journal.strays, *self.journal.edits}
-        # A refused cancel does not prove that an edit is closed, so keep it in the journal.
-        # Drop those on other people's groups, where the next open edit may be the owner's.
-        self._record_edits([edit for edit in self.journal.edits if edit in ours])
-        return False
-
-    def _record_edits(self, edits: list[Edit]) -> None:
-        self.journal.edits = list(dict.fromkeys(edits))
         self.save()

@@ -43,6 +43,8 @@ class Wiring(BaseModel):
     machines: dict[int, Machine] = Field(default_factory=dict)
     edit: Edit | None = None
     switched_off: set[str] = Field(default_factory=set)
+    p2p_without_effect: set[int] = Field(default_factory=set)
+    """The machines that were off, or had under two GPUs, since their peer-to-peer flag was set."""
     reprograms: int = 0
     erasures: dict[str, int] = Field(default_factory=dict)
     """How often each drive has been erased."""
@@ -63,6 +65,10 @@ class Wiring(BaseModel):
         """Every device that is not in the system pool."""
         return set(self.indexed.machine_by_device).union(*(g.free for g in self.groups.values()))
 
+    def has_p2p(self, machine: Machine) -> bool:
+        """Whether peer-to-peer really works. No call of a director shows this."""
+        return machine.p2p and machine.id not in self.p2p_without_effect
+
     def next_group_id(self) -> int:
         return max(self.groups, default=0) + 1
 
@@ -78,6 +84,7 @@ class Wiring(BaseModel):
         """Its devices go to the system pool."""
         self.take_out(set(machine.devices))
         self.indexed.machine_by_name.pop(machine.name, None)
+        self.p2p_without_effect.discard(machine.id)
         del self.machines[machine.id]
 
     def put_in(self, machine: Machine, devices: set[str]) -> None:
@@ -260,6 +267,7 @@ class SimulatedDirector:
         self.wiring.take_out(removed)
         pool.free |= removed
         self.wiring.put_in(target, added)
+        self._review_p2p(target)
         self.wiring.reprograms += 1
         self.wiring.edit = None
 
@@ -274,16 +282,29 @@ class SimulatedDirector:
         if target.p2p == on:
             raise Refused(f"peer-to-peer is already {'on' if on else 'off'}")
         target.p2p = on
+        self.wiring.p2p_without_effect.discard(machine)
+        self._review_p2p(target)
 
     @_call
     def set_power(self, machine: int, on: bool) -> None:
-        hosts = {device for device in self.machine(machine).devices if device in self.hosts}
-        if not hosts:
-            raise Refused(f"machine {machine} has no host")
+        self.switch(self.host_of(machine), on)
+
+    def switch(self, compute: str, on: bool) -> None:
         if on:
-            self.wiring.switched_off -= hosts
+            self.wiring.switched_off.discard(compute)
         else:
-            self.wiring.switched_off |= hosts
+            self.wiring.switched_off.add(compute)
+        if machine := self.wiring.indexed.machine_by_device.get(compute):
+            self._review_p2p(machine)
+
+    def wait_for_power(self, compute: str, on: bool) -> bool:
+        return self.is_off(compute) != on
+
+    def can_switch(self, compute: str) -> bool:
+        return True
+
+    def is_off(self, compute: str) -> bool:
+        return compute in self.wiring.switched_off
 
     @_call
     def erase(self, device: str) -> None:
@@ -298,6 +319,16 @@ class SimulatedDirector:
 
     def is_drive(self, device: str) -> bool:
         return device in self.devices and self.devices[device].kind is DeviceKind.NVME
+
+    def is_gpu(self, device: str) -> bool:
+        return device in self.devices and self.devices[device].kind is DeviceKind.GPU
+
+    def host_of(self, machine: int) -> str:
+        """The compute device in a machine."""
+        for device in self.machine(machine).devices:
+            if device in self.hosts:
+                return device
+        raise Refused(f"machine {machine} has no host")
 
     def group(self, group: int) -> Group:
         if group not in self.wiring.groups:
@@ -314,6 +345,14 @@ class SimulatedDirector:
         if edit is None or (edit.of, edit.target) != (of, target):
             raise Refused(f"no {of} edit is open for {target}")
         return edit
+
+    def _review_p2p(self, machine: Machine) -> None:
+        """The vendor says only when the flag is effective. We simulate the worst reading of that:
+        the flag stays on, and has no effect until it is set again.
+        """
+        is_off = not self.wiring.switched_off.isdisjoint(machine.devices)
+        if machine.p2p and (is_off or sum(map(self.is_gpu, machine.devices)) < 2):
+            self.wiring.p2p_without_effect.add(machine.id)
 
     def _check_no_edit(self) -> None:
         if self.wiring.edit is not None:

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, field_validator, model_validator
 
 from rackweave.common.director import Group
-from rackweave.domain.common.values import Flag, Input, Name
+from rackweave.domain.common.values import Flag, Input, Line, Name
 from rackweave.domain.errors import FieldProblem
 from rackweave.domain.inventory.inventory import DeviceKind
 from rackweave.simulator.director import Edit, SimulatedDirector, Wiring, compute_device
@@ -31,6 +31,11 @@ class Scenario(Input):
     foreign_edit: Flag = False
     forgets_erases: Flag = False
     erases_memory: Flag = True
+    power_seconds: Annotated[float, Field(ge=0, le=3600)] = 0
+    hides_power: Flag = False
+    hosts_without_bmc: list[Name] = Field(default_factory=list)
+    bare_ids: Flag = False
+    redirect_to: Line | None = None
 
     @field_validator("topology", mode="before")
     @classmethod
@@ -57,6 +62,9 @@ class Scenario(Input):
                     f"'{name}' is not a pooled drive or memory", "drives_with_data", index
                 )
         hosts = {host.name for host in self.topology.named_hosts}
+        for index, host in enumerate(self.hosts_without_bmc):
+            if host not in hosts:
+                raise FieldProblem(f"unknown host '{host}'", "hosts_without_bmc", index)
         for host, names in self.foreign_machines.items():
             if host not in hosts:
                 raise FieldProblem("unknown host", "foreign_machines", host)

@@ -6,7 +6,7 @@ from rackweave.control.events import events
 from rackweave.control.volumes import composition_checks as volume_checks
 from rackweave.domain.states import CompositionState, NodePhase, move
 from rackweave.store.outbox import QUEUE, STORAGE, SWEEPS, Outbox
-from rackweave.store.records.compositions import CompositionRecord
+from rackweave.store.records.compositions import P2P_IS_OFF, CompositionRecord
 
 
 def conclude(outbox: Outbox, composition: CompositionRecord) -> None:
@@ -67,7 +67,7 @@ def _faults(composition: CompositionRecord) -> str:
         if why := node.host.trouble:
             found.append(why)
         elif node.p2p and not node.host.p2p:
-            found.append(f"peer-to-peer is off on {node.host.name}")
+            found.append(f"{P2P_IS_OFF} {node.host.name}")
     for device in composition.devices:
         if why := device.trouble:
             found.append(f"{device.name} {why}")

@@ -78,7 +78,8 @@ def begin_change(
     """Hand every node to the reconciler, to make the fabric match the claims as they now are."""
     _begin_generation(now, composition, state)
     for node in composition.nodes:
-        wanted = [device for device in node.devices if device.wanted]
+        # A rollback cannot bring back a device that is lost, so that does not count.
+        wanted = [d for d in node.devices if d.wanted and (d.is_in_place or not d.trouble)]
         node.p2p = p2p_for(composition.shape, node.capabilities, wanted)
         node.verify_only = False
         node.enter(NodePhase.CHANGING, now)

@@ -37,8 +37,8 @@ def _view(composition: CompositionRecord, position: int | None) -> Composition:
         "shared_with": composition.shared_with or [],
         "volumes": [attachment_view(each) for each in composition.attachments if not each.ended_at],
         "node_count": request.node_count if request else len(nodes),
-        "p2p": bool(nodes) and all(node.p2p for node in nodes),
-        "nodes": [_node_view(node, composition.state) for node in nodes],
+        "p2p": bool(nodes) and all(_has_p2p(node, composition) for node in nodes),
+        "nodes": [_node_view(node, composition) for node in nodes],
     }
     return Composition.model_validate(vars(composition) | derived)
 
@@ -56,7 +56,14 @@ def _memory(node: NodeRecord) -> NodeMemory | None:
     )
 
 
-def _node_view(node: NodeRecord, state: CompositionState) -> Node:
+def _has_p2p(node: NodeRecord, composition: CompositionRecord) -> bool:
+    """A change of shape shows what it is heading for. Otherwise the fabric must show it too."""
+    is_planned = composition.shape != composition.committed_shape or not node.host_id
+    return node.p2p and (is_planned or node.host.p2p)
+
+
+def _node_view(node: NodeRecord, composition: CompositionRecord) -> Node:
+    state = composition.state
     # A resize shows the devices that it is heading for. A release shows those still to give back.
     shown = (d for d in node.devices if d.wanted or state is CompositionState.RELEASING)
     logins = node.host.agent_logins if node.host_id else None
@@ -64,7 +71,7 @@ def _node_view(node: NodeRecord, state: CompositionState) -> Node:
         host=node.host_name,
         host_id=node.host_id,
         fabric=node.fabric_name,
-        p2p=node.p2p,
+        p2p=_has_p2p(node, composition),
         verified=node.verified,
         p2p_checked=node.p2p_checked,
         warnings=list(node.warnings),

@@ -42,7 +42,9 @@ class HostChecks:
         if change.power_cycle:
             return True  # A host that is shut down has let go of everything.
         if not host.can_hot_plug(self._fabric):
-            retries.refused(f"{host.name} cannot hot-plug, and may not be power-cycled")
+            is_allowed = self._composition.allow_power_cycle
+            why = "the fabric cannot switch it off" if is_allowed else "may not be power-cycled"
+            retries.refused(f"{host.name} cannot hot-plug, and {why}")
             return False
         if not self._composition.ignore_agent and host.lack_of_agent:
             retries.refused(host.lack_of_agent)

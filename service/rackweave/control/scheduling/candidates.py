@@ -103,7 +103,8 @@ def why_unfit(request: PlacementRequest, host: HostRecord, can: Capabilities) ->
         return f"{host.name} is a storage host"
     if why := host.lack_of_agent:
         return why
-    if host.can_hot_plug(can) or (request.allow_power_cycle and can.power):
+    can_switch = can.power and host.name not in can.power_except
+    if host.can_hot_plug(can) or (request.allow_power_cycle and can_switch):
         return None
-    way_out = "it needs allow_power_cycle" if can.power else "the fabric cannot switch it off"
+    way_out = "it needs allow_power_cycle" if can_switch else "the fabric cannot switch it off"
     return f"{host.name} cannot hot-plug, and {way_out}"

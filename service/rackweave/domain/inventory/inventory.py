@@ -50,6 +50,9 @@ class Capabilities(View):
     erase: bool = Field(default=False, description="Erases a drive securely.")
     hot_plug: bool = Field(default=True, description="Moves devices while a host runs.")
     power: bool = Field(default=False, description="Switches a host off and on.")
+    power_except: list[str] = Field(
+        default_factory=list, description="The hosts that it cannot switch, in spite of `power`."
+    )
     simulated: bool = Field(default=False, description="The devices are not real.")
 
 

@@ -1,13 +1,15 @@
 """A director's calls over HTTP. None is fabric-wide, so none can disturb other tenants."""
 
+from contextlib import suppress
 from functools import cached_property
 
 from rackweave.common.director import DirectorState, Group, Machine, Refused, Unavailable
 from rackweave.drivers.base import DriverContext
 from rackweave.drivers.liqid import values
 from rackweave.drivers.liqid.config import LiqidConfig
-from rackweave.drivers.liqid.session import Session, task_state
+from rackweave.drivers.liqid.session import Forbidden, Session, task_state
 from rackweave.drivers.liqid.values import Item
+from rackweave.drivers.polling import PollTimeout, poll
 
 KINDS = {
     "compute": "compute",
@@ -34,14 +36,16 @@ class LiqidClient:
         self._config = config
         self._context = context
         self.statuses: dict[str, Item] = {}
+        self._online: set[str] = set()
         self._groups: dict[int, Item] = {}
         self._machines: dict[int, Item] = {}
 
     def survey(self) -> DirectorState:
         items = self.session.items
         self.statuses = {values.required_text(s, "name"): s for s in items("status") if kind_of(s)}
-        self._groups = {values.required_number(g, "grp_id"): g for g in items("group")}
-        self._machines = {values.required_number(m, "mach_id"): m for m in items("machine")}
+        self._online = _online(list(self.statuses.values()))
+        self._groups = _by_id(items("group"), "grp_id")
+        self._machines = _by_id(items("machine"), "mach_id")
         groups = {
             n: Group(id=n, name=values.required_text(g, "group_name"))
             for n, g in self._groups.items()
@@ -88,10 +92,14 @@ class LiqidClient:
     def is_drive(self, device: str) -> bool:
         return kind_of(self.statuses.get(device, {})) == "storage"
 
+    def is_gpu(self, device: str) -> bool:
+        return kind_of(self.statuses.get(device, {})) == "gpu"
+
     def create_group(self, name: str) -> Group:
         number = self._value("group/nextid")
         body = {"grp_id": number, "group_name": name, "fabr_id": self._fabric_id, "pod_id": -1}
-        self._groups[number] = self._create("group", body)
+        number, made = self._create("group", "grp_id", body)
+        self._groups[number] = made
         return Group(id=number, name=name)
 
     def edit_pool(self, group: int) -> None:
@@ -118,10 +126,12 @@ class LiqidClient:
             "grp_id": group,
             "fabr_id": self._fabric_id,
         }
-        self._machines[number] = self._create("machine", body)
+        number, made = self._create("machine", "mach_id", body)
+        self._machines[number] = made
         return Machine(id=number, name=name, group=group)
 
     def delete_machine(self, machine: int) -> None:
+        self._reread(machine)
         self.session.change("DELETE", f"machine/{machine}")
 
     def edit_fabric(self, machine: int) -> None:
@@ -142,31 +152,79 @@ class LiqidClient:
     def set_p2p(self, machine: int, on: bool) -> None:
         body = {**self._reread(machine), "p2p": "on" if on else "off"}
         self.session.change("POST", "machine/p2p", body)
+        if on and not _machine(self._reread(machine)).p2p:
+            raise Unavailable("the director accepted peer-to-peer, but still shows it off")
 
     def set_power(self, machine: int, on: bool) -> None:
-        group = values.required_number(self._machines[machine], "grp_id")
+        group = values.required_number(self._reread(machine), "grp_id")
         self.session.change("PUT", f"power/{'start' if on else 'shutdown'}/{group}/{machine}")
-        if not on:
-            self._context.pause(self._config.power_off_seconds)  # No call says when it is down.
+
+    def is_off(self, compute: str) -> bool:
+        return self._config.shows_power and compute not in self._online
+
+    def wait_for_power(self, compute: str, on: bool) -> bool:
+        config = self._config
+        seconds = config.power_on_seconds if on else config.power_off_seconds
+        if not config.shows_power:
+            self._context.pause(seconds)
+            return True
+
+        def has_followed() -> bool:
+            # A director that has just restarted may list nothing, which is no news of the host.
+            if statuses := self.session.items("status"):
+                self._online = _online(statuses)
+            return self.is_off(compute) != on
+
+        with suppress(PollTimeout):
+            poll(
+                self._context,
+                has_followed,
+                until=bool,
+                seconds=seconds,
+                awaited=compute,
+                min_pause=lambda _: config.pace_seconds,
+            )
+        return self.is_off(compute) != on
+
+    def can_switch(self, compute: str) -> bool:
+        return compute in self.hosts_with_bmc()
+
+    def hosts_with_bmc(self) -> set[str | None]:
+        """Keep only the hosts' names from this reply, since it also has their BMCs' passwords."""
+        try:
+            listed = self.session.read("manager/network/ipmi/cpu")
+        except (Refused, Forbidden):
+            return set()
+        known = (e for e in listed if isinstance(e, dict) and values.text(e.get("ip_address")))
+        return {values.text(entry.get("cpu_name")) for entry in known}
 
     def begin_erase(self, device: str) -> None:
-        self.session.change("PUT", f"device/{self._dev_id(device)}")
+        self.session.change("PUT", f"device/0x{self._dev_id(device):08x}")
 
     def erase_state(self, device: str) -> str | None:
         """The state of the drive's latest erase, whoever began it. None if there is no record."""
+        dev_id = self._dev_id(device)
         try:
             # The double slash is deliberate: the vendor's own client sends it.
-            data = self.session.read(f"device/erase//{self._dev_id(device)}")
+            data = self.session.read(f"device/erase//0x{dev_id:08x}")
         except Refused:
             return None
-        return task_state(data) if data else None
+        about = data[0].get("device_id") if data and isinstance(data[0], dict) else None
+        if not data or values.hexadecimal(about) not in (None, dev_id):
+            return None
+        return task_state(data)
 
     def computes(self) -> set[str]:
         """The compute devices, one for each host."""
         return {name for name, status in self.statuses.items() if kind_of(status) == "compute"}
 
-    def _dev_id(self, device: str) -> str:
-        return f"0x{values.required_number(self._status(device), 'dev_id'):08x}"
+    def _dev_id(self, device: str) -> int:
+        """Refuse an id that could mean another device, since an erase names nothing else."""
+        found = values.hexadecimal(self._status(device).get("dev_id"))
+        ids = [values.hexadecimal(status.get("dev_id")) for status in self.statuses.values()]
+        if found is None or ids.count(found) > 1:
+            raise Refused(f"the director's dev_id for {device} is not a unique hexadecimal id")
+        return found
 
     @cached_property
     def _fabric_id(self) -> int:
@@ -179,22 +237,25 @@ class LiqidClient:
     def _value(self, path: str) -> int:
         return values.required_number({path: next(iter(self.session.read(path)), None)}, path)
 
-    def _create(self, path: str, body: Item) -> Item:
+    def _create(self, path: str, key: str, body: Item) -> tuple[int, Item]:
+        """Return the new object and its id, which may not be the one that we asked for."""
         try:
             made = self.session.change("POST", path, body)
         except Refused as error:
-            key = "grp_id" if path == "group" else "mach_id"
             if any(values.number(item.get(key)) == body[key] for item in self.session.items(path)):
                 raise Unavailable(f"another client took {path} id {body[key]} first") from error
             raise
-        return made[0] if made and isinstance(made[0], dict) and "grp_id" in made[0] else body
+        item = made[0] if made and isinstance(made[0], dict) and key in made[0] else body
+        return values.required_number(item, key), item
 
     def _reread(self, machine: int) -> Item:
-        for item in self.session.items("machine"):
-            if values.number(item.get("mach_id")) == machine:
-                self._machines[machine] = item
-                return item
-        raise Refused(f"there is no machine {machine}")
+        """Read a machine again. Ids are reused, so refuse one that has another name by now."""
+        name = self._machines[machine].get("mach_name")
+        item = _by_id(self.session.items("machine"), "mach_id").get(machine)
+        if item is None or item.get("mach_name") != name:
+            raise Refused(f"the machine {name} is gone from the director")
+        self._machines[machine] = item
+        return item
 
     def _status(self, device: str) -> Item:
         if device not in self.statuses:
@@ -216,6 +277,18 @@ class LiqidClient:
         group = self._groups[values.required_number(target, "grp_id")]
         body = {"groupDeviceRelator": {"deviceStatus": status, "group": group}, "machine": target}
         self.session.change(method, f"relate/{kind_of(status)}", body)
+
+
+def _by_id(items: list[Item], key: str) -> dict[int, Item]:
+    found = {values.required_number(item, key): item for item in items}
+    if len(found) < len(items):
+        raise Unavailable(f"the director lists one {key} twice")
+    return found
+
+
+def _online(statuses: list[Item]) -> set[str]:
+    """No call gives a host's power. We take it for off if it is `offline`, or no longer listed."""
+    return {values.required_text(s, "name") for s in statuses if "offline" not in values.states(s)}
 
 
 def _machine(item: Item) -> Machine:

@@ -1,7 +1,8 @@
 """The `liqid` driver's settings."""
 
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
+import httpx
 from pydantic import Field, model_validator
 
 from rackweave.domain.common.values import Flag, Line, Name
@@ -11,6 +12,7 @@ from rackweave.drivers.http import HttpConfig
 from rackweave.drivers.tenant import DEFAULT_GROUP
 
 Seconds = Annotated[float, Field(ge=0, le=3600)]
+_NEED_HTTPS = ("password", "api_key", "ca_cert")
 
 
 class LiqidConfig(HttpConfig):
@@ -21,6 +23,26 @@ class LiqidConfig(HttpConfig):
     hot_plug: Flag = True
     pace_seconds: Seconds = 1
     power_off_seconds: Seconds = 120
+    power_on_seconds: Seconds = 120
+    shows_power: Flag = True
+
+    @model_validator(mode="before")
+    @classmethod
+    def _complete_url(cls, given: Any) -> Any:
+        """Give an address with no scheme the vendor's defaults: http on 8080, or https on 8443.
+
+        A credential is sent in clear text only if the admin has written `http://`.
+        """
+        address = given.get("url") if isinstance(given, dict) else None
+        if not isinstance(address, str) or "://" in address:
+            return given
+        try:
+            url = httpx.URL(f"//{address.strip()}")
+        except httpx.InvalidURL:
+            return given
+        is_secure = url.port in (443, 8443) or any(map(given.get, _NEED_HTTPS))
+        scheme, port = ("https", 8443) if is_secure else ("http", 8080)
+        return given | {"url": str(url.copy_with(scheme=scheme, port=url.port or port))}
 
     @model_validator(mode="after")
     def _is_unambiguous(self) -> Self:

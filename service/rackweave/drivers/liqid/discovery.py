@@ -11,7 +11,7 @@ from rackweave.drivers.base import Observation, ObservedDevice, ObservedHost, Ob
 from rackweave.drivers.liqid import values
 from rackweave.drivers.liqid.client import LiqidClient, kind_of
 from rackweave.drivers.liqid.values import Item
-from rackweave.drivers.tenant import Ownership
+from rackweave.drivers.tenant import Tenant
 
 # By a kind's name in URL paths: our kind, and its name under `device/info/`.
 _POOLED = {
@@ -25,8 +25,9 @@ _NOT_SWITCHES = ("HOST", "MGMT")
 
 
 def describe(
-    client: LiqidClient, state: DirectorState, owners: Ownership, host_names: Mapping[str, str]
+    client: LiqidClient, state: DirectorState, tenant: Tenant, host_names: Mapping[str, str]
 ) -> Observation:
+    owners = tenant.ownership(state, client.computes())
     switches = _switches(client)
     infos: dict[str | None, Item] = {}
     for kind in sorted({kind_of(s) or "" for s in client.statuses.values()} & _POOLED.keys()):
@@ -35,7 +36,7 @@ def describe(
     hosts, devices = [], []
     for name, status in client.statuses.items():
         machine = state.machine_by_device.get(name)
-        gid = values.number(status.get("swit_gid"))
+        gid = values.hardware_id(status.get("swit_gid"))
         if gid is not None and gid not in switches:
             switches[gid] = ObservedSwitch(name=f"switch-{gid:x}")
         switch = None if gid is None else switches[gid].name
@@ -45,7 +46,7 @@ def describe(
                     ref=name,
                     name=host_names.get(name, name),
                     switch=switch,
-                    p2p=bool(machine and machine.p2p),
+                    p2p=machine is not None and tenant.has_p2p(machine, name),
                     machine=machine.name if machine else None,
                     foreign=name in owners.foreign,
                 )
@@ -76,14 +77,11 @@ def describe(
 
 
 def _pci_id(status: Item) -> str:
-    return ":".join(f"{values.number(status.get(key)) or 0:04x}" for key in ("vid", "did"))
+    return ":".join(f"{values.hardware_id(status.get(key)) or 0:04x}" for key in ("vid", "did"))
 
 
 def _health(status: Item) -> Health:
-    words = {
-        word.strip() for word in (values.text(status.get("device_state")) or "").lower().split("|")
-    }
-    if words == {""}:
+    if not (words := values.states(status)):
         return Health.WARNING
     return Health.OK if words <= {"active", "online", "ok"} else Health.FAILED
 
@@ -99,7 +97,7 @@ def _switches(client: LiqidClient) -> dict[int, ObservedSwitch]:
     for item in items:
         component = item.get("hardwareComponent")
         if isinstance(component, dict) and str(component.get("type")).upper() not in _NOT_SWITCHES:
-            gid = values.number(component.get("swit_gid"))
+            gid = values.hardware_id(component.get("swit_gid"))
             if gid is not None:
                 found.setdefault(gid, item)
     given = [values.text(item.get("name")) for item in found.values()]

@@ -7,10 +7,11 @@ from rackweave.domain.inventory.inventory import Capabilities
 from rackweave.drivers.attempts import MAX_ATTEMPTS, Attempts, erase_attempts
 from rackweave.drivers.base import DriverContext, FabricDriver, HostChange, Observation
 from rackweave.drivers.errors import ChangeRefused, StillWorking
+from rackweave.drivers.journal import Journal
 from rackweave.drivers.liqid import discovery
 from rackweave.drivers.liqid.client import LiqidClient
 from rackweave.drivers.liqid.config import LiqidConfig
-from rackweave.drivers.tenant import Journal, Tenant, as_driver_errors
+from rackweave.drivers.tenant import Tenant, as_driver_errors
 from rackweave.simulator.wire import SIMULATED_COMPONENT
 
 _JOURNAL = TypeAdapter(Journal)
@@ -23,12 +24,16 @@ class LiqidDriver(FabricDriver[LiqidConfig]):
         super().__init__(config, context)
         self._client = LiqidClient(config, context)
         self._simulated: bool | None = None
+        self._without_bmc: set[str] = set()
 
     def capabilities(self) -> Capabilities:
+        names = (self.config.host_names.get(host, host) for host in self._without_bmc)
+        power = self._without_bmc != self._client.computes()
         return Capabilities(
             p2p=True,
             erase=True,
-            power=True,
+            power=power,
+            power_except=sorted(names) if power else [],
             hot_plug=self.config.hot_plug,
             simulated=bool(self._simulated),
         )
@@ -39,8 +44,11 @@ class LiqidDriver(FabricDriver[LiqidConfig]):
                 versions = self._client.session.items("version")
                 self._simulated = any(v.get("component") == SIMULATED_COMPONENT for v in versions)
             state = self._client.survey()
-            owners = self._tenant().ownership(state, self._client.computes())
-            return discovery.describe(self._client, state, owners, self.config.host_names)
+            self._without_bmc = self._client.computes() - self._client.hosts_with_bmc()
+            tenant = self._tenant()
+            observed = discovery.describe(self._client, state, tenant, self.config.host_names)
+            tenant.save()  # It may have seen that a host has lost peer-to-peer.
+            return observed
 
     def apply(self, change: HostChange) -> None:
         refusal = (

@@ -15,10 +15,15 @@ from rackweave.drivers.liqid.values import Item
 from rackweave.drivers.polling import PollTimeout, poll
 
 _BASE = "/liqid/api/v2"
+_MOST_REDIRECTS = 5
 
 
 class NotFound(Refused):
     """HTTP 404."""
+
+
+class Forbidden(Unavailable):
+    """HTTP 401 or 403."""
 
 
 class Session:
@@ -34,10 +39,11 @@ class Session:
             pair = f"{config.username}:{context.secret(config.password)}"
             self._encoded = base64.b64encode(pair.encode()).decode()
             self._auth["headers"] = {"Authorization": f"Basic {self._encoded}"}
-        self._client = http.open_client(config, context)
+        self._clients = {self._base.scheme: http.open_client(config, context)}
 
     def close(self) -> None:
-        self._client.close()
+        for client in self._clients.values():
+            client.close()
 
     def read(self, path: str, **query: Any) -> list[Any]:
         return self._request("GET", httpx.URL(f"{self._base}{path}", params=query or None))[1]
@@ -87,19 +93,40 @@ class Session:
         if state == "failure":
             raise Refused(f"the director's task for {what} failed")
 
+    def _send(self, method: str, url: httpx.URL, body: Item | None) -> httpx.Response:
+        """Send a request, and follow its redirects on the same host, but none down to http."""
+        for _ in range(_MOST_REDIRECTS + 1):
+            if url.scheme not in self._clients:  # The client for http checks no certificate.
+                config = self._config.model_copy(update={"url": str(url)})
+                self._clients[url.scheme] = http.open_client(config, self._context)
+            reply = http.send(self._clients[url.scheme], method, url, json=body, **self._auth)
+            if not reply.has_redirect_location:
+                return reply
+            target = url.join(reply.headers["location"])
+            if target.host != url.host or target.scheme not in (url.scheme, "https"):
+                raise Unavailable(
+                    f"a redirect to {target.scheme}://{target.netloc.decode()} is not followed, "
+                    "since it could give our credentials away; if you trust it, make it the `url`"
+                )
+            # After a 301 or 302 the vendor's client turns a POST into a GET, which drops a change.
+            if reply.status_code == 303:
+                method, body = "GET", None
+            url = target
+        raise Unavailable(f"the director sent too many redirects, the last to {url.path}")
+
     def _request(
         self, method: str, url: httpx.URL, body: Item | None = None
     ) -> tuple[int, list[Any]]:
         what = f"{method} {url.path.removeprefix(self._base.path)}"
         try:
-            reply = http.send(self._client, method, url, json=body, **self._auth)
+            reply = self._send(method, url, body)
         except FabricTimeout as error:
             raise ReplyLost(str(error)) from error
         except FabricUnavailable as error:
             raise Unavailable(str(error)) from error
         status = reply.status_code
         if status in (401, 403):
-            raise Unavailable(f"the director does not accept our credentials (HTTP {status})")
+            raise Forbidden(f"the director does not accept our credentials (HTTP {status})")
         if status == 404:
             raise NotFound(f"{what}: HTTP 404; is this a Liqid director?")
         try:

@@ -17,16 +17,34 @@ def text(value: Any) -> str | None:
 
 def number(value: Any) -> int | None:
     """Read a number from `7`, `"7"` or `"0x00000007"`."""
-    found = text(value) or ""
-    try:
-        return int(found, 16 if found.lower().startswith("0x") else 10)
-    except ValueError:
-        return None
+    found = (text(value) or "").lower()
+    if found.startswith("0x"):
+        return hexadecimal(found)
+    return int(found) if re.fullmatch(r"[0-9]{1,18}", found) else None
+
+
+def hexadecimal(value: Any) -> int | None:
+    """Read a 32-bit hardware id from `"0x0000001f"` or `"1f"`, as the vendor's client does.
+
+    A JSON number is not read, because `10` could then mean either ten or sixteen.
+    """
+    found = isinstance(value, str) and re.fullmatch(r"(0x)?0*[0-9a-f]{1,8}", value.strip().lower())
+    return int(found[0], 16) if found else None
+
+
+def hardware_id(value: Any) -> int | None:
+    """Like `hexadecimal`, but take a JSON number too. For an id that no request depends on."""
+    return hexadecimal(value) if isinstance(value, str) else number(value)
+
+
+def states(status: Item) -> set[str]:
+    """The words of a device's state, which is written as in `"active | online"`."""
+    return set(re.findall(r"[^|\s]+", (text(status.get("device_state")) or "").lower()))
 
 
 def required_number(item: Item, key: str) -> int:
     if (found := number(item.get(key))) is None:
-        raise Unavailable(f"the director sent an object with no {key}")
+        raise Unavailable(f"the director sent an object with no valid {key}")
     return found
 
 

@@ -34,12 +34,15 @@ class ServedFabric:
         self._tasks: dict[int, str] = {}
         self._task_count = 0
         self._erasures: dict[str, tuple[str, float]] = {}
+        self._switching: dict[str, tuple[bool, float]] = {}
+        """For each host that is starting or shutting down: whether it starts, and since when."""
         self.configure(scenario)
 
     @contextmanager
     def locked(self, read_only: bool = False) -> Iterator[None]:
         """Take the lock, and save any change before another request can see it."""
         with self.lock:
+            self._finish_switching()
             try:
                 yield
             finally:
@@ -89,6 +92,28 @@ class ServedFabric:
         if task not in self._tasks:
             raise NotFound(f"there is no task {task}")
         return self._tasks[task]
+
+    def set_power(self, machine: int, verb: str) -> None:
+        """Answer at once, as a BMC does. The host follows after `power_seconds`."""
+        compute = self.director.host_of(machine)
+        if not self.has_bmc(compute):
+            raise Refused(f"there are no IPMI settings for the host of machine {machine}")
+        if verb in ("reboot", "restart"):
+            self.director.switch(compute, on=False)
+        self._switching[compute] = (verb != "shutdown", time.monotonic())
+        self._finish_switching()
+
+    def _finish_switching(self) -> None:
+        for compute, (on, began) in list(self._switching.items()):
+            if time.monotonic() >= began + self.scenario.power_seconds:
+                self.director.switch(compute, on)
+                del self._switching[compute]
+
+    def has_bmc(self, compute: str) -> bool:
+        return self.director.hosts[compute].name not in self.scenario.hosts_without_bmc
+
+    def shows_off(self, device: str) -> bool:
+        return self.director.is_off(device) and not self.scenario.hides_power
 
     def erase(self, device: str) -> None:
         self.director.erase(device)

@@ -100,7 +100,7 @@ class Catalogue:
         self._failed = set(scenario.failed_devices)
 
     def find(self, name: Any = None, dev_id: Any = None) -> WireDevice:
-        by_dev_id = self._by_dev_id.get(str(dev_id).lower())
+        by_dev_id = self._by_dev_id.get("0x" + str(dev_id).lower().removeprefix("0x"))
         if device := by_dev_id if name is None else self._by_name.get(str(name)):
             return device
         raise Refused(f"there is no device {name or dev_id}")
@@ -110,8 +110,8 @@ class Catalogue:
         position = self._positions.__getitem__
         return [self.devices[key] for key in sorted(self.devices.keys() & keys, key=position)]
 
-    def status(self, device: WireDevice) -> Item:
-        entry, failed = device.entry, device.name in self._failed
+    def status(self, device: WireDevice, is_off: bool = False) -> Item:
+        entry, failed = device.entry, is_off or device.name in self._failed
         status = {
             **device.ids(),
             "type": device.kind.status_type,
@@ -133,6 +133,9 @@ class Catalogue:
         }
         if entry and entry.kind is DeviceKind.NVME:
             status["capacity(MB)"] = round((entry.capacity_gib or 0) * 2**30 / 10**6)
+        if self._scenario.bare_ids:
+            for key in ("dev_id", "fabr_gid", "swit_gid", "port_gid", "vid", "did"):
+                status[key] = str(status[key]).removeprefix("0x")
         return status
 
     def info(self, device: WireDevice) -> Item:
@@ -202,6 +205,16 @@ class Catalogue:
             }
             for switch in self._scenario.topology.switches
         ]
+
+
+def bmc_settings(host: WireDevice) -> Item:
+    return {
+        "cpu_name": host.name,
+        "type": "ManageableCpuIpmiNetworkConfig",
+        "ip_address": f"{host.name}-bmc.invalid",
+        "port": 623,
+        "credentials": {"principal": "admin", "password": "simulated-bmc-password"},
+    }
 
 
 def group(found: Group) -> Item:

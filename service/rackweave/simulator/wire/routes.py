@@ -82,7 +82,12 @@ def _statuses(fabric: ServedFabric, request: Request, kind: str | None) -> list[
     if request.query.get("filter", "").lower() == "true":
         grouped = fabric.wiring.grouped()
         devices = [device for device in devices if device.key not in grouped]
-    return [fabric.catalogue.status(device) for device in devices]
+    return [fabric.catalogue.status(device, fabric.shows_off(device.key)) for device in devices]
+
+
+@_route("GET", "manager/network/ipmi/cpu")
+def _bmc_settings(fabric: ServedFabric, request: Request) -> list[Any]:
+    return [objects.bmc_settings(h) for h in _of_kind(fabric, "compute") if fabric.has_bmc(h.key)]
 
 
 @_route("GET", "device/info/(cpu|gpu|ssd|link|fpga|mem)")
@@ -217,7 +222,7 @@ def _power(fabric: ServedFabric, request: Request, verb: str, group: str, number
     machine = _machine(fabric, number)
     if machine.group != int(group):
         raise Refused(f"machine {number} is not in group {group}")
-    fabric.director.set_power(machine.id, verb != "shutdown")
+    fabric.set_power(machine.id, verb)
     return [fabric.catalogue.machine(machine)]
 
 

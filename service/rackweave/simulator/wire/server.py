@@ -27,6 +27,7 @@ from rackweave.simulator.wire.fabric import Accepted, NotFound, ServedFabric
 BASE = "/liqid/api/v2/"
 _CONTROL = "/simulator/"
 _CALL_LOG_LENGTH = 10_000
+_REDIRECT = 302
 
 Reply = tuple[int, Any]
 
@@ -86,6 +87,8 @@ class _Handler(BaseHTTPRequestHandler):
             return
         content = json.dumps(reply[1]).encode()
         self.send_response(reply[0])
+        if reply[0] == _REDIRECT:
+            self.send_header("Location", f"{self.server.fabric.scenario.redirect_to}{self.path}")
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(content)))
         self.end_headers()
@@ -129,6 +132,8 @@ class _Handler(BaseHTTPRequestHandler):
     def _call(self, path: str, request: routes.Request) -> Reply | None:
         fabric, name = self.server.fabric, path.removeprefix(BASE).rstrip("/")
         self.server.calls.append(f"{self.command} {name}")
+        if fabric.scenario.redirect_to:
+            return _REDIRECT, None
         route = routes.find(self.command, name) if path.startswith(BASE) else None
         if route is None:
             return _failure(404, f"there is no call {self.command} {path}")

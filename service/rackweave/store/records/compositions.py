@@ -15,6 +15,9 @@ from rackweave.store.records.base import Record
 from rackweave.store.records.inventory import DeviceRecord, FabricRecord, HostRecord
 from rackweave.store.records.volumes import AttachmentRecord, MountRecord
 
+P2P_IS_OFF = "peer-to-peer is off on"
+"""The start of a degraded composition's reason, which the name of a host follows."""
+
 
 @dataclass(kw_only=True, eq=False)
 class ProfileRecord(Record):
@@ -194,7 +197,11 @@ class CompositionSummary(Record):
 
     @property
     def wants_repair(self) -> bool:
-        return self.state is CompositionState.DEGRADED and self.auto_repair and not self.rolled_back
+        """Peer-to-peer is restored unasked if nothing else is wrong, since no device moves."""
+        if self.state is not CompositionState.DEGRADED or self.rolled_back:
+            return False
+        faults = (self.reason or "").split("; ")
+        return self.auto_repair or all(fault.startswith(P2P_IS_OFF) for fault in faults)
 
 
 @dataclass(kw_only=True, eq=False)

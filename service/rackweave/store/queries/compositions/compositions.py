@@ -18,7 +18,12 @@ from rackweave.store.queries.inventory import devices, hosts
 from rackweave.store.queries.inventory.fabrics import LOCKING
 from rackweave.store.queries.inventory.states import constant
 from rackweave.store.queries.scheduling import free_counts
-from rackweave.store.records.compositions import CompositionRecord, CompositionSummary, NodeRecord
+from rackweave.store.records.compositions import (
+    P2P_IS_OFF,
+    CompositionRecord,
+    CompositionSummary,
+    NodeRecord,
+)
 from rackweave.store.tables import (
     agents,
     attachments,
@@ -45,7 +50,7 @@ _NODE = Mapper(NodeRecord, nodes)
 SUMMARIES = SUMMARY.select().select_from(compositions.join(projects))
 WANTS_REPAIR = sa.and_(
     compositions.c.state == constant(CompositionState.DEGRADED),
-    compositions.c.auto_repair,
+    compositions.c.auto_repair | compositions.c.reason.startswith(P2P_IS_OFF),
     ~compositions.c.rolled_back,
 )
 _IS_LIVE = compositions.c.ended_at.is_(None)
