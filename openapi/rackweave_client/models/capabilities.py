@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from attrs import define as _attrs_define
 from attrs import field as _attrs_field
@@ -20,6 +20,7 @@ class Capabilities:
         erase (bool | Unset): Erases a drive securely. Default: False.
         hot_plug (bool | Unset): Moves devices while a host runs. Default: True.
         power (bool | Unset): Switches a host off and on. Default: False.
+        power_except (list[str] | Unset): The hosts that it cannot switch, in spite of `power`.
         simulated (bool | Unset): The devices are not real. Default: False.
     """
 
@@ -27,6 +28,7 @@ class Capabilities:
     erase: bool | Unset = False
     hot_plug: bool | Unset = True
     power: bool | Unset = False
+    power_except: list[str] | Unset = UNSET
     simulated: bool | Unset = False
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
@@ -38,6 +40,10 @@ class Capabilities:
         hot_plug = self.hot_plug
 
         power = self.power
+
+        power_except: list[str] | Unset = UNSET
+        if not isinstance(self.power_except, Unset):
+            power_except = self.power_except
 
         simulated = self.simulated
 
@@ -52,6 +58,8 @@ class Capabilities:
             field_dict["hot_plug"] = hot_plug
         if power is not UNSET:
             field_dict["power"] = power
+        if power_except is not UNSET:
+            field_dict["power_except"] = power_except
         if simulated is not UNSET:
             field_dict["simulated"] = simulated
 
@@ -68,6 +76,8 @@ class Capabilities:
 
         power = d.pop("power", UNSET)
 
+        power_except = cast(list[str], d.pop("power_except", UNSET))
+
         simulated = d.pop("simulated", UNSET)
 
         capabilities = cls(
@@ -75,6 +85,7 @@ class Capabilities:
             erase=erase,
             hot_plug=hot_plug,
             power=power,
+            power_except=power_except,
             simulated=simulated,
         )
 

@@ -1,5 +1,6 @@
 """The `liqid` driver's settings."""
 
+import re
 from typing import Annotated, Any, Self
 
 import httpx
@@ -16,15 +17,21 @@ _NEED_HTTPS = ("password", "api_key", "ca_cert")
 
 
 class LiqidConfig(HttpConfig):
-    api_key: SecretRef | None = None
-    group: Annotated[str, Field(pattern=r"^[A-Za-z0-9]{1,32}$")] = DEFAULT_GROUP
-    source_groups: list[Line] = Field(default_factory=list, max_length=100)
-    host_names: dict[Line, Name] = Field(default_factory=dict)
-    hot_plug: Flag = True
-    pace_seconds: Seconds = 1
-    power_off_seconds: Seconds = 120
-    power_on_seconds: Seconds = 120
-    shows_power: Flag = True
+    api_key: SecretRef | None = Field(None, description="In place of a username and password.")
+    group: str = Field(DEFAULT_GROUP, description="The name of Rackweave's own group.")
+    source_groups: list[Line] = Field(
+        default_factory=list, max_length=100, description="Groups whose free devices it may borrow."
+    )
+    host_names: dict[Line, Name] = Field(
+        default_factory=dict, description="Your name for each host. The director's are like pcpu0."
+    )
+    hot_plug: Flag = Field(True, description="Whether hosts can take a change while they run.")
+    pace_seconds: Seconds = Field(1, description="The pause before each call that makes a change.")
+    power_off_seconds: Seconds = Field(120, description="The longest wait for a host to go off.")
+    power_on_seconds: Seconds = Field(120, description="The longest wait for a host to come on.")
+    shows_power: Flag = Field(
+        True, description="Whether the director shows a host as off. If not, Rackweave only waits."
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -45,7 +52,9 @@ class LiqidConfig(HttpConfig):
         return given | {"url": str(url.copy_with(scheme=scheme, port=url.port or port))}
 
     @model_validator(mode="after")
-    def _is_unambiguous(self) -> Self:
+    def _is_usable(self) -> Self:
+        if not re.fullmatch(r"[A-Za-z0-9]{1,32}", self.group):
+            raise FieldProblem("must be 1 to 32 letters and digits", "group")
         if self.api_key and self.password:
             raise FieldProblem("give this or a password, not both", "api_key")
         if len(set(self.host_names.values())) < len(self.host_names):
