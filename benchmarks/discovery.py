@@ -13,7 +13,7 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler, HTTPServer, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
@@ -173,7 +173,7 @@ def redfish_discovery(hosts: int, style: str) -> float:
             self.end_headers()
             self.wfile.write(content)
 
-    return discovery(RedfishDriver, HTTPServer(("127.0.0.1", 0), Handler))
+    return discovery(RedfishDriver, ThreadingHTTPServer(("127.0.0.1", 0), Handler))
 
 
 ROWS: dict[str, Callable[[int], float]] = {

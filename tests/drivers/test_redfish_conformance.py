@@ -5,7 +5,9 @@ import pytest
 from rackweave.drivers.conformance import DriverConformance
 from rackweave.drivers.redfish import RedfishDriver
 from tests.support.api import lines, names
-from tests.support.redfish_fabrics import Blocks, Zones
+from tests.support.marks import on_sqlite
+from tests.support.redfish_cxl import Cxl
+from tests.support.redfish_fabrics import Blocks, Manifests, Nec, Zones
 from tests.support.redfish_http import QuickContext, connect_fixture  # noqa: F401
 
 
@@ -43,6 +45,26 @@ class TestExpandableSystemsEditedByActions(RedfishConformance):
         return Blocks(actions=True, expandable=True, login="basic")
 
 
+@pytest.mark.system
+class TestPhysicalSystemsThatOfferNothing(RedfishConformance):
+    def fabric(self):
+        return Nec()
+
+
+@pytest.mark.system
+class TestSystemsComposedByManifests(RedfishConformance):
+    def fabric(self):
+        fabric = Manifests()
+        fabric.offer_expand()
+        return fabric
+
+
+@pytest.mark.system
+class TestCxlWithASlashAfterItsRoot(RedfishConformance):
+    def fabric(self):
+        return Cxl(login="session")
+
+
 @pytest.mark.parametrize("style", [Zones, Blocks])
 def test_a_fabric_is_registered_composed_on_and_released_through_the_api(api, connect, style):
     fabric = style()
@@ -62,3 +84,25 @@ def test_a_fabric_is_registered_composed_on_and_released_through_the_api(api, co
     assert fabric.on_host("host-3") == {"gpu-4", "gpu-5"}
     assert fabric.history[-1] == "erase drive-1"
     assert sorted(api.devices_in("free")) == ["drive-1", "gpu-1", "gpu-2", "gpu-3"]
+
+
+@pytest.mark.system
+@on_sqlite
+@pytest.mark.parametrize("style", [Nec, Manifests, Cxl, Zones, Blocks])
+def test_a_composition_is_made_grown_shrunk_and_released_through_the_api(api, connect, style):
+    fabric = style()
+    config = connect(fabric, observe=False).config
+    api.post("fabrics", {"name": "pod", "driver": "redfish", "config": config})
+    api.hand_over()
+    assert api.compose(devices=lines(gpu=1), host="host-1")["state"] == "ready"
+
+    for wanted in ({"gpu": 3, "nvme": 1}, {"gpu": 2}):
+        resized = api.resize("big", lines(**wanted))
+
+        assert (resized["state"], len(names(resized))) == ("ready", sum(wanted.values()))
+        assert fabric.on_host("host-1") == set(names(resized))
+
+    assert api.release()["state"] == "released"
+    assert (fabric.on_host("host-1"), fabric.on_host("host-3")) == (set(), {"gpu-4", "gpu-5"})
+    assert api.get("hosts/host-1")["state"] == "free"
+    assert {"drive-1", "gpu-1", "gpu-2", "gpu-3"} <= set(api.devices_in("free"))

@@ -61,6 +61,7 @@ def test_the_compose_action_mockup_has_eight_hosts_and_its_sas_sleds_are_not_dev
     assert seen.attachments() == {first: "BladeServer-1"}
     assert seen.reach(first) == blades
     assert seen.reach(second) == seen.reach(third) == blades | racks
+    assert seen.skipped.keys() == {f"SASSled-{n}" for n in (1, 2, 3)}
     assert seen.foreign() == {"BladeServer-1", "BladeServer-2", first}
 
 
@@ -70,11 +71,21 @@ def test_all_in_the_compose_action_mockup_is_assigned_to_one_client(mockup):
     assert seen.foreign() == {*seen.hosts, *seen.devices}
 
 
-def test_the_cxl_mockups_gpu_is_granted_to_the_host_that_it_is_zoned_with(mockup):
+def test_the_cxl_mockup_is_one_server_that_has_all_the_memory(api, mockup):
     seen = mockup("public-cxl")
 
-    assert seen.attachments() == {"T1": "I1", "T2": "I2"}
-    assert seen.foreign() == set()
+    assert {name: (d.kind, d.capacity_gib) for name, d in seen.devices.items()} == {
+        "T1": ("fpga", None),
+        "T2": ("gpu", None),
+        "T3": ("memory", 16),
+        "T4": ("memory", 4),
+        "T5": ("memory", 16),
+    }
+    assert seen.attachments() == dict.fromkeys(seen.devices, "I1")
+    assert {thing.switch for thing in (seen.hosts | seen.devices).values()} == {"CXL"}
+    assert (seen.foreign(), seen.skipped) == (set(), {})
+    api.post("fabrics", {"name": "dmtf", "driver": "redfish", "config": seen.config})
+    assert [(host["name"], host["state"]) for host in api.items("hosts")] == [("I1", "foreign")]
 
 
 def test_the_block_that_its_collection_leaves_out_is_found(mockup, connect):

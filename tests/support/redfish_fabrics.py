@@ -3,6 +3,9 @@
 Each has three hosts, five GPUs and a drive. Someone else has put gpu-4 and gpu-5 on host-3.
 """
 
+import copy
+from dataclasses import replace
+
 from tests.support.redfish_http import ROOT, Reply, error
 from tests.support.redfish_service import SYSTEMS, Service, action, link, uris
 
@@ -132,12 +135,15 @@ class Blocks(Fabric):
             elif host == "host-3":
                 self.create(name, [host])
         for name in DEVICES:
-            kind, parts = ("Processor", "Processors") if "gpu" in name else ("Storage", "Drives")
-            block = {"ResourceBlockType": [kind], parts: [link(self.add_part(name))]}
-            self.documents[self.uri(name)] = block
+            self.add_block(name)
         self.set_zone("1", *HOSTS, *DEVICES)
         self.plug("gpu-4", "host-3")
         self.plug("gpu-5", "host-3")
+
+    def add_block(self, name):
+        kind, parts = ("Processor", "Processors") if "gpu" in name else ("Storage", "Drives")
+        block = {"ResourceBlockType": [kind], parts: [link(self.add_part(name))]}
+        self.documents[self.uri(name)] = block
 
     def set_zone(self, name, *members):
         blocks = [link(self.uri(member)) for member in members]
@@ -155,3 +161,68 @@ class Blocks(Fabric):
             view["CompositionStatus"] = state | view.get("CompositionStatus", {})
             view["Links"] = view.get("Links", {}) | {"ComputerSystems": list(map(link, users))}
         return view
+
+
+class Nec(Blocks):
+    """Answers as NEC's reference emulator does.
+
+    Systems are physical, and only a PATCH changes them. Blocks have no type and stay `Unused`.
+    """
+
+    def __init__(self):
+        super().__init__(expandable=True, etags=False)
+        for machine in self.machines():
+            del self.documents[machine]["Composition"]
+        for host in HOSTS:
+            self.add_content(host, "Processors", ProcessorType="CPU")
+        self.add_content("memory-1", "Memory", CapacityMiB=8192)
+        self.add_content("nic-1", "EthernetInterfaces", PermanentMACAddress="02:00:00:00:00:01")
+        self.set_zone("1", *HOSTS, *DEVICES, "memory-1", "nic-1")
+
+    def add_content(self, name, key, **part):
+        self.documents[f"{self.uri(name)}/{key}/1"] = part
+        self.documents[self.uri(name)] = {key: [link(f"{self.uri(name)}/{key}/1")]}
+
+    def annotations(self, collection):
+        offer = {"Capabilities": {"useCase": "ComputerSystemComposition"}}
+        return {"@Redfish.CollectionCapabilities": offer} if collection == SYSTEMS else {}
+
+    def view(self, uri):
+        view = super().view(uri)
+        if uri.rpartition("/")[0] == self.pool:
+            view |= {"ResourceBlockType": [], "CompositionStatus": {"CompositionState": "Unused"}}
+        return view
+
+    def compose(self, request, owner, name):
+        if request.method != "PATCH":
+            return Reply(405, "not a supported command")
+        return super().compose(request, owner, name)
+
+
+class Manifests(Blocks):
+    """Only the `Compose` action creates and deletes systems. Without `actions`, none is edited."""
+
+    def __init__(self, actions=True, **protocol):
+        super().__init__(actions=actions, **protocol)
+        self.documents[COMPOSITION]["Actions"] = action(COMPOSITION, "CompositionService.Compose")
+
+    def compose(self, request, owner, name):
+        if not name:
+            return error(405, "OperationNotAllowed")
+        if name != "CompositionService.Compose":
+            return super().compose(request, owner, name)
+        assert request.body["RequestType"] == "Apply"
+        before, answered = copy.deepcopy(self.documents), []
+        for stanza in request.body["Manifest"]["Stanzas"]:
+            asked = stanza["Request"]
+            method, at = {
+                "ComposeSystem": ("POST", SYSTEMS),
+                "DecomposeSystem": ("DELETE", asked.get("@odata.id")),
+            }[stanza["StanzaType"]]
+            reply = super().compose(replace(request, method=method, body=asked), at, "")
+            answer = reply.body or {"error": {"code": "Base.1.8.Success"}}
+            answered.append(stanza | {"Response": answer})
+            if reply.status >= 400:
+                self.documents = before
+                break
+        return Reply(200, {"Manifest": {"Stanzas": answered}})

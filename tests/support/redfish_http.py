@@ -25,6 +25,7 @@ class Request:
     query: str
     headers: dict
     body: object
+    has_slash: bool = False
 
 
 @dataclass
@@ -53,7 +54,8 @@ def listening(answer):
             path, _, query = self.path.partition("?")
             headers = {name.lower(): value for name, value in self.headers.items()}
             body = json.loads(sent) if sent else None
-            reply = answer(Request(self.command, path.rstrip("/"), query, headers, body))
+            request = Request(self.command, path.rstrip("/"), query, headers, body, path[-1] == "/")
+            reply = answer(request)
             if reply is None:
                 self.close_connection = True
                 return
@@ -122,6 +124,8 @@ class Client:
             self.capabilities = driver.capabilities()
         self.hosts = {host.name: host for host in seen.hosts}
         self.devices = {device.name: device for device in seen.devices}
+        self.switches = {switch.name: switch for switch in seen.switches}
+        self.skipped = {each.ref.rpartition("/")[2]: each.reason for each in seen.skipped}
         self._refs = {name: thing.ref for name, thing in (self.hosts | self.devices).items()}
         return self
 

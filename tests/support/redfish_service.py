@@ -6,6 +6,7 @@ import itertools
 import json
 import threading
 import zlib
+from urllib.parse import parse_qs
 
 from tests.support.redfish_http import LOGIN, PASSWORD, ROOT, Reply, error
 
@@ -36,6 +37,8 @@ class Service:
         if login == "session":
             self.documents[ROOT]["Links"] = {"Sessions": link(SESSIONS)}
         self.collections = {SYSTEMS}
+        self.allowed = {}
+        """The `Allow` header of each resource that has one. Other methods get 405."""
         self.tokens = {}
         self.tasks = {}
         self.keeps_monitors = self.keeps_tasks = True
@@ -57,6 +60,10 @@ class Service:
 
     def writes(self):
         return [r for r in self.requests if r.method != "GET" and not r.path.startswith(SESSIONS)]
+
+    def offer_expand(self):
+        offer = {"NoLinks": True, "Levels": True, "MaxLevels": 2}
+        self.documents[ROOT]["ProtocolFeaturesSupported"] = {"ExpandQuery": offer}
 
     def add_system(self, name, **more):
         uri = f"{SYSTEMS}/{name}"
@@ -102,6 +109,8 @@ class Service:
             return self._poll(request.path)
         if request.method == "GET":
             return self._read(request)
+        if request.method not in self.allowed.get(request.path, request.method):
+            return error(405, "OperationNotAllowed")
         if refusal := self._check_etag(request):
             return refusal
         if not self.polls:
@@ -132,16 +141,35 @@ class Service:
         return self.login is None or headers.get("x-auth-token") in self.tokens
 
     def _read(self, request):
-        uri = request.path
+        uri, query = request.path, parse_qs(request.query)
+        headers = {"Allow": self.allowed[uri]} if uri in self.allowed else {}
         if uri in self.collections:
             members = [link(m) for m in self.documents if m.rpartition("/")[0] == uri]
-            start = int(request.query.removeprefix("$skip=") or 0)
+            start = int(query.get("$skip", [0])[0])
             end = start + self.page_size
             more = {"Members@odata.nextLink": f"{uri}?$skip={end}"} if end < len(members) else {}
-            return Reply(200, {"Members": members[start:end], **more})
+            levels = {None: 0, ".": 1, ".($levels=2)": 2}[query.get("$expand", [None])[0]]
+            page = {"Members": members[start:end], **more, **self.annotations(uri)}
+            return Reply(200, self._expand(page, levels), headers)
         if uri not in self.documents:
             return error(404, "ResourceNotFound")
-        return Reply(200, self.view(uri), {"ETag": self.etag(uri)} if self.etags else {})
+        if self.etags and request.headers.get("if-none-match") == self.etag(uri):
+            return Reply(304)
+        return Reply(
+            200, self.view(uri), headers | {"ETag": self.etag(uri)} if self.etags else headers
+        )
+
+    def annotations(self, collection):
+        return {}
+
+    def _expand(self, body, levels):
+        def whole(entry):
+            uri = entry.get("@odata.id") if isinstance(entry, dict) else None
+            if not levels or uri not in self.documents:
+                return entry
+            return self._expand({"Id": "1", **self.view(uri)}, levels - 1)
+
+        return {k: list(map(whole, v)) if isinstance(v, list) else v for k, v in body.items()}
 
     def _check_etag(self, request):
         owner = request.path.partition("/Actions/")[0]

@@ -39,7 +39,25 @@ def _add_kubernetes() -> None:
 
 
 def _add_skipped() -> None:
-    pass
+    op.add_column("fabrics", sa.Column("skipped", sa.JSON()))
+    op.add_column(
+        "fabrics", sa.Column("skipped_count", sa.Integer(), nullable=False, server_default="0")
+    )
+    # The Redfish driver now joins a server's ports into one host. Tell it which ports the site
+    # already uses as hosts, so that their compositions and agents keep them.
+    used = sa.text(
+        "SELECT fabric_id, ref FROM hosts JOIN fabrics ON fabrics.id = fabric_id"
+        " WHERE driver = 'redfish' AND (agentless OR hosts.id IN (SELECT host_id FROM agents)"
+        " OR hosts.id IN (SELECT host_id FROM nodes)) ORDER BY ref"
+    )
+    refs: dict[str, list[str]] = {}
+    for fabric_id, ref in op.get_bind().execute(used):
+        refs.setdefault(fabric_id, []).append(ref)
+    states = sa.table("driver_states", sa.column("fabric_id"), sa.column("state", sa.JSON()))
+    for fabric_id, hosts in refs.items():
+        its = states.c.fabric_id == fabric_id
+        state = op.get_bind().execute(sa.select(states.c.state).where(its)).scalar_one()
+        op.execute(states.update().where(its).values(state=state | {"hosts": hosts}))
 
 
 def _add_memory() -> None:

@@ -10,6 +10,7 @@ from rackweave.drivers.base import (
     ObservedDevice,
     ObservedHost,
     ObservedSwitch,
+    Skipped,
 )
 from rackweave.drivers.credentials import SecretRef
 from rackweave.drivers.errors import (
@@ -42,5 +43,6 @@ __all__ = [
     "ObservedHost",
     "ObservedSwitch",
     "SecretRef",
+    "Skipped",
     "StillWorking",
 ]

@@ -6,7 +6,7 @@ and stay the same for as long as that piece of hardware is there.
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 from pydantic import BaseModel
@@ -75,10 +75,22 @@ class ObservedDevice:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Skipped:
+    """Something that the fabric manager lists, and that the observation leaves out."""
+
+    ref: str
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Observation:
     switches: Sequence[ObservedSwitch]
     hosts: Sequence[ObservedHost]
     devices: Sequence[ObservedDevice]
+    skipped: Sequence[Skipped] = ()
+    """What the driver could not use or read. Admins are shown the first hundred."""
+    cache: object = field(default=None, compare=False, repr=False)
+    """Anything that `observe_again` needs. It is kept in the server's memory, and never stored."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -150,6 +162,16 @@ class FabricDriver(ABC, Generic[Config]):
 
         Raise a `DriverError` rather than report a part: what is left out counts as missing.
         """
+
+    def observe_again(self, last: Observation, *, whole: bool) -> Observation:
+        """Called in place of `observe` if the last observation had a `cache`.
+
+        `last` may come from an earlier instance. With `whole`, check everything with the fabric.
+        Without it, nobody but this driver is known to have changed the fabric since `last`, and
+        the driver may repeat whatever its own calls did not touch. `apply` and `erase` must then
+        reread what they are about to touch, and raise `FabricBusy` if it is not as reported.
+        """
+        return self.observe()
 
     @abstractmethod
     def apply(self, change: HostChange) -> None:

@@ -11,7 +11,7 @@ from rackweave.control.compositions import completion
 from rackweave.control.events import events
 from rackweave.control.inventory import maintenance
 from rackweave.control.inventory.views import fabric_view
-from rackweave.control.reconciler import observation
+from rackweave.control.reconciler import observation, observation_cache
 from rackweave.control.reconciler.credentials import Credentials
 from rackweave.control.reconciler.driver_calls import guarded
 from rackweave.domain.common.ids import new_id
@@ -123,6 +123,7 @@ def register(tx: Tx, who: Principal, spec: FabricSpec, discovery: Discovery) -> 
     state = FabricState(fabric=fabric, is_whole=True)
     observation.record(tx, state, discovery.snapshot)
     store.fabric_states.save(tx, state)
+    observation_cache.keep_first(fabric, discovery.snapshot.observed)
     return fabric_view(fabric, who)
 
 

@@ -10,8 +10,9 @@ from rackweave.store.transaction import Tx
 
 
 def fabric_view(fabric: FabricRecord, who: Principal) -> Fabric:
-    config = fabric.config if who.role is Role.ADMIN else None
-    return Fabric.model_validate(vars(fabric) | {"config": config})
+    for_admins = {"config": fabric.config, "skipped": fabric.skipped or []}
+    shown = for_admins if who.role is Role.ADMIN else dict.fromkeys(for_admins)
+    return Fabric.model_validate(vars(fabric) | shown)
 
 
 def _visible_fields(record: HostRecord | DeviceRecord, who: Principal | None) -> dict[str, Any]:

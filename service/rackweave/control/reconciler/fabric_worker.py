@@ -16,6 +16,7 @@ from rackweave.control.reconciler.driver_calls import guarded
 from rackweave.control.reconciler.driver_context import WorkerContext
 from rackweave.control.reconciler.fabric_lease import FabricLease
 from rackweave.control.reconciler.observation import Difference
+from rackweave.control.reconciler.observation_cache import Observer
 from rackweave.control.reconciler.passes import Pass
 from rackweave.control.reconciler.steps import Apply, Outcomes, Step
 from rackweave.drivers import registry
@@ -44,6 +45,7 @@ class FabricWorker:
     def __init__(self, lease: FabricLease, start: WorkerStart, settings: ServerSettings) -> None:
         self._lease, self._fabric, self._settings = lease, start.fabric, settings
         self._context = WorkerContext(lease, start, settings)
+        self._observer = Observer(start.fabric, lease.token.fence)
         self._outcomes = Outcomes()
         self._unreported_call: str | None = None
         """What the driver is doing now, until `report_if_stuck` has reported it."""
@@ -88,7 +90,7 @@ class FabricWorker:
         last: Observation | None = None
         most_changes = _FIRST_CHANGES
         while True:
-            snapshot = self._call(partial(observation.observe, driver), "observing the fabric")
+            snapshot = self._call(partial(self._observer.observe, driver), "observing the fabric")
             if last is not None:
                 difference = observation.difference(last, snapshot.observed)
             else:
@@ -115,6 +117,7 @@ class FabricWorker:
         outcomes, stale_at = self._outcomes, time.monotonic() + _FRESH_SECONDS
         # Each step counts as skipped until it is begun, in case an exception ends this loop.
         outcomes.skipped = list(next_steps)
+        self._observer.before_changing()
         while outcomes.skipped and not outcomes.failed and time.monotonic() < stale_at:
             step = outcomes.skipped.pop(0)
             doing = (
@@ -125,6 +128,7 @@ class FabricWorker:
             except DriverError as error:
                 if not isinstance(error, StillWorking):
                     log.warning("%s in %s: %s", step.subject, self._fabric.name, error)
+                    self._observer.must_read_whole = True
                 outcomes.failed.append((step, error))
             else:
                 outcomes.succeeded.append(step)

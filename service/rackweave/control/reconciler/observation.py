@@ -15,7 +15,12 @@ from rackweave.control.drives import built_in, contents
 from rackweave.control.events import events
 from rackweave.control.reconciler.driver_calls import is_storable, storable
 from rackweave.domain.common.ids import new_id
-from rackweave.domain.inventory.inventory import Capabilities, DeviceKind
+from rackweave.domain.inventory.inventory import (
+    MOST_SKIPPED,
+    Capabilities,
+    DeviceKind,
+    SkippedResource,
+)
 from rackweave.domain.states import Health
 from rackweave.drivers.base import (
     FabricDriver,
@@ -37,6 +42,8 @@ Observed = TypeVar("Observed", ObservedSwitch, ObservedHost, ObservedDevice)
 class FabricSnapshot:
     observed: Observation
     capabilities: Capabilities
+    is_whole: bool = True
+    """False if the driver may have repeated parts of its last observation without reading them."""
 
     @cached_property
     def digest(self) -> str:
@@ -57,8 +64,11 @@ class Difference:
 
 
 def observe(driver: FabricDriver[Any]) -> FabricSnapshot:
-    """Observe the fabric. Raises `FabricUnavailable` if the answer is empty or has duplicates."""
-    observed = driver.observe()
+    return checked(driver, driver.observe())
+
+
+def checked(driver: FabricDriver[Any], observed: Observation) -> FabricSnapshot:
+    """Raises `FabricUnavailable` if the driver's observation is empty or has duplicates."""
     if not observed.hosts and not observed.devices:
         # A manager that has just restarted may answer so. Believing it would empty the pool.
         raise FabricUnavailable("the fabric manager lists no hosts and no devices")
@@ -97,6 +107,7 @@ def record(
 ) -> None:
     """Update the records in `state`, which must be the whole fabric unless `only` is given."""
     observed = snapshot.observed
+    _record_skipped(state, observed)
     if only is None:
         _require_plausible(state, observed)
         _record_switches(state, observed)
@@ -139,6 +150,14 @@ def _update(record: Record, facts: Mapping[str, Any]) -> bool:
     differs = not facts.items() <= vars(record).items()
     vars(record).update(facts)
     return differs
+
+
+def _record_skipped(state: FabricState, observed: Observation) -> None:
+    state.fabric.skipped_count = len(observed.skipped)
+    state.fabric.skipped = [
+        SkippedResource(ref=storable(each.ref), reason=storable(each.reason))
+        for each in observed.skipped[:MOST_SKIPPED]
+    ] or None
 
 
 def _record_switches(state: FabricState, observed: Observation) -> None:

@@ -14,7 +14,6 @@ from rackweave.control.reconciler.fabric_lease import FabricLease
 from rackweave.control.reconciler.observation import Difference, FabricSnapshot
 from rackweave.control.reconciler.steps import Outcomes, Step
 from rackweave.domain.errors import Refusal
-from rackweave.domain.inventory.inventory import Capabilities
 from rackweave.domain.states import CompositionState
 from rackweave.settings import ServerSettings
 from rackweave.store.outbox import Outbox
@@ -66,7 +65,7 @@ class Pass:
         if self._is_superseded(state.fabric):
             return Result(state, [])
         observation.record(tx, state, snapshot, difference)
-        _note_observed(tx, state, snapshot.capabilities)
+        _note_observed(tx, state, snapshot)
         if state.fabric.paused:
             decisions.while_paused(tx, state)
             return Result(state, [])
@@ -154,10 +153,11 @@ def _stop_jobs_of_failures(tx: Tx, state: FabricState) -> None:
             jobs.stop_all(tx, None, composition)
 
 
-def _note_observed(outbox: Outbox, state: FabricState, capabilities: Capabilities) -> None:
-    fabric = state.fabric
+def _note_observed(outbox: Outbox, state: FabricState, snapshot: FabricSnapshot) -> None:
+    fabric, capabilities = state.fabric, snapshot.capabilities
     is_recent = (outbox.now - fabric.observed_at).total_seconds() < _RECENT_SECONDS
-    if fabric.discovery_pending or fabric.error or not is_recent:
+    # Only a whole reading puts off the next routine one, or a busy fabric would never get one.
+    if fabric.discovery_pending or fabric.error or (snapshot.is_whole and not is_recent):
         fabric.observed_at = outbox.now
         _note_attempt(outbox, fabric, None)
     fabric.capabilities = capabilities

@@ -14,6 +14,7 @@ from rackweave.domain.errors import Refusal
 from rackweave.domain.states import Contents, DeviceState, Health, HostState
 
 MOST_LABELS = 64
+MOST_SKIPPED = 100
 FAILED_A_CHECK = "failed its host's check"
 """The start of the note on a device that Rackweave itself has taken out of service."""
 _LABEL: TypeAdapter[tuple[str, str]] = TypeAdapter(tuple[Name, Line])
@@ -95,6 +96,13 @@ class FabricUpdate(Input):
     paused: Flag | None = Field(default=None, description="True pauses it, and false resumes it.")
 
 
+class SkippedResource(View):
+    """Something that the fabric manager lists, and that discovery could not use or read."""
+
+    ref: str = Field(description="The fabric manager's name or address for it.")
+    reason: str
+
+
 class Fabric(View):
     """One fabric manager, and all that it controls."""
 
@@ -109,6 +117,11 @@ class Fabric(View):
     discovery_pending: bool = Field(description="A discovery was asked for and has not ended.")
     observed_at: datetime = Field(description="When the inventory was last read from the fabric.")
     error: str | None = Field(description="Why the latest attempt to read it failed, if it did.")
+    skipped: list[SkippedResource] | None = Field(
+        default=None,
+        description=f"The first {MOST_SKIPPED} things that discovery left out. For admins only.",
+    )
+    skipped_count: int = Field(default=0, description="How many things discovery left out.")
     paused: bool = Field(
         default=False, description="It is observed, but nothing on it is changed or given out."
     )

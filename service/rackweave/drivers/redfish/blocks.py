@@ -14,6 +14,7 @@ from rackweave.drivers.redfish.state import (
     FabricState,
     Host,
     Machine,
+    Port,
     is_ours,
     machine_name,
 )
@@ -30,12 +31,17 @@ class Composition:
         self._reader = reader
         self._context = context
         self._systems = {s.uri: s for s in reader.members(reader.root(), "Systems")}
+        self._compose_action = service.action("CompositionService.Compose")
+        self._offers_creation = _offers_creation(reader.one(reader.root(), "Systems"))
         zones = reader.members(service, "ResourceZones")
         # A service may leave a block out of any one list, so read them all.
         found = [block for name in _LISTS for block in reader.members(service, name)]
         for holder in (*zones, *self._systems.values()):
             found += reader.each(holder, "Links", "ResourceBlocks")
         self.blocks = {block.uri: block for block in found}
+        # Fetch the parts together. Those of a block that says it is a host are not needed.
+        unknown = (block for block in self.blocks.values() if not _says_it_is_a_host(block))
+        reader.fetch([part for block in unknown for part in hardware.part_links(block)])
         self._zones_of = self._holders(zones, "Zones")
         self._has_zones = any(self._zones_of.values())
         self._users_of = self._holders(list(self._systems.values()), "ComputerSystems")
@@ -69,8 +75,14 @@ class Composition:
     def state(self) -> FabricState:
         hosts = {uri: self._host(uri) for uri in self.hosts}
         devices = {uri: self._device(uri, hosts) for uri in self.blocks if uri not in hosts}
+        unused = (self.blocks[uri] for uri, device in devices.items() if device is None)
         return FabricState(
-            BLOCKS, hosts, {uri: device for uri, device in devices.items() if device}
+            BLOCKS,
+            hosts,
+            {uri: device for uri, device in devices.items() if device},
+            {block.uri: hardware.why_unused(self._reader, block) for block in unused},
+            self._compose_action,
+            self._offers_creation,
         )
 
     def parts_in_use(self) -> set[str]:
@@ -92,16 +104,16 @@ class Composition:
         collection = self._reader.root().link("Systems")
         systems = [self._systems[s] for s in sorted(self._users_of[uri]) if s in self._systems]
         composed = [system for system in systems if not _is_physical(system)]
-        usable = composed or [system for system in systems if _is_expandable(system)]
+        usable = composed or [system for system in systems if self._takes_blocks(system, uri)]
         unlisted = any(system not in self._systems for system in self._users_of[uri])
         is_reserved = uri in self._reserved
         is_broken = _state(block) not in (None, "Unused", *_IN_USE)
         if not usable:
             unavailable = is_reserved or is_broken or _is_composed(block)
             return Host(
-                resource=block,
+                ref=uri,
+                ports=(Port(resource=block, collection=collection),),
                 foreign=unavailable or unlisted,
-                collection=collection,
                 system=next(iter(systems), None),
             )
         system = usable[0]
@@ -117,7 +129,17 @@ class Composition:
             disposable=ours and kind == "Composed",
         )
         foreign = shared or (unavailable and not ours)
-        return Host(resource=block, foreign=foreign, machines=(machine,), system=system)
+        port = Port(resource=block, machines=(machine,), collection=collection)
+        return Host(ref=uri, ports=(port,), foreign=foreign, system=system)
+
+    def _takes_blocks(self, system: Resource, host: str) -> bool:
+        """Whether devices are added to this physical system, rather than to a composed one.
+
+        NEC's systems do not say so. They list their own block, and no other way is offered.
+        """
+        blocks = system.links("Links", "ResourceBlocks")
+        can_compose = self._offers_creation or self._compose_action
+        return _is_expandable(system) or (host in blocks and (len(blocks) > 1 or not can_compose))
 
     def _device(self, uri: str, hosts: Mapping[str, Host]) -> Device | None:
         block, users = self.blocks[uri], self._users_of[uri]
@@ -127,6 +149,7 @@ class Composition:
         holders = frozenset(host for user in users for host in self._hosts_in[user])
         reachable = self._hosts_that_reach(frozenset(self._zones_of[uri]))
         device = Device(
+            ref=uri,
             resource=block,
             hardware=found,
             parts=hardware.parts_of_block(self._reader, block),
@@ -143,7 +166,7 @@ class Composition:
         if host.foreign or not host.machines or uri not in host.machines[0].members:
             return device
         # We never reserve a block, but an adopted machine may come with reserved ones.
-        ours = is_ours(self._context, host.resource.uri, host.machines[0].resource)
+        ours = is_ours(self._context, host.ref, host.machines[0].resource)
         return replace(device, foreign=uri in self._reserved and not ours)
 
     def _holders(self, holders: Sequence[Resource], back_link: str) -> dict[str, set[str]]:
@@ -155,9 +178,9 @@ class Composition:
         return found
 
     def _is_host(self, block: Resource) -> bool:
-        if types := block.words("ResourceBlockType"):
-            return bool(types & {"Compute", "ComputerSystem"})
-        processors = self._reader.each(block, "Processors")
+        if block.words("ResourceBlockType") or _says_it_is_a_host(block):
+            return _says_it_is_a_host(block)
+        processors = self._reader.parts(block, "Processors")
         return any(processor.text("ProcessorType") == "CPU" for processor in processors)
 
     def _hosts_that_reach(self, zones: frozenset[str]) -> frozenset[str]:
@@ -169,6 +192,20 @@ class Composition:
                 if not self._has_zones or host not in self.blocks or self._zones_of[host] & zones
             )
         return self._hosts_by_zones[zones]
+
+
+def _says_it_is_a_host(block: Resource) -> bool:
+    types = block.words("ResourceBlockType")
+    return bool(types & {"Compute", "ComputerSystem"} if types else block.links("ComputerSystems"))
+
+
+def _offers_creation(systems: Resource | None) -> bool:
+    """Whether the collection of systems says that a POST to it composes one."""
+    if systems is None or systems.allows("POST") is not None:
+        return bool(systems and systems.allows("POST"))
+    offered = systems.parts("@Redfish.CollectionCapabilities", "Capabilities")
+    # NEC's emulator refuses the POST, and has an entry with `useCase` in lower case.
+    return any(entry.text("UseCase") == "ComputerSystemComposition" for entry in offered)
 
 
 def _state(block: Resource) -> str | None:

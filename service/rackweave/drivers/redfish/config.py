@@ -14,6 +14,8 @@ class RedfishConfig(HttpConfig):
     host_names: dict[Line, Name] = Field(default_factory=dict)
     hot_plug: Flag = True
     erase_type: Literal["BlockErase", "CryptographicErase", "Overwrite"] | None = None
+    memory_unit_gib: Annotated[int, Field(ge=1, le=65_536)] = 64
+    parallel_requests: Annotated[int, Field(ge=1, le=16)] = 4
     settle_seconds: Annotated[float, Field(gt=0, le=3600)] = 30
 
     @field_validator("host_names")

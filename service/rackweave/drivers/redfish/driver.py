@@ -1,6 +1,7 @@
-"""The `redfish` driver. It reads the service afresh for every observation, change and erase."""
+"""The `redfish` driver. A change or an erase rereads only the resources that bear on it."""
 
 from collections import Counter
+from collections.abc import Mapping
 from functools import cache, partial
 
 from rackweave.domain.inventory.inventory import Capabilities, DeviceKind
@@ -11,16 +12,20 @@ from rackweave.drivers.base import (
     Observation,
     ObservedDevice,
     ObservedHost,
+    Skipped,
 )
 from rackweave.drivers.errors import ChangeRefused, DriverError
-from rackweave.drivers.redfish import erasing, ownership
+from rackweave.drivers.redfish import erasing
 from rackweave.drivers.redfish.change import Changer
 from rackweave.drivers.redfish.config import RedfishConfig
 from rackweave.drivers.redfish.names import last_part, name_all
 from rackweave.drivers.redfish.power import can_switch
-from rackweave.drivers.redfish.reader import Reader
+from rackweave.drivers.redfish.reader import Documents, Reader
+from rackweave.drivers.redfish.resource import Resource
 from rackweave.drivers.redfish.session import Session
 from rackweave.drivers.redfish.state import Device, FabricState
+from rackweave.drivers.redfish.survey import Survey
+from rackweave.drivers.redfish.topology import Topology
 from rackweave.drivers.redfish.writer import Writer
 
 _ERASE_WAIT_SECONDS = 2
@@ -33,6 +38,7 @@ class RedfishDriver(FabricDriver[RedfishConfig]):
     _can_erase = False
     _can_switch = False
     _opened: Session | None = None
+    _surveying: Survey | None = None
 
     def capabilities(self) -> Capabilities:
         return Capabilities(
@@ -40,27 +46,52 @@ class RedfishDriver(FabricDriver[RedfishConfig]):
         )
 
     def observe(self) -> Observation:
-        state = self._read_state()
-        self._can_erase = any(device.hardware.erase_actions for device in state.devices.values())
+        self._surveying = None
+        return self._report()
+
+    def observe_again(self, last: Observation, *, whole: bool) -> Observation:
+        assert isinstance(last.cache, Documents)
+        if whole:
+            self._surveying = self._new_survey(Documents(), outdated=last.cache.by_uri)
+        else:
+            self._surveying = self._new_survey(last.cache, outdated={})
+        return self._report()
+
+    def _report(self) -> Observation:
+        reader, state = self._survey.reader, self._survey.report()
+        topology = Topology(reader, state)
+        self._can_erase = any(device.hardware.erases for device in state.devices.values())
         self._can_switch = any(can_switch(host.system) for host in state.hosts.values())
         host_names, device_names = self._host_names(state), name_all(state.devices)
         # Many devices share one set of hosts, so compare each set only once.
         is_every_host = cache(lambda hosts: bool(hosts) and hosts >= state.hosts.keys())
         return Observation(
-            switches=[],
+            switches=topology.switches,
             hosts=[
                 ObservedHost(
-                    ref=uri,
-                    name=host_names[uri],
+                    ref=ref,
+                    name=host_names[ref],
+                    switch=topology.switch_of.get(ref),
                     machine=last_part(host.machines[0].resource.uri) if host.machines else None,
                     foreign=host.foreign,
                 )
-                for uri, host in sorted(state.hosts.items())
+                for ref, host in sorted(state.hosts.items())
             ],
             devices=[
-                _observed(device, device_names[uri], is_every_host(device.reachable_from))
-                for uri, device in sorted(state.devices.items())
+                _observed(
+                    device,
+                    device_names[ref],
+                    topology.switch_of.get(ref),
+                    is_every_host(device.reachable_from),
+                )
+                for ref, device in sorted(state.devices.items())
             ],
+            skipped=[
+                Skipped(ref=ref, reason=reason)
+                for found in (state.skipped, reader.unreadable)
+                for ref, reason in sorted(found.items())
+            ],
+            cache=reader.documents,
         )
 
     def apply(self, change: HostChange) -> None:
@@ -68,7 +99,7 @@ class RedfishDriver(FabricDriver[RedfishConfig]):
             raise ChangeRefused("Redfish has no way to switch peer-to-peer on")
         erasing.forget(self.context, change.attach)
         writer = self._writer(change.host, self.config.task_seconds)
-        Changer(change, self.config, self.context, self._new_reader, self._read_state, writer).run()
+        Changer(change, self.config, self.context, self._survey, writer).run()
 
     def erase(self, device: str) -> None:
         body = {"SanitizationType": self.config.erase_type} if self.config.erase_type else {}
@@ -77,7 +108,7 @@ class RedfishDriver(FabricDriver[RedfishConfig]):
         )
         try:
             with erase_attempts(self.context, device) as attempts:
-                targets = erasing.targets(self._read_state(), device)
+                targets = erasing.targets(self._survey.recheck([device]), device)
                 erasing.erase(self.context, device, targets, body, writer_for, attempts)
         except ChangeRefused:
             erasing.forget(self.context, [device])
@@ -86,7 +117,7 @@ class RedfishDriver(FabricDriver[RedfishConfig]):
     def close(self) -> None:
         if self._opened:
             self._opened.close()
-            self._opened = None
+            self._opened = self._surveying = None
 
     @property
     def _session(self) -> Session:
@@ -94,14 +125,18 @@ class RedfishDriver(FabricDriver[RedfishConfig]):
             self._opened = Session(self.config, self.context)
         return self._opened
 
-    def _new_reader(self) -> Reader:
-        return Reader(self._session, self.context)
+    @property
+    def _survey(self) -> Survey:
+        if self._surveying is None:
+            self._surveying = self._new_survey(Documents(), outdated={})
+        return self._surveying
+
+    def _new_survey(self, documents: Documents, outdated: Mapping[str, Resource]) -> Survey:
+        reader = Reader(self._session, self.context, documents, outdated)
+        return Survey(reader, self.config, self.context)
 
     def _writer(self, subject: str, seconds: float) -> Writer:
         return Writer(self._session, self.context, subject, seconds)
-
-    def _read_state(self) -> FabricState:
-        return ownership.read_state(self._new_reader(), self.config, self.context)
 
     def _host_names(self, state: FabricState) -> dict[str, str]:
         renamed = self.config.host_names
@@ -112,10 +147,10 @@ class RedfishDriver(FabricDriver[RedfishConfig]):
         return names
 
 
-def _observed(device: Device, name: str, reaches_all: bool) -> ObservedDevice:
+def _observed(device: Device, name: str, switch: str | None, reaches_all: bool) -> ObservedDevice:
     hardware = device.hardware
     return ObservedDevice(
-        ref=device.resource.uri,
+        ref=device.ref,
         name=name,
         kind=hardware.kind,
         model=hardware.model,
@@ -124,6 +159,7 @@ def _observed(device: Device, name: str, reaches_all: bool) -> ObservedDevice:
         capacity_gib=hardware.capacity_gib,
         link_generation=hardware.link_generation,
         link_lanes=hardware.link_lanes,
+        switch=switch,
         health=hardware.health,
         contains_drives=hardware.kind is not DeviceKind.NVME and bool(hardware.drives),
         attached_to=min(device.hosts) if len(device.hosts) == 1 else None,

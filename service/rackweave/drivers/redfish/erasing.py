@@ -1,14 +1,15 @@
-"""Erases a device's drives over several short calls, so that other work can go on between."""
+"""Erases a device over several short calls, so that other work can go on between them."""
 
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from rackweave.drivers.attempts import MAX_ATTEMPTS, Attempts
 from rackweave.drivers.base import DriverContext
 from rackweave.drivers.errors import ChangeRefused, StillWorking
 from rackweave.drivers.polling import PollTimeout
-from rackweave.drivers.redfish.state import FabricState
+from rackweave.drivers.redfish.hardware import Erase, erases_of
+from rackweave.drivers.redfish.state import Device, FabricState
 from rackweave.drivers.redfish.writer import Outcome, Writer
 
 # The reconciler calls again far sooner than this. After a longer gap we start again, because a
@@ -16,46 +17,52 @@ from rackweave.drivers.redfish.writer import Outcome, Writer
 _PROGRESS_VALID_SECONDS = 300
 
 
-def targets(state: FabricState, device: str) -> list[str]:
-    """The erase action of each of the device's drives. Raises unless all may be erased."""
+def targets(state: FabricState, device: str) -> Sequence[Erase]:
+    """The requests that erase the device. Raises unless all of it may be erased."""
     found = state.devices.get(device)
     if found is None:
         raise ChangeRefused(f"{device} is not on the fabric")
     if found.hosts or found.foreign:
         raise ChangeRefused(f"{device} is in use")
-    drives = {drive.uri for drive in found.hardware.drives}
+    drives = _stores(found)
     for uri, other in state.devices.items():
         # A device with exactly the same drives is this one, seen through another port.
-        theirs = {drive.uri for drive in other.hardware.drives}
+        theirs = _stores(other)
         if drives & theirs and drives != theirs:
             raise ChangeRefused(f"{min(drives & theirs)} is also a part of {uri}")
-    if not found.hardware.erase_actions:
-        lacking = (d.uri for d in found.hardware.drives if not d.action("Drive.SecureErase"))
+    if not found.hardware.erases:
+        lacking = (d.uri for d in found.hardware.drives if not erases_of(d))
         raise ChangeRefused(f"the service does not offer an erase of {next(lacking, device)}")
-    return found.hardware.erase_actions
+    return found.hardware.erases
+
+
+def _stores(device: Device) -> set[str]:
+    """The device's drives and memory chunk, and the memory that an erase of it would clear."""
+    regions = (erase.key for erase in device.hardware.erases if erase.parameters)
+    chunks = [device.memory.chunk] if device.memory and device.memory.chunk else []
+    return {*(part.uri for part in (*device.hardware.drives, *chunks)), *regions}
 
 
 def erase(
     context: DriverContext,
     device: str,
-    actions: Iterable[str],
-    body: Mapping[str, str],
+    erases: Iterable[Erase],
+    drive_options: Mapping[str, str],
     writer_for: Callable[[str], Writer],
     attempts: Attempts,
 ) -> None:
-    """`actions` are the erase actions of the device's drives."""
     earlier = _progress(context).get(device)
     fresh = earlier is not None and time.time() - earlier["at"] < _PROGRESS_VALID_SECONDS
     done = list(earlier["done"]) if earlier and fresh else []
     try:
-        for target in (target for target in actions if target not in done):
-            writer = writer_for(target)
+        for each in (each for each in erases if each.key not in done):
+            writer = writer_for(each.key)
             outcome = writer.resume(even_if_ended=fresh)
             if outcome is None:
-                attempts.count(target, f"{MAX_ATTEMPTS} erases of {device} were not confirmed")
-                outcome = writer.write("POST", target, body)
+                attempts.count(each.key, f"{MAX_ATTEMPTS} erases of {device} were not confirmed")
+                outcome = writer.write("POST", each.target, dict(each.parameters or drive_options))
             _check(device, outcome)
-            done.append(target)
+            done.append(each.key)
     except PollTimeout:
         _remember(context, _progress(context) | {device: {"done": done, "at": time.time()}})
         raise StillWorking(f"erasing {device}") from None

@@ -2,28 +2,41 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from rackweave.drivers.redfish.reader import Reader
-from rackweave.drivers.redfish.replies import Stale
+from rackweave.drivers.redfish.replies import NotOffered, Stale
 from rackweave.drivers.redfish.resource import Resource
-from rackweave.drivers.redfish.state import ZONES, Machine, Style
+from rackweave.drivers.redfish.state import ZONES, FabricState, Machine, Style
 from rackweave.drivers.redfish.writer import Outcome, Writer
 
-_OWNERSHIP = ("Client", "Pool", "CompositionStatus", "Links")
+_OWNERSHIP = ("Client", "Pool", "CompositionStatus", "Links", "Status")
 
 
 @dataclass
 class Editor:
-    new_reader: Callable[[], Reader]
+    reader: Reader
     writer: Writer
-    style: Style
+    state: FabricState
+
+    @property
+    def style(self) -> Style:
+        return self.state.style
 
     def create(self, collection: str, name: str, members: Sequence[Resource]) -> list[Outcome]:
         for member in members:
             self._check_still_free(member)
-        links = {self.style.members: [member.as_link() for member in members]}
-        kind = {"ZoneType": "ZoneOfEndpoints"} if self.style is ZONES else {}
-        return [self.writer.write("POST", collection, {"Name": name, **kind, "Links": links})]
+        body = self._new_machine(name, [member.as_link() for member in members])
+        post = partial(self.writer.write, "POST", collection, body)
+        return [self._plainly_or_by_manifest(post, "ComposeSystem", body)]
+
+    def recompose(
+        self, machine: Machine, name: str, add: Sequence[Resource], remove: Sequence[Resource]
+    ) -> list[Outcome]:
+        """Replace a system by a new one. The service applies a manifest wholly or not at all."""
+        current = self._reread(machine)
+        body = self._new_machine(name, self._new_list(machine, current, add, remove))
+        return [self._apply(("DecomposeSystem", current.as_link()), ("ComposeSystem", body))]
 
     def edit(
         self, machine: Machine, add: Sequence[Resource], remove: Sequence[Resource]
@@ -36,13 +49,14 @@ class Editor:
         steps = [("Remove", member) for member in remove] + [("Add", member) for member in add]
         targets = [current.action(f"{style.machine}.{verb}{style.member}") for verb, _ in steps]
         if not all(targets):
-            for member in add:
-                self._check_still_free(member)
-            return [self._replace_list(machine, current, add, remove)]
+            body: dict[str, object] = {
+                "Links": {style.members: self._new_list(machine, current, add, remove)}
+            }
+            return [self.writer.write("PATCH", current.uri, body, current.etag)]
         outcomes: list[Outcome] = []
         for target, (verb, member) in zip(filter(None, targets), steps, strict=True):
-            if outcomes:
-                current = self.new_reader().get(current.uri)
+            if outcomes and current.etag:
+                current = self.reader.fresh(current.uri)
             guard = {f"{style.machine}ETag": current.etag} if current.etag else {}
             if verb == "Add" and (etag := self._check_still_free(member).etag):
                 guard[f"{style.member}ETag"] = etag
@@ -52,33 +66,63 @@ class Editor:
 
     def delete(self, machine: Machine) -> list[Outcome]:
         current = self._reread(machine)
-        return [self.writer.write("DELETE", current.uri, etag=current.etag)]
+        delete = partial(self.writer.write, "DELETE", current.uri, etag=current.etag)
+        return [self._plainly_or_by_manifest(delete, "DecomposeSystem", current.as_link())]
 
-    def _replace_list(
+    def _new_machine(self, name: str, members: Sequence[object]) -> dict[str, object]:
+        kind = {"ZoneType": "ZoneOfEndpoints"} if self.style is ZONES else {}
+        return {"Name": name, **kind, "Links": {self.style.members: members}}
+
+    def _plainly_or_by_manifest(
+        self, plainly: Callable[[], Outcome], stanza: str, request: object
+    ) -> Outcome:
+        """Take the way that the service advertises, and the other if it turns out to lack that."""
+        if self.state.compose_action is None:
+            return plainly()
+        by_manifest = partial(self._apply, (stanza, request))
+        first, second = (
+            (plainly, by_manifest) if self.state.offers_creation else (by_manifest, plainly)
+        )
+        try:
+            return first()
+        except NotOffered:
+            return second()
+
+    def _apply(self, *stanzas: tuple[str, object]) -> Outcome:
+        listed = [{"StanzaType": kind, "StanzaId": kind, "Request": body} for kind, body in stanzas]
+        body = {
+            "RequestFormat": "Manifest",
+            "RequestType": "Apply",
+            "Manifest": {"Stanzas": listed},
+        }
+        return self.writer.write("POST", str(self.state.compose_action), body)
+
+    def _new_list(
         self,
         machine: Machine,
         current: Resource,
         add: Sequence[Resource],
         remove: Sequence[Resource],
-    ) -> Outcome:
-        """PATCH the list. Keep members that we cannot identify, or they would be detached."""
+    ) -> list[dict[str, str]]:
+        """The whole new list. Members that we cannot identify must stay in it."""
+        for member in add:
+            self._check_still_free(member)
         written = current.raw_links("Links", self.style.members)
         written |= {uri: uri for uri in sorted(machine.members - written.keys())}
         leaving = {member.uri for member in remove}
         kept = [{"@odata.id": link} for uri, link in written.items() if uri not in leaving]
-        body = {"Links": {self.style.members: kept + [member.as_link() for member in add]}}
-        return self.writer.write("PATCH", current.uri, body, current.etag)
+        return kept + [member.as_link() for member in add]
 
     def _check_still_free(self, member: Resource) -> Resource:
         """Read a block or an endpoint again just before it is taken, and return it as it is now."""
-        now = self.new_reader().get(member.uri)
+        now = self.reader.fresh(member.uri)
         if any(now.value(key) != member.value(key) for key in _OWNERSHIP):
             raise Stale(f"someone else is taking {now.uri}")
         return now
 
     def _reread(self, machine: Machine) -> Resource:
         """Raise `Stale` if the machine has changed. Without ETags, this is our only such check."""
-        before, now = machine.resource, self.new_reader().get(machine.resource.uri)
+        before, now = machine.resource, self.reader.fresh(machine.resource.uri)
         path = ("Links", self.style.members)
         if (set(now.links(*path)), now.text("Name")) != (
             set(before.links(*path)),

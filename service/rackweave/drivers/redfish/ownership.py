@@ -25,17 +25,21 @@ def read_state(reader: Reader, config: RedfishConfig, context: DriverContext) ->
     # Choose the style by the link and not by its members: a service that is starting has none.
     offers_blocks = service is not None and service.link("ResourceBlocks") is not None
     if config.style == "zones" or (config.style == "auto" and not offers_blocks):
-        found = zones.read_zones(reader, context)
+        found = zones.read_zones(reader, context, config.memory_unit_gib)
     elif composition:
         found = composition.state()
     else:
         raise FabricUnavailable("the composition service is absent or off; try style=zones")
 
-    taken = zones.parts_in_use(reader, context)
+    taken = zones.parts_in_use(reader)
     reserved = composition.reserved_systems() if composition else set()
     taken |= composition.parts_in_use() if composition else set()
-    # Read the connections last, so that they are as fresh as possible when we take a device.
-    grants = connections.grants(reader, reader.members(reader.root(), "Fabrics"))
+    fabrics = reader.members(reader.root(), "Fabrics")
+    host_of = {port.resource.uri: ref for ref, host in found.hosts.items() for port in host.ports}
+    grants = {
+        part: {host_of.get(initiator, initiator) for initiator in initiators}
+        for part, initiators in connections.grants(connections.read(reader, fabrics)).items()
+    }
     connected = _hosts_with_unzoned_devices(found, grants)
 
     def is_given_away(device: Device) -> bool:
@@ -47,17 +51,21 @@ def read_state(reader: Reader, config: RedfishConfig, context: DriverContext) ->
 
     def is_in_others_use(host: Host) -> bool:
         is_reserved = host.system is not None and host.system.uri in reserved
-        return found.style is ZONES and (is_reserved or host.resource.uri in connected)
+        return found.style is ZONES and (is_reserved or host.ref in connected)
 
-    return FabricState(
-        found.style,
-        {u: replace(h, foreign=h.foreign or is_in_others_use(h)) for u, h in found.hosts.items()},
-        {u: replace(d, foreign=d.foreign or is_given_away(d)) for u, d in found.devices.items()},
+    return replace(
+        found,
+        hosts={
+            u: replace(h, foreign=h.foreign or is_in_others_use(h)) for u, h in found.hosts.items()
+        },
+        devices={
+            u: replace(d, foreign=d.foreign or is_given_away(d)) for u, d in found.devices.items()
+        },
     )
 
 
 def _hosts_with_unzoned_devices(found: FabricState, grants: Mapping[str, set[str]]) -> set[str]:
-    """Hosts that have a device through a connection alone. Rackweave never makes connections."""
+    """Hosts that have a device through a connection alone. Only memory is ours to give so."""
     zoned_with: dict[str, set[str]] = defaultdict(set)
     for device in found.devices.values():
         for part in grants.keys() & device.parts:

@@ -1,6 +1,5 @@
 """Switches a system off and on."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -26,7 +25,7 @@ def can_switch(system: Resource | None) -> bool:
 
 @dataclass
 class Power:
-    new_reader: Callable[[], Reader]
+    reader: Reader
     writer: Writer
     context: DriverContext
     seconds: float
@@ -34,7 +33,7 @@ class Power:
     def switch_off(self, system: Resource, attempts: Attempts) -> None:
         if not self._reset_type(system, _ON):
             raise ChangeRefused(f"{system.uri} offers no way to switch it on again")
-        if self.new_reader().get(system.uri).text("PowerState") == "Off":
+        if self.reader.fresh(system.uri).text("PowerState") == "Off":
             return
         attempts.count(
             "shutdown",
@@ -57,7 +56,7 @@ class Power:
 
         def is_switched() -> bool:
             nonlocal asked
-            state = self.new_reader().get(system.uri).text("PowerState")
+            state = self.reader.fresh(system.uri).text("PowerState")
             is_switching = state == f"Powering{wanted}" or (state, wanted) == ("PoweringOff", "On")
             if state == wanted or asked or is_switching:
                 return state == wanted
@@ -73,9 +72,7 @@ class Power:
     def _reset_type(self, system: Resource, choices: tuple[str, ...]) -> str | None:
         offered = system.words("Actions", f"#{_RESET}", "ResetType@Redfish.AllowableValues")
         if not offered:
-            for info in self.new_reader().each(
-                system, "Actions", f"#{_RESET}", "@Redfish.ActionInfo"
-            ):
+            for info in self.reader.parts(system, "Actions", f"#{_RESET}", "@Redfish.ActionInfo"):
                 for parameter in info.parts("Parameters"):
                     if parameter.text("Name") == "ResetType":
                         offered = parameter.words("AllowableValues")

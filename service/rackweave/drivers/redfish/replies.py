@@ -15,6 +15,10 @@ class Stale(FabricBusy):
     """The resource changed after we read it, so the write was not made."""
 
 
+class NotOffered(ChangeRefused):
+    """The service has no such call, so another way to the same end may be tried."""
+
+
 def refusal(session: Session, what: str, reply: httpx.Response) -> DriverError:
     """The error for a write that failed."""
     status = reply.status_code
@@ -25,7 +29,9 @@ def refusal(session: Session, what: str, reply: httpx.Response) -> DriverError:
         _is_one_of(entry, _BUSY) for entry in _messages(parse(reply))
     ):
         return FabricBusy(message)
-    if reply.is_client_error or status == 501:
+    if status in (404, 405, 501):
+        return NotOffered(message)
+    if reply.is_client_error:
         return ChangeRefused(message)
     return FabricUnavailable(message)
 
@@ -45,6 +51,11 @@ def warnings_in(session: Session, body: Resource | None) -> str:
         if _is_one_of(entry, _REJECTED)
         or (entry.text("MessageSeverity") or entry.text("Severity")) in ("Warning", "Critical")
     ]
+    # Each stanza of a manifest has an answer of its own. A success may be put under `error` too.
+    for stanza in body.parts("Manifest", "Stanzas") if body else ():
+        for response in stanza.parts("Response"):
+            if not all(_is_one_of(error, ("Success",)) for error in response.parts("error")):
+                warnings += _messages(response)
     return _quote(session, warnings)
 
 

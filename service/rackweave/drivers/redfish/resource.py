@@ -3,6 +3,7 @@
 A malformed value counts as absent. A malformed link is an error, because links say who has what.
 """
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,6 +13,7 @@ import httpx
 from rackweave.drivers.errors import FabricUnavailable
 
 _MAX_NUMBER = 1e20
+_PLAIN_PATH = re.compile(r"(/[A-Za-z0-9_-]+)+")
 
 
 def one_line(text: str, limit: int = 255) -> str:
@@ -45,6 +47,9 @@ class Resource:
     url: httpx.URL
     body: dict[str, Any]
     etag_header: str | None = None
+    allow_header: str | None = None
+    failure: str | None = None
+    """Why the resource could not be read. Its body is then empty."""
 
     @cached_property
     def uri(self) -> str:
@@ -56,6 +61,10 @@ class Resource:
             if isinstance(tag, str) and tag.strip('W/" ') and tag.isascii() and tag.isprintable():
                 return tag.strip()
         return None
+
+    def allows(self, method: str) -> bool | None:
+        """Whether the `Allow` header lists the method. None if there was no such header."""
+        return method in self.allow_header.upper() if self.allow_header else None
 
     def value(self, *path: str) -> object:
         found: object = self.body
@@ -104,6 +113,8 @@ class Resource:
         return found
 
     def locate(self, reference: str) -> str:
+        if _PLAIN_PATH.fullmatch(reference):  # Most are, and parsing a URL is slow.
+            return reference
         return uri_of(resolve(self.url, reference))
 
     def as_link(self) -> dict[str, str]:
@@ -114,6 +125,22 @@ class Resource:
     def action(self, name: str) -> str | None:
         """Where to post this action, if it is offered."""
         return self.link("Actions", f"#{name}", "target")
+
+    def point_into(self, pointer: str) -> "Resource":
+        """Follow a JSON pointer, the part of a link after its `#`."""
+        found: object = self.body
+        for step in pointer.strip("/").split("/"):
+            key = step.replace("~1", "/").replace("~0", "~")
+            if isinstance(found, list) and key.isdecimal() and len(key) < 10:
+                found = found[int(key)] if int(key) < len(found) else None
+            else:
+                found = found.get(key) if isinstance(found, dict) else None
+        url = self.url.copy_with(fragment=pointer)
+        if isinstance(found, dict):
+            return Resource(url, found)
+        return Resource(
+            url, {}, failure=self.failure or f"a link points into {self.uri}, at nothing"
+        )
 
 
 def _listed(found: object) -> list[object]:

@@ -10,7 +10,7 @@ from rackweave.drivers.redfish.state import Device
 
 
 def read_drives(reader: Reader, fabrics: Sequence[Resource]) -> dict[str, Device]:
-    users = connections.grants(reader, fabrics)
+    users = connections.grants(connections.read(reader, fabrics))
     subsystems = reader.members(reader.root(), "Storage")
     for system in reader.members(reader.root(), "Systems"):
         subsystems += reader.members(system, "Storage")
@@ -33,6 +33,7 @@ def read_drives(reader: Reader, fabrics: Sequence[Resource]) -> dict[str, Device
             hosts = frozenset(host for volume in backed for host in users.get(volume, ()))
             # A volume holds someone's data, whether or not a host is connected to it now.
             devices[drive.uri] = Device(
+                ref=drive.uri,
                 resource=drive,
                 hardware=found,
                 parts=frozenset({drive.uri, *backed}),

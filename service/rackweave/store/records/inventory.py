@@ -11,7 +11,13 @@ from typing import Any
 
 from rackweave.domain.checks.checks import CheckHistory, LastCheck, PendingCheck, Verdict
 from rackweave.domain.hosts.agents import DataRoots
-from rackweave.domain.inventory.inventory import Capabilities, DeviceKind, HostLinks, HostRole
+from rackweave.domain.inventory.inventory import (
+    Capabilities,
+    DeviceKind,
+    HostLinks,
+    HostRole,
+    SkippedResource,
+)
 from rackweave.domain.logins.login_orders import LoginMode, LoginReport
 from rackweave.domain.states import BROKEN, Contents, DeviceState, Health, HostState
 from rackweave.domain.usage.readings import HostReadings
@@ -39,6 +45,8 @@ class FabricRecord(Record):
     observation_digest: str | None = None
     """Identifies the observation that the stored hosts and devices agree with."""
     error: str | None = None
+    skipped: list[SkippedResource] | None = None
+    skipped_count: int = 0
     paused: bool = False
     restored_from: datetime | None = None
     """The time of the backup that the fabric was restored from. Resuming it clears this."""

@@ -15,7 +15,7 @@ from sqlalchemy import (
 )
 
 from rackweave.domain.checks.checks import CheckHistory, LastCheck, PendingCheck
-from rackweave.domain.inventory.inventory import Capabilities, DeviceKind, HostRole
+from rackweave.domain.inventory.inventory import Capabilities, DeviceKind, HostRole, SkippedResource
 from rackweave.domain.logins.login_orders import LoginReport
 from rackweave.domain.states import Contents, DeviceState, Health
 from rackweave.domain.usage.readings import HostReadings
@@ -50,6 +50,8 @@ fabrics = Table(
     required("observed_at", UtcTime),
     Column("observation_digest", Text),
     Column("error", Text),
+    Column("skipped", JsonOf(list[SkippedResource])),
+    required("skipped_count", Integer, server_default="0"),
     required("paused", Boolean, server_default=false()),
     Column("restored_from", UtcTime),
     required("calendar_version", Integer, server_default="0", index=True),

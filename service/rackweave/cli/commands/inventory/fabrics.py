@@ -84,7 +84,7 @@ def list_fabrics(as_json: AsJson = False) -> None:
 
 @app.command()
 def show(name: Existing, as_json: AsJson = False) -> None:
-    """Show a fabric, with its hosts, switches and chassis."""
+    """Show a fabric, with its hosts and switches, and what discovery skipped."""
     remote = connect()
     _print(remote, remote.call("GET", "fabrics", name), as_json)
 
@@ -235,3 +235,12 @@ def _print(remote: Remote, fabric: Json, as_json: bool) -> None:
             "devices": "device_count",
         }
         output.table(remote.items("switches", fabric=fabric["id"]), columns, False, "no switches")
+        _print_skipped(fabric)
+
+
+def _print_skipped(fabric: Json) -> None:
+    if skipped := fabric.get("skipped"):
+        print()
+        output.table(skipped, {"skipped": "ref", "reason": "reason"}, False, "")
+        if more := fabric["skipped_count"] - len(skipped):
+            output.say(f"and {more} more")
