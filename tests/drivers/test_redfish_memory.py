@@ -36,25 +36,25 @@ def test_a_chunk_that_someone_made_is_a_unit_and_the_slices_under_it_are_not(con
 
 def test_a_server_is_one_host_and_keeps_its_ref_when_it_gains_a_port(connect):
     fabric = Cxl()
-    fabric.add_machine("other", ["port-b", "gpu-1"])
+    fabric.add_machine("other", ["host-1b", "gpu-1"])
     client = connect(fabric)
     fabric.add_endpoint("a-port", "Processor", "Initiator", f"{SYSTEMS}/host-1")
 
     assert set(client.observe().hosts) == {"host-1", "host-2", "host-3"}
     assert client.attachments()["gpu-1"] == "host-1"
     client.apply("host-1", ["gpu-2"], ["gpu-1"], power_cycle=True)
-    assert (fabric.on_host("host-1"), fabric.on_host("port-b")) == ({"gpu-2"}, set())
+    assert (fabric.on_host("host-1"), fabric.on_host("host-1b")) == ({"gpu-2"}, set())
     assert fabric.history == ["GracefulShutdown", "move", "move", "On"]
 
 
 def test_ports_that_are_already_hosts_stay_so_and_their_server_is_never_switched_off(connect):
     fabric = Cxl()
     client = connect(fabric, observe=False)
-    client.context.remember({"hosts": [fabric.uri("port-b"), fabric.uri("port-c")]})
+    client.context.remember({"hosts": [fabric.uri("host-1b"), fabric.uri("host-1c")]})
 
-    assert set(client.observe().hosts) == {"port-b", "port-c", "host-2", "host-3"}
+    assert set(client.observe().hosts) == {"host-1b", "host-1c", "host-2", "host-3"}
     with pytest.raises(ChangeRefused, match="cannot switch"):
-        client.apply("port-c", ["gpu-1"], power_cycle=True)
+        client.apply("host-1c", ["gpu-1"], power_cycle=True)
 
 
 @pytest.mark.parametrize("zones", ["standing", "read-only", "none"])
@@ -119,7 +119,7 @@ def test_a_connection_that_grants_more_than_one_unit_is_never_deleted(connect):
 def test_a_connection_to_a_whole_pool_takes_all_of_it_and_unknown_memory_takes_its_host(connect):
     fabric = Cxl()
     fabric.grant("host-2", "pool")
-    fabric.grant("port-c", "chunked", f"{BOX}/unlisted")
+    fabric.grant("host-1c", "chunked", f"{BOX}/unlisted")
 
     assert connect(fabric).foreign() == {*SLICES, "chunked", "host-1"}
 

@@ -49,7 +49,6 @@ def test_a_compose_of_eight_gpus_on_fifty_blocks_takes_sixty_requests_at_most(ap
         assert api.compose(host, lines(gpu=8), host=host)["state"] == "ready"
 
         assert len(fabric.on_host(host)) == 8
-        print("REQUESTS", len(fabric.requests))
         assert len(fabric.requests) <= 60
         fabric.requests.clear()
 

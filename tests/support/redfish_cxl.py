@@ -19,7 +19,7 @@ class Cxl(Zones):
         super().__init__(**options)
         self.documents[FABRIC] |= {"FabricType": "CXL", "Connections": link(CONNECTIONS)}
         self.collections.add(CONNECTIONS)
-        for port in ("port-b", "port-c"):
+        for port in ("host-1b", "host-1c"):
             self.add_endpoint(port, "Processor", "Initiator", f"{SYSTEMS}/host-1/Processors/1")
         for number, name in enumerate(("chunked", "bare"), 1):
             device, gcxlid = f"{BOX}/Devices/{name}", f"00-1D-96-FF-FE-DD-D8-0{number}:0001"

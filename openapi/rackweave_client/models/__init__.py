@@ -276,6 +276,7 @@ from .share_spec import ShareSpec
 from .shortage import Shortage
 from .side_by_side import SideBySide
 from .single_gpu import SingleGpu
+from .skipped_resource import SkippedResource
 from .ssh_key import SshKey
 from .ssh_key_page import SshKeyPage
 from .ssh_key_spec import SshKeySpec
@@ -630,6 +631,7 @@ __all__ = (
     "Shortage",
     "SideBySide",
     "SingleGpu",
+    "SkippedResource",
     "SshKey",
     "SshKeyPage",
     "SshKeySpec",

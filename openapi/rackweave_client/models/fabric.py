@@ -12,6 +12,7 @@ from ..types import UNSET, Unset
 if TYPE_CHECKING:
     from ..models.capabilities import Capabilities
     from ..models.fabric_config import FabricConfig
+    from ..models.skipped_resource import SkippedResource
 
 
 T = TypeVar("T", bound="Fabric")
@@ -34,6 +35,8 @@ class Fabric:
         created_at (datetime.datetime):
         burn_in_seconds (int | Unset):  Default: 0.
         check_interval_seconds (int | Unset):  Default: 0.
+        skipped (list[SkippedResource] | None | Unset): The first 100 things that discovery left out. For admins only.
+        skipped_count (int | Unset): How many things discovery left out. Default: 0.
         paused (bool | Unset): It is observed, but nothing on it is changed or given out. Default: False.
         restored_from (datetime.datetime | None | Unset): When the backup was made, if it has been paused since a
             restore.
@@ -51,6 +54,8 @@ class Fabric:
     created_at: datetime.datetime
     burn_in_seconds: int | Unset = 0
     check_interval_seconds: int | Unset = 0
+    skipped: list[SkippedResource] | None | Unset = UNSET
+    skipped_count: int | Unset = 0
     paused: bool | Unset = False
     restored_from: datetime.datetime | None | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
@@ -87,6 +92,20 @@ class Fabric:
 
         check_interval_seconds = self.check_interval_seconds
 
+        skipped: list[dict[str, Any]] | None | Unset
+        if isinstance(self.skipped, Unset):
+            skipped = UNSET
+        elif isinstance(self.skipped, list):
+            skipped = []
+            for skipped_type_0_item_data in self.skipped:
+                skipped_type_0_item = skipped_type_0_item_data.to_dict()
+                skipped.append(skipped_type_0_item)
+
+        else:
+            skipped = self.skipped
+
+        skipped_count = self.skipped_count
+
         paused = self.paused
 
         restored_from: None | str | Unset
@@ -117,6 +136,10 @@ class Fabric:
             field_dict["burn_in_seconds"] = burn_in_seconds
         if check_interval_seconds is not UNSET:
             field_dict["check_interval_seconds"] = check_interval_seconds
+        if skipped is not UNSET:
+            field_dict["skipped"] = skipped
+        if skipped_count is not UNSET:
+            field_dict["skipped_count"] = skipped_count
         if paused is not UNSET:
             field_dict["paused"] = paused
         if restored_from is not UNSET:
@@ -128,6 +151,7 @@ class Fabric:
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
         from ..models.capabilities import Capabilities  # noqa: PLC0415
         from ..models.fabric_config import FabricConfig  # noqa: PLC0415
+        from ..models.skipped_resource import SkippedResource  # noqa: PLC0415
 
         d = dict(src_dict)
         id = d.pop("id")
@@ -172,6 +196,30 @@ class Fabric:
 
         check_interval_seconds = d.pop("check_interval_seconds", UNSET)
 
+        def _parse_skipped(data: object) -> list[SkippedResource] | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, list):
+                    raise TypeError()
+                skipped_type_0 = []
+                _skipped_type_0 = data
+                for skipped_type_0_item_data in _skipped_type_0:
+                    skipped_type_0_item = SkippedResource.from_dict(skipped_type_0_item_data)
+
+                    skipped_type_0.append(skipped_type_0_item)
+
+                return skipped_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(list[SkippedResource] | None | Unset, data)
+
+        skipped = _parse_skipped(d.pop("skipped", UNSET))
+
+        skipped_count = d.pop("skipped_count", UNSET)
+
         paused = d.pop("paused", UNSET)
 
         def _parse_restored_from(data: object) -> datetime.datetime | None | Unset:
@@ -204,6 +252,8 @@ class Fabric:
             created_at=created_at,
             burn_in_seconds=burn_in_seconds,
             check_interval_seconds=check_interval_seconds,
+            skipped=skipped,
+            skipped_count=skipped_count,
             paused=paused,
             restored_from=restored_from,
         )

@@ -39,9 +39,12 @@ class Changer:
 
     def __post_init__(self) -> None:
         self._power = Power(self.survey.reader, self.writer, self.context, self.config.task_seconds)
+        self._refs = {self.change.host, *self.change.attach, *self.change.detach}
         self._attempts = Attempts.of_change(self.context, self.change)
 
     def run(self) -> None:
+        if self.writer.has_task:
+            self.survey.expect_changes(self._refs)
         # Wait for an earlier worker's task. Its result does not matter: we read the state next.
         with suppress(ChangeRefused, Stale):
             self.writer.resume()
@@ -88,7 +91,7 @@ class Changer:
         change = self.change
         # The editor rereads each block or endpoint just before it takes it.
         checked_later = () if change.power_cycle else change.attach
-        return self.survey.recheck({change.host, *change.attach, *change.detach}, checked_later)
+        return self.survey.recheck(self._refs, checked_later)
 
     def _additions(self, state: FabricState) -> list[Device]:
         host, additions = self.change.host, []
@@ -190,7 +193,7 @@ class Changer:
                 ungranted(state),
                 lambda now: not any(d.memory and d.memory.new_chunk for d in ungranted(now)),
             )
-        if waiting := ungranted(state):
+        if waiting := [d for ref in added if (d := state.devices.get(ref)) and d.memory]:
             # Editing a zone takes time, in which someone else may have been granted the memory.
             state = self.survey.recheck([device.ref for device in waiting])
             self._additions(state)

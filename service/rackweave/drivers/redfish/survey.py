@@ -52,13 +52,16 @@ class Survey:
             if is_affected and not (is_free and device.ref in checked_later):
                 uris.add(device.resource.uri)
         state = self.reread(uris)
-        # Compare each only once, since our own change then makes it differ.
         unchecked = sorted(set(refs) - self._compared)
-        self._compared.update(refs)
+        self.expect_changes(refs)
         for ref in unchecked:
             if self._reported and _standing(self._reported, ref) != _standing(state, ref):
                 raise FabricBusy(f"{ref} has changed since the fabric was last observed")
         return state
+
+    def expect_changes(self, refs: Iterable[str]) -> None:
+        """Stop comparing these with the report, because we are changing them ourselves."""
+        self._compared.update(refs)
 
 
 def _standing(state: FabricState, ref: str) -> object:

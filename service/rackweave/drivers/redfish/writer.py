@@ -58,6 +58,10 @@ class Writer:
             self._stale_tags |= {etag} if etag else set()
             raise
 
+    @property
+    def has_task(self) -> bool:
+        return self.subject in self._remembered()
+
     def resume(self, even_if_ended: bool = False) -> Outcome | None:
         """Wait for the task that an earlier call left running, if there is one.
 
