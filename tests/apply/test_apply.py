@@ -3,7 +3,8 @@
 import pytest
 
 from rackweave.control.apply import retries
-from rackweave.domain.apply.racks import MOST_COMPOSITIONS, MOST_PROFILES
+from rackweave.domain.apply.racks import MOST_COMPOSITIONS
+from rackweave.domain.apply.sites import MOST_PROFILES
 from tests.support.api import SETTLE, blamed, chassis, lines, names, refused, with_drives
 from tests.support.marks import on_sqlite
 from tests.support.played_agent import Crew

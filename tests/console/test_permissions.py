@@ -112,6 +112,7 @@ TABLE = [Row(*line) for line in [
     (ADMINS,      "POST /fabrics/{fabric}/import", "name,row\ngpu0,7"),
     (READERS,     "GET /exports/devices.csv?fabric={fabric}"),
     (READERS,     "GET /exports/hosts.csv"),
+    (ADMINS,      "GET /exports/site.yaml"),
     (ITS_READERS, "GET /exports/usage.csv?project={project}"),
     (READERS,     "GET /exports/benchmarks.csv"),
 

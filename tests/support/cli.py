@@ -26,8 +26,9 @@ def connected(api, monkeypatch, capsys):
     monkeypatch.setenv("RACKWEAVE_TOKEN", api.token + "\n")
 
     def cli(command, expect=0):
+        """With `expect=None`, any failure will do."""
         outcome = Outcome(run(shlex.split(command)), *capsys.readouterr())
-        assert outcome.status == expect, outcome
+        assert outcome.status == expect if expect is not None else outcome.status, outcome
         return outcome
 
     return cli

@@ -293,6 +293,8 @@ TABLE = [Row(*line) for line in [
     (HANDING_OVER, "POST /v1/users/{user}/handover", {"to_project": True, "work": ["{stray}"]}),
     (ADMINS,      "PATCH /v1/fabrics/{fabric}?wait=60", {"paused": True}),
     (ADMINS,      "GET /v1/fabrics/{fabric}/differences"),
+    (ADMINS,      "GET /v1/exports/site"),
+    (ADMINS,      "POST /v1/differences", {"projects": [{"name": "new"}]}),
     (ADMINS,      "POST /v1/compositions/{stray}/forget"),
 ]]
 # fmt: on

@@ -26,7 +26,7 @@ class RackStep:
 
     Attributes:
         action (StepAction):
-        name (str): The profile's or the composition's.
+        name (str): Of the thing that the step makes or changes.
         summary (str): What changes, in words.
         call (StepCall): The API request that carries out a step.
         changes (list[FieldChange] | Unset):

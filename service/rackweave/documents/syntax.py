@@ -107,3 +107,7 @@ def _explained(error: yaml.MarkedYAMLError, loader: Loader) -> Unreadable:
             f" from line {begun}" if begun not in (None, line) else ""
         )
     return Unreadable(problem, line)
+
+
+def to_yaml(content: object) -> str:
+    return yaml.safe_dump(content, sort_keys=False, allow_unicode=True)

@@ -1,5 +1,6 @@
 """Finds installed drivers, and checks a configuration against one."""
 
+from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any
@@ -31,3 +32,21 @@ def configure(name: str, config: dict[str, Any]) -> tuple[type[FabricDriver[Any]
         return driver, driver.config_model.model_validate(config)
     except ValidationError as error:
         raise Refusal.of_validation(error.errors(), under="config") from None
+
+
+def typed_config(name: str, config: Mapping[str, Any]) -> dict[str, Any]:
+    """Turn text into numbers and flags where the driver wants those. YAML's values come as text."""
+    try:
+        parsed = driver_class(name).config_model.model_validate(config, strict=False)
+    except ValidationError as error:
+        raise Refusal.of_validation(error.errors(), under="config") from None
+    return dict(_retyped(config, parsed.model_dump(mode="json", by_alias=True)))
+
+
+def _retyped(given: Any, parsed: Any) -> Any:
+    """Keep the rest as it was given, since parsing may expand it, as it does a topology's name."""
+    if isinstance(given, dict) and isinstance(parsed, dict):
+        return {k: _retyped(v, parsed.get(k)) for k, v in given.items() if v is not None}
+    if isinstance(given, list) and isinstance(parsed, list) and len(given) == len(parsed):
+        return list(map(_retyped, given, parsed))
+    return parsed if isinstance(given, str) and isinstance(parsed, int | float) else given

@@ -97,6 +97,11 @@ def _parse_response(
 
         return response_429
 
+    if response.status_code == 502:
+        response_502 = Problem.from_dict(response.json())
+
+        return response_502
+
     if response.status_code == 503:
         response_503 = Problem.from_dict(response.json())
 
@@ -129,20 +134,19 @@ def sync_detailed(
 ) -> Response[Problem | RackDifference]:
     """Plan Rack
 
-     The calls, in order, that would make a project as a rack file says. Changes nothing.
+     The calls, in order, that would make things as a rack file says. Changes nothing.
 
     If any of them would be refused, so is this, with `errors` naming the place in the file.
-    For admins and members.
+    For admins and members. Only an admin's file may set the site up.
 
     Args:
-        prune (bool | Unset): Release the project's compositions that are not listed. Default:
-            False.
+        prune (bool | Unset): Remove the compositions, groups and routes that are not listed.
+            Default: False.
         force (bool | Unset): Let steps cancel running benchmarks rather than be refused. Default:
             False.
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
-        body (RackSpec): The profiles and compositions that should exist: a file for `rackweave
-            apply`.
+        body (RackSpec): What should exist: a file for `rackweave apply`.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -176,20 +180,19 @@ def sync(
 ) -> Problem | RackDifference | None:
     """Plan Rack
 
-     The calls, in order, that would make a project as a rack file says. Changes nothing.
+     The calls, in order, that would make things as a rack file says. Changes nothing.
 
     If any of them would be refused, so is this, with `errors` naming the place in the file.
-    For admins and members.
+    For admins and members. Only an admin's file may set the site up.
 
     Args:
-        prune (bool | Unset): Release the project's compositions that are not listed. Default:
-            False.
+        prune (bool | Unset): Remove the compositions, groups and routes that are not listed.
+            Default: False.
         force (bool | Unset): Let steps cancel running benchmarks rather than be refused. Default:
             False.
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
-        body (RackSpec): The profiles and compositions that should exist: a file for `rackweave
-            apply`.
+        body (RackSpec): What should exist: a file for `rackweave apply`.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -218,20 +221,19 @@ async def asyncio_detailed(
 ) -> Response[Problem | RackDifference]:
     """Plan Rack
 
-     The calls, in order, that would make a project as a rack file says. Changes nothing.
+     The calls, in order, that would make things as a rack file says. Changes nothing.
 
     If any of them would be refused, so is this, with `errors` naming the place in the file.
-    For admins and members.
+    For admins and members. Only an admin's file may set the site up.
 
     Args:
-        prune (bool | Unset): Release the project's compositions that are not listed. Default:
-            False.
+        prune (bool | Unset): Remove the compositions, groups and routes that are not listed.
+            Default: False.
         force (bool | Unset): Let steps cancel running benchmarks rather than be refused. Default:
             False.
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
-        body (RackSpec): The profiles and compositions that should exist: a file for `rackweave
-            apply`.
+        body (RackSpec): What should exist: a file for `rackweave apply`.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -263,20 +265,19 @@ async def asyncio(
 ) -> Problem | RackDifference | None:
     """Plan Rack
 
-     The calls, in order, that would make a project as a rack file says. Changes nothing.
+     The calls, in order, that would make things as a rack file says. Changes nothing.
 
     If any of them would be refused, so is this, with `errors` naming the place in the file.
-    For admins and members.
+    For admins and members. Only an admin's file may set the site up.
 
     Args:
-        prune (bool | Unset): Release the project's compositions that are not listed. Default:
-            False.
+        prune (bool | Unset): Remove the compositions, groups and routes that are not listed.
+            Default: False.
         force (bool | Unset): Let steps cancel running benchmarks rather than be refused. Default:
             False.
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
-        body (RackSpec): The profiles and compositions that should exist: a file for `rackweave
-            apply`.
+        body (RackSpec): What should exist: a file for `rackweave apply`.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.

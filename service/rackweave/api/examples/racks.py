@@ -8,6 +8,10 @@ _DRIVE = {"id": "dev_019cadd1a2b3c4d5e6f713", "name": "nvme1", "kind": "nvme", "
 
 EXAMPLES: dict[str, dict[str, Any]] = {
     "RackSpec": {"compositions": [{"name": "notebook", "devices": _ONE, "lease": "8h"}]},
+    "SiteSpec": {
+        "projects": [{"name": "vision", "quotas": [{"kind": "gpu", "count": 8}]}],
+        "groups": [{"group": "vision-lab", "role": "member", "project": "vision"}],
+    },
     "Preview": {
         "attached": [],
         "detached": [_DRIVE],

@@ -14,9 +14,9 @@ def title(step: Json) -> str:
     return f"{step['action'].replace('_', ' ')}{preposition} {step['name']}"
 
 
-def describe(difference: Json) -> str:
-    steps = difference["steps"]
-    lines = [f"Project {difference['project']}: {_count(steps, 'step') if steps else 'no changes'}"]
+def describe(difference: Json, is_site: bool) -> str:
+    steps, subject = difference["steps"], "Site" if is_site else f"Project {difference['project']}"
+    lines = [f"{subject}: {_count(steps, 'step') if steps else 'no changes'}"]
     for number, step in enumerate(steps, start=1):
         lines.append(f"{number:3}. {title(step)}: {step['summary']}")
         for field, verb in _MOVES.items():

@@ -6,7 +6,7 @@ from datetime import datetime
 from pydantic import BaseModel
 from starlette.responses import Response
 
-from rackweave.api.routes import results, sheets
+from rackweave.api.routes import racks, results, sheets
 from rackweave.console.fields import validated
 from rackweave.console.page_context import PageContext
 from rackweave.console.pages.benchmarks import selection
@@ -14,6 +14,7 @@ from rackweave.console.section import Section
 from rackweave.control.common import versions
 from rackweave.control.compositions import consequences
 from rackweave.control.inventory import fabrics, labelling
+from rackweave.documents import to_yaml
 from rackweave.domain.inventory.imports import ImportOptions, ImportReport
 from rackweave.sheets.limits import LARGEST_FILE
 
@@ -62,6 +63,13 @@ async def download_devices(ctx: PageContext) -> Response:
 @section.get("/exports/hosts.csv")
 async def download_hosts(ctx: PageContext) -> Response:
     return await sheets.export_hosts_csv(ctx, ctx.fields.text("fabric"))
+
+
+@section.get("/exports/site.yaml")
+async def download_site(ctx: PageContext) -> Response:
+    site = (await racks.export_site(ctx)).model_dump(mode="json", exclude_none=True)
+    headers = {"Content-Disposition": 'attachment; filename="site.yaml"'}
+    return Response(to_yaml(site), media_type="application/yaml", headers=headers)
 
 
 class _Period(BaseModel):

@@ -1,6 +1,7 @@
 """Describing a step's changes in words."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -29,13 +30,30 @@ def changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[FieldCh
     ]
 
 
+def each_change(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[FieldChange]:
+    """Every field that differs. A section's fields are listed singly, as in `config.url`."""
+    found = []
+    for name in {**after, **before}:
+        old, new = before.get(name), after.get(name)
+        if isinstance(old or new, dict) and not isinstance(new or old, str):
+            inner = each_change(old or {}, new or {})
+            found += [one.model_copy(update={"field": f"{name}.{one.field}"}) for one in inner]
+        elif old != new:
+            found.append(FieldChange(field=name, before=old, after=new))
+    return found
+
+
 def _is_on(field: str, value: Any) -> bool:
     return bool(value) and not (field in ("same_chassis", "same_socket") and value == Affinity.ANY)
 
 
 def of_changes(changed: Sequence[FieldChange], is_new: bool = False) -> str:
     def words(change: FieldChange) -> str:
-        label = "" if change.field == "devices" else change.field.removesuffix("_seconds") + " "
+        label = (
+            ""
+            if change.field == "devices"
+            else re.sub(r"^(\w+)_seconds$", r"\1", change.field) + " "
+        )
         before = "" if is_new else f"{_value(change.field, change.before)} -> "
         return label + before + _value(change.field, change.after)
 
@@ -45,9 +63,11 @@ def of_changes(changed: Sequence[FieldChange], is_new: bool = False) -> str:
 def _value(field: str, value: Any) -> str:
     if field == "devices":
         return ", ".join(map(_line, value))
+    if field.endswith("quotas"):
+        return ", ".join(map(_line, value or ())) or "none"
     if field == "volumes":
         return ", ".join(f"{one['volume']} ({one['access']})" for one in value)
-    if field.endswith("_seconds"):
+    if field.endswith("_seconds") and "." not in field:
         return durations.humanize(value) if value else "none"
     if value is None:
         return "unset"

@@ -24,12 +24,9 @@ def put(tx: Tx, who: Principal, spec: GroupMappingSpec) -> GroupMapping:
     project = lookup.project_for_people(tx, who, spec.project) if spec.project else None
     project_id, project_name = (project.id, project.name) if project else (None, None)
     tx.lock_admission()
-    existing = store.group_mappings.everything(tx)
-    mapping = next(
-        (m for m in existing if (m.name, m.project_id) == (spec.group, project_id)), None
-    )
+    mapping = store.group_mappings.of_group(tx, spec.group, project_id)
     if mapping is None:
-        if len(existing) >= MOST:
+        if len(store.group_mappings.everything(tx)) >= MOST:
             raise Refusal(Code.IN_USE, f"there are already {MOST:,} group mappings; remove one")
         mapping = GroupMappingRecord(
             id=new_id("grp"),

@@ -11,6 +11,17 @@ from rackweave.domain.states import AttachmentState, CompositionState
 
 
 class StepAction(StrEnum):
+    REGISTER_FABRIC = "register_fabric"
+    CONFIGURE_FABRIC = "configure_fabric"
+    CONFIGURE_HOST = "configure_host"
+    CREATE_PROJECT = "create_project"
+    UPDATE_PROJECT = "update_project"
+    MAP_GROUP = "map_group"
+    UNMAP_GROUP = "unmap_group"
+    SET_PRICE = "set_price"
+    ADD_ROUTE = "add_route"
+    UPDATE_ROUTE = "update_route"
+    REMOVE_ROUTE = "remove_route"
     CREATE_PROFILE = "create_profile"
     REPLACE_PROFILE = "replace_profile"
     UPDATE = "update"
@@ -64,7 +75,7 @@ class RackStep(View):
     """One step in applying a rack file, and its effect once the earlier steps have finished."""
 
     action: StepAction
-    name: str = Field(description="The profile's or the composition's.")
+    name: str = Field(description="Of the thing that the step makes or changes.")
     summary: str = Field(description="What changes, in words.")
     changes: list[FieldChange] = Field(default_factory=list)
     recreates: bool = Field(

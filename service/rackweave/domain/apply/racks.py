@@ -1,33 +1,19 @@
-"""A rack file, which declares profiles and one project's compositions for `rackweave apply`."""
+"""A rack file for `rackweave apply`: a site's set-up, and one project's compositions."""
 
-from collections.abc import Sequence
-from typing import Annotated, Self
+from typing import Self
 
-from pydantic import AfterValidator, Field, TypeAdapter, ValidationError, model_validator
+from pydantic import Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
+from rackweave.domain.apply.sites import Duration, SiteSpec, require_distinct
 from rackweave.domain.common import durations
-from rackweave.domain.common.values import Input, Line, Reference
+from rackweave.domain.common.values import Reference
 from rackweave.domain.compositions.compositions import CompositionSpec
-from rackweave.domain.compositions.profiles import ProfileSpec
 from rackweave.domain.errors import FieldProblem
 
 MOST_COMPOSITIONS = 200
-MOST_PROFILES = 100
 
 _TIMES = ("lease", "idle")
-_SECONDS: TypeAdapter[int] = TypeAdapter(durations.SecondsOrZero)
-
-
-def _check_duration(text: str) -> str:
-    try:
-        _SECONDS.validate_python(durations.parse(text))
-    except ValidationError:
-        raise ValueError("is too long; for no end, write none") from None
-    return text
-
-
-Duration = Annotated[Line, AfterValidator(_check_duration)]
 
 
 class RackComposition(CompositionSpec):
@@ -61,27 +47,17 @@ class RackComposition(CompositionSpec):
         return CompositionSpec.model_validate(given | times | {"project": project})
 
 
-class RackSpec(Input):
-    """The profiles and compositions that should exist: a file for `rackweave apply`."""
+class RackSpec(SiteSpec):
+    """What should exist: a file for `rackweave apply`."""
 
     project: Reference | None = Field(
         default=None, description="Default: the token's project, or `default` for an admin."
-    )
-    profiles: list[ProfileSpec] = Field(
-        default_factory=list, max_length=MOST_PROFILES, description="Only an admin may change one."
     )
     compositions: list[RackComposition] = Field(default_factory=list, max_length=MOST_COMPOSITIONS)
 
     @model_validator(mode="after")
     def _check_lists(self) -> Self:
-        if not self.model_fields_set & {"profiles", "compositions"}:
-            raise FieldProblem("required, unless there are profiles", "compositions")
-        _require_distinct("profiles", [profile.name for profile in self.profiles])
-        _require_distinct("compositions", [entry.name for entry in self.compositions])
+        if not self.model_fields_set - {"project"}:
+            raise FieldProblem("required, unless the file has another section", "compositions")
+        require_distinct("compositions", ((entry.name,) for entry in self.compositions))
         return self
-
-
-def _require_distinct(within: str, names: Sequence[str]) -> None:
-    for index, name in enumerate(names):
-        if name in names[:index]:
-            raise FieldProblem(f"'{name}' is listed twice", within, index, "name")

@@ -285,6 +285,9 @@ class ServiceUpdate(Input):
     note: Line | None = Field(default=None, description="Why. Cleared on return to service.")
 
 
+DeviceLimit = Annotated[int, whole(0, 4096)]
+
+
 class HostUpdate(ServiceUpdate):
     """Changes to a host. Omitted fields are unchanged."""
 
@@ -294,7 +297,7 @@ class HostUpdate(ServiceUpdate):
         description="True lets devices be attached and detached with no agent to check that this "
         "is safe. Detaching a device that is in use can crash the host.",
     )
-    max_devices: Annotated[int, whole(0, 4096)] | None = Field(
+    max_devices: DeviceLimit | None = Field(
         default=None, description="How many pooled devices its firmware can take; 0 for no limit."
     )
     role: HostRole | None = Field(

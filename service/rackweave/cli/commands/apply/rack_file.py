@@ -23,7 +23,8 @@ from rackweave.remote import Json, Remote, RemoteError
 def apply(
     file: Annotated[Path, typer.Option("--file", "-f", help="YAML or JSON; - for standard input.")],
     prune: Annotated[
-        bool, typer.Option("--prune", help="Release what it omits, except colleagues' work.")
+        bool,
+        typer.Option("--prune", help="Remove the compositions, groups and routes that it omits."),
     ] = False,
     yes: prompts.Yes = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the steps only.")] = False,
@@ -48,9 +49,9 @@ def apply(
     difference = get_difference()
     will_apply = bool(difference["steps"]) and not dry_run
     if not as_json:
-        output.say(describe(difference))
+        output.say(describe(difference, rack.content.sets_up_site))
     elif will_apply and not yes:
-        output.note(describe(difference))
+        output.note(describe(difference, rack.content.sets_up_site))
     if will_apply and not yes:
         _ask()
         # The user may have taken a long time to answer, so check that the steps are the same.

@@ -1,5 +1,7 @@
 """Carrying out one step of `apply`, by calling the API route that the step names."""
 
+from urllib.parse import unquote
+
 from rackweave.cli.commands.compositions.following import follow
 from rackweave.cli.errors.exits import Unsuccessful
 from rackweave.cli.output import progress
@@ -14,7 +16,7 @@ _ATTACHMENT_SETTLED = {state.value for state in AttachmentState if state.settled
 def run(remote: Remote, step: Json, wait_timeout: float | None) -> str:
     """Run the step, wait until it ends, and return a description of the outcome."""
     call = step["call"]
-    path = call["path"].removeprefix("/v1/").split("/")
+    path = [unquote(part) for part in call["path"].removeprefix("/v1/").split("/")]
     if step["holds"] is not None:
         nodes = remote.call("GET", *path)["nodes"]
         if {device["id"] for node in nodes for device in node["devices"]} != set(step["holds"]):
@@ -23,6 +25,8 @@ def run(remote: Remote, step: Json, wait_timeout: float | None) -> str:
     reply = remote.call(call["method"], *path, body=call["body"], **call["query"])
     if until := step["until_attachment"]:
         return _follow_attachment(remote, reply, until, wait_timeout)
+    if step["action"] == "configure_fabric" and reply["error"]:
+        raise Unsuccessful(f"{step['name']} has its new settings, but {reply['error']}")
     if not step["until"]:
         return "done"
     ended = follow(remote, reply, wait_timeout, also_until=step["until"])

@@ -17,6 +17,12 @@ def find(tx: Tx, mapping_id: str) -> GroupMappingRecord | None:
     return _MAPPING.first(tx, _MAPPINGS.where(group_mappings.c.id == mapping_id))
 
 
+def of_group(tx: Tx, group: str, project_id: str | None) -> GroupMappingRecord | None:
+    """The group's mapping to a project or, for None, the one that makes admins."""
+    is_it = group_mappings.c.name == group, group_mappings.c.project_id == project_id
+    return _MAPPING.first(tx, _MAPPINGS.where(*is_it))
+
+
 def everything(tx: Tx) -> list[GroupMappingRecord]:
     return _MAPPING.all(tx, _MAPPINGS)
 
