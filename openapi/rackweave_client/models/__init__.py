@@ -276,6 +276,12 @@ from .share_spec import ShareSpec
 from .shortage import Shortage
 from .side_by_side import SideBySide
 from .single_gpu import SingleGpu
+from .site_fabric import SiteFabric
+from .site_fabric_config_type_0 import SiteFabricConfigType0
+from .site_host import SiteHost
+from .site_project import SiteProject
+from .site_route import SiteRoute
+from .site_spec import SiteSpec
 from .skipped_resource import SkippedResource
 from .ssh_key import SshKey
 from .ssh_key_page import SshKeyPage
@@ -631,6 +637,12 @@ __all__ = (
     "Shortage",
     "SideBySide",
     "SingleGpu",
+    "SiteFabric",
+    "SiteFabricConfigType0",
+    "SiteHost",
+    "SiteProject",
+    "SiteRoute",
+    "SiteSpec",
     "SkippedResource",
     "SshKey",
     "SshKeyPage",

@@ -1,10 +1,11 @@
 """Refusals and their error codes. A code is part of the API and never changes its meaning."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from enum import StrEnum
 from typing import Any, Self
 
-from pydantic import Field
+from pydantic import Field, ValidationError
 
 from rackweave.domain.common.values import View
 
@@ -130,6 +131,15 @@ class FieldProblem(ValueError):
     def __init__(self, message: str, *path: str | int) -> None:
         super().__init__(message)
         self.path = path
+
+
+@contextmanager
+def refusing_invalid(under: str | None = None) -> Iterator[None]:
+    """Turn pydantic's error into a refusal. `under` is the field that holds the model."""
+    try:
+        yield
+    except ValidationError as error:
+        raise Refusal.of_validation(error.errors(), under) from None
 
 
 def explain(errors: Iterable[Mapping[str, Any]]) -> list[tuple[tuple[str | int, ...], str]]:

@@ -5,9 +5,9 @@ from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from rackweave.domain.errors import Refusal
+from rackweave.domain.errors import Refusal, refusing_invalid
 from rackweave.drivers.base import FabricDriver
 
 
@@ -28,18 +28,14 @@ def driver_class(name: str) -> type[FabricDriver[Any]]:
 def configure(name: str, config: dict[str, Any]) -> tuple[type[FabricDriver[Any]], BaseModel]:
     """Return the driver's class and its parsed settings. A refusal names the field at fault."""
     driver = driver_class(name)
-    try:
+    with refusing_invalid(under="config"):
         return driver, driver.config_model.model_validate(config)
-    except ValidationError as error:
-        raise Refusal.of_validation(error.errors(), under="config") from None
 
 
 def typed_config(name: str, config: Mapping[str, Any]) -> dict[str, Any]:
     """Turn text into numbers and flags where the driver wants those. YAML's values come as text."""
-    try:
+    with refusing_invalid(under="config"):
         parsed = driver_class(name).config_model.model_validate(config, strict=False)
-    except ValidationError as error:
-        raise Refusal.of_validation(error.errors(), under="config") from None
     return dict(_retyped(config, parsed.model_dump(mode="json", by_alias=True)))
 
 

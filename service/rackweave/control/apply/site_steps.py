@@ -8,8 +8,6 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote
 
-from pydantic import ValidationError
-
 from rackweave import store
 from rackweave.control.apply import export, wording
 from rackweave.control.apply.goals import with_error_location
@@ -23,7 +21,7 @@ from rackweave.control.usage import prices
 from rackweave.domain.apply.differences import RackStep, StepAction, StepCall
 from rackweave.domain.apply.sites import SiteFabric, SiteHost, SiteProject, SiteRoute, SiteSpec
 from rackweave.domain.common.values import Input
-from rackweave.domain.errors import Code, Refusal
+from rackweave.domain.errors import Code, Refusal, refusing_invalid
 from rackweave.domain.identity.access import Principal, Role
 from rackweave.domain.identity.projects import ProjectSpec, ProjectUpdate
 from rackweave.domain.inventory.inventory import FabricSpec, FabricUpdate, HostUpdate
@@ -240,10 +238,8 @@ def _fabric_fields(entry: SiteFabric) -> Fields:
 
 
 def _body(model: type[Body], fields: Fields) -> Body:
-    try:
+    with refusing_invalid():
         return model.model_validate(fields)
-    except ValidationError as error:
-        raise Refusal.of_validation(error.errors()) from None
 
 
 def _changed(present: Fields, wanted: Fields, fixed: Sequence[str] = ()) -> Fields:
