@@ -25,7 +25,12 @@ def _add_inviters() -> None:
 
 
 def _add_job_sweeps() -> None:
-    pass
+    an_id = sa.String(32).with_variant(sa.String(32, collation="C"), "postgresql")
+    op.add_column("sweeps", sa.Column("program", sa.JSON()))
+    op.add_column("sweeps", sa.Column("code_file_id", an_id))
+    op.create_index("ix_sweeps_code_file_id", "sweeps", ["code_file_id"])
+    op.add_column("sweep_points", sa.Column("job_id", an_id))
+    op.add_column("user_jobs", sa.Column("sweep_id", an_id))
 
 
 def _add_job_images() -> None:

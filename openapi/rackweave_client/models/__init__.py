@@ -225,6 +225,7 @@ from .point_parameters import PointParameters
 from .point_state import PointState
 from .portal import Portal
 from .precision import Precision
+from .predicted_rate import PredictedRate
 from .prediction import Prediction
 from .preset import Preset
 from .preview import Preview
@@ -309,6 +310,9 @@ from .sweep import Sweep
 from .sweep_page import SweepPage
 from .sweep_plan import SweepPlan
 from .sweep_points_by_state import SweepPointsByState
+from .sweep_program import SweepProgram
+from .sweep_program_env import SweepProgramEnv
+from .sweep_program_secrets import SweepProgramSecrets
 from .sweep_report import SweepReport
 from .sweep_size import SweepSize
 from .sweep_spec import SweepSpec
@@ -586,6 +590,7 @@ __all__ = (
     "PointState",
     "Portal",
     "Precision",
+    "PredictedRate",
     "Prediction",
     "Preset",
     "Preview",
@@ -670,6 +675,9 @@ __all__ = (
     "SweepPage",
     "SweepPlan",
     "SweepPointsByState",
+    "SweepProgram",
+    "SweepProgramEnv",
+    "SweepProgramSecrets",
     "SweepReport",
     "SweepSize",
     "SweepSpec",

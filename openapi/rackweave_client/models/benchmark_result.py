@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from ..models.peer_rate import PeerRate
     from ..models.peer_reading import PeerReading
     from ..models.percentiles import Percentiles
+    from ..models.predicted_rate import PredictedRate
     from ..models.read_rate import ReadRate
     from ..models.straggler import Straggler
     from ..models.time_to_loss import TimeToLoss
@@ -80,6 +81,8 @@ class BenchmarkResult:
         p2p_off (bool | Unset): Peer-to-peer was off, because not every host had checked it. Default: False.
         warnings (list[str] | Unset): What was wrong with its nodes at any time in the run, such as a slow link.
         check (CheckReport | None | Unset): For the workload `check`.
+        predicted (None | PredictedRate | Unset): For a training run.
+        no_prediction_because (None | str | Unset): Why a training run has none.
     """
 
     rate: float
@@ -122,12 +125,15 @@ class BenchmarkResult:
     p2p_off: bool | Unset = False
     warnings: list[str] | Unset = UNSET
     check: CheckReport | None | Unset = UNSET
+    predicted: None | PredictedRate | Unset = UNSET
+    no_prediction_because: None | str | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
         from ..models.check_report import CheckReport  # noqa: PLC0415
         from ..models.host_load import HostLoad  # noqa: PLC0415
         from ..models.percentiles import Percentiles  # noqa: PLC0415
+        from ..models.predicted_rate import PredictedRate  # noqa: PLC0415
         from ..models.straggler import Straggler  # noqa: PLC0415
         from ..models.time_to_loss import TimeToLoss  # noqa: PLC0415
         from ..models.volume_used import VolumeUsed  # noqa: PLC0415
@@ -343,6 +349,20 @@ class BenchmarkResult:
         else:
             check = self.check
 
+        predicted: dict[str, Any] | None | Unset
+        if isinstance(self.predicted, Unset):
+            predicted = UNSET
+        elif isinstance(self.predicted, PredictedRate):
+            predicted = self.predicted.to_dict()
+        else:
+            predicted = self.predicted
+
+        no_prediction_because: None | str | Unset
+        if isinstance(self.no_prediction_because, Unset):
+            no_prediction_because = UNSET
+        else:
+            no_prediction_because = self.no_prediction_because
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -418,6 +438,10 @@ class BenchmarkResult:
             field_dict["warnings"] = warnings
         if check is not UNSET:
             field_dict["check"] = check
+        if predicted is not UNSET:
+            field_dict["predicted"] = predicted
+        if no_prediction_because is not UNSET:
+            field_dict["no_prediction_because"] = no_prediction_because
 
         return field_dict
 
@@ -436,6 +460,7 @@ class BenchmarkResult:
         from ..models.peer_rate import PeerRate  # noqa: PLC0415
         from ..models.peer_reading import PeerReading  # noqa: PLC0415
         from ..models.percentiles import Percentiles  # noqa: PLC0415
+        from ..models.predicted_rate import PredictedRate  # noqa: PLC0415
         from ..models.read_rate import ReadRate  # noqa: PLC0415
         from ..models.straggler import Straggler  # noqa: PLC0415
         from ..models.time_to_loss import TimeToLoss  # noqa: PLC0415
@@ -772,6 +797,32 @@ class BenchmarkResult:
 
         check = _parse_check(d.pop("check", UNSET))
 
+        def _parse_predicted(data: object) -> None | PredictedRate | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, dict):
+                    raise TypeError()
+                predicted_type_0 = PredictedRate.from_dict(data)
+
+                return predicted_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(None | PredictedRate | Unset, data)
+
+        predicted = _parse_predicted(d.pop("predicted", UNSET))
+
+        def _parse_no_prediction_because(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        no_prediction_because = _parse_no_prediction_because(d.pop("no_prediction_because", UNSET))
+
         benchmark_result = cls(
             rate=rate,
             unit=unit,
@@ -813,6 +864,8 @@ class BenchmarkResult:
             p2p_off=p2p_off,
             warnings=warnings,
             check=check,
+            predicted=predicted,
+            no_prediction_because=no_prediction_because,
         )
 
         benchmark_result.additional_properties = d

@@ -27,7 +27,7 @@ class Figures:
         unit (str):
         ran_on (str): The real hardware, in words.
         simulated_fabric (bool):
-        seconds (float): How long the timed steps took.
+        seconds (float): How long the timed steps took, or the whole script.
         preset (None | str | Unset):
         nodes (int | None | Unset):
         processes (int | None | Unset): On each node.
@@ -57,6 +57,10 @@ class Figures:
         device_read_us (float | None | Unset): The block device's mean time.
         network_mbytes_per_s (float | None | Unset): In and out of the hosts, RDMA included.
         host_cpu_cores_used (float | None | Unset): The kernel included.
+        gpu_use (float | None | Unset): The mean over time and GPUs.
+        gpu_watts (float | None | Unset):
+        link_mbytes_per_s (float | None | Unset): Over the GPUs' PCIe links.
+        predicted_rate (float | None | Unset): Estimated before the run.
     """
 
     basis: Basis
@@ -94,6 +98,10 @@ class Figures:
     device_read_us: float | None | Unset = UNSET
     network_mbytes_per_s: float | None | Unset = UNSET
     host_cpu_cores_used: float | None | Unset = UNSET
+    gpu_use: float | None | Unset = UNSET
+    gpu_watts: float | None | Unset = UNSET
+    link_mbytes_per_s: float | None | Unset = UNSET
+    predicted_rate: float | None | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -289,6 +297,30 @@ class Figures:
         else:
             host_cpu_cores_used = self.host_cpu_cores_used
 
+        gpu_use: float | None | Unset
+        if isinstance(self.gpu_use, Unset):
+            gpu_use = UNSET
+        else:
+            gpu_use = self.gpu_use
+
+        gpu_watts: float | None | Unset
+        if isinstance(self.gpu_watts, Unset):
+            gpu_watts = UNSET
+        else:
+            gpu_watts = self.gpu_watts
+
+        link_mbytes_per_s: float | None | Unset
+        if isinstance(self.link_mbytes_per_s, Unset):
+            link_mbytes_per_s = UNSET
+        else:
+            link_mbytes_per_s = self.link_mbytes_per_s
+
+        predicted_rate: float | None | Unset
+        if isinstance(self.predicted_rate, Unset):
+            predicted_rate = UNSET
+        else:
+            predicted_rate = self.predicted_rate
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -359,6 +391,14 @@ class Figures:
             field_dict["network_mbytes_per_s"] = network_mbytes_per_s
         if host_cpu_cores_used is not UNSET:
             field_dict["host_cpu_cores_used"] = host_cpu_cores_used
+        if gpu_use is not UNSET:
+            field_dict["gpu_use"] = gpu_use
+        if gpu_watts is not UNSET:
+            field_dict["gpu_watts"] = gpu_watts
+        if link_mbytes_per_s is not UNSET:
+            field_dict["link_mbytes_per_s"] = link_mbytes_per_s
+        if predicted_rate is not UNSET:
+            field_dict["predicted_rate"] = predicted_rate
 
         return field_dict
 
@@ -656,6 +696,42 @@ class Figures:
 
         host_cpu_cores_used = _parse_host_cpu_cores_used(d.pop("host_cpu_cores_used", UNSET))
 
+        def _parse_gpu_use(data: object) -> float | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(float | None | Unset, data)
+
+        gpu_use = _parse_gpu_use(d.pop("gpu_use", UNSET))
+
+        def _parse_gpu_watts(data: object) -> float | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(float | None | Unset, data)
+
+        gpu_watts = _parse_gpu_watts(d.pop("gpu_watts", UNSET))
+
+        def _parse_link_mbytes_per_s(data: object) -> float | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(float | None | Unset, data)
+
+        link_mbytes_per_s = _parse_link_mbytes_per_s(d.pop("link_mbytes_per_s", UNSET))
+
+        def _parse_predicted_rate(data: object) -> float | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(float | None | Unset, data)
+
+        predicted_rate = _parse_predicted_rate(d.pop("predicted_rate", UNSET))
+
         figures = cls(
             basis=basis,
             rate=rate,
@@ -692,6 +768,10 @@ class Figures:
             device_read_us=device_read_us,
             network_mbytes_per_s=network_mbytes_per_s,
             host_cpu_cores_used=host_cpu_cores_used,
+            gpu_use=gpu_use,
+            gpu_watts=gpu_watts,
+            link_mbytes_per_s=link_mbytes_per_s,
+            predicted_rate=predicted_rate,
         )
 
         figures.additional_properties = d

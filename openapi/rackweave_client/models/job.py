@@ -53,6 +53,7 @@ class Job:
         created_at (datetime.datetime):
         ended_at (datetime.datetime | None):
         image (None | str | Unset):
+        sweep_id (None | str | Unset): The sweep that it is a point of.
         predicted (None | Prediction | Unset): If it took advice.
         owner (None | str | Unset): The person whose it is. Null if it is the whole project's.
     """
@@ -84,6 +85,7 @@ class Job:
     created_at: datetime.datetime
     ended_at: datetime.datetime | None
     image: None | str | Unset = UNSET
+    sweep_id: None | str | Unset = UNSET
     predicted: None | Prediction | Unset = UNSET
     owner: None | str | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
@@ -179,6 +181,12 @@ class Job:
         else:
             image = self.image
 
+        sweep_id: None | str | Unset
+        if isinstance(self.sweep_id, Unset):
+            sweep_id = UNSET
+        else:
+            sweep_id = self.sweep_id
+
         predicted: dict[str, Any] | None | Unset
         if isinstance(self.predicted, Unset):
             predicted = UNSET
@@ -227,6 +235,8 @@ class Job:
         )
         if image is not UNSET:
             field_dict["image"] = image
+        if sweep_id is not UNSET:
+            field_dict["sweep_id"] = sweep_id
         if predicted is not UNSET:
             field_dict["predicted"] = predicted
         if owner is not UNSET:
@@ -398,6 +408,15 @@ class Job:
 
         image = _parse_image(d.pop("image", UNSET))
 
+        def _parse_sweep_id(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        sweep_id = _parse_sweep_id(d.pop("sweep_id", UNSET))
+
         def _parse_predicted(data: object) -> None | Prediction | Unset:
             if data is None:
                 return data
@@ -452,6 +471,7 @@ class Job:
             created_at=created_at,
             ended_at=ended_at,
             image=image,
+            sweep_id=sweep_id,
             predicted=predicted,
             owner=owner,
         )

@@ -48,13 +48,13 @@ class JobSpec:
         lease_seconds (int | None | Unset): Default: the project's longest lease, or else none.
         priority (int | None | Unset): The higher goes first.
         volumes (list[VolumeRequest] | None | Unset): To mount on every node.
+        env (JobSpecEnv | Unset): Only their names are ever shown.
+        secrets (JobSpecSecrets | Unset): Like `env`, and also masked in the log.
         name (None | str | Unset): Need not be unique. Default: `job`.
         project (None | str | Unset): Default: the caller's only project, or `default` for an admin.
         composition (None | str | Unset): Run on this one, and leave it composed.
         starts_at (datetime.datetime | None | Unset): Reserve its nodes from this time.
         resume (None | str | Unset): An ended job of the project, whose outputs it starts with.
-        env (JobSpecEnv | Unset): Only their names are ever shown.
-        secrets (JobSpecSecrets | Unset): Like `env`, and also masked in the log.
     """
 
     script: str
@@ -78,13 +78,13 @@ class JobSpec:
     lease_seconds: int | None | Unset = UNSET
     priority: int | None | Unset = UNSET
     volumes: list[VolumeRequest] | None | Unset = UNSET
+    env: JobSpecEnv | Unset = UNSET
+    secrets: JobSpecSecrets | Unset = UNSET
     name: None | str | Unset = UNSET
     project: None | str | Unset = UNSET
     composition: None | str | Unset = UNSET
     starts_at: datetime.datetime | None | Unset = UNSET
     resume: None | str | Unset = UNSET
-    env: JobSpecEnv | Unset = UNSET
-    secrets: JobSpecSecrets | Unset = UNSET
 
     def to_dict(self) -> dict[str, Any]:
         from ..models.prediction import Prediction  # noqa: PLC0415
@@ -194,6 +194,14 @@ class JobSpec:
         else:
             volumes = self.volumes
 
+        env: dict[str, Any] | Unset = UNSET
+        if not isinstance(self.env, Unset):
+            env = self.env.to_dict()
+
+        secrets: dict[str, Any] | Unset = UNSET
+        if not isinstance(self.secrets, Unset):
+            secrets = self.secrets.to_dict()
+
         name: None | str | Unset
         if isinstance(self.name, Unset):
             name = UNSET
@@ -225,14 +233,6 @@ class JobSpec:
             resume = UNSET
         else:
             resume = self.resume
-
-        env: dict[str, Any] | Unset = UNSET
-        if not isinstance(self.env, Unset):
-            env = self.env.to_dict()
-
-        secrets: dict[str, Any] | Unset = UNSET
-        if not isinstance(self.secrets, Unset):
-            secrets = self.secrets.to_dict()
 
         field_dict: dict[str, Any] = {}
 
@@ -280,6 +280,10 @@ class JobSpec:
             field_dict["priority"] = priority
         if volumes is not UNSET:
             field_dict["volumes"] = volumes
+        if env is not UNSET:
+            field_dict["env"] = env
+        if secrets is not UNSET:
+            field_dict["secrets"] = secrets
         if name is not UNSET:
             field_dict["name"] = name
         if project is not UNSET:
@@ -290,10 +294,6 @@ class JobSpec:
             field_dict["starts_at"] = starts_at
         if resume is not UNSET:
             field_dict["resume"] = resume
-        if env is not UNSET:
-            field_dict["env"] = env
-        if secrets is not UNSET:
-            field_dict["secrets"] = secrets
 
         return field_dict
 
@@ -463,6 +463,20 @@ class JobSpec:
 
         volumes = _parse_volumes(d.pop("volumes", UNSET))
 
+        _env = d.pop("env", UNSET)
+        env: JobSpecEnv | Unset
+        if isinstance(_env, Unset):
+            env = UNSET
+        else:
+            env = JobSpecEnv.from_dict(_env)
+
+        _secrets = d.pop("secrets", UNSET)
+        secrets: JobSpecSecrets | Unset
+        if isinstance(_secrets, Unset):
+            secrets = UNSET
+        else:
+            secrets = JobSpecSecrets.from_dict(_secrets)
+
         def _parse_name(data: object) -> None | str | Unset:
             if data is None:
                 return data
@@ -516,20 +530,6 @@ class JobSpec:
 
         resume = _parse_resume(d.pop("resume", UNSET))
 
-        _env = d.pop("env", UNSET)
-        env: JobSpecEnv | Unset
-        if isinstance(_env, Unset):
-            env = UNSET
-        else:
-            env = JobSpecEnv.from_dict(_env)
-
-        _secrets = d.pop("secrets", UNSET)
-        secrets: JobSpecSecrets | Unset
-        if isinstance(_secrets, Unset):
-            secrets = UNSET
-        else:
-            secrets = JobSpecSecrets.from_dict(_secrets)
-
         job_spec = cls(
             script=script,
             code=code,
@@ -552,13 +552,13 @@ class JobSpec:
             lease_seconds=lease_seconds,
             priority=priority,
             volumes=volumes,
+            env=env,
+            secrets=secrets,
             name=name,
             project=project,
             composition=composition,
             starts_at=starts_at,
             resume=resume,
-            env=env,
-            secrets=secrets,
         )
 
         return job_spec

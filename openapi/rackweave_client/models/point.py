@@ -23,10 +23,10 @@ T = TypeVar("T", bound="Point")
 
 @_attrs_define
 class Point:
-    """One benchmark of a sweep.
+    """One benchmark or job of a sweep.
 
     Attributes:
-        workload (Workload):
+        workload (None | Workload): Null if the sweep runs a script.
         nodes (int):
         gpus (int): On each node.
         number (int): From 1, in the order of the experiments and their matrices.
@@ -41,9 +41,10 @@ class Point:
         storage (None | Storage | Unset):
         reason (None | str | Unset): Why it has no result.
         benchmark_id (None | str | Unset):
+        job_id (None | str | Unset): Its job, if the sweep runs a script.
     """
 
-    workload: Workload
+    workload: None | Workload
     nodes: int
     gpus: int
     number: int
@@ -58,10 +59,15 @@ class Point:
     storage: None | Storage | Unset = UNSET
     reason: None | str | Unset = UNSET
     benchmark_id: None | str | Unset = UNSET
+    job_id: None | str | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
-        workload: str = self.workload
+        workload: None | str
+        if isinstance(self.workload, str):
+            workload = self.workload
+        else:
+            workload = self.workload
 
         nodes = self.nodes
 
@@ -131,6 +137,12 @@ class Point:
         else:
             benchmark_id = self.benchmark_id
 
+        job_id: None | str | Unset
+        if isinstance(self.job_id, Unset):
+            job_id = UNSET
+        else:
+            job_id = self.job_id
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -160,6 +172,8 @@ class Point:
             field_dict["reason"] = reason
         if benchmark_id is not UNSET:
             field_dict["benchmark_id"] = benchmark_id
+        if job_id is not UNSET:
+            field_dict["job_id"] = job_id
 
         return field_dict
 
@@ -168,7 +182,21 @@ class Point:
         from ..models.point_parameters import PointParameters  # noqa: PLC0415
 
         d = dict(src_dict)
-        workload = check_workload(d.pop("workload"))
+
+        def _parse_workload(data: object) -> None | Workload:
+            if data is None:
+                return data
+            try:
+                if not isinstance(data, str):
+                    raise TypeError()
+                workload_type_0 = check_workload(data)
+
+                return workload_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(None | Workload, data)
+
+        workload = _parse_workload(d.pop("workload"))
 
         nodes = d.pop("nodes")
 
@@ -292,6 +320,15 @@ class Point:
 
         benchmark_id = _parse_benchmark_id(d.pop("benchmark_id", UNSET))
 
+        def _parse_job_id(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        job_id = _parse_job_id(d.pop("job_id", UNSET))
+
         point = cls(
             workload=workload,
             nodes=nodes,
@@ -308,6 +345,7 @@ class Point:
             storage=storage,
             reason=reason,
             benchmark_id=benchmark_id,
+            job_id=job_id,
         )
 
         point.additional_properties = d

@@ -29,7 +29,7 @@ class ReportedPoint:
     """A point with what it measured, and how that compares within its experiment.
 
     Attributes:
-        workload (Workload):
+        workload (None | Workload): Null if the sweep runs a script.
         nodes (int):
         gpus (int): On each node.
         number (int): From 1, in the order of the experiments and their matrices.
@@ -44,6 +44,7 @@ class ReportedPoint:
         storage (None | Storage | Unset):
         reason (None | str | Unset): Why it has no result.
         benchmark_id (None | str | Unset):
+        job_id (None | str | Unset): Its job, if the sweep runs a script.
         result (Figures | None | Unset):
         scaling_efficiency (float | None | Unset): Its rate for each process, over that of point `scaled_from`.
         scaled_from (int | None | Unset): The point with fewest processes that ran like it otherwise.
@@ -55,9 +56,14 @@ class ReportedPoint:
             `storage_workload`: the median of single random reads of the same files, by another point.
         verdict (None | str | Unset): Why its bottleneck is what it is.
         notes (list[str] | Unset): Its run's warnings and notes.
+        runs (list[str] | Unset): Its benchmarks or jobs, by id.
+        rates (list[float] | Unset): Of each run that has one. `result` is the median run's.
+        spread (float | None | Unset): The highest rate less the lowest, over the median.
+        within_spread (bool | Unset): Its rates overlap those of `relative_to`, so no difference has been shown.
+            Default: False.
     """
 
-    workload: Workload
+    workload: None | Workload
     nodes: int
     gpus: int
     number: int
@@ -72,6 +78,7 @@ class ReportedPoint:
     storage: None | Storage | Unset = UNSET
     reason: None | str | Unset = UNSET
     benchmark_id: None | str | Unset = UNSET
+    job_id: None | str | Unset = UNSET
     result: Figures | None | Unset = UNSET
     scaling_efficiency: float | None | Unset = UNSET
     scaled_from: int | None | Unset = UNSET
@@ -82,13 +89,21 @@ class ReportedPoint:
     read_latency_from: LatencySource | None | Unset = UNSET
     verdict: None | str | Unset = UNSET
     notes: list[str] | Unset = UNSET
+    runs: list[str] | Unset = UNSET
+    rates: list[float] | Unset = UNSET
+    spread: float | None | Unset = UNSET
+    within_spread: bool | Unset = False
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
         from ..models.figures import Figures  # noqa: PLC0415
         from ..models.standing import Standing  # noqa: PLC0415
 
-        workload: str = self.workload
+        workload: None | str
+        if isinstance(self.workload, str):
+            workload = self.workload
+        else:
+            workload = self.workload
 
         nodes = self.nodes
 
@@ -158,6 +173,12 @@ class ReportedPoint:
         else:
             benchmark_id = self.benchmark_id
 
+        job_id: None | str | Unset
+        if isinstance(self.job_id, Unset):
+            job_id = UNSET
+        else:
+            job_id = self.job_id
+
         result: dict[str, Any] | None | Unset
         if isinstance(self.result, Unset):
             result = UNSET
@@ -222,6 +243,22 @@ class ReportedPoint:
         if not isinstance(self.notes, Unset):
             notes = self.notes
 
+        runs: list[str] | Unset = UNSET
+        if not isinstance(self.runs, Unset):
+            runs = self.runs
+
+        rates: list[float] | Unset = UNSET
+        if not isinstance(self.rates, Unset):
+            rates = self.rates
+
+        spread: float | None | Unset
+        if isinstance(self.spread, Unset):
+            spread = UNSET
+        else:
+            spread = self.spread
+
+        within_spread = self.within_spread
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -251,6 +288,8 @@ class ReportedPoint:
             field_dict["reason"] = reason
         if benchmark_id is not UNSET:
             field_dict["benchmark_id"] = benchmark_id
+        if job_id is not UNSET:
+            field_dict["job_id"] = job_id
         if result is not UNSET:
             field_dict["result"] = result
         if scaling_efficiency is not UNSET:
@@ -271,6 +310,14 @@ class ReportedPoint:
             field_dict["verdict"] = verdict
         if notes is not UNSET:
             field_dict["notes"] = notes
+        if runs is not UNSET:
+            field_dict["runs"] = runs
+        if rates is not UNSET:
+            field_dict["rates"] = rates
+        if spread is not UNSET:
+            field_dict["spread"] = spread
+        if within_spread is not UNSET:
+            field_dict["within_spread"] = within_spread
 
         return field_dict
 
@@ -281,7 +328,21 @@ class ReportedPoint:
         from ..models.standing import Standing  # noqa: PLC0415
 
         d = dict(src_dict)
-        workload = check_workload(d.pop("workload"))
+
+        def _parse_workload(data: object) -> None | Workload:
+            if data is None:
+                return data
+            try:
+                if not isinstance(data, str):
+                    raise TypeError()
+                workload_type_0 = check_workload(data)
+
+                return workload_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(None | Workload, data)
+
+        workload = _parse_workload(d.pop("workload"))
 
         nodes = d.pop("nodes")
 
@@ -405,6 +466,15 @@ class ReportedPoint:
 
         benchmark_id = _parse_benchmark_id(d.pop("benchmark_id", UNSET))
 
+        def _parse_job_id(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        job_id = _parse_job_id(d.pop("job_id", UNSET))
+
         def _parse_result(data: object) -> Figures | None | Unset:
             if data is None:
                 return data
@@ -512,6 +582,21 @@ class ReportedPoint:
 
         notes = cast(list[str], d.pop("notes", UNSET))
 
+        runs = cast(list[str], d.pop("runs", UNSET))
+
+        rates = cast(list[float], d.pop("rates", UNSET))
+
+        def _parse_spread(data: object) -> float | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(float | None | Unset, data)
+
+        spread = _parse_spread(d.pop("spread", UNSET))
+
+        within_spread = d.pop("within_spread", UNSET)
+
         reported_point = cls(
             workload=workload,
             nodes=nodes,
@@ -528,6 +613,7 @@ class ReportedPoint:
             storage=storage,
             reason=reason,
             benchmark_id=benchmark_id,
+            job_id=job_id,
             result=result,
             scaling_efficiency=scaling_efficiency,
             scaled_from=scaled_from,
@@ -538,6 +624,10 @@ class ReportedPoint:
             read_latency_from=read_latency_from,
             verdict=verdict,
             notes=notes,
+            runs=runs,
+            rates=rates,
+            spread=spread,
+            within_spread=within_spread,
         )
 
         reported_point.additional_properties = d

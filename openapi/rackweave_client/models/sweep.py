@@ -32,14 +32,16 @@ class Sweep:
         size (SweepSize):
         state (SweepState):
         reason (None | str): What it is doing or waiting for, or how it ended.
-        point_count (int):
+        point_count (int): With `repeat`, each run of a point counts.
         points_by_state (SweepPointsByState):
         composition_id (None | str): The composition that it holds now.
         benchmark_id (None | str): The benchmark of the point that is running.
-        progress (None | Progress): The progress of that benchmark.
+        progress (None | Progress): The progress of that benchmark or job.
         created_by (str):
         created_at (datetime.datetime):
         ended_at (datetime.datetime | None):
+        script (None | str | Unset): The script that it runs, if any.
+        job_id (None | str | Unset): The job of the point that is running.
         owner (None | str | Unset): The person whose it is. Null if it is the whole project's.
     """
 
@@ -59,6 +61,8 @@ class Sweep:
     created_by: str
     created_at: datetime.datetime
     ended_at: datetime.datetime | None
+    script: None | str | Unset = UNSET
+    job_id: None | str | Unset = UNSET
     owner: None | str | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
@@ -110,6 +114,18 @@ class Sweep:
         else:
             ended_at = self.ended_at
 
+        script: None | str | Unset
+        if isinstance(self.script, Unset):
+            script = UNSET
+        else:
+            script = self.script
+
+        job_id: None | str | Unset
+        if isinstance(self.job_id, Unset):
+            job_id = UNSET
+        else:
+            job_id = self.job_id
+
         owner: None | str | Unset
         if isinstance(self.owner, Unset):
             owner = UNSET
@@ -138,6 +154,10 @@ class Sweep:
                 "ended_at": ended_at,
             }
         )
+        if script is not UNSET:
+            field_dict["script"] = script
+        if job_id is not UNSET:
+            field_dict["job_id"] = job_id
         if owner is not UNSET:
             field_dict["owner"] = owner
 
@@ -232,6 +252,24 @@ class Sweep:
 
         ended_at = _parse_ended_at(d.pop("ended_at"))
 
+        def _parse_script(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        script = _parse_script(d.pop("script", UNSET))
+
+        def _parse_job_id(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        job_id = _parse_job_id(d.pop("job_id", UNSET))
+
         def _parse_owner(data: object) -> None | str | Unset:
             if data is None:
                 return data
@@ -258,6 +296,8 @@ class Sweep:
             created_by=created_by,
             created_at=created_at,
             ended_at=ended_at,
+            script=script,
+            job_id=job_id,
             owner=owner,
         )
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ..models.experiment import Experiment
     from ..models.job_template import JobTemplate
     from ..models.matrix import Matrix
+    from ..models.sweep_program import SweepProgram
 
 
 T = TypeVar("T", bound="SweepSpec")
@@ -20,7 +21,7 @@ T = TypeVar("T", bound="SweepSpec")
 
 @_attrs_define
 class SweepSpec:
-    """A sweep to run: a `suite`, your own `experiments`, or just a `job` and a `matrix`.
+    """A sweep to run: a `suite`, your own `experiments`, or a `matrix` with a `job` or a `program`.
 
     With a suite or experiments, `job` and `matrix` override theirs wherever they apply.
 
@@ -42,6 +43,8 @@ class SweepSpec:
             size (None | SweepSize | Unset): Default: `small` if it has that size and can only run on simulated fabrics.
             max_gpus (int | None | Unset): A point with more GPUs on a node gets this many.
             project (None | str | Unset): Default: the token's project, or `default` for an admin.
+            repeat (int | Unset): How often to run each point. The report has the median and spread. Default: 1.
+            program (None | SweepProgram | Unset): Run this at every point, in place of a benchmark.
     """
 
     job: JobTemplate | Unset = UNSET
@@ -61,8 +64,12 @@ class SweepSpec:
     size: None | SweepSize | Unset = UNSET
     max_gpus: int | None | Unset = UNSET
     project: None | str | Unset = UNSET
+    repeat: int | Unset = 1
+    program: None | SweepProgram | Unset = UNSET
 
     def to_dict(self) -> dict[str, Any]:
+        from ..models.sweep_program import SweepProgram  # noqa: PLC0415
+
         job: dict[str, Any] | Unset = UNSET
         if not isinstance(self.job, Unset):
             job = self.job.to_dict()
@@ -168,6 +175,16 @@ class SweepSpec:
         else:
             project = self.project
 
+        repeat = self.repeat
+
+        program: dict[str, Any] | None | Unset
+        if isinstance(self.program, Unset):
+            program = UNSET
+        elif isinstance(self.program, SweepProgram):
+            program = self.program.to_dict()
+        else:
+            program = self.program
+
         field_dict: dict[str, Any] = {}
 
         field_dict.update({})
@@ -205,6 +222,10 @@ class SweepSpec:
             field_dict["max_gpus"] = max_gpus
         if project is not UNSET:
             field_dict["project"] = project
+        if repeat is not UNSET:
+            field_dict["repeat"] = repeat
+        if program is not UNSET:
+            field_dict["program"] = program
 
         return field_dict
 
@@ -214,6 +235,7 @@ class SweepSpec:
         from ..models.experiment import Experiment  # noqa: PLC0415
         from ..models.job_template import JobTemplate  # noqa: PLC0415
         from ..models.matrix import Matrix  # noqa: PLC0415
+        from ..models.sweep_program import SweepProgram  # noqa: PLC0415
 
         d = dict(src_dict)
         _job = d.pop("job", UNSET)
@@ -388,6 +410,25 @@ class SweepSpec:
 
         project = _parse_project(d.pop("project", UNSET))
 
+        repeat = d.pop("repeat", UNSET)
+
+        def _parse_program(data: object) -> None | SweepProgram | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, dict):
+                    raise TypeError()
+                program_type_0 = SweepProgram.from_dict(data)
+
+                return program_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(None | SweepProgram | Unset, data)
+
+        program = _parse_program(d.pop("program", UNSET))
+
         sweep_spec = cls(
             job=job,
             matrix=matrix,
@@ -406,6 +447,8 @@ class SweepSpec:
             size=size,
             max_gpus=max_gpus,
             project=project,
+            repeat=repeat,
+            program=program,
         )
 
         return sweep_spec

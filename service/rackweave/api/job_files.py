@@ -1,6 +1,7 @@
 """Receiving and sending jobs' files, a piece at a time, with no transaction open."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import closing
 from typing import Any
 
@@ -9,10 +10,12 @@ from fastapi.responses import FileResponse
 from starlette.requests import ClientDisconnect
 
 from rackweave.api.bodies import ANY_FILE
-from rackweave.api.call import Call
+from rackweave.api.call import Call, Settling
 from rackweave.control.user_jobs import uploads
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.user_jobs.agents import StoredFile
+from rackweave.domain.identity.access import WRITERS
+from rackweave.domain.user_jobs.agents import StoredFile, Variables
+from rackweave.domain.user_jobs.user_jobs import WithVariables
 
 _PIECE_BYTES = 2**20
 
@@ -57,3 +60,22 @@ async def send(call: Call, file_id: str) -> FileResponse:
 
 class _LargeFileResponse(FileResponse):
     chunk_size = _PIECE_BYTES
+
+
+async def with_variables(
+    call: Call, key: str, given: WithVariables, create: Callable[[], Awaitable[Settling]]
+) -> Settling:
+    """Save the variables of a new job or sweep under its id, and delete them if it is not made."""
+    call.who.require(*WRITERS)
+    call.body_is_secret = True
+    folder, variables = call.service.job_folder, Variables(env=given.env, secrets=given.secrets)
+    await asyncio.to_thread(folder.save_variables, key, variables)
+    try:
+        made = await create()
+    except Refusal as refusal:
+        if refusal.code is not Code.UNAVAILABLE:  # Then it may have been stored.
+            await asyncio.to_thread(folder.delete_variables, key)
+        raise
+    if made.id != key:  # The request was a repeat.
+        await asyncio.to_thread(folder.delete_variables, key)
+    return made

@@ -2,7 +2,7 @@
 
 import tomllib
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from inspect import getdoc
 from pathlib import Path
 from pkgutil import resolve_name
@@ -20,6 +20,11 @@ _MENU = tomllib.loads(Path(__file__).with_name("menu.toml").read_text(encoding="
 class _Command(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """Refuse a repeated flag, of which Typer would silently keep the last value."""
+        if getattr(self.callback, "may_take_a_script", False):
+            ctx.allow_interspersed_args = False
+            values, _, _ = self.make_parser(ctx).parse_args(list(args))
+            (argument,) = (str(p.name) for p in self.params if p.param_type_name == "argument")
+            ctx.allow_interspersed_args = not names_a_script(values.get(argument))
         if not ctx.resilient_parsing:  # Tab completion must never fail.
             *_, given = self.make_parser(ctx).parse_args(list(args))
             for option, times in Counter(given).items():
@@ -84,6 +89,17 @@ def passes_arguments_on(command: Callable[..., None]) -> Callable[..., None]:
     """Make a command take all that follows its first argument as arguments, even flags."""
     command.context_settings = {"allow_interspersed_args": False}  # type: ignore[attr-defined]
     return command
+
+
+def may_take_a_script(command: Callable[..., None]) -> Callable[..., None]:
+    """Like `passes_arguments_on`, but only when the first argument is a script."""
+    command.may_take_a_script = True  # type: ignore[attr-defined]
+    return command
+
+
+def names_a_script(arguments: Sequence[str] | None) -> bool:
+    """Whether the first argument is a file's path, such as `train.py` or `./train`."""
+    return any(mark in arguments[0] for mark in "./") if arguments else False
 
 
 def _build(name: str, sources: str, summary: str) -> Any:

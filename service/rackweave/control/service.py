@@ -66,7 +66,7 @@ class Service:
                 ArrayScheduler(self.database, self.signals),
                 QueueScheduler(self.database, self.signals),
                 ReservationScheduler(self.database, self.signals),
-                SweepScheduler(self.database, self.signals, self.listening),
+                SweepScheduler(self.database, self.signals, self.job_folder, self.listening),
                 CheckScheduler(self.database, self.signals),
                 UserJobScheduler(self.database, self.signals, self.settings, self.listening),
             ):

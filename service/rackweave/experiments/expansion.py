@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from rackweave.domain.benchmarks.training import needs_llm
@@ -19,7 +20,14 @@ from rackweave.domain.benchmarks.workloads import (
 from rackweave.domain.errors import Refusal, field_path
 from rackweave.domain.states import PointState
 from rackweave.domain.sweeps.experiments import Experiment, Matrix, Storage, takes
-from rackweave.domain.sweeps.sweeps import MOST_POINTS, MOST_SHAPES, Point, SweepSize, SweepSpec
+from rackweave.domain.sweeps.sweeps import (
+    MOST_POINTS,
+    MOST_SHAPES,
+    Point,
+    SweepSize,
+    SweepSpec,
+    SweptScript,
+)
 from rackweave.experiments import suites
 
 Values = dict[str, Any]
@@ -41,6 +49,8 @@ _NEEDS = {
 
 
 def experiments_of(spec: SweepSpec) -> list[Experiment]:
+    if spec.program is not None:
+        return []
     if spec.suite is not None:
         listed = suites.named(spec.suite).experiments
     elif spec.experiments is not None:
@@ -58,21 +68,27 @@ def experiments_of(spec: SweepSpec) -> list[Experiment]:
 
 def expand(spec: SweepSpec, experiments: Sequence[Experiment], size: SweepSize) -> list[Point]:
     grids = {experiment.name: _choices(spec, experiment, size) for experiment in experiments}
-    count = sum(math.prod(map(len, choices.values())) for choices in grids.values())
+    if spec.program is not None:
+        grids = {spec.program.script: _choices(spec, None, size)}
+    count = spec.repeat * sum(math.prod(map(len, choices.values())) for choices in grids.values())
     if count > MOST_POINTS:
-        message = f"{count:,} combinations, and a sweep may have {MOST_POINTS}"
+        repeats = " with their repeats" * (spec.repeat > 1)
+        message = f"{count:,} combinations{repeats}, and a sweep may have {MOST_POINTS}"
         raise Refusal.of_field("matrix", message)
     points: list[Point] = []
     for name, choices in grids.items():
         for values in _combinations(choices):
-            points.append(_point(len(points) + 1, name, values))
+            make = partial(_script_point, spec.program) if spec.program else _point
+            points.append(make(len(points) + 1, name, values))
     _check_overrides_apply(spec, points)
     if (shapes := len({point.wiring for point in points})) > MOST_SHAPES:
         message = (
             f"{shapes} combinations of nodes, gpus and p2p, and a sweep may have {MOST_SHAPES}"
         )
         raise Refusal.of_field("matrix", message)
-    return sorted(points, key=_run_order)
+    # The points of one shape take turns, so that a drift over time does not favour one of them.
+    again = [point for point in points if point.state is PointState.PENDING] * (spec.repeat - 1)
+    return sorted(points + again, key=_run_order)
 
 
 def _run_order(point: Point) -> tuple[int, int, bool, bool]:
@@ -82,9 +98,12 @@ def _run_order(point: Point) -> tuple[int, int, bool, bool]:
     return -point.nodes, -point.gpus, point.p2p is False, point.p2p is None
 
 
-def _choices(spec: SweepSpec, experiment: Experiment, size: SweepSize) -> dict[str, list[Any]]:
-    choices: dict[str, list[Any]] = {"nodes": [1], "gpus": [1], **experiment.choices()}
-    if size is SweepSize.SMALL:
+def _choices(
+    spec: SweepSpec, experiment: Experiment | None, size: SweepSize
+) -> dict[str, list[Any]]:
+    choices: dict[str, list[Any]] = {"nodes": [1], "gpus": [1]}
+    choices |= experiment.choices() if experiment else {}
+    if experiment and size is SweepSize.SMALL:
         choices["preset"] = [Preset.SMALL]
         choices |= experiment.small.choices() if experiment.small else {}
     choices |= spec.choices()
@@ -103,7 +122,8 @@ def _combinations(choices: dict[str, list[Any]]) -> Iterator[Values]:
 
 
 def _applicable(asked: Values) -> Values:
-    workload = asked["workload"]
+    if (workload := asked.get("workload")) is None:  # The point runs a script.
+        return asked | ({"p2p": None} if asked["gpus"] == 1 else {})
     values = {name: value for name, value in asked.items() if takes(workload, name)}
     values.setdefault("nodes", 1)
     unused = set() if values.get("mode") is Mode.TIME_TO_LOSS else set(TIME_TO_LOSS_PARAMETERS)
@@ -140,6 +160,17 @@ def _data_sets(workload: Workload) -> list[list[str]]:
 def _first_form(paths: dict[str, str], forms: list[list[str]]) -> dict[str, str]:
     form = next((form for form in forms if paths.keys() >= set(form)), [])
     return {field: paths[field] for field in form}
+
+
+def _script_point(script: SweptScript, number: int, experiment: str, values: Values) -> Point:
+    return Point(
+        **values,
+        workload=None,
+        number=number,
+        experiment=experiment,
+        parameters={"data": {"volume": script.volume}} if script.volume else {},
+        state=PointState.PENDING,
+    )
 
 
 def _point(number: int, experiment: str, values: Values) -> Point:

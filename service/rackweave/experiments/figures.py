@@ -37,6 +37,7 @@ def of(run: Benchmark) -> Figures:
         "staging_seconds": _if_type(float, dataset.get("staging_seconds")),
         "seconds_to_loss": seconds_to_loss(result),
         "validation_loss": goal and goal.validation_loss,
+        "predicted_rate": result.predicted and result.predicted.rate,
         "data_source": _data_source(result),
     }
     if load := result.host_load:

@@ -19,20 +19,22 @@ from rackweave.experiments import figures, shapes
 class Measured:
     """The parts of a point's result that a report needs. The whole result may be large."""
 
-    point: Point
+    point: ReportedPoint
     figures: Figures
     settings: dict[str, Any]
     processor: str
     on_gpus: bool
     trained: bool
+    """Whether its rate counts training work, which more processes should do more of."""
     hosts: list[str]
     hardware: Hardware
 
     @classmethod
-    def of(cls, point: Point, run: Benchmark) -> Self:
+    def of(cls, point: ReportedPoint, run: Benchmark) -> Self:
         result = shapes.result_of(run)
+        remarks = {"verdict": result.verdict, "notes": [*result.warnings, *result.notes]}
         return cls(
-            point,
+            point.model_copy(update=remarks | {"baseline": run.baseline}),
             figures.of(run),
             shapes.settings(result) | {"nodes": None, "processes": None},
             shapes.processor(result.hardware),
@@ -60,9 +62,19 @@ def relations(measured: Sequence[Measured]) -> dict[int, dict[str, Any]]:
             itself = {"scaling_efficiency": 1.0, "scaled_from": base.point.number}
             found[base.point.number] = itself | found[base.point.number]
         if len(alternatives := [other for other in measured if _is_alternative(other, one)]) > 1:
-            rate = figures.ratio(one.figures.rate, alternatives[0].figures.rate)
-            ours |= {"relative_rate": rate, "relative_to": alternatives[0].point.number}
+            first = alternatives[0]
+            ours |= {
+                "relative_rate": figures.ratio(one.figures.rate, first.figures.rate),
+                "relative_to": first.point.number,
+                "within_spread": first is not one and _overlap(one.point.rates, first.point.rates),
+            }
     return found
+
+
+def _overlap(ours: Sequence[float], theirs: Sequence[float]) -> bool:
+    """Whether two points' ranges of rates meet. Two single runs have no spread to judge by."""
+    is_repeated = len(ours) > 1 or len(theirs) > 1
+    return is_repeated and min(ours) <= max(theirs) and min(theirs) <= max(ours)
 
 
 def _scales_to(base: Measured, one: Measured) -> bool:
@@ -86,6 +98,7 @@ def _is_alternative(other: Measured, one: Measured) -> bool:
 def _ran_alike(other: Measured, one: Measured) -> bool:
     return (
         other.point.workload is one.point.workload
+        and other.figures.unit == one.figures.unit
         and other.processor == one.processor
         and other.figures.simulated_fabric == one.figures.simulated_fabric
     )
@@ -98,7 +111,8 @@ def beside(
     measured: Sequence[Measured],
 ) -> PublishedFigure:
     """Compares a published figure with the experiment's most similar point."""
-    point = _nearest(figure.at, points) if figure.at else None
+    own = [point for point in points if point.experiment == experiment]
+    point = _nearest(figure.at, own) if figure.at else None
     ours = next((one for one in measured if point and one.point.number == point.number), None)
     value = _value(figure, ours.figures) if ours else None
     why = None if figure.value is None else _why_not_comparable(figure, ours, value)

@@ -54,7 +54,7 @@ def _render(template: str, **values: Any) -> Markup:
 
 
 def sweep_findings(report: SweepReport, runs_at: str | None = None) -> Markup:
-    """With `runs_at`, each point links to that address with its benchmark's id added."""
+    """With `runs_at`, each point links to that address with the id of its run added."""
     return _render("sweep.html", report=report, sections=sections.of(report), runs_at=runs_at)
 
 
@@ -71,7 +71,7 @@ def job_findings(job: Job) -> Markup:
 
 def sweep_file(report: SweepReport) -> File:
     sweep = report.sweep
-    facts = {"Suite": sweep.suite, "Size": sweep.suite and sweep.size}
+    facts = {"Script": sweep.script, "Suite": sweep.suite, "Size": sweep.suite and sweep.size}
     body = sweep_findings(report)
     return _file(sweep.name, sweep.name, sweep.description, sweep, facts, body)
 

@@ -100,6 +100,8 @@ def _against(field: str, other: str) -> Cell:
         if (ratio := getattr(point, field)) is None:
             return ""
         base = getattr(point, other)
+        if other == "relative_to" and point.within_spread:
+            return f"no difference from #{base}"
         return "base" if base == point.number else f"{ratio:.0%} of #{base}"
 
     return cell
@@ -113,6 +115,7 @@ def _against_baseline(point: ReportedPoint) -> str:
 
 
 _FIGURES: dict[str, Cell] = {
+    "Spread": lambda p: "" if p.spread is None else f"{p.spread:.1%} in {len(p.rates)} runs",
     "Scaling": _against("scaling_efficiency", "scaled_from"),
     "Relative": _against("relative_rate", "relative_to"),
     "Baseline": _against_baseline,
@@ -124,5 +127,9 @@ _FIGURES: dict[str, Cell] = {
     "P50": _figure("read_p50_us", "{:,.0f} µs"),
     "P99": _figure("read_p99_us", "{:,.0f} µs"),
     "Data wait": _figure("data_wait_share", "{:.0%}"),
+    "GPU use": _figure("gpu_use", "{:.0%}"),
+    "Peak memory": _figure("peak_memory_gib", "{:,.1f} GiB"),
+    "Power": _figure("gpu_watts", "{:,.0f} W"),
+    "Link traffic": _figure("link_mbytes_per_s", "{:,.0f} MB/s"),
     "Limited by": lambda point: words.name((point.result and point.result.bottleneck) or ""),
 }

@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from statistics import mode
 from typing import Any, TypeVar
 
 from rackweave.domain.benchmarks.reports import (
+    RUNS_AN_HOUR,
     Conditions,
     PublishedFigure,
     ReportedPoint,
@@ -57,7 +59,7 @@ def processor(conditions: Conditions) -> str:
     return conditions.processor if conditions.on_gpus else f"CPU ({conditions.processor})"
 
 
-def _workload(point: ReportedPoint) -> Workload:
+def _workload(point: ReportedPoint) -> Workload | None:
     return point.workload
 
 
@@ -105,9 +107,13 @@ class _ChartBuilder:
         self._estimates = {estimate.point: estimate for estimate in report.estimated}
         self._conditions = {n: c for c in report.conditions for n in c.points if n in numbers}
         self._to_loss = points[0].parameters.get("mode") == Mode.TIME_TO_LOSS
-        self._unit = "s" if self._to_loss else next(p.result.unit for p in points if p.result)
-        figure = "time to loss" if self._to_loss else "throughput"
-        self._title = f"{words.WORKLOADS[points[0].workload]} {figure}"
+        self._rate_unit = mode(p.result.unit for p in points if p.result)
+        self._is_timed = self._rate_unit == RUNS_AN_HOUR
+        self._unit = "s" if self._to_loss or self._is_timed else self._rate_unit
+        figure = "time to loss" if self._to_loss else "run time" if self._is_timed else "throughput"
+        workload = points[0].workload
+        self._subject = words.WORKLOADS[workload] if workload else points[0].experiment
+        self._title = f"{self._subject} {figure}"
         facts = {number: _facts(ran) for number, ran in self._conditions.items()}
         common = set.intersection(*map(set, facts.values())) if facts else set()
         self._differences = {n: ", ".join(f for f in facts[n] if f not in common) for n in facts}
@@ -163,7 +169,7 @@ class _ChartBuilder:
         series += self._published_along(points, axis)
         x_name = words.AXES[axis]
         if axis == "gpus" and not all(ran.on_gpus for ran in self._conditions.values()):
-            x_name += " (on CPUs: processes)"
+            x_name += " (on CPUs: processes)" if points[0].workload else " (simulated)"
         return LineChart(*self._heading(points, axis), x_name, self._unit, series, discrete=True)
 
     def _published_along(self, points: Points, axis: str) -> Iterator[Series]:
@@ -201,18 +207,25 @@ class _ChartBuilder:
                 note = f"point {point.number}: {words.describe(point, _BY)}"
                 bars.append(Bar(group, "measured", self._origin(point), figure.measured, note))
             bars.append(Bar(group, "published", _cited(figure), figure.value))
-        title = f"{words.WORKLOADS[self._points[0].workload]} beside published figures"
+        title = f"{self._subject} beside published figures"
         return BarChart(title, alone, str(figures[0].unit), bars)
 
     def _outcome(self, point: ReportedPoint) -> tuple[float | None, str]:
         if point.result is None:
             return None, words.name(point.state) if point.state.settled else ""
-        value = point.result.seconds_to_loss if self._to_loss else point.result.rate
+        if point.result.unit != self._rate_unit:
+            return None, f"measured in {point.result.unit}"
+        figure = point.result.seconds if self._is_timed else point.result.rate
+        value = point.result.seconds_to_loss if self._to_loss else figure
         if value is None:
             return None, "loss not reached"
         note = f"point {point.number}"
         if point.scaling_efficiency is not None and point.scaled_from != point.number:
             note += f", scaling efficiency {words.share(point.scaling_efficiency)}"
+        if point.spread is not None and not self._to_loss:
+            note += f", spread {point.spread:.1%}"
+        if point.within_spread and not self._to_loss:
+            note += f", no difference from point {point.relative_to}"
         return value, note
 
     def _origin(self, point: ReportedPoint) -> Origin:

@@ -121,8 +121,8 @@ def sync_detailed(
     Args:
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
-        body (SweepSpec): A sweep to run: a `suite`, your own `experiments`, or just a `job` and a
-            `matrix`.
+        body (SweepSpec): A sweep to run: a `suite`, your own `experiments`, or a `matrix` with a
+            `job` or a `program`.
 
             With a suite or experiments, `job` and `matrix` override theirs wherever they apply.
 
@@ -159,8 +159,8 @@ def sync(
     Args:
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
-        body (SweepSpec): A sweep to run: a `suite`, your own `experiments`, or just a `job` and a
-            `matrix`.
+        body (SweepSpec): A sweep to run: a `suite`, your own `experiments`, or a `matrix` with a
+            `job` or a `program`.
 
             With a suite or experiments, `job` and `matrix` override theirs wherever they apply.
 
@@ -192,8 +192,8 @@ async def asyncio_detailed(
     Args:
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
-        body (SweepSpec): A sweep to run: a `suite`, your own `experiments`, or just a `job` and a
-            `matrix`.
+        body (SweepSpec): A sweep to run: a `suite`, your own `experiments`, or a `matrix` with a
+            `job` or a `program`.
 
             With a suite or experiments, `job` and `matrix` override theirs wherever they apply.
 
@@ -228,8 +228,8 @@ async def asyncio(
     Args:
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
-        body (SweepSpec): A sweep to run: a `suite`, your own `experiments`, or just a `job` and a
-            `matrix`.
+        body (SweepSpec): A sweep to run: a `suite`, your own `experiments`, or a `matrix` with a
+            `job` or a `program`.
 
             With a suite or experiments, `job` and `matrix` override theirs wherever they apply.
 

@@ -127,15 +127,15 @@ def sync_detailed(
 
      Start a sweep. For admins and members.
 
-    The server composes nodes for each point, runs its benchmark, and releases them at the end,
-    all in the name of this token. A sweep none of whose points could run is refused.
+    The server composes nodes for each point, runs its benchmark or your script, and releases them
+    at the end, all in the name of this token. A sweep none of whose points could run is refused.
 
     Args:
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
-        body (SweepSpec): A sweep to run: a `suite`, your own `experiments`, or just a `job` and a
-            `matrix`.
+        body (SweepSpec): A sweep to run: a `suite`, your own `experiments`, or a `matrix` with a
+            `job` or a `program`.
 
             With a suite or experiments, `job` and `matrix` override theirs wherever they apply.
 
@@ -171,15 +171,15 @@ def sync(
 
      Start a sweep. For admins and members.
 
-    The server composes nodes for each point, runs its benchmark, and releases them at the end,
-    all in the name of this token. A sweep none of whose points could run is refused.
+    The server composes nodes for each point, runs its benchmark or your script, and releases them
+    at the end, all in the name of this token. A sweep none of whose points could run is refused.
 
     Args:
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
-        body (SweepSpec): A sweep to run: a `suite`, your own `experiments`, or just a `job` and a
-            `matrix`.
+        body (SweepSpec): A sweep to run: a `suite`, your own `experiments`, or a `matrix` with a
+            `job` or a `program`.
 
             With a suite or experiments, `job` and `matrix` override theirs wherever they apply.
 
@@ -210,15 +210,15 @@ async def asyncio_detailed(
 
      Start a sweep. For admins and members.
 
-    The server composes nodes for each point, runs its benchmark, and releases them at the end,
-    all in the name of this token. A sweep none of whose points could run is refused.
+    The server composes nodes for each point, runs its benchmark or your script, and releases them
+    at the end, all in the name of this token. A sweep none of whose points could run is refused.
 
     Args:
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
-        body (SweepSpec): A sweep to run: a `suite`, your own `experiments`, or just a `job` and a
-            `matrix`.
+        body (SweepSpec): A sweep to run: a `suite`, your own `experiments`, or a `matrix` with a
+            `job` or a `program`.
 
             With a suite or experiments, `job` and `matrix` override theirs wherever they apply.
 
@@ -252,15 +252,15 @@ async def asyncio(
 
      Start a sweep. For admins and members.
 
-    The server composes nodes for each point, runs its benchmark, and releases them at the end,
-    all in the name of this token. A sweep none of whose points could run is refused.
+    The server composes nodes for each point, runs its benchmark or your script, and releases them
+    at the end, all in the name of this token. A sweep none of whose points could run is refused.
 
     Args:
         wait (float | Unset): Answer when it settles, or after so many seconds. Default: 0.0.
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
-        body (SweepSpec): A sweep to run: a `suite`, your own `experiments`, or just a `job` and a
-            `matrix`.
+        body (SweepSpec): A sweep to run: a `suite`, your own `experiments`, or a `matrix` with a
+            `job` or a `program`.
 
             With a suite or experiments, `job` and `matrix` override theirs wherever they apply.
 

@@ -5,12 +5,13 @@ from fastapi import Path, Query
 from fastapi.responses import HTMLResponse
 
 from rackweave import reports
-from rackweave.api import html_reports, routing, spreadsheets
+from rackweave.api import html_reports, job_files, routing, spreadsheets
 from rackweave.api.call import Caller, InProject, OfOwner, Paging, PostCaller, Wait, errors
 from rackweave.api.spreadsheets import Bom, CsvResponse
 from rackweave.control.common.pages import bounded
 from rackweave.control.sweeps import sweeps
 from rackweave.domain.benchmarks.reports import ReportedPoint, SweepReport
+from rackweave.domain.common.ids import new_id
 from rackweave.domain.common.pages import Page, PageRequest
 from rackweave.domain.errors import Code
 from rackweave.domain.states import SweepState
@@ -21,7 +22,7 @@ router = routing.router("sweeps")
 
 SweepRef = Annotated[str, Path(description="A sweep's id, or a name for the latest to have it.")]
 
-_OF_A_SPEC = (Code.NOT_FOUND, Code.AMBIGUOUS_NAME)
+_OF_A_SPEC = (Code.NOT_FOUND, Code.AMBIGUOUS_NAME, Code.WRONG_STATE)
 
 
 @router.post(
@@ -32,10 +33,16 @@ _OF_A_SPEC = (Code.NOT_FOUND, Code.AMBIGUOUS_NAME)
 async def run_sweep(spec: SweepSpec, call: PostCaller, wait: Wait = 0) -> Sweep:
     """Start a sweep. For admins and members.
 
-    The server composes nodes for each point, runs its benchmark, and releases them at the end,
-    all in the name of this token. A sweep none of whose points could run is refused.
+    The server composes nodes for each point, runs its benchmark or your script, and releases them
+    at the end, all in the name of this token. A sweep none of whose points could run is refused.
     """
-    return await call.settled(await call.once(Sweep, sweeps.create, spec), sweeps.get, wait)
+    key = new_id("swp")
+
+    async def create() -> Sweep:
+        return await call.once(Sweep, sweeps.create, call.service.job_folder, key, spec)
+
+    made = job_files.with_variables(call, key, spec.program, create) if spec.program else create()
+    return await call.settled(await made, sweeps.get, wait)
 
 
 @router.post("/sweep-plans", openapi_extra=errors(*_OF_A_SPEC))

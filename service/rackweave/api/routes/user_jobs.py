@@ -1,4 +1,5 @@
 import asyncio
+from functools import partial
 from typing import Annotated
 
 from fastapi import Path, Query, Request
@@ -9,11 +10,10 @@ from rackweave.api.call import Caller, InProject, OfOwner, Paging, PostCaller, W
 from rackweave.control.common.pages import bounded
 from rackweave.control.user_jobs import outputs, uploads, user_jobs
 from rackweave.domain.common.ids import new_id
-from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.identity.access import WRITERS
+from rackweave.domain.errors import Code
 from rackweave.domain.jobs import LogPage
 from rackweave.domain.states import UserJobState
-from rackweave.domain.user_jobs.agents import StoredFile, Variables
+from rackweave.domain.user_jobs.agents import StoredFile
 from rackweave.domain.user_jobs.user_jobs import Job, JobPage, JobSpec, OutputFilePage
 
 router = routing.router("jobs")
@@ -64,19 +64,9 @@ async def run_job(spec: JobSpec, call: PostCaller, wait: Wait = 0) -> Job:
     The server queues for its nodes, composes them, runs it, keeps its outputs and releases. It
     refuses a job that could never fit on the hosts whose agents allow jobs.
     """
-    call.who.require(*WRITERS)
-    call.body_is_secret = True
-    folder, job_id = call.service.job_folder, new_id("job")
-    variables = Variables(env=spec.env, secrets=spec.secrets)
-    await asyncio.to_thread(folder.save_variables, job_id, variables)
-    try:
-        job = await call.once(Job, user_jobs.create, folder, job_id, spec)
-    except Refusal as refusal:
-        if refusal.code is not Code.UNAVAILABLE:  # Then the job may have been stored.
-            await asyncio.to_thread(folder.delete_variables, job_id)
-        raise
-    if job.id != job_id:  # The request was a repeat.
-        await asyncio.to_thread(folder.delete_variables, job_id)
+    job_id = new_id("job")
+    create = partial(call.once, Job, user_jobs.create, call.service.job_folder, job_id, spec)
+    job = await job_files.with_variables(call, job_id, spec, create)
     return await call.settled(job, user_jobs.get, wait)
 
 

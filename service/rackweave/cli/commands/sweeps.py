@@ -10,6 +10,8 @@ import typer
 
 from rackweave.cli import output
 from rackweave.cli.commands.jobs.benchmarks import number_or_text
+from rackweave.cli.commands.user_jobs.job_file import SweepFile
+from rackweave.cli.commands.user_jobs.script import ScriptOptions, upload, with_script
 from rackweave.cli.errors import files
 from rackweave.cli.errors.exits import Unsuccessful
 from rackweave.cli.errors.flags import fields_to_flags
@@ -35,13 +37,14 @@ from rackweave.cli.output.sweeps import (
     print_report,
     print_sweep,
 )
+from rackweave.cli.parser import may_take_a_script, names_a_script
 from rackweave.cli.request import connect, default_project, given, with_settings
 from rackweave.documents import Document
 from rackweave.domain.benchmarks.training import Precision, Strategy
 from rackweave.domain.benchmarks.workloads import Backend, Workload
 from rackweave.domain.states import SweepState
 from rackweave.domain.sweeps.experiments import Storage
-from rackweave.domain.sweeps.sweeps import SweepSize, SweepSpec
+from rackweave.domain.sweeps.sweeps import SweepSize
 from rackweave.remote import Json, Remote
 
 app = typer.Typer()
@@ -86,14 +89,15 @@ def _as_field(setting: str) -> str:
 
 
 @app.command()
+@may_take_a_script
 @expand_options
 def run(
     *,
     workloads: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[WORKLOAD]...",
-            help=f"{', '.join(Workload)}.",
+            metavar="[WORKLOAD]... | SCRIPT [ARGS]...",
+            help=f"{', '.join(Workload)}; or a script of yours, with all after it passed to it.",
             show_default=False,
             autocompletion=names.choices(Workload),
         ),
@@ -128,19 +132,25 @@ def run(
         list[str] | None, _axis("nccl, gloo.", autocompletion=names.choices(Backend))
     ] = None,
     p2p: Annotated[
-        list[str] | None, _axis("on, off.", "--p2p", autocompletion=names.choices(["on", "off"]))
+        list[str] | None,
+        _axis("on, off, both.", "--p2p", autocompletion=names.choices(["on", "off", "both"])),
     ] = None,
     storage: Annotated[
         list[str] | None,
         _axis("synthetic, in_place, staged.", autocompletion=names.choices(Storage)),
     ] = None,
+    repeat: Annotated[
+        int | None, _axis("Run each point this often, and show the spread.", metavar="N")
+    ] = None,
+    script: ScriptOptions,
     steps: Annotated[int | None, _job("Timed steps; to a loss, the most.")] = None,
     settings: Annotated[
         list[str] | None,
         _job("Any other parameter, such as fast=false. Repeatable.", "--set", metavar="KEY=VALUE"),
     ] = None,
     timeout: Annotated[
-        int | None, _job("Default: an hour, or a day to a loss.", metavar="SECONDS")
+        int | None,
+        _job("Default: an hour, a day to a loss, or 30 days for a script.", metavar="SECONDS"),
     ] = None,
     data_options: DataOptions,
     drive_as_scratch: Annotated[
@@ -173,8 +183,8 @@ def run(
 ) -> None:
     """Start a sweep, and follow it to its report. Options override a suite's or a file's."""
     if not (workloads or suite or file):
-        raise typer.BadParameter("name a workload, a --suite or a --file")
-    document = Document(file, SweepSpec) if file else None
+        raise typer.BadParameter("name a workload, a script, a --suite or a --file")
+    document = Document(file, SweepFile) if file else None
     body = files.body_of(document) if document else {}
     others = NodeOptions(nvme=nvme or None, nics=nics or None, min_nvme_capacity=min_nvme_capacity)
     body |= given(
@@ -183,6 +193,7 @@ def run(
         size=size,
         name=name,
         max_gpus=max_gpus,
+        repeat=repeat,
         timeout_seconds=timeout,
         gpu_model=gpu_model,
         devices=None if others == NodeOptions() else others.for_new()["devices"],
@@ -192,7 +203,8 @@ def run(
         allow_power_cycle=allow_power_cycle or None,
         agent_wait_seconds=agent_wait,
     )
-    named = _axis_of(workloads)
+    command = workloads if workloads and names_a_script(workloads) else []
+    named = None if command else _axis_of(workloads)
     if any(str(word).isdigit() for word in named or ()):
         raise typer.BadParameter("write a list with no spaces, as in --gpus 1,2")
     of_tokens = any(workload in (named or ()) for workload in (Workload.TRANSFORMER, Workload.LLM))
@@ -204,11 +216,20 @@ def run(
         precision=_axis_of(precision),
         strategy=_axis_of(strategy),
         backend=_axis_of(backend),
-        p2p=_axis_of(p2p, lambda text: _SWITCHES.get(text, text)),
+        p2p=_axis_of(
+            ["on,off"] if p2p == ["both"] else p2p, lambda text: _SWITCHES.get(text, text)
+        ),
         storage=_axis_of(storage),
     )
     job = body.get("job", {})
-    data = data_options.as_fields()
+    data, folder = data_options.as_fields(), script.working_folder(file)
+    if command or body.get("program"):
+        program = with_script(body.get("program") or {}, folder, command, script)
+        body["program"] = program | given(volume=data.pop("volume", None))
+        if not (body["matrix"] or body.get("repeat")):
+            raise typer.BadParameter("put what to vary before the script: --gpus 1,2 train.py")
+    elif script != ScriptOptions():
+        raise typer.BadParameter("the options under 'The script' need a script, such as train.py")
     flags = given(
         steps=steps,
         data=(job.get("data") or {}) | data if data else None,
@@ -218,6 +239,8 @@ def run(
     body["job"] = job | with_settings(flags, [_as_field(text) for text in settings or ()])
 
     remote = connect()
+    if body.get("program") and not dry_run:
+        body["program"]["code"] = upload(remote, folder, body["program"], body.get("project"))
     with files.with_error_location(document, body, otherwise="matrix"):
         sweep = remote.call("POST", "sweep-plans" if dry_run else "sweeps", body=body)
     if dry_run:
@@ -335,8 +358,8 @@ def _status(sweep: Json) -> progress.Status:
     """The whole sweep's progress, including the steps of the point that is running."""
     text, done = sweep["reason"] or sweep["state"], 100 * points_ended(sweep)
     if point := sweep["progress"]:
-        text += f", {point['phase']}"
+        text += "" if text.endswith(point["phase"]) else f", {point['phase']}"
         # Count only training: each phase starts from zero, which would move the bar backwards.
-        if point["phase"] == "training" and point["total_steps"]:
-            done += 100 * point["step"] // point["total_steps"]
+        if point["phase"] in ("training", "running") and point["total_steps"]:
+            done += min(100 * point["step"] // point["total_steps"], 100)
     return text, done, 100 * sweep["point_count"]

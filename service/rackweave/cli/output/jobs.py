@@ -32,6 +32,7 @@ def print_benchmark(benchmark: Json, as_json: bool = False) -> None:
         "reason": "reason",
         "progress": _progress,
         "throughput": of_result(rate),
+        "predicted": of_result(_predicted),
         "warning": of_result(lambda r: "\n".join(r["warnings"])),
         "baseline": _baseline,
         "straggler": of_result(_straggler),
@@ -68,6 +69,14 @@ def rate(result: Json) -> str:
     return f"{output.number(result['rate'])} {result['unit']} ({result['basis']}{stand_in})"
 
 
+def _predicted(result: Json) -> str | None:
+    if not (predicted := result.get("predicted")):
+        why = result.get("no_prediction_because")
+        return why and f"nothing, since {why}"
+    ratio = "" if predicted["ratio"] is None else f"; it measured {predicted['ratio']:.0%} of that"
+    return f"{rate(predicted)}{ratio}\nfrom the rate of one GPU: {predicted['rests_on']}"
+
+
 def _figure(field: str, style: str) -> Callable[[Json], str | None]:
     return of_result(lambda result: None if result[field] is None else style.format(result[field]))
 
@@ -91,6 +100,13 @@ FIGURES = {
     "limit": _figure("bottleneck", "{}"),
 }
 """Columns with a result's main figures."""
+
+GPU_FIGURES = {
+    "gpu use": _figure("gpu_use", "{:.0%}"),
+    "memory": _figure("peak_memory_gib", "{:,.1f} GiB"),
+    "power": _figure("gpu_watts", "{:,.0f} W"),
+    "links": _figure("link_mbytes_per_s", "{:,.0f} MB/s"),
+}
 
 
 def against_baseline(run: Json) -> str | None:

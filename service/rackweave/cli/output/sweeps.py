@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from rackweave.cli import output
 from rackweave.cli.errors.flags import fields_to_flags
-from rackweave.cli.output.jobs import FIGURES, against_baseline, of_result, volume
+from rackweave.cli.output.jobs import FIGURES, GPU_FIGURES, against_baseline, of_result, volume
 from rackweave.cli.output.storage_comparison import print_pairs
 from rackweave.domain.states import PointState
 from rackweave.domain.sweeps.experiments import Matrix, Metric
@@ -27,6 +27,7 @@ def print_sweep(sweep: Json, as_json: bool = False) -> None:
         "name": "name",
         "owner": "owner",
         "about": "description",
+        "script": lambda sweep: sweep.get("script"),
         # With no suite, `full` only means that each host chose its preset.
         "size": lambda sweep: sweep["size"] if sweep["suite"] or sweep["size"] != "full" else None,
         "state": "state",
@@ -68,6 +69,8 @@ def print_report(report: Json, as_json: bool = False) -> None:
         for figure in report["published"]:
             if figure["experiment"] == name:
                 _print_published(figure)
+    if any(point.get("job_id") for point in report["points"]):
+        output.note("`rackweave job logs JOB` and `job fetch JOB` have a point's log and outputs")
 
 
 def _heading(axis: str) -> str:
@@ -93,18 +96,23 @@ def _print_points(points: list[Json]) -> None:
         "point": "number",
         **varied,
         "measured": _measured,
+        "spread": _spread,
         "found batch": lambda p: p["result"]["batch_size"] if _searched(p) else None,
         "scaling": _against("scaling_efficiency", "scaled_from", ".0%"),
         "relative": _against("relative_rate", "relative_to", ".1%"),
         **FIGURES,
+        **(GPU_FIGURES if points[0]["workload"] is None else {}),
         "baseline": against_baseline,
         "ran on": of_result(lambda result: _ran_on(result) if len(places) > 1 else None),
         "benchmark": "benchmark_id",
+        "job": lambda point: point.get("job_id"),
     }
     output.sparse_table(points, columns)
     reasons: dict[str, list[str]] = {}
     for point in points:
-        if reason := _reason(point):
+        # A point with one run leaves its notes to `benchmark show` or `job show`.
+        notes = point["notes"] if point.get("runs", [])[1:] else []
+        for reason in filter(None, (_reason(point), *notes)):
             reasons.setdefault(reason, []).append(str(point["number"]))
     for reason, numbers in reasons.items():
         output.say(f"point{'s' * (len(numbers) > 1)} {', '.join(numbers)}: {reason}")
@@ -126,10 +134,17 @@ def _measured(point: Json) -> str:
     return str(point["state"]).replace("_", " ")
 
 
+def _spread(point: Json) -> str | None:
+    spread = point.get("spread")
+    return None if spread is None else f"{spread:.1%} in {len(point['rates'])} runs"
+
+
 def _against(field: str, other: str, style: str) -> Callable[[Json], str | None]:
     def show(point: Json) -> str | None:
         if point[field] is None:
             return None
+        if other == "relative_to" and point.get("within_spread"):
+            return f"no difference from #{point[other]}"
         itself = point[other] == point["number"]
         return "base" if itself else f"{point[field]:{style}} of #{point[other]}"
 

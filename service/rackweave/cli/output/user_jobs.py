@@ -91,6 +91,7 @@ def print_job(job: Json, as_json: bool) -> None:
         "image": "image",
         "variables": lambda _: ", ".join(job["variables"]),
         "composition": "composition",
+        "sweep": lambda _: job.get("sweep_id"),
         "restarts": lambda _: f"{job['restarts_used']} of {job['restarts']}",
         "outputs": outputs,
         "outputs deleted": output.local_time("outputs_deleted_at"),

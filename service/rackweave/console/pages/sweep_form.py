@@ -11,6 +11,7 @@ from rackweave.control.identity import projects
 from rackweave.control.sweeps import sweeps
 from rackweave.domain.benchmarks.training import Strategy
 from rackweave.domain.benchmarks.workloads import Workload
+from rackweave.domain.common.ids import new_id
 from rackweave.domain.common.pages import PageRequest
 from rackweave.domain.errors import Refusal
 from rackweave.domain.identity.access import WRITERS
@@ -49,7 +50,8 @@ async def form(ctx: PageContext) -> Response:
 
 @section.post("/sweeps/new")
 async def start(ctx: PageContext) -> Response:
-    return go_to("sweeps", (await ctx.write(sweeps.create, _spec(ctx.fields))).id)
+    folder, spec = ctx.service.job_folder, _spec(ctx.fields)
+    return go_to("sweeps", (await ctx.write(sweeps.create, folder, new_id("swp"), spec)).id)
 
 
 def _spec(fields: Fields) -> SweepSpec:
@@ -68,5 +70,5 @@ def _spec(fields: Fields) -> SweepSpec:
         "matrix": {axis: chosen for axis, chosen in matrix.items() if chosen},
         "only": fields.all("only") or None,
     }
-    setup = fields.pick("suite", "name", "size", "max_gpus", "fabric", "project")
+    setup = fields.pick("suite", "name", "size", "max_gpus", "repeat", "fabric", "project")
     return validated(SweepSpec, setup | values)

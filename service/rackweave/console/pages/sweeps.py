@@ -25,11 +25,12 @@ async def listing(ctx: PageContext) -> Response:
 @section.get("/sweeps/{sweep}")
 async def show(ctx: PageContext, sweep: str) -> Response:
     report = await ctx.read(sweeps.report, sweep)
+    runs_at = url("jobs" if report.sweep.script else "benchmarks", "")
     return await ctx.page(
         "sweeps/sweep.html",
         refresh=60 if report.sweep.settled else 2,
         sweep=report.sweep,
-        findings=await asyncio.to_thread(reports.sweep_findings, report, url("benchmarks", "")),
+        findings=await asyncio.to_thread(reports.sweep_findings, report, runs_at),
     )
 
 

@@ -1,7 +1,8 @@
 """What a request for advice wants trained: one of our workloads, or more of an earlier run."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
@@ -66,16 +67,23 @@ def of(tx: Tx, who: Principal, spec: AdviceSpec) -> Goal:
     return Goal(training, _amount(spec, unit, None), unit, has_fixed_batch=bool(spec.batch_size))
 
 
+def training_of(workload: str, settings: Mapping[str, Any]) -> Training | None:
+    """What a benchmark trained, going by the settings in its result. None if it did not train."""
+    fields = ("model_size", "precision", "batch_size", "strategy")
+    try:
+        known = {name: settings[name] for name in fields if settings.get(name)}
+        return Training.model_validate(known | {"workload": workload})
+    except ValidationError:
+        return None
+
+
 def _like_benchmark(tx: Tx, who: Principal, spec: AdviceSpec, key: str) -> Goal:
     benchmark = lookup.benchmark(tx, who, key, "like")
     if (measured := benchmark.measurement) is None:
         raise _unusable(key, "has no result")
-    settings = measured.settings | {"workload": benchmark.parameters["workload"]}
-    fields = ("workload", "model_size", "precision", "batch_size", "strategy")
-    try:
-        training = Training.model_validate({f: settings[f] for f in fields if settings.get(f)})
-    except ValidationError:
-        raise _unusable(key, "did not train a model") from None
+    if (training := training_of(benchmark.parameters["workload"], measured.settings)) is None:
+        raise _unusable(key, "did not train a model")
+    settings = measured.settings
     hosts, memory = len(benchmark.job.hosts), measured.peak_memory_gib
     run = _earlier_run(key, measured.hardware, hosts, measured.rate, memory, is_script=False)
     if settings.get("preset") != "full":

@@ -24,6 +24,7 @@ from rackweave.placement import estimator
 from rackweave.placement.estimator import memory, reference
 from rackweave.placement.estimator.language_models import SEQUENCE_TOKENS, language_model
 from rackweave.placement.estimator.reference import REFERENCE_GPU, REFERENCE_RUNS
+from rackweave.store.records.jobs import JobRecord
 from rackweave.store.transaction import Tx
 
 # The driver and the collective library take some of a GPU's memory for themselves.
@@ -55,8 +56,17 @@ class _Measured(NamedTuple):
 
 class Performance:
     def __init__(
-        self, tx: Tx, who: Principal, goal: Goal, model: str, gpu_memory_gib: float | None
+        self,
+        tx: Tx,
+        who: Principal,
+        goal: Goal,
+        model: str,
+        gpu_memory_gib: float | None,
+        before: JobRecord | None = None,
     ) -> None:
+        """With `before`, it knows only the runs that this job's project had when it started."""
+        self._scope = frozenset([before.project_id]) if before else who.scope
+        self._until = before.started_at if before else None
         self._tx, self._who, self._goal, self._model = tx, who, goal, model
         self.gpu_memory_gib = gpu_memory_gib
         self._known = reference.known_gpu(model)
@@ -117,7 +127,7 @@ class Performance:
         workload, precision = training.workload, training.precision
         for size in dict.fromkeys((training.model_size, None)):
             runs = store.measurements.on_one_gpu(
-                self._tx, workload, precision, self._who.scope, size
+                self._tx, workload, precision, self._scope, size, self._until
             )
             if run := single_gpu.best_run(runs, self._model, training.batch_size):
                 return _Measured(run.rate, run.gpu, run.batch_size, size, run.id)

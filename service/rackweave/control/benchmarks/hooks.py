@@ -1,11 +1,10 @@
 """What a benchmark does at each stage of its job. See `control/jobs/kinds.py`."""
 
-from typing import NamedTuple
-
 from rackweave import store
-from rackweave.control.benchmarks import baselines, data_checks, samples, stragglers
+from rackweave.control.benchmarks import baselines, data_checks, predictions, samples, stragglers
 from rackweave.control.checks import results as check_results
 from rackweave.control.compositions.views import composition_view
+from rackweave.control.jobs.starting import Obstacle, has_unchecked_peers
 from rackweave.domain.benchmarks.benchmarks import RunContext
 from rackweave.domain.benchmarks.training import Basis
 from rackweave.domain.benchmarks.workloads import Workload
@@ -18,13 +17,6 @@ from rackweave.store.records.jobs import JobRecord, RunnerRecord
 from rackweave.store.transaction import Stale, Tx
 
 _MOST_WARNINGS = 200
-
-
-class Obstacle(NamedTuple):
-    """Why a queued job can never start, and the state in which it ends instead."""
-
-    state: JobState
-    reason: str
 
 
 def waits_for(tx: Tx, job: JobRecord, composition: CompositionRecord) -> str | None:
@@ -57,11 +49,6 @@ def prepare(tx: Tx, job: JobRecord, composition: CompositionRecord) -> Obstacle 
     )
     store.benchmarks.save(tx, benchmark)
     return None
-
-
-def has_unchecked_peers(node: NodeRecord) -> bool:
-    """Whether the node has several GPUs with unchecked peer-to-peer, which can hang a host."""
-    return sum(d.kind is DeviceKind.GPU for d in node.devices) > 1 and not node.p2p_checked
 
 
 def _warnings_of(node: NodeRecord) -> list[str]:
@@ -131,4 +118,5 @@ def succeeded(tx: Tx, job: JobRecord) -> None:
     if benchmark.parameters["workload"] == Workload.CHECK:
         check_results.record(tx, benchmark)
     stragglers.name(tx, benchmark)
+    predictions.record(tx, benchmark)
     baselines.compare(tx, benchmark)

@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from rackweave.control.benchmarks import hooks as benchmarks
-from rackweave.control.benchmarks.hooks import Obstacle
+from rackweave.control.jobs.starting import Obstacle
 from rackweave.control.user_jobs import hooks as user_jobs
 from rackweave.domain.hosts.agents import Report
 from rackweave.domain.jobs import JobKind

@@ -53,6 +53,8 @@ def for_event(
             outbox, Kind.RUN_ENDED, subject, title, text, ("To see how it went", command), "sweeps"
         )
     elif isinstance(subject, UserJobRecord) and action == f"job.{subject.outcome}":
+        if subject.sweep_id:
+            return  # A sweep tells once, at its end.
         text = f"The job {subject.name} has ended as {subject.state}: {detail}."
         remedy = "To see how it went", f"job show {subject.id}"
         if subject.output_files:

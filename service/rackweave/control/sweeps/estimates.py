@@ -29,6 +29,7 @@ class Estimator:
     def of(self, point: Point, result: BenchmarkResult) -> EstimatedFigure | None:
         """Estimate a point's rate. None unless it trains, on a GPU model with a single-GPU run."""
         nodes, settings = result.composition.nodes, result.settings
+        assert point.workload is not None, "a benchmark has a workload"
         if settings.get("model_size") not in (None, ModelSize.BILLION_1):
             return None  # The estimator knows only the language model's default size.
         known = {name: settings[name] for name in ("batch_size", "precision") if name in settings}

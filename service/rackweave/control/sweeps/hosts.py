@@ -7,12 +7,16 @@ from rackweave import store
 from rackweave.control.benchmarks import data_checks
 from rackweave.control.common import lookup
 from rackweave.control.compositions import compositions
+from rackweave.control.jobs import jobs
 from rackweave.control.sweeps import volumes
+from rackweave.control.user_jobs.hooks import no_images_on, not_allowed_on
 from rackweave.domain.benchmarks.workloads import DataSource
 from rackweave.domain.compositions.compositions import Composition, CompositionSpec
-from rackweave.domain.errors import Refusal
+from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.identity.access import Principal
 from rackweave.domain.sweeps.sweeps import Coordinates, Setup
+from rackweave.domain.user_jobs.user_jobs import Script
+from rackweave.store.records.compositions import CompositionRecord
 from rackweave.store.records.identity import ProjectRecord
 from rackweave.store.records.inventory import HostRecord
 from rackweave.store.records.sweeps import SweepRecord
@@ -47,6 +51,28 @@ def require_readable(
             raise refusals[hosts[0].id]
 
 
+def require_one_for(tx: Tx, setup: Setup, script: Script) -> None:
+    """Refuse a script at once if no host would take it, as `rackweave run` does."""
+    hosts = _with_agents(tx, setup)
+    if not any(_may_run(host, script) for host in hosts):
+        lacks_apptainer = any(host.agent_allows_jobs for host in hosts)
+        why = no_images_on if lacks_apptainer else not_allowed_on
+        raise Refusal(Code.WRONG_STATE, why("any host that the sweep may use"))
+
+
+def unable(tx: Tx, sweep: SweepRecord, composition: CompositionRecord) -> list[str]:
+    """The names of the composition's hosts that have no agent that would take the sweep's runs."""
+    nodes = composition.nodes
+    refusing = [node.host_name for node in nodes if not _may_run(node.host, sweep.program)]
+    return jobs.hosts_without_an_agent(nodes, tx.now) or refusing
+
+
+def _may_run(host: HostRecord, script: Script | None) -> bool:
+    if script is None:
+        return True
+    return bool(host.agent_allows_jobs and (host.agent_runs_images or not script.image))
+
+
 def lack_of_room(
     tx: Tx, who: Principal, project_id: str, setup: Setup, point: Coordinates
 ) -> Refusal | None:
@@ -58,7 +84,7 @@ def compose(tx: Tx, who: Principal, sweep: SweepRecord) -> Composition | None:
     """Compose nodes for the current point. Returns None if the hosts with agents have no room."""
     points = store.sweeps.open_points(tx, sweep.id)
     spec = _spec(sweep.setup, points[0].coordinates, f"sweep-{sweep.id[-8:]}", sweep.project_id)
-    hosts = _with_agents(tx, sweep.setup)
+    hosts = [host for host in _with_agents(tx, sweep.setup) if _may_run(host, sweep.program)]
     # Prefer hosts that can read every point's data, because later points stay on them if they can.
     preferred = everyone = frozenset(host.id for host in hosts)
     for data in {point.data for point in points}:

@@ -5,6 +5,7 @@ from rackweave.control.compositions import compositions
 from rackweave.control.events import events
 from rackweave.control.jobs import jobs
 from rackweave.control.scheduling import admission
+from rackweave.control.user_jobs.locked_job import LockedJob
 from rackweave.domain.errors import Refusal
 from rackweave.domain.identity.access import Principal
 from rackweave.domain.states import PointState, SweepState, move
@@ -23,9 +24,12 @@ class LockedSweep:
         self.tx = tx
         self.sweep = sweep = store.sweeps.lock(tx, sweep_id)
         self.point = store.sweeps.current_point(tx, sweep_id)
-        # Attaching a volume needs the admission lock, which must be taken before the composition's.
+        # Volumes and users' jobs need the admission lock, which comes before the composition's.
         may_attach = self.point is not None and self.point.data.volume is not None
-        admission.lock_if_needed(tx, store.projects.get(tx, sweep.project_id), always=may_attach)
+        project = store.projects.get(tx, sweep.project_id)
+        admission.lock_if_needed(tx, project, always=may_attach or sweep.program is not None)
+        if self.point and self.point.job_id:
+            store.user_jobs.lock(tx, self.point.job_id)
         held = sweep.composition_id
         self.composition = store.compositions.load_for_update(tx, held) if held else None
 
@@ -33,11 +37,18 @@ class LockedSweep:
         point.state, point.reason = move(point.state, state), why
         store.sweeps.save_points(self.tx, point)
 
+    def stop_runs(self, who: Principal, why: str | None) -> None:
+        """Cancel the current point's job, and whatever else runs on the composition."""
+        if self.point and self.point.job_id:
+            LockedJob(self.tx, self.point.job_id).cancel(who, why or "its sweep has ended")
+        if self.composition:
+            jobs.stop_all(self.tx, who, self.composition, why)
+
     def release(self, who: Principal, why: str | None) -> bool:
         """Stop the composition's jobs and release it. Returns False if the release is refused."""
         if self.composition is None:
             return True
-        jobs.stop_all(self.tx, who, self.composition, why)
+        self.stop_runs(who, why)
         try:
             target = compositions.Target(self.composition.id)
             may_cycle = self.sweep.setup.allow_power_cycle
@@ -52,7 +63,7 @@ class LockedSweep:
         """Run no more points. The sweep reaches `outcome` once it has released everything."""
         sweep = self.sweep
         for point in store.sweeps.open_points(self.tx, sweep.id):
-            if point.state is not PointState.RUNNING:  # A running point ends as its benchmark does.
+            if point.state is not PointState.RUNNING:  # A running point ends as its run does.
                 self.move_point(point, PointState.CANCELLED, why)
         sweep.state = move(sweep.state, SweepState.RELEASING)
         sweep.outcome, sweep.reason, sweep.holdup = outcome, why, None

@@ -7,6 +7,7 @@ from rackweave.control.common.periodic import PeriodicTask
 from rackweave.control.common.signals import Signals
 from rackweave.control.jobs.listening import Listening
 from rackweave.control.sweeps import steps
+from rackweave.control.user_jobs.folder import JobFolder
 from rackweave.store.database import Database
 from rackweave.store.outbox import SWEEPS
 
@@ -14,9 +15,11 @@ log = logging.getLogger(__name__)
 
 
 class SweepScheduler(PeriodicTask):
-    def __init__(self, database: Database, signals: Signals, listening: Listening) -> None:
+    def __init__(
+        self, database: Database, signals: Signals, folder: JobFolder, listening: Listening
+    ) -> None:
         super().__init__(SWEEPS, database, signals)
-        self._listening = listening
+        self._folder, self._listening = folder, listening
 
     def run_once(self) -> bool:
         # One step each, so that a sweep with many steps to take holds up no other.
@@ -25,7 +28,9 @@ class SweepScheduler(PeriodicTask):
 
     def _advance(self, sweep_id: str) -> bool:
         try:
-            return self.database.write(steps.advance, sweep_id, self._listening.since())
+            return self.database.write(
+                steps.advance, sweep_id, self._folder, self._listening.since()
+            )
         except Exception:
             log.exception("sweep %s cannot go on", sweep_id)
             return False

@@ -8,20 +8,16 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from rackweave import store
-from rackweave.control.benchmarks import benchmarks
-from rackweave.control.benchmarks.views import benchmark_view
 from rackweave.control.common.wording import some_of
 from rackweave.control.compositions import compositions, leasing, resizing
 from rackweave.control.events import events
 from rackweave.control.identity import access
-from rackweave.control.jobs import jobs
-from rackweave.control.sweeps import hosts, volumes
+from rackweave.control.sweeps import hosts, runs, volumes
 from rackweave.control.sweeps.locked_sweep import LockedSweep
-from rackweave.domain.benchmarks.benchmarks import Benchmark, BenchmarkSpec
+from rackweave.control.user_jobs.folder import JobFolder
 from rackweave.domain.errors import Refusal
 from rackweave.domain.identity.access import THE_SERVER
-from rackweave.domain.jobs import Cause
-from rackweave.domain.states import CompositionState, JobState, PointState, SweepState, move
+from rackweave.domain.states import CompositionState, PointState, SweepState, move
 from rackweave.store.records.compositions import CompositionRecord
 from rackweave.store.records.sweeps import PointRecord
 from rackweave.store.transaction import Tx
@@ -30,9 +26,9 @@ _CHANGED = "its composition was changed by someone else"
 _PAUSED = "its fabric is paused"
 
 
-def advance(tx: Tx, sweep_id: str, listening_since: datetime) -> bool:
+def advance(tx: Tx, sweep_id: str, folder: JobFolder, listening_since: datetime) -> bool:
     """Take one step. Returns False if the sweep can only wait."""
-    step = _Step(tx, sweep_id, listening_since)
+    step = _Step(tx, sweep_id, folder, listening_since)
     has_moved = step.take()
     store.sweeps.save(tx, step.sweep)
     return has_moved
@@ -41,9 +37,9 @@ def advance(tx: Tx, sweep_id: str, listening_since: datetime) -> bool:
 class _Step(LockedSweep):
     """One step of a sweep. A bool result says whether the sweep moved, except in `_waits_for_*`."""
 
-    def __init__(self, tx: Tx, sweep_id: str, listening_since: datetime) -> None:
+    def __init__(self, tx: Tx, sweep_id: str, folder: JobFolder, listening_since: datetime) -> None:
         super().__init__(tx, sweep_id)
-        self._listening_since = listening_since
+        self._folder, self._listening_since = folder, listening_since
         account = store.accounts.get(tx, self.sweep.owner_id)
         self._lost_access = access.why_barred(tx, account, self.sweep.project_id)
         # Without its owner's access, all that is left to do is to release.
@@ -58,13 +54,11 @@ class _Step(LockedSweep):
             return True
         if composition and not composition.state.settled:
             return False
-        if point and point.benchmark_id:
-            benchmark = store.benchmarks.get(self.tx, point.benchmark_id)
-            if benchmark.job.state is JobState.RUNNING:
-                return False
-            if benchmark.job.state.settled:
-                self._record_result(point, benchmark_view(self.tx, benchmark))
-                return True
+        if point and runs.is_under_way(self.tx, point):
+            return False
+        if point and (outcome := runs.outcome(self.tx, point)):
+            self._record_result(point, outcome)
+            return True
         if composition and composition.ended_at:
             self._drop_ended(composition)
             return True
@@ -108,6 +102,7 @@ class _Step(LockedSweep):
         )
         count = point.coordinates.nodes
         where = "a host that has room" if count == 1 else f"{count} hosts that have room"
+        where += ", with --allow-jobs" if sweep.program else ""
         if not lack and self._waits_for_an_agent(where):
             return False
         why = lack.detail if lack else f"it needs an agent on {where}"
@@ -115,12 +110,12 @@ class _Step(LockedSweep):
         return True
 
     def _use(self, composition: CompositionRecord, point: PointRecord) -> bool:
-        """Resize the composition to the point's shape, and then start the point's benchmark."""
+        """Resize the composition to the point's shape, and then start the point's run."""
         if composition.state is CompositionState.DEGRADED:
             return self._abandon(point, f"its composition is degraded: {composition.reason}")
         if len(composition.nodes) != point.coordinates.nodes:
             return self.release(self._who, "the sweep needs another number of nodes")
-        if absent := some_of(jobs.hosts_without_an_agent(composition.nodes, self.tx.now)):
+        if absent := some_of(hosts.unable(self.tx, self.sweep, composition)):
             why = f"the agent on {absent} is gone"
             return not self._waits_for_an_agent(absent) and self._abandon(point, why)
         if self.sweep.waiting_since is not None:
@@ -128,10 +123,10 @@ class _Step(LockedSweep):
 
         fits = composition.shape == self.sweep.setup.shape_for(point.coordinates)
         if point.state is not PointState.PENDING and not fits:
-            jobs.stop_all(self.tx, self._who, composition, _CHANGED)
+            self.stop_runs(self._who, _CHANGED)
             self._retry(point, (composition.rolled_back and composition.reason) or _CHANGED)
         elif point.state is PointState.RUNNING:
-            return False  # Its benchmark is queued, and the agent is there to take it.
+            return False  # Its run is queued, and the agent is there to take it.
         elif fits:
             self._start(composition, point)
         else:
@@ -156,15 +151,9 @@ class _Step(LockedSweep):
             self.move_point(point, PointState.COMPOSING)
 
     def _start(self, composition: CompositionRecord, point: PointRecord) -> None:
-        spec = BenchmarkSpec(
-            **point.parameters,
-            workload=point.coordinates.workload,
-            composition=composition.id,
-            timeout_seconds=self.sweep.setup.timeout_seconds,
-        )
         try:
             volumes.attach(self.tx, self._who, composition, point.data)
-            point.benchmark_id = benchmarks.create(self.tx, self._who, spec).id
+            runs.start(self.tx, self._who, self._folder, self.sweep, point)
         except Refusal as refusal:
             self._end_point(point, PointState.SKIPPED, refusal.detail)
             return
@@ -173,21 +162,20 @@ class _Step(LockedSweep):
             with suppress(Refusal):  # If others are waiting, the sweep runs until the lease ends.
                 leasing.renew(self.tx, self._who, composition, None)
 
-    def _record_result(self, point: PointRecord, run: Benchmark) -> None:
+    def _record_result(self, point: PointRecord, outcome: runs.Outcome) -> None:
         assert self.composition, "a composition is dropped only after its point has ended"
         # A result has the shape that it was measured on. Without one, go by the present shape.
-        shape = run.result.composition.request if run.result else self.composition.shape
-        if shape != self.sweep.setup.shape_for(point.coordinates):
+        if (outcome.shape or self.composition.shape) != self.sweep.setup.shape_for(
+            point.coordinates
+        ):
             self._retry(point, _CHANGED)
-        elif run.result is not None:
-            figure = f"{run.result.rate:,.{1 if run.result.rate >= 100 else 3}f} {run.result.unit}"
-            behind = ", behind its baseline" if run.baseline and run.baseline.behind else ""
-            self.move_point(point, PointState.SUCCEEDED)
-            self._record_event("sweep.point_ended", point, figure + behind)
-        elif run.cause is Cause.DOES_NOT_FIT:
-            self._end_point(point, PointState.DOES_NOT_FIT, run.reason)
+        elif outcome.deserves_retry:
+            self._retry(point, str(outcome.words))
+        elif outcome.state is PointState.SUCCEEDED:
+            self.move_point(point, outcome.state)
+            self._record_event("sweep.point_ended", point, str(outcome.words))
         else:
-            self._end_point(point, PointState(run.state), run.reason)
+            self._end_point(point, outcome.state, outcome.words)
 
     def _drop_ended(self, composition: CompositionRecord) -> None:
         """Let go of an ended composition. Retry if it failed; stop if someone else released it."""
@@ -199,6 +187,7 @@ class _Step(LockedSweep):
                 self.stop(self._who, SweepState.CANCELLED, f"its composition was released{how}")
                 return
             assert self.point is not None, "a sweep composes only for a point"
+            self.stop_runs(self._who, "composing failed")
             self._retry(self.point, f"composing failed: {composition.reason}")
         if composition.state is CompositionState.FAILED:
             self.release(self._who, "composing failed")  # A failure is listed until it is released.
@@ -210,7 +199,7 @@ class _Step(LockedSweep):
             self._end_point(point, PointState.CANCELLED, why)
         elif not point.retried:
             self._record_event("sweep.point_retried", point, f"{why}; trying once more")
-            point.retried, point.benchmark_id = True, None
+            point.retried, point.benchmark_id, point.job_id = True, None, None
             self.move_point(point, PointState.PENDING)
         elif point.state is PointState.COMPOSING:
             self._end_points_like(point, PointState.FAILED, why)
@@ -229,7 +218,7 @@ class _Step(LockedSweep):
         self._record_event("sweep.point_ended", point, f"{state.replace('_', ' ')}: {why}")
 
     def _record_event(self, action: str, point: PointRecord, message: str) -> None:
-        data = {"point": point.number, "benchmark_id": point.benchmark_id}
+        data = {"point": point.number, "benchmark_id": point.benchmark_id, "job_id": point.job_id}
         events.record(self.tx, None, action, self.sweep, f"{point.title}: {message}", **data)
 
     def _conclude(self) -> None:
@@ -247,6 +236,7 @@ class _Step(LockedSweep):
             return self.release(self._who, sweep.reason)
         assert sweep.outcome is not None, "`stop` has set it"
         sweep.state, sweep.holdup = move(sweep.state, sweep.outcome), None
-        sweep.ended_at = self.tx.now
+        sweep.ended_at, sweep.code_file_id = self.tx.now, None
+        self._folder.delete_variables(sweep.id)  # Before the commit, so that no crash leaves them.
         events.record(self.tx, None, f"sweep.{sweep.state}", sweep, sweep.reason or sweep.state)
         return True

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from rackweave import store
 from rackweave.control.common import lookup
 from rackweave.control.events import events
-from rackweave.control.sweeps import hosts, views, volumes
+from rackweave.control.sweeps import hosts, runs, views, volumes
 from rackweave.control.sweeps.locked_sweep import LockedSweep
+from rackweave.control.user_jobs import uploads
+from rackweave.control.user_jobs.folder import JobFolder
 from rackweave.domain.benchmarks.reports import SweepReport
 from rackweave.domain.benchmarks.workloads import DataSource
 from rackweave.domain.common.ids import new_id
@@ -16,15 +18,17 @@ from rackweave.domain.compositions.shapes import DeviceRequest
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.identity.access import READERS, WRITERS, Principal
 from rackweave.domain.inventory.inventory import DeviceKind
-from rackweave.domain.states import JobState, PointState, SweepState
+from rackweave.domain.states import PointState, SweepState
 from rackweave.domain.sweeps.experiments import Experiment, Suite, SuitePage
 from rackweave.domain.sweeps.sweeps import (
     Coordinates,
     Point,
     Setup,
+    StoredProgram,
     Sweep,
     SweepPage,
     SweepPlan,
+    SweepProgram,
     SweepSize,
     SweepSpec,
 )
@@ -65,6 +69,8 @@ def _draft(tx: Tx, who: Principal, spec: SweepSpec) -> _Draft:
     sources = dict.fromkeys(DataSource.in_parameters(point.parameters) for point in points)
     volumes.require_readable(tx, who, project.id, sources)
     hosts.require_readable(tx, project, setup, sources)
+    if spec.program:
+        hosts.require_one_for(tx, setup, spec.program)
     needs_drive = any(point.parameters.get("drive_as_scratch") for point in points)
     if needs_drive and all(line.kind is not DeviceKind.NVME for line in setup.devices):
         # Every point gets the drive, so that the staged data is not erased between points.
@@ -86,10 +92,10 @@ def plan(tx: Tx, who: Principal, spec: SweepSpec) -> SweepPlan:
     return SweepPlan(size=draft.size, points=points)
 
 
-def create(tx: Tx, who: Principal, spec: SweepSpec) -> Sweep:
+def create(tx: Tx, who: Principal, folder: JobFolder, sweep_id: str, spec: SweepSpec) -> Sweep:
+    """Start a sweep. If it runs a script, the caller has saved its variables under `sweep_id`."""
     who.require(*WRITERS)
     draft = _draft(tx, who, spec)
-    sweep_id = new_id("swp")
     sweep = SweepRecord(
         id=sweep_id,
         name=spec.name or spec.suite or f"sweep-{sweep_id[-8:]}",
@@ -113,6 +119,9 @@ def create(tx: Tx, who: Principal, spec: SweepSpec) -> Sweep:
         message = f"project {sweep.project} is already running {_MOST_LIVE} sweeps"
         raise Refusal(Code.IN_USE, message)
     _require_something_to_run(tx, who, draft)
+    if spec.program:
+        sweep.program = _stored(spec.program)
+        sweep.code_file_id = uploads.use(tx, folder, sweep.project_id, sweep.program.code).id
     store.sweeps.save(tx, sweep)
     store.sweeps.save_points(tx, *(_point_record(sweep_id, point) for point in draft.points))
     skipped = sum(point.state is PointState.SKIPPED for point in draft.points)
@@ -122,6 +131,13 @@ def create(tx: Tx, who: Principal, spec: SweepSpec) -> Sweep:
     events.record(tx, who, "sweep.requested", sweep, message)
     tx.announce(SWEEPS)
     return views.sweep_view(tx, sweep)
+
+
+def _stored(program: SweepProgram) -> StoredProgram:
+    if program.code is None:
+        raise Refusal.of_field("program.code", "required, except in a plan")
+    kept = program.model_dump(exclude={"env", "secrets"})
+    return StoredProgram(**kept, variables=program.variable_names())
 
 
 def _point_record(sweep_id: str, point: Point) -> PointRecord:
@@ -184,13 +200,12 @@ def cancel_all_after_restore(tx: Tx, why: str) -> None:
     """End every live sweep without releasing its composition, which an admin must judge."""
     for sweep in store.sweeps.live(tx):
         for point in (points := store.sweeps.open_points(tx, sweep.id)):
-            job = store.jobs.get(tx, point.benchmark_id) if point.benchmark_id else None
-            if job and job.state is JobState.SUCCEEDED:
+            if (outcome := runs.outcome(tx, point)) and outcome.state is PointState.SUCCEEDED:
                 point.state = PointState.SUCCEEDED
             else:
                 point.state, point.reason = PointState.CANCELLED, why
         sweep.state = sweep.outcome = sweep.outcome or SweepState.CANCELLED
-        sweep.reason, sweep.ended_at = sweep.reason or why, tx.now
+        sweep.reason, sweep.ended_at, sweep.code_file_id = sweep.reason or why, tx.now, None
         sweep.holdup, sweep.composition_id, sweep.release_requested = None, None, False
         store.sweeps.save_points(tx, *points)
         store.sweeps.save(tx, sweep)

@@ -1,17 +1,25 @@
 """Sweeps and their reports, as the API shows them."""
 
-from collections.abc import Mapping, Sequence
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
 
 from rackweave import store
 from rackweave.control.benchmarks import data_checks
 from rackweave.control.benchmarks.views import benchmark_view
 from rackweave.control.compositions.views import composition_view
 from rackweave.control.sweeps.estimates import Estimator
-from rackweave.domain.benchmarks.reports import ExperimentHeading, ReportedPoint, SweepReport
+from rackweave.control.user_jobs.views import job_view, job_views
+from rackweave.domain.benchmarks.reports import (
+    EstimatedFigure,
+    ExperimentHeading,
+    ReportedPoint,
+    SweepReport,
+)
+from rackweave.domain.common.values import LONGEST_LINE
 from rackweave.domain.identity.access import Principal
 from rackweave.domain.states import CompositionState, JobState, PointState
 from rackweave.domain.sweeps.sweeps import Sweep
-from rackweave.experiments import conditions, shapes, sources
+from rackweave.experiments import conditions, repeats, scripts, shapes, sources
 from rackweave.experiments import report as findings
 from rackweave.store.records.benchmarks import BenchmarkRecord
 from rackweave.store.records.sweeps import SweepRecord
@@ -28,18 +36,21 @@ def sweep_views(tx: Tx, sweeps: Sequence[SweepRecord]) -> list[Sweep]:
 
 
 def _view(tx: Tx, sweep: SweepRecord, counts: Mapping[str, int]) -> Sweep:
-    words, benchmark = [sweep.reason], None
+    words, benchmark, job = [sweep.reason], None, None
     if not sweep.state.settled:
         if point := store.sweeps.current_point(tx, sweep.id):
             words.append(point.title)
             benchmark = store.benchmarks.get(tx, point.benchmark_id) if point.benchmark_id else None
-        words.append(_activity(tx, sweep, benchmark))
+            job = job_view(tx, store.user_jobs.get(tx, point.job_id)) if point.job_id else None
+        words.append(_activity(tx, sweep, benchmark) or (job.reason or job.state if job else None))
     derived = {
         "reason": ": ".join(filter(None, words)) or None,
         "point_count": sum(counts.values()),
         "points_by_state": counts,
         "benchmark_id": benchmark and benchmark.id,
-        "progress": benchmark and benchmark.progress,
+        "job_id": job and job.id,
+        "progress": job.progress if job else benchmark and benchmark.progress,
+        "script": sweep.program and sweep.program.script,
     }
     return Sweep.model_validate(vars(sweep) | derived)
 
@@ -58,45 +69,61 @@ def _activity(tx: Tx, sweep: SweepRecord, benchmark: BenchmarkRecord | None) -> 
 
 
 def report(tx: Tx, who: Principal, sweep: SweepRecord) -> SweepReport:
-    points = {
-        point.number: ReportedPoint.model_validate(vars(point) | dict(point.coordinates))
+    runs = [
+        ReportedPoint.model_validate(vars(point) | dict(point.coordinates))
         for point in store.sweeps.points(tx, sweep.id)
-    }
-    numbers = {p.benchmark_id: n for n, p in points.items() if p.state is PointState.SUCCEEDED}
-    measured, estimated, estimator = [], [], Estimator(tx, who)
-    # An estimate for one GPU only repeats a measurement, so it is shown only to start a series.
-    scaling = {p.experiment for p in points.values() if p.nodes * p.gpus > 1}
-    only = store.benchmarks.Filter(sweep_id=sweep.id, state=JobState.SUCCEEDED)
-    for benchmark in store.benchmarks.each(tx, only):
-        if number := numbers.get(benchmark.id):
-            run = benchmark_view(tx, benchmark)
-            measured.append(one := findings.Measured.of(points[number], run))
-            result = shapes.result_of(run)
-            figures = {"result": one.figures, "baseline": run.baseline}
-            remarks = {"verdict": result.verdict, "notes": [*result.warnings, *result.notes]}
-            points[number] = points[number].model_copy(update=figures | remarks)
-            if one.point.experiment in scaling and (estimate := estimator.of(one.point, result)):
-                estimated.append(estimate)
-    measured.sort(key=lambda one: one.point.number)
+    ]
+    headings = [ExperimentHeading.model_validate(each) for each in sweep.experiments]
+    estimates: dict[str | None, EstimatedFigure | None] = {}
+    if program := sweep.program:
+        arguments = shlex.join(program.arguments)[:LONGEST_LINE] or None
+        headings = [ExperimentHeading(name=program.script, description=arguments)]
+        every_run = list(_measured_jobs(tx, runs))
+    else:
+        every_run, estimates = _measured_benchmarks(tx, who, sweep, runs)
+    points, measured = repeats.fold(runs, every_run)
     for number, latency in sources.latencies(measured):
         points[number] = points[number].model_copy(update=latency)
-
-    published = []
-    for experiment in sweep.experiments:
-        own = [one for one in measured if one.point.experiment == experiment.name]
+    for heading in headings:
+        own = [one for one in measured if one.point.experiment == heading.name]
         for number, relations in findings.relations(own).items():
             points[number] = points[number].model_copy(update=relations)
-        listed = [p for p in points.values() if p.experiment == experiment.name]
-        published += [
-            findings.beside(f, experiment.name, listed, own) for f in experiment.published
-        ]
     return SweepReport(
         sweep=sweep_view(tx, sweep),
-        experiments=[ExperimentHeading.model_validate(each) for each in sweep.experiments],
+        experiments=headings,
         points=list(points.values()),
-        published=published,
+        published=[
+            findings.beside(figure, experiment.name, list(points.values()), measured)
+            for experiment in sweep.experiments
+            for figure in experiment.published
+        ],
         side_by_side=sources.side_by_side(measured),
-        notes=sources.notes(measured),
-        estimated=sorted(estimated, key=lambda estimate: estimate.point),
+        notes=scripts.notes(measured) if program else sources.notes(measured),
+        estimated=[found for one in measured if (found := estimates.get(one.point.benchmark_id))],
         conditions=conditions.of(measured),
     )
+
+
+def _measured_jobs(tx: Tx, runs: Sequence[ReportedPoint]) -> Iterator[findings.Measured]:
+    points = {run.job_id: run for run in runs if run.job_id and run.state is PointState.SUCCEEDED}
+    for job in job_views(tx, store.user_jobs.by_ids(tx, points)):
+        if one := scripts.measured(points[job.id], job):
+            yield one
+
+
+def _measured_benchmarks(
+    tx: Tx, who: Principal, sweep: SweepRecord, runs: Sequence[ReportedPoint]
+) -> tuple[list[findings.Measured], dict[str | None, EstimatedFigure | None]]:
+    """What each benchmark measured, and the estimates by benchmark id."""
+    points = {run.benchmark_id: run for run in runs if run.state is PointState.SUCCEEDED}
+    measured, estimates, estimator = [], {}, Estimator(tx, who)
+    # An estimate for one GPU only repeats a measurement, so it is shown only to start a series.
+    scaling = {run.experiment for run in runs if run.nodes * run.gpus > 1}
+    only = store.benchmarks.Filter(sweep_id=sweep.id, state=JobState.SUCCEEDED)
+    for benchmark in store.benchmarks.each(tx, only):
+        if point := points.get(benchmark.id):
+            run = benchmark_view(tx, benchmark)
+            measured.append(findings.Measured.of(point, run))
+            if point.experiment in scaling:
+                estimates[point.benchmark_id] = estimator.of(point, shapes.result_of(run))
+    return measured, estimates

@@ -33,7 +33,7 @@ def code_file_id(tx: Tx, who: Principal, attempt_id: str) -> str:
 
 def variables(tx: Tx, who: Principal, folder: JobFolder, attempt_id: str) -> Variables:
     job = _job_of(tx, who, attempt_id)
-    return folder.load_variables(job.id) if job.variables else Variables()
+    return folder.load_variables(job.sweep_id or job.id) if job.variables else Variables()
 
 
 def list_outputs(tx: Tx, who: Principal, attempt_id: str) -> Outputs:

@@ -9,7 +9,7 @@ from rackweave.control.user_jobs.folder import JobFolder
 from rackweave.domain.common.ids import is_id, made_at
 from rackweave.store.database import Database
 
-# A job's variables are saved just before the job is.
+# Variables are saved just before their job or sweep is.
 _LONGEST_REQUEST = timedelta(minutes=5)
 _LONGEST_UPLOAD = timedelta(days=1)
 
@@ -17,9 +17,10 @@ _LONGEST_UPLOAD = timedelta(days=1)
 def clean(database: Database, folder: JobFolder, keep: timedelta | None) -> None:
     """`keep` is how long an ended job's outputs are kept. None means for ever."""
     now = datetime.now(UTC)
-    if job_ids := _ids_in(folder.variables):
-        is_live = database.read(store.user_jobs.are_live, job_ids)
-        for key in job_ids:
+    if keys := _ids_in(folder.variables):
+        is_live = database.read(store.user_jobs.are_live, keys)
+        is_live |= database.read(store.sweeps.are_live, keys)
+        for key in keys:
             if not is_live.get(key, now - made_at(key) < _LONGEST_REQUEST):
                 folder.delete_variables(key)
     if not (file_ids := _ids_in(folder.files)):

@@ -1,7 +1,7 @@
 """The folder that holds jobs' uploads, outputs and environment variables.
 
-`files/ID` is the content of a row of the table `job_files`. `variables/JOB_ID` lasts as long as
-its job. Variables are here, and not in the database, so that no backup or replica holds a secret.
+`files/ID` is the content of a row of the table `job_files`. `variables/ID` lasts as long as its
+job or sweep. Variables are not in the database, so that no backup or replica holds a secret.
 """
 
 import hashlib

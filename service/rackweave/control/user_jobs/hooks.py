@@ -3,8 +3,8 @@
 from datetime import timedelta
 
 from rackweave import store
-from rackweave.control.benchmarks.hooks import Obstacle, has_unchecked_peers
 from rackweave.control.common.wording import some_of
+from rackweave.control.jobs.starting import Obstacle, has_unchecked_peers
 from rackweave.domain.hosts.agents import Assignment, Report, WorkRequest
 from rackweave.domain.inventory.inventory import DeviceKind
 from rackweave.domain.states import AttachmentState, JobState

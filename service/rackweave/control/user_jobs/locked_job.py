@@ -90,6 +90,12 @@ class LockedJob:
         self.try_to_release(who)
         self.tx.announce(SWEEPS)
 
+    def cancel(self, who: Principal, why: str) -> None:
+        """Stop the job and save it, unless it is already stopping or has ended."""
+        if self.job.state in (UserJobState.QUEUED, UserJobState.RUNNING):
+            self.stop(who, UserJobState.CANCELLED, why)
+            store.user_jobs.save(self.tx, self.job)
+
     def try_to_release(self, who: Principal) -> bool:
         try:
             self.release(who, self.job.reason or "the job has ended")

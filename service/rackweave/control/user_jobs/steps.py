@@ -21,6 +21,7 @@ from rackweave.domain.errors import Refusal
 from rackweave.domain.identity.access import THE_SERVER
 from rackweave.domain.jobs import LONGEST_TIMEOUT_SECONDS, Cause, JobKind
 from rackweave.domain.states import CompositionState, JobState, UserJobState, move
+from rackweave.store.outbox import SWEEPS
 from rackweave.store.records.compositions import CompositionRecord
 from rackweave.store.records.user_jobs import AttemptRecord
 from rackweave.store.transaction import Tx
@@ -275,4 +276,6 @@ class _Step(LockedJob):
         job.state, job.ended_at = move(job.state, job.outcome), self.tx.now
         job.attempt_id = job.code_file_id = None
         events.record(self.tx, None, f"job.{job.state}", job, job.reason or job.state)
+        if job.sweep_id:
+            self.tx.announce(SWEEPS)
         return True

@@ -15,14 +15,22 @@ from rackweave.domain.states import UserJobState
 from rackweave.domain.user_jobs.user_jobs import Job, JobPage, JobSpec, Program, Resources
 from rackweave.store.outbox import SWEEPS
 from rackweave.store.records.compositions import CompositionRecord
+from rackweave.store.records.sweeps import SweepRecord
 from rackweave.store.records.user_jobs import UserJobRecord
 from rackweave.store.transaction import Tx
 
 _MOST_LIVE = 1000
 
 
-def create(tx: Tx, who: Principal, folder: JobFolder, job_id: str, spec: JobSpec) -> Job:
-    """Queue a job. The caller has saved its variables under `job_id`."""
+def create(
+    tx: Tx,
+    who: Principal,
+    folder: JobFolder,
+    job_id: str,
+    spec: JobSpec,
+    sweep: SweepRecord | None = None,
+) -> Job:
+    """Queue a job. Its variables have been saved under `job_id`, or are those of its sweep."""
     who.require(*WRITERS)
     tx.lock_admission()
     composition = _to_run_on(tx, who, spec)
@@ -41,7 +49,8 @@ def create(tx: Tx, who: Principal, folder: JobFolder, job_id: str, spec: JobSpec
         resources=None if composition else resources,
         code=spec.code,
         code_file_id=uploads.use(tx, folder, project.id, spec.code).id,
-        variables=sorted({*spec.env, *spec.secrets}),
+        variables=sweep.program.variables if sweep and sweep.program else spec.variable_names(),
+        sweep_id=sweep.id if sweep else None,
         owner_id=who.account_id,
         owner=who.as_owner,
         created_by=who.name,
@@ -107,9 +116,7 @@ def cancel(tx: Tx, who: Principal, reference: str) -> Job:
     who.require_owner_or_lead(job, f"job {job.name}")
     if job.state in (UserJobState.SUCCEEDED, UserJobState.FAILED):
         raise Refusal(Code.WRONG_STATE, f"job {job.id} has already {job.state}")
-    if job.state in (UserJobState.QUEUED, UserJobState.RUNNING):
-        locked.stop(who, UserJobState.CANCELLED, f"cancelled by {who.name}")
-        store.user_jobs.save(tx, job)
+    locked.cancel(who, f"cancelled by {who.name}")
     return views.job_view(tx, job)
 
 
@@ -117,8 +124,7 @@ def cancel_if_queued(tx: Tx, who: Principal, job_id: str, why: str) -> bool:
     locked = LockedJob(tx, job_id)
     has_started = locked.attempt is not None and locked.attempt.job.started_at is not None
     if is_queued := locked.job.state is UserJobState.QUEUED and not has_started:
-        locked.stop(who, UserJobState.CANCELLED, why)
-        store.user_jobs.save(tx, locked.job)
+        locked.cancel(who, why)
     return is_queued
 
 

@@ -32,8 +32,19 @@ class BenchmarkSpec(WorkloadSpec):
     )
 
 
+class PredictedRate(View):
+    """The rate that was estimated for a run, from what was known before it started."""
+
+    basis: Basis = Field(description="Always `estimated`.")
+    rate: float
+    unit: str
+    ratio: float | None = Field(description="The measured rate over this one.")
+    rests_on: str = Field(description="Where the rate of one GPU came from.")
+    assumptions: list[str]
+
+
 class RunContext(View):
-    """What a benchmark ran on. It is recorded at the start; `warnings` and `check` come later."""
+    """What a benchmark ran on, as recorded at its start. The fields from `warnings` come later."""
 
     basis: Basis
     simulated_fabric: bool = Field(
@@ -49,6 +60,10 @@ class RunContext(View):
         description="What was wrong with its nodes at any time in the run, such as a slow link.",
     )
     check: CheckReport | None = Field(default=None, description="For the workload `check`.")
+    predicted: PredictedRate | None = Field(default=None, description="For a training run.")
+    no_prediction_because: str | None = Field(
+        default=None, description="Why a training run has none."
+    )
 
 
 class BenchmarkResult(RunContext, Measurement):

@@ -19,6 +19,9 @@ from rackweave.domain.sweeps.sweeps import Point, Sweep
 
 _MOST_COMPARED = 50
 
+RUNS_AN_HOUR = "runs/h"
+"""The unit of a script that printed no rate. Its rate is then an hour over its run time."""
+
 
 class LatencySource(StrEnum):
     TRAINING = "training"
@@ -44,7 +47,7 @@ class Figures(View):
     data: str | None = Field(default=None, description="Its kind, such as `synthetic`.")
     staging: str | None = None
     read_from: str | None = None
-    seconds: float = Field(description="How long the timed steps took.")
+    seconds: float = Field(description="How long the timed steps took, or the whole script.")
     staging_seconds: float | None = None
     seconds_to_loss: float | None = Field(default=None, description="Null if it was not reached.")
     validation_loss: float | None = None
@@ -65,6 +68,10 @@ class Figures(View):
         default=None, description="In and out of the hosts, RDMA included."
     )
     host_cpu_cores_used: float | None = Field(default=None, description="The kernel included.")
+    gpu_use: float | None = Field(default=None, description="The mean over time and GPUs.")
+    gpu_watts: float | None = None
+    link_mbytes_per_s: float | None = Field(default=None, description="Over the GPUs' PCIe links.")
+    predicted_rate: float | None = Field(default=None, description="Estimated before the run.")
 
 
 class BenchmarkSummary(View):
@@ -147,6 +154,17 @@ class ReportedPoint(Point):
     )
     verdict: str | None = Field(default=None, description="Why its bottleneck is what it is.")
     notes: list[str] = Field(default_factory=list, description="Its run's warnings and notes.")
+    runs: list[str] = Field(default_factory=list, description="Its benchmarks or jobs, by id.")
+    rates: list[float] = Field(
+        default_factory=list, description="Of each run that has one. `result` is the median run's."
+    )
+    spread: float | None = Field(
+        default=None, description="The highest rate less the lowest, over the median."
+    )
+    within_spread: bool = Field(
+        default=False,
+        description="Its rates overlap those of `relative_to`, so no difference has been shown.",
+    )
 
 
 class SideBySide(View):

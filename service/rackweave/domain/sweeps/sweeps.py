@@ -17,9 +17,12 @@ from rackweave.domain.inventory.inventory import DeviceKind
 from rackweave.domain.jobs import Timeout
 from rackweave.domain.states import PointState, SweepState
 from rackweave.domain.sweeps.experiments import Axis, Experiments, Grid, Storage
+from rackweave.domain.user_jobs.agents import Digest
+from rackweave.domain.user_jobs.user_jobs import Script, WithVariables
 
 MOST_POINTS = 500
 MOST_SHAPES = 64
+SCRIPT_AXES = ("nodes", "gpus", "p2p")
 
 
 class SweepSize(StrEnum):
@@ -57,11 +60,29 @@ class Setup(Input):
         return Shape(devices=[gpus, *self.devices], p2p=point.p2p, mix_gpu_models=False)
 
 
-class SweepSpec(Setup, Grid):
-    """A sweep to run: a `suite`, your own `experiments`, or just a `job` and a `matrix`.
+class SweptScript(Script):
+    """A script to run at every point, and the data that it reads."""
 
-    With a suite or experiments, `job` and `matrix` override theirs wherever they apply.
-    """
+    volume: Reference | None = Field(default=None, description="To mount read-only on every node.")
+
+
+class SweepProgram(WithVariables, SweptScript):
+    """A script of your own, which every point runs as a job."""
+
+    code: Digest | None = Field(
+        default=None, description="The digest of an upload of the same project. A plan needs none."
+    )
+
+
+class StoredProgram(SweptScript):
+    """What a sweep keeps of its program. Of the variables, that is only their names."""
+
+    code: Digest
+    variables: list[str]
+
+
+class SweepSettings(Setup, Grid):
+    """What a request for a sweep and a sweep's file have in common."""
 
     name: Name | None = Field(
         default=None, description="Unique among the project's live sweeps. Default: the suite's."
@@ -80,22 +101,45 @@ class SweepSpec(Setup, Grid):
     project: Reference | None = Field(
         default=None, description="Default: the token's project, or `default` for an admin."
     )
+    repeat: Annotated[int, whole(1, 20)] = Field(
+        default=1, description="How often to run each point. The report has the median and spread."
+    )
+    program: SweptScript | None = None
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
-        if self.suite is not None and self.experiments is not None:
+        if self.program is not None:
+            for name in ("suite", "experiments", "only", "size"):
+                if getattr(self, name) is not None:
+                    raise FieldProblem("cannot be combined with a script", name)
+            for name in self.choices():
+                if name not in SCRIPT_AXES:
+                    message = "does not apply to a script; pass it an argument of its own"
+                    raise FieldProblem(message, *self.path_of(name))
+        elif self.suite is not None and self.experiments is not None:
             raise FieldProblem("cannot be combined with a suite", "experiments")
-        if self.suite is None and self.experiments is None and "workload" not in self.choices():
+        elif self.suite is None and self.experiments is None and "workload" not in self.choices():
             raise FieldProblem(
-                "required, unless there is a suite or experiments", "job", "workload"
+                "required, unless there is a suite, experiments or a program", "job", "workload"
             )
         return self
+
+
+class SweepSpec(SweepSettings):
+    """A sweep to run: a `suite`, your own `experiments`, or a `matrix` with a `job` or a `program`.
+
+    With a suite or experiments, `job` and `matrix` override theirs wherever they apply.
+    """
+
+    program: SweepProgram | None = Field(
+        default=None, description="Run this at every point, in place of a benchmark."
+    )
 
 
 class Coordinates(View):
     """A point's value on each axis. Null means the default, or that the axis does not apply."""
 
-    workload: Workload
+    workload: Workload | None = Field(description="Null if the sweep runs a script.")
     nodes: int
     gpus: int = Field(description="On each node.")
     batch_size: int | Literal["max"] | None = None
@@ -124,7 +168,7 @@ class Coordinates(View):
 
 
 class Point(Coordinates):
-    """One benchmark of a sweep."""
+    """One benchmark or job of a sweep."""
 
     number: int = Field(description="From 1, in the order of the experiments and their matrices.")
     experiment: str
@@ -132,6 +176,7 @@ class Point(Coordinates):
     state: PointState
     reason: str | None = Field(default=None, description="Why it has no result.")
     benchmark_id: str | None = None
+    job_id: str | None = Field(default=None, description="Its job, if the sweep runs a script.")
 
 
 class SweepPlan(View):
@@ -149,14 +194,16 @@ class Sweep(View):
     project: str
     suite: str | None
     description: str | None
+    script: str | None = Field(default=None, description="The script that it runs, if any.")
     size: SweepSize
     state: SweepState
     reason: str | None = Field(description="What it is doing or waiting for, or how it ended.")
-    point_count: int
+    point_count: int = Field(description="With `repeat`, each run of a point counts.")
     points_by_state: dict[str, int]
     composition_id: str | None = Field(description="The composition that it holds now.")
     benchmark_id: str | None = Field(description="The benchmark of the point that is running.")
-    progress: Progress | None = Field(description="The progress of that benchmark.")
+    job_id: str | None = Field(default=None, description="The job of the point that is running.")
+    progress: Progress | None = Field(description="The progress of that benchmark or job.")
     owner: Owner = None
     created_by: str
     created_at: datetime

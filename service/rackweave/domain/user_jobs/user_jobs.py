@@ -59,8 +59,8 @@ class Prediction(Input):
     seconds: float = Field(gt=0, le=1e9, strict=True)
 
 
-class Program(Input):
-    """A script of the working folder, and how to run it."""
+class Script(Input):
+    """A script of the working folder, with its arguments and its packages."""
 
     script: RelativePath = Field(description="Its path in the working folder.")
     arguments: list[_ProcessText] = Field(
@@ -74,19 +74,29 @@ class Program(Input):
         description="An Apptainer image to run it in: a `docker://` or `oras://` reference, or the "
         "path of a .sif file in a data root or below `$RACKWEAVE_VOLUMES`.",
     )
-    restarts: Annotated[int, whole(0, 20)] = Field(
-        default=3, description="How often it may start again after a device or an agent is lost."
-    )
-    timeout_seconds: Timeout | None = Field(
-        default=None, description="For each attempt. Default: 30 days."
-    )
-    predicted: Prediction | None = Field(default=None, description="From `POST /v1/advice`.")
 
     @model_validator(mode="after")
     def _has_one_environment(self) -> Self:
         if self.image and self.requirements:
             raise FieldProblem("cannot be installed into an image; give only one", "requirements")
         return self
+
+
+class LimitedScript(Script):
+    """A script, and how often and how long it may run."""
+
+    restarts: Annotated[int, whole(0, 20)] = Field(
+        default=3, description="How often it may start again after a device or an agent is lost."
+    )
+    timeout_seconds: Timeout | None = Field(
+        default=None, description="For each attempt. Default: 30 days."
+    )
+
+
+class Program(LimitedScript):
+    """All that a job stores about its script."""
+
+    predicted: Prediction | None = Field(default=None, description="From `POST /v1/advice`.")
 
 
 class Resources(ShapeSpec):
@@ -109,7 +119,27 @@ class Resources(ShapeSpec):
     )
 
 
-class JobSpec(Resources, Program):
+class WithVariables(Input):
+    """The environment variables of a request. Their values never reach the database."""
+
+    env: VariableValues = Field(
+        default_factory=dict, repr=False, description="Only their names are ever shown."
+    )
+    secrets: VariableValues = Field(
+        default_factory=dict, repr=False, description="Like `env`, and also masked in the log."
+    )
+
+    @model_validator(mode="after")
+    def _names_each_once(self) -> Self:
+        for name in self.env.keys() & self.secrets.keys():
+            raise FieldProblem("is in env too", "secrets", name)
+        return self
+
+    def variable_names(self) -> list[str]:
+        return sorted({*self.env, *self.secrets})
+
+
+class JobSpec(WithVariables, Resources, Program):
     """A script to run: on nodes that are composed for it, or on a `composition` that exists."""
 
     name: Name | None = Field(default=None, description="Need not be unique. Default: `job`.")
@@ -124,12 +154,6 @@ class JobSpec(Resources, Program):
     resume: Reference | None = Field(
         default=None, description="An ended job of the project, whose outputs it starts with."
     )
-    env: VariableValues = Field(
-        default_factory=dict, repr=False, description="Only their names are ever shown."
-    )
-    secrets: VariableValues = Field(
-        default_factory=dict, repr=False, description="Like `env`, and also masked in the log."
-    )
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -142,8 +166,6 @@ class JobSpec(Resources, Program):
         )
         if self.composition is not None and given:
             raise FieldProblem("cannot be combined with a composition that exists", min(given))
-        for name in self.env.keys() & self.secrets.keys():
-            raise FieldProblem("is in env too", "secrets", name)
         return self
 
 
@@ -180,6 +202,7 @@ class Job(View):
     restarts_used: int
     composition: str | None
     composition_id: str | None
+    sweep_id: str | None = Field(default=None, description="The sweep that it is a point of.")
     attempts: list[JobAttempt]
     progress: Progress | None = Field(description="Of the latest attempt.")
     measurement: JobMeasurement | None = Field(description="Of the latest attempt, on all nodes.")

@@ -1,12 +1,14 @@
 """Loading and saving sweeps and their points."""
 
+from collections.abc import Collection
+
 import sqlalchemy as sa
 
 from rackweave.domain.common.ids import is_id
 from rackweave.domain.common.pages import PageRequest
 from rackweave.domain.identity.access import Scope
-from rackweave.domain.states import CompositionState, JobState, PointState, SweepState
-from rackweave.store.queries.common import Mapper, where
+from rackweave.domain.states import CompositionState, JobState, PointState, SweepState, UserJobState
+from rackweave.store.queries.common import Mapper, among, where
 from rackweave.store.queries.identity.accounts import may_work_in
 from rackweave.store.records.sweeps import PointRecord, SweepRecord
 from rackweave.store.tables import (
@@ -16,6 +18,7 @@ from rackweave.store.tables import (
     projects,
     sweep_points,
     sweeps,
+    user_jobs,
 )
 from rackweave.store.transaction import Tx
 
@@ -34,11 +37,14 @@ _WAITS_FOR_ITS_COMPOSITION = sa.exists().where(
     compositions.c.id == sweeps.c.composition_id,
     compositions.c.state.in_([state for state in CompositionState if not state.settled]),
 )
-_WAITS_FOR_A_JOB = sa.exists().where(
-    sweep_points.c.sweep_id == sweeps.c.id,
-    sweep_points.c.state == PointState.RUNNING,
-    jobs.c.id == sweep_points.c.benchmark_id,
-    jobs.c.state == JobState.RUNNING,
+_ITS_RUNNING_POINT = sa.exists().where(
+    sweep_points.c.sweep_id == sweeps.c.id, sweep_points.c.state == PointState.RUNNING
+)
+_WAITS_FOR_A_JOB = _ITS_RUNNING_POINT.where(
+    jobs.c.id == sweep_points.c.benchmark_id, jobs.c.state == JobState.RUNNING
+) | _ITS_RUNNING_POINT.where(
+    user_jobs.c.id == sweep_points.c.job_id,
+    user_jobs.c.state.in_([UserJobState.RUNNING, UserJobState.STOPPING]),
 )
 _MUST_STOP = (sweeps.c.state == SweepState.RUNNING) & ~sa.exists().where(
     accounts.c.id == sweeps.c.owner_id, may_work_in(sweeps.c.project_id)
@@ -73,6 +79,12 @@ def live(tx: Tx, project_id: str | None = None) -> list[SweepRecord]:
     return _SWEEP.all(tx, query.order_by(sweeps.c.id + ""))
 
 
+def are_live(tx: Tx, sweep_ids: Collection[str]) -> dict[str, bool]:
+    """Whether each sweep has yet to end. An id that names no sweep is left out."""
+    query = sa.select(sweeps.c.id, sweeps.c.state).where(among(sweeps.c.id, "ids"))
+    return {key: not state.settled for key, state in tx.all(query, ids=list(sweep_ids))}
+
+
 def name_using(tx: Tx, composition_id: str) -> str | None:
     """The name of the live sweep that holds this composition."""
     query = sa.select(sweeps.c.name).where(sweeps.c.composition_id == composition_id, _IS_LIVE)
@@ -94,7 +106,7 @@ def due(tx: Tx) -> list[str]:
 
 
 def points(tx: Tx, sweep_id: str) -> list[PointRecord]:
-    return _POINT.all(tx, _POINTS.order_by(sweep_points.c.number), id=sweep_id)
+    return _POINT.all(tx, _POINTS.order_by(*sweep_points.c["number", "id"]), id=sweep_id)
 
 
 def open_points(tx: Tx, sweep_id: str) -> list[PointRecord]:

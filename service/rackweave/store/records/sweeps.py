@@ -8,7 +8,7 @@ from typing import Any
 from rackweave.domain.benchmarks.workloads import DataSource
 from rackweave.domain.states import PointState, SweepState
 from rackweave.domain.sweeps.experiments import Experiment
-from rackweave.domain.sweeps.sweeps import Coordinates, Setup, SweepSize
+from rackweave.domain.sweeps.sweeps import Coordinates, Setup, StoredProgram, SweepSize
 from rackweave.store.records.base import Record
 
 
@@ -23,6 +23,10 @@ class SweepRecord(Record):
     setup: Setup
     experiments: Sequence[Experiment]
     """Copied from the suite, so that the report is unaffected if a release changes the suite."""
+    program: StoredProgram | None = None
+    """The script that every point runs. A sweep that has one has no experiments."""
+    code_file_id: str | None = None
+    """Keeps the program's upload from being deleted. Cleared when the sweep ends."""
     state: SweepState = SweepState.RUNNING
     outcome: SweepState | None = None
     """The state that will follow `releasing`."""
@@ -35,7 +39,7 @@ class SweepRecord(Record):
     release_requested: bool = False
     """Whether the sweep itself has asked to release that composition."""
     owner_id: str
-    """The account on whose behalf the sweep composes nodes and runs benchmarks."""
+    """The account on whose behalf the sweep composes nodes and runs its points."""
     owner: str | None
     created_by: str
     created_at: datetime
@@ -51,6 +55,7 @@ class PointRecord(Record):
     """Points run in the order of their ids, which keeps those of one shape together."""
     sweep_id: str
     number: int
+    """A point that is repeated has a record for each run, all with the same number."""
     experiment: str
     coordinates: Coordinates
     parameters: Mapping[str, Any]
@@ -58,6 +63,7 @@ class PointRecord(Record):
     reason: str | None
     retried: bool = False
     benchmark_id: str | None = None
+    job_id: str | None = None
 
     @property
     def title(self) -> str:

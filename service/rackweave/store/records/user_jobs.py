@@ -39,6 +39,8 @@ class UserJobRecord(Record):
     waiting_since: datetime | None = None
     next_try_at: datetime | None = None
     composition_id: str | None = None
+    sweep_id: str | None = None
+    """The sweep that it is a point of. Its variables are then stored under the sweep's id."""
     attempt_id: str | None = None
     """The attempt that is queued or running, or whose end has not been dealt with yet."""
     output_files: int = 0

@@ -4,9 +4,10 @@ from sqlalchemy import Boolean, Column, Integer, Table, Text
 
 from rackweave.domain.states import PointState, SweepState
 from rackweave.domain.sweeps.experiments import Experiment
-from rackweave.domain.sweeps.sweeps import Coordinates, Setup, SweepSize
+from rackweave.domain.sweeps.sweeps import Coordinates, Setup, StoredProgram, SweepSize
 from rackweave.store.tables.columns import (
     EnumText,
+    Id,
     Json,
     JsonOf,
     UtcTime,
@@ -30,6 +31,8 @@ sweeps = Table(
     required("size", EnumText(SweepSize)),
     required("setup", JsonOf(Setup)),
     required("experiments", JsonOf(list[Experiment])),
+    Column("program", JsonOf(StoredProgram)),
+    Column("code_file_id", Id, index=True),
     required("state", EnumText(SweepState), index=True),
     Column("outcome", EnumText(SweepState)),
     Column("reason", Text),
@@ -57,4 +60,5 @@ sweep_points = Table(
     Column("reason", Text),
     required("retried", Boolean),
     refers("benchmark_id", "benchmarks"),
+    Column("job_id", Id),
 )

@@ -56,6 +56,7 @@ user_jobs = Table(
     Column("waiting_since", UtcTime),
     Column("next_try_at", UtcTime),
     refers("composition_id", "compositions", index=True),
+    Column("sweep_id", Id),
     Column("attempt_id", Id),  # No foreign key, since an attempt refers to this table.
     required("output_files", Integer),
     required("output_bytes", BigInteger),

@@ -7,10 +7,9 @@ import typer
 from pydantic import BaseModel
 
 from rackweave.cli import output
-from rackweave.cli.commands.user_jobs.job_file import JobFile
+from rackweave.cli.commands.user_jobs.job_file import JobFile, SweepFile
 from rackweave.documents import schemas
 from rackweave.domain.apply.racks import RackSpec
-from rackweave.domain.sweeps.sweeps import SweepSpec
 from rackweave.simulator.topology import Topology
 
 
@@ -23,7 +22,7 @@ class Kind(StrEnum):
 
 MODELS: dict[Kind, type[BaseModel]] = {
     Kind.TOPOLOGY: Topology,
-    Kind.SUITE: SweepSpec,
+    Kind.SUITE: SweepFile,
     Kind.RACK: RackSpec,
     Kind.JOB: JobFile,
 }

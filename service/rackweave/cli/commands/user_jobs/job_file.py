@@ -1,16 +1,41 @@
-"""The file that `rackweave run -f` reads."""
+"""The files that `rackweave run -f` and `sweep run -f` read."""
 
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from rackweave.domain.common.values import Name, Reference, whole
+from rackweave.domain.common.values import Input, Name, Reference, whole
 from rackweave.domain.compositions.shapes import MOST_DEVICES_IN_A_LINE
 from rackweave.domain.errors import FieldProblem
-from rackweave.domain.user_jobs.user_jobs import Program, Resources, VariableName, VariableValues
+from rackweave.domain.sweeps.sweeps import SweepSettings, SweptScript
+from rackweave.domain.user_jobs.user_jobs import (
+    LimitedScript,
+    Resources,
+    VariableName,
+    VariableValues,
+)
 
 
-class JobFile(Resources, Program):
+class _Variables(Input):
+    env: VariableValues = Field(default_factory=dict, description="Environment variables.")
+    secrets: list[VariableName] = Field(
+        default_factory=list, description="Names of variables to take from your environment."
+    )
+
+
+class ProgramInFile(_Variables, SweptScript):
+    """A script of your own. The folder that holds the file is its working folder."""
+
+
+class SweepFile(SweepSettings):
+    """A sweep: a `suite`, your own `experiments`, or a `matrix` with a `job` or a `program`."""
+
+    program: ProgramInFile | None = Field(
+        default=None, description="Run this at every point, in place of a benchmark."
+    )
+
+
+class JobFile(_Variables, Resources, LimitedScript):
     """A job. The folder that holds the file is its working folder."""
 
     name: Name | None = Field(default=None, description="Default: the script's.")
@@ -20,10 +45,6 @@ class JobFile(Resources, Program):
     )
     composition: Reference | None = Field(
         default=None, description="Run on this one, and leave it composed."
-    )
-    env: VariableValues = Field(default_factory=dict, description="Environment variables.")
-    secrets: list[VariableName] = Field(
-        default_factory=list, description="Names of variables to take from your environment."
     )
     output: str | None = Field(default=None, description="The folder to bring the outputs to.")
 

@@ -1,6 +1,5 @@
 """`run`: from a script in the working folder to its outputs."""
 
-import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,8 +12,14 @@ from rackweave.cli import output
 from rackweave.cli.commands.advice import GoalOptions, with_advised_nodes
 from rackweave.cli.commands.compositions.changes import PowerCycle, Profile, volume_requests
 from rackweave.cli.commands.compositions.leases import Lease, Priority, Start, Until, lease_fields
-from rackweave.cli.commands.user_jobs import jobs, working_folder
+from rackweave.cli.commands.user_jobs import jobs
 from rackweave.cli.commands.user_jobs.job_file import JobFile
+from rackweave.cli.commands.user_jobs.script import (
+    ScriptOptions,
+    script_option,
+    upload,
+    with_script,
+)
 from rackweave.cli.errors import files
 from rackweave.cli.options import (
     AsJson,
@@ -28,10 +33,10 @@ from rackweave.cli.options import (
 from rackweave.cli.options.nodes import NodeOptions
 from rackweave.cli.parser import passes_arguments_on
 from rackweave.cli.request import connect, default_project, given
-from rackweave.domain.user_jobs.user_jobs import Resources, is_variable_name
+from rackweave.domain.user_jobs.user_jobs import Resources
 from rackweave.remote import Json, Remote
 
-_script, _where = in_panel("The script"), in_panel("Where it runs")
+_where = in_panel("Where it runs")
 
 
 @dataclass(frozen=True)
@@ -69,42 +74,6 @@ class Where:
         )
 
 
-@dataclass(frozen=True)
-class ScriptOptions:
-    folder: Annotated[
-        Path | None,
-        _script("The folder to upload. Default: this one.", exists=True, file_okay=False),
-    ] = None
-    requirements: Annotated[
-        Path | None,
-        _script("What to install. Default: the nearest requirements.txt or pyproject.toml."),
-    ] = None
-    no_install: Annotated[
-        bool, _script("Install nothing, and use the host's own PyTorch.", "--no-install")
-    ] = False
-    image: Annotated[
-        str | None,
-        _script("Run in this Apptainer image: docker://..., or a .sif file's path on the node."),
-    ] = None
-    env: Annotated[
-        list[str] | None, _script("Set a variable. Repeatable.", metavar="NAME[=VALUE]")
-    ] = None
-    secret: Annotated[
-        list[str] | None,
-        _script("Pass on a variable of yours, and mask it in the log. Repeatable.", metavar="NAME"),
-    ] = None
-    restarts: Annotated[
-        int | None, _script("After a lost device or agent. Default: 3.", metavar="N")
-    ] = None
-    timeout: Annotated[
-        int | None, times.length(help="End it after this long.", rich_help_panel="The script")
-    ] = None
-    resume: Annotated[
-        str | None,
-        _script("Start with this job's outputs.", metavar="JOB", autocompletion=names.jobs),
-    ] = None
-
-
 @passes_arguments_on
 @expand_options
 def run(
@@ -123,6 +92,16 @@ def run(
     to: jobs.Output = None,
     overwrite: jobs.Overwrite = False,
     script: ScriptOptions,
+    restarts: Annotated[
+        int | None, script_option("After a lost device or agent. Default: 3.", metavar="N")
+    ] = None,
+    timeout: Annotated[
+        int | None, times.length(help="End it after this long.", rich_help_panel="The script")
+    ] = None,
+    resume: Annotated[
+        str | None,
+        script_option("Start with this job's outputs.", metavar="JOB", autocompletion=names.jobs),
+    ] = None,
     node: NodeOptions,
     where: Where,
     goal: GoalOptions,
@@ -140,22 +119,21 @@ def run(
         raise typer.BadParameter("--no-wait fetches nothing; give --output to `job fetch` later")
     document = documents.Document(file, JobFile) if file else None
     body = files.body_of(document) if document else {}
-    folder = (script.folder or (file.expanduser().parent if file else Path())).resolve()
+    folder = script.working_folder(file)
     if (in_file := body.pop("output", None)) and to is None:
         to = folder / Path(in_file).expanduser()
     if to and to.exists() and not to.is_dir():
         raise typer.BadParameter(f"--output {to} is a file, not a folder")
 
     remote = connect()
-    body = _with_program(body, folder, command or [], script)
+    body = with_script(body, folder, command or [], script)
+    body |= given(restarts=restarts, timeout_seconds=timeout or None, resume=resume)
     body = _with_nodes(remote, body, node, where)
     body |= given(name=name, project=project)
     body.setdefault("name", _name_after(body["script"]))
     body |= given(project=body.get("project") or _project(remote, body))
     body = with_advised_nodes(remote, body, goal)
-    needed = [folder / body[field] for field in ("script", "requirements") if body.get(field)]
-    chosen = working_folder.choose(folder, needed, _earlier_outputs(folder, to, needed))
-    body["code"] = working_folder.upload(remote, folder, chosen, body.get("project"))
+    body["code"] = upload(remote, folder, body, body.get("project"), to)
     with files.with_error_location(document, body):
         job = remote.call("POST", "jobs", body=body)
     if wait:
@@ -165,70 +143,6 @@ def run(
         output.print_json(job)
     else:
         output.say(job["id"])
-
-
-def _with_program(body: Json, folder: Path, command: list[str], options: ScriptOptions) -> Json:
-    if options.requirements and options.no_install:
-        raise typer.BadParameter("give either --requirements or --no-install")
-    body = dict(body)
-    if command:
-        typed = Path(command[0])
-        script = typed if typed.exists() else folder / typed
-        body["arguments"] = command[1:]
-    else:
-        script = folder / body["script"]
-    body["script"] = _within(folder, script)
-
-    # A flag for either kind of environment takes the place of the file's.
-    from_file, image = body.pop("requirements", None), body.pop("image", None)
-    if options.image or options.requirements:
-        from_file, image = None, options.image
-    requirements = options.requirements or (from_file and folder / from_file)
-    if options.no_install:
-        requirements = None
-    elif requirements is None and image is None:
-        requirements = working_folder.find_requirements(folder, script.resolve())
-    return body | given(
-        requirements=requirements and _within(folder, requirements),
-        image=image,
-        env=body.get("env", {}) | _variables(options.env or []),
-        secrets=_secrets([*body.get("secrets", ()), *(options.secret or ())]),
-        restarts=options.restarts,
-        timeout_seconds=options.timeout or None,
-        resume=options.resume,
-    )
-
-
-def _within(folder: Path, file: Path) -> str:
-    if not file.is_file():
-        hint = "; leave out the interpreter" if file.name in ("python", "torchrun") else ""
-        raise typer.BadParameter(f"there is no file {file}{hint}")
-    if not (real := file.resolve()).is_relative_to(folder):
-        raise typer.BadParameter(f"{file} is not in the folder that is uploaded, {folder}")
-    return real.relative_to(folder).as_posix()
-
-
-def _variables(typed: list[str]) -> dict[str, str]:
-    """Read `NAME=VALUE`, and `NAME` alone for the value that it has in this environment."""
-    found = {}
-    for name, equals, value in (text.partition("=") for text in typed):
-        if not (equals or name in os.environ):
-            raise typer.BadParameter(f"--env {name}: no such variable is set here; export it")
-        found[name] = value if equals else os.environ[name]
-    return found
-
-
-def _secrets(typed: list[str]) -> dict[str, str]:
-    """Like `_variables`, but an error repeats nothing that was typed, which may be the value."""
-    for number, text in enumerate(typed, start=1):
-        name, _, value = text.partition("=")
-        # A value in base64 can end with `=`, and must not pass as NAME=VALUE.
-        if not (is_variable_name(name) and (value.strip("=") or name in os.environ)):
-            raise typer.BadParameter(
-                f"secret {number} of {len(typed)} names no variable that is set here. Export it, "
-                "and give its name and not its value: --secret HF_TOKEN, with no $"
-            )
-    return _variables(typed)
 
 
 def _with_nodes(remote: Remote, body: Json, node: NodeOptions, where: Where) -> Json:
@@ -261,13 +175,3 @@ def _project(remote: Remote, body: Json) -> str | None:
     if "composition" in body:
         return str(remote.call("GET", "compositions", body["composition"])["project"])
     return default_project()
-
-
-def _earlier_outputs(folder: Path, to: Path | None, needed: list[Path]) -> list[Path]:
-    """The output folder, if it lies in the working folder and so would be uploaded."""
-    if to is None or not to.is_dir() or not (real := to.resolve()).is_relative_to(folder):
-        return []
-    if any(path.is_relative_to(real) for path in needed):
-        return []
-    output.note(f"{to} is not uploaded, since it is the output folder")
-    return [real]

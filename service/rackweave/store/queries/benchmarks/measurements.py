@@ -1,6 +1,7 @@
 """Finding the measured runs that an estimate can start from."""
 
 from contextlib import suppress
+from datetime import datetime
 
 import sqlalchemy as sa
 from pydantic import ValidationError
@@ -23,7 +24,12 @@ def _text(*path: str) -> sa.ColumnElement[str]:
 
 
 def on_one_gpu(
-    tx: Tx, workload: str, precision: Precision, scope: Scope, model_size: str | None = None
+    tx: Tx,
+    workload: str,
+    precision: Precision,
+    scope: Scope,
+    model_size: str | None = None,
+    before: datetime | None = None,
 ) -> list[SingleGpuRun]:
     """The latest runs of the full-size model on one real GPU, newest first."""
     replicated = Strategy.REPLICATED.value
@@ -51,6 +57,8 @@ def on_one_gpu(
         .order_by(jobs.c.ended_at.desc(), jobs.c.id.desc())
         .limit(_MOST_RUNS)
     )
+    if before is not None:
+        query = query.where(jobs.c.ended_at <= before, jobs.c.started_at < before)
     runs = []
     for row in tx.all(where(query, (compositions.c.project_id, scope))):
         with suppress(ValidationError):  # An agent wrote the measurement, so it may lack a part.

@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from rackweave.store.queries.common import Mapper, among
 from rackweave.store.records.user_jobs import FileRecord, OutputEntry
-from rackweave.store.tables import job_files, job_outputs, user_jobs
+from rackweave.store.tables import job_files, job_outputs, sweeps, user_jobs
 from rackweave.store.transaction import Tx
 
 _FILE = Mapper(FileRecord, job_files)
@@ -18,8 +18,11 @@ _OUTPUTS = (
     .join_from(job_outputs, job_files)
     .where(_OF_JOB)
 )
-_IS_USED = sa.exists().where(job_outputs.c.file_id == job_files.c.id) | sa.exists().where(
-    user_jobs.c.code_file_id == job_files.c.id
+_IS_USED = sa.or_(
+    *(
+        sa.exists().where(user == job_files.c.id)
+        for user in (job_outputs.c.file_id, user_jobs.c.code_file_id, sweeps.c.code_file_id)
+    )
 )
 
 save = _FILE.save

@@ -62,6 +62,10 @@ def get(tx: Tx, job_id: str) -> UserJobRecord:
     return _JOB.one(tx, _BY_ID, id=job_id)
 
 
+def by_ids(tx: Tx, job_ids: Collection[str]) -> list[UserJobRecord]:
+    return _JOB.all(tx, _JOBS.where(among(user_jobs.c.id, "ids")), ids=list(job_ids))
+
+
 def lock(tx: Tx, job_id: str) -> UserJobRecord:
     # Two statements, so that the joined rows too are read after the wait for the lock.
     tx.first(_LOCK.with_for_update(key_share=True), id=job_id)
