@@ -5,6 +5,8 @@ import itertools
 import pytest
 
 from rackweave.drivers import ChangeRefused, Interrupted
+from tests.support.api import lines
+from tests.support.marks import on_sqlite
 from tests.support.redfish_cxl import BOX, CONNECTIONS, Cxl
 from tests.support.redfish_fabrics import FABRIC
 from tests.support.redfish_http import connect_fixture  # noqa: F401
@@ -154,3 +156,27 @@ def test_the_regions_of_a_chunk_are_erased_only_if_it_fills_them(connect):
         client.erase("half")
 
     assert fabric.history == ["erase Module 1", "erase Module 2"]
+
+
+@on_sqlite
+@pytest.mark.system
+def test_memory_is_asked_for_by_amount_and_then_erased_or_held(api, connect):
+    fabric = Cxl()
+    config = connect(fabric, observe=False).config
+    api.post("fabrics", {"name": "pod", "driver": "redfish", "config": config})
+    assert set(api.devices_in("held")) == {"drive-1", "chunked", "bare", *SLICES}
+    api.hand_over()
+
+    def amount(gib):
+        return [{"kind": "memory", "total_gib": gib}, *lines(gpu=1)]
+
+    assert api.compose(devices=amount(256), host="host-1")["state"] == "ready"
+    assert fabric.granted_gib("host-1") == 256
+    for gib in (512, 320):
+        assert api.resize("big", amount(gib))["state"] == "ready"
+        assert fabric.granted_gib("host-1") == gib
+    assert api.release()["state"] == "released"
+
+    assert (fabric.connections(), fabric.on_host("host-1")) == ([], set())
+    assert {"erase chunked", "erase bare"} <= set(fabric.history)
+    assert set(api.devices_in("held")) == set(SLICES)

@@ -3,6 +3,7 @@
 tests/backups/ has a filled site for each revision, made by the code of that time.
 """
 
+import json
 from contextlib import closing
 from datetime import UTC, datetime
 
@@ -191,6 +192,16 @@ def test_an_upgrade_holds_a_real_fabrics_free_memory(empty_database_url):
         d["name"]: (d["state"], d["contents"]) for d in after["devices"] if d["kind"] == "memory"
     }
     assert units == {"nvme0": ("attached", "used"), "nvme5": ("held", "unknown")}
+
+
+def test_an_upgrade_tells_the_redfish_driver_which_hosts_are_in_use(empty_database_url):
+    after, _ = upgraded_from_0009(empty_database_url, "UPDATE fabrics SET driver = 'redfish'")
+
+    (state,) = (json.loads(row["state"]) for row in after["driver_states"])
+    refs = {host["id"]: host["ref"] for host in after["hosts"]}
+    used = {refs[row["host_id"]] for row in after["nodes"] + after["agents"] if row["host_id"]}
+    assert set(state.pop("hosts")) == used != set(refs.values())
+    assert state, "what the driver had remembered is gone"
 
 
 def test_an_upgrade_turns_a_note_that_a_drive_may_hold_data_into_state(empty_database_url):

@@ -52,8 +52,9 @@ def _add_skipped() -> None:
     # already uses as hosts, so that their compositions and agents keep them.
     used = sa.text(
         "SELECT fabric_id, ref FROM hosts JOIN fabrics ON fabrics.id = fabric_id"
-        " WHERE driver = 'redfish' AND (agentless OR hosts.id IN (SELECT host_id FROM agents)"
-        " OR hosts.id IN (SELECT host_id FROM nodes)) ORDER BY ref"
+        " WHERE driver = 'redfish' AND (agentless OR NOT in_service"
+        " OR hosts.id IN (SELECT host_id FROM agents) OR hosts.id IN (SELECT host_id FROM nodes))"
+        " ORDER BY ref"
     )
     refs: dict[str, list[str]] = {}
     for fabric_id, ref in op.get_bind().execute(used):

@@ -89,6 +89,7 @@ def why_unused(reader: Reader, owner: Resource) -> str:
         return "its kind is unknown, because a part of it cannot be read"
     kinds = {f"{kind} drives" for part in parts if (kind := part.text("Protocol"))}
     kinds |= {f"{kind} processors" for part in parts if (kind := part.text("ProcessorType"))}
+    kinds |= {"SimpleStorage disks"} if owner.links("SimpleStorage") else set()
     kinds = kinds or {kind for entity in linked if (kind := entity.text("EntityType"))}
     found = ", ".join(sorted(kinds or owner.words("ResourceBlockType"))) or "nothing"
     return f"it holds no GPU, FPGA, NVMe drive, NIC or memory to give out (found: {found})"
