@@ -26,6 +26,7 @@ CURVE = [{"step": 1, "seconds": 0.1, "loss": 1 / 3, "validation_loss": None}]
 
 def fill(api):
     agent = add_compositions_and_benchmarks(api)
+    add_trial_and_recording(api)
     add_job(api)
     add_sweep_and_baseline(api, agent)
     add_profile_and_queue(api)
@@ -57,6 +58,12 @@ def add_compositions_and_benchmarks(api):
     agent.take()
     agent.report(running, lines=LOG[:1])
     return agent
+
+
+def add_trial_and_recording(api):
+    api.post("fabrics/pod/trials", {"host": "host-5", "devices": ["gpu6"]}, wait=60)
+    # The server itself is no director, so this registration fails, and is recorded.
+    api.attempt("POST", "fabrics", {"name": "no", "driver": "liqid", "config": {"url": api.url}})
 
 
 def add_job(api):

@@ -100,6 +100,7 @@ SOON, LATER = ((datetime.now(UTC) + timedelta(days=n)).isoformat() for n in (100
 RESERVING = {"name": "reserved", "starts_at": SOON, "lease_seconds": 60, "host": "host-14"}
 WINDOW = {"fabric": "{spare_fabric}", "starts_at": SOON, "ends_at": LATER}
 ROUTE = {"type": "webhook", "url": "{own_url}", "enabled": False}
+TRIAL = {"host": "host-13", "devices": ["gpu22"]}
 HELLO = {"instance": "first", "version": "1"}
 
 # In an order in which one caller can make every request.
@@ -272,6 +273,11 @@ TABLE = [Row(*line) for line in [
     (ADMINS,      "POST /v1/devices/{drive}/erase"),
     (ADMINS,      "PATCH /v1/hosts/{host}", {"max_devices": 20}),
     (ADMINS,      "POST /v1/fabrics/{fabric}/discover"),
+    (ADMINS,      "POST /v1/fabrics/{fabric}/trials?wait=60", TRIAL),
+    (ADMINS,      "GET /v1/trials"),
+    (ADMINS,      "GET /v1/trials/{trial}"),
+    (ADMINS,      "POST /v1/trials/{trial}/cancel"),
+    (ADMINS,      "POST /v1/support-bundle", {}),
     (ADMINS,      "PATCH /v1/fabrics/{spare_fabric}", {"observe_seconds": 3600}),
 
     (ITS_OWNER,   "POST /v1/sweeps/{sweep}/cancel"),

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from tests.support.api import Api, eventually, lines, with_drives
 from tests.support.logins import new_key
 from tests.support.played_agent import PlayedAgent, measured
-from tests.support.routes import WINDOW
+from tests.support.routes import TRIAL, WINDOW
 from tests.support.user_jobs import JobAgent, run_job, upload
 
 OWNER, OTHER = "kestrel", "otter"
@@ -96,6 +96,7 @@ def _pool(admin):
             topology=topology, foreign_machines=by_hand, drives_with_data=["nvme6"]
         ),
         "drive": admin.get("devices/nvme6"),
+        "trial": admin.post("fabrics/pod/trials", TRIAL, wait=60),
         "spare_fabric": admin.add_fabric("spare", {**spare, "devices": []}),
         "window": admin.post("maintenance-windows", WINDOW | {"fabric": "spare"}),
         "host": admin.get("hosts/host-1"),

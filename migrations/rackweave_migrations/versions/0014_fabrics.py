@@ -95,7 +95,45 @@ def _add_memory() -> None:
 
 
 def _add_trials() -> None:
-    pass
+    key = sa.String(32).with_variant(sa.String(32, collation="C"), "postgresql")
+    json, time = sa.JSON(none_as_null=True), sa.DateTime(timezone=True)
+    op.add_column("fabrics", sa.Column("trial_results", json))
+    op.add_column("hosts", sa.Column("trial_id", key))
+    op.add_column("devices", sa.Column("trial_id", key))
+    flags = ["allow_power_cycle", "ignore_agent", "simulated", "is_cancelled"]
+    flags += ["has_changed_parts", "may_be_off"]
+    op.create_table(
+        "trials",
+        sa.Column("id", key, nullable=False),
+        *(sa.Column(name, key, nullable=False) for name in ("fabric_id", "host_id")),
+        *(sa.Column(name, sa.Text, nullable=False) for name in ("host", "state", "created_by")),
+        *(sa.Column(name, sa.Boolean, nullable=False) for name in flags),
+        *(
+            sa.Column(name, json, nullable=False)
+            for name in ("devices", "erase", "checks", "times", "warnings")
+        ),
+        *(sa.Column(name, sa.Text) for name in ("stop_reason", "holdup", "last_failure")),
+        *(sa.Column(name, json) for name in ("baseline", "task", "answer")),
+        *(sa.Column(name, time) for name in ("due_at", "ended_at")),
+        sa.Column("created_at", time, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_trials"),
+        sa.ForeignKeyConstraint(
+            ["fabric_id"], ["fabrics.id"], name="fk_trials_fabric_id", ondelete="CASCADE"
+        ),
+    )
+    op.create_index("ix_trials_fabric_id", "trials", ["fabric_id"])
+    op.create_index("ix_trials_due_at", "trials", ["due_at"])
+    op.create_table(
+        "recordings",
+        sa.Column("id", key, nullable=False),
+        *(
+            sa.Column(name, sa.Text, nullable=False)
+            for name in ("kind", "fabric", "driver", "reason", "content")
+        ),
+        sa.Column("config", json, nullable=False),
+        sa.Column("created_at", time, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_recordings"),
+    )
 
 
 def _add_fabric_editing() -> None:

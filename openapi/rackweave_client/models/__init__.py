@@ -83,6 +83,7 @@ from .device_update import DeviceUpdate
 from .device_update_labels import DeviceUpdateLabels
 from .difference import Difference
 from .difference_kind import DifferenceKind
+from .doctor_finding import DoctorFinding
 from .drive_order import DriveOrder
 from .drive_status import DriveStatus
 from .endpoint import Endpoint
@@ -102,6 +103,7 @@ from .fabric_difference_page import FabricDifferencePage
 from .fabric_page import FabricPage
 from .fabric_spec import FabricSpec
 from .fabric_spec_config import FabricSpecConfig
+from .fabric_trial_results import FabricTrialResults
 from .fabric_update import FabricUpdate
 from .fabric_update_config import FabricUpdateConfig
 from .field_change import FieldChange
@@ -306,6 +308,14 @@ from .strategy import Strategy
 from .strategy_rate import StrategyRate
 from .suite import Suite
 from .suite_page import SuitePage
+from .support_bundle import SupportBundle
+from .support_bundle_events_item import SupportBundleEventsItem
+from .support_bundle_fabrics_item import SupportBundleFabricsItem
+from .support_bundle_recordings_item import SupportBundleRecordingsItem
+from .support_bundle_settings import SupportBundleSettings
+from .support_bundle_spec import SupportBundleSpec
+from .support_bundle_trials_item import SupportBundleTrialsItem
+from .support_bundle_versions import SupportBundleVersions
 from .sweep import Sweep
 from .sweep_page import SweepPage
 from .sweep_plan import SweepPlan
@@ -331,6 +341,14 @@ from .token_work import TokenWork
 from .training_spec import TrainingSpec
 from .training_workload import TrainingWorkload
 from .transport import Transport
+from .trial import Trial
+from .trial_capabilities import TrialCapabilities
+from .trial_check import TrialCheck
+from .trial_outcome import TrialOutcome
+from .trial_page import TrialPage
+from .trial_spec import TrialSpec
+from .trial_state import TrialState
+from .trial_step import TrialStep
 from .unmatched_row import UnmatchedRow
 from .uplink import Uplink
 from .usage import Usage
@@ -448,6 +466,7 @@ __all__ = (
     "DeviceUpdateLabels",
     "Difference",
     "DifferenceKind",
+    "DoctorFinding",
     "DriveOrder",
     "DriveStatus",
     "Endpoint",
@@ -467,6 +486,7 @@ __all__ = (
     "FabricPage",
     "FabricSpec",
     "FabricSpecConfig",
+    "FabricTrialResults",
     "FabricUpdate",
     "FabricUpdateConfig",
     "FieldChange",
@@ -671,6 +691,14 @@ __all__ = (
     "StrategyRate",
     "Suite",
     "SuitePage",
+    "SupportBundle",
+    "SupportBundleEventsItem",
+    "SupportBundleFabricsItem",
+    "SupportBundleRecordingsItem",
+    "SupportBundleSettings",
+    "SupportBundleSpec",
+    "SupportBundleTrialsItem",
+    "SupportBundleVersions",
     "Sweep",
     "SweepPage",
     "SweepPlan",
@@ -696,6 +724,14 @@ __all__ = (
     "TrainingSpec",
     "TrainingWorkload",
     "Transport",
+    "Trial",
+    "TrialCapabilities",
+    "TrialCheck",
+    "TrialOutcome",
+    "TrialPage",
+    "TrialSpec",
+    "TrialState",
+    "TrialStep",
     "UnmatchedRow",
     "Uplink",
     "Usage",

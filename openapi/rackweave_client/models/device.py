@@ -55,6 +55,7 @@ class Device:
         kept_for (None | str | Unset): The project that it is `kept` for. Null if that is not yours.
         kept_owner (None | str | Unset): The person whose data is kept on it.
         kept_until (datetime.datetime | None | Unset): When it stops being `kept`.
+        trial_id (None | str | Unset): The trial that it is set aside for.
         last_check (LastCheck | None | Unset):
         pending_check (None | PendingCheck | Unset):
     """
@@ -85,6 +86,7 @@ class Device:
     kept_for: None | str | Unset = UNSET
     kept_owner: None | str | Unset = UNSET
     kept_until: datetime.datetime | None | Unset = UNSET
+    trial_id: None | str | Unset = UNSET
     last_check: LastCheck | None | Unset = UNSET
     pending_check: None | PendingCheck | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
@@ -181,6 +183,12 @@ class Device:
         else:
             kept_until = self.kept_until
 
+        trial_id: None | str | Unset
+        if isinstance(self.trial_id, Unset):
+            trial_id = UNSET
+        else:
+            trial_id = self.trial_id
+
         last_check: dict[str, Any] | None | Unset
         if isinstance(self.last_check, Unset):
             last_check = UNSET
@@ -235,6 +243,8 @@ class Device:
             field_dict["kept_owner"] = kept_owner
         if kept_until is not UNSET:
             field_dict["kept_until"] = kept_until
+        if trial_id is not UNSET:
+            field_dict["trial_id"] = trial_id
         if last_check is not UNSET:
             field_dict["last_check"] = last_check
         if pending_check is not UNSET:
@@ -400,6 +410,15 @@ class Device:
 
         kept_until = _parse_kept_until(d.pop("kept_until", UNSET))
 
+        def _parse_trial_id(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        trial_id = _parse_trial_id(d.pop("trial_id", UNSET))
+
         def _parse_last_check(data: object) -> LastCheck | None | Unset:
             if data is None:
                 return data
@@ -461,6 +480,7 @@ class Device:
             kept_for=kept_for,
             kept_owner=kept_owner,
             kept_until=kept_until,
+            trial_id=trial_id,
             last_check=last_check,
             pending_check=pending_check,
         )

@@ -12,6 +12,7 @@ from ..types import UNSET, Unset
 if TYPE_CHECKING:
     from ..models.capabilities import Capabilities
     from ..models.fabric_config import FabricConfig
+    from ..models.fabric_trial_results import FabricTrialResults
     from ..models.skipped_resource import SkippedResource
 
 
@@ -33,6 +34,8 @@ class Fabric:
         observed_at (datetime.datetime): When the inventory was last read from the fabric.
         error (None | str): Why the latest attempt to read it failed, if it did.
         created_at (datetime.datetime):
+        trial_results (FabricTrialResults | Unset): For each capability that has been tried, `passed` or `failed`. One
+            that has failed is false in `capabilities`.
         burn_in_seconds (int | Unset):  Default: 0.
         check_interval_seconds (int | Unset):  Default: 0.
         skipped (list[SkippedResource] | None | Unset): The first 100 things that discovery left out. For admins only.
@@ -52,6 +55,7 @@ class Fabric:
     observed_at: datetime.datetime
     error: None | str
     created_at: datetime.datetime
+    trial_results: FabricTrialResults | Unset = UNSET
     burn_in_seconds: int | Unset = 0
     check_interval_seconds: int | Unset = 0
     skipped: list[SkippedResource] | None | Unset = UNSET
@@ -87,6 +91,10 @@ class Fabric:
         error = self.error
 
         created_at = self.created_at.isoformat()
+
+        trial_results: dict[str, Any] | Unset = UNSET
+        if not isinstance(self.trial_results, Unset):
+            trial_results = self.trial_results.to_dict()
 
         burn_in_seconds = self.burn_in_seconds
 
@@ -132,6 +140,8 @@ class Fabric:
                 "created_at": created_at,
             }
         )
+        if trial_results is not UNSET:
+            field_dict["trial_results"] = trial_results
         if burn_in_seconds is not UNSET:
             field_dict["burn_in_seconds"] = burn_in_seconds
         if check_interval_seconds is not UNSET:
@@ -151,6 +161,7 @@ class Fabric:
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
         from ..models.capabilities import Capabilities  # noqa: PLC0415
         from ..models.fabric_config import FabricConfig  # noqa: PLC0415
+        from ..models.fabric_trial_results import FabricTrialResults  # noqa: PLC0415
         from ..models.skipped_resource import SkippedResource  # noqa: PLC0415
 
         d = dict(src_dict)
@@ -191,6 +202,13 @@ class Fabric:
         error = _parse_error(d.pop("error"))
 
         created_at = datetime.datetime.fromisoformat(d.pop("created_at"))
+
+        _trial_results = d.pop("trial_results", UNSET)
+        trial_results: FabricTrialResults | Unset
+        if isinstance(_trial_results, Unset):
+            trial_results = UNSET
+        else:
+            trial_results = FabricTrialResults.from_dict(_trial_results)
 
         burn_in_seconds = d.pop("burn_in_seconds", UNSET)
 
@@ -250,6 +268,7 @@ class Fabric:
             observed_at=observed_at,
             error=error,
             created_at=created_at,
+            trial_results=trial_results,
             burn_in_seconds=burn_in_seconds,
             check_interval_seconds=check_interval_seconds,
             skipped=skipped,

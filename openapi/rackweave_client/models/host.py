@@ -42,6 +42,7 @@ class Host:
         agentless (bool | Unset): Devices may be moved on it while it has no agent to check. Default: False.
         has_uncleaned_drive (bool | Unset): A built-in drive of it may hold a project's data, so it is not given out.
             Default: False.
+        trial_id (None | str | Unset): The trial that it is set aside for.
     """
 
     id: str
@@ -61,6 +62,7 @@ class Host:
     role: HostRole | Unset = UNSET
     agentless: bool | Unset = False
     has_uncleaned_drive: bool | Unset = False
+    trial_id: None | str | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -113,6 +115,12 @@ class Host:
 
         has_uncleaned_drive = self.has_uncleaned_drive
 
+        trial_id: None | str | Unset
+        if isinstance(self.trial_id, Unset):
+            trial_id = UNSET
+        else:
+            trial_id = self.trial_id
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -140,6 +148,8 @@ class Host:
             field_dict["agentless"] = agentless
         if has_uncleaned_drive is not UNSET:
             field_dict["has_uncleaned_drive"] = has_uncleaned_drive
+        if trial_id is not UNSET:
+            field_dict["trial_id"] = trial_id
 
         return field_dict
 
@@ -231,6 +241,15 @@ class Host:
 
         has_uncleaned_drive = d.pop("has_uncleaned_drive", UNSET)
 
+        def _parse_trial_id(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        trial_id = _parse_trial_id(d.pop("trial_id", UNSET))
+
         host = cls(
             id=id,
             name=name,
@@ -249,6 +268,7 @@ class Host:
             role=role,
             agentless=agentless,
             has_uncleaned_drive=has_uncleaned_drive,
+            trial_id=trial_id,
         )
 
         host.additional_properties = d

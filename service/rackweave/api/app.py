@@ -36,7 +36,9 @@ from rackweave.api.routes import (
     results,
     sheets,
     signin,
+    support,
     sweeps,
+    trials,
     usage,
     user_jobs,
     users,
@@ -83,6 +85,8 @@ def _stateless_app() -> FastAPI:
     )
     for module in (
         fabrics,
+        trials,
+        support,
         inventory,
         compositions,
         reservations,

@@ -8,7 +8,7 @@
             return {"url": ...}
 
 The fabric must have two free hosts; three free GPUs and a free drive that both can reach; and a
-third host to which someone else has attached two GPUs.
+third host to which someone else has attached two GPUs. The checks themselves are in `checks.py`.
 """
 
 import json
@@ -20,11 +20,13 @@ from typing import Any, ClassVar
 
 import pytest
 
-from rackweave.domain.inventory.inventory import Capabilities, DeviceKind
+from rackweave.domain.inventory.inventory import DeviceKind
 from rackweave.drivers.attempts import MAX_ATTEMPTS
-from rackweave.drivers.base import FabricDriver, HostChange, Observation
+from rackweave.drivers.base import FabricDriver, HostChange, Observation, ObservedHost
+from rackweave.drivers.checks import CHECKS
 from rackweave.drivers.credentials import SecretRef
-from rackweave.drivers.errors import ChangeRefused, DriverError, Interrupted, StillWorking
+from rackweave.drivers.errors import ChangeRefused, DriverError, Interrupted
+from rackweave.drivers.rig import BaseRig
 
 
 @dataclass
@@ -58,7 +60,7 @@ class TestContext:
         self._state = json.dumps(state)
 
 
-class Rig:
+class Rig(BaseRig):
     """A fabric under test. Each call gets a new driver, as it might after a restart."""
 
     def __init__(
@@ -69,7 +71,7 @@ class Rig:
         self.context = context
         with self.driver() as driver:
             self.start = driver.observe()
-            self.capabilities: Capabilities = driver.capabilities()
+            self.capabilities = driver.capabilities()
         busy = {device.attached_to for device in self.start.devices if not device.built_in}
         self.hosts = [h.ref for h in self.start.hosts if not h.foreign and h.ref not in busy]
         self.other_host = next(host for host in self.start.hosts if host.ref in busy)
@@ -81,6 +83,7 @@ class Rig:
         ]
         self.gpus = tuple(device.ref for device in free if device.kind is DeviceKind.GPU)
         self.drive = next(device.ref for device in free if device.kind is DeviceKind.NVME)
+        self.devices, self.erasable = (*self.gpus[:3], self.drive), (self.drive,)
 
     def driver(self) -> closing[FabricDriver[Any]]:
         return closing(self._class(self._config, self.context))
@@ -89,29 +92,30 @@ class Rig:
         with self.driver() as driver:
             return driver.observe()
 
-    def apply(self, **change: Any) -> None:
+    def take(self, change: HostChange) -> None:
         with self.driver() as driver:
             driver.observe()
-            driver.apply(HostChange(**change))
+            driver.apply(change)
+
+    def cut_short(self, change: HostChange, pauses: int) -> bool:
+        with self.driver() as driver:
+            driver.observe()
+            self.context.pauses_left = pauses
+            try:
+                driver.apply(change)
+            except Interrupted:
+                return False
+            finally:
+                self.context.pauses_left = None
+        return True
 
     def erase(self, drive: str) -> None:
         with self.driver() as driver:
             driver.observe()
             driver.erase(drive)
 
-    def on(self, host: str) -> set[str]:
-        return {d.ref for d in self.observe().devices if d.attached_to == host and not d.built_in}
-
-    def release(self, host: str, **more: Any) -> None:
-        self.apply(host=host, detach=tuple(self.on(host)), release=True, **more)
-
-
-def _still_working(driver: FabricDriver[Any], drive: str) -> bool:
-    try:
-        driver.erase(drive)
-    except StillWorking:
-        return True
-    return False
+    def adopt(self, host: ObservedHost, is_adopted: bool) -> None:
+        self.context.adopted = {host.ref: host.machine} if is_adopted else {}
 
 
 class _WithRig:
@@ -150,124 +154,19 @@ class UnconfirmedEraseConformance(_WithRig):
 
 
 class DriverConformance(_WithRig):
-    def test_observing_is_consistent_and_changes_nothing(self, rig: Rig) -> None:
-        seen = rig.observe()
-        hosts, switches = {h.ref for h in seen.hosts}, {s.name for s in seen.switches}
-
-        assert seen == rig.start
-        assert len({h.name for h in seen.hosts}) == len(hosts) == len(seen.hosts)
-        assert len({d.ref for d in seen.devices}) == len(seen.devices)
-        assert len({d.name for d in seen.devices}) == len(seen.devices)
-        assert {d.attached_to for d in seen.devices} <= {None, *hosts}
-        assert {d.switch for d in seen.devices} | {s.parent for s in seen.switches} <= {
-            None,
-            *switches,
-        }
-
-    def test_what_is_attached_shows_and_a_release_leaves_no_trace(self, rig: Rig) -> None:
-        host, devices = rig.hosts[0], (*rig.gpus[:2], rig.drive)
-
-        rig.apply(host=host, attach=devices)
-
-        seen = rig.observe()
-        assert rig.on(host) == set(devices)
-        assert not any(d.foreign for d in seen.devices if d.ref in devices)
-        assert not any(h.foreign for h in seen.hosts if h.ref == host)
-        rig.release(host)
-        assert rig.observe() == rig.start
-
-    def test_one_change_adds_and_removes_and_is_safe_to_repeat(self, rig: Rig) -> None:
-        host, (first, second, third, *_) = rig.hosts[0], rig.gpus
-        rig.apply(host=host, attach=(first, second))
-
-        for _ in range(2):
-            rig.apply(host=host, attach=(third,), detach=(first,))
-            assert rig.on(host) == {second, third}
-
-    def test_a_change_leaves_alone_what_it_does_not_name(self, rig: Rig) -> None:
-        first, second = rig.hosts[:2]
-        theirs = rig.on(rig.other_host.ref)
-        rig.apply(host=first, attach=rig.gpus[:2])
-        rig.apply(host=second, attach=rig.gpus[2:3])
-
-        rig.apply(host=first, detach=rig.gpus[:1], release=True)
-
-        assert (rig.on(first), rig.on(second)) == ({rig.gpus[1]}, {rig.gpus[2]})
-        assert rig.on(rig.other_host.ref) == theirs
-
-    def test_a_device_that_another_host_has_is_refused(self, rig: Rig) -> None:
-        with pytest.raises(ChangeRefused):
-            rig.apply(host=rig.hosts[0], attach=(min(rig.on(rig.other_host.ref)),))
-
-        rig.release(rig.hosts[0])
-        assert rig.observe() == rig.start
-
-    def test_releasing_what_is_not_ours_does_nothing(self, rig: Rig) -> None:
-        for host in (rig.hosts[0], rig.other_host.ref, "a host that is gone"):
-            rig.apply(host=host, release=True)
-
-        assert rig.observe() == rig.start
-
-    def test_an_adopted_machine_can_be_changed_and_released(self, rig: Rig) -> None:
-        host, before = rig.other_host.ref, rig.on(rig.other_host.ref)
-        rig.context.adopted[host] = rig.other_host.machine
-        assert not any(d.foreign for d in rig.observe().devices if d.ref in before)
-
-        rig.apply(host=host, detach=(min(before),))
-        assert rig.on(host) == before - {min(before)}
-        rig.release(host)
-
-        rig.context.adopted.clear()
-        seen = rig.observe()
-        assert not any(d.foreign or d.attached_to for d in seen.devices if d.ref in before)
-        assert not any(h.foreign for h in seen.hosts if h.ref == host)
-
-    def test_a_change_cut_short_anywhere_can_be_finished_or_undone(self, rig: Rig) -> None:
-        host, devices = rig.hosts[0], rig.gpus[:2]
-        for allowed in range(1000):
-            with rig.driver() as driver:
-                driver.observe()
-                rig.context.pauses_left = allowed
-                try:
-                    driver.apply(HostChange(host=host, attach=devices))
-                except Interrupted:
-                    finished = False
-                else:
-                    finished = True
-                rig.context.pauses_left = None
-            if allowed == 0:
-                assert not finished, "the driver must call pause() before it changes anything"
-                assert rig.observe() == rig.start
-            if allowed % 2:
-                rig.apply(host=host, attach=tuple(set(devices) - rig.on(host)))
-                assert rig.on(host) == set(devices)
-            rig.release(host)
-            assert rig.observe() == rig.start
-            if finished:
-                return
-        pytest.fail("the change never ends")
-
-    def test_a_drive_that_a_host_has_is_not_erased(self, rig: Rig) -> None:
-        rig.apply(host=rig.hosts[0], attach=(rig.drive,))
-
-        with pytest.raises(ChangeRefused):
-            rig.erase(rig.drive)
-
-        rig.release(rig.hosts[0])
+    @pytest.mark.parametrize("name", [n for n, check in CHECKS.items() if not check.capability])
+    def test_it_keeps_the_contract(self, rig: Rig, name: str) -> None:
+        if name != "interruption" or rig.capabilities.hot_plug:
+            CHECKS[name].run(rig)
 
     def test_it_can_do_what_it_declares(self, rig: Rig) -> None:
-        host, can = rig.hosts[0], rig.capabilities
-
-        rig.apply(host=host, attach=(*rig.gpus[:2], rig.drive), p2p=can.p2p, power_cycle=can.power)
-
-        assert [h.p2p for h in rig.observe().hosts if h.ref == host] == [can.p2p]
-        rig.release(host, power_cycle=can.power)
-        with rig.driver() as driver:
-            driver.observe()
-            if can.erase:
-                while _still_working(driver, rig.drive):
-                    time.sleep(0.1)
-            else:
-                with pytest.raises(ChangeRefused):
-                    driver.erase(rig.drive)
-        assert rig.observe() == rig.start
+        can = rig.capabilities
+        for check in CHECKS.values():
+            if check.capability and getattr(can, check.capability):
+                check.run(rig)
+        if can.p2p and can.power:  # Peer-to-peer must also outlast the host's restart.
+            rig.capabilities = can.model_copy(update={"hot_plug": False})
+            CHECKS["p2p"].run(rig)
+        if not can.erase:
+            with pytest.raises(ChangeRefused):
+                rig.erase(rig.drive)

@@ -2,6 +2,7 @@
 
 import re
 import ssl
+import time
 from typing import Annotated, Any, Self
 
 import httpx
@@ -12,7 +13,8 @@ from rackweave.domain.common.values import Input, Line
 from rackweave.domain.errors import FieldProblem
 from rackweave.drivers.base import DriverContext
 from rackweave.drivers.credentials import SecretRef
-from rackweave.drivers.errors import FabricTimeout, FabricUnavailable
+from rackweave.drivers.errors import DriverError, FabricTimeout, FabricUnavailable
+from rackweave.drivers.recording import Recording
 
 _MAX_REPLY_BYTES = 32 * 2**20
 
@@ -52,6 +54,10 @@ class HttpConfig(Input):
         return self
 
 
+class _Client(httpx.Client):
+    recording: Recording | None = None
+
+
 def open_client(config: HttpConfig, context: DriverContext) -> httpx.Client:
     """Open a client with no redirects or proxy, so that credentials go to no other host."""
     verify: ssl.SSLContext | bool = False
@@ -62,33 +68,49 @@ def open_client(config: HttpConfig, context: DriverContext) -> httpx.Client:
         except (ssl.SSLError, ValueError, TypeError):
             raise FabricUnavailable("ca_cert does not hold a PEM certificate") from None
     timeout = httpx.Timeout(config.timeout_seconds, connect=min(config.timeout_seconds, 10))
-    return httpx.Client(verify=verify, timeout=timeout, trust_env=False)
+    # The server's contexts have a recording, and that of a replay has a transport.
+    transport = getattr(context, "transport", None)
+    client = _Client(verify=verify, timeout=timeout, trust_env=False, transport=transport)
+    client.recording = getattr(context, "recording", None)
+    return client
 
 
 def send(client: httpx.Client, method: str, url: httpx.URL | str, **options: Any) -> httpx.Response:
     """Send one request and return its reply, whatever the status. Raise if no reply comes."""
     what = f"{method} {httpx.URL(url).path}"
+    recording, began = getattr(client, "recording", None), time.monotonic()
     try:
-        with client.stream(method, url, **options) as reply:
-            body = bytearray()
-            for chunk in reply.iter_bytes():
-                body += chunk
-                if len(body) > _MAX_REPLY_BYTES:
-                    raise FabricUnavailable(
-                        f"the reply to {what} is over {_MAX_REPLY_BYTES >> 20} MiB"
-                    )
-    except (httpx.ConnectError, httpx.ConnectTimeout) as error:
-        # httpx wraps httpcore's error, which has the socket's own error as its argument.
-        causes = error.__cause__.args if error.__cause__ else ()
-        is_untrusted = any(isinstance(cause, ssl.SSLCertVerificationError) for cause in causes)
-        hint = outbound.missing_certificates() if is_untrusted else ""
-        raise FabricUnavailable(
-            f"cannot connect to {httpx.URL(url).netloc.decode()}: {error}{hint}"
-        ) from None
+        reply = _fetch(client, method, url, what, options)
     except (httpx.RequestError, httpx.InvalidURL) as error:
-        # Name only the error's type, because its message may quote a header with a secret.
-        raise FabricTimeout(f"no reply to {what} ({type(error).__name__})") from None
+        if recording is not None and isinstance(error, httpx.RequestError):
+            recording.add(error.request, error, began)
+        raise _as_driver_error(error, httpx.URL(url), what) from None
+    if recording is not None:
+        recording.add(reply.request, reply, began)
+    return reply
+
+
+def _fetch(
+    client: httpx.Client, method: str, url: httpx.URL | str, what: str, options: dict[str, Any]
+) -> httpx.Response:
+    with client.stream(method, url, **options) as reply:
+        body = bytearray()
+        for chunk in reply.iter_bytes():
+            body += chunk
+            if len(body) > _MAX_REPLY_BYTES:
+                raise FabricUnavailable(f"the reply to {what} is over {_MAX_REPLY_BYTES >> 20} MiB")
     headers = [(k, v) for k, v in reply.headers.raw if k.lower() != b"content-encoding"]
     return httpx.Response(
         reply.status_code, headers=headers, content=bytes(body), request=reply.request
     )
+
+
+def _as_driver_error(error: Exception, url: httpx.URL, what: str) -> DriverError:
+    if not isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
+        # Name only the error's type, because its message may quote a header with a secret.
+        return FabricTimeout(f"no reply to {what} ({type(error).__name__})")
+    # httpx wraps httpcore's error, which has the socket's own error as its argument.
+    causes = error.__cause__.args if error.__cause__ else ()
+    is_untrusted = any(isinstance(cause, ssl.SSLCertVerificationError) for cause in causes)
+    hint = outbound.missing_certificates() if is_untrusted else ""
+    return FabricUnavailable(f"cannot connect to {url.netloc.decode()}: {error}{hint}")

@@ -12,7 +12,9 @@ from rackweave.store.queries import (
     events,
     logins,
     paging,
+    support,
     sweeps,
+    trials,
     volumes,
 )
 from rackweave.store.queries.benchmarks import baselines, benchmarks, measurements

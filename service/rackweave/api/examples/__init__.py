@@ -15,6 +15,7 @@ from rackweave.api.examples import (
     sheets,
     signin,
     storage,
+    trials,
     usage,
     user_jobs,
 )
@@ -32,6 +33,7 @@ EXAMPLES = (
     | storage.EXAMPLES
     | sheets.EXAMPLES
     | signin.EXAMPLES
+    | trials.EXAMPLES
     | usage.EXAMPLES
     | user_jobs.EXAMPLES
 )

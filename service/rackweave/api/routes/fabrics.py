@@ -32,7 +32,8 @@ async def register_fabric(spec: FabricSpec, call: PostCaller) -> Fabric:
     """
     if earlier := await call.earlier_reply(Fabric):
         return earlier
-    look = await run_in_threadpool(fabrics.discover, call.who, spec, call.service.settings)
+    settings, database = call.service.settings, call.service.database
+    look = await run_in_threadpool(fabrics.discover, call.who, spec, settings, database)
     return await call.once(Fabric, fabrics.register, spec, look)
 
 

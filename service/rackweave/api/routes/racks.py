@@ -45,7 +45,10 @@ async def plan_rack(
     settings, found = call.service.settings, {}
     if rack.fabrics:
         new = await call.read(site_steps.unregistered_fabrics, rack)
-        found = await run_in_threadpool(site_steps.discover, call.who, rack, new, settings)
+        database = call.service.database
+        found = await run_in_threadpool(
+            site_steps.discover, call.who, rack, new, settings, database
+        )
     context = site_steps.SiteContext(settings, call.service.sender.secrets, found)
     empty = await call.read(differences.if_empty, rack, context, prune)
     return empty or await call.write(differences.compute, rack, context, prune, force)

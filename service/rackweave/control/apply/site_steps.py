@@ -32,6 +32,7 @@ from rackweave.domain.usage.months import start_of
 from rackweave.domain.usage.prices import PriceSpec
 from rackweave.drivers import registry
 from rackweave.settings import ServerSettings
+from rackweave.store.database import Database
 from rackweave.store.transaction import Tx
 
 MOST_NEW_FABRICS = 100
@@ -68,14 +69,14 @@ def unregistered_fabrics(tx: Tx, who: Principal, site: SiteSpec) -> list[int]:
 
 
 def discover(
-    who: Principal, site: SiteSpec, new: list[int], settings: ServerSettings
+    who: Principal, site: SiteSpec, new: list[int], settings: ServerSettings, database: Database
 ) -> dict[str, fabrics.Discovery]:
     """Read the new fabrics, so that the rest of the file can be checked against what they have."""
     found = {}
     for index in new:
         with with_error_location(f"fabrics[{index}]", name := site.fabrics[index].name):
             spec = _body(FabricSpec, _fabric_fields(site.fabrics[index]))
-            found[name] = fabrics.discover(who, spec, settings)
+            found[name] = fabrics.discover(who, spec, settings, database)
     return found
 
 

@@ -67,6 +67,8 @@ def _require_unused(drive: DeviceRecord) -> None:
         raise Refusal(Code.WRONG_STATE, f"{drive.name} is a {drive.kind}, and stores no data")
     if drive.node_id is not None:
         raise Refusal(Code.IN_USE, f"{drive.name} belongs to the composition {drive.composition}")
+    if drive.trial_id:
+        raise Refusal(Code.IN_USE, f"{drive.name} is in the trial {drive.trial_id}")
     if drive.is_taken:
         raise Refusal(Code.IN_USE, f"{drive.name} is foreign: someone else has it")
     if drive.erase_began_at is not None:

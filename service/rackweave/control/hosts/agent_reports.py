@@ -10,6 +10,7 @@ from rackweave.control.hosts import health, own_devices
 from rackweave.control.hosts.health import FollowUp
 from rackweave.control.identity import access
 from rackweave.control.jobs import dispatch
+from rackweave.control.trials import agents as trial_agents
 from rackweave.control.usage import readings
 from rackweave.domain.hosts.host_checks import HostOrders, HostReport, HostTask
 from rackweave.domain.identity.access import Principal
@@ -38,6 +39,8 @@ def record(tx: Tx, who: Principal, report: HostReport, agent_timeout: timedelta)
     # On a simulated fabric, the agent's machine is not the host that the fabric describes.
     is_real = not fabric.capabilities.simulated
     follow_up = _record_built_in(tx, who, fabric, host, node, report) if is_real else None
+    if host.trial_id and report.answer:
+        trial_agents.take_answer(tx, host_id, report.answer)
     if composition and node:
         if is_real:
             _note_use(tx.now, node, report, agent_timeout)
@@ -102,6 +105,8 @@ def orders(tx: Tx, who: Principal) -> HostOrders:
     host_id = dispatch.own_host(who)
     node = store.compositions.node_on(tx, host_id)
     task = node.task if node and node.answer is None and node.due_at is not None else None
+    if node is None:
+        task = trial_agents.task_for(tx, host_id)
     return HostOrders(
         task=task or _erase_task(tx, host_id), watch=_to_watch(tx, node) if node else []
     )

@@ -57,10 +57,10 @@ def ask(
     for device in devices:
         device.identities = identities.get(device.id) or device.identities
         device.zeroed |= device.id in zeroed and not device.wanted
-    return _verdict(node.task, node.answer)
+    return verdict_of(node.task, node.answer)
 
 
-def _verdict(task: HostTask, answer: HostAnswer) -> Verdict:
+def verdict_of(task: HostTask, answer: HostAnswer) -> Verdict:
     findings = {found.device_id: found for found in answer.findings}
     problems, warnings, sentences = {}, [], list(answer.problems)
     for device in task.devices:

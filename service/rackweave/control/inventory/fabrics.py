@@ -14,6 +14,8 @@ from rackweave.control.inventory.views import fabric_view
 from rackweave.control.reconciler import observation, observation_cache
 from rackweave.control.reconciler.credentials import Credentials
 from rackweave.control.reconciler.driver_calls import guarded
+from rackweave.control.support import recordings
+from rackweave.control.trials import progress
 from rackweave.domain.common.ids import new_id
 from rackweave.domain.common.pages import PageRequest
 from rackweave.domain.errors import Code, Refusal
@@ -28,7 +30,9 @@ from rackweave.domain.inventory.inventory import (
 from rackweave.domain.states import CompositionState, NodePhase
 from rackweave.drivers import DriverError, SecretRef, registry
 from rackweave.drivers.http import HttpConfig
+from rackweave.drivers.recording import Recording
 from rackweave.settings import ServerSettings
+from rackweave.store.database import Database
 from rackweave.store.outbox import Outbox
 from rackweave.store.records.compositions import CompositionRecord
 from rackweave.store.records.inventory import FabricRecord
@@ -46,6 +50,7 @@ class _Unregistered:
     credentials: Credentials
     adopted: dict[str, str | None] = field(default_factory=dict)
     state: dict[str, Any] = field(default_factory=dict)
+    recording: Recording = field(default_factory=Recording)
 
     def secret(self, reference: SecretRef) -> str:
         return self.credentials.resolve(reference)
@@ -70,7 +75,9 @@ class Discovery:
     observe_seconds: int
 
 
-def discover(who: Principal, spec: FabricSpec, settings: ServerSettings) -> Discovery:
+def discover(
+    who: Principal, spec: FabricSpec, settings: ServerSettings, database: Database
+) -> Discovery:
     """Observe a fabric before it is registered. This is slow: call it with no transaction open."""
     who.require(Role.ADMIN)
     driver_class, config = registry.configure(spec.driver, spec.config)
@@ -78,13 +85,19 @@ def discover(who: Principal, spec: FabricSpec, settings: ServerSettings) -> Disc
     context.credentials.check(config)
 
     def observe() -> observation.FabricSnapshot:
-        with closing(driver_class(config, context)) as driver:
+        with context.recording.call("observe"), closing(driver_class(config, context)) as driver:
             return observation.observe(driver)
+
+    def keep(reason: str) -> None:
+        credentials = context.credentials
+        recordings.keep(database, "registration", spec, reason, context.recording, credentials)
 
     try:
         snapshot = guarded(observe, context.credentials)
     except DriverError as error:
+        keep(str(error))
         raise Refusal(Code.FABRIC_UNREACHABLE, f"discovering {spec.name}: {error}") from error
+    keep("discovered")
     every = driver_class.observe_seconds if spec.observe_seconds is None else spec.observe_seconds
     return Discovery(snapshot, context.state, _address(config), every)
 
@@ -200,6 +213,7 @@ def request_discovery(tx: Tx, fabric: FabricRecord) -> None:
 def remove(tx: Tx, who: Principal, reference: str, abandon: bool) -> None:
     """Forget a fabric. Nothing on the fabric itself is touched."""
     fabric = _lock(tx, who, reference)
+    progress.require_no_trial(tx, fabric)
     if abandon and fabric.error:
         state = store.fabric_states.load_whole(tx, fabric)
         for composition in state.compositions:

@@ -10,6 +10,7 @@ from rackweave.control.drives import contents, deadlines
 from rackweave.control.events import events
 from rackweave.control.inventory import fabric_differences, pausing
 from rackweave.control.jobs import jobs
+from rackweave.control.trials import progress
 from rackweave.control.volumes import steps as array_steps
 from rackweave.domain.compositions.compositions import Composition
 from rackweave.domain.errors import Code, Refusal
@@ -25,6 +26,10 @@ def pause(
     tx: Tx, who: Principal | None, fabric: FabricRecord, backup_of: datetime | None = None
 ) -> None:
     """Pause a locked fabric. The caller then requests a discovery, which stops any worker."""
+    if backup_of and (trial := store.trials.under_way(tx, fabric.id)):
+        # Its parts may have been given to someone since, so it must not take them back.
+        progress.abandon(tx, fabric, trial, "a backup was restored")
+        store.trials.save(tx, trial)
     state = store.fabric_states.load_whole(tx, fabric)
     fabric.paused, fabric.restored_from = True, backup_of
     pausing.park_nodes(state)

@@ -12,7 +12,8 @@ from rackweave.store.transaction import Tx
 def fabric_view(fabric: FabricRecord, who: Principal) -> Fabric:
     for_admins = {"config": fabric.config, "skipped": fabric.skipped or []}
     shown = for_admins if who.role is Role.ADMIN else dict.fromkeys(for_admins)
-    return Fabric.model_validate(vars(fabric) | shown)
+    tried = {"trial_results": fabric.trial_results or {}}
+    return Fabric.model_validate(vars(fabric) | shown | tried)
 
 
 def _visible_fields(record: HostRecord | DeviceRecord, who: Principal | None) -> dict[str, Any]:

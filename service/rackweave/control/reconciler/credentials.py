@@ -18,7 +18,7 @@ _LARGEST_SECRET = 2**20
 class Credentials:
     def __init__(self, settings: ServerSettings) -> None:
         self._settings = settings
-        self._given_out: set[str] = set()
+        self.given_out: set[str] = set()
 
     def resolve(self, reference: SecretRef) -> str:
         """Read a secret's value. Nothing is cached, so a secret can be rotated with no restart."""
@@ -26,7 +26,7 @@ class Credentials:
         value = (self._from_env(name) if source == "env" else self._from_file(name)).strip("\r\n")
         if not value:
             raise FabricUnavailable(f"{reference.root} is empty or not set on the server")
-        self._given_out.add(value)
+        self.given_out.add(value)
         return value
 
     def check(self, config: BaseModel) -> None:
@@ -39,7 +39,7 @@ class Credentials:
 
     def redact(self, text: str) -> str:
         """Replace each secret in the text with `[secret]`. A manager's error may quote one."""
-        for secret in self._given_out:
+        for secret in self.given_out:
             text = text.replace(secret, "[secret]")
         return text
 

@@ -9,6 +9,7 @@ from rackweave import store
 from rackweave.control.common.signals import Signals
 from rackweave.control.reconciler.fabric_lease import FabricLease
 from rackweave.control.reconciler.fabric_worker import FabricWorker
+from rackweave.control.trials.worker import TrialWorker
 from rackweave.drivers.errors import Interrupted
 from rackweave.settings import ServerSettings
 from rackweave.store.database import Database
@@ -32,7 +33,7 @@ class Reconciler:
         self._wake = threading.Event()
         self._stopping = False
         self._threads: dict[FabricLease, threading.Thread] = {}
-        self._workers: set[FabricWorker] = set()
+        self._workers: set[FabricWorker | TrialWorker] = set()
         self._dispatcher = threading.Thread(target=self._run, name="reconciler", daemon=True)
 
     def start(self) -> None:
@@ -112,7 +113,10 @@ class Reconciler:
                     log.warning(
                         "taking over fabric %s: its last holder died, froze or failed", name
                     )
-                self._run_worker(FabricWorker(lease, start, self._settings), name)
+                if start.trial_due_at and start.trial_due_at <= datetime.now(UTC):
+                    self._run_worker(TrialWorker(lease, self._settings), name)
+                else:
+                    self._run_worker(FabricWorker(lease, start, self._settings), name)
             if not lease.is_released:
                 lease.release()
                 self._wake.set()  # The worker has left work undone.
@@ -122,7 +126,7 @@ class Reconciler:
         finally:
             del self._threads[lease]
 
-    def _run_worker(self, worker: FabricWorker, name: str) -> None:
+    def _run_worker(self, worker: FabricWorker | TrialWorker, name: str) -> None:
         self._workers.add(worker)
         try:
             worker.run()

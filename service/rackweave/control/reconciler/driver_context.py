@@ -1,6 +1,7 @@
 """What a driver may ask of the worker that is calling it."""
 
 import time
+from contextlib import AbstractContextManager
 from typing import Any
 
 from pydantic_core import from_json, to_json
@@ -8,9 +9,10 @@ from pydantic_core import from_json, to_json
 from rackweave import store
 from rackweave.control.reconciler.credentials import Credentials
 from rackweave.control.reconciler.fabric_lease import FabricLease
-from rackweave.drivers.base import FabricDriver
+from rackweave.drivers.base import FabricDriver, HostChange
 from rackweave.drivers.credentials import SecretRef
 from rackweave.drivers.errors import FabricTimeout
+from rackweave.drivers.recording import Recording
 from rackweave.settings import ServerSettings
 from rackweave.store.queries.reconciler.fabric_leases import WorkerStart
 
@@ -18,9 +20,17 @@ from rackweave.store.queries.reconciler.fabric_leases import WorkerStart
 class WorkerContext:
     """The `DriverContext` that a worker gives its driver. That protocol describes the methods."""
 
-    def __init__(self, lease: FabricLease, start: WorkerStart, settings: ServerSettings) -> None:
+    def __init__(
+        self,
+        lease: FabricLease,
+        start: WorkerStart,
+        settings: ServerSettings,
+        recording: Recording | None = None,
+        credentials: Credentials | None = None,
+    ) -> None:
         self.fabric_name = start.fabric.name
-        self.credentials = Credentials(settings)
+        self.recording = Recording() if recording is None else recording
+        self.credentials = credentials or Credentials(settings)
         self.call_began_at = time.monotonic()
         self.unsaved_state: dict[str, Any] | None = None
         self._lease = lease
@@ -35,6 +45,12 @@ class WorkerContext:
         if self._adopted:
             self._adopted = None
         self.pause()
+
+    def recorded(
+        self, action: str, argument: HostChange | str | None
+    ) -> AbstractContextManager[None]:
+        """Record a call of the driver, with what a replay needs to know to repeat it."""
+        return self.recording.call(action, argument, self._state_json, lambda: self._adopted)
 
     @property
     def adopted(self) -> dict[str, str | None]:

@@ -19,9 +19,10 @@ from rackweave.control.reconciler.observation import Difference
 from rackweave.control.reconciler.observation_cache import Observer
 from rackweave.control.reconciler.passes import Pass
 from rackweave.control.reconciler.steps import Apply, Outcomes, Step
+from rackweave.control.support import recordings
 from rackweave.drivers import registry
-from rackweave.drivers.base import FabricDriver, Observation
-from rackweave.drivers.errors import DriverError, Interrupted, StillWorking
+from rackweave.drivers.base import FabricDriver, HostChange, Observation
+from rackweave.drivers.errors import DriverError, FabricBusy, Interrupted, StillWorking
 from rackweave.settings import ServerSettings
 from rackweave.store.queries.reconciler.fabric_leases import WorkerStart
 from rackweave.store.queries.reconciler.fabric_states import LockedFabric
@@ -42,10 +43,21 @@ _FIRST_CHANGES = 4
 class FabricWorker:
     """Reconciles one fabric while it holds the lease. It calls the driver outside transactions."""
 
-    def __init__(self, lease: FabricLease, start: WorkerStart, settings: ServerSettings) -> None:
+    def __init__(
+        self,
+        lease: FabricLease,
+        start: WorkerStart,
+        settings: ServerSettings,
+        context: WorkerContext | None = None,
+        keeps_lease: bool = False,
+    ) -> None:
+        """A trial passes `keeps_lease`, because it goes on when this worker is done."""
         self._lease, self._fabric, self._settings = lease, start.fabric, settings
-        self._context = WorkerContext(lease, start, settings)
+        self._context = context or WorkerContext(lease, start, settings)
+        self._keeps_lease = keeps_lease
         self._observer = Observer(start.fabric, lease.token.fence)
+        self._trouble: str | None = None
+        """What has gone wrong, until the recording of it is stored."""
         self._outcomes = Outcomes()
         self._unreported_call: str | None = None
         """What the driver is doing now, until `report_if_stuck` has reported it."""
@@ -53,10 +65,13 @@ class FabricWorker:
     def run(self) -> None:
         """Work until nothing more is due on the fabric."""
         try:
-            with closing(self._call(self._open_driver, "connecting")) as driver:
+            with self.driver() as driver:
                 self._converge(driver)
         except DriverError as error:
             log.warning("cannot observe fabric %s: %s", self._fabric.name, error)
+            # The next attempt has no cache, so it is worth storing even if it fails alike.
+            cached = " (with a cache)" if self._observer.has_cache else ""
+            self._keep_recording(self._trouble or f"{error}{cached}")
             self._report_failure(str(error))
         except Exception:
             # Without this, the fabric would stall and show no reason.
@@ -81,16 +96,36 @@ class FabricWorker:
         if self._unreported_call is call:
             self._unreported_call = None
 
-    def _open_driver(self) -> FabricDriver[Any]:
+    def driver(self) -> closing[FabricDriver[Any]]:
         fabric = self._fabric
-        driver_class, config = _configure(fabric.id, fabric.driver, to_json(fabric.config))
-        return driver_class(config, self._context)
+
+        def open_driver() -> FabricDriver[Any]:
+            driver_class, config = _configure(fabric.id, fabric.driver, to_json(fabric.config))
+            return driver_class(config, self._context)
+
+        return closing(self.call(open_driver, "connecting", "open"))
+
+    def call(
+        self,
+        call: Callable[[], R],
+        doing: str,
+        action: str,
+        argument: HostChange | str | None = None,
+    ) -> R:
+        """Call the driver. `doing` is for people, and `action` and `argument` for a replay."""
+        self._context.begin_call()
+        self._unreported_call = doing
+        try:
+            with self._context.recorded(action, argument):
+                return guarded(call, self._context.credentials)
+        finally:
+            self._unreported_call = None
 
     def _converge(self, driver: FabricDriver[Any]) -> None:
         last: Observation | None = None
         most_changes = _FIRST_CHANGES
         while True:
-            snapshot = self._call(partial(self._observer.observe, driver), "observing the fabric")
+            snapshot = self._observe(driver)
             if last is not None:
                 difference = observation.difference(last, snapshot.observed)
             else:
@@ -112,6 +147,18 @@ class FabricWorker:
             # The next pass may decide on twice as many changes as the driver has just managed.
             most_changes = max(2 * len(self._outcomes.succeeded), 1)
 
+    def _observe(self, driver: FabricDriver[Any]) -> observation.FabricSnapshot:
+        observe = partial(self.call, partial(self._observer.observe, driver))
+        snapshot = observe("observing the fabric", "observe")
+        if self._context.recording and _hides_a_change(snapshot.observed, self._outcomes):
+            has_cache = self._observer.has_cache
+            self._note_trouble("the fabric accepted a change but does not show it")
+            if has_cache:
+                snapshot = observe("observing the fabric", "observe")
+        if self._trouble:
+            self._keep_recording(self._trouble)
+        return snapshot
+
     def _take(self, next_steps: list[Step], driver: FabricDriver[Any]) -> None:
         """Take the steps in order, until one fails or the observation is too old to act on."""
         outcomes, stale_at = self._outcomes, time.monotonic() + _FRESH_SECONDS
@@ -120,15 +167,18 @@ class FabricWorker:
         self._observer.before_changing()
         while outcomes.skipped and not outcomes.failed and time.monotonic() < stale_at:
             step = outcomes.skipped.pop(0)
-            doing = (
-                f"changing {step.subject}" if isinstance(step, Apply) else f"erasing {step.subject}"
-            )
+            take = partial(step.take, driver)
             try:
-                self._call(partial(step.take, driver), doing)
+                if isinstance(step, Apply):
+                    self.call(take, f"changing {step.subject}", "apply", step.change)
+                else:
+                    self.call(take, f"erasing {step.subject}", "erase", step.ref)
             except DriverError as error:
                 if not isinstance(error, StillWorking):
                     log.warning("%s in %s: %s", step.subject, self._fabric.name, error)
                     self._observer.must_read_whole = True
+                if not isinstance(error, StillWorking | FabricBusy):
+                    self._note_trouble(str(error))
                 outcomes.failed.append((step, error))
             else:
                 outcomes.succeeded.append(step)
@@ -141,20 +191,33 @@ class FabricWorker:
         return Pass(self._fabric.revision, self._outcomes, self._settings)
 
     def _run_pass(self, decide: Callable[[Tx, LockedFabric], passes.Result]) -> list[Step]:
-        next_steps = passes.run(self._lease, decide, self._context.unsaved_state)
+        next_steps = passes.run(self._lease, decide, self._context.unsaved_state, self._keeps_lease)
         self._context.unsaved_state = None
         return next_steps
 
     def _report_failure(self, why: str) -> None:
         self._run_pass(partial(self._pass().after_failing_to_observe, why=why))
 
-    def _call(self, call: Callable[[], R], doing: str) -> R:
-        self._context.begin_call()
-        self._unreported_call = doing
-        try:
-            return guarded(call, self._context.credentials)
-        finally:
-            self._unreported_call = None
+    def _note_trouble(self, why: str) -> None:
+        """Have the recording stored after a whole reading, which a replay needs for its cache."""
+        self._trouble = self._trouble or why
+        self._observer.forget()
+
+    def _keep_recording(self, why: str) -> None:
+        self._trouble = None
+        recording, credentials = self._context.recording, self._context.credentials
+        recordings.keep(self._lease.database, "failure", self._fabric, why, recording, credentials)
+
+
+def _hides_a_change(observed: Observation, outcomes: Outcomes) -> bool:
+    """Whether the fabric does not show a change that its driver has confirmed."""
+    changes = [step.change for step in outcomes.succeeded if isinstance(step, Apply)]
+    host_of = {device.ref: device.attached_to for device in observed.devices} if changes else {}
+    return any(
+        (host_of.get(ref) == change.host) != (ref in change.attach)
+        for change in changes
+        for ref in (*change.attach, *change.detach)
+    )
 
 
 @lru_cache(maxsize=256)

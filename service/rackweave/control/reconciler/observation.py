@@ -117,7 +117,8 @@ def record(
     devices = _record_devices(outbox, state, observed, only)
     state.fabric.observation_digest = snapshot.digest
 
-    taken = {h.id for h in hosts if not h.composition_id and (h.is_foreign or h.has_devices)}
+    unclaimed = [host for host in hosts if not host.composition_id]
+    taken = {h.id for h in unclaimed if h.is_foreign or (h.has_devices and not h.trial_id)}
     if taken:
         own = (d for d in state.devices.values() if d.built_in and d.stores_data)
         built_in.note_host_taken(

@@ -66,6 +66,14 @@ class Observer:
         _keep(self._fabric.id, self._last)
         return snapshot
 
+    @property
+    def has_cache(self) -> bool:
+        return self._last is not None and self._last.observed.cache is not None
+
+    def forget(self) -> None:
+        """Make the next observation start from nothing."""
+        self._last = None
+
     def before_changing(self) -> None:
         """Leave nothing for the next worker, in case this one is stopped during the change."""
         _kept.pop(self._fabric.id, None)

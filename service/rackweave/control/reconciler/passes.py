@@ -13,6 +13,7 @@ from rackweave.control.reconciler.decisions import Decision
 from rackweave.control.reconciler.fabric_lease import FabricLease
 from rackweave.control.reconciler.observation import Difference, FabricSnapshot
 from rackweave.control.reconciler.steps import Outcomes, Step
+from rackweave.control.trials import progress
 from rackweave.domain.errors import Refusal
 from rackweave.domain.states import CompositionState
 from rackweave.settings import ServerSettings
@@ -119,6 +120,7 @@ def run(
     lease: FabricLease,
     decide: Callable[[Tx, LockedFabric], Result],
     driver_state: Mapping[str, Any] | None = None,
+    keeps_lease: bool = False,
 ) -> list[Step]:
     """Run a pass in one transaction, and return its steps. A worker's last releases the lease."""
 
@@ -130,7 +132,7 @@ def run(
             store.fabric_states.save(tx, state)
             if driver_state is not None:
                 store.fabric_leases.save_driver_state(tx, lease.token, driver_state)
-            if result.ends_worker:
+            if result.ends_worker and not keeps_lease:
                 store.fabric_leases.release(tx, lease.token)
         if not result.ends_worker:
             tx.fabrics_with_work.discard(state.fabric.id)  # This worker will do it.
@@ -138,7 +140,7 @@ def run(
             tx.fabrics_with_work.add(state.fabric.id)
         return result
 
-    return lease.write(work, is_released_if=lambda result: result.ends_worker).steps
+    return lease.write(work, lambda result: result.ends_worker and not keeps_lease).steps
 
 
 def _save(tx: Tx, state: FabricState) -> None:
@@ -160,7 +162,7 @@ def _note_observed(outbox: Outbox, state: FabricState, snapshot: FabricSnapshot)
     if fabric.discovery_pending or fabric.error or (snapshot.is_whole and not is_recent):
         fabric.observed_at = outbox.now
         _note_attempt(outbox, fabric, None)
-    fabric.capabilities = capabilities
+    fabric.capabilities = capabilities = progress.usable(capabilities, fabric.trial_results)
     for _, node in state.nodes():
         node.capabilities = capabilities
 

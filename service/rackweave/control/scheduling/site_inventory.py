@@ -6,9 +6,11 @@ from datetime import datetime, timedelta
 from rackweave import store
 from rackweave.control.drives import deadlines, keeping
 from rackweave.control.scheduling import candidates
+from rackweave.domain.common.ids import made_at
 from rackweave.domain.compositions.shapes import PlacementRequest
 from rackweave.domain.inventory.inventory import DeviceKind
 from rackweave.domain.states import CompositionState, Contents, DeviceState
+from rackweave.domain.trials import LONGEST_TRIAL
 from rackweave.placement import DeviceCandidate, Need, Pool, RequestPlanner
 from rackweave.placement.queue.booking import UNKNOWN
 from rackweave.placement.queue.request_planner import usable_in
@@ -62,12 +64,16 @@ class FabricInventory:
             _with_hosts(drive for drive in kept if drive.id in requested_by_queue) & holders.keys()
         )
         holders |= {key: None for key in ids if holders[key] in self.unclean_until}
+        in_trial = {host.id: host.trial_id for host in hosts if host.trial_id}
+        in_trial |= {device.id: device.trial_id for device in devices if device.trial_id}
+        holders |= in_trial
+        self.trial_ends = {key: made_at(key) + LONGEST_TRIAL for key in in_trial.values()}
         self.holders: Mapping[str, str | None] = (
             dict.fromkeys(holders, fabric_id) if self.record.paused else holders
         )
         """For each host and device, the id of what has it, or None if it is free.
 
-        That is a composition, a drive that is not clean, or the fabric itself while it is paused.
+        That is a composition, a trial, a drive that is not clean, or the fabric while it is paused.
         """
 
     def pool(self, request: PlacementRequest) -> Pool:
@@ -153,7 +159,7 @@ def free_times(
     ends: Mapping[str, datetime | None] = {},
 ) -> dict[str, float]:
     """When each host and device is free, by id. `ends` tries out other ends for some leases."""
-    end_of = {key: end for f in fabrics for key, end in f.unclean_until.items()}
+    end_of = {key: end for f in fabrics for key, end in (f.unclean_until | f.trial_ends).items()}
     grace: dict[str | None, float] = {}
     for holder in holders:
         if holder.state is not CompositionState.RELEASING:

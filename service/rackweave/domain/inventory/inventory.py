@@ -111,6 +111,11 @@ class Fabric(View):
     driver: str
     config: dict[str, Any] | None = Field(description="The driver's settings. For admins only.")
     capabilities: Capabilities
+    trial_results: dict[str, str] = Field(
+        default_factory=dict,
+        description="For each capability that has been tried, `passed` or `failed`. One that has "
+        "failed is false in `capabilities`.",
+    )
     observe_seconds: int
     burn_in_seconds: int = 0
     check_interval_seconds: int = 0
@@ -225,6 +230,7 @@ class Host(View):
     )
     composition: str | None = Field(description="Null also when it is another project's.")
     composition_id: str | None
+    trial_id: str | None = Field(default=None, description="The trial that it is set aside for.")
     agent: Agent | None = Field(description="Null until an agent has called in.")
 
 
@@ -270,6 +276,7 @@ class Device(View):
     )
     kept_owner: str | None = Field(default=None, description="The person whose data is kept on it.")
     kept_until: datetime | None = Field(default=None, description="When it stops being `kept`.")
+    trial_id: str | None = Field(default=None, description="The trial that it is set aside for.")
     last_check: LastCheck | None = None
     pending_check: PendingCheck | None = None
 

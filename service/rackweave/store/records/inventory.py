@@ -31,6 +31,9 @@ class FabricRecord(Record):
     driver: str
     config: Mapping[str, Any]
     capabilities: Capabilities
+    """What its driver declares, less what has failed a trial."""
+    trial_results: Mapping[str, str] | None = None
+    """For each capability that has been tried, whether it `passed` or `failed` the last time."""
     address: str | None
     """The fabric manager's address. It is unique, so that one manager is not registered twice."""
     observe_seconds: int
@@ -95,6 +98,9 @@ class HostRecord(Record):
     stated_role: HostRole | None = None
     in_service: bool = True
     note: str | None = None
+
+    trial_id: str | None = None
+    """The trial that it is set aside for."""
 
     # From its agent's storage reports.
     portals: Sequence[Mapping[str, Any]] | None = None
@@ -247,6 +253,9 @@ class DeviceRecord(Record):
     suspected_by: str | None = None
     """The id of the project whose check took it out of service, until the server has tested it."""
 
+    trial_id: str | None = None
+    """The trial that it is set aside for, which attaches it without a claim."""
+
     # The claim. `NodeRecord.claim` and `NodeRecord.free` make it and drop it.
     node_id: str | None = None
     wanted: bool = False
@@ -306,7 +315,7 @@ class DeviceRecord(Record):
     def is_taken(self) -> bool:
         """Whether someone other than Rackweave has it."""
         attached_elsewhere = self.attached_host_id not in (None, self.claimed_for_host_id)
-        return self.is_foreign or (attached_elsewhere and not self.built_in)
+        return self.is_foreign or (attached_elsewhere and not (self.built_in or self.trial_id))
 
     @property
     def can_be_kept(self) -> bool:
@@ -340,7 +349,7 @@ class DeviceRecord(Record):
     def can_be_checked(self) -> bool:
         """Whether the server could compose it for a check. It need not be in service."""
         is_unused = self.node_id is None and not self.is_taken and self.health not in BROKEN
-        return is_unused and self.contents in (None, Contents.BLANK)
+        return is_unused and not self.trial_id and self.contents in (None, Contents.BLANK)
 
     @property
     def is_out_for_a_failed_check(self) -> bool:
@@ -363,4 +372,6 @@ class DeviceRecord(Record):
         is_the_hosts_own = self.built_in and self.contents is not None and not self.erasable
         if not self.in_service or is_the_hosts_own:
             return DeviceState.UNAVAILABLE
-        return DeviceState.FREE if self.contents in (None, Contents.BLANK) else DeviceState.HELD
+        if self.contents not in (None, Contents.BLANK):
+            return DeviceState.HELD
+        return DeviceState.UNAVAILABLE if self.trial_id else DeviceState.FREE

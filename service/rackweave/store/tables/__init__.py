@@ -34,7 +34,9 @@ from rackweave.store.tables.logins import ssh_keys
 from rackweave.store.tables.notifications import deliveries, notification_routes, reported_concerns
 from rackweave.store.tables.reservations import maintenance_windows
 from rackweave.store.tables.signin import group_mappings, sign_in_codes
+from rackweave.store.tables.support import recordings
 from rackweave.store.tables.sweeps import sweep_points, sweeps
+from rackweave.store.tables.trials import trials
 from rackweave.store.tables.usage import prices
 from rackweave.store.tables.user_jobs import job_attempts, job_files, job_outputs, user_jobs
 from rackweave.store.tables.volumes import arrays, attachments, mounts, volumes

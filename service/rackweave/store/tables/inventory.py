@@ -40,6 +40,7 @@ fabrics = Table(
     required("driver", Text),
     required("config", Json),
     required("capabilities", JsonOf(Capabilities)),
+    Column("trial_results", Json),
     Column("address", Text, unique=True),
     required("observe_seconds", Integer),
     required("burn_in_seconds", Integer, server_default="0"),
@@ -122,6 +123,7 @@ hosts = Table(
     Column("leftover_mounts", Json),
     Column("storage_report", Text),
     Column("storage_found", Json),
+    Column("trial_id", Id),
     UniqueConstraint("fabric_id", "ref"),
 )
 
@@ -187,6 +189,7 @@ devices = Table(
     Column("pending_check", JsonOf(PendingCheck)),
     Column("server_checked_at", UtcTime),
     Column("suspected_by", Id),
+    Column("trial_id", Id),
     required("state", EnumText(DeviceState)),
     UniqueConstraint("fabric_id", "ref"),
     Index(None, "state", "kind", "id"),

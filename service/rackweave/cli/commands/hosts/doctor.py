@@ -33,10 +33,13 @@ def _finding(level: str, subject: str, message: str) -> Json:
     return {"level": level, "subject": subject, "message": message}
 
 
-def doctor(as_json: AsJson = False) -> None:
+def all_findings() -> list[Json]:
     scanner = Scanner(HOST_ROOT)
-    findings = [*_set_up(), *examine(scanner), *pytorch(scanner), *_storage(), *_logins()]
-    findings += _jobs()
+    return [*_set_up(), *examine(scanner), *pytorch(scanner), *_storage(), *_logins(), *_jobs()]
+
+
+def doctor(as_json: AsJson = False) -> None:
+    findings = all_findings()
     if as_json:
         output.print_json(findings)
     else:

@@ -219,6 +219,8 @@ def _print(remote: Remote, fabric: Json, as_json: bool) -> None:
     )
     hosts = [host["name"] for host in remote.items("hosts", fabric=fabric["id"])]
     more: output.Columns = {"settings": lambda _: settings, "hosts": lambda _: first_few(hosts, 8)}
+    failed = [name for name, was in fabric.get("trial_results", {}).items() if was == "failed"]
+    more = {**more, "failed its trial": lambda _: ", ".join(failed)}
     lengths = {"burn-in": "burn_in_seconds", "check every": "check_interval_seconds"}
     checks = {name: output.duration(field) for name, field in lengths.items() if fabric.get(field)}
     output.details(fabric, {**_COLUMNS, **more, **checks}, as_json)

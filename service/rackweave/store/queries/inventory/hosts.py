@@ -38,7 +38,9 @@ _HOSTS = HOST.select().select_from(
 )
 _BY_IDS = _HOSTS.where(among(hosts.c.id, "ids"))
 HOSTS_OF_FABRIC = _HOSTS.where(hosts.c.fabric_id == sa.bindparam("fabric_id")).order_by(hosts.c.id)
-_IS_OURS = ~hosts.c.is_foreign & (nodes.c.id.is_not(None) | ~hosts.c.has_devices)
+_IS_OURS = ~hosts.c.is_foreign & (
+    nodes.c.id.is_not(None) | hosts.c.trial_id.is_not(None) | ~hosts.c.has_devices
+)
 _SCHEDULABLE = HOSTS_OF_FABRIC.where(hosts.c.present, hosts.c.in_service, _IS_OURS)
 _UPDATE_AGENT = agents.update().where(agents.c.host_id == sa.bindparam("key"))
 
@@ -93,7 +95,7 @@ def write(tx: Tx, records: Sequence[HostRecord]) -> set[str]:
         host.fabric_id
         for host in records
         if not host.composition_id
-        and host.has_changed("present", "is_foreign", "has_devices", "in_service")
+        and host.has_changed("present", "is_foreign", "has_devices", "in_service", "trial_id")
     }
     HOST.save(tx, *records)
     return to_recount

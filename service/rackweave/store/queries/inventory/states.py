@@ -24,7 +24,7 @@ HAS_UNCLEANED_DRIVE = (
 HOSTS_AND_NODES = hosts.outerjoin(nodes, nodes.c.host_id == hosts.c.id)
 HOST_STATE = sa.case(
     (nodes.c.id.is_not(None), constant(HostState.COMPOSED)),
-    (~hosts.c.present, constant(HostState.UNAVAILABLE)),
+    (~hosts.c.present | hosts.c.trial_id.is_not(None), constant(HostState.UNAVAILABLE)),
     (hosts.c.is_foreign | hosts.c.has_devices, constant(HostState.FOREIGN)),
     (~hosts.c.in_service | HAS_UNCLEANED_DRIVE, constant(HostState.UNAVAILABLE)),
     else_=constant(HostState.FREE),

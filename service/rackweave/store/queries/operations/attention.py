@@ -130,7 +130,7 @@ def _pool(tx: Tx) -> Iterator[Query]:
     yield _on_host(Kind.HOST_NEEDS_AGENT).where(*usable, ~hosts.c.agentless, ~has_agent)
 
     yield _on_host(Kind.HOST_MISSING).where(hosts.c.in_service, ~hosts.c.present)
-    ours = sa.exists().where(nodes.c.host_id == hosts.c.id)
+    ours = sa.exists().where(nodes.c.host_id == hosts.c.id) | hosts.c.trial_id.is_not(None)
     taken = (hosts.c.is_foreign | hosts.c.has_devices, hosts.c.present, ~ours)
     yield _on_host(Kind.HOST_FOREIGN).where(hosts.c.in_service, *taken)
 

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from sqlalchemy.ext.compiler import compiles
 
 from rackweave.store.outbox import RECONCILER
-from rackweave.store.tables import devices, fabric_leases, fabrics, nodes
+from rackweave.store.tables import devices, fabric_leases, fabrics, nodes, trials
 from rackweave.store.tables.columns import UtcTime
 from rackweave.store.transaction import Query, Tx
 
@@ -40,9 +40,10 @@ class DueWork(NamedTuple):
     """Whether the last worker stopped without releasing the fabric lease."""
 
 
-def _due_work() -> Query:
+def _reconciling() -> list[Query]:
+    """Queries for the fabric and the time of each piece of work, other than trials."""
     now = sa.bindparam("now", type_=UtcTime)
-    due = sa.union_all(
+    return [
         sa.select(nodes.c.fabric_id, nodes.c.due_at).where(nodes.c.due_at.is_not(None)),
         sa.select(devices.c.fabric_id, devices.c.erase_due_at).where(
             devices.c.erase_due_at.is_not(None),
@@ -50,7 +51,14 @@ def _due_work() -> Query:
         ),
         sa.select(fabrics.c.id, now).where(fabrics.c.discovery_pending),
         sa.select(fabrics.c.id, now).where(fabrics.c.observe_at <= now),
-    ).subquery()
+    ]
+
+
+def _due_work() -> Query:
+    is_paused = sa.exists().where(fabrics.c.id == trials.c.fabric_id, fabrics.c.paused)
+    of_trials = sa.select(trials.c.fabric_id, trials.c.due_at)
+    of_trials = of_trials.where(trials.c.due_at.is_not(None), ~is_paused)
+    due = sa.union_all(*_reconciling(), of_trials).subquery()
     # Subqueries rather than a join, so that the database does not start from all the leases.
     its_lease = fabric_leases.c.fabric_id == due.c.fabric_id
     is_open = sa.select(LEASE_IS_OPEN).where(its_lease).scalar_subquery()
@@ -60,11 +68,21 @@ def _due_work() -> Query:
 
 
 _DUE_WORK = _due_work()
+_ALL = sa.union_all(*_reconciling()).subquery()
+_FIRST_DUE = sa.select(sa.func.min(_ALL.c.due_at)).where(
+    _ALL.c.fabric_id == sa.bindparam("fabric_id")
+)
 
 
 def by_fabric(tx: Tx) -> list[DueWork]:
     """The earliest work on each fabric that no worker holds, soonest first."""
     return sorted(map(DueWork._make, tx.all(_DUE_WORK, now=tx.now)), key=attrgetter("due_at"))
+
+
+def first(tx: Tx, fabric_id: str) -> datetime | None:
+    """When the fabric next has work other than its trial."""
+    first_due: datetime | None = tx.one(_FIRST_DUE, fabric_id=fabric_id, now=tx.now)[0]
+    return first_due
 
 
 def make_due(tx: Tx, *, fabric_id: str | None = None, node_id: str | None = None) -> None:

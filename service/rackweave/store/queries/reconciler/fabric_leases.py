@@ -5,6 +5,7 @@ worker that has lost the lease can change nothing.
 """
 
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -18,6 +19,7 @@ from rackweave.store.tables import (
     fabrics,
     hosts,
     nodes,
+    trials,
 )
 from rackweave.store.transaction import Tx
 
@@ -38,6 +40,7 @@ class WorkerStart(NamedTuple):
     fabric: FabricRecord
     driver_state: dict[str, Any]
     has_adopted_machines: bool
+    trial_due_at: datetime | None
 
 
 IS_HELD = (fabric_leases.c.fabric_id == sa.bindparam("held_id")) & (
@@ -63,9 +66,17 @@ _RELEASED = {"fence": fabric_leases.c.fence + 1, "expires_at": 0}
 _RELEASE = fabric_leases.update().where(IS_HELD).values(_RELEASED)
 
 _ON_FABRIC = nodes.c.fabric_id == fabrics.c.id
+_TRIAL_DUE_AT = (
+    sa.select(sa.func.min(trials.c.due_at))
+    .where(trials.c.fabric_id == fabrics.c.id, ~fabrics.c.paused)
+    .scalar_subquery()
+)
 _START = (
     sa.select(
-        driver_states.c.state, sa.exists().where(_ON_FABRIC, nodes.c.adopted), *FABRIC.columns
+        driver_states.c.state,
+        sa.exists().where(_ON_FABRIC, nodes.c.adopted),
+        _TRIAL_DUE_AT,
+        *FABRIC.columns,
     )
     .select_from(fabrics.join(driver_states))
     .where(fabrics.c.id == sa.bindparam("id"))
@@ -98,7 +109,7 @@ def release_all(tx: Tx) -> None:
 def worker_start(tx: Tx, fabric_id: str) -> WorkerStart | None:
     """Load the fabric and its driver's state. Returns None if the fabric was removed."""
     row = tx.first(_START, id=fabric_id)
-    return WorkerStart(FABRIC.record(row[2:]), row[0], row[1]) if row else None
+    return WorkerStart(FABRIC.record(row[3:]), row[0], row[1], row[2]) if row else None
 
 
 def adopted_machines(tx: Tx, fabric_id: str) -> dict[str, str | None]:
