@@ -4,6 +4,7 @@ import gzip
 import json
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -15,10 +16,12 @@ from rackweave.domain.common import ids
 from rackweave.settings import ServerSettings
 from rackweave.store import tables
 from rackweave.store.database import Database
-from tests.support.api import blamed, column, refused
+from tests.support import receivers
+from tests.support.api import blamed, column, eventually, refused, with_drives
 from tests.support.cli import connected
 from tests.support.console import Browser
 from tests.support.marks import on_sqlite
+from tests.support.notifications import SETTINGS, add_route, payloads
 from tests.support.played_agent import MEASUREMENT, Crew
 from tests.support.records import change
 from tests.support.user_jobs import JobAgent, outputs_of, upload
@@ -171,6 +174,28 @@ def test_a_sweep_that_is_stopped_stops_its_job_and_keeps_the_outputs(pod, path, 
     (job,) = pod.items("jobs")
     assert (job["state"], outputs_of(pod, job)) == ("cancelled", {"last.pt": b"so far"})
     assert pod.everything_is_free()
+
+
+@on_sqlite
+def test_its_jobs_get_its_volume_and_only_the_sweep_tells_of_its_end(serve):
+    pod = serve(**SETTINGS)
+    pod.add_fabric(topology=with_drives(3, hosts=3))
+    pod.volume("imagenet", host="host-3")
+    pod.compose("loader")
+    pod.attach("loader", "read_write", "imagenet", fill_from="/data/imagenet")
+    pod.release("loader")
+    agent = JobAgent(pod)
+    agent.take = partial(agent.take, data_roots=["/data"])
+    agent.take(allows_jobs=True)
+    with receivers.receiver() as receiver:
+        add_route(pod, "hook", "webhook", receiver.url, project="default")
+        pod.post("sweeps", body(pod, {"volume": "imagenet"}, gpus=[2]))
+        finish(agent.start(), 1)
+
+        eventually(lambda: "Sweep scale succeeded" in str(payloads(receiver)))
+
+        assert len(payloads(receiver)) == 1
+    assert [each["name"] for each in agent.assignment["user_job"]["volumes"]] == ["imagenet"]
 
 
 def test_what_cannot_run_is_refused_at_once(local_pod):
