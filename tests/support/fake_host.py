@@ -22,7 +22,7 @@ LINK = {
     "max_link_speed": "16.0 GT/s PCIe",
 }
 BAR = "0x0000100000000000 0x0000103fffffffff 0x000000000014220c\n"
-CLASSES = {"gpu": "0x030200", "nvme": "0x010802", "nic": "0x020000"}
+CLASSES = {"gpu": "0x030200", "nvme": "0x010802", "nic": "0x020000", "memory": "0x050210"}
 GPU_SETTINGS = {
     "mig": [0, 0],
     "ecc": [1, 1],
@@ -131,7 +131,7 @@ class FakeHost(Bus):
             write(card / f"nvme/nvme{number}", serial=f"{serial}     ", state="live")
             write(card / f"nvme/nvme{number}/nvme7c{number}n1")
             write(self.root / "sys/class/block/nvme7n1/nvme7n1p1", dev="259:1")
-        else:
+        elif kind == "nic":
             write(card / "net/fabric0", address=serial)
         self.spoil.get(name, lambda card: None)(card)
         return card

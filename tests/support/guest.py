@@ -160,8 +160,11 @@ class Switch:
 
 
 @contextmanager
-def running(folder, service_port, ports=2, switch=None, number=1):
-    """On a switch, its eth1 has the address `NETWORK`.`number`. Leaving cuts its power."""
+def running(folder, service_port, ports=2, switch=None, number=1, options=(), boot=""):
+    """On a switch, its eth1 has the address `NETWORK`.`number`. Leaving cuts its power.
+
+    `options` are added to QEMU's command line, and `boot` to the kernel's.
+    """
     folder.mkdir(exist_ok=True)
     kernel, initrd = _boot_files(folder)
     forward = f",guestfwd=tcp:{SERVICE}:8700-cmd:busybox nc 127.0.0.1 {service_port}"
@@ -179,7 +182,7 @@ def running(folder, service_port, ports=2, switch=None, number=1):
             "-no-reboot",
         ),
         *("-display", "none", "-serial", "stdio", "-kernel", kernel, "-initrd", initrd),
-        *("-append", f"console=ttyS0 quiet panic=-1 {SHORT_CUTS} {TRUST_THE_CLOCKS}"),
+        *("-append", f"console=ttyS0 quiet panic=-1 {SHORT_CUTS} {TRUST_THE_CLOCKS} {boot}"),
         *("-chardev", f"socket,id=monitor,fd={theirs.fileno()}", "-mon", "monitor,mode=control"),
         *("-virtfs", "local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap"),
         *(
@@ -188,6 +191,7 @@ def running(folder, service_port, ports=2, switch=None, number=1):
             "-device",
             "virtio-net-pci,netdev=net,romfile=",
         ),
+        *options,
     ]
     for port in range(1, ports + 1):
         command += ["-device", f"pcie-root-port,id=port{port},chassis={port}"]

@@ -10,5 +10,8 @@ from rackweave.domain.hosts.host_checks import HostTask
 if __name__ == "__main__":
     manager = HostManager(Scanner(Path("/")), Bus(Path("/")))
     while True:
-        task = HostTask.model_validate_json(Path("/run/tasks").read_text())
-        Path("/run/answers").write_text(manager.carry_out(task).model_dump_json() + "\n")
+        if (asked := Path("/run/tasks").read_text()) == "report\n":
+            answer = manager.report("guest")
+        else:
+            answer = manager.carry_out(HostTask.model_validate_json(asked))
+        Path("/run/answers").write_text(answer.model_dump_json() + "\n")

@@ -17,6 +17,7 @@ from rackweave.agent.host.findings import report_messages
 from rackweave.agent.host.health import nvml_samples, peer_to_peer
 from rackweave.agent.host.health.health import Health
 from rackweave.agent.host.health.utilization import GpuMonitor, ReadBuffers
+from rackweave.agent.host.memory.hotplug import Hotplug
 from rackweave.agent.host.undo import UndoLog
 from rackweave.agent.host.verify import Verifier
 from rackweave.domain.hosts.host_checks import HostAction, HostAnswer, HostReport, HostTask
@@ -39,10 +40,11 @@ class HostManager:
         self._undo = UndoLog(scanner, run)
         holders = GpuHolders(scanner, run, self._undo, settle_seconds)
         settings = GpuSettings(scanner, run, holders, self.is_root)
+        memory = Hotplug(scanner.root, run, self._undo, settle_seconds)
         self._health = Health(scanner, settle_seconds)
         self.gpu_monitor = GpuMonitor(self.read_samples)
-        self._verifier = Verifier(scanner, self.bus, settings, self.appear_seconds)
-        self._quiescer = Quiescer(scanner, self.bus, run, holders, self.is_root)
+        self._verifier = Verifier(scanner, self.bus, settings, memory, self.appear_seconds)
+        self._quiescer = Quiescer(scanner, self.bus, run, holders, memory, self.is_root)
         self._cleaner = Cleaner(scanner, run, settings, self.is_root)
 
     def report(self, instance: str, watched: Collection[str] = ()) -> HostReport:
@@ -70,6 +72,7 @@ class HostManager:
             self.restore()
 
     def _verify(self, task: HostTask) -> HostAnswer:
+        self._quiescer.zeroed.clear()
         answer = self._verifier.verify(task)
         arriving = {device.id for device in task.devices if device.arriving}
         for finding in answer.findings:
@@ -93,8 +96,9 @@ class HostManager:
             self._undo.undo()
 
     def _in_use(self, cards: list[Card], identities: Collection[str], usage: Usage) -> bool | None:
-        """Whether any of these cards has a user that would block a detach. None if unknown."""
+        """Whether any of these cards has a user, or a program's memory. None if unknown."""
         watched = [card for card in cards if card.identity in identities]
         if not self.is_root or not identities or len(watched) < len(identities):
             return None
-        return any(map(usage.users, watched))
+        memdevs = (card.memdev for card in watched if card.memdev)
+        return any(map(usage.users, watched)) or any(m.holds_program_data for m in memdevs)

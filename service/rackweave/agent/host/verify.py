@@ -13,6 +13,8 @@ from rackweave.agent.host.discovery.matching import Match, is_new, match
 from rackweave.agent.host.findings import finding
 from rackweave.agent.host.health import checks, links, peer_to_peer
 from rackweave.agent.host.health.checks import Problem
+from rackweave.agent.host.memory import checks as memory_checks
+from rackweave.agent.host.memory.hotplug import Hotplug
 from rackweave.agent.host.programs import HostError
 from rackweave.domain.hosts.host_checks import Finding, HostAnswer, HostTask
 from rackweave.domain.inventory.inventory import DeviceKind
@@ -25,6 +27,7 @@ class Verifier:
     scanner: Scanner
     bus: Bus
     settings: GpuSettings
+    memory: Hotplug
     appear_seconds: float
     _seen: set[str] = field(default_factory=set, init=False)
     """Identities that the last verification found, and that we have not removed since."""
@@ -41,8 +44,11 @@ class Verifier:
             problem, address = checks.problem(card), card.main.address
             if problem is None and card in gpus and _is_arriving(card, task, matches):
                 problem = self._hand_over(card, task)
-            problems[address] = [problem] if problem else []
             warnings[address] = links.warnings(card)
+            if problem is None and card.memdev:
+                problem = self._bring_online(card, task, matches)
+                warnings[address] += [] if problem else memory_checks.warnings(card.memdev)
+            problems[address] = [problem] if problem else []
             if task.p2p and card in gpus:
                 problems[address] += map(Problem, obstacles[address].found)
                 warnings[address] += obstacles[address].unchecked
@@ -89,6 +95,20 @@ class Verifier:
         if dropped and not _any_problem(matches):
             return self.appear_seconds / 4
         return self.appear_seconds
+
+    def _bring_online(
+        self, card: Card, task: HostTask, matches: Mapping[str, Match]
+    ) -> Problem | None:
+        assert card.memdev is not None
+        devices = [device for device in task.devices if card in matches[device.id].cards]
+        memdevs = [each.memdev for each in matches[devices[0].id].cards if each.memdev]
+        if why := memory_checks.shortfall(memdevs, sum(d.capacity_gib or 0 for d in devices)):
+            return Problem(why)
+        try:
+            self.memory.bring_online(card.memdev, is_new=_is_arriving(card, task, matches))
+        except HostError as error:
+            return Problem(str(error))
+        return None
 
     def _hand_over(self, gpu: Card, task: HostTask) -> Problem | None:
         """Check that the GPU's last project has left it, and reset its settings."""

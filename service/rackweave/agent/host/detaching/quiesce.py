@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import TypeVar
 
 from rackweave.agent.host.detaching import usage
 from rackweave.agent.host.detaching.bus import Bus, WriteHangs
@@ -12,9 +13,13 @@ from rackweave.agent.host.discovery.cards import Card, Scanner
 from rackweave.agent.host.discovery.matching import Match, is_new, match
 from rackweave.agent.host.findings import NOT_ROOT, finding
 from rackweave.agent.host.health.checks import Problem
+from rackweave.agent.host.memory import checks as memory_checks
+from rackweave.agent.host.memory.hotplug import Hotplug
 from rackweave.agent.host.programs import HostError, ProgramFailed, Run
 from rackweave.domain.hosts.host_checks import ExpectedDevice, Finding, HostTask
 from rackweave.domain.inventory.inventory import DeviceKind
+
+Part = TypeVar("Part")
 
 
 @dataclass(frozen=True)
@@ -23,7 +28,10 @@ class Quiescer:
     bus: Bus
     run: Run
     holders: GpuHolders
+    memory: Hotplug
     is_root: bool
+    zeroed: set[str] = field(default_factory=set, init=False)
+    """The ids of the memory devices that we zeroed and removed, in case we are asked again."""
 
     def quiesce(self, task: HostTask) -> list[Finding]:
         """Remove all departing devices, or none if any of them cannot be removed."""
@@ -40,10 +48,18 @@ class Quiescer:
             problems[device.id] = list(self._blockers(found, candidates, uses))
             for card in found.cards + candidates:
                 leaving.setdefault(card.main.address, (device.id, card))
+        self.zeroed.difference_update(key for key, found in matches.items() if found.cards)
         if not any(problems.values()):
             staying = [card for card in cards if card.main.address not in leaving]
-            problems = self._remove_all(list(leaving.values()), staying)
-        return [finding(key, found, problems.get(key, [])) for key, found in matches.items()]
+            clean: list[Card] = []
+            problems = self._remove_all(list(leaving.values()), staying, clean)
+            self.zeroed.update(
+                key
+                for key, found in matches.items()
+                if not problems and found.is_there and all(card in clean for card in found.cards)
+            )
+        findings = (finding(key, found, problems.get(key, [])) for key, found in matches.items())
+        return [f.model_copy(update={"zeroed": f.device_id in self.zeroed}) for f in findings]
 
     def _blockers(self, found: Match, candidates: list[Card], uses: Usage) -> Iterator[Problem]:
         if found.doubt:
@@ -66,16 +82,25 @@ class Quiescer:
             )
 
     def _remove_all(
-        self, leaving: list[tuple[str, Card]], staying: list[Card]
+        self, leaving: list[tuple[str, Card]], staying: list[Card], zeroed: list[Card]
     ) -> dict[str, list[Problem]]:
-        """Do each step for every card before the next step, so that a refusal removes none."""
+        """Do each step for every card before the next step, so that a refusal removes none.
+
+        The memory cards that get zeroed are added to `zeroed`.
+        """
+        memdevs = [(key, card.memdev) for key, card in leaving if card.memdev]
+        if why := memory_checks.lack_of_room(self.scanner.root, [m for _, m in memdevs]):
+            return {key: [Problem(why)] for key, _ in memdevs}
+        if refused := _each(memdevs, self.memory.take_offline):
+            return refused
+        zeroed += [card for _, card in leaving if card.memdev and self.memory.zero(card.memdev)]
         gpus = [(key, card) for key, card in leaving if card.kind is DeviceKind.GPU]
         nvidia = [(key, card) for key, card in gpus if card.is_nvidia_gpu]
         if refused := _each(gpus, self.holders.release) or _each(nvidia, self.holders.drain):
             return refused
         if nvidia and not any(card.is_nvidia_gpu for card in staying):
             self.holders.unload_idle_modules()
-        return _each(leaving, self._remove)
+        return _each(memdevs, self.memory.unmap) or _each(leaving, self._remove)
 
     def _remove(self, card: Card) -> None:
         for disk in usage.disks(self.scanner.root, card):
@@ -88,7 +113,7 @@ class Quiescer:
             self.holders.removed(card)
 
 
-def _each(cards: list[tuple[str, Card]], step: Callable[[Card], None]) -> dict[str, list[Problem]]:
+def _each(cards: list[tuple[str, Part]], step: Callable[[Part], None]) -> dict[str, list[Problem]]:
     """Run `step` on each card until one fails. Return that problem, keyed by device id."""
     for key, card in cards:
         try:

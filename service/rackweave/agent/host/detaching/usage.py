@@ -12,6 +12,7 @@ from rackweave.agent.host.detaching import monitors, nic_usage
 from rackweave.agent.host.detaching.processes import Process, Processes
 from rackweave.agent.host.discovery.cards import Card
 from rackweave.agent.host.discovery.pci import read
+from rackweave.agent.host.memory import checks as memory_checks
 from rackweave.domain.inventory.inventory import DeviceKind
 
 
@@ -39,6 +40,10 @@ class Usage:
             yield from nic_usage.users(self._root, card, self._run)
             verbs = [f"infiniband/{path.name}" for path in card.below("infiniband_verbs/*")]
             yield from held_by(self._processes.holding(verbs))
+        elif card.memdev:
+            yield from memory_checks.obstacles(card.memdev)
+            names = [dax.name for dax in card.memdev.dax_devices]
+            yield from held_by(self._processes.holding(names) + self._processes.mapping(names))
         else:
             if card.kind is DeviceKind.MEMORY and (driver := card.main.driver):
                 yield f"may hold memory that is in use; take it offline, and unbind {driver}"

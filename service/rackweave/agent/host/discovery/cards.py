@@ -10,6 +10,7 @@ from typing import Any
 from rackweave.agent.host.discovery import pci
 from rackweave.agent.host.discovery.pci import Function, read
 from rackweave.agent.host.health import nvml
+from rackweave.agent.host.memory.cxl import Memdev
 from rackweave.domain.inventory.inventory import DeviceKind
 from rackweave.domain.inventory.serials import is_serial
 
@@ -32,6 +33,8 @@ class Card:
     """For an NVIDIA GPU, the properties that NVML last reported."""
     nvml_works: bool = True
     """False if NVML fails for the whole host, in which case this GPU is not to blame."""
+    memdev: Memdev | None = None
+    """The memory of a CXL card."""
 
     @property
     def main(self) -> Function:
@@ -127,7 +130,7 @@ class Scanner:
         return [
             self._nvidia_gpu(card, self._known[gpus[card.main.address]])
             if card.main.address in gpus
-            else _identified(card)
+            else _identified(self.root, card)
             for card in cards
         ]
 
@@ -166,7 +169,7 @@ def _names(**by_prefix: str | None) -> tuple[str, ...]:
     return tuple(f"{prefix}:{value}" for prefix, value in by_prefix.items() if value)
 
 
-def _identified(card: Card) -> Card:
+def _identified(root: Path, card: Card) -> Card:
     folder = card.main.path
     if card.kind is DeviceKind.NVME:
         controller = next(folder.glob("nvme/nvme*"), folder / "nvme/none")
@@ -180,6 +183,11 @@ def _identified(card: Card) -> Card:
         )
     if card.kind is DeviceKind.NIC:
         return _nic(card)
+    if card.main.class_code == pci.CXL_MEMORY:
+        # Its serial is not its identity, since the logical devices of one card may share it.
+        memdev = next((Memdev(root, path) for path in card.below("mem[0-9]*")), None)
+        serial, answers = (memdev.serial, bool(memdev.endpoint)) if memdev else (None, False)
+        return replace(card, memdev=memdev, serial=serial, answers=answers)
     if card.kind is DeviceKind.GPU and card.main.vendor == pci.AMD:
         return replace(
             card,

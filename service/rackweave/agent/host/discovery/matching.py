@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from rackweave.agent.host.discovery.cards import Card
 from rackweave.domain.hosts.host_checks import ExpectedDevice, HostTask
+from rackweave.domain.inventory.inventory import DeviceKind
 from rackweave.domain.inventory.serials import is_serial
 
 
@@ -24,8 +25,10 @@ class Match:
         return bool(self.cards) and self.complete
 
 
-def _key(serial: str | None) -> str:
-    return re.sub(r"[^0-9a-z]", "", serial.lower()) if serial and is_serial(serial) else ""
+def _key(kind: DeviceKind | None, serial: str | None) -> str:
+    key = re.sub(r"[^0-9a-z]", "", serial.lower()) if serial and is_serial(serial) else ""
+    # A CXL serial is a hexadecimal number, which the kernel and a fabric write differently.
+    return key.removeprefix("0x").lstrip("0") if kind is DeviceKind.MEMORY else key
 
 
 def is_new(card: Card, baseline: list[str] | None) -> bool:
@@ -36,10 +39,10 @@ def is_new(card: Card, baseline: list[str] | None) -> bool:
 def match(task: HostTask, cards: list[Card]) -> dict[str, Match]:
     """Match each device by serial, else by its earlier match, else to a card that is new."""
     found: dict[str, Match] = {}
-    asked = Counter((device.kind, _key(device.serial)) for device in task.devices)
+    asked = Counter((device.kind, _key(device.kind, device.serial)) for device in task.devices)
     for device in task.devices:
-        serial = _key(device.serial)
-        same = [card for card in cards if card.can_be(device.kind) and _key(card.serial) == serial]
+        serial = _key(device.kind, device.serial)
+        same = [c for c in cards if c.can_be(device.kind) and _key(c.kind, c.serial) == serial]
         if serial and len(same) == 1 and asked[device.kind, serial] == 1:
             found[device.id] = Match(same)
 

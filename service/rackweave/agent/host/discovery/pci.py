@@ -7,6 +7,7 @@ from pathlib import Path
 from rackweave.domain.inventory.inventory import DeviceKind
 
 NVIDIA, AMD, INTEL, HABANA = 0x10DE, 0x1002, 0x8086, 0x1DA3
+CXL_MEMORY = "050210"
 _DISPLAY, _BRIDGE, _ACCELERATOR = "03", "06", "12"
 # Display devices of other vendors are a server's own management graphics.
 _GPU_VENDORS = {_DISPLAY: (NVIDIA, AMD, INTEL), _ACCELERATOR: (NVIDIA, AMD, HABANA)}

@@ -34,5 +34,7 @@ def problem(card: Card) -> Problem | None:
         return Problem(silent, faulty=card.nvml_works)
     if card.kind is DeviceKind.NVME:
         return Problem(f"{at} has a controller that is not live; see `dmesg`", faulty=True)
+    if card.kind is DeviceKind.MEMORY:
+        return Problem(f"{at} is not linked to the host by CXL; see `cxl list` and `dmesg`")
     # Not the card's fault: a module may be missing, or a container may have taken the interface.
     return Problem(f"{at} has no network interface; see `dmesg`")

@@ -36,6 +36,7 @@ class Health:
     def describe(self, card: Card, usage: Usage) -> HostDevice:
         disk, problem = card.largest_disk, self._last_problems.get(card.main.address)
         users = usage.users(card) if card.kind is DeviceKind.NVME else []
+        size = card.memdev.online_bytes if card.memdev else disk[1] if disk else 0
         return HostDevice(
             identity=card.identity,
             kind=card.kind,
@@ -43,7 +44,8 @@ class Health:
             model=card.model,
             serial=card.serial,
             memory_gib=card.nvml.get("memory_gib") or None,
-            capacity_gib=disk[1] / 2**30 if disk and disk[1] else None,
+            capacity_gib=size / 2**30 or None,
+            numa_nodes=card.memdev.numa_nodes if card.memdev else [],
             problems=[problem.text] if problem else [],
             faulty=bool(problem and problem.faulty),
             warnings=report_messages(links.warnings(card)) if card.kind else [],

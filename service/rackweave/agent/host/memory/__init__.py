@@ -1,0 +1,1 @@
+"""Pooled CXL memory on the host: bringing it online, and letting go of it."""
