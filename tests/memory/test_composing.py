@@ -2,6 +2,8 @@
 
 import pytest
 
+from rackweave.integrations.slurm.causes import why_no_node
+from rackweave.integrations.slurm.inventory import Inventory
 from tests.apply.test_apply import apply, node
 from tests.support.api import SETTLE, blamed, lines, names, refused
 from tests.support.cli import connected
@@ -137,3 +139,13 @@ def test_the_console_composes_and_resizes_by_amount(rack):
     browser.submit("/compositions/big/resize", **page.hidden)
 
     assert sizes(rack.get("compositions/big", wait=SETTLE)) == [256]
+
+
+@on_sqlite
+def test_slurm_counts_the_nodes_that_the_memory_is_enough_for(rack):
+    request = rack.post("profiles", {"name": "fat", "devices": memory(1024)})["request"]
+    inventory = Inventory(rack.items("hosts"), rack.items("devices"))
+
+    assert len(inventory.nodes(request)) == 2
+    request["devices"][0]["total_gib"] = 4096
+    assert "4096 GiB of memory" in why_no_node(inventory, request)

@@ -1,11 +1,12 @@
 """The agent's host code, `cxl` and `daxctl` on a real kernel, with an emulated CXL card.
 
-Before version 8.1, QEMU's card has only persistent memory, on which Linux puts no dax device. The
+In QEMU 7.2 the card has only persistent memory, on which Linux puts no dax device. The
 test then sets aside a NUMA node of ordinary RAM, which does get one, and covers four sysfs files
 so that the card appears to be at those addresses. docs/memory.md says what that leaves untried.
 """
 
 import json
+import re
 import subprocess
 import sys
 
@@ -42,7 +43,8 @@ def machine(contents, is_volatile):
     """
     if is_volatile:
         # QEMU copies all DMA into such a card. Linux makes no region if it knows of a hypervisor.
-        options += "-global virtio-9p-pci.x-max-bounce-buffer-size=268435456"
+        share = ("x-max-bounce-buffer-size=268435456", "iommu_platform=on", "disable-legacy=on")
+        options += " ".join(f"-global virtio-9p-pci.{setting}" for setting in share)
         return f"{options} -cpu {qemu.CPU},-hypervisor -device {card}volatile-memdev=lent", ""
     # Firmware takes the top of RAM, so a third node goes above the one that is set aside.
     options += f"""
@@ -105,7 +107,7 @@ def test_cxl_memory_comes_online_is_refused_while_needed_and_leaves_zeroed(tmp_p
         left = carry_out("quiesce", leaving=True)
         assert (left["problems"], left["zeroed"]) == ([], True)
         assert contents.read_bytes() == bytes(2**28)
-        assert not {"mem0", "region0"} & {*guest.run("ls /sys/bus/cxl/devices").split()}
+        assert not re.search("mem0|region", guest.run("ls /sys/bus/cxl/devices"))
         assert guest.run("cat /sys/devices/system/memory/auto_online_blocks") == "online"
         guest.run(f"kill -USR1 {program}")
         eventually(lambda: "intact" in guest.run("cat /run/said"), 200, 0.5)

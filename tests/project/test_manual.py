@@ -39,6 +39,7 @@ def follow(page):
         "docs/composing.md",
         "docs/drives.md",
         "docs/estimates.md",
+        "docs/memory.md",
         "docs/placement.md",
         "docs/queue.md",
         "docs/security.md",
