@@ -40,7 +40,7 @@ def _add_job_images() -> None:
 
 
 def _add_kubernetes() -> None:
-    pass
+    op.add_column("compositions", sa.Column("managed_by", sa.Text()))
 
 
 def _add_skipped() -> None:

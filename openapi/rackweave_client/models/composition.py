@@ -54,6 +54,7 @@ class Composition:
         volumes (list[Attachment] | Unset):
         owner (None | str | Unset): The person whose it is. Null if it is the whole project's.
         shared_with (list[str] | Unset): The people who may log in besides its owner.
+        managed_by (None | str | Unset): The program that resizes and releases it, if one does.
     """
 
     id: str
@@ -84,6 +85,7 @@ class Composition:
     volumes: list[Attachment] | Unset = UNSET
     owner: None | str | Unset = UNSET
     shared_with: list[str] | Unset = UNSET
+    managed_by: None | str | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -200,6 +202,12 @@ class Composition:
         if not isinstance(self.shared_with, Unset):
             shared_with = self.shared_with
 
+        managed_by: None | str | Unset
+        if isinstance(self.managed_by, Unset):
+            managed_by = UNSET
+        else:
+            managed_by = self.managed_by
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -246,6 +254,8 @@ class Composition:
             field_dict["owner"] = owner
         if shared_with is not UNSET:
             field_dict["shared_with"] = shared_with
+        if managed_by is not UNSET:
+            field_dict["managed_by"] = managed_by
 
         return field_dict
 
@@ -429,6 +439,15 @@ class Composition:
 
         shared_with = cast(list[str], d.pop("shared_with", UNSET))
 
+        def _parse_managed_by(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        managed_by = _parse_managed_by(d.pop("managed_by", UNSET))
+
         composition = cls(
             id=id,
             name=name,
@@ -458,6 +477,7 @@ class Composition:
             volumes=volumes,
             owner=owner,
             shared_with=shared_with,
+            managed_by=managed_by,
         )
 
         composition.additional_properties = d

@@ -46,6 +46,8 @@ class CompositionSpec:
         queue (bool | Unset): Wait, holding nothing, if it fits only later. Not on a dry run. Default: False.
         priority (int | None | Unset): The higher goes first in the queue. Default: 0.
         volumes (list[VolumeRequest] | None | Unset): To mount on every node before it is ready.
+        managed_by (None | str | Unset): The program that resizes and releases it, such as a Kubernetes cluster's
+            controller. People are shown this text, and the program finds its compositions by it.
     """
 
     name: str
@@ -67,6 +69,7 @@ class CompositionSpec:
     queue: bool | Unset = False
     priority: int | None | Unset = UNSET
     volumes: list[VolumeRequest] | None | Unset = UNSET
+    managed_by: None | str | Unset = UNSET
 
     def to_dict(self) -> dict[str, Any]:
         name = self.name
@@ -164,6 +167,12 @@ class CompositionSpec:
         else:
             volumes = self.volumes
 
+        managed_by: None | str | Unset
+        if isinstance(self.managed_by, Unset):
+            managed_by = UNSET
+        else:
+            managed_by = self.managed_by
+
         field_dict: dict[str, Any] = {}
 
         field_dict.update(
@@ -207,6 +216,8 @@ class CompositionSpec:
             field_dict["priority"] = priority
         if volumes is not UNSET:
             field_dict["volumes"] = volumes
+        if managed_by is not UNSET:
+            field_dict["managed_by"] = managed_by
 
         return field_dict
 
@@ -362,6 +373,15 @@ class CompositionSpec:
 
         volumes = _parse_volumes(d.pop("volumes", UNSET))
 
+        def _parse_managed_by(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        managed_by = _parse_managed_by(d.pop("managed_by", UNSET))
+
         composition_spec = cls(
             name=name,
             devices=devices,
@@ -382,6 +402,7 @@ class CompositionSpec:
             queue=queue,
             priority=priority,
             volumes=volumes,
+            managed_by=managed_by,
         )
 
         return composition_spec

@@ -43,6 +43,7 @@ class Host:
         has_uncleaned_drive (bool | Unset): A built-in drive of it may hold a project's data, so it is not given out.
             Default: False.
         trial_id (None | str | Unset): The trial that it is set aside for.
+        managed_by (None | str | Unset): That of its `composition`.
     """
 
     id: str
@@ -63,6 +64,7 @@ class Host:
     agentless: bool | Unset = False
     has_uncleaned_drive: bool | Unset = False
     trial_id: None | str | Unset = UNSET
+    managed_by: None | str | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -121,6 +123,12 @@ class Host:
         else:
             trial_id = self.trial_id
 
+        managed_by: None | str | Unset
+        if isinstance(self.managed_by, Unset):
+            managed_by = UNSET
+        else:
+            managed_by = self.managed_by
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -150,6 +158,8 @@ class Host:
             field_dict["has_uncleaned_drive"] = has_uncleaned_drive
         if trial_id is not UNSET:
             field_dict["trial_id"] = trial_id
+        if managed_by is not UNSET:
+            field_dict["managed_by"] = managed_by
 
         return field_dict
 
@@ -250,6 +260,15 @@ class Host:
 
         trial_id = _parse_trial_id(d.pop("trial_id", UNSET))
 
+        def _parse_managed_by(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        managed_by = _parse_managed_by(d.pop("managed_by", UNSET))
+
         host = cls(
             id=id,
             name=name,
@@ -269,6 +288,7 @@ class Host:
             agentless=agentless,
             has_uncleaned_drive=has_uncleaned_drive,
             trial_id=trial_id,
+            managed_by=managed_by,
         )
 
         host.additional_properties = d

@@ -45,6 +45,8 @@ class RackComposition:
         queue (bool | Unset): Wait, holding nothing, if it fits only later. Not on a dry run. Default: False.
         priority (int | None | Unset): The higher goes first in the queue. Default: 0.
         volumes (list[VolumeRequest] | None | Unset): To mount on every node before it is ready.
+        managed_by (None | str | Unset): The program that resizes and releases it, such as a Kubernetes cluster's
+            controller. People are shown this text, and the program finds its compositions by it.
         lease (None | str | Unset): `lease_seconds` as people write it: `8h`, `2d12h` or `none`.
         idle (None | str | Unset): `idle_seconds`, in the same way.
     """
@@ -67,6 +69,7 @@ class RackComposition:
     queue: bool | Unset = False
     priority: int | None | Unset = UNSET
     volumes: list[VolumeRequest] | None | Unset = UNSET
+    managed_by: None | str | Unset = UNSET
     lease: None | str | Unset = UNSET
     idle: None | str | Unset = UNSET
 
@@ -160,6 +163,12 @@ class RackComposition:
         else:
             volumes = self.volumes
 
+        managed_by: None | str | Unset
+        if isinstance(self.managed_by, Unset):
+            managed_by = UNSET
+        else:
+            managed_by = self.managed_by
+
         lease: None | str | Unset
         if isinstance(self.lease, Unset):
             lease = UNSET
@@ -213,6 +222,8 @@ class RackComposition:
             field_dict["priority"] = priority
         if volumes is not UNSET:
             field_dict["volumes"] = volumes
+        if managed_by is not UNSET:
+            field_dict["managed_by"] = managed_by
         if lease is not UNSET:
             field_dict["lease"] = lease
         if idle is not UNSET:
@@ -363,6 +374,15 @@ class RackComposition:
 
         volumes = _parse_volumes(d.pop("volumes", UNSET))
 
+        def _parse_managed_by(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        managed_by = _parse_managed_by(d.pop("managed_by", UNSET))
+
         def _parse_lease(data: object) -> None | str | Unset:
             if data is None:
                 return data
@@ -400,6 +420,7 @@ class RackComposition:
             queue=queue,
             priority=priority,
             volumes=volumes,
+            managed_by=managed_by,
             lease=lease,
             idle=idle,
         )

@@ -18,6 +18,7 @@ def _get_kwargs(
     project: None | str | Unset = UNSET,
     fabric: None | str | Unset = UNSET,
     owner: None | str | Unset = UNSET,
+    awaited: bool | Unset = False,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
@@ -54,6 +55,8 @@ def _get_kwargs(
     else:
         json_owner = owner
     params["owner"] = json_owner
+
+    params["awaited"] = awaited
 
     params["limit"] = limit
 
@@ -143,6 +146,7 @@ def sync_detailed(
     project: None | str | Unset = UNSET,
     fabric: None | str | Unset = UNSET,
     owner: None | str | Unset = UNSET,
+    awaited: bool | Unset = False,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
@@ -156,6 +160,8 @@ def sync_detailed(
         project (None | str | Unset): Only in this project, by name or id.
         fabric (None | str | Unset): Only in this fabric, by name or id.
         owner (None | str | Unset): Only this person's, by name or id, or `me`.
+        awaited (bool | Unset): Only those that hold what a queued request waits for, unless that
+            has a lower priority. Default: False.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -173,6 +179,7 @@ def sync_detailed(
         project=project,
         fabric=fabric,
         owner=owner,
+        awaited=awaited,
         limit=limit,
         cursor=cursor,
         order=order,
@@ -192,6 +199,7 @@ def sync(
     project: None | str | Unset = UNSET,
     fabric: None | str | Unset = UNSET,
     owner: None | str | Unset = UNSET,
+    awaited: bool | Unset = False,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
@@ -205,6 +213,8 @@ def sync(
         project (None | str | Unset): Only in this project, by name or id.
         fabric (None | str | Unset): Only in this fabric, by name or id.
         owner (None | str | Unset): Only this person's, by name or id, or `me`.
+        awaited (bool | Unset): Only those that hold what a queued request waits for, unless that
+            has a lower priority. Default: False.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -223,6 +233,7 @@ def sync(
         project=project,
         fabric=fabric,
         owner=owner,
+        awaited=awaited,
         limit=limit,
         cursor=cursor,
         order=order,
@@ -236,6 +247,7 @@ async def asyncio_detailed(
     project: None | str | Unset = UNSET,
     fabric: None | str | Unset = UNSET,
     owner: None | str | Unset = UNSET,
+    awaited: bool | Unset = False,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
@@ -249,6 +261,8 @@ async def asyncio_detailed(
         project (None | str | Unset): Only in this project, by name or id.
         fabric (None | str | Unset): Only in this fabric, by name or id.
         owner (None | str | Unset): Only this person's, by name or id, or `me`.
+        awaited (bool | Unset): Only those that hold what a queued request waits for, unless that
+            has a lower priority. Default: False.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -266,6 +280,7 @@ async def asyncio_detailed(
         project=project,
         fabric=fabric,
         owner=owner,
+        awaited=awaited,
         limit=limit,
         cursor=cursor,
         order=order,
@@ -283,6 +298,7 @@ async def asyncio(
     project: None | str | Unset = UNSET,
     fabric: None | str | Unset = UNSET,
     owner: None | str | Unset = UNSET,
+    awaited: bool | Unset = False,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
@@ -296,6 +312,8 @@ async def asyncio(
         project (None | str | Unset): Only in this project, by name or id.
         fabric (None | str | Unset): Only in this fabric, by name or id.
         owner (None | str | Unset): Only this person's, by name or id, or `me`.
+        awaited (bool | Unset): Only those that hold what a queued request waits for, unless that
+            has a lower priority. Default: False.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -315,6 +333,7 @@ async def asyncio(
             project=project,
             fabric=fabric,
             owner=owner,
+            awaited=awaited,
             limit=limit,
             cursor=cursor,
             order=order,

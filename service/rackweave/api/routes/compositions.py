@@ -94,9 +94,18 @@ async def list_compositions(
     project: InProject = None,
     fabric: InFabric = None,
     owner: OfOwner = None,
+    awaited: Annotated[
+        bool,
+        Query(
+            description="Only those that hold what a queued request waits for, unless that has a "
+            "lower priority."
+        ),
+    ] = False,
 ) -> CompositionPage:
     """List compositions. A member sees those of their own projects."""
-    return await call.read(bounded(compositions.page), paging, project, fabric, state, owner)
+    return await call.read(
+        bounded(compositions.page), paging, project, fabric, state, owner, awaited
+    )
 
 
 @router.get("/compositions/{composition}", openapi_extra=errors(Code.AMBIGUOUS_NAME))

@@ -15,6 +15,7 @@ def print_composition(composition: Json, as_json: bool = False) -> None:
         **output.fields("name", "id", "project", "owner", "state"),
         "reason": lambda c: c["reason"] and output.with_local_times(c["reason"]),
         "profile": "profile",
+        "managed by": lambda c: c.get("managed_by"),
         "each node": lambda c: describe_request(
             c["request"], [device for node in c["nodes"] for device in node["devices"]]
         ),

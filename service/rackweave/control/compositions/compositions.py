@@ -98,6 +98,7 @@ def create(
     )
     terms = _terms(who, project, spec)
     composition = _new(tx, who, spec.name, spec, terms, request)
+    composition.managed_by = spec.managed_by
     if spec.starts_at:
         reserving.prepare(tx, project, composition, request, spec.starts_at)
         reserving.book(tx, who, project, composition)
@@ -197,11 +198,19 @@ def page(
     fabric: str | None,
     state: CompositionState | None,
     owner: str | None = None,
+    awaited: bool = False,
 ) -> CompositionPage:
     who.require(*READERS)
     scope, fabric_id = lookup.scope(tx, who, project), lookup.fabric_id(tx, fabric)
     found, cursor = store.compositions.page(
-        tx, request, scope, fabric_id, state, lookup.owner(tx, who, owner), arrays=scope is not None
+        tx,
+        request,
+        scope,
+        fabric_id,
+        state,
+        lookup.owner(tx, who, owner),
+        arrays=scope is not None,
+        ids=store.bookings.awaited_compositions(tx) if awaited else None,
     )
     items = composition_views(tx, store.compositions.with_nodes(tx, *found))
     return CompositionPage(items=items, next_cursor=cursor)

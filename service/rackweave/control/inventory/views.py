@@ -20,7 +20,7 @@ def _visible_fields(record: HostRecord | DeviceRecord, who: Principal | None) ->
     """The record's fields, with its composition hidden unless the caller may see that project."""
     if who is None or who.sees(record.project_id):
         return vars(record)
-    return vars(record) | {"composition": None, "composition_id": None}
+    return vars(record) | {"composition": None, "composition_id": None, "managed_by": None}
 
 
 def host_view(tx: Tx, host: HostRecord, who: Principal) -> Host:

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from rackweave.domain.common.durations import Seconds, SecondsOrZero
 from rackweave.domain.common.pages import Page
-from rackweave.domain.common.values import Flag, Input, Name, Owner, Reference, View, whole
+from rackweave.domain.common.values import Flag, Input, Line, Name, Owner, Reference, View, whole
 from rackweave.domain.compositions.plans import PlannedNode
 from rackweave.domain.compositions.shapes import (
     MOST_NODES,
@@ -96,6 +96,11 @@ class CompositionSpec(NodesSpec):
     """A composition to create."""
 
     name: Name = Field(description="Unique among the project's live compositions.")
+    managed_by: Line | None = Field(
+        default=None,
+        description="The program that resizes and releases it, such as a Kubernetes cluster's "
+        "controller. People are shown this text, and the program finds its compositions by it.",
+    )
 
 
 class CompositionUpdate(ShapeUpdate):
@@ -207,6 +212,9 @@ class Composition(View):
     owner: Owner = None
     shared_with: list[str] = Field(
         default_factory=list, description="The people who may log in besides its owner."
+    )
+    managed_by: str | None = Field(
+        default=None, description="The program that resizes and releases it, if one does."
     )
     created_by: str
     created_at: datetime

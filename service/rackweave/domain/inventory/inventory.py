@@ -231,6 +231,7 @@ class Host(View):
     composition: str | None = Field(description="Null also when it is another project's.")
     composition_id: str | None
     trial_id: str | None = Field(default=None, description="The trial that it is set aside for.")
+    managed_by: str | None = Field(default=None, description="That of its `composition`.")
     agent: Agent | None = Field(description="Null until an agent has called in.")
 
 

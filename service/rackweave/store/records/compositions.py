@@ -125,6 +125,8 @@ class CompositionSummary(Record):
     auto_repair: bool = False
     serves_volumes: bool = False
     """Whether the server owns the composition, to hold a storage array's host and drives."""
+    managed_by: str | None = None
+    """The program that resizes and releases it, in that program's own words."""
     owner_id: str | None
     """The account that requested the composition, or that it has been handed over to."""
     owner: str | None

@@ -120,6 +120,7 @@ class HostRecord(Record):
     composition_id: str | None = None
     project_id: str | None = None
     serves_volumes: bool | None = None
+    managed_by: str | None = None
     agent_version: str | None = None
     agent_instance: str | None = None
     agent_data_roots: Sequence[str] | None = None

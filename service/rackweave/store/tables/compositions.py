@@ -60,6 +60,7 @@ compositions = Table(
     required("progressed_at", UtcTime),
     required("serves_volumes", Boolean, server_default=false()),
     Column("profile", Text),
+    Column("managed_by", Text),
     required("priority", Integer, server_default="0"),
     Column("placement_request", JsonOf(PlacementRequest)),
     Column("demand", Json),

@@ -33,6 +33,9 @@ def list_compositions(
     ] = None,
     project: InProject = None,
     fabric: InFabric = None,
+    awaited: Annotated[
+        bool, typer.Option("--awaited", help="Only those that hold what the queue waits for.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     columns: output.Columns = {
@@ -47,7 +50,12 @@ def list_compositions(
         "id": "id",
     }
     items = connect().items(
-        "compositions", state=state, project=project, fabric=fabric, owner=whose.person
+        "compositions",
+        state=state,
+        project=project,
+        fabric=fabric,
+        owner=whose.person,
+        awaited=awaited or None,
     )
     output.table(items, columns, as_json, "no compositions; make one with `rackweave compose`")
 

@@ -284,9 +284,11 @@ def page(
     state: CompositionState | None,
     owner: str | None = None,
     arrays: bool = True,
+    ids: list[str] | None = None,
 ) -> tuple[list[CompositionSummary], str | None]:
     query = where(SUMMARIES, (compositions.c.project_id, scope), (compositions.c.owner, owner))
     query = query if arrays else query.where(~compositions.c.serves_volumes)
+    query = query if ids is None else query.where(compositions.c.id.in_(ids))
     shown = [state] if state else [s for s in CompositionState if s != CompositionState.RELEASED]
     query = query.where(compositions.c.state.in_(map(constant, shown)))
     if fabric_id is not None:

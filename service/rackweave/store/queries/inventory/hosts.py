@@ -29,6 +29,7 @@ HOST = Mapper(
     composition_id=compositions.c.id,
     project_id=compositions.c.project_id,
     serves_volumes=compositions.c.serves_volumes,
+    managed_by=compositions.c.managed_by,
     **{f"agent_{column.name}": column for column in agents.c if not column.primary_key},
 )
 _HOSTS = HOST.select().select_from(

@@ -9,7 +9,7 @@ from rackweave.domain.states import BookingKind, CompositionState
 from rackweave.store.queries.common import Mapper, among
 from rackweave.store.queries.inventory.states import constant
 from rackweave.store.records.scheduling import BookingRecord
-from rackweave.store.tables import bookings, compositions
+from rackweave.store.tables import bookings, claims, compositions, nodes
 from rackweave.store.transaction import Tx
 
 BOOKING = Mapper(BookingRecord, bookings)
@@ -45,6 +45,37 @@ def of_requests(tx: Tx, composition_ids: Collection[str]) -> list[BookingRecord]
 
 def delete_everything(tx: Tx) -> None:
     tx.run(bookings.delete().where(_OF_QUEUE))
+
+
+def awaited_compositions(tx: Tx) -> list[str]:
+    """The ids of the compositions that hold what is booked for a request in the queue.
+
+    A request of lower priority than the holder's does not count.
+    """
+    is_queued = compositions.c.state == constant(CompositionState.QUEUED)
+    if not (
+        queue := tx.all(sa.select(compositions.c.id, compositions.c.priority).where(is_queued))
+    ):
+        return []
+    priorities = {row.id: row.priority for row in queue}
+    wanted: dict[str, int] = {}
+    for each in sorted(everything(tx), key=lambda b: priorities.get(b.composition_id, b.priority)):
+        if each.kind is BookingKind.UNBOOKED or each.composition_id in priorities:
+            priority = priorities.get(each.composition_id, each.priority)
+            wanted |= dict.fromkeys(each.resource_ids, priority)
+    held = (
+        sa.select(compositions.c.id, compositions.c.priority, nodes.c.host_id, claims.c.device_id)
+        .select_from(nodes.join(compositions).outerjoin(claims))
+        .where(among(nodes.c.host_id, "ids") | among(claims.c.device_id, "ids"))
+    )
+    return sorted(
+        {
+            row.id
+            for row in tx.all(held, ids=list(wanted))
+            for key in (row.host_id, row.device_id)
+            if key in wanted and wanted[key] >= row.priority
+        }
+    )
 
 
 def ahead_of(tx: Tx, priority: int, fabric_ids: Collection[str]) -> list[BookingRecord]:
