@@ -51,7 +51,7 @@ class Script:
         def is_there():
             job = self._api.get(self.path)
             found = any(text in line for line in self.log())
-            assert found or not job["ended_at"], (job["reason"], self.log())
+            assert found or not job["ended_at"], "\n".join([job["reason"] or "", *self.log()])
             return found
 
         eventually(is_there, seconds)

@@ -10,7 +10,7 @@ import pytest
 
 from rackweave.agent.jobs.policy import JobRefused
 from rackweave.agent.jobs.scratch import Scratch
-from rackweave.agent.user_jobs import code, devices, outputs
+from rackweave.agent.user_jobs import checkpoints, code, devices, outputs
 from rackweave.agent.user_jobs.output_folder import OutputFolder
 from rackweave.domain.hosts.agents import Assignment
 from rackweave.remote import RemoteError
@@ -97,8 +97,10 @@ class Server:
 
 @pytest.fixture
 def saving(folder, monkeypatch):
-    for wait in ("_LOOK_SECONDS", "_PAUSE_SECONDS", "_QUIET_SECONDS"):
+    for wait in ("_LOOK_SECONDS", "_PAUSE_SECONDS"):
         monkeypatch.setattr(outputs, wait, 0.01)
+    for wait in ("_SHORTEST_WAIT_SECONDS", "_LONGEST_WAIT_SECONDS"):
+        monkeypatch.setattr(checkpoints, wait, 0.01)
     server, said = Server(), []
     sync = outputs.OutputSync(server, "attempt", folder, 1000, said.append)
     with sync.saving_meanwhile():
@@ -161,6 +163,20 @@ def test_a_checkpoint_that_a_kill_cut_short_does_not_replace_a_whole_one(folder,
     assert sync.save_finally() is None
     assert states[-1] == {"last.pt": whole, "notes": "kept\n"}
     assert "last.pt was cut short" in said[0]
+
+
+def test_what_an_interrupted_script_last_wrote_is_set_aside(folder, saving, monkeypatch):
+    sync, states, said = saving
+    write(folder, model="1", optimizer="1")
+    eventually(lambda: len(states[-1]) == 2)
+    monkeypatch.setattr(checkpoints, "_LONGEST_WAIT_SECONDS", 60)
+    monkeypatch.setattr(checkpoints, "_SHORTEST_WAIT_SECONDS", 60)
+
+    write(folder, model="2")
+
+    assert sync.save_finally(was_interrupted=True) is None
+    assert states[-1] == {"model": "1\n", "optimizer": "1\n", "rackweave-unfinished/model": "2\n"}
+    assert "in the middle of a checkpoint" in said[0]
 
 
 def test_outputs_over_the_limit_are_told_of_at_once_and_leave_the_saved_ones(folder, saving):

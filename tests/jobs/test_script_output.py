@@ -49,6 +49,7 @@ def test_secrets_are_masked_wherever_a_line_or_a_read_is_cut():
 
 TRAINER = (
     "Map: 100%|##| 64/64 [00:00<00:00, 9000.10 examples/s]\n"
+    "\r  0%|   | 0/20 [00:00<?, ?it/s]\r  5%|   | 1/20 [00:00<00:09,  2.00it/s]"
     "\r 50%|#  | 10/20 [00:05<00:05,  2.00it/s]\r    \r{'loss': '2.5', 'epoch': '0.5'}\n"
     "\r100%|###| 20/20 [00:10<00:00,  2.00it/s]\r    \r{'loss': 1.5, 'epoch': 1.0}\n"
     "{'eval_loss': 9.0, 'eval_samples_per_second': 99.0}\n"
@@ -65,6 +66,8 @@ SUMMARY = "{'train_runtime': 10.0, 'train_samples_per_second': 16.0, 'train_loss
         ("\r 5%|#| 5/100 [00:10<03:10,  2.00s/it, loss=0.7]", 5, 0.7, 0.5, "steps/s"),
         (TRAINER, 20, 1.5, 2, "steps/s"),
         (TRAINER + SUMMARY, 20, 1.5, 16, "samples/s"),
+        # It resumed after step 5, and its summary counts all 20 steps.
+        (TRAINER.replace("| 1/20", "| 6/20") + SUMMARY, 20, 1.5, 12, "samples/s"),
         ('rackweave: {"step": 4, "loss": 1, "rate": 8, "unit": "x/s"}\nloss=9', 4, 1, 8, "x/s"),
         (
             'rackweave: {"step": 1e99, "loss": NaN, "rate": "9"}\nloss=1e999',

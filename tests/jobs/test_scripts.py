@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import zipfile
 
 import psutil
@@ -9,7 +10,7 @@ import pytest
 
 from tests.conftest import serving
 from tests.jobs.scripts import Script
-from tests.support.api import eventually
+from tests.support.api import eventually, lines
 from tests.support.processes import living
 
 pytestmark = pytest.mark.system
@@ -73,7 +74,7 @@ def test_a_failed_script_gives_its_own_status_and_keeps_its_outputs(api, agent):
     ended = job.ended()
 
     assert (ended["state"], ended["exit_status"]) == ("failed", 7)
-    assert job.outputs() == {"so-far": "half"}
+    assert job.outputs() == {"rackweave-unfinished/so-far": "half"}
 
 
 def test_the_end_of_a_flood_of_lines_reaches_the_server(api, agent):
@@ -84,14 +85,16 @@ def test_the_end_of_a_flood_of_lines_reaches_the_server(api, agent):
     assert job.log()[-2:] == ["100000", "the end"]
 
 
-def test_a_script_finds_its_nodes_volumes_by_name(processes, api, data):
+def test_a_job_that_asks_for_a_volume_finds_it_by_name(processes, api, data):
     processes.agent(api, "--allow-jobs", "--data-root", data)
     (data / "sample").write_text("from the volume")
     api.volume(protection="none")
     api.compose(host="host-1")
     api.attach("big", "read_write", fill_from=str(data))
+    api.release("big")
+    nodes = {"composition": None, "devices": lines(gpu=1), "volumes": [{"volume": "data"}]}
 
-    job = Script(api, {"job.sh": "cp $RACKWEAVE_VOLUMES/data/sample $RACKWEAVE_OUTPUT"})
+    job = Script(api, {"job.sh": "cp $RACKWEAVE_VOLUMES/data/sample $RACKWEAVE_OUTPUT"}, **nodes)
 
     assert job.ended()["state"] == "succeeded"
     assert job.outputs() == {"sample": "from the volume"}
@@ -139,6 +142,45 @@ def test_a_cancelled_script_gets_a_signal_and_leaves_no_process(api, agent):
     assert living(tree) == []
 
 
+def test_a_script_that_ignores_a_cancel_is_killed(processes, api, monkeypatch, tmp_path):
+    (startup := tmp_path / "startup").mkdir()
+    (startup / "sitecustomize.py").write_text(
+        "import sys\nif 'agent' in sys.orig_argv:\n"
+        "    from rackweave.agent.user_jobs import job; job.STOP_SECONDS = 2"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(startup))
+    agent = processes.agent(api, "--allow-jobs")
+    api.compose(host="host-1")
+    script = "trap 'echo ignored' TERM; echo working; while true; do sleep 0.1; done"
+    job = Script(api, {"job.sh": script})
+    job.await_line("working")
+    tree = psutil.Process(agent.pid).children(recursive=True)
+
+    job.cancel()
+
+    assert job.ended()["state"] == "cancelled"
+    assert "ignored" in job.log()
+    assert living(tree) == []
+
+
+def test_a_job_is_killed_before_it_fills_the_disk(processes, api, tmp_path):
+    (disk := tmp_path / "disk").mkdir()
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=100M", "small", disk], check=True)
+    try:
+        processes.agent(api, "--allow-jobs", "--scratch", disk)
+        api.compose(host="host-1")
+        # A file that is deleted while it is open is in no listing.
+        script = "exec 3> big; rm big; head -c 97M /dev/zero >&3; sleep 1000"
+
+        ended = Script(api, {"job.sh": script}).ended()
+
+        assert ended["state"] == "failed"
+        assert f"less than 5 MiB was left on the host's disk at {disk}" in ended["reason"]
+        eventually(lambda: shutil.disk_usage(disk).used == 0)
+    finally:
+        subprocess.run(["umount", "--lazy", disk], check=True)
+
+
 def test_a_script_gets_a_signal_before_its_lease_ends(api, agent):
     job = Script(api, {"job.sh": SAVES_WHEN_TOLD})
     job.await_line("working")
@@ -170,6 +212,27 @@ def test_a_script_goes_on_from_its_checkpoint_after_its_agent_is_killed(processe
 
         assert job.ended()["state"] == "succeeded"
         assert job.outputs() == {"model/step": "1\n2\n"}
+
+
+def test_a_restart_does_not_begin_with_half_of_a_checkpoint(api, agent):
+    script = """
+        cd $RACKWEAVE_OUTPUT
+        if [ -e model ]; then ls; cat model optimizer; echo 3 > model; exit; fi
+        echo 1 > model; echo 1 > optimizer
+        trap 'echo 2 > model; kill -KILL $$' TERM
+        sleep 1000 & wait
+    """
+    first = Script(api, {"job.sh": script})
+    eventually(lambda: len(first.outputs()) == 2)
+    first.cancel()
+    resume = first.ended()["id"]
+    assert first.outputs()["rackweave-unfinished/model"] == "2\n"
+
+    second = Script(api, {"job.sh": script}, resume=resume)
+
+    second.ended()
+    assert second.log()[-4:] == ["model", "optimizer", "1", "1"]
+    assert second.outputs() == {"model": "3\n", "optimizer": "1\n"}
 
 
 def test_a_host_that_cannot_confine_a_job_refuses_it(processes, api, monkeypatch, tmp_path):

@@ -101,8 +101,8 @@ def test_the_reason_and_the_log_say_what_was_left_out_however_the_job_ends(proce
         api.add_fabric()
         processes.agent(api, "--allow-jobs")
         api.compose(host="host-1")
-        for ending, state in {"exit 0": "failed", "exec sleep 1000": "cancelled"}.items():
-            job = Script(api, {"go.sh": writes + ending})
+        for ending, state in {"exit 0": "failed", "sleep 1000 & wait": "cancelled"}.items():
+            job = Script(api, {"go.sh": "trap 'exit 0' TERM; " + writes + ending})
             if state == "cancelled":
                 job.await_line("written")
                 job.cancel()

@@ -18,6 +18,7 @@ from rackweave.agent.jobs.runner import JobRunner
 from rackweave.agent.jobs.scratch import Scratch
 from rackweave.agent.logins.loop import LoginLoop
 from rackweave.agent.retry import call_until_answered
+from rackweave.agent.user_jobs import apptainer
 from rackweave.agent.user_jobs.job import UserJob
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.hosts.agents import Assignment, Work
@@ -78,6 +79,7 @@ class Agent:
             "project_data_roots": self._policy.data_roots.by_project,
             "keeps_files_of": composition_id,
             "allows_jobs": self._policy.allow_jobs,
+            "runs_images": self._policy.allow_jobs and apptainer.problem() is None,
         }
         reply = call_until_answered(
             lambda: self._remote.call("POST", "agent", "work", body=body, wait=wait)

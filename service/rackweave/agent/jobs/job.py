@@ -71,6 +71,10 @@ class Job(Protocol):
         """Ask the job to end, and return how many seconds it gets before it is killed."""
         return 0
 
+    def reason_to_kill(self) -> str | None:
+        """Say why the job must be killed at once, if it must. This is asked very often."""
+        return None
+
     def failure(self) -> Json | None:
         """Return `error` and `cause`, if the job has already said that it failed."""
 

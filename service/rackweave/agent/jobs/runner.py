@@ -23,6 +23,7 @@ _REPORT_SECONDS = 0.4
 # The nodes of a large job take turns on one lock in the server, so each reports less often.
 _MAX_REPORTS_A_SECOND = 100
 _CLEAN_WAIT_SECONDS = 10
+_WATCH_SECONDS = 0.1
 
 
 class JobRunner:
@@ -143,6 +144,16 @@ def _supervise(job: Job, process: JobProcess, reporter: Reporter, timeout_second
             stopped = job.failure() or {"error": why, "cause": cause}
             after(job.ask_to_stop(), process.ask_to_stop)
 
+    def watch() -> None:
+        nonlocal stopped
+        while not has_ended.wait(_WATCH_SECONDS):
+            if why := job.reason_to_kill():
+                stopped = stopped or {"error": why, "cause": Cause.ERROR}
+                process.ask_to_stop()
+                return
+
+    has_ended = threading.Event()
+    threading.Thread(target=watch, name="watch", daemon=True).start()
     after(timeout_seconds, lambda: stop(f"timed out after {timeout_seconds} s", Cause.TIMED_OUT))
     try:
         while not process.ended_within(max(_REPORT_SECONDS, job.nodes / _MAX_REPORTS_A_SECOND)):
@@ -156,6 +167,7 @@ def _supervise(job: Job, process: JobProcess, reporter: Reporter, timeout_second
             if receipt.meeting:
                 job.set_rendezvous(receipt.meeting)
     finally:
+        has_ended.set()
         for timer in timers:
             timer.cancel()
     outcome = stopped or job.outcome(process.exit_status)

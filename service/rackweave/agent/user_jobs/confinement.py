@@ -23,6 +23,9 @@ _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/opt", 
 _FROM_RUN = ("/etc/resolv.conf", "/run/nvidia-persistenced", "/run/nvidia-fabricmanager")
 _AGENT_SETTINGS = Path("/etc/rackweave")
 _LIMITS = ("MemoryMax=90%", "MemorySwapMax=0", "TasksMax=75%", "DevicePolicy=closed")
+# When the kernel kills a script for its memory, systemd must not stop the launcher, which reports
+# that. Delegation has this effect, and unlike OOMPolicy every version takes it for a scope.
+_SURVIVES_AN_OOM_KILL = "Delegate=yes"
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ class Access:
     read_only: Sequence[Path] = ()
     writable: Sequence[tuple[Path, Path]] = ()
     """Each folder's path on the host, and its path as the job sees it."""
+    replaced: Sequence[tuple[Path, Path]] = ()
+    """Each file's path on the host, and the file in whose place the job reads it."""
     hidden: Sequence[Path] = ()
     """Folders that look empty, even if they lie in one that the job may read."""
     devices: Sequence[Path] = ()
@@ -82,7 +87,11 @@ class Confinement:
 
 
 def _in_a_cgroup(devices: Sequence[Path]) -> list[str]:
-    properties = [*_LIMITS, *(f"DeviceAllow={device} rw" for device in devices)]
+    properties = [
+        *_LIMITS,
+        _SURVIVES_AN_OOM_KILL,
+        *(f"DeviceAllow={device} rw" for device in devices),
+    ]
     return [
         *("systemd-run", "--scope", "--quiet", "--collect", "--description=Rackweave job"),
         *(f"--property={each}" for each in properties),
@@ -96,7 +105,10 @@ def _in_namespaces(access: Access) -> list[str]:
     arguments += ["--proc", "/proc", "--dev", "/dev", "--perms", "1777", "--tmpfs", "/dev/shm"]
     for device in access.devices:
         arguments += ["--dir", str(device.parent), "--dev-bind", str(device), str(device)]
-    return [*arguments, *_mounts(access), "--chdir", "/", "--"]
+    arguments += _mounts(access)
+    for file, in_place_of in access.replaced:
+        arguments += ["--ro-bind", str(file), str(in_place_of)]
+    return [*arguments, "--chdir", "/", "--"]
 
 
 def _mounts(access: Access) -> Iterator[str]:

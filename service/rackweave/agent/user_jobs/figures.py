@@ -52,6 +52,7 @@ class Figures:
         self._unit: str | None = None
         self._metrics: dict[str, float] = {}
         self._bar: re.Match[str] | None = None
+        self._first_steps: dict[int, int] = {}  # Where each bar began, by its length.
         self._first_loss: float | None = None
         self._curve: list[Json] = []
         self._losses, self._stride = 0, 1
@@ -62,13 +63,16 @@ class Figures:
                 self._take_report(json.JSONDecoder().raw_decode(line, start + len(_REPORT) + 1)[0])
             return
         bar, loss = _BAR.search(line), _LOSS.search(line)
+        if bar and int(bar[1]) and len(self._first_steps) < _MOST_POINTS:
+            self._first_steps.setdefault(int(bar[2]), int(bar[1]))
         if bar and not loss:
             self._bar = bar  # It may be of a download or an evaluation, so it does not count yet.
             return
         if rate := _RATE.search(line):
             self._set_rate(_number(rate[1]), f"{rate[2].lower()}/s", _Source.PRINTED)
         elif rate := _NAMED_RATE.search(line):
-            self._set_rate(_number(rate[2]), f"{rate[1].lower()}/s", _Source.PRINTED)
+            share = self._share_of_this_attempt() if _TRAINERS_SUMMARY in line else 1
+            self._set_rate(_number(rate[2]) * share, f"{rate[1].lower()}/s", _Source.PRINTED)
         # The `train_loss` in the summary of Hugging Face's Trainer is the mean of the whole run.
         if not loss or (loss["train"] and _TRAINERS_SUMMARY in line):
             return
@@ -81,6 +85,15 @@ class Figures:
             self._set("step", float(step[1]), _Source.PRINTED)
             self._set("total_steps", float(step[2] or 0), _Source.PRINTED)
         self._set_loss(_number(loss["value"]), _Source.PRINTED)
+
+    def _share_of_this_attempt(self) -> float:
+        """After a resume, the Trainer divides the samples of all attempts by the time of this one.
+
+        Its bar then jumps from 0 to the first step that it really takes.
+        """
+        total = int(self._latest.get("total_steps") or (self._bar[2] if self._bar else 0))
+        first = self._first_steps.get(total, 1)
+        return (total - first + 1) / total if first <= total else 1
 
     def _take_report(self, report: Json) -> None:
         numbers = {

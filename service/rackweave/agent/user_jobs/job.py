@@ -19,7 +19,9 @@ from rackweave.agent.jobs.job import Command, Job, Workspace
 from rackweave.agent.jobs.policy import JobRefused, Policy
 from rackweave.agent.retry import call_until_answered
 from rackweave.agent.user_jobs import code, devices, variables, volumes
+from rackweave.agent.user_jobs.apptainer import Apptainer
 from rackweave.agent.user_jobs.confinement import Access, Confinement
+from rackweave.agent.user_jobs.disk import DiskReserve
 from rackweave.agent.user_jobs.figures import Figures
 from rackweave.agent.user_jobs.log import Log
 from rackweave.agent.user_jobs.outputs import OutputSync
@@ -69,6 +71,8 @@ class UserJob(Job):
         scratch = next(iter(self._policy.scratch_dirs), None)
         top = enter.enter_context(workspace.scratch.temporary(None, scratch))
         top.chmod(0o711)
+        written_to = (top, workspace.folder, workspace.cache)
+        self._disks = DiskReserve(folder.parent for folder in written_to if folder)
         own = [private_folder(top / name, None) for name in ("code", "output", "home", "tmp")]
         try:
             given = self._fetch_inputs(top)
@@ -80,7 +84,7 @@ class UserJob(Job):
         enter.enter_context(self._outputs.saving_meanwhile())
 
         inside = _INSIDE if confinement.has_namespaces else top
-        exchange.write(self._exchange, "order", json.dumps(self._order(inside, workspace.cache)))
+        order = self._order(inside, workspace.cache)
         in_place = [workspace.folder, *filter(None, [workspace.cache])]
         in_place += [] if assignment.simulated else mounted  # A stand-in is only for reading.
         access = Access(
@@ -93,6 +97,12 @@ class UserJob(Job):
             hidden=self._policy.private_folders(),
             devices=devices.of_node(assignment),
         )
+        if self._job.image:
+            apptainer, roots = Apptainer.find(), self._policy.roots_of(assignment.project)
+            shown = map(str, (inside, *in_place, *access.read_only, *roots))
+            order |= {"apptainer": str(apptainer.program), "image_folders": [*shown]}
+            access = apptainer.added_to(access, account, top, inside / "home")
+        exchange.write(self._exchange, "order", json.dumps(order))
         env = variables.for_launcher(given, inside, account)
         env |= {"TMPDIR": "/tmp"} if confinement.has_namespaces else {}
         launch = [sys.executable, "-P", "-m", "rackweave.workloads.user_job.launch"]
@@ -182,6 +192,9 @@ class UserJob(Job):
             self._signal()
         return STOP_SECONDS
 
+    def reason_to_kill(self) -> str | None:
+        return self._disks.breach()
+
     def _signal(self) -> None:
         with suppress(OSError):  # The job has spoilt its own folder, and will be killed instead.
             exchange.write(self._exchange, "signal", "{}")
@@ -209,7 +222,7 @@ class UserJob(Job):
 
     def finish(self, outcome: Json) -> Json:
         self._is_saving = True
-        if problem := self._outputs.save_finally():
+        if problem := self._outputs.save_finally(was_interrupted=self._exit_status() != 0):
             self._unsaved = self._log.mask(problem)[:LONGEST_REMARK]
             self._say(f"[{problem}]")
             if outcome.get("done"):

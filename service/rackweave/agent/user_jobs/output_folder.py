@@ -59,7 +59,7 @@ class OutputFolder:
             prefix = folders.pop()
             for name, found in self._entries(prefix):
                 path, entries = prefix + name, entries + 1
-                if not (_is_allowed(path) and (_is_file(found) or stat.S_ISDIR(found.st_mode))):
+                if not (is_allowed(path) and (_is_file(found) or stat.S_ISDIR(found.st_mode))):
                     listing.skipped.append(path)
                 elif _is_file(found):
                     listing.files[path] = Version.of(found)
@@ -124,7 +124,7 @@ def _is_file(found: os.stat_result) -> bool:
     return stat.S_ISREG(found.st_mode)
 
 
-def _is_allowed(path: str) -> bool:
+def is_allowed(path: str) -> bool:
     try:
         _PATH.validate_python(path)
     except ValidationError:

@@ -6,11 +6,11 @@ The server's copy is the one that survives: each attempt starts from it.
 import hashlib
 import logging
 import os
-import re
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -18,7 +18,8 @@ import tenacity
 
 from rackweave.agent.jobs.policy import JobRefused
 from rackweave.agent.retry import call_until_answered
-from rackweave.agent.user_jobs.output_folder import Listing, OutputFolder, Version
+from rackweave.agent.user_jobs.checkpoints import CheckpointWatch, is_log
+from rackweave.agent.user_jobs.output_folder import Listing, OutputFolder, Version, is_allowed
 from rackweave.agent.user_jobs.output_limits import TOO_MANY_FILES, OverLimit, Room, is_over_a_limit
 from rackweave.domain.errors import Code
 from rackweave.domain.user_jobs.agents import MOST_OUTPUT_FILES, OutputFile, Outputs, StoredFile
@@ -28,13 +29,10 @@ log = logging.getLogger(__name__)
 
 _LOOK_SECONDS = 1
 _PAUSE_SECONDS = 5
-_QUIET_SECONDS = 1
-_LONGEST_WAIT_FOR_QUIET_SECONDS = 20
-_LONGEST_WAIT_FOR_A_WRITER_SECONDS = 600
 _CHUNK_BYTES = 2**20
 _MOST_NAMED_IN_THE_LOG, _MOST_NAMED_IN_THE_REASON = 100, 3
-# These grow for as long as the job runs, and any beginning of one is of use.
-_LOG = re.compile(r"\.(log|out|err|txt|csv|tsv|jsonl|wandb)$|\.tfevents\.")
+UNFINISHED = "rackweave-unfinished/"
+"""Where the last changes of an interrupted script go, so that no restart begins with them."""
 
 # A project's jobs share equal content, so another job can delete ours before our change names it.
 _AGAIN_IF_CONTENT_IS_GONE = tenacity.Retrying(
@@ -64,15 +62,18 @@ class OutputSync:
         self._remote, self._url = remote, ("agent", "jobs", attempt_id)
         self._folder, self._most_bytes, self._say = OutputFolder(folder), most_bytes, say
         self._saved: dict[str, Version] = {}
-        self._open_since: dict[str, float] = {}
+        self._set_aside: dict[str, str] = {}
+        self._set_aside_earlier: list[str] = []
         self._told_of: set[str] = set()
-        self._restless_since: float | None = None
         self._stopping = threading.Event()
 
     def restore(self) -> None:
         """Fetch what earlier attempts left. The job must not be able to reach the folder yet."""
         for file in call_until_answered(self._on_the_server):
-            call_until_answered(partial(self._fetch, file))
+            if file.path.startswith(UNFINISHED):
+                self._set_aside_earlier.append(file.path)
+            else:
+                call_until_answered(partial(self._fetch, file))
 
     def _on_the_server(self) -> list[OutputFile]:
         return Outputs.model_validate(self._remote.call("GET", *self._url, "outputs")).files
@@ -91,6 +92,7 @@ class OutputSync:
     def saving_meanwhile(self) -> Iterator[None]:
         """Save each change to the restored folder soon after it is complete."""
         self._saved = self._folder.list().files
+        self._watch = CheckpointWatch(self._saved, self._folder.is_being_written)
         self._thread = threading.Thread(target=self._keep_saving, name="outputs", daemon=True)
         self._thread.start()
         try:
@@ -103,7 +105,7 @@ class OutputSync:
         while not self._stopping.wait(pause):
             began, pause = time.monotonic(), _PAUSE_SECONDS
             try:
-                if not self._save(self._complete_files()):
+                if not self._save(self._complete_files(_all_files(self._folder.list()))):
                     pause = _LOOK_SECONDS
             except (OverLimit, RemoteError, OSError) as error:
                 # An OSError is usually of a file that the job changed while we were reading it.
@@ -114,35 +116,20 @@ class OutputSync:
                 log.debug("the outputs were not saved this time: %s", error)
             pause = max(pause, time.monotonic() - began)  # Leave half of the network to the job.
 
-    def _complete_files(self) -> Mapping[str, Version]:
+    def _complete_files(self, files: Mapping[str, Version]) -> Mapping[str, Version]:
         """Return the files to save now: the ones already saved, while a checkpoint is under way."""
-        files, now = _all_files(self._folder.list()), time.monotonic()
-        changed = [path for path in self._changed(files) if not _LOG.search(path)]
-        self._open_since = {
-            path: self._open_since.get(path, now)
-            for path in changed
-            if self._folder.is_being_written(path)
-        }
-        if any(now - t < _LONGEST_WAIT_FOR_A_WRITER_SECONDS for t in self._open_since.values()):
-            return self._saved
-        # A checkpoint of several files has moments at which none of them is open.
-        newest = max((files[p].changed_ns for p in changed if p not in self._open_since), default=0)
-        if time.time() - newest / 1e9 < _QUIET_SECONDS:
-            self._restless_since = self._restless_since or now
-            if now - self._restless_since < _LONGEST_WAIT_FOR_QUIET_SECONDS:
-                return self._saved
-        self._restless_since = None
-        # A file that stays open, such as a database, must not hold up the others for ever.
-        closed = {path: files[path] for path in files if path not in self._open_since}
-        return closed | {p: self._saved[p] for p in self._open_since if p in self._saved}
+        finished = self._watch.finished(files, self._saved)
+        return self._saved if finished is None else finished
 
-    def save_finally(self) -> str | None:
+    def save_finally(self, was_interrupted: bool = False) -> str | None:
         """Save the folder once the job has ended. If any of it is lost, says what and why."""
         self._stopping.set()
         self._thread.join()
         self._stopping.clear()
         try:
             listing = self._folder.list()
+            if was_interrupted:
+                listing = replace(listing, files=self._with_unfinished_set_aside(listing.files))
             left_out = _AGAIN_IF_CONTENT_IS_GONE(
                 call_until_answered, partial(self._save_all_or_what_fits, listing)
             )
@@ -157,6 +144,17 @@ class OutputSync:
             earlier = ". Its earlier copy is kept" if path in self._saved else ""
             self._say(f"[{path} was left out: {why}{earlier}]")
         return _describe(left_out, listing.is_whole)
+
+    def _with_unfinished_set_aside(self, files: Mapping[str, Version]) -> dict[str, Version]:
+        complete, files = self._complete_files(files), self._without_broken_checkpoints(files)
+        newer = [path for path in self._changed(files) if complete.get(path) != files[path]]
+        self._set_aside = {UNFINISHED + p: p for p in newer if is_allowed(UNFINISHED + p)}
+        if newer:
+            self._say(
+                "[the script may have ended in the middle of a checkpoint, so its last changes "
+                f"to the outputs are kept apart, in {UNFINISHED}]"
+            )
+        return {**complete, **{name: files[path] for name, path in self._set_aside.items()}}
 
     def _save_all_or_what_fits(self, listing: Listing) -> dict[str, str]:
         """Returns the paths that were left out, each with the limit that it would have passed."""
@@ -198,7 +196,7 @@ class OutputSync:
         """
         changed = self._changed(files)
         changed.sort(key=lambda path: (path not in self._saved, -files[path].changed_ns))
-        rewritten = {path for path in changed if path in self._saved and not _LOG.search(path)}
+        rewritten = {path for path in changed if path in self._saved and not is_log(path)}
         return [sorted(rewritten), *([path] for path in changed if path not in rewritten)]
 
     def _changed(self, files: Mapping[str, Version]) -> list[str]:
@@ -206,7 +204,8 @@ class OutputSync:
 
     def _without_broken_checkpoints(self, files: Mapping[str, Version]) -> Mapping[str, Version]:
         """A script that is killed while it saves must still have a checkpoint to start from."""
-        broken = set(filter(self._folder.is_cut_short, self._changed(files)))
+        changed = (path for path in self._changed(files) if path not in self._set_aside)
+        broken = set(filter(self._folder.is_cut_short, changed))
         for path in sorted(broken - self._told_of):
             self._say(f"[{path} was cut short, so it is not saved. Any earlier copy is kept]")
         self._told_of |= broken
@@ -219,12 +218,13 @@ class OutputSync:
         changed, removed = self._changed(files), sorted(self._saved.keys() - files.keys())
         if not (changed or removed):
             return False
+        removed += [path for path in self._set_aside_earlier if path not in files]
         Room(self._most_bytes, {}).require({path: files[path].size for path in files})
         with self._sending() as written:
             for path in changed:
                 written.append(self._send(path, files[path]))
             self._change(written=written, removed=removed)
-        self._saved = dict(files)
+        self._saved, self._set_aside_earlier = dict(files), []
         return True
 
     @contextmanager
@@ -244,9 +244,9 @@ class OutputSync:
         self._remote.call("POST", *self._url, "outputs", body=changes)
 
     def _send(self, path: str, version: Version) -> Json:
-        with self._folder.open(path) as file:
-            before, is_log = os.fstat(file.fileno()), _LOG.search(path)
-            if not is_log and Version.of(before) != version:
+        with self._folder.open(self._set_aside.get(path, path)) as file:
+            before, may_grow = os.fstat(file.fileno()), is_log(path)
+            if not may_grow and Version.of(before) != version:
                 raise OSError(f"{path} has changed")
 
             def read(size: int) -> bytes:
@@ -255,7 +255,7 @@ class OutputSync:
                 if self._stopping.is_set():
                     raise InterruptedError("the job has ended")
                 # Not by its ctime, which also changes when a newer file is renamed over this one.
-                if not is_log and os.fstat(file.fileno()).st_mtime_ns != before.st_mtime_ns:
+                if not may_grow and os.fstat(file.fileno()).st_mtime_ns != before.st_mtime_ns:
                     raise OSError(f"{path} changed while it was being sent")
                 return chunk
 

@@ -25,6 +25,7 @@ _NAMES_OTHER_FILES = re.compile(
     re.MULTILINE,
 )
 _HOST_PACKAGES = "rackweave-host.pth"
+TORCHRUN = Path(__file__).with_name("start_torchrun.py")
 
 
 class Python(NamedTuple):

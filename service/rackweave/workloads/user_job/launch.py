@@ -16,6 +16,7 @@ import psutil
 from rackweave.workloads import hardware, network
 from rackweave.workloads.job_folder import JobFolder, WorkloadError
 from rackweave.workloads.user_job import environment, monitor
+from rackweave.workloads.user_job.image import Image
 from rackweave.workloads.user_job.tunnel import LOOPBACK, Meeting, meet
 
 _PREFIX = "RACKWEAVE_FOR_SCRIPT_"
@@ -88,9 +89,11 @@ def _launch(folder: JobFolder) -> None:
     if not script.is_file():
         raise WorkloadError(f"the job's code has no file {order['script']}")
     processes, has_gpus = _processes(order)
-    for name in [name for name in os.environ if name.startswith(_PREFIX)]:
-        os.environ[name.removeprefix(_PREFIX)] = os.environ.pop(name)
-    python = environment.prepare(order, folder)
+    given = [name.removeprefix(_PREFIX) for name in os.environ if name.startswith(_PREFIX)]
+    for name in given:
+        os.environ[name] = os.environ.pop(_PREFIX + name)
+    image = Image(order, given) if order["image"] else None
+    python = image.prepare(folder) if image else environment.prepare(order, folder)
 
     interface = None
     if order["nodes"] > 1:
@@ -101,7 +104,8 @@ def _launch(folder: JobFolder) -> None:
     threads = 1 if has_gpus else max(hardware.usable_cores() // processes, 1)
     env = {"OMP_NUM_THREADS": str(threads), "OMP_WAIT_POLICY": "PASSIVE", **os.environ}
     env |= _variables(order, meeting, interface.name if interface else "lo")
-    env["PATH"] = os.pathsep.join([str(python.path.parent), env.get("PATH", os.defpath)])
+    if image is None:
+        env["PATH"] = os.pathsep.join([str(python.path.parent), env.get("PATH", os.defpath)])
     env["PYTHON_EXEC"] = str(python.path)  # For a shell script that calls the host's torchrun.
 
     arguments = [_OUR_FOLDERS.sub(lambda found: env[found[2]], a) for a in order["arguments"]]
@@ -110,8 +114,9 @@ def _launch(folder: JobFolder) -> None:
     if script.suffix == ".py" and "torch" in python.software:
         signals.is_torchrun = True
         keep = [meeting.listener.fileno()] if meeting.listener else []
-        starter = [str(python.path), "-P", str(Path(__file__).with_name("start_torchrun.py"))]
-        command = [*starter, str(keep[0] if keep else ""), str(processes), *command[1:]]
+        # An image's Python may be too old for -P, and sees only this one file of ours.
+        starter = [str(image.torchrun)] if image else ["-P", str(environment.TORCHRUN)]
+        command[1:1] = [*starter, str(keep[0] if keep else ""), str(processes)]
         print(f"starting {order['script']} under torchrun, in {processes} process(es)")
     else:
         print(f"starting {order['script']}")
@@ -120,8 +125,12 @@ def _launch(folder: JobFolder) -> None:
 
     folder.progress("running")
     with monitor.measuring(folder, processes if has_gpus else 0, python.software):
-        child = subprocess.Popen(command, env=env, pass_fds=keep)
-        signals.child = psutil.Process(child.pid)
+        if image:
+            child, pid = image.start(command, env, keep)
+        else:
+            pid = (child := subprocess.Popen(command, env=env, pass_fds=keep)).pid
+        with suppress(psutil.NoSuchProcess):
+            signals.child = psutil.Process(pid)
         status = child.wait()
     folder.write("exit", {"status": status if status >= 0 else 128 - status})
 

@@ -9,6 +9,7 @@ import os
 import signal
 import sys
 
+import torch
 from torch.distributed import TCPStore
 from torch.distributed import run as torchrun
 from torch.distributed.elastic.multiprocessing import SignalException
@@ -20,9 +21,12 @@ def main(listener: str, processes: str, *script: str) -> int:
     stores = []
     if listener:
         # torchrun's own store would listen on every address. It shares this one, if that exists.
-        store = TCPStore(
-            address, port, is_master=True, multi_tenant=True, master_listen_fd=int(listener)
-        )
+        options = {"is_master": True, "multi_tenant": True, "master_listen_fd": int(listener)}
+        if (
+            "2.4.0a0" <= torch.__version__ < "2.9"
+        ):  # Their default backend may refuse an open socket.
+            options["use_libuv"] = False
+        store = TCPStore(address, port, **options)  # type: ignore[arg-type]
         stores.append(store)
     arguments = [
         *(f"--nnodes={os.environ['NNODES']}", f"--node-rank={os.environ['NODE_RANK']}"),

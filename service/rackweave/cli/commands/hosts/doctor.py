@@ -12,6 +12,7 @@ from rackweave.agent.host.health import checks, cuda, links, peer_to_peer
 from rackweave.agent.jobs.accounts import Account
 from rackweave.agent.logins import set_up
 from rackweave.agent.storage import tools
+from rackweave.agent.user_jobs import apptainer
 from rackweave.agent.user_jobs.confinement import Confinement
 from rackweave.cli import output
 from rackweave.cli.commands.hosts.agent_policy import login_mode_of
@@ -111,6 +112,8 @@ def _jobs() -> Iterator[Json]:
         yield _finding("warning", "users' jobs", f"run without being wholly confined: {problem}")
     else:
         yield _finding("problem", "users' jobs", f"cannot be confined, and are refused: {problem}")
+    if no_images := apptainer.problem():
+        yield _finding("info", "jobs' images", f"cannot run here: {no_images}")
     if importlib.util.find_spec("uv") is None:
         yield _finding("warning", "uv", "is missing; jobs' requirements need the `train` extra")
 

@@ -1,0 +1,112 @@
+"""Judging whether a script is in the middle of writing a checkpoint.
+
+A checkpoint of several files has pauses in which none of them is open, and an unchanged script does
+not say when it is done. But it trains for much longer than it saves. So a change counts as finished
+once it has stood for half as long as the script took to come to it, or for a minute.
+"""
+
+import re
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from rackweave.agent.user_jobs.output_folder import Version
+
+_SHORTEST_WAIT_SECONDS, _LONGEST_WAIT_SECONDS = 1.0, 60.0
+_LONGEST_HOLD_SECONDS = 600
+# These grow for as long as the job runs, and any beginning of one is of use.
+_LOG = re.compile(r"\.(log|out|err|txt|csv|tsv|jsonl|wandb)$|\.tfevents\.")
+
+
+def is_log(path: str) -> bool:
+    return _LOG.search(path) is not None
+
+
+def _without_numbers(path: str) -> str:
+    return re.sub(r"\d+", "#", path)
+
+
+@dataclass
+class _Change:
+    """The last change to a path. `version` is None if that removed it."""
+
+    version: Version | None
+    at: float
+    wait: float = 0
+    finished_at: float = 0
+    is_open: bool = False
+    is_rewrite: bool = False
+
+
+class CheckpointWatch:
+    def __init__(
+        self,
+        restored: Mapping[str, Version],
+        is_being_written: Callable[[str], bool],
+        clock: Callable[[], float] = time.time,
+    ) -> None:
+        self._is_being_written, self._clock, self._started = is_being_written, clock, clock()
+        self._changes = {
+            path: _Change(version, self._started)
+            for path, version in restored.items()
+            if not is_log(path)
+        }
+        self._last_of_series: dict[str, tuple[PurePosixPath, _Change]] = {}
+        self._busy_since: dict[object, float] = {}
+
+    def finished(
+        self, files: Mapping[str, Version], saved: Mapping[str, Version]
+    ) -> dict[str, Version] | None:
+        """Return the files that the server should have, or None while a checkpoint is under way."""
+        now = self._clock()
+        self._note_changes(files, saved, now)
+        busy = {path for path, change in self._changes.items() if change.finished_at > now}
+        if len(self._changes) == 1:  # One file that is written again and again is the checkpoint.
+            busy -= {p for p, c in self._changes.items() if c.is_rewrite and not c.is_open}
+        # A database that stays open, or a stream of new files, must not hold up the rest for ever.
+        holders = {path if path in saved and path in files else _stream_of(path) for path in busy}
+        self._busy_since = {each: self._busy_since.get(each, now) for each in holders}
+        if any(now - since < _LONGEST_HOLD_SECONDS for since in self._busy_since.values()):
+            return None
+        others = {path: version for path, version in files.items() if path not in busy}
+        return others | {path: saved[path] for path in busy if path in saved}
+
+    def _note_changes(
+        self, files: Mapping[str, Version], saved: Mapping[str, Version], now: float
+    ) -> None:
+        for path in self._changes.keys() - files.keys() - saved.keys():
+            del self._changes[path]
+        for path in sorted({*self._changes, *(path for path in files if not is_log(path))}):
+            version, last = files.get(path), self._changes.get(path)
+            if last and last.version == version and not last.is_open:
+                continue
+            is_open = version is not None and self._is_being_written(path)
+            # A file's own time is the more exact, but a rename of its folder does not change it.
+            at = version.changed_ns / 1e9 if last and version and not is_open else now
+            wait = self._wait_for(path, last if version else None, at)
+            self._changes[path] = change = _Change(
+                version,
+                at,
+                wait,
+                finished_at=max(min(at, now) + wait, last.finished_at if last else 0),
+                is_open=is_open,
+                is_rewrite=bool(last and version and (last.is_rewrite or not last.is_open)),
+            )
+            if version:
+                self._last_of_series[_without_numbers(path)] = PurePosixPath(path).parent, change
+
+    def _wait_for(self, path: str, last: _Change | None, at: float) -> float:
+        if last is None and (series := self._last_of_series.get(_without_numbers(path))):
+            folder, last = series
+            if folder == PurePosixPath(path).parent and last.finished_at > at:
+                return last.wait  # It is the next shard of the same checkpoint.
+        elif last and last.is_open:
+            return last.wait
+        half = (at - (last.at if last else self._started)) / 2
+        return min(max(half, _SHORTEST_WAIT_SECONDS), _LONGEST_WAIT_SECONDS)
+
+
+def _stream_of(path: str) -> tuple[str, str]:
+    """Files of one type in folders of one name, such as `samples-#/*.png`."""
+    return _without_numbers(path.rpartition("/")[0]), PurePosixPath(path).suffix
