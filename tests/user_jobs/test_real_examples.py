@@ -67,6 +67,9 @@ def test_a_fine_tune_in_the_sandbox_outlives_its_agent(processes, tmp_path):
 
     assert run.wait(300) == 0, run.log.read_text()
     assert any(line.startswith("resuming from checkpoint-") for line in log_of(api, job))
+    # The Trainer's own figure also counts the 20 or more steps of the first attempt.
+    printed = re.search(r"train_samples_per_second': '?([\d.]+)", run.log.read_text())[1]
+    assert 0.3 < api.get("jobs/finetune")["measurement"]["rate"] / float(printed) < 0.67
     assert [each["cause"] for each in api.get("jobs/finetune")["attempts"]] == ["agent_lost", None]
     assert (work / "out/checkpoint-60/optimizer.pt").exists()
     assert (work / "out/model/model.safetensors").exists()

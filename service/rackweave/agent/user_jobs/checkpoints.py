@@ -55,6 +55,10 @@ class CheckpointWatch:
         self._last_of_series: dict[str, tuple[PurePosixPath, _Change]] = {}
         self._busy_since: dict[object, float] = {}
 
+    def not_started_yet(self) -> None:
+        """The time that an install or a pull takes says nothing about the script's pace."""
+        self._started = self._clock()
+
     def finished(
         self, files: Mapping[str, Version], saved: Mapping[str, Version]
     ) -> dict[str, Version] | None:
@@ -103,7 +107,7 @@ class CheckpointWatch:
                 return last.wait  # It is the next shard of the same checkpoint.
         elif last and last.is_open:
             return last.wait
-        half = (at - (last.at if last else self._started)) / 2
+        half = (at - max(last.at if last else 0, self._started)) / 2
         return min(max(half, _SHORTEST_WAIT_SECONDS), _LONGEST_WAIT_SECONDS)
 
 

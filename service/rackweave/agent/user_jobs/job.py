@@ -171,6 +171,8 @@ class UserJob(Job):
             self._signal()
         self._lease_is_ending = is_ending
         phase = self._read("progress").get("phase")
+        if phase != "running":
+            self._outputs.watch.not_started_yet()
         status = {"progress": self._figures.progress(phase if phase in _PHASES else _PHASES[0])}
         if not self._has_rendezvous and (prepared := _valid(Endpoint, self._read("prepared"))):
             status["prepared"] = prepared

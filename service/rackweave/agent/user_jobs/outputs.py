@@ -92,7 +92,7 @@ class OutputSync:
     def saving_meanwhile(self) -> Iterator[None]:
         """Save each change to the restored folder soon after it is complete."""
         self._saved = self._folder.list().files
-        self._watch = CheckpointWatch(self._saved, self._folder.is_being_written)
+        self.watch = CheckpointWatch(self._saved, self._folder.is_being_written)
         self._thread = threading.Thread(target=self._keep_saving, name="outputs", daemon=True)
         self._thread.start()
         try:
@@ -118,7 +118,7 @@ class OutputSync:
 
     def _complete_files(self, files: Mapping[str, Version]) -> Mapping[str, Version]:
         """Return the files to save now: the ones already saved, while a checkpoint is under way."""
-        finished = self._watch.finished(files, self._saved)
+        finished = self.watch.finished(files, self._saved)
         return self._saved if finished is None else finished
 
     def save_finally(self, was_interrupted: bool = False) -> str | None:
