@@ -221,6 +221,23 @@ TABLE = [Row(*line) for line in [
     (ADMINS,      "GET /maintenance/{window}/remove"),
     (ADMINS,      "POST /maintenance/{window}/remove"),
 
+    # Registering, configuring, adopting, deleting and removing
+    (ADMINS,      "GET /fabrics/new"),
+    (ADMINS,      "GET /fabrics/new/{driver}"),
+    (ADMINS,      "POST /fabrics/new/{driver}", {"name": "more", "config-topology": "shared-nvme"}),
+    (ADMINS,      "GET /fabrics/{spare_fabric}/settings"),
+    (ADMINS,      "POST /fabrics/{spare_fabric}/settings", {"config-topology": "orange-pod"}),
+    (ADMINS,      "GET /hosts/{foreign_host}/adopt"),
+    (ADMINS,      "POST /hosts/{foreign_host}/adopt", {"name": "legacy"}),
+    (ADMINS,      "GET /devices/{missing_device}/delete"),
+    (ADMINS,      "POST /devices/{missing_device}/delete"),
+    (ADMINS,      "GET /hosts/{missing_host}/delete"),
+    (ADMINS,      "POST /hosts/{missing_host}/delete"),
+    (ADMINS,      "GET /fabrics/{fabric}/missing"),
+    (ADMINS,      "POST /fabrics/{fabric}/missing"),
+    (ADMINS,      "GET /fabrics/{spare_fabric}/remove"),
+    (ADMINS,      "POST /fabrics/{spare_fabric}/remove"),
+
     # Releasing the owner's compositions
     (ITS_OWNER,   "GET /compositions/{stray}/release"),
     (ITS_OWNER,   "POST /compositions/{stray}/release"),

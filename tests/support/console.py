@@ -15,16 +15,22 @@ class Page(HTMLParser):
     def __init__(self, reply):
         super().__init__()
         self.reply, self.status, self.path = reply, reply.status_code, reply.url.path
-        self.tags, self._pieces = [], []
+        self.tags, self._pieces, self._textarea = [], [], None
         if reply.headers.get("content-type", "").startswith("text/html"):
             self.feed(reply.text)
         self.text = " ".join(" ".join(self._pieces).split())
 
     def handle_starttag(self, tag, attrs):
         self.tags.append({"tag": tag, **dict(attrs)})
+        self._textarea = self.tags[-1] if tag == "textarea" else None
 
     def handle_data(self, data):
         self._pieces.append(data)
+        if self._textarea is not None:
+            self._textarea["value"] = data
+
+    def handle_endtag(self, tag):
+        self._textarea = None
 
     def having(self, *classes):
         return [tag for tag in self.tags if set(classes) <= set(tag.get("class", "").split())]
@@ -46,6 +52,8 @@ class Page(HTMLParser):
         for tag in self.tags:
             if tag["tag"] == "input" and (tag.get("type") != "checkbox" or "checked" in tag):
                 fields[tag["name"]] = tag.get("value", "on")
+            elif tag["tag"] == "textarea":
+                fields[tag["name"]] = tag.get("value", "").replace("\n", "\r\n")
             elif tag["tag"] == "select":
                 menu = tag["name"]
             elif tag["tag"] == "option" and (menu not in fields or "selected" in tag):

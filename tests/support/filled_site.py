@@ -31,6 +31,7 @@ def fill(api):
     add_sweep_and_baseline(api, agent)
     add_profile_and_queue(api)
     add_volume(api)
+    add_deleted_drive(api)
     add_people(api)
     add_reservation_and_window(api)
     api.post("prices", {"kind": "gpu", "per_hour": "1.20", "currency": "EUR"})
@@ -94,6 +95,12 @@ def add_volume(api):
     api.call("PATCH", "compositions/waiting", {"priority": -1})
     api.volume(project="lab")
     assert api.attach("big")["state"] == "attached"
+
+
+def add_deleted_drive(api):
+    api.configure(topology=with_drives(7, hosts=5))
+    api.configure(topology=with_drives(6, hosts=5))
+    api.call("DELETE", "devices/nvme6")
 
 
 def add_people(api):

@@ -288,6 +288,8 @@ TABLE = [Row(*line) for line in [
     (ITS_OWNER,   "DELETE /v1/compositions/{idle}"),
     (ADMINS,      "DELETE /v1/compositions/{broken}?ignore_agent=true"),
     (ADMINS,      "DELETE /v1/hosts/{host}/agent"),
+    (ADMINS,      "DELETE /v1/devices/{missing_device}"),
+    (ADMINS,      "DELETE /v1/hosts/{missing_host}"),
     (ADMINS,      "DELETE /v1/profiles/{profile}"),
     (ADMINS,      "DELETE /v1/prices/{price}"),
     (ADMINS,      "DELETE /v1/notification-routes/{route}"),

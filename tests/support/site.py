@@ -91,10 +91,21 @@ def _pool(admin):
     topology = with_drives(7, hosts=16)
     topology["devices"][0]["count"] = 24
     spare = {"switches": [{"name": "top"}], "hosts": [{"name": "spare-1", "switch": "top"}]}
-    return {
+    fabrics = {
         "fabric": admin.add_fabric(
             topology=topology, foreign_machines=by_hand, drives_with_data=["nvme6"]
         ),
+    }
+    # One more GPU and one more host come and go.
+    gpu = {"kind": "gpu", "model": "A100", "switch": "tor"}
+    host = {"name": "host-17", "switch": "tor"}
+    more = {"devices": [*topology["devices"], gpu], "hosts": [*topology["hosts"], host]}
+    admin.configure(topology=topology | more)
+    admin.configure(topology=topology)
+    return fabrics | {
+        "missing_device": admin.get("devices/gpu24"),
+        "missing_host": admin.get("hosts/host-17"),
+        "driver": {"name": "mock"},
         "drive": admin.get("devices/nvme6"),
         "trial": admin.post("fabrics/pod/trials", TRIAL, wait=60),
         "spare_fabric": admin.add_fabric("spare", {**spare, "devices": []}),

@@ -137,7 +137,16 @@ def _add_trials() -> None:
 
 
 def _add_fabric_editing() -> None:
-    pass
+    op.create_table(
+        name := "deleted_drives",
+        sa.Column("fabric_id", _ID, nullable=False),
+        sa.Column("ref", sa.Text(), nullable=False),
+        sa.Column("erasable", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("fabric_id", "ref", name=f"pk_{name}"),
+        sa.ForeignKeyConstraint(
+            ["fabric_id"], ["fabrics.id"], name=f"fk_{name}_fabric_id", ondelete="CASCADE"
+        ),
+    )
 
 
 def upgrade() -> None:

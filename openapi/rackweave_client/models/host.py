@@ -39,6 +39,7 @@ class Host:
         links (HostLinks | Unset): How a host is connected, for placing and estimating. Null is unknown. Rates are one
             way.
         role (HostRole | Unset):
+        present (bool | Unset): False if the fabric no longer lists it. Default: True.
         agentless (bool | Unset): Devices may be moved on it while it has no agent to check. Default: False.
         has_uncleaned_drive (bool | Unset): A built-in drive of it may hold a project's data, so it is not given out.
             Default: False.
@@ -61,6 +62,7 @@ class Host:
     agent: Agent | None
     links: HostLinks | Unset = UNSET
     role: HostRole | Unset = UNSET
+    present: bool | Unset = True
     agentless: bool | Unset = False
     has_uncleaned_drive: bool | Unset = False
     trial_id: None | str | Unset = UNSET
@@ -113,6 +115,8 @@ class Host:
         if not isinstance(self.role, Unset):
             role = self.role
 
+        present = self.present
+
         agentless = self.agentless
 
         has_uncleaned_drive = self.has_uncleaned_drive
@@ -152,6 +156,8 @@ class Host:
             field_dict["links"] = links
         if role is not UNSET:
             field_dict["role"] = role
+        if present is not UNSET:
+            field_dict["present"] = present
         if agentless is not UNSET:
             field_dict["agentless"] = agentless
         if has_uncleaned_drive is not UNSET:
@@ -247,6 +253,8 @@ class Host:
         else:
             role = check_host_role(_role)
 
+        present = d.pop("present", UNSET)
+
         agentless = d.pop("agentless", UNSET)
 
         has_uncleaned_drive = d.pop("has_uncleaned_drive", UNSET)
@@ -285,6 +293,7 @@ class Host:
             agent=agent,
             links=links,
             role=role,
+            present=present,
             agentless=agentless,
             has_uncleaned_drive=has_uncleaned_drive,
             trial_id=trial_id,

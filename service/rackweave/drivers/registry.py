@@ -16,10 +16,14 @@ def _installed() -> dict[str, EntryPoint]:
     return {point.name: point for point in entry_points(group="rackweave.drivers")}
 
 
+def names() -> list[str]:
+    return sorted(_installed())
+
+
 @cache
 def driver_class(name: str) -> type[FabricDriver[Any]]:
     if name not in _installed():
-        known = ", ".join(sorted(_installed()))
+        known = ", ".join(names())
         raise Refusal.of_field("driver", f"'{name}' is not installed; there is: {known}")
     driver: type[FabricDriver[Any]] = _installed()[name].load()
     return driver

@@ -20,7 +20,9 @@ _WITH_DATA = (DeviceKind.NVME, DeviceKind.MEMORY)
 
 
 class Scenario(Input):
-    topology: Topology
+    topology: Topology = Field(
+        description=f"One of {', '.join(bundled())}, or your own topology as an object."
+    )
     reprogram_seconds: Annotated[float, Field(ge=0, le=3600)] = 0
     delay_seconds: Annotated[float, Field(ge=0, le=3600)] = 0
     real_devices: Flag = False

@@ -8,7 +8,7 @@ from rackweave.api.etags import IfMatch
 from rackweave.control.checks import requests as checks
 from rackweave.control.common.pages import bounded
 from rackweave.control.drives import freeing
-from rackweave.control.inventory import devices, fabrics, hosts
+from rackweave.control.inventory import deleting, devices, fabrics, hosts
 from rackweave.domain.checks.checks import CheckSpec
 from rackweave.domain.errors import Code
 from rackweave.domain.inventory.inventory import (
@@ -75,6 +75,17 @@ async def update_device(
     A composition that has the device keeps it.
     """
     return await call.write(if_match.guard(devices.update), device, fabric, update)
+
+
+@router.delete("/devices/{device}", status_code=204, openapi_extra=_FREEING)
+async def delete_device(
+    device: DeviceRef, call: Caller, if_match: IfMatch, fabric: InFabric = None
+) -> None:
+    """Delete a device whose health is `missing`, and that no composition holds. For admins.
+
+    Events, usage and costs are kept. If it comes back it is a new device, and a drive is held.
+    """
+    await call.write(if_match.guard(deleting.delete_device), device, fabric)
 
 
 @router.post("/devices/{device}/erase", status_code=202, openapi_extra=_FREEING)
@@ -150,6 +161,17 @@ async def update_host(
     Its composition is left running.
     """
     return await call.write(if_match.guard(hosts.update), host, fabric, update)
+
+
+@router.delete("/hosts/{host}", status_code=204, openapi_extra=_FREEING)
+async def delete_host(
+    host: HostRef, call: Caller, if_match: IfMatch, fabric: InFabric = None
+) -> None:
+    """Delete a host that is not `present`, and that no composition holds. For admins.
+
+    Its built-in devices, its agent's tokens and its maintenance windows go with it.
+    """
+    await call.write(if_match.guard(deleting.delete_host), host, fabric)
 
 
 @router.delete("/hosts/{host}/agent", openapi_extra=_AMBIGUOUS)

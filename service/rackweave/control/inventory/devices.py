@@ -57,6 +57,11 @@ def get(tx: Tx, who: Principal, reference: str, fabric: str | None = None) -> De
     return device_view(lookup.device(tx, reference, lookup.fabric_id(tx, fabric)), who)
 
 
+def attached_to(tx: Tx, who: Principal, host_id: str) -> list[Device]:
+    who.require(*READERS)
+    return [device_view(device, who) for device in store.devices.attached_to(tx, host_id)]
+
+
 def update(
     tx: Tx, who: Principal, reference: str, fabric: str | None, asked: DeviceUpdate
 ) -> Device:

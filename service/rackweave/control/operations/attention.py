@@ -22,6 +22,7 @@ class _Wording(NamedTuple):
 
 
 _DISABLE = "Until then, take it out of service."
+_DELETE = "If it is gone for good, delete it."
 _WORDINGS = {
     Kind.FABRIC_UNREACHABLE: _Wording(
         Severity.CRITICAL,
@@ -92,7 +93,7 @@ _WORDINGS = {
     Kind.HOST_MISSING: _Wording(
         Severity.WARNING,
         "the fabric no longer lists this host",
-        f"Check its power and its cable to the fabric. {_DISABLE}",
+        f"Check its power and its cable to the fabric. {_DISABLE} {_DELETE}",
         "host disable {id}",
     ),
     Kind.DEVICE_FAILED: _Wording(
@@ -104,7 +105,7 @@ _WORDINGS = {
     Kind.DEVICE_MISSING: _Wording(
         Severity.WARNING,
         "the fabric no longer lists this {detail}",
-        f"Check its slot, and its chassis's power and cable. {_DISABLE}",
+        f"Check its slot, and its chassis's power and cable. {_DISABLE} {_DELETE}",
         "device disable {id}",
     ),
     Kind.DEVICE_WARNING: _Wording(

@@ -219,6 +219,7 @@ class Host(View):
         default=HostRole.COMPUTE, description="A `storage` host serves volumes, and nothing else."
     )
     state: HostState
+    present: bool = Field(default=True, description="False if the fabric no longer lists it.")
     in_service: bool
     note: str | None = Field(description="Why it is out of service.")
     agentless: bool = Field(

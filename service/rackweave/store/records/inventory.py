@@ -357,6 +357,15 @@ class DeviceRecord(Record):
         is_faulty = self.last_check is not None and self.last_check.verdict is Verdict.FAULTY
         return is_faulty and not self.in_service
 
+    def hold_after_deletion(self, erasable: bool) -> None:
+        """Hold a drive that is found again after it was deleted, whatever its fabric says of it.
+
+        A built-in drive that was given out may hold a project's data, so it stays `erasable`,
+        which keeps its host from being given out.
+        """
+        self.contents, self.erasable = Contents.UNKNOWN, erasable and self.built_in
+        self.hold_reason = "it was deleted while it was missing, and has come back"
+
     def derive_state(self) -> DeviceState:
         if self.erase_began_at is not None:
             return DeviceState.CLEANING

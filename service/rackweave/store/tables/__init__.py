@@ -21,6 +21,7 @@ from rackweave.store.tables.identity import (
 )
 from rackweave.store.tables.inventory import (
     agents,
+    deleted_drives,
     devices,
     driver_states,
     fabric_leases,

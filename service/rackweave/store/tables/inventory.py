@@ -205,3 +205,12 @@ devices = Table(
     index_where("ix_devices_built_in", "built_in", "attached_host_id"),
     index_where("ix_devices_attention", "(health != 'ok') = in_service OR NOT in_service", "id"),
 )
+
+# What stays of a deleted drive, so that it is held if it comes back.
+deleted_drives = Table(
+    "deleted_drives",
+    metadata,
+    part_of("fabric_id", "fabrics", primary_key=True),
+    Column("ref", Text, primary_key=True),
+    required("erasable", Boolean),
+)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from rackweave.cli import output
+from rackweave.cli.commands.inventory.deleting import add_delete
 from rackweave.cli.commands.inventory.maintenance import SERVICE_COLUMNS, add_commands
 from rackweave.cli.options import AsJson, InFabric, expand_options, name_or_id, names, times
 from rackweave.cli.options.choices import DeviceKind
@@ -90,6 +91,13 @@ def list_devices(filters: Filters, as_json: AsJson = False) -> None:
 
 
 add_commands(app, "device", _DETAILS, Device)
+add_delete(
+    app,
+    "device",
+    names.devices,
+    lambda device: device["health"] == Health.MISSING,
+    "labels, notes and the results of checks",
+)
 
 
 @app.command()

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from rackweave.cli import output
+from rackweave.cli.commands.inventory.deleting import add_delete
 from rackweave.cli.commands.inventory.maintenance import SERVICE_COLUMNS, add_commands
 from rackweave.cli.options import AsJson, InFabric, expand_options, name_or_id, names
 from rackweave.cli.output import exports
@@ -41,6 +42,7 @@ def _data_roots(agent: Json) -> str:
 
 _DETAILS: output.Columns = {
     **_COLUMNS,
+    "missing from the fabric": lambda host: not host["present"] or None,
     "data roots": lambda host: host["agent"] and _data_roots(host["agent"]),
     "max devices": "max_devices",
     "hot-plug": "hot_plug",
@@ -65,6 +67,13 @@ def list_hosts(
 
 
 add_commands(app, "host", _DETAILS, Host)
+add_delete(
+    app,
+    "host",
+    names.hosts,
+    lambda host: not host["present"],
+    "settings, built-in devices, maintenance windows and agents' tokens",
+)
 
 
 def _link_option(field: str) -> Any:

@@ -25,6 +25,7 @@ from rackweave.store.records.inventory import DeviceRecord
 from rackweave.store.tables import (
     claims,
     compositions,
+    deleted_drives,
     devices,
     fabrics,
     holdings,
@@ -98,6 +99,10 @@ _BEGIN_HOLDINGS = holdings.insert().from_select(
 _END_HOLDINGS = holdings.update().where(
     among(holdings.c.device_id, "ids"), holdings.c.ended.is_(None)
 )
+_IS_BACK = sa.and_(
+    deleted_drives.c.fabric_id == sa.bindparam("fabric_id"), among(deleted_drives.c.ref, "refs")
+)
+_DELETED_DRIVES = sa.select(*deleted_drives.c["ref", "erasable"]).where(_IS_BACK)
 
 
 def _oldest_first(tx: Tx, query: Query, **parameters: Any) -> list[DeviceRecord]:
@@ -119,6 +124,11 @@ def of_nodes(tx: Tx, node_ids: Collection[str]) -> list[DeviceRecord]:
 
 def of_fabric(tx: Tx, fabric_id: str) -> list[DeviceRecord]:
     return _oldest_first(tx, _OF_FABRIC, fabric_id=fabric_id)
+
+
+def attached_to(tx: Tx, host_id: str) -> list[DeviceRecord]:
+    """The devices that are attached to a host, or built into it."""
+    return _oldest_first(tx, DEVICES.where(devices.c.attached_host_id == host_id))
 
 
 def free_in(tx: Tx, fabric_id: str) -> list[DeviceRecord]:
@@ -188,6 +198,7 @@ def save(tx: Tx, *records: DeviceRecord) -> None:
 def write(tx: Tx, records: Sequence[DeviceRecord]) -> set[str]:
     """Like `save`, but returns the fabrics whose free counts the caller must then refresh."""
     changed = [device for device in records if vars(device) != device.stored]
+    _hold_deleted_drives(tx, [device for device in changed if device.stored is None])
     to_recount = set()
     for device in changed:
         was_free = device.state is DeviceState.FREE
@@ -204,6 +215,27 @@ def write(tx: Tx, records: Sequence[DeviceRecord]) -> set[str]:
     _write_claims(tx, [device for device in changed if device.stored])
     DEVICE.save(tx, *changed)
     return to_recount
+
+
+def delete(tx: Tx, records: Sequence[DeviceRecord]) -> None:
+    """Delete unclaimed devices, whose fabrics are locked. The drives among them leave a note."""
+    columns = deleted_drives.c.keys()
+    notes = [{name: getattr(d, name) for name in columns} for d in records if d.stores_data]
+    tx.run_many(deleted_drives.insert(), notes)
+    DEVICE.delete(tx, *records)
+
+
+def _hold_deleted_drives(tx: Tx, new: Sequence[DeviceRecord]) -> None:
+    """Hold the new drives that were here before, whether a driver or an agent has found them."""
+    for fabric_id in {device.fabric_id for device in new}:
+        by_ref = {device.ref: device for device in new if device.fabric_id == fabric_id}
+        # Unlike `all`, `all_of` works inside the reconciler's batch.
+        (notes,) = tx.all_of(_DELETED_DRIVES, fabric_id=fabric_id, refs=list(by_ref))
+        for ref, erasable in notes:
+            if by_ref[ref].stores_data:
+                by_ref[ref].hold_after_deletion(erasable)
+        if notes:
+            tx.run(deleted_drives.delete().where(_IS_BACK), fabric_id=fabric_id, refs=list(by_ref))
 
 
 def _write_claims(tx: Tx, records: Sequence[DeviceRecord]) -> None:

@@ -45,6 +45,8 @@ _IS_OURS = ~hosts.c.is_foreign & (
 _SCHEDULABLE = HOSTS_OF_FABRIC.where(hosts.c.present, hosts.c.in_service, _IS_OURS)
 _UPDATE_AGENT = agents.update().where(agents.c.host_id == sa.bindparam("key"))
 
+delete = HOST.delete
+
 
 def get(tx: Tx, host_id: str) -> HostRecord:
     return HOST.one(tx, by_reference(_HOSTS, hosts, True), reference=host_id)
