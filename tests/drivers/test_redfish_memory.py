@@ -12,6 +12,8 @@ from tests.support.redfish_fabrics import FABRIC
 from tests.support.redfish_http import connect_fixture  # noqa: F401
 from tests.support.redfish_service import SYSTEMS, action, link
 
+pytestmark = pytest.mark.system
+
 SLICES = ["0G-64G", "64G-64G", "128G-64G", "192G-64G"]
 
 
@@ -159,7 +161,6 @@ def test_the_regions_of_a_chunk_are_erased_only_if_it_fills_them(connect):
 
 
 @on_sqlite
-@pytest.mark.system
 def test_memory_is_asked_for_by_amount_and_then_erased_or_held(api, connect):
     fabric = Cxl()
     config = connect(fabric, observe=False).config

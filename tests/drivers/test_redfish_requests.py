@@ -169,6 +169,7 @@ def test_a_routine_observation_gets_bodies_only_for_what_has_changed(connect):
     assert [device.model for device in seen.devices].count("H100") == 1
 
 
+@pytest.mark.system
 def test_expand_is_used_where_it_is_offered_and_dropped_where_it_is_refused(connect):
     fabric = fifty_blocks(Blocks())
     plain = connect(fabric).devices

@@ -155,6 +155,7 @@ def test_switches_form_a_tree_below_the_one_with_the_hosts(connect):
 
 
 @on_sqlite
+@pytest.mark.system
 @pytest.mark.parametrize("make", [two_switches, two_enclosures])
 def test_gpus_are_placed_by_chassis(api, connect, make):
     fabric = make()
