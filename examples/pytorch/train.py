@@ -76,6 +76,7 @@ def main():
         if is_last:
             break
     if processes > 1:
+        distributed.barrier()  # Gloo can abort a process that exits right after an all-reduce.
         distributed.destroy_process_group()
 
 
