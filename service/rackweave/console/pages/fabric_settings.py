@@ -44,7 +44,8 @@ async def register(ctx: PageContext, driver: str) -> Response:
         given = {"driver": driver, "config": driver_form.changes(driver, ctx.fields, {})}
         times = {name: ctx.fields.seconds(name) for name in _TIMES}
         spec = validated(FabricSpec, ctx.fields.pick("name") | given | times)
-        found = await asyncio.to_thread(fabrics.discover, ctx.who, spec, ctx.service.settings)
+        settings, database = ctx.service.settings, ctx.service.database
+        found = await asyncio.to_thread(fabrics.discover, ctx.who, spec, settings, database)
         return go_to("fabrics", (await ctx.write(fabrics.register, spec, found)).id)
 
 
