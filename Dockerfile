@@ -1,16 +1,20 @@
 # One image for the service and for agents. Build an agent's with --build-arg EXTRAS='[train]'.
-FROM python:3.11-slim AS build
+# BASE can be any Debian-like image that has Python 3.11 or newer, with venv.
+ARG BASE=docker.io/library/python:3.11-slim
+
+FROM ${BASE} AS build
 ARG EXTRAS=""
 WORKDIR /source
 COPY pyproject.toml constraints.txt README.md LICENSE hatch_build.py mkdocs.yml ./
+COPY deploy deploy
 COPY docs docs
 COPY service service
 COPY migrations migrations
 COPY openapi/rackweave_client openapi/rackweave_client
-RUN python -m venv /opt/rackweave \
+RUN python3 -m venv /opt/rackweave \
     && /opt/rackweave/bin/pip install --no-cache-dir --constraint constraints.txt ".${EXTRAS}"
 
-FROM python:3.11-slim
+FROM ${BASE}
 RUN useradd --uid 10001 --create-home rackweave \
     && install -d -o rackweave -g rackweave -m 700 /var/lib/rackweave /var/lib/rackweave/job-files
 COPY --from=build /opt/rackweave /opt/rackweave

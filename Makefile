@@ -6,7 +6,7 @@ PYTEST := $(BIN)/pytest -n 3 --maxschedchunk 1
 unexport PYTHONDONTWRITEBYTECODE
 export NO_MKDOCS_2_WARNING := 1
 
-.PHONY: demo sandbox test test-system test-thorough chaos bench lint format openapi manual released-api constraints clean
+.PHONY: demo sandbox test test-system test-thorough chaos bench lint format openapi manual wheels released-api constraints clean
 
 demo: .venv/.train
 	@$(BIN)/rackweave demo
@@ -54,6 +54,13 @@ openapi: .venv/.dev
 manual: .venv/.dev
 	$(BIN)/python docs/generate.py
 	$(BIN)/mkdocs build --strict
+
+# What machines with no checkout install from. See docs/installing.md.
+wheels: | $(BIN)/python
+	rm -rf dist
+	$(BIN)/pip wheel --quiet --no-deps --wheel-dir dist .
+	$(BIN)/pip wheel --quiet --no-deps --wheel-dir dist/client ./deploy/client
+	cp constraints.txt dist/
 
 # At a release: today's description becomes the one that later changes must not break.
 released-api: openapi

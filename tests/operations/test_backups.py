@@ -11,6 +11,7 @@ import pytest
 import sqlalchemy as sa
 
 from rackweave.cli.main import run
+from rackweave.common import durable
 from rackweave.store import migrate, tables
 from rackweave.store.backup import backup_file
 from rackweave.store.database import Database
@@ -198,3 +199,33 @@ def test_a_password_with_an_at_sign_is_refused_and_not_shown(cli):
 
     assert "%40" in said
     assert "hush" not in said
+
+
+@on_sqlite
+def test_only_a_good_backup_pushes_the_oldest_out(cli, database_url, tmp_path, monkeypatch):
+    folder = tmp_path / "nightly"
+    folder.mkdir()
+    # The last is from a clock that was wrong.
+    dated = [f"rackweave-{year}0101T030000Z.gz" for year in (2001, 2002, 2999)]
+    for name in (*dated, "rackweave-before-the-move.gz"):
+        (folder / name).touch()
+    before = set(folder.iterdir())
+
+    cli("backup nightly --keep 1", f"sqlite:///{tmp_path / 'gone.db'}", expect=5)
+    with monkeypatch.context() as bad_disk:
+        bad_disk.setattr(durable, "sync_folder", lambda _: damage(set(folder.iterdir()) - before))
+        cli("backup nightly --keep 1", database_url, expect=2)
+    assert set(folder.iterdir()) == before
+
+    made = cli("backup nightly --keep 2 --json", database_url).json
+    assert made["deleted"] == [f"nightly/{name}" for name in (dated[1], dated[0])]
+    made = cli("backup nightly --keep 1 --json", database_url).json
+    assert set(folder.iterdir()) == {
+        tmp_path / made["file"],
+        folder / "rackweave-before-the-move.gz",
+    }
+
+
+def damage(files):
+    (file,) = files
+    file.write_bytes(file.read_bytes()[:-20])

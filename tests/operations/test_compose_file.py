@@ -67,6 +67,7 @@ class Natively:
         data.mkdir(exist_ok=True)
         path = [str(Path(sys.executable).parent), str(ROOT / "deploy"), os.environ["PATH"]]
         env |= {"PATH": os.pathsep.join([*path, "/usr/sbin"]), "RACKWEAVE_DATA_DIR": str(data)}
+        env["XDG_DATA_HOME"] = str(self._folder / "home")
         command = [self._here(name, part) for part in command or service["command"]]
         command = [part.replace("/var/lib/rackweave", str(data)) for part in command]
         direct = {k: v for k, v in os.environ.items() if not k.lower().endswith("_proxy")}

@@ -37,6 +37,7 @@ def fill(api):
     api.post("prices", {"kind": "gpu", "per_hour": "1.20", "currency": "EUR"})
     add_notifications(api)
     add_ways_to_sign_in(api)
+    api.post("enrolments", {"hosts": ["host-1"], "replace": True})
     Browser(api)
 
 

@@ -121,6 +121,7 @@ def _pool(admin):
             "notification-routes",
             {"name": "hook", "type": "webhook", "url": own_url, "enabled": False},
         ),
+        "enrolment": {"id": admin.post("enrolments", {"fabric": "pod"})["id"]},
         "suite": {"name": "orange-pod"},
         "instance": {"name": "first"},
     }

@@ -10,7 +10,25 @@ _ID = sa.String(32).with_variant(sa.String(32, collation="C"), "postgresql")
 
 
 def _add_enrolment() -> None:
-    pass
+    op.create_table(
+        "enrolments",
+        sa.Column("id", _ID, nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("waiting_ids", sa.JSON(), nullable=False),
+        sa.Column("joined_ids", sa.JSON(), nullable=False),
+        sa.Column("replace", sa.Boolean(), nullable=False),
+        sa.Column("created_by_id", _ID, nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_enrolments"),
+        sa.UniqueConstraint("digest", name="uq_enrolments_digest"),
+        sa.ForeignKeyConstraint(
+            ["created_by_id"],
+            ["accounts.id"],
+            name="fk_enrolments_created_by_id",
+            ondelete="CASCADE",
+        ),
+    )
 
 
 def _add_search() -> None:

@@ -21,6 +21,7 @@ from rackweave.api.routes import (
     attention,
     benchmarks,
     compositions,
+    enrolments,
     estimates,
     events,
     fabrics,
@@ -109,6 +110,7 @@ def _stateless_app() -> FastAPI:
         access,
         users,
         signin,
+        enrolments,
         agents,
         agent_files,
         health,
@@ -117,6 +119,7 @@ def _stateless_app() -> FastAPI:
         # Not `include_router`, which makes FastAPI match every request's path twice.
         app.router.routes.extend(module.router.routes)
     app.router.routes.extend(signin.tokenless.routes)
+    app.router.routes.extend(enrolments.tokenless.routes)
     problems.install(app)
     # The route for /openapi.json calls this application's method, and not that of a copy.
     app.openapi = describe  # type: ignore[method-assign]

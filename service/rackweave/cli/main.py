@@ -14,6 +14,11 @@ from rackweave.cli.parser import Menu
 
 app = typer.Typer(cls=Menu, no_args_is_help=True, pretty_exceptions_enable=False)
 
+_CLIENT_ONLY = (
+    "this command needs the whole of Rackweave, and only its client is installed. Install the "
+    "wheel whose name has no `+client`, or run `pip install .` at the top of a checkout"
+)
+
 
 def _print_version(requested: bool) -> None:
     if requested:
@@ -61,6 +66,13 @@ def run(arguments: Sequence[str]) -> int:
         app(list(arguments), prog_name="rackweave")
     except SystemExit as done:
         return int(done.code or 0)
+    except ModuleNotFoundError:
+        from importlib import metadata
+
+        if not metadata.version("rackweave").endswith("+client"):
+            raise
+        print(f"error: {_CLIENT_ONLY}", file=sys.stderr)
+        return 1
     except Exception as error:
         from rackweave.cli.errors import report  # Loads pydantic, so only after an error.
 

@@ -9,6 +9,7 @@ from rackweave.store.queries import (
     arrays,
     checks,
     drives,
+    enrolments,
     events,
     logins,
     paging,

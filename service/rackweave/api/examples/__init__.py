@@ -5,6 +5,7 @@ from typing import Any
 from rackweave.api.examples import (
     advice,
     composing,
+    enrolments,
     logins,
     measuring,
     notifications,
@@ -23,6 +24,7 @@ from rackweave.api.examples import (
 EXAMPLES = (
     advice.EXAMPLES
     | composing.EXAMPLES
+    | enrolments.EXAMPLES
     | logins.EXAMPLES
     | measuring.EXAMPLES
     | notifications.EXAMPLES

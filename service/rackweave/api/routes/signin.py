@@ -28,7 +28,7 @@ tokenless = routing.tokenless_router("sign-in", "/sign-ins")
 MappingId = Annotated[
     str, Path(description="A group mapping's id.", examples=["grp_019cadd1a2b3c4d5e6f70b"])
 ]
-_ERRORS = (
+TOKENLESS_ERRORS = (
     Code.INVALID_REQUEST,
     Code.MALFORMED_REQUEST,
     Code.BODY_TOO_LARGE,
@@ -71,7 +71,7 @@ async def invite_user(user: UserRef, call: PostCaller, request: Request) -> Invi
     return await call.once(Invitation, invitations.create, user, public_base(request))
 
 
-@tokenless.post("/requests", status_code=201, openapi_extra=errors(*_ERRORS))
+@tokenless.post("/requests", status_code=201, openapi_extra=errors(*TOKENLESS_ERRORS))
 async def request_login(spec: LoginRequestSpec, request: Request) -> LoginRequest:
     """Start to sign in a machine that has no browser. Needs no token.
 
@@ -84,7 +84,7 @@ async def request_login(spec: LoginRequestSpec, request: Request) -> LoginReques
     )
 
 
-@tokenless.post("/token", openapi_extra=errors(Code.NOT_FOUND, Code.FORBIDDEN, *_ERRORS))
+@tokenless.post("/token", openapi_extra=errors(Code.NOT_FOUND, Code.FORBIDDEN, *TOKENLESS_ERRORS))
 async def claim_login(claim: LoginClaim, request: Request) -> LoginResult:
     """Trade an approved request's `device_code`, or an invitation, for a token. It works once."""
     service: Service = request.app.state.service
@@ -95,7 +95,7 @@ async def claim_login(claim: LoginClaim, request: Request) -> LoginResult:
     return LoginResult(token=token)
 
 
-@tokenless.post("/revoke", status_code=204, openapi_extra=errors(*_ERRORS))
+@tokenless.post("/revoke", status_code=204, openapi_extra=errors(*TOKENLESS_ERRORS))
 async def revoke_login(login: LoginSecret, request: Request) -> None:
     """End the token of the kind `login` that has this secret, if there is one."""
     service: Service = request.app.state.service

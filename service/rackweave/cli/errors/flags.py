@@ -17,6 +17,8 @@ _FLAGS = {
     "force=true": "--force",
     "lease_seconds": "--lease",
     "expires_at:": "--expires:",
+    "replace: required": "--replace: required",
+    "host: the enrolment token": "--host: the enrolment token",
     "size_gib": "--size",
     "fill_from": "--from",
     "node_count": "--nodes",

@@ -212,6 +212,7 @@ def suspend_or_revoke_all(tx: Tx, revoke: bool) -> list[str]:
     """
     store.sessions.delete_all(tx)
     store.sign_in_codes.delete_all(tx)
+    store.enrolments.delete_all(tx)
     store.tokens.delete(tx, *(token for token in store.tokens.live(tx) if token.kind in SIGN_INS))
     live = store.tokens.live(tx)
     for token in live:

@@ -27,6 +27,13 @@ def get(tx: Tx, who: Principal, reference: str, fabric: str | None) -> Host:
     return host_view(tx, lookup.host(tx, reference, lookup.fabric_id(tx, fabric)), who)
 
 
+def own(tx: Tx, who: Principal) -> Host:
+    """An agent's own host. An agent is in no project, so it is not told who has the host."""
+    who.require(Role.AGENT)
+    view = host_view(tx, store.hosts.get(tx, str(who.host_id)), who)
+    return view.model_copy(update={"composition": None, "composition_id": None})
+
+
 def update(tx: Tx, who: Principal, reference: str, fabric: str | None, asked: HostUpdate) -> Host:
     _, host = _lock(tx, who, reference, fabric)
     editing.set_in_service(host, asked)

@@ -1,8 +1,9 @@
 """Backing a site up, and restoring it so that nothing acts on what has since gone out of date."""
 
+import re
 from contextlib import closing
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 
 from rackweave import store
@@ -11,12 +12,14 @@ from rackweave.control.inventory import fabrics, maintenance
 from rackweave.control.jobs import jobs
 from rackweave.control.sweeps import sweeps
 from rackweave.control.user_jobs import user_jobs
+from rackweave.domain.errors import Refusal
 from rackweave.settings import ServerSettings
 from rackweave.store.backup import backups
 from rackweave.store.backup.backups import Contents
 from rackweave.store.database import Database
 from rackweave.store.transaction import Tx
 
+_DATED = re.compile(r"rackweave-\d{8}T\d{6}Z\.gz")
 _CUT_OFF = "it had not ended when the backup was made that this site was restored from"
 
 
@@ -39,6 +42,28 @@ def database_of(settings: ServerSettings) -> str:
 def back_up(settings: ServerSettings, path: Path) -> Contents:
     with closing(Database(settings.database)) as database:
         return backups.save(database, path)
+
+
+def back_up_and_prune(
+    settings: ServerSettings, folder: Path, keep: int
+) -> tuple[Path, Contents, list[Path]]:
+    """Add a dated backup to a folder, and delete all but the latest `keep`.
+
+    Nothing is deleted until the new one has been read back whole. Returns it and the deleted ones.
+    """
+    path = folder / f"rackweave-{datetime.now(UTC):%Y%m%dT%H%M%SZ}.gz"
+    contents = back_up(settings, path)
+    try:
+        check(path)
+    except (Refusal, OSError):
+        path.unlink()  # Or it would later be kept in place of a good one.
+        raise
+    # The new one is set apart, because it sorts first if the clock has been set back.
+    others = [each for each in folder.iterdir() if _DATED.fullmatch(each.name) and each != path]
+    surplus = sorted(others, reverse=True)[keep - 1 :]
+    for old in surplus:
+        old.unlink()
+    return path, contents, surplus
 
 
 def check(path: Path) -> Contents:

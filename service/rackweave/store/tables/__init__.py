@@ -10,6 +10,7 @@ from rackweave.store.tables.compositions import (
     nodes,
     profiles,
 )
+from rackweave.store.tables.enrolments import enrolments
 from rackweave.store.tables.events import events
 from rackweave.store.tables.identity import (
     accounts,

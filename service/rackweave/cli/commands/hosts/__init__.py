@@ -1,1 +1,1 @@
-"""Commands that an admin runs on a host itself."""
+"""Commands that an admin runs on a host itself, and those that let a host join."""

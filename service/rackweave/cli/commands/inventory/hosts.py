@@ -29,6 +29,7 @@ _COLUMNS: output.Columns = {
     **output.fields("name", "fabric", "switch", "state", "composition"),
     "agent": _agent,
     "role": "role",
+    "agent version": lambda host: host["agent"] and host["agent"]["version"],
 }
 
 

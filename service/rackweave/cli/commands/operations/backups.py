@@ -15,10 +15,26 @@ from rackweave.store.backup.backups import Contents
 File = Annotated[Path, typer.Argument(metavar="FILE", help="The backup file.")]
 
 
-def backup(file: File, as_json: AsJson = False) -> None:
+def backup(
+    file: File,
+    keep: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            help="Take FILE as a folder: add a dated backup to it, and keep only so many of those.",
+        ),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
     """It needs the server's RACKWEAVE_DATABASE_URL or RACKWEAVE_DATA_DIR, and no token."""
     settings = _settings()
-    _print("wrote", file, backups.back_up(settings, file), as_json)
+    if keep is None:
+        _print("wrote", file, backups.back_up(settings, file), as_json)
+    else:
+        file, contents, deleted = backups.back_up_and_prune(settings, file, keep)
+        _print("wrote", file, contents, as_json, deleted=[str(old) for old in deleted])
+        for old in deleted:
+            output.note(f"deleted {old}")
     output.note(f"it is from {backups.database_of(settings)}")
 
 

@@ -79,6 +79,11 @@ def of_account(tx: Tx, account_id: str) -> list[TokenRecord]:
     return load(tx, _OF_ACCOUNT, account_id=account_id)
 
 
+def of_hosts(tx: Tx, host_ids: Collection[str]) -> list[TokenRecord]:
+    """The live tokens of these hosts' agents."""
+    return load(tx, TOKENS.where(among(accounts.c.host_id, "ids"), IS_LIVE), ids=list(host_ids))
+
+
 def live(tx: Tx) -> list[TokenRecord]:
     return load(tx, TOKENS.where(IS_LIVE))
 
