@@ -53,7 +53,7 @@ def test_the_client_commands_work_and_the_others_say_what_to_install(local_pod, 
     # These load more as they go: to read a time, a key or a file, and to report an error.
     for line in ("compose big --gpus 2 --lease 8h", "ssh-key add key.pub", "schema rack"):
         wheels.run(venv / "bin/rackweave", *line.split(), **here)
-    wheels.run(venv / "bin/rackweave", "run", "--gpus", "1", "--detach", "train.sh", **here)
+    wheels.run(venv / "bin/rackweave", "run", "--gpus", "1", "--no-wait", "train.sh", **here)
     assert len(ada.items("jobs")) == 1
     assert wheels.run(venv / "bin/python", "-c", USE_THE_CLIENT, **here) == "ready\n"
 

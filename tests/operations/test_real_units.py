@@ -8,7 +8,7 @@ import pytest
 from tests.support import guest as qemu
 from tests.support import wheels
 
-pytestmark = [pytest.mark.system, pytest.mark.timeout(1800)]
+pytestmark = [pytest.mark.thorough, pytest.mark.timeout(1800)]
 
 URL = "http://127.0.0.1:8700"
 BACKUPS = "/var/lib/rackweave-backups"
