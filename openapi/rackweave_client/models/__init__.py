@@ -87,6 +87,9 @@ from .doctor_finding import DoctorFinding
 from .drive_order import DriveOrder
 from .drive_status import DriveStatus
 from .endpoint import Endpoint
+from .enrolment import Enrolment
+from .enrolment_page import EnrolmentPage
+from .enrolment_spec import EnrolmentSpec
 from .estimate import Estimate
 from .estimate_spec import EstimateSpec
 from .estimated_figure import EstimatedFigure
@@ -144,6 +147,7 @@ from .idle_holder_page import IdleHolderPage
 from .import_report import ImportReport
 from .imported_column import ImportedColumn
 from .invitation import Invitation
+from .issued_enrolment import IssuedEnrolment
 from .issued_token import IssuedToken
 from .job import Job
 from .job_attempt import JobAttempt
@@ -154,6 +158,7 @@ from .job_spec import JobSpec
 from .job_spec_env import JobSpecEnv
 from .job_spec_secrets import JobSpecSecrets
 from .job_template import JobTemplate
+from .join_request import JoinRequest
 from .label_change import LabelChange
 from .label_change_after import LabelChangeAfter
 from .label_change_before import LabelChangeBefore
@@ -470,6 +475,9 @@ __all__ = (
     "DriveOrder",
     "DriveStatus",
     "Endpoint",
+    "Enrolment",
+    "EnrolmentPage",
+    "EnrolmentSpec",
     "Estimate",
     "EstimatedFigure",
     "EstimateSpec",
@@ -527,6 +535,7 @@ __all__ = (
     "ImportedColumn",
     "ImportReport",
     "Invitation",
+    "IssuedEnrolment",
     "IssuedToken",
     "Job",
     "JobAttempt",
@@ -537,6 +546,7 @@ __all__ = (
     "JobSpecEnv",
     "JobSpecSecrets",
     "JobTemplate",
+    "JoinRequest",
     "LabelChange",
     "LabelChangeAfter",
     "LabelChangeBefore",
