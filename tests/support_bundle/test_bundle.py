@@ -14,7 +14,7 @@ from rackweave.drivers import recording, replay
 from rackweave.drivers.redfish import RedfishDriver
 from tests.conftest import serving
 from tests.support import cli as commands
-from tests.support.api import chassis, lines
+from tests.support.api import lines, with_drives
 from tests.support.console import Browser
 from tests.support.marks import on_sqlite
 from tests.support.redfish_fabrics import Blocks, Zones
@@ -32,6 +32,8 @@ UNLISTED = {
     "Description": "borrowed by Hildegard",
     "VendorsOwnField": "Kellerraum",
     "Address": "172.19.44.201",
+    "ip_address": "bmc-dachs",
+    "Location": "Nebengebaeude",
     "Gateway": "fd12:3456:789a::17",
     "Contact": "h.zimmermann@uni.example.org",
     "SnmpCommunity": "hush-hush-now",
@@ -67,12 +69,15 @@ def add_people_and_work(api, host):
 def test_a_directors_bundle_leaks_nothing_and_replays(serve, beside, simulate, monkeypatch):
     monkeypatch.setenv("DIRECTOR_PW", 'tr0ub"4dor')
     api = serve(secret_env=["DIRECTOR_PW"], public_url="https://rack.campus.example.org")
-    director = simulate(topology=chassis(4, hosts=3), credentials='quentin:tr0ub"4dor')
+    director = simulate(topology=with_drives(1, hosts=3), credentials='quentin:tr0ub"4dor')
     director.make_group("Astrophysik", "gpu3")
     login = {"username": "quentin", "password": "env:DIRECTOR_PW", "group": "Zaunkoenig"}
     director.register(api, host_names={"pcpu0": "lovelace", "pcpu1": "hopper"}, **login)
     director.configure(faults=[{"call": "set_p2p", "times": None}])
-    assert run_trial(api, "gpu0", "gpu1", host="lovelace")["state"] == "failed"
+    assert (
+        run_trial(api, "gpu0", "gpu1", "nvme0", host="lovelace", erase=["nvme0"])["state"]
+        == "failed"
+    )
     planted = add_people_and_work(api, "hopper")
     planted += [device["serial"] for device in api.items("devices")]
     planted += ["tr0ub", base64.b64encode(b'quentin:tr0ub"4dor').decode(), api.token, "quentin"]

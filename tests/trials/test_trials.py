@@ -4,9 +4,12 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from rackweave.control.operations import backups
 from rackweave.drivers.checks import CHECKS
+from rackweave.settings import ServerSettings
+from tests.conftest import serving
 from tests.support import cli as commands
-from tests.support.api import blamed, eventually, lines, names, refused, with_drives
+from tests.support.api import Api, blamed, eventually, lines, names, refused, with_drives
 from tests.support.console import Browser
 from tests.support.fake_host import FakeHost
 from tests.support.marks import on_sqlite
@@ -204,6 +207,27 @@ def test_parts_that_cannot_be_put_back_stay_aside_until_an_admin_abandons_them(r
     assert rack.actions().count("fabric.trial_held_up") == 1
 
 
+def test_a_restored_backup_abandons_the_trial_that_was_under_way(local_pod, tmp_path):
+    trial = stuck_trial(local_pod, "gpu0")
+    backups.back_up(ServerSettings(), tmp_path / "site.gz")
+    settings = ServerSettings(data_dir=tmp_path / "restored")
+    backups.restore(settings, tmp_path / "site.gz", revoke_tokens=False)
+
+    with serving(data_dir=settings.data_dir) as api:
+        assert api.get(f"trials/{trial['id']}")["reason"].startswith("a backup was restored")
+        assert api.get("devices/gpu0")["trial_id"] is None
+
+
+@on_sqlite
+def test_no_device_is_pulled_from_a_running_host_that_cannot_hot_plug(rack, hardware):
+    rack.call("PATCH", "hosts/host-1", {"hot_plug": False})
+    rack.configure(faults=[{"call": "set_power", "after": 2, "times": None}])
+
+    held_up(rack, start_trial(rack, "gpu0", allow_power_cycle=True), "cannot hot-plug")
+
+    assert hardware.devices_on("host-1") == {"gpu0"}
+
+
 class TestWithAnAgent:
     """The fake host fails the test if a device is pulled that it has not let go of."""
 
@@ -216,6 +240,7 @@ class TestWithAnAgent:
         return host
 
     @pytest.mark.system
+    @on_sqlite
     def test_the_host_lets_go_before_every_detach(self, api, host, hardware):
         with host.agent(api.as_agent(), host.is_attached):
             trial = run_trial(api, "gpu0", "gpu1")
@@ -223,6 +248,18 @@ class TestWithAnAgent:
         assert (trial["state"], trial["warnings"]) == ("passed", [])
         assert "quiesce on the host" in [step["action"] for step in trial["steps"]]
         assert hardware.is_untouched()
+
+    @pytest.mark.system
+    @on_sqlite
+    def test_it_waits_for_an_agent_that_has_gone_silent(self, api, serve, host):
+        agent = api.as_agent()
+        api = serve(agent_timeout_seconds=2)
+        agent = Api(api.url, agent.token)
+        agent.post("agent/host", host.manager.report("first", []).model_dump())
+        trial = held_up(api, start_trial(api, "gpu0"), "is silent")
+
+        with host.agent(agent, host.is_attached):
+            assert ended(api, trial)["state"] == "passed"
 
     def test_other_work_goes_on_while_it_waits_and_a_cancel_pulls_nothing_unasked(
         self, api, host, hardware
@@ -246,6 +283,7 @@ class TestWithAnAgent:
 
 
 @pytest.mark.system
+@on_sqlite
 def test_after_kill_9_in_a_power_cycle_the_next_server_puts_all_back(
     processes, database_url, hardware
 ):

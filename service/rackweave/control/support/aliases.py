@@ -75,7 +75,9 @@ class Aliases:
         """Have a name replaced wherever it appears, unless it is one of the drivers' own words."""
         name = (name or "").strip().lower()
         # The server's own names, such as `(system)`, are in brackets.
-        is_plain = name in self.vocabulary or is_id(name) or re.fullmatch(r"\d{1,4}|.|\(.*\)", name)
+        is_plain = (
+            name in self.vocabulary or is_id(name) or re.fullmatch(r"\d{1,4}|.|admin|\(.*\)", name)
+        )
         if not (is_plain or name in self._kinds) and (first := _WORD.search(name)):
             form = _FORMS.fullmatch(name)
             is_formed = form and form.lastgroup in _FORMATS and form.lastgroup != "ipv6"

@@ -20,8 +20,9 @@ def _keys(pattern: str) -> re.Pattern[str]:
 _SERIAL = _keys(
     r"serial|uuid|guid|wwn|eui|nqn|iqn|durable|asset|unique|(^|_)sn$|mac_?addr|servicetag"
 )
-_HOST = _keys(r"host_?name|fqdn|domain|user_?name")
+_HOST = _keys(r"host_?name|fqdn|domain|address|user_?name|principal|login")
 _NAME = _keys(r"name$|^id$|client$|owner$")
+_FREE_TEXT = _keys(r"desc|location|label|tag|contact|note|comment")
 _PROSE = _keys(r"^(message|messageargs|resolution|errors?|detail|reason)$")
 _DESCRIBES = _keys(
     r"type$|types$|state$|status$|health|model$|manufacturer|version|revision|protocol|role$|mode$"
@@ -63,7 +64,7 @@ class Replies:
     def learn_path(self, url: str) -> None:
         found = _URL.fullmatch(url)
         for part in found[2].split("/") if found else ():
-            if not self._is_public(part):
+            if not (self._is_public(part) or _NUMBER_OR_TIME.fullmatch(part)):
                 self._aliases.learn("name", part)
                 self._aliases.learn("name", unquote(part))
 
@@ -99,5 +100,7 @@ class Replies:
             return True
         if _DESCRIBES.search(key) or _NUMBER_OR_TIME.fullmatch(text) or self._is_public(text):
             return True
-        is_read_by_a_driver = key.lower() in aliases.vocabulary and key.lower() != "description"
+        # What a driver reads is a word or a size, and never a phrase that someone typed.
+        is_read_by_a_driver = key.lower() in aliases.vocabulary and not _FREE_TEXT.search(key)
+        is_read_by_a_driver &= " " not in text or text[:1].isdigit()
         return is_read_by_a_driver or text.lower() in aliases.vocabulary

@@ -13,16 +13,25 @@ from rackweave.store.records.inventory import DeviceRecord, FabricRecord
 from rackweave.store.records.trials import TrialRecord
 from rackweave.store.transaction import Tx
 
+_SILENT_SECONDS = 2
+
 
 def needs_agent(run: Run) -> bool:
-    """Whether the host's agent must be asked. Raises `Stop` if no device may be moved now."""
-    trial = run.trial()
-    if trial.ignore_agent:
-        return False
-    host, _ = run.turn.parts(trial)
-    if why := progress.why_unchecked(datetime.now(UTC), host, trial.simulated):
-        raise Stop(why)
-    return host.agent_inventory is not None and not trial.simulated
+    """Whether the host's agent must be asked. Raises `Stop` if no device may be moved.
+
+    This waits for a silent agent, since the host may be starting after a power cycle.
+    """
+    began = time.monotonic()
+    while not (trial := run.trial()).ignore_agent:
+        host, _ = run.turn.parts(trial)
+        if (why := progress.why_unchecked(datetime.now(UTC), host, trial.simulated)) is None:
+            return host.agent_inventory is not None and not trial.simulated
+        is_overdue = time.monotonic() - began > run.turn.settings.compose_timeout_seconds
+        if host.lack_of_agent or is_overdue:
+            raise Stop(why)
+        with run.held_up(why):
+            run.turn.wait(_SILENT_SECONDS)
+    return False
 
 
 def let_go(run: Run, attached: Sequence[DeviceRecord], leaving: Collection[str], p2p: bool) -> None:

@@ -75,6 +75,7 @@ class TrialRig(BaseRig):
         self.recording, self.credentials = Recording(), Credentials(turn.settings)
         self._run = Run(turn, trial.id, is_putting_back)
         self.times = self._run.times
+        self._may_hot_plug = False
         self._erase_began: dict[str, float] = {}
 
     def prepare(self) -> None:
@@ -82,7 +83,8 @@ class TrialRig(BaseRig):
         with self._step() as (worker, driver, _):
             snapshot = self._observe(worker, driver)
         ruled_out = {c.capability: c.outcome for c in self._trial.checks if c.capability}
-        if not self._host.hot_plug:
+        self._may_hot_plug = self._host.can_hot_plug(snapshot.capabilities)
+        if not self._may_hot_plug:
             ruled_out["hot_plug"] = TrialOutcome.FAILED
         if self._host.name in snapshot.capabilities.power_except:
             ruled_out["power"] = TrialOutcome.FAILED
@@ -105,6 +107,8 @@ class TrialRig(BaseRig):
                 # If switching power is what does not work, the parts can still be taken back.
                 if self.capabilities.power:
                     raise
+                note = f"{self._host.name} may be off, since switching its power has failed"
+                self._run.write(lambda _, __, trial: progress.warn(trial, [note]))
         if not has_ended:
             self.take(change)
         if left := self._attached(self.observe()):
@@ -216,6 +220,8 @@ class TrialRig(BaseRig):
             raise Stop("a check named a part that is not the trial's")
         if change.power_cycle and not self.may_power_cycle:
             raise Stop(f"{self._host.name} may not be switched off")
+        if names and not (change.power_cycle or self._may_hot_plug):
+            raise Stop(f"{self._host.name} cannot hot-plug, and cannot be switched off")
 
         def note_intent(tx: Tx, _: FabricRecord, trial: TrialRecord) -> None:
             trial.has_changed_parts = True
