@@ -207,6 +207,19 @@ def test_parts_that_cannot_be_put_back_stay_aside_until_an_admin_abandons_them(r
     assert rack.actions().count("fabric.trial_held_up") == 1
 
 
+@on_sqlite
+def test_a_trial_ends_if_its_host_vanishes_and_is_deleted(rack):
+    trial = stuck_trial(rack, "gpu0")
+    rack.pause()
+    topology = with_drives(2, hosts=3)
+    rack.configure(topology=topology | {"hosts": topology["hosts"][1:]}, foreign_edit=False)
+    rack.call("DELETE", "hosts/host-1")
+    rack.pause(False)
+
+    assert "host-1 was deleted" in ended(rack, trial)["reason"]
+    assert rack.get("devices/gpu0")["state"] == "free"
+
+
 def test_a_restored_backup_abandons_the_trial_that_was_under_way(local_pod, tmp_path):
     trial = stuck_trial(local_pod, "gpu0")
     backups.back_up(ServerSettings(), tmp_path / "site.gz")

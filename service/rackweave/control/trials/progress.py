@@ -40,13 +40,14 @@ def require_no_trial(tx: Tx, fabric: FabricRecord) -> None:
 
 
 def set_aside(
-    tx: Tx, trial_id: str | None, host: HostRecord, devices: Sequence[DeviceRecord]
+    tx: Tx, trial_id: str | None, hosts: Sequence[HostRecord], devices: Sequence[DeviceRecord]
 ) -> None:
     """Keep these parts for a trial, or with None return them to the pool."""
-    host.trial_id = trial_id
+    for host in hosts:
+        host.trial_id = trial_id
     for device in devices:
         device.trial_id = trial_id
-    store.hosts.save(tx, host)
+    store.hosts.save(tx, *hosts)
     store.devices.save(tx, *devices)
 
 
@@ -118,7 +119,7 @@ def end(tx: Tx, fabric: FabricRecord, trial: TrialRecord) -> None:
     devices = store.trials.devices_of(tx, trial)
     held = [device.name for device in devices if device.hold_reason == _SEEN]
     warn(trial, [f"{name} is held, because {_SEEN}" for name in held])
-    set_aside(tx, None, store.hosts.get(tx, trial.host_id), devices)
+    set_aside(tx, None, store.hosts.by_ids(tx, [trial.host_id]), devices)
     for check in trial.checks:
         if check.outcome is TrialOutcome.PENDING:
             why = "the trial stopped early"

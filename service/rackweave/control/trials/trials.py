@@ -69,7 +69,7 @@ def start(tx: Tx, who: Principal, reference: str, spec: TrialSpec) -> Trial:
         created_at=tx.now,
     )
     store.trials.save(tx, trial)
-    progress.set_aside(tx, trial.id, host, devices)
+    progress.set_aside(tx, trial.id, [host], devices)
     permissions = [f"may erase {name}" for name in erase.values()]
     permissions += ["may switch it off"] * spec.allow_power_cycle
     permissions += ["ignores its agent"] * spec.ignore_agent
