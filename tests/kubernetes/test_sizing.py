@@ -59,6 +59,7 @@ def test_one_change_serves_all_the_pods_that_wait():
         ({"requests": {"cpu": "4001m"}}, False),
         ({"requests": {"cpu": "4"}, "overhead": {"cpu": "1m"}}, False),
         ({"requests": {"memory": "1Ti"}}, False),
+        ({"requests": {"memory": "1e100"}}, False),
         ({"requests": {"example.com/fpga": "1"}}, False),
         ({"resource": "amd.com/gpu"}, False),
         ({"status": {}}, False),

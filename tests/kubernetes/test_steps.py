@@ -124,6 +124,18 @@ def test_a_shrink_waits_for_a_pod_that_a_scheduler_may_be_binding():
     assert requests_within_an_hour(scene) == set()
 
 
+def test_a_plugin_is_not_stopped_before_the_kubelet_has_admitted_a_bound_pod():
+    scene = Scene()
+    scene.node("a", 4)
+    scene.remember("a", seen="")
+    scene.pod("nvidia-device-plugin", on="a", owner="DaemonSet")
+    new = scene.pod("new", 1, on="a", status={"phase": "Pending"})
+
+    assert [scene.step("a", after).delete for after in (0, 5)] == [[], []]
+    new["status"]["startTime"] = "2030-01-01T00:00:00Z"
+    assert scene.step("a").delete
+
+
 def test_a_pod_that_was_bound_too_late_gets_gpus_again():
     scene = Scene()
     scene.node("a")

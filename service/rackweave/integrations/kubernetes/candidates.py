@@ -40,7 +40,7 @@ class Candidates:
         self._placed: list[fit.Placed] = []
         self._shunning: list[fit.Placed] = []
         for pod in snapshot.cluster.pods:
-            if pod.node in self._labels:
+            if pod.node and pod.node in self._labels:
                 self.note_placed(pod, pod.node)
 
     def note_placed(self, pod: Pod, node: str) -> None:
@@ -89,7 +89,7 @@ class Candidates:
 
     def _suitable(self, pod: Pod, claimed: Mapping[str, Node]) -> Iterator[Candidate]:
         bound_to = {name for name, _ in pod.claimed_devices}
-        bound_to |= {claimed[need.claim].name for need in pod.needs if need.claim in claimed}
+        bound_to |= {claimed[key].name for key in claimed.keys() & {n.claim for n in pod.needs}}
         for node in self._nodes:
             if node.is_retiring or bound_to - {node.name} or not self._rooms[node].fits(pod):
                 continue

@@ -7,7 +7,8 @@ it leaves its GPUs unused; see `patience.py`.
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from rackweave.integrations.kubernetes import marks
-from rackweave.integrations.kubernetes.pods import Pod, amounts
+from rackweave.integrations.kubernetes.pods import Pod
+from rackweave.integrations.kubernetes.quantities import amounts
 from rackweave.integrations.kubernetes.vendors import VENDORS, Model, plain_name
 from rackweave.remote import Json
 

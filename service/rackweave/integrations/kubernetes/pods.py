@@ -1,20 +1,15 @@
 """What a pod asks for, and where it stands with its scheduler."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from itertools import islice, product
 
-from lightkube.utils.quantity import parse_quantity
-
 from rackweave.integrations.kubernetes.claims import Claims, Need, Option
+from rackweave.integrations.kubernetes.quantities import Resources, amounts
 from rackweave.integrations.kubernetes.vendors import VENDORS, Model
 from rackweave.remote import Json
-
-Resources = Counter[str]
-"""Amounts by resource name, in thousandths."""
 
 _SERVICE_OWNERS = {"ReplicaSet", "ReplicationController", "StatefulSet", "DaemonSet"}
 _MOST_COMBINATIONS = 16
@@ -22,10 +17,6 @@ _MOST_COMBINATIONS = 16
 
 def timestamp(text: str) -> float:
     return datetime.fromisoformat(text).timestamp()
-
-
-def amounts(quantities: Json | None) -> Resources:
-    return Counter({k: int((parse_quantity(v) or 0) * 1000) for k, v in (quantities or {}).items()})
 
 
 def requests_of(spec: Json) -> Resources:
@@ -139,6 +130,11 @@ class Pod:
     def is_service(self) -> bool:
         """Whether it is meant to run until someone stops it."""
         return not self.deleted_by and any(o["kind"] in _SERVICE_OWNERS for o in self.owners)
+
+    @property
+    def is_admitted(self) -> bool:
+        """Whether its kubelet has accepted it, and so has given it its devices."""
+        return "startTime" in self.status or self.status.get("phase") == "Running"
 
     @property
     def _scheduled(self) -> Json:

@@ -6,9 +6,9 @@ and memory, so clauses about those are judged here. Any other clause is taken to
 
 import operator
 import re
+from functools import lru_cache
 
-from lightkube.utils.quantity import parse_quantity
-
+from rackweave.integrations.kubernetes.quantities import thousandths
 from rackweave.integrations.kubernetes.vendors import Model, plain_name
 
 _TEXT = r"""['"]([^'"]*)['"]"""
@@ -19,6 +19,7 @@ _COMPARISONS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": ope
 _DEEPEST = 16
 
 
+@lru_cache(maxsize=1024)
 def may_select(expression: str, model: Model) -> bool:
     """False only if the expression certainly refuses this model."""
     # Spaces do not matter to any clause below, even inside a model's name.
@@ -67,5 +68,5 @@ def _memory_may_hold(clause: str, model: Model) -> bool:
     found = re.fullmatch(rf"{_MEMORY}\.compareTo{_QUANTITY}([<>]=?)0", clause)
     if not found or model.memory_gib is None:
         return True
-    asked = float(parse_quantity(found[1]) or 0)
+    asked = thousandths(found[1]) / 1000
     return bool(_COMPARISONS[found[2]](model.memory_gib * 2**30, asked))

@@ -12,7 +12,8 @@ from rackweave.domain.states import BROKEN
 from rackweave.integrations.kubernetes import marks
 from rackweave.integrations.kubernetes.claims import Claims
 from rackweave.integrations.kubernetes.marks import State
-from rackweave.integrations.kubernetes.pods import Pod, amounts
+from rackweave.integrations.kubernetes.pods import Pod
+from rackweave.integrations.kubernetes.quantities import amounts
 from rackweave.integrations.kubernetes.vendors import VENDORS, Model
 from rackweave.remote import Json
 

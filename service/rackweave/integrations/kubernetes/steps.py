@@ -26,6 +26,7 @@ GIVE_UP_SECONDS = 300
 """How long the vendor's pods may take to end, and the node to show its GPUs."""
 _SLOW_SECONDS = 60
 _LATE_BINDING_SECONDS = 30
+_ADMISSION_SECONDS = 10
 _REMOVALS = (Request.SHRINK, Request.REPAIR, Request.RELEASE)
 _UNKNOWN_GPUS = "unknown"
 
@@ -173,12 +174,13 @@ class _Stepper:
         """Whether every binding that began before the taint must have been written by now."""
         node = self._node
         earlier = (pod for pod in self._snapshot.cluster.pods if pod.created <= self._state.since)
-        is_binding = any(pod.may_be_binding_to(node.name) for pod in earlier)
+        waits = [self._rules.settle_seconds]
+        if any(pod.may_be_binding_to(node.name) for pod in earlier):
+            waits.append(_LATE_BINDING_SECONDS)
         # The kubelet fails a pod that it first sees while the device plugin is away.
-        unadmitted = (pod for pod in node.pods if pod.uses_gpus and "startTime" not in pod.status)
-        if is_binding or (self._vendor_pods and any(unadmitted)):
-            return self._has_waited(max(_LATE_BINDING_SECONDS, self._rules.settle_seconds))
-        return self._has_waited(self._rules.settle_seconds)
+        if self._vendor_pods and any(pod.uses_gpus and not pod.is_admitted for pod in node.pods):
+            waits.append(_ADMISSION_SECONDS)
+        return self._has_waited(max(waits))
 
     def _pause(self) -> None:
         stopping = tuple(pod.uid for pod in self._vendor_pods)

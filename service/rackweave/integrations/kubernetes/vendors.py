@@ -58,7 +58,7 @@ PAUSED = "paused-for-rackweave"
 
 # The DaemonSets of the vendors' own manifests and charts. A chart puts its release's name first.
 DAEMON_SETS = (
-    r".*(nvidia|amd).*(device-plugin|kubelet-?plugin)(-daemonset)?"
+    r".*(nvidia|amd).*(device-plugin|kubelet-?plugin|labeller)(-daemonset)?"
     r"|.*gpu-dra-driver-kubeletplugin|.*gpu-feature-discovery|.*dcgm-exporter"
 )
 
