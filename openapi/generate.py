@@ -15,6 +15,7 @@ from rackweave.api.app import describe
 HERE = Path(__file__).resolve().parent
 SPEC = "openapi.json"
 CLIENT = "rackweave_client"
+HAND_WRITTEN = "connection.py"
 
 
 def with_plain_files(spec: dict[str, Any]) -> dict[str, Any]:
@@ -30,11 +31,15 @@ def with_plain_files(spec: dict[str, Any]) -> dict[str, Any]:
 
 def generate(folder: Path) -> None:
     (folder / SPEC).write_text(json.dumps(with_plain_files(describe())))  # For the generator.
-    shutil.rmtree(folder / CLIENT, ignore_errors=True)
+    if folder != HERE:
+        (folder / CLIENT).mkdir()
+        shutil.copy(HERE / CLIENT / HAND_WRITTEN, folder / CLIENT)
     ruff = ("--quiet", "--no-cache", "--config", HERE.parent / "pyproject.toml", folder / CLIENT)
     for command in (
         (
-            *("openapi_python_client", "generate", "--meta=none", "--fail-on-warning"),
+            # With --overwrite it empties api/ and models/, and leaves our own file beside them.
+            *("openapi_python_client", "generate", "--meta=none", "--overwrite"),
+            "--fail-on-warning",
             *("--path", folder / SPEC, "--output-path", folder / CLIENT),
             *("--config", HERE / "generator.yaml", "--custom-template-path", HERE / "templates"),
         ),

@@ -24,8 +24,8 @@ Json = dict[str, Any]
 
 _REPLY_SECONDS = 60
 _NAME_MISMATCH = (62, 64)  # OpenSSL's X509_V_ERR_HOSTNAME_MISMATCH and _IP_ADDRESS_MISMATCH.
-_OUTAGE_CODES = ("unavailable", "rate_limited")
-_PROXY_FAILURES = (502, 503, 504)
+OUTAGE_CODES = ("unavailable", "rate_limited")
+PROXY_FAILURES = (502, 503, 504)
 _NOT_CONNECTED = httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError
 
 
@@ -42,7 +42,7 @@ class RemoteError(Exception):
     @property
     def passing(self) -> bool:
         """Whether the same request may work later."""
-        return self.code in (*_OUTAGE_CODES, "internal_error")
+        return self.code in (*OUTAGE_CODES, "internal_error")
 
 
 class Remote:
@@ -74,9 +74,8 @@ class Remote:
 
     @classmethod
     def from_environment(cls, **seconds: float) -> Self:
-        """Use RACKWEAVE_URL and RACKWEAVE_TOKEN, else the saved login, else a local server's."""
-        url = default_url()
-        return cls(url, _token_for(url), _ca_cert(), **seconds)
+        url, token = find_server()
+        return cls(url, token, _ca_cert(), **seconds)
 
     @classmethod
     def without_token(cls, url: str, outage_seconds: float = 0) -> Self:
@@ -200,9 +199,9 @@ class Remote:
                 document["detail"] += f" (at {self.url})"
                 if saved_login.load() == (self.url, self._token):
                     document["detail"] += ". To sign in again: rackweave login"
-            return RemoteError(document, outage=document["code"] in _OUTAGE_CODES)
+            return RemoteError(document, outage=document["code"] in OUTAGE_CODES)
         detail = f"{self._route} answered HTTP {reply.status_code}, and not as Rackweave"
-        return _unreachable(detail, outage=reply.status_code in _PROXY_FAILURES)
+        return _unreachable(detail, outage=reply.status_code in PROXY_FAILURES)
 
     def items(self, *path: str, **query: Any) -> Iterator[Json]:
         """Yield the items of a paged list, from the start or from `cursor`."""
@@ -212,6 +211,12 @@ class Remote:
             yield from page["items"]
             if (cursor := page["next_cursor"]) is None:
                 return
+
+
+def find_server() -> tuple[str, str]:
+    """RACKWEAVE_URL and RACKWEAVE_TOKEN, else the saved login, else a local server's."""
+    url = default_url()
+    return _base_of(url), _token_for(url)
 
 
 def default_url() -> str:
