@@ -155,6 +155,7 @@ TABLE = [Row(*line) for line in [
 
     (READERS,     "GET /v1/compositions"),
     (ITS_READERS, "GET /v1/compositions/{composition}"),
+    (ITS_READERS, "GET /v1/compositions/{composition}/former-drives"),
     (READERS,     "POST /v1/plans", GPU),
     (ITS_READERS, "POST /v1/plans", GPU | OWNED),
     (WRITERS,     "POST /v1/differences", {"compositions": [NEW]}),

@@ -24,7 +24,8 @@ class DeviceRequest:
         count (int | None | Unset): How many, for each node.
         total_gib (float | None | Unset): For the kind `memory`, in place of `count`: each node gets units of pooled
             memory that add up to at least this much.
-        model (None | str | Unset): The whole name, in any letter case.
+        model (None | str | Unset): The whole name, or words of it that only one model has, such as `a100`. Letter case
+            is ignored.
         min_memory_gib (float | None | Unset):
         min_capacity_gib (float | None | Unset):
         labels (DeviceRequestLabelsType0 | None | Unset): Each device must have all of these labels, with these values.

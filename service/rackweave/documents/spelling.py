@@ -38,6 +38,8 @@ def nearest(word: str, known: Iterable[str]) -> str | None:
     originals = {normalized(each): each for each in known}
     typed = normalized(word[:80])
     close = get_close_matches(typed, originals, n=1, cutoff=0.7)
+    # Two swapped letters are too much of a short word for difflib.
+    close = close or [each for each in originals if sorted(each) == sorted(typed)]
     close = close or [each for each in originals if len(typed) > 2 and typed in each]
     return originals[close[0]] if len(close) == 1 else None
 

@@ -12,6 +12,7 @@ from rackweave.store.queries import (
     enrolments,
     events,
     logins,
+    names,
     paging,
     support,
     sweeps,

@@ -40,6 +40,17 @@ EXAMPLES: dict[str, dict[str, Any]] = {
         "warning": 0,
         "notice": 0,
     },
+    "FormerDrives": {
+        "composition_id": "cmp_019cadd1a2b3c4d5e6f704",
+        "drives": [
+            {
+                "id": "dev_019cadd1a2b3c4d5e6f703",
+                "name": "nvme0",
+                "erased_at": None,
+                "kept_until": "2026-03-03T17:00:00Z",
+            }
+        ],
+    },
     "Renewal": {"lease_seconds": 28_800},
     "ProfileSpec": {"name": "dl-16", "description": "Sixteen GPUs with scratch", "devices": _DL_16},
     "ProfileUpdate": {"devices": _DL_16},

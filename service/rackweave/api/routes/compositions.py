@@ -17,6 +17,7 @@ from rackweave.api.call import (
 from rackweave.api.etags import IfMatch
 from rackweave.control.common.pages import bounded
 from rackweave.control.compositions import adoption, compositions, previews, resizing
+from rackweave.control.drives import after_release
 from rackweave.domain.apply.differences import Preview
 from rackweave.domain.compositions.compositions import (
     AdoptionSpec,
@@ -24,6 +25,7 @@ from rackweave.domain.compositions.compositions import (
     CompositionPage,
     CompositionSpec,
     CompositionUpdate,
+    FormerDrives,
     PlanSpec,
     Renewal,
 )
@@ -139,6 +141,17 @@ async def resize_composition(
     """
     claimed = await call.write(if_match.guard(resizing.resize), target, update)
     return await _settled(call, claimed, wait)
+
+
+@router.get("/compositions/{composition}/former-drives", openapi_extra=errors(Code.AMBIGUOUS_NAME))
+async def get_former_drives(
+    composition: CompositionRef, call: Caller, project: InProject = None
+) -> FormerDrives:
+    """Say when each drive that it gave up was erased, or until when the drive is kept.
+
+    Here a name also finds the latest released composition, while no live one has that name.
+    """
+    return await call.read(after_release.of_composition, composition, project)
 
 
 @router.post(

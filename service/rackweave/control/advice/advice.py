@@ -11,6 +11,7 @@ from rackweave.control.advice.machines import Machines, Size
 from rackweave.control.advice.performance import Performance
 from rackweave.control.common import lookup
 from rackweave.control.common.wording import some_of
+from rackweave.control.inventory import models
 from rackweave.control.usage.prices import per_hour
 from rackweave.domain.advice import Advice, AdviceOption, AdviceSpec
 from rackweave.domain.benchmarks.training import Basis
@@ -53,11 +54,12 @@ def advise(tx: Tx, who: Principal, spec: AdviceSpec) -> Advice:
 
 
 def _models(tx: Tx, spec: AdviceSpec) -> list[str]:
-    models = [each.model for each in store.devices.capacity(tx, None, DeviceKind.GPU)]
+    present = [each.model for each in store.devices.capacity(tx, None, DeviceKind.GPU)]
     if spec.gpu_model is None:
-        return models
-    if not (named := [model for model in models if model.casefold() == spec.gpu_model.casefold()]):
-        raise Refusal.of_field("gpu_model", f"the site's are: {some_of(models) or 'none'}")
+        return present
+    meant = {model.casefold() for model in models.matching(tx, spec.gpu_model, DeviceKind.GPU)}
+    if not (named := [model for model in present if model.casefold() in meant]):
+        raise Refusal.of_field("gpu_model", f"the site's are: {some_of(present) or 'none'}")
     return named
 
 

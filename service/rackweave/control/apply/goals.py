@@ -9,6 +9,7 @@ from rackweave import store
 from rackweave.control.apply import reuse
 from rackweave.control.common import lookup
 from rackweave.control.compositions import profiles
+from rackweave.control.inventory import models
 from rackweave.control.scheduling import admission, planning
 from rackweave.control.volumes import attachments
 from rackweave.domain.apply.racks import RackComposition, RackSpec
@@ -93,7 +94,8 @@ def compare(tx: Tx, who: Principal, rack: RackSpec) -> Goals:
     goals = []
     for index, entry in enumerate(rack.compositions):
         with with_error_location(f"compositions[{index}]", entry.name):
-            goal = Goal(index, entry, _shape(tx, entry, shapes), by_name.pop(entry.name, None))
+            shape = models.with_whole_names(tx, _shape(tx, entry, shapes), entry.fabric)
+            goal = Goal(index, entry, shape, by_name.pop(entry.name, None))
             if goal.existing and (holder := holders.get(goal.existing.id)):
                 raise Refusal.of_field("name", f"{holder} has that name in use", Code.IN_USE)
             if goal.existing and goal.existing.state is CompositionState.RESERVED:

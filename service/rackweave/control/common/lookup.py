@@ -1,6 +1,7 @@
 """Finding the one thing that a name or an id refers to, among those that the caller may see.
 
-`field` says where in the request the reference stood, so that an error can point there.
+`field` says where in the request the reference stood, so that an error can point there. A name
+that finds nothing gets the nearest one, which is likewise among those that the caller may see.
 """
 
 from collections.abc import Sequence
@@ -8,6 +9,7 @@ from typing import TypeVar
 
 from rackweave import store
 from rackweave.control.common.wording import some_of
+from rackweave.documents import spelling
 from rackweave.domain.common.ids import HasId, is_id
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.identity.access import (
@@ -34,7 +36,7 @@ Found = TypeVar("Found", bound=HasId)
 
 
 def fabric(tx: Tx, reference: str, field: str | None = None) -> FabricRecord:
-    return _only(store.fabrics.named(tx, reference), "fabric", reference, field)
+    return _named(tx, store.fabrics.named(tx, reference), "fabric", reference, None, field)
 
 
 def fabric_id(tx: Tx, reference: str | None) -> str | None:
@@ -44,20 +46,22 @@ def fabric_id(tx: Tx, reference: str | None) -> str | None:
 
 def host(tx: Tx, reference: str, fabric_id: str | None, field: str | None = None) -> HostRecord:
     rows = store.hosts.named(tx, reference, fabric_id)
-    return _only(rows, "host", reference, field, within="fabric")
+    return _named(tx, rows, "host", reference, fabric_id, field, within="fabric")
 
 
 def device(tx: Tx, reference: str, fabric_id: str | None, field: str | None = None) -> DeviceRecord:
     rows = store.devices.named(tx, reference, fabric_id)
-    return _only(rows, "device", reference, field, within="fabric")
+    return _named(tx, rows, "device", reference, fabric_id, field, within="fabric")
 
 
 def profile(tx: Tx, reference: str, field: str | None = None) -> ProfileRecord:
-    return _only(store.profiles.named(tx, reference), "profile", reference, field)
+    return _named(tx, store.profiles.named(tx, reference), "profile", reference, None, field)
 
 
 def notification_route(tx: Tx, reference: str) -> RouteRecord:
-    return _only(store.notification_routes.named(tx, reference), "route", reference, None)
+    return _named(
+        tx, store.notification_routes.named(tx, reference), "route", reference, None, None
+    )
 
 
 def token(tx: Tx, who: Principal, reference: str) -> TokenRecord:
@@ -67,7 +71,8 @@ def token(tx: Tx, who: Principal, reference: str) -> TokenRecord:
     if who.role is Role.ADMIN:
         # A person can give their token any name, which must not hide a service token from admins.
         own = own or [each for each in found if each.kind is TokenKind.SERVICE] or found
-    return _only(own, "token", reference, None, within="user")
+    account_id = None if who.role is Role.ADMIN else who.account_id
+    return _named(tx, own, "token", reference, account_id, None, within="user")
 
 
 def user(tx: Tx, who: Principal, reference: str, field: str | None = None) -> AccountRecord:
@@ -75,7 +80,7 @@ def user(tx: Tx, who: Principal, reference: str, field: str | None = None) -> Ac
     found = any_user(tx, who, reference, field)
     is_colleague = any(who.sees(each.project_id) for each in found.memberships)
     is_visible = is_colleague or who.scope is None or found.id == who.account_id
-    return _only([found] if is_visible else [], "user", reference, field)
+    return _named(tx, [found] if is_visible else [], "user", reference, who.scope, field)
 
 
 def any_user(tx: Tx, who: Principal, reference: str, field: str | None = None) -> AccountRecord:
@@ -84,7 +89,7 @@ def any_user(tx: Tx, who: Principal, reference: str, field: str | None = None) -
         message = f"token '{who.name}' is not a person's, so '{ME}' names nobody"
         raise _refusal(Code.NOT_FOUND, message, field)
     found = store.accounts.person(tx, who.account_id if reference.lower() == ME else reference)
-    return _only([found] if found else [], "user", reference, field)
+    return _named(tx, [found] if found else [], "user", reference, who.scope, field)
 
 
 def owner(tx: Tx, who: Principal, reference: str | None) -> str | None:
@@ -94,7 +99,7 @@ def owner(tx: Tx, who: Principal, reference: str | None) -> str | None:
 
 def project(tx: Tx, who: Principal, reference: str, field: str = "project") -> ProjectRecord:
     rows = [row for row in store.projects.named(tx, reference) if who.sees(row.id)]
-    return _only(rows, "project", reference, field)
+    return _named(tx, rows, "project", reference, who.scope, field)
 
 
 def project_for_people(
@@ -122,7 +127,13 @@ def scope(tx: Tx, who: Principal, reference: str | None) -> Scope:
 
 
 def composition(
-    tx: Tx, who: Principal, reference: str, field: str | None = None, project: str | None = None
+    tx: Tx,
+    who: Principal,
+    reference: str,
+    field: str | None = None,
+    project: str | None = None,
+    *,
+    or_released: bool = False,
 ) -> CompositionSummary:
     within = scope(tx, who, project)
     rows = store.compositions.live_named(tx, reference, within)
@@ -130,11 +141,12 @@ def composition(
         rows += _own_namesake(tx, who, reference, rows[0])
     if not rows and (last := store.compositions.latest_ended(tx, reference, within)):
         # A failed composition is found by name until the name is reused, so one can ask why.
-        if last.state == CompositionState.FAILED:
+        if last.state == CompositionState.FAILED or or_released:
             return last
-        message = f"composition '{reference}' was released; it can be read as {last.id}"
+        how = f"at {last.ended_at:%F %T} UTC" + (f" ({last.reason})" if last.reason else "")
+        message = f"composition '{reference}' was released {how}; it can be read as {last.id}"
         raise _refusal(Code.NOT_FOUND, message, field)
-    return _only(rows, "composition", reference, field, within="project")
+    return _named(tx, rows, "composition", reference, within, field, within="project")
 
 
 def _own_namesake(
@@ -156,8 +168,9 @@ def _own_namesake(
 def volume(
     tx: Tx, who: Principal, reference: str, field: str | None = None, project: str | None = None
 ) -> VolumeRecord:
-    rows = store.volumes.named(tx, reference, scope(tx, who, project))
-    return _only(rows, "volume", reference, field, within="project")
+    within = scope(tx, who, project)
+    rows = store.volumes.named(tx, reference, within)
+    return _named(tx, rows, "volume", reference, within, field, within="project")
 
 
 def benchmark(tx: Tx, who: Principal, reference: str, field: str | None = None) -> BenchmarkRecord:
@@ -173,7 +186,7 @@ def sweep(tx: Tx, who: Principal, reference: str, field: str | None = None) -> S
     """
     own = who.is_person and store.sweeps.latest_named(tx, reference, who.scope, who.name)
     rows = own or store.sweeps.latest_named(tx, reference, who.scope)
-    return _only(rows, "sweep", reference, field, within="project")
+    return _named(tx, rows, "sweep", reference, who.scope, field, within="project")
 
 
 def user_job(
@@ -183,7 +196,23 @@ def user_job(
     within = scope(tx, who, project)
     own = who.is_person and store.user_jobs.latest_named(tx, reference, within, who.name)
     rows = own or store.user_jobs.latest_named(tx, reference, within)
-    return _only(rows, "job", reference, field, within="project")
+    return _named(tx, rows, "job", reference, within, field, within="project")
+
+
+def _named(
+    tx: Tx,
+    rows: Sequence[Found],
+    noun: str,
+    reference: str,
+    holders: Scope | str,
+    field: str | None,
+    within: str = "",
+) -> Found:
+    """Like `_only`, but suggests a name from the fabrics, projects or accounts `holders`."""
+    if rows or is_id(reference):
+        return _only(rows, noun, reference, field, within)
+    hint = spelling.suggestion(reference, sorted(store.names.near(tx, noun, reference, holders)))
+    raise _refusal(Code.NOT_FOUND, f"there is no {noun} '{reference}'{hint}", field)
 
 
 def _only(

@@ -8,6 +8,7 @@ from rackweave.control.common import lookup
 from rackweave.control.compositions import completion, dry_runs, intent, leasing, profiles
 from rackweave.control.compositions.views import composition_view, composition_views, load_view
 from rackweave.control.events import events
+from rackweave.control.inventory import models
 from rackweave.control.jobs import jobs
 from rackweave.control.reservations import reserving
 from rackweave.control.scheduling import admission, planning, queueing
@@ -161,6 +162,7 @@ def _request(
         shape = Shape.model_validate(spec)
     else:
         shape = profiles.overlaid(lookup.profile(tx, spec.profile, "profile").shape, spec)
+    shape = models.with_whole_names(tx, shape, spec.fabric)
     # Requests that are alike share a planner in the queue, so the owner is set only if it matters.
     owner = who.as_owner if any(line.device for line in shape.devices) else None
     return PlacementRequest.model_validate(

@@ -10,7 +10,7 @@ from rackweave.control.compositions.compositions import Target
 from rackweave.control.compositions.views import composition_view
 from rackweave.control.drives import keeping
 from rackweave.control.events import events
-from rackweave.control.inventory import pausing
+from rackweave.control.inventory import models, pausing
 from rackweave.control.jobs import jobs
 from rackweave.control.scheduling import admission
 from rackweave.control.usage import idle_limits
@@ -38,6 +38,8 @@ def resize(tx: Tx, who: Principal, target: Target, update: CompositionUpdate) ->
         shape = profiles.overlaid(profile.shape if profile else composition.shape, update)
         if profile or update.devices:
             composition.profile = profile.name if profile else None
+            fabric_id = next((node.fabric_id for node in composition.nodes), None)
+            shape = models.with_whole_names(tx, shape, fabric_id)
         # These two fields can change without a new choice of devices.
         switches = {"p2p": shape.p2p, "mix_gpu_models": shape.mix_gpu_models}
         replan = bool(update.devices) or shape != composition.shape.model_copy(update=switches)

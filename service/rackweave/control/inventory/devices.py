@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from rackweave import store
 from rackweave.control.checks import waiting
 from rackweave.control.common import lookup
-from rackweave.control.inventory import editing
+from rackweave.control.inventory import editing, models
 from rackweave.control.inventory.views import device_view
 from rackweave.domain.common.pages import PageRequest
 from rackweave.domain.errors import Refusal
@@ -44,7 +44,7 @@ def page(tx: Tx, who: Principal, request: PageRequest, only: DeviceFilter) -> De
         request,
         fabric_id=lookup.fabric_id(tx, only.fabric),
         composition_id=holder,
-        model=only.model,
+        models=models.matching(tx, only.model, only.kind) if only.model else None,
         state=only.state,
         labels=parse_label(only.label, "label"),
         columns={"kind": only.kind, "health": only.health, "switch": only.switch},

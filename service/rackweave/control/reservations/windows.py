@@ -9,6 +9,7 @@ from rackweave.control.common import lookup
 from rackweave.control.events import events
 from rackweave.control.reservations import fixed_bookings, keeping, occupants
 from rackweave.control.reservations.occupants import Occupant
+from rackweave.documents import spelling
 from rackweave.domain.common.ids import new_id
 from rackweave.domain.common.pages import PageRequest
 from rackweave.domain.errors import Code, Refusal
@@ -110,10 +111,14 @@ def _find(tx: Tx, window_id: str) -> WindowRecord:
 
 
 def _switch_name(tx: Tx, fabric: FabricRecord, reference: str) -> str:
-    for switch in store.fabrics.switches_of(tx, fabric.id):
+    switches = store.fabrics.switches_of(tx, fabric.id)
+    for switch in switches:
         if reference in (switch.id, switch.name):
             return switch.name
-    raise Refusal.of_field("switch", f"{fabric.name} has no switch '{reference}'", Code.NOT_FOUND)
+    hint = spelling.suggestion(reference, (switch.name for switch in switches))
+    raise Refusal.of_field(
+        "switch", f"{fabric.name} has no switch '{reference}'{hint}", Code.NOT_FOUND
+    )
 
 
 def _affected(

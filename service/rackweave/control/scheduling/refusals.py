@@ -7,6 +7,7 @@ from typing import Any
 from rackweave import store
 from rackweave.control.common import lookup
 from rackweave.control.drives import hints
+from rackweave.control.inventory import models
 from rackweave.domain.compositions.plans import Nearest, NearestRequest, Shortage
 from rackweave.domain.compositions.shapes import Affinity, DeviceRequest, PlacementRequest
 from rackweave.domain.errors import Code, Refusal
@@ -46,6 +47,8 @@ def _with_cause(tx: Tx, need: Need, short: Shortfall) -> Shortfall:
     for line in need.lines:
         if short.what not in (str(line), f"{line.kind} in all"):
             continue
+        if line.model and (why := models.why_unknown(tx, line.model, line.kind)):
+            return replace(short, note=why)
         if line.exact is None:
             notes = hints.about_fabric(tx, lookup.fabric(tx, short.fabric), line.kind)
             return replace(short, note="; ".join(filter(None, (short.note, *notes))))

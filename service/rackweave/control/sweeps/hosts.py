@@ -7,6 +7,7 @@ from rackweave import store
 from rackweave.control.benchmarks import data_checks
 from rackweave.control.common import lookup
 from rackweave.control.compositions import compositions
+from rackweave.control.inventory import models
 from rackweave.control.jobs import jobs
 from rackweave.control.sweeps import volumes
 from rackweave.control.user_jobs.hooks import no_images_on, not_allowed_on
@@ -14,6 +15,7 @@ from rackweave.domain.benchmarks.workloads import DataSource
 from rackweave.domain.compositions.compositions import Composition, CompositionSpec
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.identity.access import Principal
+from rackweave.domain.inventory.inventory import DeviceKind
 from rackweave.domain.sweeps.sweeps import Coordinates, Setup
 from rackweave.domain.user_jobs.user_jobs import Script
 from rackweave.store.records.compositions import CompositionRecord
@@ -32,7 +34,12 @@ def resolve(tx: Tx, setup: Setup) -> Setup:
     ]
     if len(fabric_ids := {host.fabric_id for host in hosts}) == 1:
         (fabric_id,) = fabric_ids
-    return setup.model_copy(update={"fabric": fabric_id, "hosts": [h.id for h in hosts] or None})
+    model = setup.gpu_model and models.whole_name(
+        tx, setup.gpu_model, DeviceKind.GPU, fabric_id, "gpu_model"
+    )
+    return setup.model_copy(
+        update={"fabric": fabric_id, "hosts": [h.id for h in hosts] or None, "gpu_model": model}
+    )
 
 
 def all_are_simulated(tx: Tx, setup: Setup) -> bool:

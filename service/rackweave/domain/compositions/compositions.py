@@ -226,5 +226,21 @@ class Composition(View):
         return self.state.settled
 
 
+class FormerDrive(View):
+    """A drive that a composition gave up, and what has become of the data on it."""
+
+    id: str
+    name: str
+    erased_at: datetime | None = Field(description="Null if no erase has been recorded since.")
+    kept_until: datetime | None = Field(description="Set while it is kept for the project.")
+
+
+class FormerDrives(View):
+    """The drives that a composition gave up, in a resize or at its end."""
+
+    composition_id: str
+    drives: list[FormerDrive]
+
+
 class CompositionPage(Page[Composition]):
     """A page of compositions."""

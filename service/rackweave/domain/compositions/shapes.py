@@ -34,7 +34,11 @@ class DeviceRequest(Input):
         description="For the kind `memory`, in place of `count`: each node gets units of pooled "
         "memory that add up to at least this much.",
     )
-    model: Line | None = Field(default=None, description="The whole name, in any letter case.")
+    model: Line | None = Field(
+        default=None,
+        description="The whole name, or words of it that only one model has, such as `a100`. "
+        "Letter case is ignored.",
+    )
     min_memory_gib: Size | None = None
     min_capacity_gib: Size | None = None
     labels: Annotated[dict[Name, Line], Field(max_length=16)] | None = Field(

@@ -1,6 +1,6 @@
 """Queries on drives that are built in, held, kept or being erased."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -13,8 +13,9 @@ from rackweave.store.queries.inventory.devices import get as get_device
 from rackweave.store.queries.inventory.fabrics import lock as lock_fabric
 from rackweave.store.queries.inventory.hosts import get as get_host
 from rackweave.store.queries.inventory.states import constant
+from rackweave.store.records.compositions import CompositionSummary
 from rackweave.store.records.inventory import DeviceRecord, FabricRecord, HostRecord
-from rackweave.store.tables import devices, fabrics
+from rackweave.store.tables import devices, events, fabrics, holdings
 from rackweave.store.transaction import Tx
 
 _BUILT_IN = DEVICES.where(
@@ -67,3 +68,23 @@ def being_erased_since(tx: Tx, before: datetime) -> list[str]:
 def count_in_state(tx: Tx, fabric_id: str, kind: DeviceKind, state: DeviceState) -> int:
     there = (devices.c.kind == kind, devices.c.fabric_id == fabric_id)
     return int(tx.one(sa.select(sa.func.count()).where(devices.c.state == state, *there))[0])
+
+
+def given_up_by(tx: Tx, composition: CompositionSummary) -> dict[str, datetime]:
+    """The ids of the drives that a composition has given up, and when it last got each."""
+    # The times let the database use its index, which is on `ended`.
+    life = composition.created_at.timestamp(), (composition.ended_at or tx.now).timestamp()
+    query = sa.select(holdings.c.device_id, sa.func.max(holdings.c.began)).where(
+        holdings.c.ended.between(*life),
+        holdings.c.composition_id == composition.id,
+        holdings.c.kind == DeviceKind.NVME.value,
+    )
+    rows = tx.all(query.group_by(holdings.c.device_id))
+    return {key: datetime.fromtimestamp(began, UTC) for key, began in rows}
+
+
+def first_erase(tx: Tx, device_id: str, after: datetime) -> datetime | None:
+    # Adding "" keeps SQLite to the index on the subject, which has few events.
+    erases = events.c.subject_id == device_id, events.c.action + "" == "device.erased"
+    query = sa.select(events.c.time).where(*erases, events.c.time > after)
+    return next(iter(tx.scalars(query.order_by(events.c.id).limit(1))), None)

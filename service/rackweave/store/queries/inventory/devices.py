@@ -150,7 +150,7 @@ def page(
     *,
     fabric_id: str | None,
     composition_id: str | None,
-    model: str | None,
+    models: Sequence[str] | None,
     state: DeviceState | None,
     labels: Mapping[str, str],
     columns: Mapping[str, str | None],
@@ -163,10 +163,11 @@ def page(
     if state is not None:
         stored = [state, DeviceState.FREE] if state is DeviceState.UNAVAILABLE else [state]
         query = query.where(devices.c.state.in_(map(constant, stored)), is_shown_as(state))
+    if models is not None:
+        query = query.where(_is_one_of(models))
     query = where(
         query,
         (devices.c.fabric_id, fabric_id),
-        (sa.func.lower(devices.c.model), model and sa.func.lower(model)),
         *((devices.c.labels[key].as_string(), value) for key, value in labels.items()),
         *((devices.c[name], value) for name, value in columns.items()),
     )
@@ -186,8 +187,20 @@ def capacity(tx: Tx, fabric_id: str | None, kind: DeviceKind | None) -> list[Cap
     return [Capacity.model_validate(row) for row in in_order]
 
 
-def models(tx: Tx, kind: DeviceKind) -> list[str]:
-    return sorted(tx.scalars(sa.select(devices.c.model).where(devices.c.kind == kind).distinct()))
+def models(tx: Tx, kind: DeviceKind | None, fabric_id: str | None = None) -> list[str]:
+    query = sa.select(devices.c.model).distinct()
+    return sorted(
+        tx.scalars(where(query, (devices.c.kind, kind), (devices.c.fabric_id, fabric_id)))
+    )
+
+
+def has_model(tx: Tx, kind: DeviceKind | None, model: str) -> bool:
+    query = where(sa.select(devices.c.id), (devices.c.kind, kind)).where(_is_one_of([model]))
+    return tx.first(query.limit(1)) is not None
+
+
+def _is_one_of(models: Sequence[str]) -> sa.ColumnElement[bool]:
+    return sa.func.lower(devices.c.model).in_([sa.func.lower(model) for model in models])
 
 
 def save(tx: Tx, *records: DeviceRecord) -> None:
