@@ -285,7 +285,10 @@ def test_a_data_set_is_filled_sealed_and_shared_and_mistakes_leave_nothing_behin
     cli(f"{create} --from data --on loader", 2)
     cli(f"{create} --from /data --on lodaer", 5)
     cli(f"{create} --on loader --node 7", 2)
-    assert "for raid5, 2 free; it would fit as raid1" in cli("volume create set --size 1", 3).err
+    assert (
+        "for raid5, 2 free; it would fit with --protection raid1"
+        in cli("volume create set --size 1", 3).err
+    )
 
     made = cli(f"{create} --from /data --on loader")
     assert "nvme0-1, with 100 GiB on each" in made.out

@@ -115,6 +115,8 @@ from .figures import Figures
 from .fill import Fill
 from .filling import Filling
 from .finding import Finding
+from .former_drive import FormerDrive
+from .former_drives import FormerDrives
 from .gpu import Gpu
 from .gpu_reading import GpuReading
 from .gpu_reading_throttled_by_type_0_item import GpuReadingThrottledByType0Item
@@ -503,6 +505,8 @@ __all__ = (
     "Fill",
     "Filling",
     "Finding",
+    "FormerDrive",
+    "FormerDrives",
     "Gpu",
     "GpuReading",
     "GpuReadingThrottledByType0Item",

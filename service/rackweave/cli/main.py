@@ -12,7 +12,12 @@ from typer.main import get_command
 from rackweave import __version__
 from rackweave.cli.parser import Menu
 
-app = typer.Typer(cls=Menu, no_args_is_help=True, pretty_exceptions_enable=False)
+app = typer.Typer(
+    cls=Menu,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 
 _CLIENT_ONLY = (
     "this command needs the whole of Rackweave, and only its client is installed. Install the "
@@ -62,8 +67,9 @@ def _rejoin_bash_words() -> None:
 def run(arguments: Sequence[str]) -> int:
     if os.environ.get("_RACKWEAVE_COMPLETE") == "complete_bash":
         _rejoin_bash_words()
+    flags: dict[str, bool] = {}  # The command that runs puts its own here.
     try:
-        app(list(arguments), prog_name="rackweave")
+        app(list(arguments), prog_name="rackweave", obj=flags)
     except SystemExit as done:
         return int(done.code or 0)
     except ModuleNotFoundError:
@@ -78,7 +84,7 @@ def run(arguments: Sequence[str]) -> int:
 
         if not isinstance(error, report.EXPECTED):
             raise
-        return report.print_error(error, as_json="--json" in arguments)
+        return report.print_error(error, as_json="--json" in arguments, command=flags)
     return 0
 
 

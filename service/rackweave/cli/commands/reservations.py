@@ -8,7 +8,7 @@ from rackweave.cli import output
 from rackweave.cli.options import AsJson, InFabric, InProject, names, times
 from rackweave.cli.output.compositions import describe_request, first_few, ranges
 from rackweave.cli.request import connect, given
-from rackweave.remote import Json
+from rackweave.remote import Json, Remote
 
 maintenance = typer.Typer()
 
@@ -21,7 +21,7 @@ WindowId = Annotated[str, typer.Argument(metavar="ID", help="From `rackweave mai
 _WINDOW: output.Columns = {
     "fabric": "fabric",
     "covers": lambda window: window["host"] or window["switch"] or "everything",
-    "starts": output.local_time("starts_at"),
+    "starts": output.deadline("starts_at"),
     "ends": output.local_time("ends_at"),
     "note": "note",
     "affects": lambda window: first_few([each["name"] for each in window["affected"]]) or None,
@@ -34,7 +34,7 @@ def reservations(project: InProject = None, as_json: AsJson = False) -> None:
         **output.fields("name", "project", "owner"),
         "nodes": "node_count",
         "each node": lambda c: describe_request(c["request"]),
-        "starts": output.local_time("starts_at"),
+        "starts": output.deadline("starts_at"),
         "ends": output.local_time("expires_at"),
         "at risk": "reason",
     }
@@ -44,13 +44,35 @@ def reservations(project: InProject = None, as_json: AsJson = False) -> None:
     output.table(in_order, columns, as_json, empty)
 
 
+def _only_fabric(remote: Remote) -> str:
+    fabrics = [each["name"] for each in remote.call("GET", "fabrics", limit=4)["items"]]
+    if len(fabrics) != 1:
+        known = (
+            f"there are {', '.join(fabrics[:3])}{' and more' * len(fabrics[3:])}"
+            if fabrics
+            else "none is registered"
+        )
+        raise typer.BadParameter(f"name a fabric; {known}")
+    return str(fabrics[0])
+
+
 def timeline(
-    fabric: Fabric,
+    fabric: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[FABRIC]",
+            help="Needed only if there are several.",
+            autocompletion=names.fabrics,
+        ),
+    ] = None,
     since: Annotated[str | None, times.moment(help="Default: now.")] = None,
     until: Annotated[str | None, times.moment(help="Default: a week later.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    found = connect().call("GET", "fabrics", fabric, "timeline", since=since, until=until)
+    remote = connect()
+    found = remote.call(
+        "GET", "fabrics", fabric or _only_fabric(remote), "timeline", since=since, until=until
+    )
     if as_json:
         output.print_json(found)
         return
@@ -124,6 +146,6 @@ def _print_window(window: Json, as_json: bool) -> None:
         output.say("\nThese run into it:")
         columns: output.Columns = {
             **output.fields("name", "project", "owner", "state"),
-            "expires": output.local_time("expires_at"),
+            "expires": output.deadline("expires_at"),
         }
         output.table(window["affected"], columns, False, "")

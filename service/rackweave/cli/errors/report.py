@@ -3,7 +3,7 @@
 from rackweave.cli import output
 from rackweave.cli.errors import exits
 from rackweave.cli.errors.exits import Exit
-from rackweave.cli.errors.flags import fields_to_flags
+from rackweave.cli.errors.flags import CommandFlags, fields_to_flags, with_flags_of
 from rackweave.domain.errors import Code, Refusal
 from rackweave.integrations.slurm.errors import SlurmError
 from rackweave.remote import RemoteError
@@ -35,16 +35,16 @@ def exit_code(code: str) -> Exit:
     return _BY_CODE.get(code, Exit.FAILED)
 
 
-def print_error(error: Exception, as_json: bool) -> int:
+def print_error(error: Exception, as_json: bool, command: CommandFlags) -> int:
     """Print the error, and return the exit code."""
     if not isinstance(error, Refusal | RemoteError):
         output.note(f"error: {error}")
         return error.status if isinstance(error, exits.Unsuccessful) else Exit.FAILED
     if isinstance(error, RemoteError):
-        problem = error.problem
-        message = (
-            str(error) if isinstance(error, exits.FileRefused) else fields_to_flags(str(error))
-        )
+        problem, message = error.problem, str(error)
+        if not isinstance(error, exits.FileRefused):
+            blamed = [each["field"] for each in problem.get("errors", ())]
+            message = with_flags_of(command, message, blamed)
     else:
         # The CLI's own refusals are about files or variables, so they keep their field names.
         problem, message = {"code": error.code, "detail": str(error)}, str(error)
@@ -54,7 +54,8 @@ def print_error(error: Exception, as_json: bool) -> int:
     message = output.with_local_times(message)
     output.note(f"error: {message}" + (f": {cause}" if cause else ""))
     if nearest := problem.get("nearest"):
-        output.note(f"nearest: {fields_to_flags(nearest['summary'])}")
+        summary = nearest["summary"].replace(", without peer-to-peer", ", with --no-p2p")
+        output.note(f"nearest: {fields_to_flags(summary)}")
     if projects := problem.get("projects"):
         flags = " or ".join(f"--project {name}" for name in projects[:3])
         output.note(f"add {flags}, or set RACKWEAVE_PROJECT to the one that you usually work in")

@@ -31,7 +31,8 @@ _option = in_panel("Each node")
 Nvme = Annotated[int | None, _option("NVMe drives.", min=0, metavar="N")]
 Nics = Annotated[int | None, _option("Network cards.", min=0, metavar="N")]
 GpuModel = Annotated[
-    str | None, _option("As `rackweave capacity` names it.", autocompletion=names.gpu_models)
+    str | None,
+    _option("Such as a100. `rackweave capacity` lists them.", autocompletion=names.gpu_models),
 ]
 MinNvmeCapacity = Annotated[float | None, _option("For each drive.", metavar="GIB")]
 

@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Callable, Iterable, Mapping
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 from rich.console import Console
@@ -126,6 +126,25 @@ def local_time(field: str) -> Callable[[Json], str | None]:
     return lambda item: (
         item[field] and f"{datetime.fromisoformat(item[field]).astimezone():%F %T %Z}"
     )
+
+
+def deadline(field: str) -> Callable[[Json], str | None]:
+    """Like `local_time`, followed by how far off that is, such as `(in 3h59m)`."""
+    return lambda item: item[field] and f"{local_time(field)(item)} ({_from_now(item[field])})"
+
+
+def seconds_until(moment: str) -> float:
+    return (datetime.fromisoformat(moment) - datetime.now(UTC)).total_seconds()
+
+
+def _from_now(moment: str) -> str:
+    seconds = seconds_until(moment)
+    hours, minutes = divmod(int(abs(seconds)) // 60, 60)
+    parts = (
+        [(hours // 24, "d"), (hours % 24, "h")] if hours >= 24 else [(hours, "h"), (minutes, "m")]
+    )
+    length = "".join(f"{count}{unit}" for count, unit in parts if count) or f"{int(abs(seconds))}s"
+    return f"in {length}" if seconds > 0 else f"{length} ago"
 
 
 def with_local_times(message: str) -> str:

@@ -21,9 +21,10 @@ def print_composition(composition: Json, as_json: bool = False) -> None:
         ),
         "shared with": lambda c: ", ".join(c.get("shared_with", ())),
         "queue position": "queue_position",
-        "expected start": output.local_time("expected_start"),
-        "starts": output.local_time("starts_at"),
-        "expires": output.local_time("expires_at"),
+        "expected start": output.deadline("expected_start"),
+        "starts": output.deadline("starts_at"),
+        "expires": lease_end,
+        "ended": output.deadline("ended_at"),
         "idle time": output.duration("idle_seconds"),
         "project's idle limit": output.duration("idle_limit_seconds"),
     }
@@ -39,6 +40,30 @@ def print_composition(composition: Json, as_json: bool = False) -> None:
         _print_memory(composition["nodes"])
         _print_volumes(composition["volumes"])
         print_warnings(composition)
+
+
+def lease_end(composition: Json) -> str | None:
+    """When its lease ends. That no longer matters once the composition itself has ended."""
+    return None if composition["ended_at"] else output.deadline("expires_at")(composition)
+
+
+def describe_former_drives(drives: list[Json]) -> list[str]:
+    """A sentence for each fate that the drives have met."""
+    by_fate: dict[str, list[str]] = {}
+    for drive in drives:
+        if drive["erased_at"]:
+            fate = f"erased at {output.local_time('erased_at')(drive)}"
+        elif drive["kept_until"]:
+            fate = f"kept until {output.deadline('kept_until')(drive)}"
+        else:
+            fate = "not known to be erased; `rackweave device show` says where a drive is now"
+        by_fate.setdefault(fate, []).append(drive["name"])
+    lines = [f"{ranges(names)}: {fate}" for fate, names in by_fate.items()]
+    if kept := [drive["name"] for drive in drives if drive["kept_until"]]:
+        lines.append(
+            f"to get at the data: rackweave compose NAME --device {' --device '.join(kept)}"
+        )
+    return lines
 
 
 def print_plan(plan: Json, as_json: bool) -> None:

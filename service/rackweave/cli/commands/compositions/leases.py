@@ -7,10 +7,13 @@ import typer
 from rackweave.cli import output
 from rackweave.cli.options import AsJson, Existing, InProject, expand_options, times
 from rackweave.cli.options.owners import Whose
+from rackweave.cli.output import prompts
 from rackweave.cli.output.compositions import describe_request
 from rackweave.cli.request import connect, given
-from rackweave.remote import Json
+from rackweave.remote import Json, Remote
 
+_CLOCK_SKEW = 60
+"""By how many seconds this machine's clock may differ from the server's."""
 _PANEL = "Sharing the pool"
 Lease = Annotated[
     int | None,
@@ -54,18 +57,45 @@ def renew(
     lease: Annotated[
         int | None, times.lease(help="From now, or `none`. Default: as long as the last time.")
     ] = None,
+    yes: prompts.Yes = False,
     project: InProject = None,
     as_json: AsJson = False,
 ) -> None:
+    """The new lease counts from now. You are warned if it would end sooner than the old."""
+    remote = connect()
+    now = remote.call("GET", "compositions", name, project=project)
+    if warning := _shortening(remote, now, lease):
+        output.note(f"warning: {warning}")
+        if not yes and prompts.is_at_a_terminal():
+            prompts.confirm("Shorten it?")
     body = {"endless": True} if lease == 0 else given(lease_seconds=lease)
-    renewed = connect().call("POST", "compositions", name, "renew", body=body, project=project)
+    renewed = remote.call("POST", "compositions", now["id"], "renew", body=body)
     columns: output.Columns = {
         "name": "name",
         "state": "state",
         "lease": lambda c: output.duration("lease_seconds")(c) or "no end",
-        "expires": output.local_time("expires_at"),
+        "expires": output.deadline("expires_at"),
     }
     output.details(renewed, columns, as_json)
+
+
+def _shortening(remote: Remote, composition: Json, lease: int | None) -> str | None:
+    """A warning, if renewing the composition for `lease` seconds would make it end sooner."""
+    from rackweave.domain.common import durations  # Loads pydantic, so not for other commands.
+
+    left = composition["lease_seconds"]
+    if lease is None:
+        longest = remote.call("GET", "projects", composition["project"])["longest_lease_seconds"]
+        lease = min(filter(None, (left, longest)), default=0)
+    if composition["nodes"] and composition["expires_at"]:
+        left = output.seconds_until(composition["expires_at"])
+    if not lease or composition["ended_at"] or (left is not None and lease + _CLOCK_SKEW >= left):
+        return None
+    has = "no end" if left is None else f"{durations.humanize(left // 60 * 60)} left"
+    return (
+        f"this shortens the lease of {composition['name']}, which has {has}, to "
+        f"{durations.humanize(lease)}. A renewal replaces the time that is left, and adds nothing"
+    )
 
 
 @expand_options
@@ -76,7 +106,7 @@ def queue(whose: Whose, project: InProject = None, as_json: AsJson = False) -> N
         "nodes": "node_count",
         "each node": lambda c: describe_request(c["request"]),
         "lease": output.duration("lease_seconds"),
-        "expected": output.local_time("expected_start"),
+        "expected": output.deadline("expected_start"),
         "reason": lambda c: c["reason"] and output.with_local_times(c["reason"]),
     }
     waiting = connect().items("compositions", state="queued", project=project, owner=whose.person)

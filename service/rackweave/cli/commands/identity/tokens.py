@@ -18,7 +18,7 @@ app = typer.Typer()
 _TOKEN: output.Columns = {
     **output.fields("name", "role", "project", "host", "user"),
     "last used": output.local_time("last_used_at"),
-    "expires": output.local_time("expires_at"),
+    "expires": output.deadline("expires_at"),
     "revoked": output.local_time("revoked_at"),
     "suspended": lambda token: token["suspended_at"] and "yes",
     "id": "id",
@@ -40,7 +40,7 @@ def whoami(as_json: AsJson = False) -> None:
             "projects": lambda _: projects_of(remote.call("GET", "users", "me")) or "none yet",
             "default project": lambda _: default_project(),
             "token": "name",
-            "expires": output.local_time("expires_at"),
+            "expires": output.deadline("expires_at"),
             "id": "id",
         }
     output.details(token, columns, as_json)
@@ -91,7 +91,7 @@ def create_token(
     if as_json:
         output.print_json(token)
     else:
-        until = f", until {end}" if (end := output.local_time("expires_at")(token)) else ""
+        until = f", until {end}" if (end := output.deadline("expires_at")(token)) else ""
         output.note(f"issued {token['name']}{until}; its secret cannot be shown again")
         output.say(token["secret"])
 

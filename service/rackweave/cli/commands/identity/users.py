@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from rackweave.cli import output
+from rackweave.cli.errors.people import suggesting_user_add
 from rackweave.cli.options import AsJson, InProject, expand_options, name_or_id, names
 from rackweave.cli.output.people import USER, WORK, print_work
 from rackweave.cli.request import connect, given
@@ -176,7 +177,8 @@ def add_member(
 ) -> None:
     """Add a person to a project, or change their role in it (for its leads and admins)."""
     role = "lead" if lead else "member"
-    user = connect().call("PUT", "projects", project, "members", name, body={"role": role})
+    with suggesting_user_add(name):
+        user = connect().call("PUT", "projects", project, "members", name, body={"role": role})
     if as_json:
         output.print_json(user)
     else:

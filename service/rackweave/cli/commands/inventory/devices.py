@@ -7,7 +7,7 @@ import typer
 
 from rackweave.cli import output
 from rackweave.cli.commands.inventory.deleting import add_delete
-from rackweave.cli.commands.inventory.maintenance import SERVICE_COLUMNS, add_commands
+from rackweave.cli.commands.inventory.maintenance import SERVICE_COLUMNS, SomeDevices, add_commands
 from rackweave.cli.options import AsJson, InFabric, expand_options, name_or_id, names, times
 from rackweave.cli.options.choices import DeviceKind
 from rackweave.cli.output import checks, exports
@@ -48,7 +48,7 @@ _DETAILS: output.Columns = {
     "held because": "hold_reason",
     "kept for": "kept_for",
     "kept owner": "kept_owner",
-    "kept until": output.local_time("kept_until"),
+    "kept until": output.deadline("kept_until"),
     "labels": lambda device: ", ".join(f"{k}={v}" for k, v in device["labels"].items()),
     **checks.DEVICE_COLUMNS,
     **SERVICE_COLUMNS,
@@ -67,7 +67,8 @@ class Filters:
     state: Annotated[DeviceState | None, typer.Option(help="Only in this state.")] = None
     health: Annotated[Health | None, typer.Option(help="Only of this health.")] = None
     model: Annotated[
-        str | None, typer.Option(help="Only of this model.", autocompletion=names.models)
+        str | None,
+        typer.Option(help="Only of this model, such as a100.", autocompletion=names.models),
     ] = None
     switch: Annotated[
         str | None,
@@ -87,10 +88,11 @@ class Filters:
 def list_devices(filters: Filters, as_json: AsJson = False) -> None:
     """List devices."""
     items = connect().items("devices", **vars(filters))
-    output.table(items, _COLUMNS, as_json, "no devices match")
+    hint = "; `rackweave capacity` lists the models" if filters.model else ""
+    output.table(items, _COLUMNS, as_json, "no devices match" + hint)
 
 
-add_commands(app, "device", _DETAILS, Device)
+add_commands(app, "device", _DETAILS, Device, SomeDevices)
 add_delete(
     app,
     "device",

@@ -7,7 +7,7 @@ import typer
 
 from rackweave.cli import output
 from rackweave.cli.commands.inventory.deleting import add_delete
-from rackweave.cli.commands.inventory.maintenance import SERVICE_COLUMNS, add_commands
+from rackweave.cli.commands.inventory.maintenance import SERVICE_COLUMNS, SomeHosts, add_commands
 from rackweave.cli.options import AsJson, InFabric, expand_options, name_or_id, names
 from rackweave.cli.output import exports
 from rackweave.cli.output.exports import InFormat, ToFile
@@ -67,7 +67,7 @@ def list_hosts(
     output.table(items, _COLUMNS, as_json, "no hosts match")
 
 
-add_commands(app, "host", _DETAILS, Host)
+add_commands(app, "host", _DETAILS, Host, SomeHosts)
 add_delete(
     app,
     "host",

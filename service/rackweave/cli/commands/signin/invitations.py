@@ -6,6 +6,7 @@ import typer
 
 from rackweave.cli import output
 from rackweave.cli.errors.exits import Unsuccessful
+from rackweave.cli.errors.people import suggesting_user_add
 from rackweave.cli.options import AsJson, names
 from rackweave.cli.request import connect
 
@@ -25,12 +26,13 @@ def invite(
     as_json: AsJson = False,
 ) -> None:
     """Print a link that signs a person in once. Their earlier link stops working."""
-    invitation = connect().call("POST", "users", name, "invitations")
+    with suggesting_user_add(name):
+        invitation = connect().call("POST", "users", name, "invitations")
     if invitation["secret_link"] is None:
         raise Unsuccessful("the reply with the link was lost; run this command again")
     if as_json:
         output.print_json(invitation)
     else:
-        until = output.local_time("expires_at")(invitation)
+        until = output.deadline("expires_at")(invitation)
         output.note(f"this link signs {invitation['user']} in once, until {until}")
         output.say(invitation["secret_link"])
