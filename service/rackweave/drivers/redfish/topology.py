@@ -60,8 +60,8 @@ class Topology:
         for endpoint in (
             e for fabric in fabrics for e in self._reader.members(fabric, "Endpoints")
         ):
-            ports = endpoint.links("Links", "ConnectedPorts") + endpoint.links("Links", "Ports")
-            if switch := self._plugged_into([endpoint.uri, *ports]) or listed.get(endpoint.uri):
+            own = endpoint.links("Links", "ConnectedPorts") + endpoint.links("Links", "Ports")
+            if switch := self._plugged_into([endpoint.uri, *own]) or listed.get(endpoint.uri):
                 for uri in (endpoint.uri, *hardware.entities(endpoint)):
                     self._switch_of.setdefault(uri, switch)
 
