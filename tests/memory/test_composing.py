@@ -5,7 +5,7 @@ import pytest
 from rackweave.integrations.slurm.causes import why_no_node
 from rackweave.integrations.slurm.inventory import Inventory
 from tests.apply.test_apply import apply, node
-from tests.support.api import SETTLE, blamed, lines, names, refused
+from tests.support.api import SETTLE, blamed, chassis, lines, names, refused
 from tests.support.cli import connected
 from tests.support.console import Browser
 from tests.support.drives import run_out
@@ -149,3 +149,15 @@ def test_slurm_counts_the_nodes_that_the_memory_is_enough_for(rack):
     assert len(inventory.nodes(request)) == 2
     request["devices"][0]["total_gib"] = 4096
     assert "4096 GiB of memory" in why_no_node(inventory, request)
+
+
+@on_sqlite
+def test_liqids_memory_devices_can_be_had_by_count_or_amount_and_are_held_after_use(api, simulate):
+    cards = {"kind": "memory", "model": "DRAM", "memory_gib": 256, "switch": "tor", "count": 3}
+    simulate(topology=chassis(1) | {"devices": [cards]}).register(api).raise_for_status()
+
+    assert len(names(api.compose("counted", lines(memory=1)))) == 1
+    assert len(names(api.compose(devices=memory(300)))) == 2
+    api.release()
+
+    assert len(api.devices_in("held")) == 2
