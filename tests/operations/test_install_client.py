@@ -11,7 +11,17 @@ from tests.support.logins import new_key
 from tests.support.processes import ROOT, environment
 
 CLIENT = ROOT / "deploy/client"
-NEED_THE_WHOLE = {"serve", "agent", "join", "doctor", "backup", "restore", "demo", "sandbox"}
+NEED_THE_WHOLE = {
+    "serve",
+    "agent",
+    "join",
+    "doctor",
+    "backup",
+    "restore",
+    "demo",
+    "sandbox",
+    "kubernetes",
+}
 ASK_EACH_FOR_HELP = """
 import sys
 from rackweave.cli.main import run
