@@ -21,6 +21,7 @@ NEED_THE_WHOLE = {
     "demo",
     "sandbox",
     "kubernetes",
+    "support-bundle",
 }
 ASK_EACH_FOR_HELP = """
 import sys
