@@ -9,6 +9,7 @@ from rackweave.cli.main import every_command
 from tests.support import wheels
 from tests.support.logins import new_key
 from tests.support.processes import ROOT, environment
+from tests.support.user_jobs import JobAgent
 
 CLIENT = ROOT / "deploy/client"
 NEED_THE_WHOLE = {
@@ -62,8 +63,13 @@ def test_the_client_commands_work_and_the_others_say_what_to_install(local_pod, 
     names = {path.split()[1] for path in every_command()} - NEED_THE_WHOLE
     wheels.run(venv / "bin/python", "-c", ASK_EACH_FOR_HELP, *names, **here)
     # These load more as they go: to read a time, a key or a file, and to report an error.
-    for line in ("compose big --gpus 2 --lease 8h", "ssh-key add key.pub", "schema rack"):
+    for line in (
+        "compose big --host host-1 --gpus 2 --lease 8h",
+        "ssh-key add key.pub",
+        "schema rack",
+    ):
         wheels.run(venv / "bin/rackweave", *line.split(), **here)
+    JobAgent(local_pod, "host-2")
     wheels.run(venv / "bin/rackweave", "run", "--gpus", "1", "--no-wait", "train.sh", **here)
     assert len(ada.items("jobs")) == 1
     assert wheels.run(venv / "bin/python", "-c", USE_THE_CLIENT, **here) == "ready\n"
