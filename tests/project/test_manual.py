@@ -10,6 +10,7 @@ import yaml
 from rackweave.cli.main import every_command, run
 from tests.conftest import serving
 from tests.support.api import eventually
+from tests.support.cli import connected
 from tests.support.processes import ROOT
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
@@ -94,6 +95,26 @@ def test_a_first_site_trains_and_erases_only_what_its_admin_gave_up(
         "nvme1": {"holds_data": True, "erasures": 0},
     }
     assert (tmp_path / "site.gz").exists()
+
+
+@pytest.mark.system
+def test_a_researchers_first_job_goes_as_the_tutorial_shows(
+    local_pod, processes, monkeypatch, capsys, tmp_path
+):
+    tutorial = (ROOT / "docs/first-job.md").read_text()
+    processes.agent(local_pod, "--allow-jobs")
+    eventually(lambda: local_pod.get("hosts/host-1")["agent"]["allows_jobs"])
+    (folder := tmp_path / "first").mkdir()
+    monkeypatch.chdir(folder)
+    (folder / "train.py").write_text(re.search(r"```python\n(.*?)```", tutorial, re.S)[1])
+    cli = connected(local_pod, monkeypatch, capsys)
+
+    for command in re.findall(r"^\$ rackweave (.*)", tutorial, re.M):
+        cli(command)
+
+    assert (folder / "out/model.pt").read_bytes() == (folder / "again/model.pt").read_bytes()
+    assert local_pod.get("jobs/train")["measurement"]["last_loss"] < 0.01
+    assert local_pod.everything_is_free()
 
 
 def test_an_admins_commands_for_letting_people_in_succeed(local_pod, monkeypatch):
