@@ -72,5 +72,5 @@ def test_events_are_filtered_and_paged_and_lead_to_their_subjects(local_pod, adm
     assert "No events match" in admin.open("/events", actor=MARKUP).text
     assert "No events match" in member.open("/events", subject=big["id"]).text
     unknown = admin.try_open("/events", project="visoin")
-    assert unknown.alert == "project: there is no project 'visoin'"
+    assert unknown.alert == "project: there is no project 'visoin'; did you mean 'vision'?"
     assert "visoin" in [tag.get("value") for tag in unknown.tags]

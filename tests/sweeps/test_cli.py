@@ -89,7 +89,7 @@ def test_errors_name_the_flag_or_the_line_of_the_file(cli):
 
     assert "mine.yaml:6: experiments[0].matrix.batch_size" in cli("sweep run -f mine.yaml", 2).err
     assert "give --images or --shards" in cli("sweep run --suite shared-nvme", 2).err
-    assert "--gpus[1]: " in cli("sweep run resnet50 --gpus 1,two", 2).err
+    assert "--gpus: " in cli("sweep run resnet50 --gpus 1,two", 2).err
     assert "--images: applies to no point" in cli("sweep run transformer --images /a", 2).err
     assert "--source and --target" in cli("sweep run --suite orange-pod --size full --dry-run").out
     cli("sweep export nope -o kept.csv", 5)
@@ -139,4 +139,6 @@ def test_lists_and_numbers_as_people_type_them(cli):
         "benchmark export -o runs.xlsx": "CSV or JSON",
     }.items():
         assert words in cli(mistake, expect=2).err
-    assert "learning_rate" in cli("benchmark run big resnet50 --learning-rate nan", expect=2).err
+    assert (
+        "--learning-rate: " in cli("benchmark run big resnet50 --learning-rate nan", expect=2).err
+    )
