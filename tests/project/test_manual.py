@@ -138,6 +138,7 @@ def test_every_command_in_the_manual_is_one_that_the_cli_takes(monkeypatch, tmp_
 
 def test_every_command_that_a_page_an_alert_or_a_message_names_exists():
     known = [path.split()[1:] for path in every_command()]
+    known += [["help"], ["status"]]  # Guesses that work, which the manual shows.
     sources = [*PAGES, *ROOT.glob("deploy/**/*"), *ROOT.glob("examples/**/*.*")]
     sources += [f for kind in ("py", "html") for f in ROOT.glob(f"service/**/*.{kind}")]
     unknown = []

@@ -90,11 +90,9 @@ def withdraw(tx: Tx, who: Principal, enrolment_id: str) -> Enrolment:
 
 
 def find_usable(tx: Tx, secret: str) -> EnrolmentRecord:
-    if enrolment := store.enrolments.with_digest(tx, access.digest(secret)):
-        # Whoever made it has seen it, and must not keep that power after they have left.
-        maker = store.accounts.get(tx, enrolment.created_by_id)
-        if maker.role is Role.ADMIN and not access.why_inactive(tx, maker):
-            return enrolment
+    enrolment = store.enrolments.with_digest(tx, access.digest(secret))
+    if enrolment and access.is_still_admin(tx, enrolment.created_by_id):
+        return enrolment
     raise Refusal(
         Code.NOT_FOUND,
         "this is no enrolment token, or it has expired or was withdrawn; "

@@ -68,7 +68,7 @@ def lost_access(tx: Tx, callers: Collection[Principal]) -> dict[Principal, Refus
     return refusals
 
 
-def why_inactive(tx: Tx, account: AccountRecord) -> str | None:
+def _why_inactive(tx: Tx, account: AccountRecord) -> str | None:
     """Why an account may no longer act at all. None if it may."""
     if account.is_person:
         return f"{account.name} was disabled" if account.disabled_at else None
@@ -76,9 +76,15 @@ def why_inactive(tx: Tx, account: AccountRecord) -> str | None:
     return f"the token '{account.name}' was revoked" if is_revoked else None
 
 
+def is_still_admin(tx: Tx, account_id: str) -> bool:
+    """An admin has seen each secret that they made, so such a secret ends when this is false."""
+    account = store.accounts.get(tx, account_id)
+    return account.role is Role.ADMIN and not _why_inactive(tx, account)
+
+
 def why_barred(tx: Tx, account: AccountRecord, project: str) -> str | None:
     """Why an account may no longer start work in a project, given by name or id. None if it may."""
-    if (why := why_inactive(tx, account)) or not account.is_person:
+    if (why := _why_inactive(tx, account)) or not account.is_person:
         return why
     is_member = any(project in (each.project, each.project_id) for each in account.memberships)
     return None if is_member or account.role is Role.ADMIN else f"{account.name} left the project"

@@ -13,7 +13,6 @@ from rackweave.control.signin import group_mappings, sign_ins
 from rackweave.control.signin.sign_ins import Session
 from rackweave.domain.common.ids import new_id
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.identity.access import Role
 from rackweave.domain.identity.tokens import IssuedToken
 from rackweave.domain.signin import CodeKind, LoginClaim
 from rackweave.settings import ServerSettings
@@ -81,13 +80,8 @@ def use_up(tx: Tx, secret: str, *kinds: CodeKind) -> AccountRecord:
 
 def _find(tx: Tx, secret: str) -> SignInCodeRecord:
     code = store.sign_in_codes.with_digest(tx, access.digest(secret))
-    if code is None:
+    if code is None or (code.invited_by_id and not access.is_still_admin(tx, code.invited_by_id)):
         raise _ended()
-    if code.invited_by_id:
-        # Whoever made a link has seen it, and could use it to come back as someone else.
-        inviter = store.accounts.get(tx, code.invited_by_id)
-        if inviter.role is not Role.ADMIN or access.why_inactive(tx, inviter):
-            raise _ended()
     return code
 
 
