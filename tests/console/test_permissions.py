@@ -137,6 +137,7 @@ TABLE = [Row(*line) for line in [
     # The queue, projects, volumes, events, tokens and attention
     (READERS,     "GET /attention"),
     (READERS,     "GET /queue"),
+    (READERS,     "GET /search?q=a"),
     (READERS,     "GET /events"),
     (ITS_READERS, "GET /events?project={project}"),
     (READERS,     "GET /projects"),

@@ -139,6 +139,7 @@ TABLE = [Row(*line) for line in [
     (READERS,     "GET /v1/suites/{suite}"),
     (READERS,     "GET /v1/events"),
     (READERS,     "GET /v1/attention"),
+    (READERS,     "GET /v1/search?q=a"),
     (READERS,     "GET /v1/usage"),
     (READERS,     "GET /v1/idle-gpus"),
     (READERS,     "GET /v1/costs"),

@@ -32,7 +32,20 @@ def _add_enrolment() -> None:
 
 
 def _add_search() -> None:
-    pass
+    op.add_column("events", sa.Column("devices", sa.JSON()))
+    by_a_token = sa.text("actor_id IS NOT NULL")
+    op.create_index(
+        "ix_events_actor_id_id",
+        "events",
+        ["actor_id", "id"],
+        sqlite_where=by_a_token,
+        postgresql_where=by_a_token,
+    )
+    if op.get_bind().dialect.name == "postgresql":
+        op.execute(
+            "CREATE INDEX ix_events_devices ON events USING gin ((devices::jsonb) jsonb_path_ops)"
+            " WHERE devices IS NOT NULL"
+        )
 
 
 def _add_inviters() -> None:

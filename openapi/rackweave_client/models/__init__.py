@@ -95,6 +95,7 @@ from .estimate_spec import EstimateSpec
 from .estimated_figure import EstimatedFigure
 from .event import Event
 from .event_data import EventData
+from .event_device import EventDevice
 from .event_page import EventPage
 from .expected_device import ExpectedDevice
 from .experiment import Experiment
@@ -280,6 +281,9 @@ from .route_type import RouteType
 from .sample import Sample
 from .sample_page import SamplePage
 from .scratch_drive import ScratchDrive
+from .search_hit import SearchHit
+from .search_kind import SearchKind
+from .search_results import SearchResults
 from .severity import Severity
 from .shape import Shape
 from .share_spec import ShareSpec
@@ -485,6 +489,7 @@ __all__ = (
     "EstimateSpec",
     "Event",
     "EventData",
+    "EventDevice",
     "EventPage",
     "ExpectedDevice",
     "Experiment",
@@ -670,6 +675,9 @@ __all__ = (
     "Sample",
     "SamplePage",
     "ScratchDrive",
+    "SearchHit",
+    "SearchKind",
+    "SearchResults",
     "Severity",
     "Shape",
     "ShareSpec",

@@ -11,6 +11,7 @@ from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
     from ..models.event_data import EventData
+    from ..models.event_device import EventDevice
 
 
 T = TypeVar("T", bound="Event")
@@ -32,6 +33,7 @@ class Event:
         message (str):
         data (EventData):
         owner (None | str | Unset): The person whose work it is about.
+        devices (list[EventDevice] | Unset): Up to 1024 devices that it is about, besides its subject.
     """
 
     id: int
@@ -45,6 +47,7 @@ class Event:
     message: str
     data: EventData
     owner: None | str | Unset = UNSET
+    devices: list[EventDevice] | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -76,6 +79,13 @@ class Event:
         else:
             owner = self.owner
 
+        devices: list[dict[str, Any]] | Unset = UNSET
+        if not isinstance(self.devices, Unset):
+            devices = []
+            for devices_item_data in self.devices:
+                devices_item = devices_item_data.to_dict()
+                devices.append(devices_item)
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -94,12 +104,15 @@ class Event:
         )
         if owner is not UNSET:
             field_dict["owner"] = owner
+        if devices is not UNSET:
+            field_dict["devices"] = devices
 
         return field_dict
 
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
         from ..models.event_data import EventData  # noqa: PLC0415
+        from ..models.event_device import EventDevice  # noqa: PLC0415
 
         d = dict(src_dict)
         id = d.pop("id")
@@ -141,6 +154,15 @@ class Event:
 
         owner = _parse_owner(d.pop("owner", UNSET))
 
+        _devices = d.pop("devices", UNSET)
+        devices: list[EventDevice] | Unset = UNSET
+        if _devices is not UNSET:
+            devices = []
+            for devices_item_data in _devices:
+                devices_item = EventDevice.from_dict(devices_item_data)
+
+                devices.append(devices_item)
+
         event = cls(
             id=id,
             time=time,
@@ -153,6 +175,7 @@ class Event:
             message=message,
             data=data,
             owner=owner,
+            devices=devices,
         )
 
         event.additional_properties = d

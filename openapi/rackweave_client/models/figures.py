@@ -61,6 +61,8 @@ class Figures:
         gpu_watts (float | None | Unset):
         link_mbytes_per_s (float | None | Unset): Over the GPUs' PCIe links.
         predicted_rate (float | None | Unset): Estimated before the run.
+        model_size (None | str | Unset): For `llm`, such as `8b`.
+        on_cpus (bool | None | Unset): It computed, and used no GPU.
     """
 
     basis: Basis
@@ -102,6 +104,8 @@ class Figures:
     gpu_watts: float | None | Unset = UNSET
     link_mbytes_per_s: float | None | Unset = UNSET
     predicted_rate: float | None | Unset = UNSET
+    model_size: None | str | Unset = UNSET
+    on_cpus: bool | None | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -321,6 +325,18 @@ class Figures:
         else:
             predicted_rate = self.predicted_rate
 
+        model_size: None | str | Unset
+        if isinstance(self.model_size, Unset):
+            model_size = UNSET
+        else:
+            model_size = self.model_size
+
+        on_cpus: bool | None | Unset
+        if isinstance(self.on_cpus, Unset):
+            on_cpus = UNSET
+        else:
+            on_cpus = self.on_cpus
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -399,6 +415,10 @@ class Figures:
             field_dict["link_mbytes_per_s"] = link_mbytes_per_s
         if predicted_rate is not UNSET:
             field_dict["predicted_rate"] = predicted_rate
+        if model_size is not UNSET:
+            field_dict["model_size"] = model_size
+        if on_cpus is not UNSET:
+            field_dict["on_cpus"] = on_cpus
 
         return field_dict
 
@@ -732,6 +752,24 @@ class Figures:
 
         predicted_rate = _parse_predicted_rate(d.pop("predicted_rate", UNSET))
 
+        def _parse_model_size(data: object) -> None | str | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(None | str | Unset, data)
+
+        model_size = _parse_model_size(d.pop("model_size", UNSET))
+
+        def _parse_on_cpus(data: object) -> bool | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(bool | None | Unset, data)
+
+        on_cpus = _parse_on_cpus(d.pop("on_cpus", UNSET))
+
         figures = cls(
             basis=basis,
             rate=rate,
@@ -772,6 +810,8 @@ class Figures:
             gpu_watts=gpu_watts,
             link_mbytes_per_s=link_mbytes_per_s,
             predicted_rate=predicted_rate,
+            model_size=model_size,
+            on_cpus=on_cpus,
         )
 
         figures.additional_properties = d

@@ -54,6 +54,11 @@ class Fields:
         except ValueError:
             raise Refusal.of_field(name, f"must be one of {', '.join(among)}") from None
 
+    def yes_or_no(self, name: str) -> bool | None:
+        if (text := self.text(name)) not in (None, "yes", "no"):
+            raise Refusal.of_field(name, "must be yes or no")
+        return None if text is None else text == "yes"
+
     def seconds(self, name: str) -> int | None:
         try:
             return None if (text := self.text(name)) is None else durations.parse(text)

@@ -27,9 +27,10 @@ def of(run: Benchmark) -> Figures:
         },
         **{
             name: _if_type(str, settings.get(name))
-            for name in ("preset", "precision", "strategy", "backend")
+            for name in ("preset", "model_size", "precision", "strategy", "backend")
         },
         "ran_on": shapes.ran_on(result.hardware),
+        "on_cpus": result.on_cpus,
         "p2p": shapes.p2p(run),
         "data": _if_type(str, dataset.get("kind")),
         "staging": _if_type(str, settings.get("staging")) if settings.get("data") else None,

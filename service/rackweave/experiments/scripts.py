@@ -33,6 +33,7 @@ def figures_of(point: Coordinates, job: Job) -> Figures | None:
             "rate": rate,
             "unit": unit,
             "ran_on": shapes.ran_on(found.hardware),
+            "on_cpus": not found.hardware.gpus,
             "simulated_fabric": job.simulated_fabric,
             "nodes": point.nodes,
             # Behind simulated GPUs, a script gets fewer processes than the point asks for.

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rackweave.domain.benchmarks.benchmarks import Benchmark, BenchmarkResult, SamplePage
 from rackweave.domain.benchmarks.training import Basis
+from rackweave.domain.benchmarks.wording import caveats
 from rackweave.domain.user_jobs.user_jobs import Job
 from rackweave.reports import words
 from rackweave.reports.charts import Bar, BarChart, Chart, LineChart, Mark, Origin, Series
@@ -12,7 +13,9 @@ from rackweave.reports.charts import Bar, BarChart, Chart, LineChart, Mark, Orig
 def of(run: Benchmark, samples: SamplePage) -> Iterator[Chart]:
     result = run.result
     where = words.processors(result.hardware) if result else ", ".join(run.hosts)
-    origin = Origin(Basis.MEASURED, words.measured_on(where, bool(samples.simulated_fabric)))
+    size = caveats(result.settings if result else run.parameters, on_cpus=None)
+    measured_on = words.measured_on(where, bool(samples.simulated_fabric))
+    origin = Origin(Basis.MEASURED, "; ".join([measured_on, *size]))
     rates = [Mark(s.seconds, s.rate) for s in samples.items if s.rate is not None]
     if rates and run.progress:
         series = [Series("", origin, rates)]

@@ -23,6 +23,8 @@ Cell = Callable[[ReportedPoint], str]
 class Section:
     heading: ExperimentHeading
     shared: str
+    caveats: str
+    """Such as the small preset, if that holds for every result. Otherwise each row says its own."""
     charts: Sequence[Chart]
     charts_left_out: int
     points: Sequence[ReportedPoint]
@@ -40,9 +42,11 @@ def of(report: SweepReport) -> Iterator[Section]:
         axes = [axis for axis in words.AXES if len({getattr(p, axis) for p in points}) > 1]
         charts = sweep_charts.of(report, heading.name)
         figures = {"Estimated": _estimated(report)} | _FIGURES
+        caveats = {", ".join(point.result.caveats) for point in points if point.result}
         yield Section(
             heading,
             shared=words.describe(points[0], (a for a in words.AXES if a not in axes)),
+            caveats=caveats.pop() if len(caveats) == 1 else "",
             charts=_limit_charts(charts),
             charts_left_out=max(len(charts) - MOST_CHARTS, 0),
             points=points,
@@ -116,7 +120,7 @@ def _against_baseline(point: ReportedPoint) -> str:
 
 _FIGURES: dict[str, Cell] = {
     "Spread": lambda p: "" if p.spread is None else f"{p.spread:.1%} in {len(p.rates)} runs",
-    "Scaling": _against("scaling_efficiency", "scaled_from"),
+    "Scaling per process": _against("scaling_efficiency", "scaled_from"),
     "Relative": _against("relative_rate", "relative_to"),
     "Baseline": _against_baseline,
     "To loss": _figure("seconds_to_loss", "{:,.1f} s"),

@@ -221,7 +221,7 @@ class _ChartBuilder:
             return None, "loss not reached"
         note = f"point {point.number}"
         if point.scaling_efficiency is not None and point.scaled_from != point.number:
-            note += f", scaling efficiency {words.share(point.scaling_efficiency)}"
+            note += f", scaling efficiency {words.share(point.scaling_efficiency)} per process"
         if point.spread is not None and not self._to_loss:
             note += f", spread {point.spread:.1%}"
         if point.within_spread and not self._to_loss:

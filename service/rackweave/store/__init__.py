@@ -14,6 +14,7 @@ from rackweave.store.queries import (
     logins,
     names,
     paging,
+    search,
     support,
     sweeps,
     trials,

@@ -158,9 +158,11 @@ def sync_detailed(
      List who changed what. A member sees the events of their own projects' work.
 
     Args:
-        subject (None | str | Unset): Only about the thing of this name or id.
+        subject (None | str | Unset): Only about the thing of this name or id, as the `subject` or
+            among the `devices`.
         action (None | str | Unset): Only this action, such as `composition.ready`.
-        actor (None | str | Unset): Only by the person or the token of this name.
+        actor (None | str | Unset): Only by the person or the token of this id, or by all of this
+            name.
         project (None | str | Unset): Only in this project, by name or id.
         owner (None | str | Unset): Only this person's, by name or id, or `me`.
         limit (int | Unset): The most items to return. Default: 100.
@@ -210,9 +212,11 @@ def sync(
      List who changed what. A member sees the events of their own projects' work.
 
     Args:
-        subject (None | str | Unset): Only about the thing of this name or id.
+        subject (None | str | Unset): Only about the thing of this name or id, as the `subject` or
+            among the `devices`.
         action (None | str | Unset): Only this action, such as `composition.ready`.
-        actor (None | str | Unset): Only by the person or the token of this name.
+        actor (None | str | Unset): Only by the person or the token of this id, or by all of this
+            name.
         project (None | str | Unset): Only in this project, by name or id.
         owner (None | str | Unset): Only this person's, by name or id, or `me`.
         limit (int | Unset): The most items to return. Default: 100.
@@ -257,9 +261,11 @@ async def asyncio_detailed(
      List who changed what. A member sees the events of their own projects' work.
 
     Args:
-        subject (None | str | Unset): Only about the thing of this name or id.
+        subject (None | str | Unset): Only about the thing of this name or id, as the `subject` or
+            among the `devices`.
         action (None | str | Unset): Only this action, such as `composition.ready`.
-        actor (None | str | Unset): Only by the person or the token of this name.
+        actor (None | str | Unset): Only by the person or the token of this id, or by all of this
+            name.
         project (None | str | Unset): Only in this project, by name or id.
         owner (None | str | Unset): Only this person's, by name or id, or `me`.
         limit (int | Unset): The most items to return. Default: 100.
@@ -307,9 +313,11 @@ async def asyncio(
      List who changed what. A member sees the events of their own projects' work.
 
     Args:
-        subject (None | str | Unset): Only about the thing of this name or id.
+        subject (None | str | Unset): Only about the thing of this name or id, as the `subject` or
+            among the `devices`.
         action (None | str | Unset): Only this action, such as `composition.ready`.
-        actor (None | str | Unset): Only by the person or the token of this name.
+        actor (None | str | Unset): Only by the person or the token of this id, or by all of this
+            name.
         project (None | str | Unset): Only in this project, by name or id.
         owner (None | str | Unset): Only this person's, by name or id, or `me`.
         limit (int | Unset): The most items to return. Default: 100.

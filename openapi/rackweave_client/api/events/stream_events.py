@@ -166,9 +166,11 @@ def sync_detailed(
     `missed` says why.
 
     Args:
-        subject (None | str | Unset): Only about the thing of this name or id.
+        subject (None | str | Unset): Only about the thing of this name or id, as the `subject` or
+            among the `devices`.
         action (None | str | Unset): Only this action, such as `composition.ready`.
-        actor (None | str | Unset): Only by the person or the token of this name.
+        actor (None | str | Unset): Only by the person or the token of this id, or by all of this
+            name.
         project (None | str | Unset): Only in this project, by name or id.
         owner (None | str | Unset): Only this person's, by name or id, or `me`.
         after (int | None | Unset): Resume after this `id`. 0: all that are kept.
@@ -225,9 +227,11 @@ def sync(
     `missed` says why.
 
     Args:
-        subject (None | str | Unset): Only about the thing of this name or id.
+        subject (None | str | Unset): Only about the thing of this name or id, as the `subject` or
+            among the `devices`.
         action (None | str | Unset): Only this action, such as `composition.ready`.
-        actor (None | str | Unset): Only by the person or the token of this name.
+        actor (None | str | Unset): Only by the person or the token of this id, or by all of this
+            name.
         project (None | str | Unset): Only in this project, by name or id.
         owner (None | str | Unset): Only this person's, by name or id, or `me`.
         after (int | None | Unset): Resume after this `id`. 0: all that are kept.
@@ -279,9 +283,11 @@ async def asyncio_detailed(
     `missed` says why.
 
     Args:
-        subject (None | str | Unset): Only about the thing of this name or id.
+        subject (None | str | Unset): Only about the thing of this name or id, as the `subject` or
+            among the `devices`.
         action (None | str | Unset): Only this action, such as `composition.ready`.
-        actor (None | str | Unset): Only by the person or the token of this name.
+        actor (None | str | Unset): Only by the person or the token of this id, or by all of this
+            name.
         project (None | str | Unset): Only in this project, by name or id.
         owner (None | str | Unset): Only this person's, by name or id, or `me`.
         after (int | None | Unset): Resume after this `id`. 0: all that are kept.
@@ -336,9 +342,11 @@ async def asyncio(
     `missed` says why.
 
     Args:
-        subject (None | str | Unset): Only about the thing of this name or id.
+        subject (None | str | Unset): Only about the thing of this name or id, as the `subject` or
+            among the `devices`.
         action (None | str | Unset): Only this action, such as `composition.ready`.
-        actor (None | str | Unset): Only by the person or the token of this name.
+        actor (None | str | Unset): Only by the person or the token of this id, or by all of this
+            name.
         project (None | str | Unset): Only in this project, by name or id.
         owner (None | str | Unset): Only this person's, by name or id, or `me`.
         after (int | None | Unset): Resume after this `id`. 0: all that are kept.

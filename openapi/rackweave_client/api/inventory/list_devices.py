@@ -24,6 +24,9 @@ def _get_kwargs(
     switch: None | str | Unset = UNSET,
     composition: None | str | Unset = UNSET,
     label: None | str | Unset = UNSET,
+    host: None | str | Unset = UNSET,
+    built_in: bool | None | Unset = UNSET,
+    in_service: bool | None | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
@@ -92,6 +95,27 @@ def _get_kwargs(
     else:
         json_label = label
     params["label"] = json_label
+
+    json_host: None | str | Unset
+    if isinstance(host, Unset):
+        json_host = UNSET
+    else:
+        json_host = host
+    params["host"] = json_host
+
+    json_built_in: bool | None | Unset
+    if isinstance(built_in, Unset):
+        json_built_in = UNSET
+    else:
+        json_built_in = built_in
+    params["built_in"] = json_built_in
+
+    json_in_service: bool | None | Unset
+    if isinstance(in_service, Unset):
+        json_in_service = UNSET
+    else:
+        json_in_service = in_service
+    params["in_service"] = json_in_service
 
     params["limit"] = limit
 
@@ -190,6 +214,9 @@ def sync_detailed(
     switch: None | str | Unset = UNSET,
     composition: None | str | Unset = UNSET,
     label: None | str | Unset = UNSET,
+    host: None | str | Unset = UNSET,
+    built_in: bool | None | Unset = UNSET,
+    in_service: bool | None | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
@@ -204,9 +231,13 @@ def sync_detailed(
         state (DeviceState | None | Unset): Only in this state.
         health (Health | None | Unset): Only of this health.
         model (None | str | Unset): Only of this model, in any letter case.
-        switch (None | str | Unset): Only in the switch or chassis of this name.
+        switch (None | str | Unset): Only in the switch or chassis of this name, or built into a
+            host that is on it.
         composition (None | str | Unset): Only those that this composition holds.
         label (None | str | Unset): Only those with this label, as in `rack=B4`.
+        host (None | str | Unset): Only those attached to this host, or built into it.
+        built_in (bool | None | Unset): Only built-in, or only pooled.
+        in_service (bool | None | Unset): Only in service, or only out.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -228,6 +259,9 @@ def sync_detailed(
         switch=switch,
         composition=composition,
         label=label,
+        host=host,
+        built_in=built_in,
+        in_service=in_service,
         limit=limit,
         cursor=cursor,
         order=order,
@@ -251,6 +285,9 @@ def sync(
     switch: None | str | Unset = UNSET,
     composition: None | str | Unset = UNSET,
     label: None | str | Unset = UNSET,
+    host: None | str | Unset = UNSET,
+    built_in: bool | None | Unset = UNSET,
+    in_service: bool | None | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
@@ -265,9 +302,13 @@ def sync(
         state (DeviceState | None | Unset): Only in this state.
         health (Health | None | Unset): Only of this health.
         model (None | str | Unset): Only of this model, in any letter case.
-        switch (None | str | Unset): Only in the switch or chassis of this name.
+        switch (None | str | Unset): Only in the switch or chassis of this name, or built into a
+            host that is on it.
         composition (None | str | Unset): Only those that this composition holds.
         label (None | str | Unset): Only those with this label, as in `rack=B4`.
+        host (None | str | Unset): Only those attached to this host, or built into it.
+        built_in (bool | None | Unset): Only built-in, or only pooled.
+        in_service (bool | None | Unset): Only in service, or only out.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -290,6 +331,9 @@ def sync(
         switch=switch,
         composition=composition,
         label=label,
+        host=host,
+        built_in=built_in,
+        in_service=in_service,
         limit=limit,
         cursor=cursor,
         order=order,
@@ -307,6 +351,9 @@ async def asyncio_detailed(
     switch: None | str | Unset = UNSET,
     composition: None | str | Unset = UNSET,
     label: None | str | Unset = UNSET,
+    host: None | str | Unset = UNSET,
+    built_in: bool | None | Unset = UNSET,
+    in_service: bool | None | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
@@ -321,9 +368,13 @@ async def asyncio_detailed(
         state (DeviceState | None | Unset): Only in this state.
         health (Health | None | Unset): Only of this health.
         model (None | str | Unset): Only of this model, in any letter case.
-        switch (None | str | Unset): Only in the switch or chassis of this name.
+        switch (None | str | Unset): Only in the switch or chassis of this name, or built into a
+            host that is on it.
         composition (None | str | Unset): Only those that this composition holds.
         label (None | str | Unset): Only those with this label, as in `rack=B4`.
+        host (None | str | Unset): Only those attached to this host, or built into it.
+        built_in (bool | None | Unset): Only built-in, or only pooled.
+        in_service (bool | None | Unset): Only in service, or only out.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -345,6 +396,9 @@ async def asyncio_detailed(
         switch=switch,
         composition=composition,
         label=label,
+        host=host,
+        built_in=built_in,
+        in_service=in_service,
         limit=limit,
         cursor=cursor,
         order=order,
@@ -366,6 +420,9 @@ async def asyncio(
     switch: None | str | Unset = UNSET,
     composition: None | str | Unset = UNSET,
     label: None | str | Unset = UNSET,
+    host: None | str | Unset = UNSET,
+    built_in: bool | None | Unset = UNSET,
+    in_service: bool | None | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
@@ -380,9 +437,13 @@ async def asyncio(
         state (DeviceState | None | Unset): Only in this state.
         health (Health | None | Unset): Only of this health.
         model (None | str | Unset): Only of this model, in any letter case.
-        switch (None | str | Unset): Only in the switch or chassis of this name.
+        switch (None | str | Unset): Only in the switch or chassis of this name, or built into a
+            host that is on it.
         composition (None | str | Unset): Only those that this composition holds.
         label (None | str | Unset): Only those with this label, as in `rack=B4`.
+        host (None | str | Unset): Only those attached to this host, or built into it.
+        built_in (bool | None | Unset): Only built-in, or only pooled.
+        in_service (bool | None | Unset): Only in service, or only out.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -406,6 +467,9 @@ async def asyncio(
             switch=switch,
             composition=composition,
             label=label,
+            host=host,
+            built_in=built_in,
+            in_service=in_service,
             limit=limit,
             cursor=cursor,
             order=order,

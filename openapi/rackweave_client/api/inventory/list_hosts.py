@@ -16,6 +16,7 @@ def _get_kwargs(
     *,
     fabric: None | str | Unset = UNSET,
     state: HostState | None | Unset = UNSET,
+    switch: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
@@ -38,6 +39,13 @@ def _get_kwargs(
     else:
         json_state = state
     params["state"] = json_state
+
+    json_switch: None | str | Unset
+    if isinstance(switch, Unset):
+        json_switch = UNSET
+    else:
+        json_switch = switch
+    params["switch"] = json_switch
 
     params["limit"] = limit
 
@@ -125,6 +133,7 @@ def sync_detailed(
     client: AuthenticatedClient,
     fabric: None | str | Unset = UNSET,
     state: HostState | None | Unset = UNSET,
+    switch: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
@@ -136,6 +145,7 @@ def sync_detailed(
     Args:
         fabric (None | str | Unset): Only in this fabric, by name or id.
         state (HostState | None | Unset): Only in this state.
+        switch (None | str | Unset): Only on the switch of this name.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -151,6 +161,7 @@ def sync_detailed(
     kwargs = _get_kwargs(
         fabric=fabric,
         state=state,
+        switch=switch,
         limit=limit,
         cursor=cursor,
         order=order,
@@ -168,6 +179,7 @@ def sync(
     client: AuthenticatedClient,
     fabric: None | str | Unset = UNSET,
     state: HostState | None | Unset = UNSET,
+    switch: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
@@ -179,6 +191,7 @@ def sync(
     Args:
         fabric (None | str | Unset): Only in this fabric, by name or id.
         state (HostState | None | Unset): Only in this state.
+        switch (None | str | Unset): Only on the switch of this name.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -195,6 +208,7 @@ def sync(
         client=client,
         fabric=fabric,
         state=state,
+        switch=switch,
         limit=limit,
         cursor=cursor,
         order=order,
@@ -206,6 +220,7 @@ async def asyncio_detailed(
     client: AuthenticatedClient,
     fabric: None | str | Unset = UNSET,
     state: HostState | None | Unset = UNSET,
+    switch: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
@@ -217,6 +232,7 @@ async def asyncio_detailed(
     Args:
         fabric (None | str | Unset): Only in this fabric, by name or id.
         state (HostState | None | Unset): Only in this state.
+        switch (None | str | Unset): Only on the switch of this name.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -232,6 +248,7 @@ async def asyncio_detailed(
     kwargs = _get_kwargs(
         fabric=fabric,
         state=state,
+        switch=switch,
         limit=limit,
         cursor=cursor,
         order=order,
@@ -247,6 +264,7 @@ async def asyncio(
     client: AuthenticatedClient,
     fabric: None | str | Unset = UNSET,
     state: HostState | None | Unset = UNSET,
+    switch: None | str | Unset = UNSET,
     limit: int | Unset = 100,
     cursor: None | str | Unset = UNSET,
     order: Order | Unset = UNSET,
@@ -258,6 +276,7 @@ async def asyncio(
     Args:
         fabric (None | str | Unset): Only in this fabric, by name or id.
         state (HostState | None | Unset): Only in this state.
+        switch (None | str | Unset): Only on the switch of this name.
         limit (int | Unset): The most items to return. Default: 100.
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
@@ -275,6 +294,7 @@ async def asyncio(
             client=client,
             fabric=fabric,
             state=state,
+            switch=switch,
             limit=limit,
             cursor=cursor,
             order=order,

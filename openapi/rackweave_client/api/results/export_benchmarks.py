@@ -191,7 +191,8 @@ def sync_detailed(
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
         state (BenchmarkState | None | Unset): Only in this state.
-        composition (None | str | Unset): Only on this composition, by name or id.
+        composition (None | str | Unset): Only on the composition of this id, or on all that have
+            had this name.
         project (None | str | Unset): Only in this project, by name or id.
         sweep (None | str | Unset): Only this sweep's points, by name or id.
         workload (None | Unset | Workload): Only of this workload.
@@ -249,7 +250,8 @@ def sync(
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
         state (BenchmarkState | None | Unset): Only in this state.
-        composition (None | str | Unset): Only on this composition, by name or id.
+        composition (None | str | Unset): Only on the composition of this id, or on all that have
+            had this name.
         project (None | str | Unset): Only in this project, by name or id.
         sweep (None | str | Unset): Only this sweep's points, by name or id.
         workload (None | Unset | Workload): Only of this workload.
@@ -302,7 +304,8 @@ async def asyncio_detailed(
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
         state (BenchmarkState | None | Unset): Only in this state.
-        composition (None | str | Unset): Only on this composition, by name or id.
+        composition (None | str | Unset): Only on the composition of this id, or on all that have
+            had this name.
         project (None | str | Unset): Only in this project, by name or id.
         sweep (None | str | Unset): Only this sweep's points, by name or id.
         workload (None | Unset | Workload): Only of this workload.
@@ -358,7 +361,8 @@ async def asyncio(
         cursor (None | str | Unset): The last page's `next_cursor`.
         order (Order | Unset):
         state (BenchmarkState | None | Unset): Only in this state.
-        composition (None | str | Unset): Only on this composition, by name or id.
+        composition (None | str | Unset): Only on the composition of this id, or on all that have
+            had this name.
         project (None | str | Unset): Only in this project, by name or id.
         sweep (None | str | Unset): Only this sweep's points, by name or id.
         workload (None | Unset | Workload): Only of this workload.

@@ -170,7 +170,8 @@ def sync_detailed(
         bom (bool | Unset): Begin with the byte order mark that tells Excel that it is UTF-8.
             Default: False.
         state (BenchmarkState | None | Unset): Only in this state.
-        composition (None | str | Unset): Only on this composition, by name or id.
+        composition (None | str | Unset): Only on the composition of this id, or on all that have
+            had this name.
         project (None | str | Unset): Only in this project, by name or id.
         sweep (None | str | Unset): Only this sweep's points, by name or id.
         workload (None | Unset | Workload): Only of this workload.
@@ -223,7 +224,8 @@ def sync(
         bom (bool | Unset): Begin with the byte order mark that tells Excel that it is UTF-8.
             Default: False.
         state (BenchmarkState | None | Unset): Only in this state.
-        composition (None | str | Unset): Only on this composition, by name or id.
+        composition (None | str | Unset): Only on the composition of this id, or on all that have
+            had this name.
         project (None | str | Unset): Only in this project, by name or id.
         sweep (None | str | Unset): Only this sweep's points, by name or id.
         workload (None | Unset | Workload): Only of this workload.
@@ -271,7 +273,8 @@ async def asyncio_detailed(
         bom (bool | Unset): Begin with the byte order mark that tells Excel that it is UTF-8.
             Default: False.
         state (BenchmarkState | None | Unset): Only in this state.
-        composition (None | str | Unset): Only on this composition, by name or id.
+        composition (None | str | Unset): Only on the composition of this id, or on all that have
+            had this name.
         project (None | str | Unset): Only in this project, by name or id.
         sweep (None | str | Unset): Only this sweep's points, by name or id.
         workload (None | Unset | Workload): Only of this workload.
@@ -322,7 +325,8 @@ async def asyncio(
         bom (bool | Unset): Begin with the byte order mark that tells Excel that it is UTF-8.
             Default: False.
         state (BenchmarkState | None | Unset): Only in this state.
-        composition (None | str | Unset): Only on this composition, by name or id.
+        composition (None | str | Unset): Only on the composition of this id, or on all that have
+            had this name.
         project (None | str | Unset): Only in this project, by name or id.
         sweep (None | str | Unset): Only this sweep's points, by name or id.
         workload (None | Unset | Workload): Only of this workload.

@@ -12,6 +12,7 @@ from rackweave.api.examples import (
     people,
     racks,
     reservations,
+    search,
     sharing,
     sheets,
     signin,
@@ -31,6 +32,7 @@ EXAMPLES = (
     | people.EXAMPLES
     | racks.EXAMPLES
     | reservations.EXAMPLES
+    | search.EXAMPLES
     | sharing.EXAMPLES
     | storage.EXAMPLES
     | sheets.EXAMPLES

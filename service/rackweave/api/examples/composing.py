@@ -183,5 +183,6 @@ EXAMPLES: dict[str, dict[str, Any]] = {
         "project": "vision",
         "message": "asked for 1 gpu on host-1",
         "data": {"devices": {"host-1": ["gpu0"]}},
+        "devices": [{"id": _DEVICE["id"], "name": "gpu0"}],
     },
 }

@@ -27,7 +27,9 @@ BenchmarkId = Annotated[str, Path(description="A benchmark's id.")]
 
 async def _selection(
     state: Annotated[BenchmarkState | None, Query(description="Only in this state.")] = None,
-    composition: Annotated[str | None, only("Only on this composition, by name or id.")] = None,
+    composition: Annotated[
+        str | None, only("Only on the composition of this id, or on all that have had this name.")
+    ] = None,
     project: InProject = None,
     sweep: Annotated[str | None, only("Only this sweep's points, by name or id.")] = None,
     workload: Annotated[Workload | None, Query(description="Only of this workload.")] = None,

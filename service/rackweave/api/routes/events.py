@@ -13,9 +13,14 @@ from rackweave.domain.events import EventPage
 
 router = routing.router("events")
 
-Subject = Annotated[str | None, only("Only about the thing of this name or id.")]
+Subject = Annotated[
+    str | None,
+    only("Only about the thing of this name or id, as the `subject` or among the `devices`."),
+]
 Action = Annotated[str | None, only("Only this action, such as `composition.ready`.")]
-Actor = Annotated[str | None, only("Only by the person or the token of this name.")]
+Actor = Annotated[
+    str | None, only("Only by the person or the token of this id, or by all of this name.")
+]
 
 _HIGHEST_ID = 2**53 - 1
 

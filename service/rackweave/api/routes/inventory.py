@@ -44,12 +44,20 @@ async def list_devices(
     state: Annotated[DeviceState | None, Query(description="Only in this state.")] = None,
     health: Annotated[Health | None, Query(description="Only of this health.")] = None,
     model: Annotated[str | None, only("Only of this model, in any letter case.")] = None,
-    switch: Annotated[str | None, only("Only in the switch or chassis of this name.")] = None,
+    switch: Annotated[
+        str | None,
+        only("Only in the switch or chassis of this name, or built into a host that is on it."),
+    ] = None,
     composition: Annotated[str | None, only("Only those that this composition holds.")] = None,
     label: Annotated[str | None, only("Only those with this label, as in `rack=B4`.")] = None,
+    host: Annotated[str | None, only("Only those attached to this host, or built into it.")] = None,
+    built_in: Annotated[bool | None, Query(description="Only built-in, or only pooled.")] = None,
+    in_service: Annotated[bool | None, Query(description="Only in service, or only out.")] = None,
 ) -> DevicePage:
     """List devices, in the order in which they were discovered."""
-    wanted = devices.DeviceFilter(fabric, kind, state, health, model, switch, composition, label)
+    wanted = devices.DeviceFilter(
+        fabric, kind, state, health, model, switch, composition, label, host, built_in, in_service
+    )
     return await call.read(bounded(devices.page), paging, wanted)
 
 
@@ -141,9 +149,10 @@ async def list_hosts(
     paging: Paging,
     fabric: InFabric = None,
     state: Annotated[HostState | None, Query(description="Only in this state.")] = None,
+    switch: Annotated[str | None, only("Only on the switch of this name.")] = None,
 ) -> HostPage:
     """List hosts, with the state of their agents."""
-    return await call.read(bounded(hosts.page), paging, fabric, state)
+    return await call.read(bounded(hosts.page), paging, fabric, state, switch)
 
 
 @router.get("/hosts/{host}", openapi_extra=_AMBIGUOUS)

@@ -1,6 +1,8 @@
 """`events`: the history of changes, and following it live."""
 
 import json
+import re
+import textwrap
 from itertools import islice
 from typing import Annotated
 
@@ -44,13 +46,23 @@ def events(
     newest = connect().items("events", **filters, order="newest", limit=min(last, 1000))
     columns: output.Columns = {
         "time": output.local_time("time"),
-        **output.fields("actor", "action", "subject", "owner", "message"),
+        **output.fields("actor", "action", "subject", "owner"),
+        "message": _message,
     }
     output.table(reversed(list(islice(newest, last))), columns, as_json, "no events match")
 
 
+def _message(event: Json) -> str:
+    """The message, followed by the event's devices unless it has named them."""
+    message = output.with_local_times(event["message"])
+    names = [device["name"] for device in event.get("devices", [])]
+    if set(names) <= set(re.findall(r"[\w.-]+", message)):
+        return message
+    return f"{message} ({textwrap.shorten(', '.join(names), 60, placeholder=' ...')})"
+
+
 def _line(event: Json) -> str:
     who_and_what = "{actor:12}  {action:24}  {subject:16}".format_map(event)
-    message = output.with_local_times(event["message"])
+    message = _message(event)
     owner = f"  (owner: {event['owner']})" if event["owner"] else ""
     return f"{output.local_time('time')(event)}  {who_and_what}  {message}{owner}"

@@ -9,7 +9,7 @@ def print_estimate(estimate: Json, as_json: bool = False) -> None:
         "rate": lambda e: f"{_number(e['rate'])} {e['unit']} ({e['basis']})",
         "bottleneck": "bottleneck",
         "slowest link": "slowest_link",
-        "scaling": lambda e: f"{e['scaling_efficiency']:.0%}",
+        "scaling": lambda e: f"{e['scaling_efficiency']:.0%} of the rate of as many separate GPUs",
         "one GPU": _single_gpu,
         "step": _step,
         "strategies": lambda e: ", ".join(

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from rackweave.cli import output
 from rackweave.cli.output import checks
+from rackweave.domain.benchmarks.wording import caveats
 from rackweave.remote import Json
 
 _SETTINGS = (
@@ -65,8 +66,14 @@ def of_result(describe: Callable[[Json], str | None]) -> Callable[[Json], str | 
 
 
 def rate(result: Json) -> str:
+    """The rate of a whole result, of its flat summary, or of a prediction."""
+    is_whole = "hardware" in result
+    on_cpus = (
+        not (result["hardware"]["gpus"] or result["reads"]) if is_whole else result.get("on_cpus")
+    )
     stand_in = ", on a simulated volume" if (result.get("volume") or {}).get("simulated") else ""
-    return f"{output.number(result['rate'])} {result['unit']} ({result['basis']}{stand_in})"
+    figure = f"{output.number(result['rate'])} {result['unit']} ({result['basis']}{stand_in})"
+    return ", ".join([figure, *caveats(result.get("settings", result), on_cpus)])
 
 
 def _predicted(result: Json) -> str | None:

@@ -98,7 +98,7 @@ def _print_points(points: list[Json]) -> None:
         "measured": _measured,
         "spread": _spread,
         "found batch": lambda p: p["result"]["batch_size"] if _searched(p) else None,
-        "scaling": _against("scaling_efficiency", "scaled_from", ".0%"),
+        "scaling per process": _against("scaling_efficiency", "scaled_from", ".0%"),
         "relative": _against("relative_rate", "relative_to", ".1%"),
         **FIGURES,
         **(GPU_FIGURES if points[0]["workload"] is None else {}),
@@ -119,9 +119,9 @@ def _print_points(points: list[Json]) -> None:
 
 
 def _ran_on(result: Json) -> str:
-    return "; ".join(
-        filter(None, (result["ran_on"], result["preset"] and f"preset {result['preset']}"))
-    )
+    preset, size = result["preset"], result.get("model_size")
+    parts = (result["ran_on"], preset and f"preset {preset}", size and f"{size} model")
+    return "; ".join(filter(None, parts))
 
 
 def _searched(point: Json) -> bool:

@@ -18,7 +18,9 @@ def _rate(job: Json) -> str | None:
     measured = job["measurement"] or {}
     if measured.get("rate") is None:
         return None
-    return f"{output.number(measured['rate'])} {measured['unit'] or 'a second'}"
+    hardware = measured.get("hardware")
+    where = " on CPUs" if hardware and not hardware["gpus"] else ""
+    return f"{output.number(measured['rate'])} {measured['unit'] or 'a second'}{where}"
 
 
 def _predicted(job: Json) -> str | None:

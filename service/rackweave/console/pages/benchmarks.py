@@ -12,6 +12,7 @@ from rackweave.control.benchmarks import benchmarks, results
 from rackweave.control.compositions import compositions
 from rackweave.control.sweeps import sweeps
 from rackweave.domain.benchmarks.workloads import Workload
+from rackweave.domain.common.ids import is_id
 from rackweave.domain.common.pages import Order, PageRequest
 from rackweave.domain.states import BenchmarkState
 from rackweave.reports import words
@@ -38,12 +39,14 @@ def selection(ctx: PageContext) -> results.Selection:
 @section.get("/benchmarks")
 async def listing(ctx: PageContext) -> Response:
     only = selection(ctx)
-    named = await ctx.read_or_none(compositions.get, only.composition) if only.composition else None
+    # Only an id is looked up, since a name may stand for several compositions.
+    key = only.composition or ""
+    named = await ctx.read_or_none(compositions.get, key) if is_id(key) else None
     return await ctx.page(
         "benchmarks/list.html",
-        runs=await ctx.read(results.summary_page, ctx.paging(), only),
-        sweeps=await ctx.read(sweeps.page, _LATEST_SWEEPS, only.project, None),
-        to_run_on=named.id if named and ctx.may_change(named.project, named.owner) else None,
+        runs=await ctx.read_page(results.summary_page, ctx.paging(), only),
+        sweeps=await ctx.read_page(sweeps.page, _LATEST_SWEEPS, only.project, None),
+        composition=named,
         is_filtered=any(vars(only).values()),
         states=list(BenchmarkState),
         workloads=words.WORKLOADS,

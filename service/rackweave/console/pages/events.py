@@ -21,4 +21,10 @@ async def history(ctx: PageContext) -> Response:
         if refusal.code is not Code.NOT_FOUND:
             raise
         ctx.refusal, found = refusal, EventPage(items=[], next_cursor=None)
-    return await ctx.page("events.html", events=found, is_filtered=any(filters.values()))
+    tokens = {event.actor_id for event in found.items if event.actor_id}
+    return await ctx.page(
+        "events.html",
+        events=found,
+        people=await ctx.read(events.people_of_tokens, tokens),
+        is_filtered=any(filters.values()),
+    )

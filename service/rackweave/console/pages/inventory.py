@@ -4,21 +4,21 @@ from typing import Any
 
 from starlette.responses import Response
 
-from rackweave.console.fields import validated
+from rackweave.console.fields import Fields, validated
 from rackweave.console.page_context import PageContext, go_to
 from rackweave.console.section import Section
 from rackweave.control.checks import requests as checks
 from rackweave.control.inventory import devices, fabrics, hosts
 from rackweave.domain.checks.checks import CheckSpec
+from rackweave.domain.common.ids import is_id
 from rackweave.domain.common.pages import Order, Page, PageRequest
-from rackweave.domain.errors import Refusal
+from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.identity.access import Role
 from rackweave.domain.inventory.inventory import (
     Device,
     DeviceKind,
     DeviceUpdate,
     HostUpdate,
-    parse_label,
 )
 from rackweave.domain.states import DeviceState, Health, HostState
 
@@ -32,15 +32,18 @@ async def list_devices(ctx: PageContext) -> Response:
         kind=fields.choice("kind", DeviceKind),
         state=fields.choice("state", DeviceState),
         health=fields.choice("health", Health),
-        **fields.pick("fabric", "model", "switch", "label"),
+        built_in=fields.yes_or_no("built_in"),
+        in_service=fields.yes_or_no("in_service"),
+        **fields.pick("fabric", "model", "switch", "label", "host"),
     )
     hint = None
     try:
-        parse_label(only.label, "label")
-    except Refusal as refusal:  # It may be half typed, so show a hint and not an error page.
-        found, hint = Page[Device](items=[], next_cursor=None), refusal.detail
-    else:
         found = await ctx.read_page(devices.page, ctx.paging(100, Order.OLDEST), only)
+    except Refusal as refusal:  # A filter may be half typed, so show a hint and not an error page.
+        if refusal.code not in (Code.INVALID_REQUEST, Code.AMBIGUOUS_NAME):
+            raise
+        found, hint = Page[Device](items=[], next_cursor=None), refusal.detail
+    await _show_fabric_by_name(ctx)
     counts = await ctx.read(devices.capacity_page, PageRequest(1000), None, None)
     return await ctx.page(
         "devices.html",
@@ -79,7 +82,9 @@ async def cancel_check(ctx: PageContext, device: str) -> Response:
 @section.get("/hosts")
 async def list_hosts(ctx: PageContext) -> Response:
     fabric, state = ctx.fields.text("fabric"), ctx.fields.choice("state", HostState)
-    found = await ctx.read_page(hosts.page, ctx.paging(100, Order.OLDEST), fabric, state)
+    paging, switch = ctx.paging(100, Order.OLDEST), ctx.fields.text("switch")
+    found = await ctx.read_page(hosts.page, paging, fabric, state, switch)
+    await _show_fabric_by_name(ctx)
     return await ctx.page("hosts.html", hosts=found, states=[*HostState])
 
 
@@ -91,6 +96,7 @@ async def show_host(ctx: PageContext, host: str) -> Response:
     return await ctx.page(
         "host.html",
         host=found,
+        devices=await ctx.read(devices.attached_to, found.id),
         needs_agent=not (is_checked or found.agentless),
         is_unchecked=is_real and found.agentless,
         history=await ctx.history(found.id),
@@ -114,6 +120,13 @@ async def ask_about_agentless(ctx: PageContext, host: str) -> Response:
 async def set_agentless(ctx: PageContext, host: str) -> Response:
     update = validated(HostUpdate, ctx.fields.pick("agentless"))
     return go_to("hosts", (await ctx.write(hosts.update, host, None, update)).id)
+
+
+async def _show_fabric_by_name(ctx: PageContext) -> None:
+    """A link gives the fabric's id, since names can be reused. The form shows its name."""
+    key = ctx.fields.text("fabric") or ""
+    if is_id(key) and (fabric := await ctx.read_or_none(fabrics.get, key)):
+        ctx.fields = Fields([*ctx.fields.pairs, ("fabric", fabric.name)])
 
 
 def _service_fields(ctx: PageContext) -> dict[str, Any]:

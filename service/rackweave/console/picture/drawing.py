@@ -10,7 +10,7 @@ from rackweave.console.picture.slots import Slot, SlotBuilder
 from rackweave.control.inventory.overview import FabricTopology
 from rackweave.domain.compositions.plans import PlannedNode
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.inventory.inventory import Fabric, Host
+from rackweave.domain.inventory.inventory import NO_SWITCH, Fabric, Host
 from rackweave.domain.inventory.overview import DeviceSummary
 from rackweave.domain.states import DeviceState, Health
 
@@ -42,6 +42,7 @@ class ModelGroup:
     total: int = 0
     free: int = 0
     unhealthy: int = 0
+    out_of_service: int = 0
     slots: list[Slot] = field(default_factory=list)
 
 
@@ -63,6 +64,10 @@ class Branch:
     """The built-in devices of the hosts in `host_slots`."""
     children: list["Branch"] = field(default_factory=list)
     children_left_out: int = 0
+
+    @property
+    def switch_filter(self) -> str:
+        return NO_SWITCH if self.name is None else self.name
 
 
 @dataclass(frozen=True)
@@ -215,6 +220,7 @@ class _Drawing:
             group.total += 1
             group.free += part.state == DeviceState.FREE
             group.unhealthy += part.health != Health.OK
+            group.out_of_service += not part.in_service
         if self._highlight and self._wanted is not None and len(parts) > MOST_SLOTS // 8:
             lit = self._highlight.ids | self._highlight.leaving
             parts = [part for part in parts if part.id in lit]

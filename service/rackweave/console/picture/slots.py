@@ -2,7 +2,7 @@
 
 import zlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from rackweave.console.picture.highlight import Highlight
@@ -49,8 +49,9 @@ class SlotBuilder:
         severity = {Health.OK.value: None, Health.WARNING.value: "warn"}.get(part.health, "bad")
         return self._slot("devices", part, part.model, notes, severity)
 
-    def host(self, host: Host, inside: Iterable[DeviceSummary]) -> Slot:
+    def host(self, host: Host, inside: Sequence[DeviceSummary]) -> Slot:
         notes = [f"{part.name} {part.health}" for part in inside if part.health != Health.OK]
+        notes += [f"{part.name} out of service" for part in inside if not part.in_service]
         notes += ["agent silent"] if host.agent and not host.agent.online else []
         what = "storage host" if host.role is HostRole.STORAGE else "host"
         return self._slot("hosts", host, what, notes, "warn" if notes else None)
@@ -65,7 +66,7 @@ class SlotBuilder:
     ) -> Slot:
         if not thing.in_service:
             notes, severity = [*notes, "out of service"], severity or "warn"
-        caption, classes = self._caption_and_classes(thing, notes)
+        caption, classes = self._caption_and_classes(thing)
         if highlight := self._highlight:
             if thing.id in highlight.leaving:
                 caption, classes = "leaves", ["leaving"]
@@ -82,13 +83,10 @@ class SlotBuilder:
             page, thing.id, thing.name, caption, classes, severity, facts, thing.composition_id
         )
 
-    def _caption_and_classes(
-        self, thing: DeviceSummary | Host, notes: list[str]
-    ) -> tuple[str, list[str]]:
+    def _caption_and_classes(self, thing: DeviceSummary | Host) -> tuple[str, list[str]]:
         state: str = thing.state
         if state == DeviceState.UNAVAILABLE:
-            why = notes[0] if notes else _why_unavailable(thing)
-            return why.removesuffix(" of service"), [state]
+            return _why_unavailable(thing), [state]
         if state in (DeviceState.FREE, DeviceState.FOREIGN):
             return state, [state]
         if state in (DeviceState.HELD, DeviceState.KEPT):
@@ -100,7 +98,10 @@ class SlotBuilder:
 
 
 def _why_unavailable(thing: DeviceSummary | Host) -> str:
-    """The caption for an unavailable host or device that is in service and healthy."""
+    if isinstance(thing, DeviceSummary) and thing.health != Health.OK:
+        return thing.health
+    if not thing.in_service:
+        return "out"
     if isinstance(thing, DeviceSummary):
         return "host's"  # It is built into a host that is taken, or that keeps it for itself.
     return "has data" if thing.has_uncleaned_drive else "missing"

@@ -37,14 +37,19 @@ class Selection:
 def _page(tx: Tx, who: Principal, request: PageRequest, only: Selection) -> BenchmarkPage:
     who.require(*READERS)
     composition, sweep = only.composition, only.sweep
+    scope = lookup.scope(tx, who, only.project)
+    # Runs outlive their composition, so a name stands for every composition that has had it.
+    is_old_name = composition and store.compositions.latest_ended(tx, composition, scope)
+    name, reference = (composition, None) if is_old_name else (None, composition)
     chosen = store.benchmarks.Filter(
-        lookup.scope(tx, who, only.project),
-        composition and lookup.composition(tx, who, composition, "composition").id,
+        scope,
+        reference and lookup.composition(tx, who, reference, "composition", only.project).id,
         sweep and lookup.sweep(tx, who, sweep, "sweep").id,
         only.state,
         only.workload,
         only.behind,
         lookup.owner(tx, who, only.owner),
+        name,
     )
     found, cursor = store.benchmarks.page(tx, request, chosen)
     load = cache(partial(store.compositions.load, tx))

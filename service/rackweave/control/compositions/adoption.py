@@ -49,7 +49,7 @@ def adopt(tx: Tx, who: Principal, spec: AdoptionSpec) -> Composition:
 
     names = {host.name: sorted(device.name for device in devices)}
     message = f"adopted {host.name} with {len(devices)} devices"
-    events.record(tx, who, "composition.adopted", composition, message, devices=names)
+    events.record(tx, who, "composition.adopted", composition, message, devices, devices=names)
     return composition_view(tx, composition)
 
 

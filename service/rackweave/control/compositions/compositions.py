@@ -279,7 +279,8 @@ def begin_release(
     overrides = {"force": target.force, "ignore_agent": target.ignore_agent}
     message = ", with ".join(["asked to release it", *filter(overrides.get, overrides)])
     facts = {**overrides, "sweep": sweep} if sweep else overrides
-    events.record(tx, who, "composition.release_requested", composition, message, **facts)
+    action = "composition.release_requested"
+    events.record(tx, who, action, composition, message, composition.devices, **facts)
     if composition.state is CompositionState.RELEASING and not composition.nodes:
         completion.end(tx, composition, None)  # It never started, so no reconciler will see it.
     store.compositions.save(tx, composition)

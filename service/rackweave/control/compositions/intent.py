@@ -5,10 +5,11 @@ caller has locked and then saves.
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
+from rackweave.control.common.wording import some_of
 from rackweave.control.events import events
 from rackweave.control.scheduling.planning import Choice
 from rackweave.domain.common.ids import new_id
@@ -139,7 +140,8 @@ def release(outbox: Outbox, composition: CompositionRecord, reason: str | None =
 
 def roll_back(outbox: Outbox, composition: CompositionRecord, why: str) -> None:
     """Go back to the last shape that was reached. A new composition has none, and so fails."""
-    events.record(outbox, None, "composition.rolling_back", composition, why)
+    undone = [device for device in composition.devices if device.wanted != device.committed]
+    events.record(outbox, None, "composition.rolling_back", composition, why, undone)
     if composition.committed_shape is None:
         release(outbox, composition, why)
     else:
@@ -152,14 +154,33 @@ def roll_back(outbox: Outbox, composition: CompositionRecord, why: str) -> None:
 
 
 def record_request(
-    outbox: Outbox, who: Principal | None, action: str, composition: CompositionRecord
+    outbox: Outbox,
+    who: Principal | None,
+    action: str,
+    composition: CompositionRecord,
+    before: Collection[str] = (),
 ) -> None:
-    """Record an event that says which devices the composition is now heading for."""
+    """Record an event that says which devices the composition is now heading for.
+
+    `before` has the ids of those that it was heading for until now.
+    """
     nodes = composition.nodes
     kinds = Counter(device.kind for device in nodes[0].devices if device.wanted)
     what = ", ".join(f"{count} {kind}" for kind, count in kinds.items())
     where = nodes[0].host_name if len(nodes) == 1 else f"each of {len(nodes)} hosts"
     devices = {node.host_name: [d.name for d in node.devices if d.wanted] for node in nodes}
-    events.record(outbox, who, action, composition, f"asked for {what} on {where}", devices=devices)
+    changed = [device for device in composition.devices if device.wanted != (device.id in before)]
+    message = f"asked for {what} on {where}"
+    if before and changed:
+        message += f": {_describe_exchange(changed)}"
+    events.record(outbox, who, action, composition, message, changed, devices=devices)
     if composition.attachments or composition.serves_volumes:
         outbox.announce(STORAGE)
+
+
+def _describe_exchange(changed: Sequence[DeviceRecord]) -> str:
+    gained = some_of([device.name for device in changed if device.wanted])
+    lost = some_of([device.name for device in changed if not device.wanted])
+    if gained and lost:
+        return f"{gained} in place of {lost}"
+    return f"adding {gained}" if gained else f"giving up {lost}"

@@ -91,7 +91,8 @@ def review(tx: Tx, composition_id: str, warning: timedelta) -> None:
     elif deadline := _passed_deadline(tx, composition, warning):
         reason = deadline.reason
         keeping.mark(composition, composition.devices)
-        events.record(tx, None, "composition.expired", composition, reason, cause=deadline.cause)
+        action, held = "composition.expired", composition.devices
+        events.record(tx, None, action, composition, reason, held, cause=deadline.cause)
         composition.ignore_agent = False
         intent.release(tx, composition, reason)
         jobs.stop_all(tx, None, composition)

@@ -152,8 +152,9 @@ def _reshape(
     """Claim the devices for a new shape, and save the composition."""
     pausing.require_running_under(composition)
     held = composition.devices
+    before = {device.id for device in held if device.wanted}
     choice = admission.choose_again(tx, composition, shape, is_repair=is_repair) if replan else None
-    wanted = choice.placement.device_ids if choice else {d.id for d in held if d.wanted}
+    wanted = choice.placement.device_ids if choice else before
     moves_devices = wanted != {device.id for device in held if device.is_in_place}
     if moves_devices and not target.ignore_agent:
         _require_agents(composition)
@@ -172,7 +173,7 @@ def _reshape(
     composition.ignore_agent = target.ignore_agent
     intent.begin_change(tx.now, composition)
     action = "composition.repair_requested" if is_repair else "composition.resize_requested"
-    intent.record_request(tx, who, action, composition)
+    intent.record_request(tx, who, action, composition, before)
     store.compositions.save(tx, composition)
 
 

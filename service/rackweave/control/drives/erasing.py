@@ -64,7 +64,8 @@ def count_failure(outbox: Outbox, drive: DeviceRecord, why: str) -> bool:
     events.record(outbox, None, "device.erase_failed", drive, f"{why}; it will be tried again")
     if drive.composition_id is not None:
         holder = _Holder(drive.composition_id, drive.composition, drive.project_id)
-        events.record(outbox, None, "composition.held_up", holder, f"erasing {drive.name}: {why}")
+        message = f"erasing {drive.name}: {why}"
+        events.record(outbox, None, "composition.held_up", holder, message, [drive])
     return True
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from rackweave import store
 from rackweave.control.identity import access
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.events import EncodedEvent
+from rackweave.domain.events import EncodedEvent, EventFilter
 from rackweave.domain.identity.access import Principal
 from rackweave.store.transaction import Tx
 
@@ -55,7 +55,7 @@ class EventReader:
 
     def _read_to_first_gap(self, tx: Tx, position: int, newest: int) -> list[EncodedEvent]:
         events, size = [], 0
-        with closing(store.events.between(tx, {}, position, newest)) as found:
+        with closing(store.events.between(tx, EventFilter(), position, newest)) as found:
             for event in found:
                 if event.id - 1 > max(position, self._final_up_to):
                     # Stop even if no writer is left: one may have committed since our snapshot.

@@ -82,4 +82,5 @@ def _update_warnings(
     new = [warning for warning in now if warning not in node.warnings]
     node.warnings = [warning for warning in node.warnings if warning not in ended] + new
     if new:
-        events.record(outbox, None, "composition.warning", composition, "; ".join(new))
+        named = events.named_in(message := "; ".join(new), node.devices)
+        events.record(outbox, None, "composition.warning", composition, message, named)

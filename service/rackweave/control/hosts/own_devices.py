@@ -70,7 +70,7 @@ def _record_kind(
         for new in (device for device in present.values() if device.identity not in own):
             changed.append(_new_device(host, kind, next(names), new))
             message = f"has a built-in {new.model or kind}"
-            events.record(outbox, who, f"host.{kind}_found", host, message)
+            events.record(outbox, who, f"host.{kind}_found", host, message, changed[-1:])
     return changed
 
 

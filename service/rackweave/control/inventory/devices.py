@@ -34,20 +34,31 @@ class DeviceFilter:
     switch: str | None = None
     composition: str | None = None
     label: str | None = None
+    host: str | None = None
+    built_in: bool | None = None
+    in_service: bool | None = None
 
 
 def page(tx: Tx, who: Principal, request: PageRequest, only: DeviceFilter) -> DevicePage:
     who.require(*READERS)
     holder = only.composition and lookup.composition(tx, who, only.composition, "composition").id
+    fabric_id = lookup.fabric_id(tx, only.fabric)
     found, cursor = store.devices.page(
         tx,
         request,
-        fabric_id=lookup.fabric_id(tx, only.fabric),
+        fabric_id=fabric_id,
+        switch=only.switch,
         composition_id=holder,
         models=models.matching(tx, only.model, only.kind) if only.model else None,
         state=only.state,
         labels=parse_label(only.label, "label"),
-        columns={"kind": only.kind, "health": only.health, "switch": only.switch},
+        columns={
+            "kind": only.kind,
+            "health": only.health,
+            "attached_host_id": only.host and lookup.host(tx, only.host, fabric_id, "host").id,
+            "built_in": only.built_in,
+            "in_service": only.in_service,
+        },
     )
     return DevicePage(items=[device_view(device, who) for device in found], next_cursor=cursor)
 

@@ -15,10 +15,15 @@ from rackweave.store.transaction import Tx
 
 
 def page(
-    tx: Tx, who: Principal, request: PageRequest, fabric: str | None, state: HostState | None
+    tx: Tx,
+    who: Principal,
+    request: PageRequest,
+    fabric: str | None,
+    state: HostState | None,
+    switch: str | None = None,
 ) -> HostPage:
     who.require(*READERS)
-    found, cursor = store.hosts.page(tx, request, lookup.fabric_id(tx, fabric), state)
+    found, cursor = store.hosts.page(tx, request, lookup.fabric_id(tx, fabric), state, switch)
     return HostPage(items=[host_view(tx, host, who) for host in found], next_cursor=cursor)
 
 

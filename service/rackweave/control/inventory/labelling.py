@@ -69,7 +69,8 @@ def save_sheet(tx: Tx, who: Principal, matched: MatchedSheet) -> ImportReport:
         # Only the queue depends on labels, and any event makes it look again.
         message = f"a sheet changed the labels of {report.updated:,} of its devices"
         facts = {"updated": report.updated, "unmatched": len(report.unmatched), "labels": keys}
-        events.record(tx, who, "fabric.imported", fabric, message, **facts)
+        labelled = (device for device in matched.before if device.id in matched.new_labels)
+        events.record(tx, who, "fabric.imported", fabric, message, labelled, **facts)
     return report
 
 

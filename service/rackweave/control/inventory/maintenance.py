@@ -100,7 +100,7 @@ def forget(tx: Tx, who: Principal, reference: str, project: str | None) -> Compo
             raise Refusal(Code.WRONG_STATE, message)
     jobs.cancel_or_refuse(tx, who, composition, "forgotten", force=False)
     why = f"forgotten by {who.name}; nothing was detached or erased"
-    events.record(tx, who, "composition.forgotten", composition, why)
+    events.record(tx, who, "composition.forgotten", composition, why, composition.devices)
     if array := store.arrays.on_host(tx, composition.nodes[0].host.id):
         array_steps.end(tx, who, array)
     if can_move(composition.state, CompositionState.RELEASING):

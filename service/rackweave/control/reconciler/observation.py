@@ -211,7 +211,7 @@ def _record_devices(
 ) -> list[DeviceRecord]:
     """Update the devices' records, and return the known ones that changed. None is deleted."""
     updates: dict[str, dict[str, Any]] = {}
-    found = 0
+    found = []
     for seen in (d for d in observed.devices if only is None or d.ref in only.devices):
         facts = _device_facts(_storable(seen), state.hosts, with_reach=only is None)
         if seen.ref in state.devices:
@@ -224,7 +224,7 @@ def _record_devices(
             contents.review(outbox, device, device)
             waiting.require_burn_in(state.fabric, device)
             state.devices[seen.ref] = device
-            found += 1
+            found.append(device)
     if only is None:
         for ref in state.devices.keys() - {device.ref for device in observed.devices}:
             # A built-in device that an agent found is not the fabric's to report.
@@ -240,7 +240,10 @@ def _record_devices(
             waiting.review(state.fabric, before, device)
             changed.append(device)
     if found:
-        events.record(outbox, None, "fabric.devices_found", state.fabric, f"found {found} devices")
+        # A new fabric's first discovery is about the fabric, and may find 20,000 devices.
+        added = found if len(found) < len(state.devices) else []
+        message = f"found {len(found)} devices"
+        events.record(outbox, None, "fabric.devices_found", state.fabric, message, added)
     return changed
 
 

@@ -102,7 +102,8 @@ def record(
     devices = {node.host.name: [d.name for d in node.devices] for node in found.placement.nodes}
     start, end = map(moments.show, reservation.reserved_period)
     message = f"booked on {some_of(list(devices))} from {start} to {end}"
-    events.record(tx, who, action, reservation, message, devices=devices)
+    booked = (device for node in found.placement.nodes for device in node.devices)
+    events.record(tx, who, action, reservation, message, booked, devices=devices)
     tx.announce(QUEUE)
 
 

@@ -20,7 +20,7 @@ from rackweave.control.support.aliases import Aliases
 from rackweave.control.support.replies import Replies
 from rackweave.control.trials import trials
 from rackweave.domain.common.pages import Order, PageRequest
-from rackweave.domain.events import SYSTEM, Event
+from rackweave.domain.events import SYSTEM, Event, EventFilter
 from rackweave.domain.identity.access import Principal, Role
 from rackweave.domain.support import DoctorFinding, SupportBundle, SupportBundleSpec
 from rackweave.domain.trials import Trial
@@ -70,7 +70,9 @@ def collect(tx: Tx, who: Principal) -> Collected:
             for each in fabrics[:_MOST_FABRICS]
         ],
         trials=trials.page(tx, who, PageRequest(_MOST_TRIALS, order=Order.NEWEST), None).items,
-        events=store.events.page(tx, PageRequest(_MOST_EVENTS, order=Order.NEWEST), {}).items,
+        events=store.events.page(
+            tx, PageRequest(_MOST_EVENTS, order=Order.NEWEST), EventFilter()
+        ).items,
         recordings=recorded,
     )
 

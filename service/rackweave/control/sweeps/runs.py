@@ -84,4 +84,5 @@ def _of_job(point: PointRecord, job: Job) -> Outcome:
 
 
 def _rate(found: Figures) -> str:
-    return f"{found.rate:,.{1 if found.rate >= 100 else 3}f} {found.unit}"
+    rate = f"{found.rate:,.{1 if found.rate >= 100 else 3}f} {found.unit}"
+    return ", ".join([rate, *found.caveats])

@@ -133,6 +133,6 @@ def end(tx: Tx, fabric: FabricRecord, trial: TrialRecord) -> None:
     trial.ended_at = tx.now
     trial.due_at = trial.holdup = trial.task = trial.answer = None
     message = trial.stop_reason or "no check failed"
-    events.record(tx, None, f"fabric.trial_{trial.state}", fabric, message, trial=trial.id)
+    events.record(tx, None, f"fabric.trial_{trial.state}", fabric, message, devices, trial=trial.id)
     for topic in (QUEUE, STORAGE, SWEEPS):
         tx.announce(topic)

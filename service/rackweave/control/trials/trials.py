@@ -74,7 +74,7 @@ def start(tx: Tx, who: Principal, reference: str, spec: TrialSpec) -> Trial:
     permissions += ["may switch it off"] * spec.allow_power_cycle
     permissions += ["ignores its agent"] * spec.ignore_agent
     message = "; ".join([f"on {host.name} with {', '.join(trial.devices)}", *permissions])
-    events.record(tx, who, "fabric.trial_started", fabric, message, trial=trial.id)
+    events.record(tx, who, "fabric.trial_started", fabric, message, devices, trial=trial.id)
     tx.announce(QUEUE)
     return view(trial)
 

@@ -47,12 +47,13 @@ def mark_lost(array: ArrayRecord, drives: Iterable[str | None]) -> None:
 
 
 def add_drives(tx: Tx, array: ArrayRecord, new: Sequence[DeviceRecord], overwrite: bool) -> None:
+    before = set(array.drives)
     for drive in new:
         array.node.claim(drive, array.composition)
         drive.committed, array.devices[drive.id] = True, drive
         array.drives = {**array.drives, drive.id: DriveState(overwrite=overwrite)}
     if new:
-        _resize(tx, array)
+        _resize(tx, array, before)
 
 
 def give_back_unused_drives(tx: Tx, array: ArrayRecord) -> None:
@@ -81,17 +82,17 @@ def _remove_drives(tx: Tx, array: ArrayRecord, gone: Collection[str]) -> None:
         drive.wanted = drive.committed = False
     array.drives = {key: state for key, state in array.drives.items() if key not in gone}
     if array.drives:
-        _resize(tx, array)
+        _resize(tx, array, {*array.drives, *gone})
     else:
         intent.release(tx, array.composition)
 
 
-def _resize(tx: Tx, array: ArrayRecord) -> None:
+def _resize(tx: Tx, array: ArrayRecord, before: Collection[str]) -> None:
     composition = array.composition
     composition.shape = composition.committed_shape = _shape(array.drives)
     composition.tentative, composition.reason = False, None
     intent.begin_change(tx.now, composition)
-    intent.record_request(tx, None, "composition.resize_requested", composition)
+    intent.record_request(tx, None, "composition.resize_requested", composition, before)
     # Save the claims now, or the search for the next volume's spare would find these drives free.
     store.compositions.save(tx, composition)
 

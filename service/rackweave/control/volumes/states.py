@@ -42,7 +42,8 @@ def update(outbox: Outbox, array: ArrayRecord, volume: VolumeRecord) -> None:
         reasons = () if volume.state is VolumeState.READY else _reasons(array, volume)
         volume.reason = "; ".join(reasons) or None
         if (state := volume.state) is not before:
-            events.record(outbox, None, f"volume.{state}", volume, volume.reason or state)
+            named = events.named_in(message := volume.reason or state, array.node.devices)
+            events.record(outbox, None, f"volume.{state}", volume, message, named)
 
 
 def fail(outbox: Outbox, volume: VolumeRecord, why: str) -> None:

@@ -99,7 +99,7 @@ def _take_step(tx: Tx, array: ArrayRecord, volume: VolumeRecord) -> bool:
         arrays.mark_lost(array, lost)
         volume.members = [None if key in lost else key for key in volume.members]
         why = "; ".join(problem for key, problem in broken.items() if key in lost)
-        events.record(tx, None, "volume.member_lost", volume, why)
+        events.record(tx, None, "volume.member_lost", volume, why, [array.devices[k] for k in lost])
         states.update(tx, array, volume)
         return True
     return None in volume.members and _take_spare(tx, array, volume)
@@ -116,7 +116,7 @@ def _take_spare(tx: Tx, array: ArrayRecord, volume: VolumeRecord) -> bool:
     members = list(volume.members)
     members[members.index(None)] = spare.id
     volume.members = members
-    events.record(tx, None, "volume.rebuilding", volume, f"onto {spare.name}")
+    events.record(tx, None, "volume.rebuilding", volume, f"onto {spare.name}", [spare])
     return True
 
 
@@ -127,6 +127,7 @@ def _choose_other_drives(tx: Tx, array: ArrayRecord, volume: VolumeRecord, why: 
     if layout := allocation.candidate_for(tx, array).lay_out(request):
         arrays.add_drives(tx, array, layout.new_drives, volume.overwrite)
         volume.members, volume.member_bytes = layout.members, layout.member_bytes
-        events.record(tx, None, "volume.held_up", volume, f"{why}; taking other drives")
+        unusable = events.named_in(why, array.node.devices)
+        events.record(tx, None, "volume.held_up", volume, f"{why}; taking other drives", unusable)
     else:
         states.fail(tx, volume, f"{why}, and there are too few other drives")

@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import Field
 
+from rackweave.domain.benchmarks import wording
 from rackweave.domain.benchmarks.baselines import Standing
 from rackweave.domain.benchmarks.results import VolumeUsed
 from rackweave.domain.benchmarks.training import Basis, Bottleneck
@@ -72,6 +73,12 @@ class Figures(View):
     gpu_watts: float | None = None
     link_mbytes_per_s: float | None = Field(default=None, description="Over the GPUs' PCIe links.")
     predicted_rate: float | None = Field(default=None, description="Estimated before the run.")
+    model_size: str | None = Field(default=None, description="For `llm`, such as `8b`.")
+    on_cpus: bool | None = Field(default=None, description="It computed, and used no GPU.")
+
+    @property
+    def caveats(self) -> list[str]:
+        return wording.caveats(dict(self), self.on_cpus)
 
 
 class BenchmarkSummary(View):

@@ -7,6 +7,7 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
+from rackweave.domain.benchmarks import wording
 from rackweave.domain.benchmarks.training import Bottleneck
 from rackweave.domain.checks.readings import Failure, GpuReading, PeerReading
 from rackweave.domain.common.values import View
@@ -222,3 +223,12 @@ class Measurement(View):
     peer_readings: list[PeerReading] = Field(default_factory=list)
     peer_error: Failure | None = Field(default=None, description="Why those are incomplete.")
     notes: list[str] = Field(default_factory=list, description="Remarks, such as on a fall-back.")
+
+    @property
+    def on_cpus(self) -> bool:
+        """Whether it used CPUs for work that is meant for GPUs, which reading storage is not."""
+        return not (self.hardware.gpus or self.reads)
+
+    @property
+    def caveats(self) -> list[str]:
+        return wording.caveats(self.settings, self.on_cpus)

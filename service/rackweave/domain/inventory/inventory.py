@@ -13,6 +13,9 @@ from rackweave.domain.common.values import Flag, Input, Line, Name, Rate, View, 
 from rackweave.domain.errors import Refusal
 from rackweave.domain.states import Contents, DeviceState, Health, HostState
 
+NO_SWITCH = "(none)"
+"""As a filter on the switch, this finds the hosts and devices whose place is not known."""
+
 MOST_LABELS = 64
 MOST_SKIPPED = 100
 FAILED_A_CHECK = "failed its host's check"

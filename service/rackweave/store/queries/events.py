@@ -3,9 +3,10 @@
 from collections.abc import Generator
 
 import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import JSONB
 
 from rackweave.domain.common.pages import PageRequest
-from rackweave.domain.events import EncodedEvent, Event, EventFilter, EventPage
+from rackweave.domain.events import SUBJECT_COLUMNS, EncodedEvent, Event, EventFilter, EventPage
 from rackweave.store.queries import paging
 from rackweave.store.queries.common import matches
 from rackweave.store.tables import events, projects
@@ -23,15 +24,30 @@ _WRITERS = sa.text(
 )
 
 
-def _matching(only: EventFilter) -> Query:
+def _matching(tx: Tx, only: EventFilter) -> Query:
     # A subject has few events, which SQLite cannot know. Adding "" hides the other indexes from it.
-    indexed = only.keys() & {"subject", "subject_id"} or only.keys()
-    columns = {name: events.c[name] if name in indexed else events.c[name] + "" for name in only}
-    return _EVENTS.where(*(matches(columns[name], values) for name, values in only.items()))
+    indexed = only.columns.keys() & SUBJECT_COLUMNS or only.columns.keys()
+    query = _EVENTS
+    for name, values in only.columns.items():
+        condition = matches(events.c[name] if name in indexed else events.c[name] + "", values)
+        if name in SUBJECT_COLUMNS:
+            condition = sa.or_(condition, *(_lists(tx, key) for key in sorted(only.device_ids)))
+        query = query.where(condition)
+    if only.not_by_tokens:
+        query = query.where(sa.func.coalesce(events.c.actor_id, "").not_in(only.not_by_tokens))
+    return query
+
+
+def _lists(tx: Tx, device_id: str) -> sa.ColumnElement[bool]:
+    """Whether an event lists a device. SQLite has no index for this, and reads the events."""
+    if tx.is_sqlite:
+        return sa.func.instr(events.c.devices, f'"id":"{device_id}"') > 0
+    listed = sa.cast(events.c.devices, JSONB).contains([{"id": device_id}])
+    return events.c.devices.is_not(None) & listed
 
 
 def page(tx: Tx, request: PageRequest, only: EventFilter) -> EventPage:
-    rows, cursor = paging.page(tx, _matching(only), events.c.id, request)
+    rows, cursor = paging.page(tx, _matching(tx, only), events.c.id, request)
     return EventPage(items=[Event.model_validate(row) for row in rows], next_cursor=cursor)
 
 
@@ -43,18 +59,21 @@ def id_range(tx: Tx) -> tuple[int, int]:
 
 def between(tx: Tx, only: EventFilter, after: int, up_to: int) -> Generator[EncodedEvent]:
     """Stream the events in an id range, a few rows at a time. Close the generator within `tx`."""
-    query = _matching(only).where(events.c.id > after, events.c.id <= up_to).order_by(events.c.id)
+    query = (
+        _matching(tx, only).where(events.c.id > after, events.c.id <= up_to).order_by(events.c.id)
+    )
     streamed = query.execution_options(stream_results=True, max_row_buffer=50)
     with tx.connection.execute(streamed) as rows:
         for row in rows:
             # ASCII, since some clients take Unicode's line separators for the end of a line.
-            json = Event.model_validate(row).model_dump_json(ensure_ascii=True)
-            yield EncodedEvent(row.id, {name: getattr(row, name) for name in FILTER_COLUMNS}, json)
+            json = (event := Event.model_validate(row)).model_dump_json(ensure_ascii=True)
+            columns = {name: getattr(row, name) for name in FILTER_COLUMNS}
+            yield EncodedEvent(row.id, columns, frozenset(d.id for d in event.devices), json)
 
 
 def before_the_last(tx: Tx, only: EventFilter, count: int, up_to: int) -> int:
     """The id just before the last `count` matching events, or 0 if there are fewer."""
-    query = _matching(only).with_only_columns(events.c.id).where(events.c.id <= up_to)
+    query = _matching(tx, only).with_only_columns(events.c.id).where(events.c.id <= up_to)
     row = tx.first(query.order_by(events.c.id.desc()).offset(count - 1).limit(1))
     return row.id - 1 if row else 0
 

@@ -14,6 +14,7 @@ from rackweave.cli.output import exports
 from rackweave.cli.output.exports import InFormat, ToFile
 from rackweave.cli.output.jobs import FIGURES, against_baseline, of_result, rate, volume
 from rackweave.cli.request import connect, given
+from rackweave.domain.benchmarks.wording import caveats
 from rackweave.domain.benchmarks.workloads import Workload
 from rackweave.domain.states import BenchmarkState
 from rackweave.remote import Json
@@ -146,11 +147,16 @@ def set_baseline(
         output.details(shape, output.fields(*shape))
 
 
+def _baseline_figure(baseline: Json) -> str:
+    figure = f"{output.number(baseline['value'])} {baseline['unit']}"
+    return ", ".join([figure, *caveats(baseline["shape"], on_cpus=None)])  # "Ran on" says that.
+
+
 _BASELINE: output.Columns = {
     "benchmark": "benchmark_id",
     "project": "project",
     "workload": lambda baseline: baseline["shape"]["workload"],
-    "figure": lambda baseline: f"{output.number(baseline['value'])} {baseline['unit']}",
+    "figure": _baseline_figure,
     "tolerance": lambda baseline: f"{baseline['tolerance'] * 100:g}%",
 }
 

@@ -41,6 +41,7 @@ class Filter:
     workload: Workload | None = None
     behind: bool | None = None
     owner: str | None = None
+    composition_name: str | None = None
 
 
 def find(tx: Tx, benchmark_id: str) -> BenchmarkRecord | None:
@@ -71,6 +72,7 @@ def page(tx: Tx, request: PageRequest, only: Filter) -> tuple[list[BenchmarkReco
         (compositions.c.project_id, only.scope),
         (jobs.c.owner, only.owner),
         (jobs.c.composition_id, only.composition_id),
+        (compositions.c.name, only.composition_name),
         (jobs.c.state, only.state),
         (benchmarks.c.parameters["workload"].as_string(), only.workload),
         (behind, only.behind),

@@ -116,3 +116,15 @@ def page(tx: Tx, request: PageRequest, account_id: str | None) -> TokenPage:
     query = query.where((tokens.c.kind != TokenKind.CONSOLE) | tokens.c.renews)
     rows, cursor = paging.page(tx, query, tokens.c.id, request)
     return TokenPage(items=[Token.model_validate(row) for row in rows], next_cursor=cursor)
+
+
+def of_people(tx: Tx, ids: Collection[str]) -> dict[str, str]:
+    """For those of these tokens that act as a person, that person's id."""
+    query = sa.select(tokens.c.id, tokens.c.account_id).where(tokens.c.kind != TokenKind.SERVICE)
+    return {row.id: row.account_id for row in tx.all(query.where(tokens.c.id.in_(sorted(ids))))}
+
+
+def of_programs_named(tx: Tx, name: str) -> frozenset[str]:
+    """The ids of the service tokens that have or had this name."""
+    query = sa.select(tokens.c.id).where(tokens.c.kind == TokenKind.SERVICE, tokens.c.name == name)
+    return frozenset(tx.scalars(query))

@@ -17,6 +17,7 @@ from rackweave.store.queries.inventory.states import (
     IS_IN_A_BUSY_HOST,
     IS_PRESENT,
     constant,
+    is_on_switch,
     is_shown_as,
 )
 from rackweave.store.queries.reconciler import due_work
@@ -149,17 +150,23 @@ def page(
     request: PageRequest,
     *,
     fabric_id: str | None,
+    switch: str | None,
     composition_id: str | None,
     models: Sequence[str] | None,
     state: DeviceState | None,
     labels: Mapping[str, str],
-    columns: Mapping[str, str | None],
+    columns: Mapping[str, object],
 ) -> tuple[list[DeviceRecord], str | None]:
     # The ids are found first, because the full join might read every claim before the page.
     query = sa.select(devices.c.id)
     if composition_id is not None:
         held = devices.join(claims).join(nodes, nodes.c.id == claims.c.node_id)
         query = query.select_from(held).where(nodes.c.composition_id == composition_id)
+    if switch is not None:
+        its_hosts = sa.select(hosts.c.id).where(is_on_switch(hosts.c.switch, switch))
+        is_inside = devices.c.built_in & devices.c.attached_host_id.in_(its_hosts)
+        is_pooled = ~devices.c.built_in & is_on_switch(devices.c.switch, switch)
+        query = query.where(is_pooled | is_inside)
     if state is not None:
         stored = [state, DeviceState.FREE] if state is DeviceState.UNAVAILABLE else [state]
         query = query.where(devices.c.state.in_(map(constant, stored)), is_shown_as(state))

@@ -12,6 +12,7 @@ from rackweave.store.queries.inventory.states import (
     HAS_UNCLEANED_DRIVE,
     HOST_STATE,
     HOSTS_AND_NODES,
+    is_on_switch,
 )
 from rackweave.store.queries.scheduling import free_counts
 from rackweave.store.records.inventory import HostRecord
@@ -65,9 +66,15 @@ def of_fabric(tx: Tx, fabric_id: str) -> list[HostRecord]:
 
 
 def page(
-    tx: Tx, request: PageRequest, fabric_id: str | None, state: HostState | None
+    tx: Tx,
+    request: PageRequest,
+    fabric_id: str | None,
+    state: HostState | None,
+    switch: str | None = None,
 ) -> tuple[list[HostRecord], str | None]:
     query = where(_HOSTS, (hosts.c.fabric_id, fabric_id), (HOST_STATE, state))
+    if switch is not None:
+        query = query.where(is_on_switch(hosts.c.switch, switch))
     return HOST.page(tx, query, request)
 
 

@@ -4,6 +4,7 @@ from enum import StrEnum
 
 import sqlalchemy as sa
 
+from rackweave.domain.inventory.inventory import NO_SWITCH
 from rackweave.domain.states import Contents, DeviceState, Health, HostState
 from rackweave.store.tables import devices, hosts, nodes
 
@@ -45,6 +46,10 @@ IS_IN_A_BUSY_HOST = (
 )
 SHOWN_STATE = sa.case((IS_IN_A_BUSY_HOST, constant(DeviceState.UNAVAILABLE)), else_=devices.c.state)
 """The SQL equivalent of `DeviceRecord.shown_state`."""
+
+
+def is_on_switch(switch: sa.ColumnElement[str], name: str) -> sa.ColumnElement[bool]:
+    return switch.is_(None) if name == NO_SWITCH else switch == name
 
 
 def is_shown_as(state: DeviceState) -> sa.ColumnElement[bool]:
