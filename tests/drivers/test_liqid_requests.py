@@ -125,3 +125,13 @@ def test_the_ids_that_the_director_gives_are_used_and_not_those_asked_for(
         "PUT power/shutdown/2/2",
         "PUT power/start/2/2",
     }
+
+
+@on_sqlite
+def test_a_director_that_no_longer_suggests_ids_is_given_unused_ones(api, simulate, monkeypatch):
+    director = simulate(topology=chassis(4), foreign_machines={"host-2": ["gpu3"]})
+    director.register(api).raise_for_status()
+    find = routes.find
+    monkeypatch.setattr(routes, "find", lambda m, path: find(m, path.replace("nextid", "no/more")))
+
+    assert api.compose(devices=lines(gpu=2))["state"] == "ready"

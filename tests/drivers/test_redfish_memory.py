@@ -181,3 +181,88 @@ def test_memory_is_asked_for_by_amount_and_then_erased_or_held(api, connect):
     assert (fabric.connections(), fabric.on_host("host-1")) == ([], set())
     assert {"erase chunked", "erase bare"} <= set(fabric.history)
     assert set(api.devices_in("held")) == set(SLICES)
+
+
+def test_memory_is_taken_back_where_expanded_connections_come_without_their_etags(connect):
+    fabric = Cxl()
+    fabric.offer_expand()
+    client = connect(fabric)
+    client.apply("host-1", SLICES[:1])
+
+    client.apply("host-1", detach=SLICES[:1], release=True)
+
+    assert fabric.connections() == []
+
+
+def test_a_connection_that_becomes_someone_elses_during_a_shutdown_is_not_deleted(connect):
+    fabric = Cxl(etags=False)
+    client = connect(fabric)
+    client.apply("host-1", SLICES[:1])
+    (links,) = (connection["Links"] for connection in fabric.connections())
+    fabric.on("POST", "Reset", lambda _: links.update(InitiatorEndpoints=[fabric.uri("host-2")]))
+
+    client.apply("host-1", detach=SLICES[:1], power_cycle=True)
+
+    assert (len(fabric.connections()), fabric.history) == (1, ["GracefulShutdown", "On"])
+
+
+@pytest.mark.parametrize("port", ["pool", "second"])
+def test_a_pool_that_is_granted_whole_through_either_of_its_ports_is_foreign(connect, port):
+    fabric = Cxl()
+    fabric.add_endpoint("second", "FabricBridge", "Target", f"{BOX}/Adapter")
+    fabric.grant("host-2", port)
+
+    assert connect(fabric).foreign() >= set(SLICES)
+
+
+def test_a_chunk_with_an_endpoint_of_its_own_is_not_a_unit_of_its_pool_too(connect):
+    fabric = Cxl()
+    chunk = fabric.add_chunk("pool", 64, "first", AddressRangeOffsetMiB=0)
+    fabric.add_endpoint("own", "MemoryChunk", "Target", chunk)
+    fabric.plug("own", "host-3")
+
+    assert memory(connect(fabric)).keys() == {"chunked", "bare", "own", *SLICES[1:]}
+
+
+def test_without_connections_a_host_has_all_of_a_pool_that_is_in_its_zone(connect):
+    fabric = Cxl()
+    del fabric.documents[FABRIC]["Connections"]
+    fabric.plug("pool", "host-2")
+
+    seen = connect(fabric)
+
+    assert seen.attachments().items() >= dict.fromkeys(SLICES, "host-2").items()
+    assert seen.foreign() == set(SLICES)
+
+
+def test_a_logical_device_that_has_no_chunks_is_memory_that_zones_alone_attach(connect):
+    fabric = Cxl()
+    fabric.documents[f"{BOX}/Devices/bare"] |= {"Links": {}, "MemorySizeMiB": 8192}
+    client = connect(fabric)
+
+    client.apply("host-1", ["bare"])
+
+    assert (memory(client)["bare"], client.observe().attachments()["bare"]) == (8, "host-1")
+    assert (fabric.on_host("host-1"), fabric.connections()) == ({"bare"}, [])
+
+
+def test_a_chunk_that_the_service_puts_at_other_addresses_is_not_given_out_as_the_slice(connect):
+    fabric = Cxl()
+    fabric.on("POST", "Chunks", lambda request: request.body.update(AddressRangeOffsetMiB=0))
+    client = connect(fabric)
+
+    client.apply("host-1", SLICES[1:2])
+
+    assert (fabric.connections(), len(fabric.writes())) == ([], 1)
+    assert memory(client.observe()).keys().isdisjoint(SLICES[:2])
+
+
+def test_new_memory_and_joined_ports_change_no_name(connect):
+    fabric, other = Cxl(), f"{FABRIC}/More/host-1"
+    fabric.add_chunk("pool", 8, "gpu-1")
+    fabric.documents[other] = fabric.documents[fabric.uri("host-1")]
+    fabric.documents[fabric.add_machine("other", [])]["Links"]["Endpoints"].append(link(other))
+
+    seen = connect(fabric, host_names={"Endpoints-host-1": "ada"})
+
+    assert (seen.devices["gpu-1"].kind, seen.hosts["ada"].ref) == ("gpu", fabric.uri("host-1"))

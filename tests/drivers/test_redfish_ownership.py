@@ -3,6 +3,7 @@
 import pytest
 
 from rackweave.drivers import ChangeRefused
+from tests.support.marks import on_sqlite
 from tests.support.redfish_fabrics import COMPOSITION, FABRIC, HOSTS, Blocks, Zones
 from tests.support.redfish_http import ROOT, connect_fixture  # noqa: F401
 from tests.support.redfish_service import link
@@ -206,3 +207,17 @@ def test_an_action_carries_the_etag_of_the_block_that_it_takes(connect):
     connect(fabric).apply("host-1", ["gpu-1"])
 
     assert fabric.writes()[0].body["ResourceBlockETag"] == etag
+
+
+@on_sqlite
+@pytest.mark.system
+def test_a_composition_can_be_released_after_a_connection_has_made_its_host_foreign(api, connect):
+    fabric = Zones()
+    config = connect(fabric, observe=False).config
+    api.post("fabrics", {"name": "pod", "driver": "redfish", "config": config})
+    api.hand_over()
+    api.compose(devices=[{"device": "gpu-1"}], host="host-1")
+    grant(fabric, "host-1", {"TargetEndpoints": [endpoint("gpu-2")]})
+
+    assert api.release()["state"] == "released"
+    assert {"gpu-1", "gpu-2"} <= set(api.devices_in("foreign"))

@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from rackweave.drivers import FabricBusy, HostChange
+from rackweave.drivers import FabricBusy, HostChange, Interrupted
 from tests.support.api import SETTLE, eventually, lines
 from tests.support.marks import on_sqlite
 from tests.support.redfish_fabrics import COMPOSITION, Blocks, Nec, Zones
@@ -193,3 +193,13 @@ def test_several_requests_are_sent_at_once(connect):
         return fabric(request)
 
     assert len(connect(answer).hosts) == 3
+
+
+def test_a_long_reading_stops_when_the_lease_is_lost(connect):
+    fabric = fifty_blocks(Blocks())
+    client = connect(fabric, observe=False)
+    client.context.pauses_left = 0
+
+    with pytest.raises(Interrupted):
+        client.observe()
+    assert len(fabric.requests) < 50

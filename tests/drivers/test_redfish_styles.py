@@ -28,6 +28,18 @@ def test_the_allow_header_says_whether_a_physical_system_is_edited(connect, allo
         connect(fabric).apply("host-1", ["gpu-1"])
 
 
+def test_a_system_is_composed_if_the_physical_one_turns_out_to_take_no_blocks(connect):
+    fabric = Blocks()
+    fabric.add_system("server", SystemType="Physical", Links={})
+    view, own = fabric.view, {"Links": {"ResourceBlocks": [link(fabric.uri("host-1"))]}}
+    fabric.view = lambda uri: view(uri) | (own if uri == f"{SYSTEMS}/server" else {})
+    fabric.reply_to("PATCH", "server", error(405, "OperationNotAllowed"))
+
+    connect(fabric).apply("host-1", ["gpu-1"])
+
+    assert fabric.on_host("host-1") == {"gpu-1"}
+
+
 @pytest.mark.parametrize(("allowed", "writes"), [("GET", 1), ("GET, POST", 2)])
 def test_the_compose_action_is_used_where_a_post_is_not_offered_or_fails(connect, allowed, writes):
     fabric = Manifests()
@@ -84,7 +96,16 @@ def test_a_description_that_is_missing_is_reported_and_blocks_nothing(connect, s
     assert "status 404" in client.skipped["Card"]
 
 
-@pytest.mark.parametrize("key", ["Drives", "Storage", "SimpleStorage", "Memory"])
+@pytest.mark.parametrize(("status", "may_hold_data"), [(404, False), (403, True)])
+def test_a_gpu_whose_memory_does_not_exist_is_an_ordinary_gpu(connect, status, may_hold_data):
+    fabric = Blocks()
+    fabric.documents[fabric.uri("gpu-1")]["Memory"] = [link(f"{ROOT}/Hbm")]
+    fabric.reply_to("GET", "Hbm", error(status, "GeneralError"))
+
+    assert connect(fabric).devices["gpu-1"].contains_drives is may_hold_data
+
+
+@pytest.mark.parametrize("key", ["Drives", "Storage", "SimpleStorage"])
 def test_a_gpu_whose_storage_cannot_be_read_counts_as_holding_data(connect, key):
     fabric = Blocks()
     fabric.documents[fabric.uri("gpu-1")][key] = [link(f"{ROOT}/Gone")]

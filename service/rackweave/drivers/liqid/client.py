@@ -1,5 +1,6 @@
 """A director's calls over HTTP. None is fabric-wide, so none can disturb other tenants."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 
@@ -7,7 +8,7 @@ from rackweave.common.director import DirectorState, Group, Machine, Refused, Un
 from rackweave.drivers.base import DriverContext
 from rackweave.drivers.liqid import values
 from rackweave.drivers.liqid.config import LiqidConfig
-from rackweave.drivers.liqid.session import Forbidden, Session, task_state
+from rackweave.drivers.liqid.session import Forbidden, NotFound, Session, task_state
 from rackweave.drivers.liqid.values import Item
 from rackweave.drivers.polling import PollTimeout, poll
 
@@ -96,7 +97,7 @@ class LiqidClient:
         return kind_of(self.statuses.get(device, {})) == "gpu"
 
     def create_group(self, name: str) -> Group:
-        number = self._value("group/nextid")
+        number = self._next_id("group", self._groups)
         body = {"grp_id": number, "group_name": name, "fabr_id": self._fabric_id, "pod_id": -1}
         number, made = self._create("group", "grp_id", body)
         self._groups[number] = made
@@ -118,7 +119,7 @@ class LiqidClient:
         self._pool("cancel", group)
 
     def create_machine(self, group: int, name: str) -> Machine:
-        number = self._value("machine/nextid")
+        number = self._next_id("machine", self._machines)
         body = {
             "mach_id": number,
             "mach_name": name,
@@ -236,6 +237,12 @@ class LiqidClient:
 
     def _value(self, path: str) -> int:
         return values.required_number({path: next(iter(self.session.read(path)), None)}, path)
+
+    def _next_id(self, path: str, in_use: Iterable[int]) -> int:
+        try:
+            return self._value(f"{path}/nextid")
+        except NotFound:  # The vendor's SDK says that this call is due to be removed.
+            return max(in_use, default=0) + 1
 
     def _create(self, path: str, key: str, body: Item) -> tuple[int, Item]:
         """Return the new object and its id, which may not be the one that we asked for."""

@@ -57,11 +57,16 @@ class Changer:
     def _attempt(self) -> None:
         change, state = self.change, self._recheck()
         host = state.hosts.get(change.host)
+        if change.power_cycle and host and not host.foreign and any(self._moves(state, host)):
+            self._switch_off(state, host)
+            # A shutdown takes minutes, in which anything may have become someone else's.
+            state = self._recheck()
+            host = state.hosts.get(change.host)
         if host is None or host.foreign:
             if change.release or not (change.attach or change.detach):
                 return
             raise ChangeRefused(f"{change.host} is {_unusable(host is None)}")
-        add, remove = self._additions(state), self._removals(state, host)
+        add, remove = self._moves(state, host)
         # Deleting a machine detaches what is in it, even on a service that cannot edit machines.
         deleting_is_enough = (
             change.release
@@ -70,10 +75,6 @@ class Changer:
             and len(_emptied_machines(host, remove)) == len(host.machines)
         )
         if add or (remove and not deleting_is_enough):
-            if change.power_cycle:
-                self._switch_off(state, host)
-                # A shutdown takes minutes, in which someone else may have taken a device.
-                add = self._additions(self._recheck())
             granting.note_unfinished(self.context, host.ref, [d.ref for d in add if d.memory])
             state = self._move(state, host, add, remove)
             host = self._grant(state, [device.ref for device in add]).hosts[host.ref]
@@ -92,6 +93,10 @@ class Changer:
         # The editor rereads each block or endpoint just before it takes it.
         checked_later = () if change.power_cycle else change.attach
         return self.survey.recheck(self._refs, checked_later)
+
+    def _moves(self, state: FabricState, host: Host) -> tuple[list[Device], list[Device]]:
+        """The devices still to attach and to detach. Raises if one may not be moved."""
+        return self._additions(state), self._removals(state, host)
 
     def _additions(self, state: FabricState) -> list[Device]:
         host, additions = self.change.host, []
@@ -132,7 +137,7 @@ class Changer:
         self, state: FabricState, host: Host, add: list[Device], remove: list[Device]
     ) -> FabricState:
         """Take memory back, and then edit the host's machines."""
-        if outcomes := granting.disconnect(self.writer, remove):
+        if outcomes := granting.disconnect(self.survey.reader, self.writer, remove):
             state = self._confirm(
                 outcomes, host, remove, lambda now: not _are_connected(now, remove)
             )
@@ -169,6 +174,10 @@ class Changer:
             try:
                 outcomes += editor.edit(machine, arriving, leaving)
             except NotOffered as error:
+                is_physical = machine.resource.text("SystemType") == "Physical"
+                if is_physical and machine.members == {port.resource.uri} and port.collection:
+                    # We guessed that it takes blocks, since the service offered no other way.
+                    return editor.create(port.collection, name, [port.resource, *arriving])
                 if not (editor.state.compose_action and machine.disposable):
                     raise
                 if not self.change.power_cycle:
@@ -225,10 +234,8 @@ class Changer:
                 raise ChangeRefused(f"the service did not make the whole change: {warnings}")
             return None
 
-        seconds, awaited = (
-            self.config.settle_seconds,
-            f"the fabric to show the change to {host.ref}",
-        )
+        seconds = self.config.settle_seconds
+        awaited = f"the fabric to show the change to {host.ref}"
         state = poll(self.context, changed_state, until=bool, seconds=seconds, awaited=awaited)
         assert state is not None
         if state.hosts[host.ref].foreign and not self.change.release:

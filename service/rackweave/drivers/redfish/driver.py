@@ -62,7 +62,7 @@ class RedfishDriver(FabricDriver[RedfishConfig]):
         topology = Topology(reader, state)
         self._can_erase = any(device.hardware.erases for device in state.devices.values())
         self._can_switch = any(can_switch(host.system) for host in state.hosts.values())
-        host_names, device_names = self._host_names(state), name_all(state.devices)
+        host_names, device_names = self._host_names(state), _device_names(state)
         # Many devices share one set of hosts, so compare each set only once.
         is_every_host = cache(lambda hosts: bool(hosts) and hosts >= state.hosts.keys())
         return Observation(
@@ -140,11 +140,19 @@ class RedfishDriver(FabricDriver[RedfishConfig]):
 
     def _host_names(self, state: FabricState) -> dict[str, str]:
         renamed = self.config.host_names
-        names = {uri: renamed.get(name, name) for uri, name in name_all(state.hosts).items()}
+        # Name every port, so that a host's name does not depend on which ports are joined.
+        own = name_all(port.resource.uri for host in state.hosts.values() for port in host.ports)
+        names = {ref: renamed.get(own[ref], own[ref]) for ref in state.hosts}
         for name, count in Counter(names.values()).most_common(1):
             if count > 1:
                 raise DriverError(f"host_names gives the name {name}, which another host has")
         return names
+
+
+def _device_names(state: FabricState) -> dict[str, str]:
+    """Name a pool's units last: chunks come and go, and must not rename another device."""
+    names = name_all(ref for ref, device in state.devices.items() if device.joins_machines)
+    return names | name_all(state.devices.keys() - names.keys(), taken=names.values())
 
 
 def _observed(device: Device, name: str, switch: str | None, reaches_all: bool) -> ObservedDevice:

@@ -4,6 +4,9 @@ from collections.abc import Iterable
 
 from rackweave.domain.inventory.inventory import DeviceKind
 from rackweave.drivers.base import DriverContext
+from rackweave.drivers.redfish.reader import Reader
+from rackweave.drivers.redfish.replies import Stale
+from rackweave.drivers.redfish.resource import Resource
 from rackweave.drivers.redfish.state import Device, Host, machine_name
 from rackweave.drivers.redfish.writer import Outcome, Writer
 
@@ -46,9 +49,20 @@ def connect(writer: Writer, context: DriverContext, host: Host, device: Device) 
     return [writer.write("POST", memory.collection, body)]
 
 
-def disconnect(writer: Writer, devices: Iterable[Device]) -> list[Outcome]:
-    found = (c.resource for d in devices if d.memory for c in d.memory.connections)
-    return [writer.write("DELETE", each.uri, etag=each.etag) for each in found]
+def disconnect(reader: Reader, writer: Writer, devices: Iterable[Device]) -> list[Outcome]:
+    """Delete each connection, after reading it again for its ETag, which `$expand` leaves out."""
+    outcomes = []
+    for before in (c.resource for d in devices if d.memory for c in d.memory.connections):
+        now = reader.fresh(before.uri)
+        if _named_by(now) != _named_by(before):
+            raise Stale(f"someone else is changing {now.uri}")
+        outcomes.append(writer.write("DELETE", now.uri, etag=now.etag))
+    return outcomes
+
+
+def _named_by(connection: Resource) -> set[str]:
+    chunks = (uri for i in connection.parts("MemoryChunkInfo") for uri in i.links("MemoryChunk"))
+    return {*connection.links("Links", "InitiatorEndpoints"), *chunks}
 
 
 def unfinished(context: DriverContext, host: str) -> list[str]:

@@ -185,9 +185,9 @@ def _storage_behind(reader: Reader, endpoint: Resource) -> list[Resource]:
 
 
 def _is_persistent(memory: Resource) -> bool:
-    """Memory that cannot be read may be persistent."""
+    """Memory that we are forbidden to read may be persistent."""
     is_nvdimm = (memory.text("MemoryType") or "").startswith(("NVDIMM", "IntelOptane"))
-    return is_nvdimm or bool(memory.size("NonVolatileSizeMiB") or memory.failure)
+    return is_nvdimm or bool(memory.size("NonVolatileSizeMiB")) or memory.is_forbidden
 
 
 def _with_drives(

@@ -36,7 +36,8 @@ class Memory:
 class Unit:
     ref: str
     hardware: Hardware
-    memory: Memory
+    memory: Memory | None
+    """None for a logical device that has no chunks. A zone alone gives that to a host."""
 
 
 def named_chunks(reader: Reader, endpoint: Resource) -> list[Resource]:
@@ -61,17 +62,19 @@ def units(reader: Reader, endpoint: Resource, slice_mib: int) -> list[Unit]:
         return [_of_chunk(reader, endpoint.uri, endpoint, chunks[0], logical)]
     if logical and not chunks:
         size = logical.size("MemorySizeMiB") or (growing and growing[0].size("MemorySizeMiB"))
-        if not (growing and size):
+        if not size:
             return []
+        if not growing:
+            return [Unit(endpoint.uri, _describe(endpoint, logical, size, logical), None)]
         links = {"CXLLogicalDevices": [logical.as_link()]}
-        return [_planned(reader, endpoint.uri, endpoint, growing[0], size, logical, Links=links)]
+        return [_planned(endpoint.uri, endpoint, growing[0], size, logical, Links=links)]
 
     found = [
         unit
         for domain in ([] if logical else growing)
         for unit in _slices(reader, endpoint, domain, in_domain[domain.uri], slice_mib)
     ]
-    sliced = {unit.memory.chunk.uri for unit in found if unit.memory.chunk}
+    sliced = {unit.memory.chunk.uri for unit in found if unit.memory and unit.memory.chunk}
     return found + [_of_chunk(reader, c.uri, endpoint, c) for c in chunks if c.uri not in sliced]
 
 
@@ -82,13 +85,20 @@ def _slices(
     by_name = {chunk.text("Name"): chunk for chunk in chunks}
     count = min(int((domain.size("MemorySizeMiB") or 0) // size), _MAX_SLICES)
     starts = {f"{domain.uri}/{n * size // 1024}G+{size // 1024}G": n * size for n in range(count)}
-    names = {_chunk_name(ref) for ref in starts}
-    others = [chunk for chunk in chunks if chunk.text("Name") not in names]
+    made = {ref: chunk for ref in starts if (chunk := by_name.get(_chunk_name(ref)))}
+    # A service may ignore the address that we ask for. Such a chunk may hold anyone's old data.
+    in_place = {
+        chunk.uri
+        for ref, chunk in made.items()
+        if chunk.value("AddressRangeOffsetMiB") in (None, starts[ref])
+    }
+    others = [chunk for chunk in chunks if chunk.uri not in in_place]
     for ref, start in starts.items():
-        if chunk := by_name.get(_chunk_name(ref)):
-            yield _of_chunk(reader, ref, endpoint, chunk)
+        if ref in made:
+            if made[ref].uri in in_place:
+                yield _of_chunk(reader, ref, endpoint, made[ref])
         elif not any(_may_overlap(other, start, start + size) for other in others):
-            yield _planned(reader, ref, endpoint, domain, size, AddressRangeOffsetMiB=start)
+            yield _planned(ref, endpoint, domain, size, AddressRangeOffsetMiB=start)
 
 
 def _may_overlap(chunk: Resource, start: int, end: int) -> bool:
@@ -100,7 +110,7 @@ def _of_chunk(
     reader: Reader, ref: str, endpoint: Resource, chunk: Resource, logical: Resource | None = None
 ) -> Unit:
     size = chunk.size("MemoryChunkSizeMiB")
-    found = _describe(reader, endpoint, chunk, size, logical)
+    found = _describe(endpoint, chunk, size, logical)
     return Unit(
         ref,
         replace(found, erases=found.erases or _erases_of_regions(reader, chunk)),
@@ -109,7 +119,6 @@ def _of_chunk(
 
 
 def _planned(
-    reader: Reader,
     ref: str,
     endpoint: Resource,
     domain: Resource,
@@ -119,14 +128,14 @@ def _planned(
 ) -> Unit:
     body = {"Name": _chunk_name(ref), "AddressRangeType": "Volatile"}
     new_chunk = str(domain.link("MemoryChunks")), body | {"MemoryChunkSizeMiB": int(size), **more}
-    found = _describe(reader, endpoint, domain, size, logical)
+    found = _describe(endpoint, domain, size, logical)
     return Unit(ref, found, Memory(chunk=None, new_chunk=new_chunk))
 
 
 def _describe(
-    reader: Reader, endpoint: Resource, part: Resource, size: float | None, logical: Resource | None
+    endpoint: Resource, part: Resource, size: float | None, logical: Resource | None
 ) -> Hardware:
-    """`part` is the unit's chunk, or the domain in which that will be created."""
+    """`part` is the unit's chunk, the domain that will hold that, or else the logical device."""
     parts = [part, *filter(None, [logical])]
     erase = logical and logical.action("CXLLogicalDevice.PassphraseSecureErase")
     if logical and set(logical.links("Links", "MemoryChunks")) - {part.uri}:
@@ -175,10 +184,8 @@ def _entities(reader: Reader, endpoint: Resource, kind: str) -> list[Resource]:
 
 def _serves(chunk: Resource, endpoint: Resource, logical: Resource | None) -> bool:
     """Several endpoints may share a domain. A chunk then says which of them it belongs to."""
-    endpoints, devices = (
-        chunk.links("Links", "Endpoints"),
-        chunk.links("Links", "CXLLogicalDevices"),
-    )
+    endpoints = chunk.links("Links", "Endpoints")
+    devices = chunk.links("Links", "CXLLogicalDevices")
     if logical and devices:
         return logical.uri in devices
     return not endpoints or endpoint.uri in endpoints

@@ -19,8 +19,11 @@ def last_part(uri: str) -> str:
     return uri.rpartition("/")[2]
 
 
-def name_all(uris: Iterable[str]) -> dict[str, str]:
-    """Name each URI by its last part. If that repeats, put the parts that differ before it."""
+def name_all(uris: Iterable[str], taken: Iterable[str] = ()) -> dict[str, str]:
+    """Name each URI by its last part. If that repeats, put the parts that differ before it.
+
+    A name that is `taken`, or is still not unique, gets a digest of its URI.
+    """
     by_last_part = defaultdict(list)
     for uri in uris:
         by_last_part[last_part(uri)].append(uri)
@@ -30,7 +33,7 @@ def name_all(uris: Iterable[str]) -> dict[str, str]:
         for uri in group:
             own = [p for i, p in enumerate(uri.split("/")[:-1]) if (i, p) not in shared]
             names[uri] = re.sub(r"[^A-Za-z0-9._-]+", "-", unquote("-".join([*own, last])))
-    uses = Counter(names.values())
+    uses = Counter([*names.values(), *taken])
     return {
         uri: name if uses[name] == 1 and _is_valid(name) else _with_digest(name, uri)
         for uri, name in names.items()

@@ -53,15 +53,14 @@ def read_state(reader: Reader, config: RedfishConfig, context: DriverContext) ->
         is_reserved = host.system is not None and host.system.uri in reserved
         return found.style is ZONES and (is_reserved or host.ref in connected)
 
-    return replace(
-        found,
-        hosts={
-            u: replace(h, foreign=h.foreign or is_in_others_use(h)) for u, h in found.hosts.items()
-        },
-        devices={
-            u: replace(d, foreign=d.foreign or is_given_away(d)) for u, d in found.devices.items()
-        },
-    )
+    foreign = {ref for ref, host in found.hosts.items() if host.foreign or is_in_others_use(host)}
+    hosts = {ref: replace(host, foreign=ref in foreign) for ref, host in found.hosts.items()}
+    # We never change a foreign host, so a release would wait for ever for its devices to leave.
+    devices = {
+        ref: replace(d, foreign=d.foreign or bool(d.hosts & foreign) or is_given_away(d))
+        for ref, d in found.devices.items()
+    }
+    return replace(found, hosts=hosts, devices=devices)
 
 
 def _hosts_with_unzoned_devices(found: FabricState, grants: Mapping[str, set[str]]) -> set[str]:

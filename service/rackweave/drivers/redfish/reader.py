@@ -14,6 +14,8 @@ from rackweave.drivers.redfish.resource import Resource, parse, resolve
 from rackweave.drivers.redfish.session import Session
 
 _MAX_PAGES = 1000
+# A long reading checks after this many requests that its worker still has the fabric.
+_BATCH = 32
 _UNREADABLE = (403, 404, 410)
 # The links to resources that can give hardware to someone without the hardware showing it.
 _ASSIGNING = frozenset(
@@ -46,7 +48,7 @@ class Reader:
         outdated: Mapping[str, Resource],
     ) -> None:
         """`outdated` are earlier copies, which are used only if their ETags are still current."""
-        self._session = session
+        self._session, self._context = session, context
         self._retrying = Retrying(
             retry=retry_if_result(lambda reply: reply.is_server_error),
             wait=wait_exponential(multiplier=0.05, exp_base=5),
@@ -125,9 +127,13 @@ class Reader:
         """Fetch those that we do not have, a few at a time. Returns `uris`."""
         documents = dict.fromkeys(uri.partition("#")[0] for uri in uris)
         wanted = [uri for uri in documents if uri not in self._seen]
-        requests = [(uri + self.documents.queries.get(uri, ""), self._etag(uri)) for uri in wanted]
-        for uri, reply in zip(wanted, self._session.get_all(requests), strict=True):
-            self._store(uri, reply)
+        for start in range(0, len(wanted), _BATCH):
+            if start:
+                self._context.pause()
+            batch = wanted[start : start + _BATCH]
+            requests = [(u + self.documents.queries.get(u, ""), self._etag(u)) for u in batch]
+            for uri, reply in zip(batch, self._session.get_all(requests), strict=True):
+                self._store(uri, reply)
         return uris
 
     def _look_up(self, uri: str) -> Resource:
@@ -184,7 +190,9 @@ class Reader:
             failure = describe(self._session, f"GET {uri}", reply)
             if reply.status_code not in _UNREADABLE:
                 raise FabricUnavailable(failure)
-            self._seen[uri] = Resource(url, {}, failure=failure)
+            self._seen[uri] = Resource(
+                url, {}, failure=failure, is_forbidden=reply.status_code == 403
+            )
             return
         found = parse(reply)
         if found is None or not found.body or "error" in found.body:

@@ -50,6 +50,8 @@ class Resource:
     allow_header: str | None = None
     failure: str | None = None
     """Why the resource could not be read. Its body is then empty."""
+    is_forbidden: bool = False
+    """Whether the failure is that we may not read it, rather than that it does not exist."""
 
     @cached_property
     def uri(self) -> str:

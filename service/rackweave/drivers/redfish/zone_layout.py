@@ -7,11 +7,7 @@ from rackweave.drivers.base import DriverContext
 from rackweave.drivers.redfish import connections, hardware
 from rackweave.drivers.redfish.reader import Reader
 from rackweave.drivers.redfish.resource import Resource
-from rackweave.drivers.redfish.state import (
-    Machine,
-    Port,
-    machine_name,
-)
+from rackweave.drivers.redfish.state import Machine, Port, machine_name
 
 
 class Layout:

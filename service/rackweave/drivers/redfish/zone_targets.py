@@ -12,11 +12,7 @@ from rackweave.drivers.redfish.hardware import Hardware
 from rackweave.drivers.redfish.memory import Memory
 from rackweave.drivers.redfish.reader import Reader
 from rackweave.drivers.redfish.resource import Resource
-from rackweave.drivers.redfish.state import (
-    Device,
-    Host,
-    machine_name,
-)
+from rackweave.drivers.redfish.state import Device, Host, machine_name
 from rackweave.drivers.redfish.zone_layout import Layout
 
 
@@ -29,7 +25,7 @@ class Targets:
         hosts: Mapping[str, Host],
         memory_unit_gib: int,
     ) -> None:
-        self._layout, self._hosts = layout, hosts
+        self._layout = layout
         self._host_of = {port.resource.uri: ref for ref, h in hosts.items() for port in h.ports}
         self._all_hosts = self._hosts_of(layout.initiators)
         self._naming: dict[str, list[Connection]] = defaultdict(list)
@@ -38,6 +34,7 @@ class Targets:
             for uri in connection.chunks or connection.targets:
                 self._naming[uri].append(connection)
 
+        self._endpoints_of: dict[str, list[str]] = defaultdict(list)
         self.devices: dict[str, Device] = {}
         self.skipped: dict[str, str] = {}
         reader.fetch([uri for each in layout.targets for uri in sorted(hardware.entities(each))])
@@ -55,8 +52,15 @@ class Targets:
             elif not _is_a_switch(endpoint):
                 self.skipped[endpoint.uri] = hardware.why_unused(reader, endpoint)
 
-        known = {d.memory.chunk.uri for d in self.devices.values() if d.memory and d.memory.chunk}
-        known.update(part for device in self.devices.values() for part in device.parts)
+        chunk_of = {
+            r: d.memory.chunk.uri for r, d in self.devices.items() if d.memory and d.memory.chunk
+        }
+        # A chunk that another device already stands for must not be given out a second time.
+        for ref, chunk in chunk_of.items():
+            if ref != chunk:
+                self.devices.pop(chunk, None)
+
+        known = {*chunk_of.values(), *(part for d in self.devices.values() for part in d.parts)}
         self.hosts_with_unknown_memory = self._hosts_of(
             initiator
             for each in layout.connections
@@ -75,16 +79,22 @@ class Targets:
         chunks = {own.chunk.uri} if own and own.chunk else set()
         parts = {ref, *hardware.entities(endpoint), *found.volumes, *chunks}
         holders, reachable, is_taken = zoned_with, self._all_hosts, is_zoned and not zoned_with
-        if ref != endpoint.uri:
-            # A pool's zones say only who can reach it, and its other units are none of this one's.
+        collection = self._layout.fabric.link("Connections")
+        # A pool may have several ports. The last one is used, but any can give the unit away.
+        ports = self._endpoints_of[ref]
+        ports.append(endpoint.uri)
+        if ref != endpoint.uri and collection:
+            # A pool's zones say only who can reach it. Connections say who has each unit.
             holders, parts, is_taken = frozenset(), set(), False
             reachable = zoned_with if is_zoned else reachable
+        elif ref != endpoint.uri:
+            # Zones give a pool only as a whole, so we cannot give out one unit of it.
+            holders = self._hosts_of(u for p in ports for u in self._layout.ports_zoned_with(p))
+            is_taken = True
         if own:
-            naming = {c.resource.uri: c for u in (*chunks, endpoint.uri) for c in self._naming[u]}
+            naming = {c.resource.uri: c for u in (*chunks, *ports) for c in self._naming[u]}
             granting = tuple(naming.values())
-            own = replace(
-                own, collection=self._layout.fabric.link("Connections"), connections=granting
-            )
+            own = replace(own, collection=collection, connections=granting)
             if found.kind is DeviceKind.MEMORY:
                 holders |= self._hosts_of(uri for each in granting for uri in each.initiators)
             is_taken |= not all(self._grants_only(c, endpoint, ref, chunks) for c in granting)
@@ -94,7 +104,7 @@ class Targets:
             hardware=found,
             parts=frozenset(parts),
             hosts=holders,
-            foreign=is_taken or len(holders) > 1 or any(self._hosts[h].foreign for h in holders),
+            foreign=is_taken or len(holders) > 1,
             reachable_from=reachable if holders <= reachable else holders | reachable,
             fabric=self._layout.fabric.uri,
             memory=own,

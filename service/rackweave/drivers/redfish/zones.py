@@ -7,13 +7,7 @@ from rackweave.drivers.base import DriverContext
 from rackweave.drivers.errors import FabricUnavailable
 from rackweave.drivers.redfish import servers, volumes
 from rackweave.drivers.redfish.reader import Reader
-from rackweave.drivers.redfish.state import (
-    ZONES,
-    Device,
-    FabricState,
-    Host,
-    Port,
-)
+from rackweave.drivers.redfish.state import ZONES, Device, FabricState, Host, Port
 from rackweave.drivers.redfish.zone_layout import Layout, is_host
 from rackweave.drivers.redfish.zone_targets import Targets
 
