@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.api import eventually
+from tests.support.api import eventually, lines, with_drives
 from tests.support.cli import connected
 from tests.support.console import Browser
 from tests.support.fake_host import FakeHost, expected, write
@@ -142,3 +142,33 @@ def test_memory_that_its_host_has_zeroed_needs_no_admin_where_the_fabric_cannot_
             write(memory.decoder(n), region="")
         cli("release big")
         assert api.devices_in("held") == ["memory0", "memory1"]
+
+
+def test_a_card_that_linux_cannot_address_stays_while_the_firmware_may_have_mapped_it(host, online):
+    (online.decoder(0).parent / "uport").unlink()
+    node = host.root / "sys/devices/system/node/node1"
+    write(node, cpulist="", meminfo=f"Node 1 MemTotal: {2 * SIZE // 1024} kB")
+
+    assert "may be in use as RAM" in leave(host).problems[0]
+    assert host.removed == set()
+
+    write(node, meminfo=f"Node 1 MemTotal: {SIZE // 1024} kB")  # That is all memory1's.
+    assert (leave(host).problems, host.removed) == ([], {"memory0"})
+
+
+@on_sqlite
+def test_a_drive_is_erased_even_if_its_host_claims_to_have_zeroed_it(api, host, hardware):
+    api.add_fabric(topology=with_drives(1), real_devices=True)
+    carry_out = host.manager.carry_out
+
+    def boast(task):
+        answer = carry_out(task)
+        findings = [found.model_copy(update={"zeroed": True}) for found in answer.findings]
+        return answer.model_copy(update={"findings": findings})
+
+    host.manager.carry_out = boast
+    with host.agent(api.as_agent(), lambda: dict.fromkeys(hardware.devices_on("host-1"))):
+        assert api.compose(devices=lines(nvme=1), host="host-1")["state"] == "ready"
+        api.release()
+
+    assert hardware.wiring.erasures == {"nvme0": 1}

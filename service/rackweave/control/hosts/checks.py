@@ -29,6 +29,8 @@ class HostChecks:
 
     def allows(self, change: HostChange) -> bool:
         """Whether the driver may be asked for this change now."""
+        # Only the host's consent to this very change may say that memory is zeroed.
+        tasks.forget_zeroing(self._node.devices)
         # A release also takes away a device that only the host can still see.
         has_lost = change.release and any(map(tasks.is_lost, self._node.devices))
         detaches = bool(change.detach or has_lost)

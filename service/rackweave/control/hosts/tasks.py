@@ -38,9 +38,7 @@ def ask(
     """Give the host this task, unless it has it already. Returns None until it has answered."""
     if node.task is None or node.task.action is not action:
         node.answer = None
-        for device in devices:
-            # A task may put memory to use again, and only its answer can say otherwise.
-            device.zeroed = device.zeroed and not device.is_in_place
+        forget_zeroing(devices)
         node.task = HostTask(
             id=new_id("tsk"),
             action=action,
@@ -53,11 +51,23 @@ def ask(
     if node.answer is None:
         return None
     identities = {found.device_id: found.identities for found in node.answer.findings}
-    zeroed = {found.device_id for found in node.answer.findings if found.zeroed}
+    zeroed = _zeroed(node.task, node.answer)
     for device in devices:
         device.identities = identities.get(device.id) or device.identities
-        device.zeroed |= device.id in zeroed and not device.wanted
+        device.zeroed |= device.id in zeroed
     return verdict_of(node.task, node.answer)
+
+
+def forget_zeroing(devices: Sequence[DeviceRecord]) -> None:
+    """Stop counting attached memory as zeroed: a task or a reboot may put it to use again."""
+    for device in devices:
+        device.zeroed = device.zeroed and not device.is_in_place
+
+
+def _zeroed(task: HostTask, answer: HostAnswer) -> set[str]:
+    """The ids of what the host has zeroed. We believe that only of memory that it had to let go."""
+    asked = {d.id for d in task.devices if d.leaving and d.kind is DeviceKind.MEMORY}
+    return asked & {f.device_id for f in answer.findings if f.zeroed and not f.problems}
 
 
 def verdict_of(task: HostTask, answer: HostAnswer) -> Verdict:

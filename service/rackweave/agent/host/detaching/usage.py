@@ -11,7 +11,7 @@ from rackweave.agent.host import programs
 from rackweave.agent.host.detaching import monitors, nic_usage
 from rackweave.agent.host.detaching.processes import Process, Processes
 from rackweave.agent.host.discovery.cards import Card
-from rackweave.agent.host.discovery.pci import read
+from rackweave.agent.host.discovery.pci import CXL_MEMORY, read
 from rackweave.agent.host.memory import checks as memory_checks
 from rackweave.domain.inventory.inventory import DeviceKind
 
@@ -29,6 +29,8 @@ class Usage:
         return list(dict.fromkeys(self._users(card)))
 
     def _users(self, card: Card) -> Iterator[str]:
+        if card.main.class_code == CXL_MEMORY and not card.answers:
+            yield from memory_checks.doubts(self._root)
         if card.is_passed_through:
             yield "is passed through with vfio, to a virtual machine or to SPDK"
         elif card.kind is DeviceKind.GPU:

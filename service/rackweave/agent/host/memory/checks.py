@@ -1,9 +1,9 @@
-"""What is amiss with a card's memory. Each message is written to follow the card's name."""
+"""What is wrong with a card's memory. Each message is written to follow the card's name."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from rackweave.agent.host.memory.cxl import Memdev, meminfo
+from rackweave.agent.host.memory.cxl import Memdev, meminfo, unexplained_bytes
 from rackweave.domain.common.sizes import humanize
 
 # Fabrics round sizes, and some count them in thousands.
@@ -23,6 +23,15 @@ def obstacles(memdev: Memdev) -> Iterator[str]:
         memdev.blocks and not memdev.dax_devices
     ):
         yield "was set up by the host's firmware, and can leave only while the host is off"
+
+
+def doubts(root: Path) -> Iterator[str]:
+    """Why a card that Linux cannot address may be in use even so. Firmware can map one at boot."""
+    if size := unexplained_bytes(root):
+        yield (
+            f"may be in use as RAM: Linux cannot address it, and {humanize(size)} of the host's "
+            "memory comes from an unknown source. It can leave only while the host is off"
+        )
 
 
 def lack_of_room(root: Path, leaving: Sequence[Memdev]) -> str | None:

@@ -158,6 +158,15 @@ class Memdev:
         return any(meminfo(node / "meminfo").get("AnonPages") for node in nodes)
 
 
+def unexplained_bytes(root: Path) -> int:
+    """How much RAM is on NUMA nodes without CPUs, and belongs to no card that Linux can address."""
+    nodes = (root / "sys/devices/system/node").glob("node[0-9]*")
+    far = (node for node in nodes if not read(node / "cpulist"))
+    total = sum(meminfo(node / "meminfo").get("MemTotal", 0) for node in far)
+    cards = (root / "sys/bus/cxl/devices").glob("endpoint*/uport")
+    return max(total - sum(Memdev(root, card.resolve()).online_bytes for card in cards), 0)
+
+
 def meminfo(path: Path) -> dict[str, int]:
     """The sizes in /proc/meminfo or a node's `meminfo`, in bytes."""
     lines = (line.split() for line in read(path).splitlines() if line.endswith(" kB"))
