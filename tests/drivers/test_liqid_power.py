@@ -58,6 +58,14 @@ def test_no_device_moves_unless_the_director_shows_that_the_host_is_off(api, dir
     )
 
 
+def test_a_director_that_refuses_every_power_call_is_left_as_it_was(api, director):
+    director.register(api, hot_plug=False).raise_for_status()
+    director.configure(faults=[{"call": "set_power", "times": None}])
+
+    assert api.compose(allow_power_cycle=True)["state"] == "failed"
+    assert director.hardware.is_untouched()
+
+
 def test_an_admin_can_say_that_the_director_does_not_show_power(api, director):
     waits = {"power_off_seconds": 0, "power_on_seconds": 0}
     director.register(api, hot_plug=False, shows_power=False, **waits).raise_for_status()

@@ -190,10 +190,17 @@ class Tenant:
         # Without this check the host would stay off for as long as someone else's edit lasts.
         self._editor.check_none_is_open()
         self.before_shutdown()
+        was_on = compute not in self.journal.switched_off
         self.journal.switched_off.add(compute)
         self.journal.p2p_lost.add(compute)
         self.save()
-        self.director.set_power(machine.id, False)
+        try:
+            self.director.set_power(machine.id, False)
+        except Refused:
+            if was_on:  # It still is. Every later change would otherwise try to switch it on.
+                self.journal.switched_off.remove(compute)
+                self.save()
+            raise
         if not self.director.wait_for_power(compute, on=False):
             raise Refused(
                 f"{compute} was told to shut down, but the director does not show it as off, so "

@@ -80,6 +80,8 @@ class LiqidDriver(FabricDriver[LiqidConfig]):
         # Read the director again: an erase cannot be undone, and someone may have taken the drive.
         if tenant.is_in_use(self._client.survey(), device):
             raise Refused(f"{device} is in use")
+        if not self._client.is_drive(device):
+            raise Refused("a director can erase only drives")
         state = self._client.erase_state(device)
         # An erase that we did not see begin may be from before the drive's last use.
         if state != "pending" and (state is None or device not in tenant.journal.erasing):
