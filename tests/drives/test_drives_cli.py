@@ -90,3 +90,13 @@ def test_a_lease_of_0_is_refused_and_none_has_no_end(local_pod, cli):
 
     assert "now or never" in cli("renew big --lease 0", expect=2).err
     assert cli("renew big --lease none --json").json["expires_at"] is None
+
+
+def test_deleting_a_volume_or_a_fabric_is_asked_about_too(local_pod, cli, answer):
+    local_pod.volume(protection="none")
+    answer("n\n")
+
+    assert "Delete all data on data" in cli("volume delete data", 1).err
+    assert "nothing was changed" in cli("fabric remove pod", 1).err
+    assert local_pod.get("volumes/data")["state"] == "ready"
+    assert cli("volume delete data --yes").out == "data is deleted\n"

@@ -20,7 +20,7 @@ from rackweave.cli.options import (
     names,
 )
 from rackweave.cli.options.owners import Whose
-from rackweave.cli.output import progress
+from rackweave.cli.output import progress, prompts
 from rackweave.cli.output.volumes import ATTACHMENT, VOLUME, print_arrays, print_volume
 from rackweave.cli.request import connect, given
 from rackweave.domain.states import AttachmentState, VolumeState
@@ -226,10 +226,15 @@ def delete(
     project: InProject = None,
     wait: Waiting = True,
     wait_timeout: WaitTimeout = None,
+    yes: prompts.Yes = False,
     as_json: AsJson = False,
 ) -> None:
     """Delete a volume. Its data is zeroed."""
     remote = connect()
+    if not yes and prompts.is_at_a_terminal():
+        found = remote.call("GET", "volumes", name, project=project)
+        prompts.confirm(f"Delete all data on {found['name']}, of the project {found['project']}?")
+        name = found["id"]
     volume = remote.call("DELETE", "volumes", name, abandon=abandon, project=project)
     volume = _follow(remote, volume, wait_timeout) if wait else volume
     output.print_state(volume, as_json)

@@ -10,7 +10,7 @@ from rackweave.cli import output
 from rackweave.cli.errors import files
 from rackweave.cli.errors.exits import Exit, Unsuccessful
 from rackweave.cli.options import AsJson, InProject, name_or_id, names, times
-from rackweave.cli.output import progress
+from rackweave.cli.output import progress, prompts
 from rackweave.cli.output.compositions import first_few
 from rackweave.cli.request import connect, given, with_settings
 from rackweave.documents import Document
@@ -174,8 +174,12 @@ def remove(
     abandon: Annotated[
         bool, typer.Option("--abandon", help="If it is unreachable, give up releases that wait.")
     ] = False,
+    yes: prompts.Yes = False,
 ) -> None:
     """Forget a fabric that is not in use. The hardware is not touched."""
+    if not yes:
+        loss = f"The labels and notes of {name}'s devices, and its agents' tokens, are deleted."
+        prompts.confirm_at_a_terminal(loss)
     connect().call("DELETE", "fabrics", name, abandon=abandon)
     output.say(f"removed {name}")
 
