@@ -48,6 +48,11 @@ def _add_search() -> None:
         )
 
 
+def _add_lost_p2p() -> None:
+    column = sa.Column("lost_only_p2p", sa.Boolean(), server_default=sa.false(), nullable=False)
+    op.add_column("compositions", column)
+
+
 def _add_inviters() -> None:
     with op.batch_alter_table("sign_in_codes") as table:
         table.add_column(sa.Column("invited_by_id", _ID))
@@ -184,6 +189,7 @@ def upgrade() -> None:
     _add_enrolment()
     _add_search()
     _add_inviters()
+    _add_lost_p2p()
     _add_job_sweeps()
     _add_job_images()
     _add_kubernetes()

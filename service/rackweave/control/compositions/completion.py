@@ -6,7 +6,7 @@ from rackweave.control.events import events
 from rackweave.control.volumes import composition_checks as volume_checks
 from rackweave.domain.states import CompositionState, NodePhase, move
 from rackweave.store.outbox import QUEUE, STORAGE, SWEEPS, Outbox
-from rackweave.store.records.compositions import P2P_IS_OFF, CompositionRecord
+from rackweave.store.records.compositions import CompositionRecord
 
 
 def conclude(outbox: Outbox, composition: CompositionRecord) -> None:
@@ -23,7 +23,7 @@ def conclude(outbox: Outbox, composition: CompositionRecord) -> None:
                 node.enter(NodePhase.CLEANING, outbox.now)
             return
     rollback_reason = composition.reason if composition.rolled_back else None
-    faults = _faults(composition)
+    faults = _assess(composition)
     state = CompositionState.DEGRADED if faults else CompositionState.READY
     _enter(outbox, composition, state, "; ".join(filter(None, (rollback_reason, faults))) or None)
     if composition.idle_limit_seconds:
@@ -52,7 +52,7 @@ def reassess(outbox: Outbox, composition: CompositionRecord) -> None:
     """Move a settled composition between `ready` and `degraded`. No device is touched."""
     if composition.state not in (CompositionState.READY, CompositionState.DEGRADED):
         return
-    faults = _faults(composition)
+    faults = _assess(composition)
     if faults and not (composition.reason or "").endswith(faults):
         _enter(outbox, composition, CompositionState.DEGRADED, faults)
         # This fault is new, so an automatic repair may be tried even if the last one failed.
@@ -61,13 +61,18 @@ def reassess(outbox: Outbox, composition: CompositionRecord) -> None:
         _enter(outbox, composition, CompositionState.READY, None)
 
 
-def _faults(composition: CompositionRecord) -> str:
-    found = []
-    for node in composition.nodes:
-        if why := node.host.trouble:
-            found.append(why)
-        elif node.p2p and not node.host.p2p:
-            found.append(f"{P2P_IS_OFF} {node.host.name}")
+def _assess(composition: CompositionRecord) -> str:
+    """Note whether peer-to-peer is all that the composition has lost, and return its faults."""
+    faults = _other_faults(composition)
+    # It goes with a lost host or GPU, and is then no fault of its own.
+    intact = (n for n in composition.nodes if all(d.is_in_place for d in n.devices))
+    without = [n.host.name for n in intact if n.p2p and not n.host.p2p and not n.host.trouble]
+    composition.lost_only_p2p = bool(without) and not faults
+    return join_some([*(f"peer-to-peer is off on {host}" for host in without), *faults], most=10)
+
+
+def _other_faults(composition: CompositionRecord) -> list[str]:
+    found = [why for node in composition.nodes if (why := node.host.trouble)]
     for device in composition.devices:
         if why := device.trouble:
             found.append(f"{device.name} {why}")
@@ -75,7 +80,7 @@ def _faults(composition: CompositionRecord) -> str:
             found.append(f"{device.name} could not be detached")
         elif not device.is_in_place:
             found.append(f"{device.name} was detached by someone else")
-    return join_some([*found, *dict.fromkeys(volume_checks.faults(composition))], most=10)
+    return [*found, *dict.fromkeys(volume_checks.faults(composition))]
 
 
 def _enter(

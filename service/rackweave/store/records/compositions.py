@@ -15,9 +15,6 @@ from rackweave.store.records.base import Record
 from rackweave.store.records.inventory import DeviceRecord, FabricRecord, HostRecord
 from rackweave.store.records.volumes import AttachmentRecord, MountRecord
 
-P2P_IS_OFF = "peer-to-peer is off on"
-"""The start of a degraded composition's reason, which the name of a host follows."""
-
 
 @dataclass(kw_only=True, eq=False)
 class ProfileRecord(Record):
@@ -142,6 +139,8 @@ class CompositionSummary(Record):
     """The last shape that was reached. A rollback returns to it."""
     tentative: bool = True
     """Whether `shape` is not reached yet, and so may still be rolled back."""
+    lost_only_p2p: bool = False
+    """While it is degraded: whether peer-to-peer being off is its only fault."""
     rolled_back: bool = False
     ignore_agent: bool = False
     generation: int = 0
@@ -202,8 +201,7 @@ class CompositionSummary(Record):
         """Peer-to-peer is restored unasked if nothing else is wrong, since no device moves."""
         if self.state is not CompositionState.DEGRADED or self.rolled_back:
             return False
-        faults = (self.reason or "").split("; ")
-        return self.auto_repair or all(fault.startswith(P2P_IS_OFF) for fault in faults)
+        return self.auto_repair or self.lost_only_p2p
 
 
 @dataclass(kw_only=True, eq=False)

@@ -53,6 +53,7 @@ compositions = Table(
     Column("committed_shape", JsonOf(Shape)),
     required("tentative", Boolean),
     required("rolled_back", Boolean),
+    required("lost_only_p2p", Boolean, server_default=false()),
     required("allow_power_cycle", Boolean),
     required("auto_repair", Boolean),
     required("ignore_agent", Boolean),

@@ -19,7 +19,6 @@ from rackweave.store.queries.inventory.fabrics import LOCKING
 from rackweave.store.queries.inventory.states import constant
 from rackweave.store.queries.scheduling import free_counts
 from rackweave.store.records.compositions import (
-    P2P_IS_OFF,
     CompositionRecord,
     CompositionSummary,
     NodeRecord,
@@ -50,7 +49,7 @@ _NODE = Mapper(NodeRecord, nodes)
 SUMMARIES = SUMMARY.select().select_from(compositions.join(projects))
 WANTS_REPAIR = sa.and_(
     compositions.c.state == constant(CompositionState.DEGRADED),
-    compositions.c.auto_repair | compositions.c.reason.startswith(P2P_IS_OFF),
+    compositions.c.auto_repair | compositions.c.lost_only_p2p,
     ~compositions.c.rolled_back,
 )
 _IS_LIVE = compositions.c.ended_at.is_(None)
