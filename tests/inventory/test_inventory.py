@@ -25,6 +25,7 @@ def test_discovery_finds_the_orange_pod(pod):
         "note": None,
         "host": None,
         "composition": None,
+        "trial_id": None,
         "composition_id": None,
         "labels": {},
         **dict.fromkeys(["contents", "hold_reason", "kept_for", "kept_until"]),
