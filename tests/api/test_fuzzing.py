@@ -1,4 +1,4 @@
-"""Schemathesis over the whole description. `docs/api.md` says how to run it for longer."""
+"""Schemathesis over the whole description. `CONTRIBUTING.md` says how to run it for longer."""
 
 import logging
 import os

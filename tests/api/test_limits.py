@@ -1,4 +1,4 @@
-"""The limits in `docs/api.md` that guard the server itself. None needs a second database."""
+"""The limits in `docs/api-conventions.md` that guard the server. None needs a second database."""
 
 import http.client
 import select
