@@ -3,14 +3,13 @@
 from collections.abc import Generator
 
 import sqlalchemy as sa
-from sqlalchemy.dialects.postgresql import JSONB
 
 from rackweave.domain.common.pages import PageRequest
 from rackweave.domain.events import SUBJECT_COLUMNS, EncodedEvent, Event, EventFilter, EventPage
 from rackweave.store.queries import paging
 from rackweave.store.queries.common import matches
 from rackweave.store.tables import events, projects
-from rackweave.store.tables.events import FILTER_COLUMNS
+from rackweave.store.tables.events import FILTER_COLUMNS, LISTED_DEVICES
 from rackweave.store.transaction import Query, Tx
 
 _EVENTS = sa.select(events, projects.c.name.label("project")).outerjoin(projects)
@@ -42,8 +41,10 @@ def _lists(tx: Tx, device_id: str) -> sa.ColumnElement[bool]:
     """Whether an event lists a device. SQLite has no index for this, and reads the events."""
     if tx.is_sqlite:
         return sa.func.instr(events.c.devices, f'"id":"{device_id}"') > 0
-    listed = sa.cast(events.c.devices, JSONB).contains([{"id": device_id}])
-    return events.c.devices.is_not(None) & listed
+    lists_it = events.c.devices.is_not(None) & LISTED_DEVICES.contains([{"id": device_id}])
+    # Without the array, PostgreSQL expects many matches, and reads back through all events.
+    ids = sa.select(events.c.id).where(lists_it).correlate(None).scalar_subquery()
+    return events.c.id == sa.any_(sa.func.array(ids))
 
 
 def page(tx: Tx, request: PageRequest, only: EventFilter) -> EventPage:

@@ -1,6 +1,7 @@
 """The history of who changed what."""
 
-from sqlalchemy import Column, Index, Table, Text, text
+from sqlalchemy import Column, Index, Table, Text, cast
+from sqlalchemy.dialects.postgresql import JSONB
 
 from rackweave.store.tables.columns import (
     Id,
@@ -36,11 +37,16 @@ events = Table(
     *(Index(None, column, "id") for column in _INDEXED),
     index_where("ix_events_owner_id", "owner IS NOT NULL", "owner", "id"),
     index_where("ix_events_actor_id_id", "actor_id IS NOT NULL", "actor_id", "id"),
-    Index(
-        "ix_events_devices",
-        text("(devices::jsonb) jsonb_path_ops"),
-        postgresql_using="gin",
-        postgresql_where=text("devices IS NOT NULL"),
-    ).ddl_if(dialect="postgresql"),
     sqlite_autoincrement=True,
 )
+
+LISTED_DEVICES = cast(events.c.devices, JSONB)
+"""What PostgreSQL has indexed. A query must repeat it to use the index."""
+
+Index(
+    "ix_events_devices",
+    LISTED_DEVICES.label("listed"),
+    postgresql_using="gin",
+    postgresql_ops={"listed": "jsonb_path_ops"},
+    postgresql_where=events.c.devices.is_not(None),
+).ddl_if(dialect="postgresql")
