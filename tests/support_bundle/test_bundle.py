@@ -14,7 +14,7 @@ from rackweave.drivers import recording, replay
 from rackweave.drivers.redfish import RedfishDriver
 from tests.conftest import serving
 from tests.support import cli as commands
-from tests.support.api import lines, with_drives
+from tests.support.api import chassis, lines, with_drives
 from tests.support.console import Browser
 from tests.support.marks import on_sqlite
 from tests.support.redfish_fabrics import Blocks, Zones
@@ -188,6 +188,41 @@ def test_a_recording_keeps_its_first_and_its_latest_exchanges_within_its_limit()
     numbers = [body["number"] for body in exported["bodies"]]
     assert (numbers[0], numbers[-1]) == (0, 99)
     assert 0.9 < len(json.dumps(exported)) / recording.LARGEST_RECORDING <= 1
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        {"json": {"ipmi": [{"user": "root", "pwd": "73914562"}]}},
+        {"json": {"bmc_pass": "73914562"}},
+        {"json": {"password": 73914562}},
+        {"json": {"credentials": {"bmc": {"value": "73914562"}}}},
+        {"json": {"Attributes": [{"Name": "AdminPassword", "Value": "73914562"}]}},
+        {"json": {"password": "73914562", "message": "73914562 was not accepted"}},
+        {"json": {"image": "nfs://root:73914562@files/boot.iso"}},
+        {"json": {"settings": json.dumps({"password": "73914562"})}},
+        {"headers": {"location": "/login?next=1&access_token=73914562"}},
+        {"text": '{"data": [{"credentials": {"password": "73914562"}}, {"cred'},
+        {"text": '<input name="csrf" value="73914562">'},
+    ],
+)
+def test_a_secret_that_only_the_manager_knows_is_not_recorded(reply):
+    kept = recording.Recording()
+    kept.add(httpx.Request("GET", "http://127.0.0.1/"), httpx.Response(200, **reply), 0)
+
+    assert "73914562" not in json.dumps(kept.export([]))
+
+
+@on_sqlite
+def test_an_old_trials_report_does_not_name_a_host_that_is_no_longer_on_record(api, monkeypatch):
+    monkeypatch.setattr("rackweave.control.support.bundle._MOST_EVENTS", 1)
+    api.add_fabric(topology=json.loads(json.dumps(chassis(1)).replace("host-2", "lovelace")))
+    run_trial(api, "gpu0", host="lovelace")
+    api.configure(topology=chassis(1, hosts=1))
+    api.call("DELETE", "hosts/lovelace")
+    api.post("projects", {"name": "later"})
+
+    assert leaks(bundle_of(api), "lovelace") == []
 
 
 def test_doctors_findings_lose_their_names_too(local_pod):

@@ -10,7 +10,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -22,20 +22,27 @@ from rackweave.drivers.errors import DriverError
 
 LARGEST_RECORDING = 4 * 2**20
 SECRET = "[secret]"
+_SECRET_WORDS = "passw|passphrase|pwd|(?<!skip)token|secret|credential|community|cookie"
 SECRET_KEY = re.compile(
-    r"passw|passphrase|token|secret|credential|community|cookie|authorization|(^|api|[_-])key$"
+    _SECRET_WORDS + r"|authorization|pass$|(^|api|[_-])key$"
     r"|(private|encryption|authentication|access|session)key|keystring",
     re.IGNORECASE,
 )
 """Matches the name of a header or a field whose value is a secret."""
+# A password in a URL, or a value after its name, as in `token=...` or `"password": "..."`.
+_SECRET_IN_TEXT = re.compile(
+    r"(://[^/\s:@]{0,200}:)[^/\s]{1,200}(?=@)"
+    rf"""|((?:{_SECRET_WORDS}|api_?key)\w{{0,20}}(?:=|["']\s?:\s?))(?:"[^"]*"|'[^']*'|[^\s&,;]+)""",
+    re.IGNORECASE,
+)
 
 # The first exchanges are never dropped, since a replay needs the login.
 _ALWAYS_KEPT = 8
 _LARGEST_BODY = LARGEST_RECORDING // 16
 _OVERHEAD = 1000  # Roughly the size of an exchange's URL and headers.
 _HEADERS = ("allow", "content-type", "etag", "location", "retry-after", "x-auth-token")
-_LONGEST_TEXT = 2000
 _SHORTEST_TOKEN = 4
+_SHORTEST_QUOTED = 8  # A shorter secret, such as `root`, is also an ordinary word of replies.
 _LONGEST_PLAIN_KEY = 13
 
 
@@ -131,13 +138,35 @@ class Recording:
             if each.call not in calls:
                 calls[each.call] = _describe_call(each.call)
             calls[each.call]["exchanges"].append(_describe_exchange(each, position))
+        bodies = list(map(_parsed, positions))
         hidden = {*secrets, *(secret for each in exchanges for secret in _secrets_in(each))}
+        hidden |= {
+            value
+            for name, value in fields(bodies)
+            if isinstance(value, str) and len(value) >= _SHORTEST_QUOTED and SECRET_KEY.search(name)
+        }
         hidden |= {form for text in hidden for form in (quote(text, ""), json.dumps(text)[1:-1])}
         hide = _hiding(hidden)
         return {
             "calls": [_without_secrets(call, hide) for call in calls.values()],
-            "bodies": [_parsed(body, hide) for body in positions],
+            "bodies": [_without_secrets(body, hide) for body in bodies],
         }
+
+
+def fields(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
+    """Every value in a JSON document, at any depth, with the name of its field."""
+    yield key, value
+    if isinstance(value, dict):
+        for name, each in value.items():
+            yield from fields(each, name)
+    elif isinstance(value, list):
+        for each in value:
+            yield from fields(each, key)
+
+
+def hide_labelled_secrets(text: str) -> str:
+    """Hide the secrets that the text itself marks as such, like the password in a URL."""
+    return _SECRET_IN_TEXT.sub(lambda found: (found[1] or found[2]) + SECRET, text)
 
 
 def error_type(error: BaseException) -> str:
@@ -189,18 +218,18 @@ def _secrets_in(each: _Exchange) -> Iterator[str]:
 def _hiding(secrets: Collection[str]) -> Callable[[str], str]:
     longest_first = sorted(filter(None, secrets), key=len, reverse=True)
     pattern = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
-    return lambda text: pattern.sub(SECRET, text)
+    return lambda text: hide_labelled_secrets(pattern.sub(SECRET, text))
 
 
-def _parsed(body: bytes, hide: Callable[[str], str]) -> Any:
-    """A JSON body as an object or a list, and any other as the start of its text."""
-    try:
+def _parsed(body: bytes) -> Any:
+    """A JSON object or list. Of any other body only the size is kept, since we could not tell
+    which parts of it are secrets or names."""
+    with suppress(ValueError, RecursionError):
         parsed = json.loads(body, parse_constant=str)
         if isinstance(parsed, dict | list):
-            return _without_secrets(parsed, hide)
-    except (ValueError, RecursionError):
-        pass
-    return hide(body.decode(errors="replace"))[:_LONGEST_TEXT]
+            _without_secrets(parsed, str)  # This raises if the body is nested too deeply.
+            return parsed
+    return f"[{len(body)} bytes that are not JSON]"
 
 
 def _without_secrets(
@@ -209,15 +238,20 @@ def _without_secrets(
     if depth > 40:
         raise RecursionError("the body is nested too deeply")
     if isinstance(value, dict):
+        # A setting may come as a pair, such as {"Name": "Password", "Value": "..."}.
+        name = next((str(v) for k, v in value.items() if k.lower() in ("name", "key")), "")
         return {
             # A password as short as `host` must not damage the names of fields.
             key if len(key) <= _LONGEST_PLAIN_KEY else hide(key): _without_secrets(
-                each, hide, bool(SECRET_KEY.search(key)), depth + 1
+                each,
+                hide,
+                is_secret or bool(SECRET_KEY.search(name if key.lower() == "value" else key)),
+                depth + 1,
             )
             for key, each in value.items()
         }
     if isinstance(value, list | tuple):
         return [_without_secrets(each, hide, is_secret, depth + 1) for each in value]
-    if isinstance(value, str):
-        return SECRET if is_secret else hide(value).encode(errors="replace").decode()
-    return value
+    if is_secret and type(value) in (str, int, float):
+        return SECRET
+    return hide(value).encode(errors="replace").decode() if isinstance(value, str) else value

@@ -8,6 +8,7 @@ from contextlib import suppress
 from ipaddress import IPv6Address
 
 from rackweave.domain.common.ids import is_id
+from rackweave.drivers.recording import hide_labelled_secrets
 
 _WORD = re.compile(r"[^\W_]+")
 _HARDWARE = re.compile("p?cpu|gpu|nvme|ssd|nic|link|fpga|mem|dimm|port|slot|drive|na")
@@ -133,7 +134,7 @@ class Aliases:
             is_ours |= bool(re.fullmatch(r"0{8}\d{0,4}|(address|person)\d{4,}", found[0]))
             return found[0] if is_ours else self.alias(str(found.lastgroup), found[0])
 
-        return _IN_PROSE.sub(replace, self.text(text))
+        return _IN_PROSE.sub(replace, self.text(hide_labelled_secrets(text)))
 
     def _alias_by_form(self, found: re.Match[str]) -> str | None:
         kind, name = str(found.lastgroup), found[0]

@@ -15,7 +15,7 @@ import httpx
 from pydantic_core import to_jsonable_python
 
 from rackweave import __version__, store
-from rackweave.control.support import recordings, replies, vocabulary
+from rackweave.control.support import recordings, vocabulary
 from rackweave.control.support.aliases import Aliases
 from rackweave.control.support.replies import Replies
 from rackweave.control.trials import trials
@@ -24,6 +24,7 @@ from rackweave.domain.events import SYSTEM, Event, EventFilter
 from rackweave.domain.identity.access import Principal, Role
 from rackweave.domain.support import DoctorFinding, SupportBundle, SupportBundleSpec
 from rackweave.domain.trials import Trial
+from rackweave.drivers.recording import fields
 from rackweave.settings import ServerSettings
 from rackweave.store import migrate
 from rackweave.store.records.inventory import DeviceRecord, FabricRecord, HostRecord
@@ -125,13 +126,16 @@ def _learn_site(
         aliases.learn("project", event.project)
         if not (event.action.startswith("device.") and aliases.is_generic(event.subject)):
             aliases.learn("name", event.subject)
-    for trial in site.trials:
+    named = []
+    for trial in site.trials:  # Its parts may have been renamed or deleted since.
         aliases.learn("person", trial.created_by)
+        aliases.learn("host", trial.host)
+        named += trial.devices
     for _, hosts, devices in site.fabrics:
-        named = [device.name for device in devices]
+        named += [device.name for device in devices]
         named += [part.switch or "" for parts in (hosts, devices) for part in parts]
-        for name in (name for name in named if not aliases.is_generic(name)):
-            aliases.learn("name", name)
+    for name in (name for name in named if not aliases.is_generic(name)):
+        aliases.learn("name", name)
     for name in (spec.doctor_host or "", platform.node()):
         aliases.learn("host", name)
         aliases.learn("host", name.partition(".")[0])
@@ -152,18 +156,18 @@ def _learn_recordings(
     hosts = set(refs)
     refs += [device.ref for _, _, devices in site.fabrics for device in devices]
     refs += [each.ref for fabric, _, _ in site.fabrics for each in fabric.skipped or ()]
-    for _, value in replies.fields([calls, refs, [config.get("url") for _, config in fabrics]]):
+    for _, value in fields([calls, refs, [config.get("url") for _, config in fabrics]]):
         for text in value if isinstance(value, dict) else [value]:
             if isinstance(text, str):
                 reader.learn_path(text)
-    hosts |= {value for key, value in replies.fields(calls) if key == "host" and type(value) is str}
+    hosts |= {value for key, value in fields(calls) if key == "host" and type(value) is str}
     owners = {name for name, _ in fabrics} | {str(c.get("group", "rackweave")) for _, c in fabrics}
     aliases.learn_digests(owners, hosts)
     return reader
 
 
 def _learn_config(aliases: Aliases, config: Mapping[str, Any]) -> None:
-    for key, value in replies.fields(_shown(config)):
+    for key, value in fields(_shown(config)):
         if key == "url":
             aliases.learn("address", httpx.URL(value if "://" in value else f"//{value}").host)
         elif key and isinstance(value, dict | str):

@@ -11,7 +11,7 @@ from typing import Any, Literal, Protocol
 from rackweave import store
 from rackweave.control.reconciler.credentials import Credentials
 from rackweave.domain.common.ids import new_id
-from rackweave.drivers.recording import Recording
+from rackweave.drivers.recording import Recording, hide_labelled_secrets
 from rackweave.store.database import Database
 from rackweave.store.records.support import RecordingRecord
 
@@ -44,6 +44,7 @@ def keep(
     credentials: Credentials,
 ) -> None:
     """Store the recording, unless it is empty or repeats a recent failure. This never raises."""
+    reason = hide_labelled_secrets(reason)
     try:
         if not recording or (kind == "failure" and _is_known(database, fabric.name, reason)):
             return

@@ -5,12 +5,11 @@ kind that only describes hardware.
 """
 
 import re
-from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
 from rackweave.control.support.aliases import Aliases
-from rackweave.drivers.recording import SECRET
+from rackweave.drivers.recording import SECRET, fields
 
 
 def _keys(pattern: str) -> re.Pattern[str]:
@@ -31,17 +30,6 @@ _DESCRIBES = _keys(
 _IS_A_VERSION = _keys(r"version|revision|firmware|fw_rev")
 _NUMBER_OR_TIME = re.compile(r"-?\d{1,6}(\.\d+)?|0x[0-9a-f]{1,8}|\d{4}-\d\d-\d\dT[\d:.+Z-]+", re.I)
 _URL = re.compile(r"(https?://[^/]*)?(/[^\s?#]*)([?#]\S*)?")
-
-
-def fields(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
-    """Every value in a JSON document, at any depth, after the name of its field."""
-    yield key, value
-    if isinstance(value, dict):
-        for name, each in value.items():
-            yield from fields(each, name)
-    elif isinstance(value, list):
-        for each in value:
-            yield from fields(each, key)
 
 
 class Replies:
