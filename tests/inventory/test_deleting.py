@@ -1,5 +1,7 @@
 """Deleting the devices and hosts that a fabric no longer lists."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 from tests.support.api import blamed, chassis, lines, refused, with_drives
@@ -76,23 +78,20 @@ def test_a_host_goes_with_its_drive_and_token_and_is_not_given_out_with_data_on_
 
 
 @on_sqlite
-def test_requests_that_wait_for_something_deleted_block_nobody(api):
+def test_what_a_waiting_request_names_is_not_deleted_until_that_is_released(api):
     api.add_fabric(topology=chassis(3))
-    api.compose(devices=[{"device": "gpu2"}], host="host-2")
+    api.compose(devices=[{"device": "gpu1"}], host="host-2")
     api.start_composing("for-host", lines(gpu=1), host="host-2", queue=True)
-    api.start_composing("for-gpu", [{"device": "gpu2"}], queue=True)
-    api.configure(topology=chassis(2, hosts=1))
+    api.configure(topology=chassis(3, hosts=1))
     api.release()
+    later = {"starts_at": (datetime.now(UTC) + timedelta(days=1)).isoformat(), "lease_seconds": 60}
+    api.start_composing("for-gpu", [{"device": "gpu2"}], **later)
+    api.configure(topology=chassis(2, hosts=1))
 
-    api.call("DELETE", "devices/gpu2")
-    api.call("DELETE", "hosts/host-2")
-
-    api.start_composing("next", lines(gpu=1), queue=True)
-    api.until("compositions/next", "ready")
-    assert [each["name"] for each in api.items("compositions", state="queued")] == [
-        "for-host",
-        "for-gpu",
-    ]
+    for path, request in {"hosts/host-2": "for-host", "devices/gpu2": "for-gpu"}.items():
+        assert request in refused(api.attempt("DELETE", path), 409, "in_use")["detail"]
+        api.release(request)
+        api.call("DELETE", path)
 
 
 @pytest.mark.parametrize("noun", ["device", "host"])

@@ -4,7 +4,7 @@ Events, usage and results keep their own copies of names and models, so they are
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from rackweave import store
@@ -38,7 +38,7 @@ def delete_device(tx: Tx, who: Principal, reference: str, fabric: str | None) ->
     found = lookup.device(tx, reference, lookup.fabric_id(tx, fabric))
     store.fabrics.lock(tx, found.fabric_id)
     device = store.devices.get(tx, found.id)
-    if refusal := _device_refusal(device):
+    if refusal := _device_refusal(device, _requests_by_part(tx)):
         raise refusal
     _delete(tx, who, [device], [])
 
@@ -49,7 +49,7 @@ def delete_host(tx: Tx, who: Principal, reference: str, fabric: str | None) -> N
     found = lookup.host(tx, reference, lookup.fabric_id(tx, fabric))
     store.fabrics.lock(tx, found.fabric_id)
     host, attached = store.hosts.get(tx, found.id), store.devices.attached_to(tx, found.id)
-    if refusal := _host_refusal(host, attached):
+    if refusal := _host_refusal(host, attached, _requests_by_part(tx)):
         raise refusal
     _delete(tx, who, attached, [host])
 
@@ -72,16 +72,16 @@ def delete_missing(tx: Tx, who: Principal, fabric: str, digest: str) -> None:
 
 def _find_missing(tx: Tx, fabric_id: str) -> tuple[list[DeviceRecord], list[HostRecord], list[str]]:
     """The devices and the hosts that can be deleted, and why other missing ones cannot."""
-    known = store.devices.of_fabric(tx, fabric_id)
+    known, requests = store.devices.of_fabric(tx, fabric_id), _requests_by_part(tx)
     attached = defaultdict(list)
     for device in known:
         attached[device.attached_host_id].append(device)
     hosts = {
-        host: _host_refusal(host, attached[host.id])
+        host: _host_refusal(host, attached[host.id], requests)
         for host in store.hosts.of_fabric(tx, fabric_id)
         if not host.present
     }
-    devices = {d: _device_refusal(d) for d in known if d.health is Health.MISSING}
+    devices = {d: _device_refusal(d, requests) for d in known if d.health is Health.MISSING}
     going = [host for host, refusal in hosts.items() if not refusal]
     devices |= {device: None for host in going for device in attached[host.id]}
     return (
@@ -97,7 +97,30 @@ def _view(
     return Missing(list(map(device_view, devices)), [host_view(tx, h, who) for h in hosts], staying)
 
 
-def _device_refusal(device: DeviceRecord, with_its_host: bool = False) -> Refusal | None:
+def _requests_by_part(tx: Tx) -> dict[str, str]:
+    """For the id of each host and device that a queued or reserved request names, that request."""
+    return {
+        part: each.name
+        for each in (*store.queue.waiting(tx), *store.reservations.everything(tx))
+        if (asked := each.placement_request)
+        for part in filter(None, (asked.host, *asked.named_devices))
+    }
+
+
+def _needed_refusal(part: DeviceRecord | HostRecord, requests: Mapping[str, str]) -> Refusal | None:
+    """A part that comes back has a new id, so whatever waits for the old one would wait forever."""
+    if part.trial_id:
+        why = f"is in the trial {part.trial_id}; wait for that, or cancel it"
+    elif part.id in requests:
+        why = f"is named by the waiting request {requests[part.id]}; first release that"
+    else:
+        return None
+    return Refusal(Code.IN_USE, f"{part.name} {why}")
+
+
+def _device_refusal(
+    device: DeviceRecord, requests: Mapping[str, str], with_its_host: bool = False
+) -> Refusal | None:
     # Only an agent could say that a device which it found is missing, and that has gone too.
     if device.health is not Health.MISSING and not (with_its_host and device.host_identity):
         return _not_missing(device.name)
@@ -108,20 +131,22 @@ def _device_refusal(device: DeviceRecord, with_its_host: bool = False) -> Refusa
     elif device.erase_began_at:
         why = "was being erased; wait until it is held"
     else:
-        return None
+        return _needed_refusal(device, requests)
     return Refusal(Code.IN_USE, f"{device.name} {why}")
 
 
-def _host_refusal(host: HostRecord, attached: Sequence[DeviceRecord]) -> Refusal | None:
+def _host_refusal(
+    host: HostRecord, attached: Sequence[DeviceRecord], requests: Mapping[str, str]
+) -> Refusal | None:
     if host.present:
         return _not_missing(host.name)
     if host.composition_id:
         detail = f"{host.name} is held by {host.composition}; first release that"
         return Refusal(Code.IN_USE, detail)
     for device in attached:
-        if refusal := _device_refusal(device, with_its_host=True):
+        if refusal := _device_refusal(device, requests, with_its_host=True):
             return Refusal(refusal.code, f"{host.name} has {device.name}, and {refusal.detail}")
-    return None
+    return _needed_refusal(host, requests)
 
 
 def _not_missing(name: str) -> Refusal:

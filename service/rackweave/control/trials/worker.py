@@ -3,7 +3,6 @@
 from datetime import timedelta
 from functools import partial
 
-from rackweave import store
 from rackweave.control.events import events
 from rackweave.control.reconciler.driver_calls import storable
 from rackweave.control.support import recordings
@@ -32,9 +31,6 @@ class TrialWorker(Turn):
         """Work until the trial has ended, or must wait."""
         while True:
             trial = self.trial()
-            if not self.lease.database.read_autocommit(store.hosts.by_ids, [trial.host_id]):
-                self.write(trial.id, partial(progress.abandon, why=f"{trial.host} was deleted"))
-                return
             if trial.has_changed_parts:
                 goes_on = self._put_back(trial)
             elif check := progress.next_check(trial):
