@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from tests.conftest import serving
+from tests.support.api import chassis
 from tests.support.cli import connected
 from tests.support.console import Browser
 from tests.support.marks import on_sqlite
@@ -77,6 +78,37 @@ def test_an_export_changes_nothing_here_and_makes_the_same_site_elsewhere(
         assert cli("export").out == exported
     assert [price["per_hour"] for price in yaml.safe_load(exported)["prices"]] == ["1.50", "2"]
     assert "s3cret" not in exported
+
+
+@on_sqlite
+def test_an_export_keeps_what_it_says_of_missing_hardware_and_still_applies(
+    api, cli, monkeypatch, capsys, tmp_path
+):
+    whole = chassis(2)
+    whole["devices"] += [whole["devices"][0] | {"model": "V100", "count": 1}]
+    api.add_fabric(topology=whole)
+    limit = [{"kind": "gpu", "model": "V100", "count": 0}]
+    api.post("projects", {"name": "vision", "quotas": limit})
+    api.call("PATCH", "projects/default", {"person_quotas": limit})
+    api.post("prices", {"kind": "gpu", "model": "V100", "per_hour": "1", "currency": "EUR"})
+    api.call("PATCH", "hosts/host-2", {"hot_plug": False})
+    api.configure(topology=chassis(2, hosts=1))
+    exported = cli("export").out
+    assert "no changes" in apply(cli, exported).out
+    # It is only the mock's default, and must not follow the file to a real fabric.
+    assert "agentless" not in exported
+
+    with serving(data_dir=tmp_path / "second", database_url=f"sqlite:///{tmp_path}/2.db") as second:
+        cli = connected(second, monkeypatch, capsys)
+        mistyped = exported.replace("model: V100", "model: V10", 1)
+        assert "V10 is known" in apply(cli, mistyped, expect=None).err
+        apply(cli, exported)
+
+        assert second.get("projects/vision")["quotas"][0]["model"] == "V100"
+        assert [price["model"] for price in second.items("prices")] == ["V100"]
+        second.configure(topology=whole)
+        apply(cli, exported)
+        assert not second.get("hosts/host-2")["hot_plug"]
 
 
 @on_sqlite

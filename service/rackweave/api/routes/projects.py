@@ -26,12 +26,22 @@ Since = Annotated[
     datetime | None, Query(description="UTC, unless it has an offset. Default: the beginning.")
 ]
 Until = Annotated[datetime | None, Query(description="Likewise. Default: now.")]
+OtherModels = Annotated[
+    list[str] | None,
+    Query(
+        alias="other_model",
+        max_length=100,
+        description="A model to accept although the site has none of it. Repeatable.",
+    ),
+]
 
 
 @router.post("/projects", status_code=201, openapi_extra=errors(Code.NAME_TAKEN))
-async def create_project(spec: ProjectSpec, call: PostCaller) -> Project:
+async def create_project(
+    spec: ProjectSpec, call: PostCaller, other_models: OtherModels = None
+) -> Project:
     """Create a project. For admins. The project `default` always exists."""
-    return await call.once(Project, projects.create, spec)
+    return await call.once(Project, projects.create, spec, other_models or ())
 
 
 @router.get("/projects")
@@ -48,10 +58,14 @@ async def get_project(project: ProjectRef, call: Caller) -> Project:
 
 @router.patch("/projects/{project}")
 async def update_project(
-    project: ProjectRef, update: ProjectUpdate, call: Caller, if_match: IfMatch
+    project: ProjectRef,
+    update: ProjectUpdate,
+    call: Caller,
+    if_match: IfMatch,
+    other_models: OtherModels = None,
 ) -> Project:
     """Set a project's quotas, longest lease, idle limit or highest priority. For admins."""
-    return await call.write(if_match.guard(projects.update), project, update)
+    return await call.write(if_match.guard(projects.update), project, update, other_models or ())
 
 
 @router.get("/usage", openapi_extra=errors(Code.NOT_FOUND))

@@ -4,6 +4,7 @@ from fastapi import Path, Query
 
 from rackweave.api import routing, spreadsheets
 from rackweave.api.call import Caller, InProject, OfOwner, Paging, PostCaller, errors
+from rackweave.api.routes.projects import OtherModels
 from rackweave.api.spreadsheets import Bom, CsvResponse
 from rackweave.control.usage import costs, idle, prices
 from rackweave.domain.common.pages import Page, PageRequest
@@ -41,12 +42,13 @@ async def list_idle_gpus(
 
 
 @router.post("/prices", status_code=201, openapi_extra=errors(Code.IN_USE))
-async def set_price(spec: PriceSpec, call: PostCaller) -> Price:
+async def set_price(spec: PriceSpec, call: PostCaller, other_models: OtherModels = None) -> Price:
     """Set the price of an hour of a kind of device, or of one model. For admins.
 
     A month that has ended keeps the prices that it had, but hours that had none can be given one.
     """
-    return await call.once(Price, prices.create, spec, call.service.settings.cost_time_zone)
+    zone = call.service.settings.cost_time_zone
+    return await call.once(Price, prices.create, spec, zone, other_models or ())
 
 
 @router.get("/prices")

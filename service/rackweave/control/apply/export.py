@@ -14,6 +14,7 @@ from rackweave.domain.common.pages import PageRequest
 from rackweave.domain.compositions.profiles import ProfileSpec
 from rackweave.domain.identity.access import Principal, Role
 from rackweave.domain.signin import GroupMappingSpec
+from rackweave.domain.states import Health
 from rackweave.domain.usage.prices import PriceSpec
 from rackweave.drivers import registry
 from rackweave.store.records.identity import ProjectRecord
@@ -27,17 +28,35 @@ EVERYTHING = PageRequest(limit=1_000_000)
 
 def site(tx: Tx, who: Principal, zone: ZoneInfo) -> SiteSpec:
     who.require(Role.ADMIN)
-    projects, _ = store.projects.page(tx, EVERYTHING, only=None)
+    fabrics = store.fabrics.everything(tx)
+    mocks = {each.id for each in fabrics if each.driver == "mock"}
+    records, _ = store.projects.page(tx, EVERYTHING, only=None)
+    projects = [project(each) for each in records if each.name != CHECKS_PROJECT]
+    rates = prices(store.prices.in_order(tx), tx.now, zone)
+    quotas = [q for each in projects for q in (*(each.quotas or ()), *(each.person_quotas or ()))]
+    # A new server finds only these when it registers the fabrics. An agent reports the others.
+    listed = {
+        (device.kind, device.model.casefold())
+        for each in fabrics
+        for device in store.devices.of_fabric(tx, each.id)
+        if device.health is not Health.MISSING and not device.built_in
+    }
+    named = {(q.kind, q.model) for q in quotas} | {(rate.kind, rate.model) for rate in rates}
+    others = {model for kind, model in named if model and (kind, model.casefold()) not in listed}
     # Not validated, so that a site with more than one file may hold is still exported.
     return SiteSpec.model_construct(
-        fabrics=[fabric(each) for each in store.fabrics.everything(tx)],
-        hosts=[host(each) for each in store.hosts.page(tx, EVERYTHING, None, None)[0]],
-        projects=[project(each) for each in projects if each.name != CHECKS_PROJECT],
+        other_models=sorted(others) or None,
+        fabrics=list(map(fabric, fabrics)),
+        hosts=[
+            _for_another_server(each, is_mock=each.fabric_id in mocks)
+            for each in store.hosts.page(tx, EVERYTHING, None, None)[0]
+        ],
+        projects=projects,
         groups=[
             GroupMappingSpec(group=each.name, role=each.role, project=each.project)
             for each in store.group_mappings.everything(tx)
         ],
-        prices=prices(store.prices.in_order(tx), tx.now, zone),
+        prices=rates,
         notification_routes=[route(r) for r in store.notification_routes.page(tx, EVERYTHING)[0]],
         profiles=[
             ProfileSpec(
@@ -70,6 +89,13 @@ def host(record: HostRecord) -> SiteHost:
         role=record.stated_role,
         links=record.stated_links,
     )
+
+
+def _for_another_server(record: HostRecord, is_mock: bool) -> SiteHost:
+    changes: dict[str, bool | None] = {} if record.present else {"optional": True}
+    if is_mock and record.agentless:  # The mock's default must not be carried to a real fabric.
+        changes["agentless"] = None
+    return host(record).model_copy(update=changes)
 
 
 def project(record: ProjectRecord) -> SiteProject:

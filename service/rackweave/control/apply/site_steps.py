@@ -23,7 +23,7 @@ from rackweave.domain.apply.sites import SiteFabric, SiteHost, SiteProject, Site
 from rackweave.domain.common.values import Input
 from rackweave.domain.errors import Code, Refusal, refusing_invalid
 from rackweave.domain.identity.access import Principal, Role
-from rackweave.domain.identity.projects import ProjectSpec, ProjectUpdate
+from rackweave.domain.identity.projects import ProjectSpec, ProjectUpdate, Quota
 from rackweave.domain.inventory.inventory import FabricSpec, FabricUpdate, HostUpdate
 from rackweave.domain.notifications.kinds import RouteType
 from rackweave.domain.notifications.routes import NotificationRouteSpec, NotificationRouteUpdate
@@ -87,6 +87,7 @@ class SiteSteps:
         if site.sets_up_site:
             who.require(Role.ADMIN)
         self._tx, self._who, self._site, self._context = tx, who, site, context
+        self._listed_models = set(site.other_models or ())
 
     def changes(self) -> Iterator[Planned]:
         planners: dict[str, Callable[[Any], Planned | None]] = {
@@ -141,10 +142,17 @@ class SiteSteps:
         return _planned(StepAction.CONFIGURE_FABRIC, entry.name, call, present, changed, take)
 
     def _host(self, entry: SiteHost) -> Planned | None:
-        host = lookup.host(self._tx, entry.name, lookup.fabric_id(self._tx, entry.fabric))
+        fabric_id = lookup.fabric_id(self._tx, entry.fabric)
+        try:
+            host = lookup.host(self._tx, entry.name, fabric_id)
+        except Refusal as refusal:
+            if entry.optional and refusal.code is Code.NOT_FOUND:
+                return None
+            raise
         present: Fields = {"role": host.effective_role, "links": {}}
         present |= export.host(host).api_fields()
         wanted = entry.api_fields() | {"name": host.name, "fabric": host.fabric}
+        wanted.pop("optional", None)
         if not (changed := _changed(present, wanted)):
             return None
         body = _replacing(changed, "links", present["links"])
@@ -157,18 +165,26 @@ class SiteSteps:
 
     def _project(self, entry: SiteProject) -> Planned | None:
         tx, who, wanted = self._tx, self._who, entry.api_fields()
+        others = self._other_models(*entry.quotas or (), *entry.person_quotas or ())
         if not (found := store.projects.named(tx, entry.name)):
             # A new project says "no limit" by leaving the field out, and not with 0.
             unlimited = {"longest_lease_seconds": 0, "idle_limit_seconds": 0}
             wanted = _changed(unlimited, wanted)
-            take = partial(projects.create, tx, who, _body(ProjectSpec, wanted))
-            return _creation(StepAction.CREATE_PROJECT, entry, "projects", wanted, take)
+            take = partial(projects.create, tx, who, _body(ProjectSpec, wanted), others)
+            return _creation(
+                StepAction.CREATE_PROJECT, entry, "projects", wanted, take, other_model=others
+            )
         present = export.project(found[0]).api_fields()
         if not (changed := _changed(present, wanted)):
             return None
-        take = partial(projects.update, tx, who, entry.name, _body(ProjectUpdate, changed))
-        call = _patch("projects", entry.name, changed)
+        update = _body(ProjectUpdate, changed)
+        take = partial(projects.update, tx, who, entry.name, update, others)
+        call = _patch("projects", entry.name, changed, other_model=others)
         return _planned(StepAction.UPDATE_PROJECT, entry.name, call, present, changed, take)
+
+    def _other_models(self, *entries: Quota | PriceSpec) -> list[str]:
+        """The models of these entries that the file lets through even if the site has none."""
+        return sorted({each.model for each in entries if each.model} & self._listed_models)
 
     def _group(self, entry: GroupMappingSpec) -> Planned | None:
         mapping = store.group_mappings.of_group(self._tx, *self._key_of(entry))
@@ -200,8 +216,9 @@ class SiteSteps:
         if then and is_same and entry.currency in (None, then.currency):
             return None
         body = entry.model_dump(mode="json", exclude_none=True)
-        take = partial(prices.create, tx, self._who, entry, zone)
-        return _creation(StepAction.SET_PRICE, entry, "prices", body, take)
+        others = self._other_models(entry)
+        take = partial(prices.create, tx, self._who, entry, zone, others)
+        return _creation(StepAction.SET_PRICE, entry, "prices", body, take, other_model=others)
 
     def _route(self, entry: SiteRoute) -> Planned | None:
         tx, who, secrets, wanted = self._tx, self._who, self._context.secrets, entry.api_fields()
@@ -258,13 +275,22 @@ def _replacing(changed: Fields, name: str, stored: Mapping[str, Any]) -> Fields:
 
 def _patch(collection: str, name: str, body: Fields, **query: Any) -> StepCall:
     path = f"/v1/{collection}/{quote(name, safe='')}"
-    return StepCall(method="PATCH", path=path, query=query, body=body)
+    return StepCall(method="PATCH", path=path, query=_given(query), body=body)
+
+
+def _given(query: Fields) -> Fields:
+    return {name: value for name, value in query.items() if value}
 
 
 def _creation(
-    action: StepAction, entry: Input, collection: str, body: Fields, take: Callable[[], object]
+    action: StepAction,
+    entry: Input,
+    collection: str,
+    body: Fields,
+    take: Callable[[], object],
+    **query: Any,
 ) -> Planned:
-    call = StepCall(method="POST", path=f"/v1/{collection}", body=body)
+    call = StepCall(method="POST", path=f"/v1/{collection}", query=_given(query), body=body)
     shown = {k: v for k, v in body.items() if k not in ("name", "group", "kind", "model")}
     return _planned(action, _name_of(entry), call, {}, shown, take)
 

@@ -79,5 +79,5 @@ def _line(line: Mapping[str, Any]) -> str:
         return str(line["device"])
     said = ("kind", "count", "total_gib")
     tests = [f"{k} {_value(k, v)}" for k, v in line.items() if v and k not in said]
-    how_much = line.get("count") or f"{line['total_gib']:.10g} GiB of"
+    how_much = f"{size:.10g} GiB of" if (size := line.get("total_gib")) else line["count"]
     return f"{how_much} {line['kind']}" + (f" ({', '.join(tests)})" if tests else "")

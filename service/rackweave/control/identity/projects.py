@@ -29,26 +29,29 @@ from rackweave.store.records.identity import ProjectRecord
 from rackweave.store.transaction import Tx
 
 
-def create(tx: Tx, who: Principal, spec: ProjectSpec) -> Project:
+def create(tx: Tx, who: Principal, spec: ProjectSpec, other_models: Sequence[str] = ()) -> Project:
     who.require(Role.ADMIN)
     if store.projects.named(tx, spec.name):
         raise Refusal.of_field("name", f"project '{spec.name}' exists", Code.NAME_TAKEN)
-    _require_known_models(tx, "quotas", spec.quotas, [])
-    _require_known_models(tx, "person_quotas", spec.person_quotas, [])
+    _require_known_models(tx, "quotas", spec.quotas, [], other_models)
+    _require_known_models(tx, "person_quotas", spec.person_quotas, [], other_models)
     project = ProjectRecord(id=new_id("prj"), created_at=tx.now, **vars(spec))
     store.projects.save(tx, project)
     events.record(tx, who, "project.created", project, "created")
     return _view(tx, who, project)
 
 
-def update(tx: Tx, who: Principal, reference: str, asked: ProjectUpdate) -> Project:
+def update(
+    tx: Tx, who: Principal, reference: str, asked: ProjectUpdate, other_models: Sequence[str] = ()
+) -> Project:
     who.require(Role.ADMIN)
     tx.lock_admission()
     project = lookup.project(tx, who, reference)
     if asked.longest_lease_seconds:
         store.queue.shorten_leases(tx, project.id, asked.longest_lease_seconds)
     for name in ("quotas", "person_quotas"):
-        _require_known_models(tx, name, vars(asked)[name] or (), vars(project)[name] or ())
+        new, old = vars(asked)[name] or (), vars(project)[name] or ()
+        _require_known_models(tx, name, new, old, other_models)
     changes = asked.model_dump(mode="json", exclude_none=True)
     for name in ("longest_lease_seconds", "idle_limit_seconds"):
         if changes.get(name) == 0:
@@ -100,13 +103,15 @@ def _timestamp(moment: datetime) -> float:
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
-def _require_known_models(tx: Tx, field: str, new: Sequence[Quota], old: Sequence[Quota]) -> None:
+def _require_known_models(
+    tx: Tx, field: str, new: Sequence[Quota], old: Sequence[Quota], other_models: Sequence[str]
+) -> None:
     """Refuse a new quota on an unknown model: a mistyped one would silently limit nothing."""
     for index, quota in enumerate(new):
         if quota.model is None or quota.subject in (before.subject for before in old):
             continue
         models = store.devices.models(tx, quota.kind)
-        if not any(quota.covers(quota.kind, model) for model in models):
+        if not any(quota.covers(quota.kind, model) for model in (*models, *other_models)):
             message = f"no {quota.subject} is known; there are: {', '.join(models[:10]) or 'none'}"
             raise Refusal.of_field(f"{field}[{index}].model", message)
 

@@ -30,7 +30,9 @@ def per_hour(prices: Sequence[PriceRecord], kind: str, model: str, at: datetime)
     return None
 
 
-def create(tx: Tx, who: Principal, spec: PriceSpec, zone: ZoneInfo) -> Price:
+def create(
+    tx: Tx, who: Principal, spec: PriceSpec, zone: ZoneInfo, other_models: Sequence[str] = ()
+) -> Price:
     who.require(Role.ADMIN)
     tx.lock_admission()  # Two first prices must not bring two currencies.
     prices = store.prices.in_order(tx)
@@ -41,7 +43,7 @@ def create(tx: Tx, who: Principal, spec: PriceSpec, zone: ZoneInfo) -> Price:
     price = PriceRecord(
         id=new_id("prc"),
         kind=spec.kind,
-        model=_known_model(tx, spec),
+        model=_known_model(tx, spec, other_models),
         per_hour=str(Decimal(spec.per_hour)),
         currency=_currency(spec, prices),
         starts_at=start_of(spec.starts_on, zone) if spec.starts_on else default_start,
@@ -63,12 +65,12 @@ def _currency(spec: PriceSpec, prices: Sequence[PriceRecord]) -> str:
     return currency
 
 
-def _known_model(tx: Tx, spec: PriceSpec) -> str | None:
+def _known_model(tx: Tx, spec: PriceSpec, other_models: Sequence[str]) -> str | None:
     """The model as the site spells it. A mistyped one would silently price nothing."""
     if spec.model is None:
         return None
     models = store.usage.models_ever_known(tx, spec.kind)
-    for model in models:
+    for model in (*models, *other_models):
         if model.casefold() == spec.model.casefold():
             return model
     known = ", ".join(models[:10]) or "none"

@@ -79,6 +79,9 @@ class SiteHost(SiteEntry):
 
     name: Reference = Field(description="The host's name.")
     fabric: Reference | None = Field(default=None, description="Needed if two have such a host.")
+    optional: Flag | None = Field(
+        default=None, description="True skips the entry if the site has no such host."
+    )
     hot_plug: Flag | None = Field(default=None, description="False if it must be off to change.")
     agentless: Flag | None = Field(
         default=None, description="True lets devices move with no agent to check that it is safe."
@@ -146,6 +149,10 @@ class SiteSpec(Input):
     prices: list[PriceSpec] = _section("The prices from now on.", 200)
     notification_routes: list[SiteRoute] = _section("Where notifications go.", 200)
     profiles: list[ProfileSpec] = _section("Only an admin may change one.", MOST_PROFILES)
+    other_models: Annotated[list[Line], Field(max_length=MOST_ENTRIES)] | None = Field(
+        default=None,
+        description="Models that quotas and prices may name even if the site has none of them.",
+    )
 
     @model_validator(mode="after")
     def _check_for_repeats(self) -> Self:
