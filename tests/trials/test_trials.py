@@ -90,6 +90,27 @@ def test_a_capability_that_failed_is_not_used_until_a_later_trial_passes_it(rack
 
 
 @on_sqlite
+@pytest.mark.parametrize(("capability", "call"), [("hot_plug", "connect"), ("power", "set_power")])
+def test_a_composition_that_relied_on_a_capability_is_released_after_that_has_failed(
+    rack, hardware, capability, call
+):
+    by_power = capability == "power"
+    rack.call("PATCH", "hosts/host-2", {"hot_plug": not by_power})
+    wanted = {"devices": [{"device": "gpu6"}], "host": "host-2", "allow_power_cycle": by_power}
+    rack.compose(**wanted)
+    rack.configure(faults=[{"call": call}])
+    assert (
+        run_trial(rack, "gpu0", allow_power_cycle=by_power)["capabilities"][capability] == "failed"
+    )
+    rack.configure(faults=[])
+
+    assert rack.release()["state"] == "released"
+
+    assert hardware.devices_on("host-2") == set()
+    assert rack.try_compose(**wanted).status_code == 409
+
+
+@on_sqlite
 def test_after_a_failed_erase_the_drive_is_held_and_no_release_erases(rack):
     rack.configure(faults=[{"call": "erase", "times": None}])
 
@@ -208,16 +229,20 @@ def test_parts_that_cannot_be_put_back_stay_aside_until_an_admin_abandons_them(r
 
 
 @on_sqlite
-def test_a_trial_ends_if_its_host_vanishes_and_is_deleted(rack):
-    trial = stuck_trial(rack, "gpu0")
+def test_parts_that_vanish_cannot_be_deleted_until_their_trial_has_ended(rack):
+    trial = stuck_trial(rack, "gpu0", "nvme1")
     rack.pause()
-    topology = with_drives(2, hosts=3)
+    topology = with_drives(1, hosts=3)
+    rack.configure(drives_with_data=[])
     rack.configure(topology=topology | {"hosts": topology["hosts"][1:]}, foreign_edit=False)
-    rack.call("DELETE", "hosts/host-1")
+    for path in ("hosts/host-1", "devices/nvme1"):
+        assert trial["id"] in refused(rack.attempt("DELETE", path), 409, "in_use")["detail"]
     rack.pause(False)
 
-    assert "host-1 was deleted" in ended(rack, trial)["reason"]
+    assert "host-1 is missing" in ended(rack, trial)["reason"]
     assert rack.get("devices/gpu0")["state"] == "free"
+    rack.call("DELETE", "hosts/host-1")
+    rack.call("DELETE", "devices/nvme1")
 
 
 def test_a_restored_backup_abandons_the_trial_that_was_under_way(local_pod, tmp_path):

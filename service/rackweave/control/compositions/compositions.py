@@ -263,7 +263,7 @@ def begin_release(
         store.reservations.replace_bookings(tx, composition.id, [])
     if can_move(composition.state, CompositionState.RELEASING):
         if any(device.is_in_place and not device.built_in for device in composition.devices):
-            intent.needs_power_cycle(composition)
+            intent.needs_power_cycle(composition, is_release=True)
         jobs.cancel_or_refuse(tx, who, composition, "released", target.force)
         composition.ignore_agent = target.ignore_agent
         intent.release(tx, composition)

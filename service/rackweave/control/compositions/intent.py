@@ -114,10 +114,10 @@ def p2p_for(shape: Shape, fabric: Capabilities, devices: Iterable[DeviceRecord])
     return gpus >= 2 and shape.p2p is not False and fabric.p2p
 
 
-def needs_power_cycle(composition: CompositionRecord) -> bool:
+def needs_power_cycle(composition: CompositionRecord, is_release: bool = False) -> bool:
     """Whether moving devices would switch a host off. Refuses if that has not been allowed."""
     for node in composition.nodes:
-        if not node.host.can_hot_plug(node.capabilities):
+        if not node.host.can_hot_plug(composition.capabilities_for(node, is_release)):
             if not composition.allow_power_cycle:
                 message = f"{node.host_name} cannot hot-plug, so this needs allow_power_cycle"
                 raise Refusal(Code.WRONG_STATE, message)

@@ -43,7 +43,7 @@ class HostChecks:
         host, retries = self._host, self._retries
         if change.power_cycle:
             return True  # A host that is shut down has let go of everything.
-        if not host.can_hot_plug(self._fabric):
+        if not host.can_hot_plug(self._composition.capabilities_for(self._node, change.release)):
             is_allowed = self._composition.allow_power_cycle
             why = "the fabric cannot switch it off" if is_allowed else "may not be power-cycled"
             retries.refused(f"{host.name} cannot hot-plug, and {why}")

@@ -96,14 +96,15 @@ class NodeProgress:
         """What the driver must do so that the host has exactly the wanted devices."""
         node = self._node
         pooled = [device for device in node.devices if not device.built_in]
-        may_power_cycle = self._composition.allow_power_cycle and node.capabilities.power
+        can = self._composition.capabilities_for(node, self._is_releasing)
+        may_power_cycle = self._composition.allow_power_cycle and can.power
         return HostChange(
             host=node.host.ref,
             attach=tuple(d.ref for d in pooled if d.wanted and not d.is_in_place and not d.trouble),
             detach=tuple(d.ref for d in pooled if not d.wanted and d.is_in_place),
             p2p=node.p2p,
             release=self._is_releasing,
-            power_cycle=may_power_cycle and not node.host.can_hot_plug(node.capabilities),
+            power_cycle=may_power_cycle and not node.host.can_hot_plug(can),
         )
 
     def _may_apply(self, change: HostChange) -> bool:

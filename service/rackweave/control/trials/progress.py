@@ -18,10 +18,13 @@ from rackweave.store.transaction import Tx
 _SEEN = "a host has had it during a trial"
 
 
-def usable(declared: Capabilities, results: Mapping[str, str] | None) -> Capabilities:
-    """What the driver declares, less what failed when it was last tried."""
-    failed = {name: False for name, was in (results or {}).items() if was == TrialOutcome.FAILED}
-    return declared.model_copy(update=failed) if failed else declared
+def usable(can: Capabilities, results: Mapping[str, str] | None) -> Capabilities:
+    """The capabilities that the driver declares, without those that failed their latest trial."""
+    if not results:
+        return can
+    declared = can.declared
+    failed = [n for n, was in results.items() if was == TrialOutcome.FAILED and vars(declared)[n]]
+    return declared.model_copy(update=dict.fromkeys(failed, False) | {"ruled_out": failed})
 
 
 def why_unchecked(now: datetime, host: HostRecord, is_simulated: bool) -> str | None:
@@ -82,12 +85,11 @@ def conclude_check(
         return
     before = fabric.trial_results or {}
     fabric.trial_results = {**before, check.capability: outcome}
+    fabric.capabilities = usable(fabric.capabilities, fabric.trial_results)
     if outcome is TrialOutcome.FAILED:
-        fabric.capabilities = usable(fabric.capabilities, fabric.trial_results)
         words = f"{check.capability} failed its trial, and is not used: {message}"
         events.record(tx, None, "fabric.capability_failed", fabric, words, trial=trial.id)
     elif before.get(check.capability) == TrialOutcome.FAILED:
-        fabric.capabilities = fabric.capabilities.model_copy(update={check.capability: True})
         words = f"{check.capability} passed its trial, and is used again"
         events.record(tx, None, "fabric.capability_restored", fabric, words, trial=trial.id)
     store.fabrics.save(tx, fabric)

@@ -58,6 +58,15 @@ class Capabilities(View):
         default_factory=list, description="The hosts that it cannot switch, in spite of `power`."
     )
     simulated: bool = Field(default=False, description="The devices are not real.")
+    ruled_out: list[str] = Field(
+        default_factory=list,
+        description="Those of the above that the driver declares, but that failed their trial.",
+    )
+
+    @property
+    def declared(self) -> "Capabilities":
+        """What the driver declares, whether or not it has failed a trial."""
+        return self.model_copy(update=dict.fromkeys(self.ruled_out, True) | {"ruled_out": []})
 
 
 ObserveSeconds = Annotated[

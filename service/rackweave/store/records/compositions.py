@@ -231,6 +231,16 @@ class CompositionRecord(CompositionSummary):
         """The name of a paused fabric on which it has a node."""
         return next((node.fabric_name for node in self.nodes if node.fabric_is_paused), None)
 
+    def capabilities_for(self, node: NodeRecord, is_release: bool) -> Capabilities:
+        """The capabilities with which the node's devices are moved.
+
+        A release that has no other way may use one that failed a trial. Otherwise a trial on spare
+        parts could leave every running composition unable to end.
+        """
+        can = node.capabilities
+        has_a_way = node.host.can_hot_plug(can) or (self.allow_power_cycle and can.power)
+        return can.declared if is_release and not has_a_way else can
+
     def add_node(self, host: HostRecord, fabric: FabricRecord) -> NodeRecord:
         node = NodeRecord(
             id=new_id("nod"),
