@@ -5,7 +5,7 @@ from contextlib import suppress
 import pytest
 
 from rackweave.drivers import ChangeRefused, DriverError, StillWorking
-from rackweave.drivers.conformance import Rig, TestContext, UnconfirmedEraseConformance
+from rackweave.drivers.conformance import DriverHarness, TestContext, UnconfirmedEraseConformance
 from rackweave.drivers.liqid import LiqidDriver
 from rackweave.drivers.redfish import RedfishDriver
 from tests.drivers.test_conformance import shared_fabric
@@ -58,12 +58,12 @@ class TestRedfish(UnconfirmedEraseConformance):
 
 def test_an_erase_that_a_directors_restart_cut_short_is_made_again(simulate):
     director = simulate(**shared_fabric(), reprogram_seconds=3600)
-    rig = Rig(LiqidDriver, {"url": director.url, **QUICK}, TestContext())
+    harness = DriverHarness(LiqidDriver, {"url": director.url, **QUICK}, TestContext())
     with pytest.raises(StillWorking):
-        rig.erase(rig.drive)
+        harness.erase(harness.drive)
 
     director.configure(reprogram_seconds=0, faults=[{"effect": "restart"}])
-    rig.erase(rig.drive)
+    harness.erase(harness.drive)
 
     assert director.drives["nvme0"]["erasures"] == 2
 
@@ -85,22 +85,22 @@ def test_a_redfish_erase_whose_end_is_always_seen_too_late_is_given_up(connect, 
 
 def test_a_liqid_host_is_shut_down_three_times_at_most_for_one_change(simulate):
     director = simulate(**shared_fabric())
-    rig = Rig(LiqidDriver, {"url": director.url, **QUICK}, TestContext())
-    host = rig.hosts[0]
-    rig.apply(host=host, attach=rig.gpus[:2])
+    harness = DriverHarness(LiqidDriver, {"url": director.url, **QUICK}, TestContext())
+    host = harness.hosts[0]
+    harness.apply(host=host, attach=harness.gpus[:2])
     director.configure(faults=[{"call": "reprogram", "times": None}])
 
     for _ in range(3):
         with pytest.raises(ChangeRefused, match="injected"):
-            rig.release(host, power_cycle=True)
+            harness.release(host, power_cycle=True)
     for _ in range(2):
         with pytest.raises(ChangeRefused, match="shut down 3 times"):
-            rig.release(host, power_cycle=True)
+            harness.release(host, power_cycle=True)
 
     assert sum("power/shutdown" in call for call in director.calls) == 3
     director.configure(faults=[])
-    rig.apply(host=host, detach=rig.gpus[:1], power_cycle=True)
-    assert (rig.on(host), director.hardware.wiring.switched_off) == ({rig.gpus[1]}, set())
+    harness.apply(host=host, detach=harness.gpus[:1], power_cycle=True)
+    assert (harness.on(host), director.hardware.wiring.switched_off) == ({harness.gpus[1]}, set())
 
 
 def test_a_redfish_host_that_stays_on_is_left_for_an_admin_to_switch_off(connect):

@@ -22,6 +22,7 @@ class Capabilities:
         power (bool | Unset): Switches a host off and on. Default: False.
         power_except (list[str] | Unset): The hosts that it cannot switch, in spite of `power`.
         simulated (bool | Unset): The devices are not real. Default: False.
+        ruled_out (list[str] | Unset): Those of the above that the driver declares, but that failed their trial.
     """
 
     p2p: bool | Unset = False
@@ -30,6 +31,7 @@ class Capabilities:
     power: bool | Unset = False
     power_except: list[str] | Unset = UNSET
     simulated: bool | Unset = False
+    ruled_out: list[str] | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -47,6 +49,10 @@ class Capabilities:
 
         simulated = self.simulated
 
+        ruled_out: list[str] | Unset = UNSET
+        if not isinstance(self.ruled_out, Unset):
+            ruled_out = self.ruled_out
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update({})
@@ -62,6 +68,8 @@ class Capabilities:
             field_dict["power_except"] = power_except
         if simulated is not UNSET:
             field_dict["simulated"] = simulated
+        if ruled_out is not UNSET:
+            field_dict["ruled_out"] = ruled_out
 
         return field_dict
 
@@ -80,6 +88,8 @@ class Capabilities:
 
         simulated = d.pop("simulated", UNSET)
 
+        ruled_out = cast(list[str], d.pop("ruled_out", UNSET))
+
         capabilities = cls(
             p2p=p2p,
             erase=erase,
@@ -87,6 +97,7 @@ class Capabilities:
             power=power,
             power_except=power_except,
             simulated=simulated,
+            ruled_out=ruled_out,
         )
 
         capabilities.additional_properties = d

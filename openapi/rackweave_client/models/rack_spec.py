@@ -33,6 +33,8 @@ class RackSpec:
         prices (list[PriceSpec] | Unset): The prices from now on.
         notification_routes (list[SiteRoute] | Unset): Where notifications go.
         profiles (list[ProfileSpec] | Unset): Only an admin may change one.
+        other_models (list[str] | None | Unset): Models that quotas and prices may name even if the site has none of
+            them.
         project (None | str | Unset): Default: the token's project, or `default` for an admin.
         compositions (list[RackComposition] | Unset):
     """
@@ -44,6 +46,7 @@ class RackSpec:
     prices: list[PriceSpec] | Unset = UNSET
     notification_routes: list[SiteRoute] | Unset = UNSET
     profiles: list[ProfileSpec] | Unset = UNSET
+    other_models: list[str] | None | Unset = UNSET
     project: None | str | Unset = UNSET
     compositions: list[RackComposition] | Unset = UNSET
 
@@ -97,6 +100,15 @@ class RackSpec:
                 profiles_item = profiles_item_data.to_dict()
                 profiles.append(profiles_item)
 
+        other_models: list[str] | None | Unset
+        if isinstance(self.other_models, Unset):
+            other_models = UNSET
+        elif isinstance(self.other_models, list):
+            other_models = self.other_models
+
+        else:
+            other_models = self.other_models
+
         project: None | str | Unset
         if isinstance(self.project, Unset):
             project = UNSET
@@ -127,6 +139,8 @@ class RackSpec:
             field_dict["notification_routes"] = notification_routes
         if profiles is not UNSET:
             field_dict["profiles"] = profiles
+        if other_models is not UNSET:
+            field_dict["other_models"] = other_models
         if project is not UNSET:
             field_dict["project"] = project
         if compositions is not UNSET:
@@ -209,6 +223,23 @@ class RackSpec:
 
                 profiles.append(profiles_item)
 
+        def _parse_other_models(data: object) -> list[str] | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, list):
+                    raise TypeError()
+                other_models_type_0 = cast(list[str], data)
+
+                return other_models_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(list[str] | None | Unset, data)
+
+        other_models = _parse_other_models(d.pop("other_models", UNSET))
+
         def _parse_project(data: object) -> None | str | Unset:
             if data is None:
                 return data
@@ -235,6 +266,7 @@ class RackSpec:
             prices=prices,
             notification_routes=notification_routes,
             profiles=profiles,
+            other_models=other_models,
             project=project,
             compositions=compositions,
         )

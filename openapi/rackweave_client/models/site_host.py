@@ -22,6 +22,7 @@ class SiteHost:
     Attributes:
         name (str): The host's name.
         fabric (None | str | Unset): Needed if two have such a host.
+        optional (bool | None | Unset): True skips the entry if the site has no such host.
         hot_plug (bool | None | Unset): False if it must be off to change.
         agentless (bool | None | Unset): True lets devices move with no agent to check that it is safe.
         max_devices (int | None | Unset): How many pooled devices it can take; 0 for no limit.
@@ -31,6 +32,7 @@ class SiteHost:
 
     name: str
     fabric: None | str | Unset = UNSET
+    optional: bool | None | Unset = UNSET
     hot_plug: bool | None | Unset = UNSET
     agentless: bool | None | Unset = UNSET
     max_devices: int | None | Unset = UNSET
@@ -47,6 +49,12 @@ class SiteHost:
             fabric = UNSET
         else:
             fabric = self.fabric
+
+        optional: bool | None | Unset
+        if isinstance(self.optional, Unset):
+            optional = UNSET
+        else:
+            optional = self.optional
 
         hot_plug: bool | None | Unset
         if isinstance(self.hot_plug, Unset):
@@ -91,6 +99,8 @@ class SiteHost:
         )
         if fabric is not UNSET:
             field_dict["fabric"] = fabric
+        if optional is not UNSET:
+            field_dict["optional"] = optional
         if hot_plug is not UNSET:
             field_dict["hot_plug"] = hot_plug
         if agentless is not UNSET:
@@ -119,6 +129,15 @@ class SiteHost:
             return cast(None | str | Unset, data)
 
         fabric = _parse_fabric(d.pop("fabric", UNSET))
+
+        def _parse_optional(data: object) -> bool | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(bool | None | Unset, data)
+
+        optional = _parse_optional(d.pop("optional", UNSET))
 
         def _parse_hot_plug(data: object) -> bool | None | Unset:
             if data is None:
@@ -184,6 +203,7 @@ class SiteHost:
         site_host = cls(
             name=name,
             fabric=fabric,
+            optional=optional,
             hot_plug=hot_plug,
             agentless=agentless,
             max_devices=max_devices,

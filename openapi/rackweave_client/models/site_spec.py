@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from attrs import define as _attrs_define
 
@@ -32,6 +32,8 @@ class SiteSpec:
         prices (list[PriceSpec] | Unset): The prices from now on.
         notification_routes (list[SiteRoute] | Unset): Where notifications go.
         profiles (list[ProfileSpec] | Unset): Only an admin may change one.
+        other_models (list[str] | None | Unset): Models that quotas and prices may name even if the site has none of
+            them.
     """
 
     fabrics: list[SiteFabric] | Unset = UNSET
@@ -41,6 +43,7 @@ class SiteSpec:
     prices: list[PriceSpec] | Unset = UNSET
     notification_routes: list[SiteRoute] | Unset = UNSET
     profiles: list[ProfileSpec] | Unset = UNSET
+    other_models: list[str] | None | Unset = UNSET
 
     def to_dict(self) -> dict[str, Any]:
         fabrics: list[dict[str, Any]] | Unset = UNSET
@@ -92,6 +95,15 @@ class SiteSpec:
                 profiles_item = profiles_item_data.to_dict()
                 profiles.append(profiles_item)
 
+        other_models: list[str] | None | Unset
+        if isinstance(self.other_models, Unset):
+            other_models = UNSET
+        elif isinstance(self.other_models, list):
+            other_models = self.other_models
+
+        else:
+            other_models = self.other_models
+
         field_dict: dict[str, Any] = {}
 
         field_dict.update({})
@@ -109,6 +121,8 @@ class SiteSpec:
             field_dict["notification_routes"] = notification_routes
         if profiles is not UNSET:
             field_dict["profiles"] = profiles
+        if other_models is not UNSET:
+            field_dict["other_models"] = other_models
 
         return field_dict
 
@@ -186,6 +200,23 @@ class SiteSpec:
 
                 profiles.append(profiles_item)
 
+        def _parse_other_models(data: object) -> list[str] | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, list):
+                    raise TypeError()
+                other_models_type_0 = cast(list[str], data)
+
+                return other_models_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(list[str] | None | Unset, data)
+
+        other_models = _parse_other_models(d.pop("other_models", UNSET))
+
         site_spec = cls(
             fabrics=fabrics,
             hosts=hosts,
@@ -194,6 +225,7 @@ class SiteSpec:
             prices=prices,
             notification_routes=notification_routes,
             profiles=profiles,
+            other_models=other_models,
         )
 
         return site_spec

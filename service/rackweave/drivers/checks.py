@@ -1,7 +1,7 @@
 """The checks of the conformance suite. A driver's tests and a fabric's trial both run these.
 
-A check uses only the parts that its rig offers. One that returns has put them back, unless it
-took apart the rig's `other_host`.
+A check uses only the parts that its harness offers. One that returns has put them back, unless it
+took apart the harness's `other_host`.
 """
 
 from collections.abc import Callable, Iterator
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from rackweave.drivers.base import HostChange
 from rackweave.drivers.errors import ChangeRefused, StillWorking
-from rackweave.drivers.rig import BaseRig, CheckFailed, NotTried, expect, need
+from rackweave.drivers.harness import CheckFailed, Harness, NotTried, expect, need
 
 _OTHERS = "a machine of someone else's, which a trial never touches"
 
@@ -24,30 +24,32 @@ def _refused(otherwise: str) -> Iterator[None]:
     raise CheckFailed(otherwise)
 
 
-def _need_moves(rig: BaseRig) -> None:
-    can = rig.capabilities
-    need(can.hot_plug or (can.power and rig.may_power_cycle), "a way to move devices that works")
+def _need_moves(harness: Harness) -> None:
+    can = harness.capabilities
+    need(
+        can.hot_plug or (can.power and harness.may_power_cycle), "a way to move devices that works"
+    )
 
 
-def _attach_and_release(rig: BaseRig, power_cycle: bool) -> None:
-    host, devices = rig.hosts[0], rig.devices
+def _attach_and_release(harness: Harness, power_cycle: bool) -> None:
+    host, devices = harness.hosts[0], harness.devices
 
-    rig.apply(host=host, attach=devices, power_cycle=power_cycle)
+    harness.apply(host=host, attach=devices, power_cycle=power_cycle)
 
-    seen = rig.observe()
-    rig.expect_on(host, set(devices))
+    seen = harness.observe()
+    harness.expect_on(host, set(devices))
     is_foreign = any(d.foreign for d in seen.devices if d.ref in devices)
     is_foreign |= any(h.foreign for h in seen.hosts if h.ref == host)
     expect(not is_foreign, "the fabric shows our own machine as someone else's")
-    rig.release(host, power_cycle=power_cycle)
-    rig.expect_as_found()
+    harness.release(host, power_cycle=power_cycle)
+    harness.expect_as_found()
 
 
-def observing(rig: BaseRig) -> None:
-    seen = rig.observe()
+def observing(harness: Harness) -> None:
+    seen = harness.observe()
     hosts, switches = {h.ref for h in seen.hosts}, {s.name for s in seen.switches}
 
-    rig.expect_as_found()
+    harness.expect_as_found()
     for kind, parts in (("hosts", seen.hosts), ("devices", seen.devices)):
         expect(len({part.ref for part in parts}) == len(parts), f"two {kind} have one ref")
         expect(len({part.name for part in parts}) == len(parts), f"two {kind} have one name")
@@ -57,151 +59,153 @@ def observing(rig: BaseRig) -> None:
     expect(above <= {None, *switches}, "something hangs from a switch that is not listed")
 
 
-def hot_plugging(rig: BaseRig) -> None:
-    need(rig.capabilities.hot_plug, "a host and a fabric that are said to hot-plug")
-    _attach_and_release(rig, power_cycle=False)
+def hot_plugging(harness: Harness) -> None:
+    need(harness.capabilities.hot_plug, "a host and a fabric that are said to hot-plug")
+    _attach_and_release(harness, power_cycle=False)
 
 
-def power_cycling(rig: BaseRig) -> None:
-    need(rig.capabilities.power, "a driver that offers to switch power on this fabric")
-    need(rig.may_power_cycle, "permission to switch the host off")
-    _attach_and_release(rig, power_cycle=True)
+def power_cycling(harness: Harness) -> None:
+    need(harness.capabilities.power, "a driver that offers to switch power on this fabric")
+    need(harness.may_power_cycle, "permission to switch the host off")
+    _attach_and_release(harness, power_cycle=True)
 
 
-def swapping(rig: BaseRig) -> None:
-    _need_moves(rig)
-    need(rig.devices[1:], "two devices")
-    host, (first, *staying, last) = rig.hosts[0], rig.devices[:3]
-    rig.apply(host=host, attach=(first, *staying))
+def swapping(harness: Harness) -> None:
+    _need_moves(harness)
+    need(harness.devices[1:], "two devices")
+    host, (first, *staying, last) = harness.hosts[0], harness.devices[:3]
+    harness.apply(host=host, attach=(first, *staying))
 
     for _ in range(2):
-        rig.apply(host=host, attach=(last,), detach=(first,))
-        rig.expect_on(host, {*staying, last})
-    rig.release(host)
-    rig.expect_as_found()
+        harness.apply(host=host, attach=(last,), detach=(first,))
+        harness.expect_on(host, {*staying, last})
+    harness.release(host)
+    harness.expect_as_found()
 
 
-def leaving_the_rest_alone(rig: BaseRig) -> None:
-    _need_moves(rig)
-    need(rig.devices[1:], "two devices")
-    host, (first, second, *more) = rig.hosts[0], rig.devices
-    others = {rig.other_host.ref: rig.on(rig.other_host.ref)} if rig.other_host else {}
-    neighbours = dict(zip(rig.hosts[1:2], more, strict=False))
-    rig.apply(host=host, attach=(first, second))
+def leaving_the_rest_alone(harness: Harness) -> None:
+    _need_moves(harness)
+    need(harness.devices[1:], "two devices")
+    host, (first, second, *more) = harness.hosts[0], harness.devices
+    others = (
+        {harness.other_host.ref: harness.on(harness.other_host.ref)} if harness.other_host else {}
+    )
+    neighbours = dict(zip(harness.hosts[1:2], more, strict=False))
+    harness.apply(host=host, attach=(first, second))
     for neighbour, device in neighbours.items():
-        rig.apply(host=neighbour, attach=(device,))
+        harness.apply(host=neighbour, attach=(device,))
         others[neighbour] = {device}
 
-    rig.apply(host=host, detach=(first,), release=True)
+    harness.apply(host=host, detach=(first,), release=True)
 
     for each, devices in {host: {second}, **others}.items():
-        rig.expect_on(each, devices)
+        harness.expect_on(each, devices)
     for each in (host, *neighbours):
-        rig.release(each)
-    rig.expect_as_found()
+        harness.release(each)
+    harness.expect_as_found()
 
 
-def refusing_a_taken_device(rig: BaseRig) -> None:
-    if rig.other_host is None:
+def refusing_a_taken_device(harness: Harness) -> None:
+    if harness.other_host is None:
         raise NotTried(f"it needs {_OTHERS}")
     with _refused("a device that another host has was not refused"):
-        rig.apply(host=rig.hosts[0], attach=(min(rig.on(rig.other_host.ref)),))
+        harness.apply(host=harness.hosts[0], attach=(min(harness.on(harness.other_host.ref)),))
 
-    rig.release(rig.hosts[0])
-    rig.expect_as_found()
-
-
-def releasing_nothing(rig: BaseRig) -> None:
-    others = [rig.other_host.ref, "a host that is gone"] if rig.other_host else []
-    for host in (rig.hosts[0], *others):
-        rig.apply(host=host, release=True, power_cycle=False)
-
-    rig.expect_as_found()
+    harness.release(harness.hosts[0])
+    harness.expect_as_found()
 
 
-def adopting(rig: BaseRig) -> None:
-    if (other := rig.other_host) is None:
+def releasing_nothing(harness: Harness) -> None:
+    others = [harness.other_host.ref, "a host that is gone"] if harness.other_host else []
+    for host in (harness.hosts[0], *others):
+        harness.apply(host=host, release=True, power_cycle=False)
+
+    harness.expect_as_found()
+
+
+def adopting(harness: Harness) -> None:
+    if (other := harness.other_host) is None:
         raise NotTried(f"it needs {_OTHERS}")
-    host, before = other.ref, rig.on(other.ref)
-    rig.adopt(other, True)
-    is_foreign = any(d.foreign for d in rig.observe().devices if d.ref in before)
+    host, before = other.ref, harness.on(other.ref)
+    harness.adopt(other, True)
+    is_foreign = any(d.foreign for d in harness.observe().devices if d.ref in before)
     expect(not is_foreign, "an adopted machine's devices are still foreign")
 
-    rig.apply(host=host, detach=(min(before),))
-    rig.expect_on(host, before - {min(before)})
-    rig.release(host)
+    harness.apply(host=host, detach=(min(before),))
+    harness.expect_on(host, before - {min(before)})
+    harness.release(host)
 
-    rig.adopt(other, False)
-    seen = rig.observe()
+    harness.adopt(other, False)
+    seen = harness.observe()
     is_taken = any(d.foreign or d.attached_to for d in seen.devices if d.ref in before)
     is_taken |= any(h.foreign for h in seen.hosts if h.ref == host)
     expect(not is_taken, "the parts of an adopted machine are not free after its release")
 
 
-def being_cut_short(rig: BaseRig) -> None:
-    need(rig.capabilities.hot_plug, "hot-plug, or it would restart the host many times")
-    host, devices = rig.hosts[0], rig.devices[:2]
-    for turn, pauses in enumerate(rig.cut_points):
-        finished = rig.cut_short(HostChange(host=host, attach=devices), pauses)
+def being_cut_short(harness: Harness) -> None:
+    need(harness.capabilities.hot_plug, "hot-plug, or it would restart the host many times")
+    host, devices = harness.hosts[0], harness.devices[:2]
+    for index, pauses in enumerate(harness.cut_points):
+        finished = harness.cut_short(HostChange(host=host, attach=devices), pauses)
         if pauses == 0:
             expect(not finished, "the driver must call pause() before it changes anything")
-            rig.expect_as_found()
-        if turn % 2:
-            rig.apply(host=host, attach=tuple(sorted(set(devices) - rig.on(host))))
-            rig.expect_on(host, set(devices))
-        rig.release(host)
-        rig.expect_as_found()
+            harness.expect_as_found()
+        if index % 2:
+            harness.apply(host=host, attach=tuple(sorted(set(devices) - harness.on(host))))
+            harness.expect_on(host, set(devices))
+        harness.release(host)
+        harness.expect_as_found()
         if finished:
             return
     raise CheckFailed("the change never ends")
 
 
-def peer_to_peer(rig: BaseRig) -> None:
-    need(rig.capabilities.p2p, "a driver that offers peer-to-peer on this fabric")
-    need(rig.gpus[1:], "two GPUs")
-    _need_moves(rig)
-    host = rig.hosts[0]
+def peer_to_peer(harness: Harness) -> None:
+    need(harness.capabilities.p2p, "a driver that offers peer-to-peer on this fabric")
+    need(harness.gpus[1:], "two GPUs")
+    _need_moves(harness)
+    host = harness.hosts[0]
 
-    rig.apply(host=host, attach=rig.gpus[:2], p2p=True)
+    harness.apply(host=host, attach=harness.gpus[:2], p2p=True)
 
-    is_on = any(h.p2p for h in rig.observe().hosts if h.ref == host)
+    is_on = any(h.p2p for h in harness.observe().hosts if h.ref == host)
     expect(is_on, "the fabric accepted peer-to-peer, but does not show it")
-    rig.release(host)
-    rig.expect_as_found()
+    harness.release(host)
+    harness.expect_as_found()
 
 
-def sparing_an_attached_drive(rig: BaseRig) -> None:
-    need(rig.erasable, "a drive that may be erased")
-    _need_moves(rig)
-    host, drive = rig.hosts[0], rig.erasable[0]
-    rig.apply(host=host, attach=(drive,))
+def sparing_an_attached_drive(harness: Harness) -> None:
+    need(harness.erasable, "a drive that may be erased")
+    _need_moves(harness)
+    host, drive = harness.hosts[0], harness.erasable[0]
+    harness.apply(host=host, attach=(drive,))
 
     with _refused("the erase of a drive that a host has was not refused"):
-        _erase(rig, drive)
+        _erase(harness, drive)
 
-    rig.release(host)
-    rig.expect_as_found()
-
-
-def erasing(rig: BaseRig) -> None:
-    need(rig.capabilities.erase, "a driver that offers to erase drives on this fabric")
-    need(rig.erasable, "a drive that may be erased")
-    for drive in rig.erasable:
-        _erase(rig, drive)
-    rig.expect_as_found()
+    harness.release(host)
+    harness.expect_as_found()
 
 
-def _erase(rig: BaseRig, drive: str) -> None:
+def erasing(harness: Harness) -> None:
+    need(harness.capabilities.erase, "a driver that offers to erase drives on this fabric")
+    need(harness.erasable, "a drive that may be erased")
+    for drive in harness.erasable:
+        _erase(harness, drive)
+    harness.expect_as_found()
+
+
+def _erase(harness: Harness, drive: str) -> None:
     seconds = 0.05
     while True:
         try:
-            return rig.erase(drive)
+            return harness.erase(drive)
         except StillWorking:
-            rig.wait(seconds := min(2 * seconds, 10))
+            harness.wait(seconds := min(2 * seconds, 10))
 
 
 class Check(NamedTuple):
-    run: Callable[[BaseRig], None]
+    run: Callable[[Harness], None]
     title: str
     capability: str | None = None
     """The field of `Capabilities` that this check proves or disproves."""

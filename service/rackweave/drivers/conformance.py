@@ -26,7 +26,7 @@ from rackweave.drivers.base import FabricDriver, HostChange, Observation, Observ
 from rackweave.drivers.checks import CHECKS
 from rackweave.drivers.credentials import SecretRef
 from rackweave.drivers.errors import ChangeRefused, DriverError, Interrupted
-from rackweave.drivers.rig import BaseRig
+from rackweave.drivers.harness import Harness
 
 
 @dataclass
@@ -60,7 +60,7 @@ class TestContext:
         self._state = json.dumps(state)
 
 
-class Rig(BaseRig):
+class DriverHarness(Harness):
     """A fabric under test. Each call gets a new driver, as it might after a restart."""
 
     def __init__(
@@ -92,7 +92,7 @@ class Rig(BaseRig):
         with self.driver() as driver:
             return driver.observe()
 
-    def take(self, change: HostChange) -> None:
+    def make_change(self, change: HostChange) -> None:
         with self.driver() as driver:
             driver.observe()
             driver.apply(change)
@@ -118,7 +118,7 @@ class Rig(BaseRig):
         self.context.adopted = {host.ref: host.machine} if is_adopted else {}
 
 
-class _WithRig:
+class _WithHarness:
     driver_class: ClassVar[type[FabricDriver[Any]]]
 
     @pytest.fixture
@@ -127,24 +127,24 @@ class _WithRig:
         return TestContext()
 
     @pytest.fixture
-    def rig(self, config: dict[str, Any], context: TestContext) -> Rig:
-        return Rig(self.driver_class, config, context)
+    def harness(self, config: dict[str, Any], context: TestContext) -> DriverHarness:
+        return DriverHarness(self.driver_class, config, context)
 
 
-class UnconfirmedEraseConformance(_WithRig):
+class UnconfirmedEraseConformance(_WithHarness):
     """For a driver that can erase. Here `config` names a fabric that never confirms an erase.
 
     The fixture `erases` is a function that says how many erases the fabric has been sent.
     """
 
     def test_an_erase_is_given_up_after_a_few_attempts_and_can_then_be_asked_for_again(
-        self, rig: Rig, erases: Callable[[], int]
+        self, harness: DriverHarness, erases: Callable[[], int]
     ) -> None:
         for _ in range(2):
             before = erases()
             for _ in range(1000):
                 with pytest.raises(DriverError) as raised:
-                    rig.erase(rig.drive)
+                    harness.erase(harness.drive)
                 assert 0 < erases() - before <= MAX_ATTEMPTS
                 if isinstance(raised.value, ChangeRefused):
                     break
@@ -153,20 +153,20 @@ class UnconfirmedEraseConformance(_WithRig):
                 pytest.fail("the erase is never given up")
 
 
-class DriverConformance(_WithRig):
+class DriverConformance(_WithHarness):
     @pytest.mark.parametrize("name", [n for n, check in CHECKS.items() if not check.capability])
-    def test_it_keeps_the_contract(self, rig: Rig, name: str) -> None:
-        if name != "interruption" or rig.capabilities.hot_plug:
-            CHECKS[name].run(rig)
+    def test_it_keeps_the_contract(self, harness: DriverHarness, name: str) -> None:
+        if name != "interruption" or harness.capabilities.hot_plug:
+            CHECKS[name].run(harness)
 
-    def test_it_can_do_what_it_declares(self, rig: Rig) -> None:
-        can = rig.capabilities
+    def test_it_can_do_what_it_declares(self, harness: DriverHarness) -> None:
+        can = harness.capabilities
         for check in CHECKS.values():
             if check.capability and getattr(can, check.capability):
-                check.run(rig)
+                check.run(harness)
         if can.p2p and can.power:  # Peer-to-peer must also outlast the host's restart.
-            rig.capabilities = can.model_copy(update={"hot_plug": False})
-            CHECKS["p2p"].run(rig)
+            harness.capabilities = can.model_copy(update={"hot_plug": False})
+            CHECKS["p2p"].run(harness)
         if not can.erase:
             with pytest.raises(ChangeRefused):
-                rig.erase(rig.drive)
+                harness.erase(harness.drive)

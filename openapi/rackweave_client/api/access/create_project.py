@@ -14,15 +14,31 @@ from ...types import UNSET, Response, Unset
 def _get_kwargs(
     *,
     body: ProjectSpec,
+    other_model: list[str] | None | Unset = UNSET,
     idempotency_key: None | str | Unset = UNSET,
 ) -> dict[str, Any]:
     headers: dict[str, Any] = {}
     if not isinstance(idempotency_key, Unset):
         headers["Idempotency-Key"] = idempotency_key
 
+    params: dict[str, Any] = {}
+
+    json_other_model: list[str] | None | Unset
+    if isinstance(other_model, Unset):
+        json_other_model = UNSET
+    elif isinstance(other_model, list):
+        json_other_model = other_model
+
+    else:
+        json_other_model = other_model
+    params["other_model"] = json_other_model
+
+    params = {k: v for k, v in params.items() if v is not UNSET and v is not None}
+
     _kwargs: dict[str, Any] = {
         "method": "post",
         "url": "/v1/projects",
+        "params": params,
     }
 
     _kwargs["json"] = body.to_dict()
@@ -107,6 +123,7 @@ def sync_detailed(
     *,
     client: AuthenticatedClient,
     body: ProjectSpec,
+    other_model: list[str] | None | Unset = UNSET,
     idempotency_key: None | str | Unset = UNSET,
 ) -> Response[Problem | Project]:
     """Create Project
@@ -114,6 +131,8 @@ def sync_detailed(
      Create a project. For admins. The project `default` always exists.
 
     Args:
+        other_model (list[str] | None | Unset): A model to accept although the site has none of
+            it. Repeatable.
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
         body (ProjectSpec): A project to create.
@@ -128,6 +147,7 @@ def sync_detailed(
 
     kwargs = _get_kwargs(
         body=body,
+        other_model=other_model,
         idempotency_key=idempotency_key,
     )
 
@@ -142,6 +162,7 @@ def sync(
     *,
     client: AuthenticatedClient,
     body: ProjectSpec,
+    other_model: list[str] | None | Unset = UNSET,
     idempotency_key: None | str | Unset = UNSET,
 ) -> Problem | Project | None:
     """Create Project
@@ -149,6 +170,8 @@ def sync(
      Create a project. For admins. The project `default` always exists.
 
     Args:
+        other_model (list[str] | None | Unset): A model to accept although the site has none of
+            it. Repeatable.
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
         body (ProjectSpec): A project to create.
@@ -164,6 +187,7 @@ def sync(
     return sync_detailed(
         client=client,
         body=body,
+        other_model=other_model,
         idempotency_key=idempotency_key,
     ).parsed
 
@@ -172,6 +196,7 @@ async def asyncio_detailed(
     *,
     client: AuthenticatedClient,
     body: ProjectSpec,
+    other_model: list[str] | None | Unset = UNSET,
     idempotency_key: None | str | Unset = UNSET,
 ) -> Response[Problem | Project]:
     """Create Project
@@ -179,6 +204,8 @@ async def asyncio_detailed(
      Create a project. For admins. The project `default` always exists.
 
     Args:
+        other_model (list[str] | None | Unset): A model to accept although the site has none of
+            it. Repeatable.
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
         body (ProjectSpec): A project to create.
@@ -193,6 +220,7 @@ async def asyncio_detailed(
 
     kwargs = _get_kwargs(
         body=body,
+        other_model=other_model,
         idempotency_key=idempotency_key,
     )
 
@@ -205,6 +233,7 @@ async def asyncio(
     *,
     client: AuthenticatedClient,
     body: ProjectSpec,
+    other_model: list[str] | None | Unset = UNSET,
     idempotency_key: None | str | Unset = UNSET,
 ) -> Problem | Project | None:
     """Create Project
@@ -212,6 +241,8 @@ async def asyncio(
      Create a project. For admins. The project `default` always exists.
 
     Args:
+        other_model (list[str] | None | Unset): A model to accept although the site has none of
+            it. Repeatable.
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
         body (ProjectSpec): A project to create.
@@ -228,6 +259,7 @@ async def asyncio(
         await asyncio_detailed(
             client=client,
             body=body,
+            other_model=other_model,
             idempotency_key=idempotency_key,
         )
     ).parsed

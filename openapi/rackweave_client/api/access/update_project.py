@@ -16,17 +16,33 @@ def _get_kwargs(
     project: str,
     *,
     body: ProjectUpdate,
+    other_model: list[str] | None | Unset = UNSET,
     if_match: None | str | Unset = UNSET,
 ) -> dict[str, Any]:
     headers: dict[str, Any] = {}
     if not isinstance(if_match, Unset):
         headers["If-Match"] = if_match
 
+    params: dict[str, Any] = {}
+
+    json_other_model: list[str] | None | Unset
+    if isinstance(other_model, Unset):
+        json_other_model = UNSET
+    elif isinstance(other_model, list):
+        json_other_model = other_model
+
+    else:
+        json_other_model = other_model
+    params["other_model"] = json_other_model
+
+    params = {k: v for k, v in params.items() if v is not UNSET and v is not None}
+
     _kwargs: dict[str, Any] = {
         "method": "patch",
         "url": "/v1/projects/{project}".format(
             project=quote(str(project), safe=""),
         ),
+        "params": params,
     }
 
     _kwargs["json"] = body.to_dict()
@@ -117,6 +133,7 @@ def sync_detailed(
     *,
     client: AuthenticatedClient,
     body: ProjectUpdate,
+    other_model: list[str] | None | Unset = UNSET,
     if_match: None | str | Unset = UNSET,
 ) -> Response[Problem | Project]:
     """Update Project
@@ -125,6 +142,8 @@ def sync_detailed(
 
     Args:
         project (str): A project's name or id.
+        other_model (list[str] | None | Unset): A model to accept although the site has none of
+            it. Repeatable.
         if_match (None | str | Unset): Refuse unless the resource still has this ETag.
         body (ProjectUpdate): New project limits. Lowering a quota reclaims nothing. Omitted
             fields are unchanged.
@@ -140,6 +159,7 @@ def sync_detailed(
     kwargs = _get_kwargs(
         project=project,
         body=body,
+        other_model=other_model,
         if_match=if_match,
     )
 
@@ -155,6 +175,7 @@ def sync(
     *,
     client: AuthenticatedClient,
     body: ProjectUpdate,
+    other_model: list[str] | None | Unset = UNSET,
     if_match: None | str | Unset = UNSET,
 ) -> Problem | Project | None:
     """Update Project
@@ -163,6 +184,8 @@ def sync(
 
     Args:
         project (str): A project's name or id.
+        other_model (list[str] | None | Unset): A model to accept although the site has none of
+            it. Repeatable.
         if_match (None | str | Unset): Refuse unless the resource still has this ETag.
         body (ProjectUpdate): New project limits. Lowering a quota reclaims nothing. Omitted
             fields are unchanged.
@@ -179,6 +202,7 @@ def sync(
         project=project,
         client=client,
         body=body,
+        other_model=other_model,
         if_match=if_match,
     ).parsed
 
@@ -188,6 +212,7 @@ async def asyncio_detailed(
     *,
     client: AuthenticatedClient,
     body: ProjectUpdate,
+    other_model: list[str] | None | Unset = UNSET,
     if_match: None | str | Unset = UNSET,
 ) -> Response[Problem | Project]:
     """Update Project
@@ -196,6 +221,8 @@ async def asyncio_detailed(
 
     Args:
         project (str): A project's name or id.
+        other_model (list[str] | None | Unset): A model to accept although the site has none of
+            it. Repeatable.
         if_match (None | str | Unset): Refuse unless the resource still has this ETag.
         body (ProjectUpdate): New project limits. Lowering a quota reclaims nothing. Omitted
             fields are unchanged.
@@ -211,6 +238,7 @@ async def asyncio_detailed(
     kwargs = _get_kwargs(
         project=project,
         body=body,
+        other_model=other_model,
         if_match=if_match,
     )
 
@@ -224,6 +252,7 @@ async def asyncio(
     *,
     client: AuthenticatedClient,
     body: ProjectUpdate,
+    other_model: list[str] | None | Unset = UNSET,
     if_match: None | str | Unset = UNSET,
 ) -> Problem | Project | None:
     """Update Project
@@ -232,6 +261,8 @@ async def asyncio(
 
     Args:
         project (str): A project's name or id.
+        other_model (list[str] | None | Unset): A model to accept although the site has none of
+            it. Repeatable.
         if_match (None | str | Unset): Refuse unless the resource still has this ETag.
         body (ProjectUpdate): New project limits. Lowering a quota reclaims nothing. Omitted
             fields are unchanged.
@@ -249,6 +280,7 @@ async def asyncio(
             project=project,
             client=client,
             body=body,
+            other_model=other_model,
             if_match=if_match,
         )
     ).parsed

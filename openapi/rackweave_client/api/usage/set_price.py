@@ -14,15 +14,31 @@ from ...types import UNSET, Response, Unset
 def _get_kwargs(
     *,
     body: PriceSpec,
+    other_model: list[str] | None | Unset = UNSET,
     idempotency_key: None | str | Unset = UNSET,
 ) -> dict[str, Any]:
     headers: dict[str, Any] = {}
     if not isinstance(idempotency_key, Unset):
         headers["Idempotency-Key"] = idempotency_key
 
+    params: dict[str, Any] = {}
+
+    json_other_model: list[str] | None | Unset
+    if isinstance(other_model, Unset):
+        json_other_model = UNSET
+    elif isinstance(other_model, list):
+        json_other_model = other_model
+
+    else:
+        json_other_model = other_model
+    params["other_model"] = json_other_model
+
+    params = {k: v for k, v in params.items() if v is not UNSET and v is not None}
+
     _kwargs: dict[str, Any] = {
         "method": "post",
         "url": "/v1/prices",
+        "params": params,
     }
 
     _kwargs["json"] = body.to_dict()
@@ -107,6 +123,7 @@ def sync_detailed(
     *,
     client: AuthenticatedClient,
     body: PriceSpec,
+    other_model: list[str] | None | Unset = UNSET,
     idempotency_key: None | str | Unset = UNSET,
 ) -> Response[Price | Problem]:
     """Set Price
@@ -116,6 +133,8 @@ def sync_detailed(
     A month that has ended keeps the prices that it had, but hours that had none can be given one.
 
     Args:
+        other_model (list[str] | None | Unset): A model to accept although the site has none of
+            it. Repeatable.
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
         body (PriceSpec): A new price. It applies until the next price for the same kind and model
@@ -131,6 +150,7 @@ def sync_detailed(
 
     kwargs = _get_kwargs(
         body=body,
+        other_model=other_model,
         idempotency_key=idempotency_key,
     )
 
@@ -145,6 +165,7 @@ def sync(
     *,
     client: AuthenticatedClient,
     body: PriceSpec,
+    other_model: list[str] | None | Unset = UNSET,
     idempotency_key: None | str | Unset = UNSET,
 ) -> Price | Problem | None:
     """Set Price
@@ -154,6 +175,8 @@ def sync(
     A month that has ended keeps the prices that it had, but hours that had none can be given one.
 
     Args:
+        other_model (list[str] | None | Unset): A model to accept although the site has none of
+            it. Repeatable.
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
         body (PriceSpec): A new price. It applies until the next price for the same kind and model
@@ -170,6 +193,7 @@ def sync(
     return sync_detailed(
         client=client,
         body=body,
+        other_model=other_model,
         idempotency_key=idempotency_key,
     ).parsed
 
@@ -178,6 +202,7 @@ async def asyncio_detailed(
     *,
     client: AuthenticatedClient,
     body: PriceSpec,
+    other_model: list[str] | None | Unset = UNSET,
     idempotency_key: None | str | Unset = UNSET,
 ) -> Response[Price | Problem]:
     """Set Price
@@ -187,6 +212,8 @@ async def asyncio_detailed(
     A month that has ended keeps the prices that it had, but hours that had none can be given one.
 
     Args:
+        other_model (list[str] | None | Unset): A model to accept although the site has none of
+            it. Repeatable.
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
         body (PriceSpec): A new price. It applies until the next price for the same kind and model
@@ -202,6 +229,7 @@ async def asyncio_detailed(
 
     kwargs = _get_kwargs(
         body=body,
+        other_model=other_model,
         idempotency_key=idempotency_key,
     )
 
@@ -214,6 +242,7 @@ async def asyncio(
     *,
     client: AuthenticatedClient,
     body: PriceSpec,
+    other_model: list[str] | None | Unset = UNSET,
     idempotency_key: None | str | Unset = UNSET,
 ) -> Price | Problem | None:
     """Set Price
@@ -223,6 +252,8 @@ async def asyncio(
     A month that has ended keeps the prices that it had, but hours that had none can be given one.
 
     Args:
+        other_model (list[str] | None | Unset): A model to accept although the site has none of
+            it. Repeatable.
         idempotency_key (None | str | Unset): For 24 hours, the same request with the same key
             gets the first reply.
         body (PriceSpec): A new price. It applies until the next price for the same kind and model
@@ -240,6 +271,7 @@ async def asyncio(
         await asyncio_detailed(
             client=client,
             body=body,
+            other_model=other_model,
             idempotency_key=idempotency_key,
         )
     ).parsed

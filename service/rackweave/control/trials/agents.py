@@ -1,4 +1,4 @@
-"""A trial's part in the requests of its host's agent: a task to fetch, and an answer to store."""
+"""Gives a trial's tasks to the agent of its host, and stores the agent's answers."""
 
 from rackweave import store
 from rackweave.domain.hosts.host_checks import HostAnswer, HostTask

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from rackweave.control.hosts import tasks
 from rackweave.control.trials import progress
-from rackweave.control.trials.turn import Run, Stop
+from rackweave.control.trials.shared_lease import Run, Stop
 from rackweave.domain.common.ids import new_id
 from rackweave.domain.hosts.host_checks import ExpectedDevice, HostAction, HostAnswer, HostTask
 from rackweave.store.records.inventory import DeviceRecord, FabricRecord
@@ -23,14 +23,14 @@ def needs_agent(run: Run) -> bool:
     """
     began = time.monotonic()
     while not (trial := run.trial()).ignore_agent:
-        host, _ = run.turn.parts(trial)
+        host, _ = run.shared.parts(trial)
         if (why := progress.why_unchecked(datetime.now(UTC), host, trial.simulated)) is None:
             return host.agent_inventory is not None and not trial.simulated
-        is_overdue = time.monotonic() - began > run.turn.settings.compose_timeout_seconds
+        is_overdue = time.monotonic() - began > run.shared.settings.compose_timeout_seconds
         if host.lack_of_agent or is_overdue:
             raise Stop(why)
-        with run.held_up(why):
-            run.turn.wait(_SILENT_SECONDS)
+        with run.waiting_because(why):
+            run.shared.wait(_SILENT_SECONDS)
     return False
 
 
@@ -79,12 +79,12 @@ def _ask(run: Run, task: HostTask) -> HostAnswer | None:
 
     run.write(give)
     host, began, seconds = run.trial().host, time.monotonic(), 0.01
-    with run.held_up(f"waiting for {host} to {task.action} its devices"):
+    with run.waiting_because(f"waiting for {host} to {task.action} its devices"):
         while needs_agent(run):
             if answer := run.trial().answer:
                 run.note_time(f"{task.action} on the host", began)
                 return answer
-            if time.monotonic() - began > run.turn.settings.compose_timeout_seconds:
+            if time.monotonic() - began > run.shared.settings.compose_timeout_seconds:
                 raise Stop(f"the agent of {host} does not answer")
-            run.turn.wait(seconds := min(2 * seconds, 0.5))
+            run.shared.wait(seconds := min(2 * seconds, 0.5))
     return None

@@ -7,13 +7,13 @@ from rackweave.control.events import events
 from rackweave.control.reconciler.driver_calls import storable
 from rackweave.control.support import recordings
 from rackweave.control.trials import progress
-from rackweave.control.trials.rig import TrialRig, Unobservable
-from rackweave.control.trials.turn import Stop, Turn
+from rackweave.control.trials.harness import TrialHarness, Unobservable
+from rackweave.control.trials.shared_lease import SharedLease, Stop
 from rackweave.domain.trials import TrialCheck, TrialOutcome
 from rackweave.drivers.attempts import MAX_ATTEMPTS
 from rackweave.drivers.checks import CHECKS
 from rackweave.drivers.errors import ChangeRefused, DriverError
-from rackweave.drivers.rig import CheckFailed, NotTried
+from rackweave.drivers.harness import CheckFailed, NotTried
 from rackweave.store.records.inventory import FabricRecord
 from rackweave.store.records.trials import TrialRecord
 from rackweave.store.transaction import Tx
@@ -21,7 +21,7 @@ from rackweave.store.transaction import Tx
 _LONGEST_WAIT_SECONDS = 30
 
 
-class TrialWorker(Turn):
+class TrialWorker(SharedLease):
     """Works from the trial's record alone, so any server can carry on where another stopped.
 
     A check that was under way is not continued. Its parts are put back, and it begins again.
@@ -47,12 +47,12 @@ class TrialWorker(Turn):
             trial.has_changed_parts = trial.may_be_off = False
             trial.holdup = trial.task = trial.answer = None
 
-        rig = TrialRig(self, trial, is_putting_back=True)
+        harness = TrialHarness(self, trial, is_putting_back=True)
         try:
-            rig.put_back()
+            harness.put_back()
         except (DriverError, Stop, Unobservable) as error:
             why = f"cannot put the parts back yet: {error}"
-            self._keep(rig, "failure", why)
+            self._keep(harness, "failure", why)
             self.write(trial.id, partial(self._postpone, why=why))
             return False
         self.write(trial.id, note_back)
@@ -68,18 +68,20 @@ class TrialWorker(Turn):
         self.write(
             trial.id, lambda _, __, t: progress.update_check(t, check.name, attempts=attempt)
         )
-        rig = TrialRig(self, trial)
-        error = _error_of(rig, check)
-        message = error and storable(rig.credentials.redact(str(error)), 1000)
-        is_passing = isinstance(error, DriverError | Unobservable)
-        tries_again = is_passing and not isinstance(error, ChangeRefused) and attempt < MAX_ATTEMPTS
+        harness = TrialHarness(self, trial)
+        error = _error_of(harness, check)
+        message = error and storable(harness.credentials.redact(str(error)), 1000)
+        is_transient = isinstance(error, DriverError | Unobservable)
+        tries_again = (
+            is_transient and not isinstance(error, ChangeRefused) and attempt < MAX_ATTEMPTS
+        )
         if not isinstance(error, NotTried):
-            self._keep(rig, "trial", f"{check.name}: {message or 'passed'}")
+            self._keep(harness, "trial", f"{check.name}: {message or 'passed'}")
 
         def conclude(tx: Tx, fabric: FabricRecord, trial: TrialRecord) -> None:
             trial.holdup = trial.task = trial.answer = None
             if not isinstance(error, NotTried):
-                _add_times(trial, check, rig)
+                _add_times(trial, check, harness)
             if error is None:
                 trial.has_changed_parts = trial.may_be_off = False
             if tries_again:
@@ -106,17 +108,19 @@ class TrialWorker(Turn):
     def _wait(seconds: float) -> timedelta:
         return timedelta(seconds=min(seconds, _LONGEST_WAIT_SECONDS))
 
-    def _keep(self, rig: TrialRig, kind: recordings.Kind, reason: str) -> None:
+    def _keep(self, harness: TrialHarness, kind: recordings.Kind, reason: str) -> None:
         fabric = self.start().fabric
-        recordings.keep(self.lease.database, kind, fabric, reason, rig.recording, rig.credentials)
+        recordings.keep(
+            self.lease.database, kind, fabric, reason, harness.recording, harness.credentials
+        )
 
 
-def _error_of(rig: TrialRig, check: TrialCheck) -> Exception | None:
+def _error_of(harness: TrialHarness, check: TrialCheck) -> Exception | None:
     if check.name not in CHECKS:  # The trial was started by another release.
         return NotTried("this server does not have the check")
     try:
-        rig.prepare()
-        CHECKS[check.name].run(rig)
+        harness.prepare()
+        CHECKS[check.name].run(harness)
     except (CheckFailed, NotTried, DriverError, Stop, Unobservable) as error:
         return error
     return None
@@ -128,8 +132,8 @@ def _outcome(error: Exception | None) -> TrialOutcome:
     return TrialOutcome.NOT_TRIED if isinstance(error, NotTried) else TrialOutcome.FAILED
 
 
-def _add_times(trial: TrialRecord, check: TrialCheck, rig: TrialRig) -> None:
-    actions = dict.fromkeys([*trial.times, *rig.times])
-    trial.times = {a: [*trial.times.get(a, ()), *rig.times.get(a, ())] for a in actions}
-    seconds = round(sum(map(sum, rig.times.values())), 3)
+def _add_times(trial: TrialRecord, check: TrialCheck, harness: TrialHarness) -> None:
+    actions = dict.fromkeys([*trial.times, *harness.times])
+    trial.times = {a: [*trial.times.get(a, ()), *harness.times.get(a, ())] for a in actions}
+    seconds = round(sum(map(sum, harness.times.values())), 3)
     progress.update_check(trial, check.name, seconds=seconds)

@@ -1,4 +1,4 @@
-"""A trial's turn on its fabric: what it can do while it has the fabric lease."""
+"""How a trial holds the fabric lease without blocking the fabric's other work."""
 
 import time
 from collections import defaultdict
@@ -28,7 +28,7 @@ class Stop(Exception):
     """The trial cannot go on, for a reason that says nothing of what the fabric can do."""
 
 
-class Turn:
+class SharedLease:
     """Shares the fabric lease with the fabric's other work, which always goes first.
 
     That work runs in an ordinary `FabricWorker`, between two steps of the trial and whenever the
@@ -86,7 +86,7 @@ class Turn:
         with self.watching(worker):
             worker.run()
 
-    def give_way(self) -> None:
+    def do_other_work(self) -> None:
         """Do the other work that is due on the fabric."""
         self.lease.wait(0)
         due_at = self.lease.database.read_autocommit(store.due_work.first, self.lease.fabric_id)
@@ -97,19 +97,19 @@ class Turn:
         until = time.monotonic() + seconds
         while (left := until - time.monotonic()) > 0:
             self.lease.wait(min(left, _LOOK_SECONDS))
-            self.give_way()
+            self.do_other_work()
 
 
 class Run:
-    """One run of a check, or one putting back, within a turn."""
+    """One attempt at a check, or at putting the parts back, with the times of its steps."""
 
-    def __init__(self, turn: Turn, trial_id: str, is_putting_back: bool) -> None:
-        self.turn, self._trial_id, self._is_putting_back = turn, trial_id, is_putting_back
+    def __init__(self, shared: SharedLease, trial_id: str, is_putting_back: bool) -> None:
+        self.shared, self._trial_id, self._is_putting_back = shared, trial_id, is_putting_back
         self.times: dict[str, list[float]] = defaultdict(list)
 
     def trial(self) -> TrialRecord:
-        """Read the trial. Raises `Stop` if a check is not to go on; putting back always does."""
-        trial = self.turn.trial()
+        """Read the trial. Raises `Stop` if it must end, unless its parts are being put back."""
+        trial = self.shared.trial()
         if trial.id != self._trial_id:
             raise Interrupted("its trial was abandoned")
         if not self._is_putting_back:
@@ -120,10 +120,10 @@ class Run:
         return trial
 
     def write(self, change: Callable[[Tx, FabricRecord, TrialRecord], None]) -> None:
-        self.turn.write(self._trial_id, change)
+        self.shared.write(self._trial_id, change)
 
     @contextmanager
-    def held_up(self, why: str) -> Iterator[None]:
+    def waiting_because(self, why: str) -> Iterator[None]:
         self.write(lambda _, __, trial: setattr(trial, "holdup", why))
         yield
         self.write(lambda _, __, trial: setattr(trial, "holdup", None))

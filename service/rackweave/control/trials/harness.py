@@ -1,4 +1,4 @@
-"""The rig of a trial. Every call that a check makes passes the guards here."""
+"""Runs a check's calls on a site's fabric, and stops any that the admin did not allow."""
 
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -15,14 +15,14 @@ from rackweave.control.reconciler.driver_context import WorkerContext
 from rackweave.control.reconciler.fabric_worker import FabricWorker
 from rackweave.control.trials import progress
 from rackweave.control.trials.quiescing import let_go, needs_agent
-from rackweave.control.trials.turn import Run, Stop, Turn
+from rackweave.control.trials.shared_lease import Run, SharedLease, Stop
 from rackweave.domain.inventory.inventory import DeviceKind
 from rackweave.domain.states import BROKEN
 from rackweave.domain.trials import TrialOutcome
 from rackweave.drivers.base import FabricDriver, HostChange, Observation
 from rackweave.drivers.errors import DriverError, FabricBusy, Interrupted
+from rackweave.drivers.harness import Harness
 from rackweave.drivers.recording import Recording
-from rackweave.drivers.rig import BaseRig
 from rackweave.store.records.inventory import DeviceRecord, FabricRecord
 from rackweave.store.records.trials import TrialRecord
 from rackweave.store.transaction import Tx
@@ -57,23 +57,25 @@ class _Context(WorkerContext):
         super().pause(seconds)
 
 
-class TrialRig(BaseRig):
-    """Serves one check, or one putting back. Each step gets a new driver, as after a restart."""
+class TrialHarness(Harness):
+    """Used once, for a check or to put the parts back. Each step gets a new driver."""
 
-    # Not every point, since each costs a real fabric a reprogram or two.
+    # Only a sample of the points, since each costs a real fabric one or two slow changes.
     cut_points = (0, 1, 2, 4, 8, 16, 32, 2**62)
 
-    def __init__(self, turn: Turn, trial: TrialRecord, is_putting_back: bool = False) -> None:
-        self._turn, self._trial, self._is_putting_back = turn, trial, is_putting_back
-        self._host, parts = turn.parts(trial)
+    def __init__(
+        self, shared: SharedLease, trial: TrialRecord, is_putting_back: bool = False
+    ) -> None:
+        self._shared, self._trial, self._is_putting_back = shared, trial, is_putting_back
+        self._host, parts = shared.parts(trial)
         self._parts = {d.ref: d for d in sorted(parts, key=lambda d: d.kind is not DeviceKind.GPU)}
         self.hosts, self.devices = [self._host.ref], tuple(self._parts)
         # A GPU block that contains drives counts as a GPU and as a drive.
         self.gpus = tuple(ref for ref, d in self._parts.items() if d.kind is DeviceKind.GPU)
         self.erasable = tuple(ref for ref, d in self._parts.items() if d.id in trial.erase)
         self.may_power_cycle = trial.allow_power_cycle
-        self.recording, self.credentials = Recording(), Credentials(turn.settings)
-        self._run = Run(turn, trial.id, is_putting_back)
+        self.recording, self.credentials = Recording(), Credentials(shared.settings)
+        self._run = Run(shared, trial.id, is_putting_back)
         self.times = self._run.times
         self._may_hot_plug = False
         self._erase_began: dict[str, float] = {}
@@ -101,7 +103,7 @@ class TrialRig(BaseRig):
         has_ended = False
         if needs_power and is_ours and self.may_power_cycle:
             try:
-                self.take(replace(change, power_cycle=True))
+                self.make_change(replace(change, power_cycle=True))
                 has_ended = True
             except DriverError:
                 # If switching power is what does not work, the parts can still be taken back.
@@ -110,7 +112,7 @@ class TrialRig(BaseRig):
                 note = f"{self._host.name} may be off, since switching its power has failed"
                 self._run.write(lambda _, __, trial: progress.warn(trial, [note]))
         if not has_ended:
-            self.take(change)
+            self.make_change(change)
         if left := self._attached(self.observe()):
             raise Stop(f"the fabric still shows {left[0].name} on {self._host.name}")
 
@@ -118,7 +120,7 @@ class TrialRig(BaseRig):
         with self._step() as (worker, driver, _):
             return self._observe(worker, driver).observed
 
-    def take(self, change: HostChange) -> None:
+    def make_change(self, change: HostChange) -> None:
         self._change(change, None)
 
     def cut_short(self, change: HostChange, pauses: int) -> bool:
@@ -148,12 +150,12 @@ class TrialRig(BaseRig):
             self._run.note_time("erase", began)
 
         self._when_not_busy(call)
-        # A driver that wrongly erases an attached drive has not made it blank for long.
+        # A faulty driver may erase an attached drive, to which the host can write again.
         if drive not in self.on(self._host.ref):
             self._run.write(erased)
 
     def wait(self, seconds: float) -> None:
-        self._turn.wait(seconds)
+        self._shared.wait(seconds)
 
     def facts(self, seen: Observation) -> Mapping[str, object]:
         """Only who has the trial's own parts, since the rest of the fabric is in use meanwhile."""
@@ -167,14 +169,14 @@ class TrialRig(BaseRig):
 
     @contextmanager
     def _step(self) -> Iterator[tuple[FabricWorker, FabricDriver[Any], _Context]]:
-        self._turn.give_way()
+        self._shared.do_other_work()
         self._run.trial()
-        turn, start = self._turn, self._turn.start()
-        context = _Context(turn.lease, start, turn.settings, self.recording, self.credentials)
-        worker = FabricWorker(turn.lease, start, turn.settings, context, keeps_lease=True)
+        shared, start = self._shared, self._shared.start()
+        context = _Context(shared.lease, start, shared.settings, self.recording, self.credentials)
+        worker = FabricWorker(shared.lease, start, shared.settings, context, keeps_lease=True)
         with _observing():
             opened = worker.driver()
-        with turn.watching(worker), opened as driver:
+        with shared.watching(worker), opened as driver:
             yield worker, driver, context
             if (state := driver.unsaved_state()) is not None:
                 context.remember(state)
@@ -188,11 +190,11 @@ class TrialRig(BaseRig):
             observe = partial(observation.observe, driver)
             snapshot = worker.call(observe, "observing the fabric", "observe")
         self._run.note_time("observe", began)
-        if not self._is_putting_back and (why := self._intrusion(snapshot.observed)):
+        if not self._is_putting_back and (why := self._outside_change(snapshot.observed)):
             raise Stop(why)
         return snapshot
 
-    def _intrusion(self, seen: Observation) -> str | None:
+    def _outside_change(self, seen: Observation) -> str | None:
         """What has happened to the trial's parts that was not the trial's doing."""
         host = next((host for host in seen.hosts if host.ref == self._host.ref), None)
         devices = {device.ref: device for device in seen.devices if not device.built_in}
@@ -254,7 +256,7 @@ class TrialRig(BaseRig):
 
     def _when_not_busy(self, call: Callable[[], None]) -> None:
         """Wait out another tenant's change, for as long as a compose would."""
-        settings, began = self._turn.settings, time.monotonic()
+        settings, began = self._shared.settings, time.monotonic()
         seconds = settings.retry_seconds
         while True:
             try:
@@ -262,7 +264,7 @@ class TrialRig(BaseRig):
             except FabricBusy as error:
                 if time.monotonic() - began > settings.compose_timeout_seconds:
                     raise Stop(str(error)) from error
-                with self._run.held_up(str(error)):
+                with self._run.waiting_because(str(error)):
                     self.wait(seconds := min(2 * seconds, 10))
 
 

@@ -1,4 +1,4 @@
-"""The fabric that the conformance checks work on: in a driver's tests, or in a site's trial."""
+"""What the conformance checks use to reach a fabric, in a driver's tests or a site's trial."""
 
 import time
 from abc import ABC, abstractmethod
@@ -28,7 +28,7 @@ def need(has: object, what: str) -> None:
         raise NotTried(f"it needs {what}")
 
 
-class BaseRig(ABC):
+class Harness(ABC):
     """The parts that checks may use, by their refs, and the driver's calls."""
 
     start: Observation
@@ -51,7 +51,7 @@ class BaseRig(ABC):
     def observe(self) -> Observation: ...
 
     @abstractmethod
-    def take(self, change: HostChange) -> None:
+    def make_change(self, change: HostChange) -> None:
         """Have the driver make the change."""
 
     @abstractmethod
@@ -70,7 +70,7 @@ class BaseRig(ABC):
 
     def apply(self, **change: Any) -> None:
         """Make a change. Where devices cannot be hot-plugged, the host is switched off for it."""
-        self.take(HostChange(**{"power_cycle": not self.capabilities.hot_plug, **change}))
+        self.make_change(HostChange(**{"power_cycle": not self.capabilities.hot_plug, **change}))
 
     def on(self, host: str) -> set[str]:
         return {d.ref for d in self.observe().devices if d.attached_to == host and not d.built_in}
