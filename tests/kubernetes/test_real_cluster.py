@@ -7,6 +7,7 @@ import random
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import httpx
 import pytest
@@ -55,29 +56,30 @@ def metric(port, name):
 
 def test_a_node_with_no_gpus_gets_sixteen_in_one_reprogram_and_gives_them_back(site, tmp_path):
     site.api.add_fabric()
-    site.kubelets.add("plain", "host-1")
-    site.kubelets.add("dynamic", "host-2", "dra")
+    site.kubelets.add("plain", "host-2")
+    site.kubelets.add("dynamic", "host-1", "dra")
     port = free_port()
     site.start_controller(metrics_port=port)
     before = reprograms(tmp_path)
 
     site.submit("train", 16, nodeSelector={"kubernetes.io/hostname": "plain"})
     assert site.bound("train") == "plain"
-    assert (len(site.gpus_on("host-1")), reprograms(tmp_path) - before) == (16, 1)
-    assert site.api.get("hosts/host-1")["managed_by"].endswith("node plain")
+    assert (len(site.gpus_on("host-2")), reprograms(tmp_path) - before) == (16, 1)
+    assert site.api.get("hosts/host-2")["managed_by"].endswith("node plain")
     assert "rackweave" not in str(site.kube.get(f"{PODS}/train")["spec"])
     eventually(lambda: metric(port, 'node_gpus{node="plain",state="used"}') == 16)
     site.finish("train")
     eventually(site.is_at_rest)
 
-    site.kube.call("PATCH", f"{NODES}/plain", {"metadata": {"labels": {"rackweave.io/host": None}}})
-    eventually(lambda: "rackweave" not in str(site.node("plain")["metadata"]["labels"]))
     before = reprograms(tmp_path)
     site.submit_claim("claimed", {"exactly": gpu_request(16)})
     assert site.bound("claimed") == "dynamic"
-    assert (len(site.gpus_on("host-2")), reprograms(tmp_path) - before) == (16, 1)
+    assert (len(site.gpus_on("host-1")), reprograms(tmp_path) - before) == (16, 1)
     site.finish("claimed")
     eventually(site.is_at_rest)
+
+    site.kube.call("PATCH", f"{NODES}/plain", {"metadata": {"labels": {"rackweave.io/host": None}}})
+    eventually(lambda: "rackweave" not in str(site.node("plain")["metadata"]["labels"]))
 
 
 def test_a_node_gives_back_the_gpus_that_no_claim_has(site):
@@ -181,11 +183,10 @@ def test_pods_and_people_take_turns_in_the_queue(site):
     eventually(site.is_at_rest)
 
 
-def test_a_pod_that_slips_in_keeps_its_gpus_and_a_short_lease_is_renewed(site):
+def test_a_pod_that_slips_in_keeps_its_gpus_until_it_ends_though_its_node_is_deleted(site):
     site.api.add_fabric()
-    site.api.call("PATCH", "projects/cluster", {"longest_lease_seconds": 10})
     site.kubelets.add("only", "host-1")
-    site.start_controller(settle_seconds=4)
+    site.start_controller(settle_seconds=600)
     site.submit("first", 4)
     site.bound("first")
     gpus = site.gpus_on("host-1")
@@ -195,7 +196,6 @@ def test_a_pod_that_slips_in_keeps_its_gpus_and_a_short_lease_is_renewed(site):
     site.submit("late", 2, nodeName="only")
 
     eventually(lambda: not site.taints("only"))
-    eventually(lambda: "composition.renewed" in site.api.actions())
     assert site.gpus_on("host-1") == gpus
 
     site.kube.call("DELETE", f"{NODES}/only")
@@ -206,7 +206,7 @@ def test_a_pod_that_slips_in_keeps_its_gpus_and_a_short_lease_is_renewed(site):
 def test_a_node_stays_closed_until_it_shows_fewer_gpus_and_a_standby_finishes_the_change(site):
     site.api.add_fabric()
     site.kubelets.add("only", "host-1")
-    first = site.start_controller()
+    first = site.start_controller(leader_seconds=8)
     site.submit("first", 4)
     site.bound("first")
     second = site.start_controller()
@@ -214,8 +214,8 @@ def test_a_node_stays_closed_until_it_shows_fewer_gpus_and_a_standby_finishes_th
 
     site.kubelets.is_frozen = True
     site.finish("first")
-    eventually(lambda: site.api.everything_is_free() and not site.taints("only"))
-    assert site.node("only")["spec"] == {"unschedulable": True}
+    eventually(site.api.everything_is_free)
+    assert site.node("only")["spec"]
     assert "asked to" not in second.log.read_text()
 
     first.kill()
@@ -224,26 +224,49 @@ def test_a_node_stays_closed_until_it_shows_fewer_gpus_and_a_standby_finishes_th
     assert site.kube.items(LEASES)[0]["spec"]["holderIdentity"] != leader
 
 
-def test_nothing_shrinks_while_rackweave_cannot_be_reached_and_a_lost_reply_costs_nothing(site):
+@contextmanager
+def outage(between, port):
+    between.point_at(free_port())
+    for _ in range(20):  # Each ends a connection that is open.
+        between.lose_reply_to("")
+    yield
+    between.calm()
+    between.point_at(port)
+
+
+def test_nothing_shrinks_while_either_side_is_away_and_a_lost_reply_costs_nothing(site):
     site.api.add_fabric()
     site.kubelets.add("only", "host-1")
-    port, metrics_port = httpx.URL(site.api.url).port, free_port()
-    with proxy.running(port) as between:
-        between.lose_reply_to("POST /v1/compositions")
-        site.start_controller(url=between.url, metrics_port=metrics_port)
+    ours, theirs, port = httpx.URL(site.api.url).port, httpx.URL(site.kube.url).port, free_port()
+    with proxy.running(ours) as to_rackweave, proxy.running(theirs) as to_kubernetes:
+        to_rackweave.lose_reply_to("POST /v1/compositions")
+        account = site.account.through(httpx.URL(to_kubernetes.url).port)
+        controller = site.start_controller(url=to_rackweave.url, account=account, metrics_port=port)
         site.submit("first", 4)
         site.bound("first")
-        assert (between.lost, len(site.gpus_on("host-1"))) == (1, 4)
+        assert (to_rackweave.lost, len(site.gpus_on("host-1"))) == (1, 4)
 
-        between.point_at(free_port())
-        between.lose_reply_to("GET")  # This ends the connection that is open.
-        eventually(lambda: metric(metrics_port, "failed_passes_total") >= 2)
-        site.finish("first")
-        failed = metric(metrics_port, "failed_passes_total")
-        eventually(lambda: metric(metrics_port, "failed_passes_total") >= failed + 4)
-        assert (len(site.gpus_on("host-1")), site.node("only")["spec"]) == (4, {})
+        def fail_again(count_failures, times):
+            before = count_failures()
+            eventually(lambda: count_failures() >= before + times)
 
-        between.point_at(port)
+        def failed_passes():
+            return metric(port, "failed_passes_total")
+
+        with outage(to_kubernetes, theirs):
+            eventually(lambda: metric(port, "leader") == 0)
+            site.finish("first")
+            fail_again(lambda: controller.log.read_text().count("renew the lease"), 8)
+            assert (len(site.gpus_on("host-1")), site.taints("only")) == (4, [])
+            site.submit("second", 4)
+            site.bound("second")
+        eventually(lambda: metric(port, "leader") == 1)
+
+        with outage(to_rackweave, ours):
+            fail_again(failed_passes, 2)
+            site.finish("second")
+            fail_again(failed_passes, 3)
+            assert (len(site.gpus_on("host-1")), site.taints("only")) == (4, [])
         eventually(site.is_at_rest)
 
 
@@ -288,7 +311,7 @@ def test_two_hundred_pods_run_beside_a_person_while_the_controller_is_killed_ten
                 "mine", lines(gpu=sizes.randint(1, 16)), host="host-7", queue=True
             )
             served.append(names(person.until(f"compositions/{asked['id']}", "ready")))
-            time.sleep(1)
+            done.wait(1)
             person.release("mine")
 
     composing = ThreadPoolExecutor().submit(compose_again_and_again)

@@ -2,11 +2,13 @@
 
 import sys
 
+import pytest
+
 from rackweave.cli.main import run
 from rackweave.integrations.kubernetes.pool import Pool
 from rackweave.integrations.kubernetes.snapshot import short_name
-from rackweave.remote import Remote
-from tests.support.api import chassis, eventually, lines
+from rackweave.remote import Remote, RemoteError
+from tests.support.api import chassis, eventually, lines, refused
 from tests.support.console import MARKUP, Browser
 
 
@@ -35,6 +37,20 @@ def test_two_clusters_in_one_project_each_see_only_their_own_nodes(local_pod):
     member.compose("a-persons", lines(gpu=2))
 
     assert (list(one.read().compositions), other.read().compositions) == ([short_name(node)], {})
+
+
+def test_a_limit_that_is_set_later_takes_no_gpus_from_a_node(local_pod):
+    member = local_pod.as_member("cluster")
+    pool = Pool(Remote(member.url, member.token), "1" * 36)
+    pool.compose("a", local_pod.get("hosts/host-1"), lines(gpu=2))
+
+    idle = local_pod.attempt("PATCH", "projects/cluster", {"idle_limit_seconds": 3600})
+    local_pod.call("PATCH", "projects/cluster", {"longest_lease_seconds": 3600})
+
+    assert "k8s-11111111-a" in refused(idle, 409, "in_use")["detail"]
+    with pytest.raises(RemoteError, match="allows at most"):
+        pool.compose("b", local_pod.get("hosts/host-2"), lines(gpu=2))
+    assert [each["expires_at"] for each in pool.read().compositions.values()] == [None]
 
 
 def test_the_console_marks_a_managed_node_for_those_who_may_see_its_project(local_pod):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rackweave.integrations.kubernetes import selectors
+from rackweave.integrations.kubernetes import fit, selectors
 from rackweave.integrations.kubernetes.pods import requests_of
 from rackweave.integrations.kubernetes.snapshot import Refused, Request
 from rackweave.integrations.kubernetes.vendors import Model
@@ -27,6 +27,11 @@ def node_affinity(key, operator, *values):
 def pod_affinity(kind, app):
     term = {"labelSelector": {"matchLabels": {"app": app}}, "topologyKey": "kubernetes.io/hostname"}
     return {"affinity": {kind: {REQUIRED: [term]}}}
+
+
+def spread_over(key):
+    rule = {"topologyKey": key, "maxSkew": 1, "whenUnsatisfiable": "DoNotSchedule"}
+    return {"topologySpreadConstraints": [rule]}
 
 
 def test_one_change_serves_all_the_pods_that_wait():
@@ -62,6 +67,8 @@ def test_one_change_serves_all_the_pods_that_wait():
         ({"requests": {"memory": "1e100"}}, False),
         ({"requests": {"example.com/fpga": "1"}}, False),
         ({"resource": "amd.com/gpu"}, False),
+        (spread_over("rack"), True),
+        (spread_over("row"), False),
         ({"status": {}}, False),
         ({"status": {"conditions": [NOT_YET]}}, False),
         ({"status": {"conditions": [NO_VOLUME]}}, False),
@@ -133,6 +140,7 @@ def test_a_pod_gets_the_model_and_the_vendor_that_it_names(spec, model):
         (f"({PRODUCT}.contains('L4') || {PRODUCT}.contains('H100')) && true", ["H100 PCIe"]),
         (f"!({PRODUCT}.contains('A100') && true)", ["A100", "H100 PCIe"]),
         (f"{PRODUCT}.matches('(a+)+$')", ["A100", "H100 PCIe"]),
+        ("(" * 200 + "true" + ")" * 200, ["A100", "H100 PCIe"]),
         ("(" * 2000 + "true" + ")" * 2000, ["A100", "H100 PCIe"]),
     ],
     ids=lambda value: str(value)[-40:],
@@ -287,3 +295,95 @@ def test_a_pod_does_not_wait_for_a_host_that_a_person_has_once_another_is_free()
     scene.node("b")
 
     assert (scene.sizes(), scene.step("a").request) == ({"a": 0, "b": 2}, Request.RELEASE)
+
+
+def test_a_pod_that_lacks_only_cpus_keeps_its_gpus_back_and_drains_no_other_node():
+    scene = Scene()
+    scene.node("a", 2)
+    scene.node("b", 2)
+    scene.pod("on-a", 2, on="a", requests={"cpu": "60"})
+    scene.pod("on-b", 1, on="b")
+    scene.pod("large", 8, requests={"cpu": "32"}, nodeSelector={"kubernetes.io/hostname": "a"})
+    scene.pod("small", 5)
+    scene.pod("one-too-many", 1)
+
+    assert [pod.uid for pod in scene.target("b").pods] == ["small"]
+
+
+@pytest.mark.parametrize(
+    ("holder", "ready"),
+    [
+        ({"gpus": 1}, "Unknown"),
+        ({"gpus": 1, "resource": "nvidia.com/gpu.shared", "owner": "ReplicaSet"}, "True"),
+    ],
+    ids=["on-a-dead-node", "a-service-with-part-of-a-gpu"],
+)
+def test_a_pod_that_needs_gpus_that_may_never_come_back_holds_up_nobody(holder, ready):
+    scene = Scene()
+    scene.node("a", 4)["status"]["conditions"] = [{"type": "Ready", "status": ready}]
+    scene.node("b")
+    scene.pod("holder", on="a", **holder)
+    scene.pod("large", 16, nodeSelector={"kubernetes.io/hostname": "b"})
+    scene.pod("small", 2, nodeSelector={"kubernetes.io/hostname": "b"})
+
+    assert scene.sizes() == {"a": 4, "b": 2}
+
+
+def test_a_claim_prefers_a_node_with_a_dra_driver_and_a_limit_one_with_a_device_plugin():
+    scene = Scene()
+    scene.node("a", 4)
+    del scene.node("b")["status"]["allocatable"]["nvidia.com/gpu"]
+    scene.slices = [kubernetes.resource_slice("b", [])]
+    scene.pod("claims", **scene.claim("claims", {"exactly": gpu_request(2)}))
+    assert scene.sizes() == {"a": 4, "b": 2}
+
+    del scene.pods["claims"]
+    scene.pod("running", 4, on="a")
+    scene.pod("limits", 2)
+    assert scene.sizes() == {"a": 6, "b": 0}
+
+
+def test_a_limit_that_the_scheduler_met_with_a_claim_is_counted_once():
+    scene = Scene()
+    scene.node("a", 2)
+    scene.claim("made", {"exactly": gpu_request(2)}, ["gpu0", "gpu1"], on="a")
+    status = {"extendedResourceClaimStatus": {"resourceClaimName": "made"}}
+    scene.pod("train", 2, on="a", status=status)
+
+    assert scene.sizes() == {"a": 2}
+
+
+def test_a_long_line_for_one_model_holds_up_no_pod_that_wants_another():
+    scene = Scene({"A100": 8, "MI210": 2})
+    scene.node("a")
+    scene.node("b")
+    scene.node("c")
+    scene.pod("large", 8)
+    for index in range(600):
+        scene.pod(f"behind-{index}", 8)
+    scene.pod("other-vendor", 2, resource="amd.com/gpu")
+
+    assert scene.sizes() == {"a": 8, "b": 8, "c": 2}
+
+
+def test_pods_that_are_alike_and_must_wait_are_judged_once(monkeypatch):
+    scene, judged, is_allowed = Scene(), [], fit.is_allowed
+    scene.node("a")
+    for index in range(100):
+        labels = {"labels": {"index": str(index)}}
+        scene.pod(f"pod-{index}", 2, metadata=labels, nodeSelector={"rack": "none"})
+    scene.pod("runs", 2)
+    monkeypatch.setattr(fit, "is_allowed", lambda *given: judged.append(1) or is_allowed(*given))
+
+    assert scene.sizes() == {"a": 2}
+    assert len(judged) < 5
+
+
+@pytest.mark.parametrize("limit", ["longest_lease_seconds", "idle_limit_seconds"])
+def test_no_gpus_are_taken_in_a_project_whose_limits_would_take_them_from_running_pods(limit):
+    scene = Scene(**{limit: 3600})
+    scene.node("a")
+    scene.pod("train", 2)
+
+    assert scene.sizes() == {"a": 0}
+    assert "would take GPUs from running pods" in scene.notice("train")

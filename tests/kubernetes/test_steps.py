@@ -5,7 +5,7 @@ import pytest
 from rackweave.integrations.kubernetes import marks, sizing, vendors
 from rackweave.integrations.kubernetes.marks import Taint
 from rackweave.integrations.kubernetes.patience import Patience
-from rackweave.integrations.kubernetes.snapshot import Refused, Request
+from rackweave.integrations.kubernetes.snapshot import Request
 from tests.support import kubernetes
 from tests.support.kubernetes import gpu_request
 from tests.support.kubernetes_snapshots import Scene
@@ -38,6 +38,7 @@ def test_an_idle_node_is_tainted_paused_released_resumed_and_only_then_opened():
     assert not scene.step("a").marks.taints
     assert not scene.step("a", 29).marks.taints
     assert (scene.step("a", 1).marks.taints, paused()) == ([Taint.RESIZING], set())
+    assert (scene.step("a").request, paused()) == (None, set())
     assert (scene.step("a", 1).request, paused()) == (None, set())
     assert (scene.step("a", 1).request, paused()) == (None, {PLUGIN})
     del scene.pods[PLUGIN]
@@ -62,7 +63,7 @@ def test_a_stale_count_does_not_open_a_node_whose_next_gpus_are_only_claimed():
     scene.remember("a", stage=marks.Stage.RESUMING, since=scene.now, cordoned=True)
     node["spec"]["unschedulable"] = True
 
-    scene.step("a")
+    scene.step("a", 60)
 
     assert node["spec"] == {"unschedulable": True}
 
@@ -107,7 +108,7 @@ def test_a_claim_keeps_exactly_its_gpus_if_they_can_be_told_apart(serial_is_uuid
     if not serial_is_uuid:
         scene.gpus[2]["serial"] = "1320221005612"
 
-    step = [scene.step("a", after) for after in (0, 30, 2, 0)][-1]
+    step = [scene.step("a", after) for after in (0, 30, 0, 2, 0)][-1]
 
     assert step.devices == ([{"device": "gpu2"}] if serial_is_uuid else [])
     assert step.request is (Request.SHRINK if serial_is_uuid else None)
@@ -131,7 +132,7 @@ def test_a_plugin_is_not_stopped_before_the_kubelet_has_admitted_a_bound_pod():
     scene.pod("nvidia-device-plugin", on="a", owner="DaemonSet")
     new = scene.pod("new", 1, on="a", status={"phase": "Pending"})
 
-    assert [scene.step("a", after).delete for after in (0, 5)] == [[], []]
+    assert [scene.step("a", after).delete for after in (0, 0, 5)] == [[], [], []]
     new["status"]["startTime"] = "2030-01-01T00:00:00Z"
     assert scene.step("a").delete
 
@@ -144,17 +145,43 @@ def test_a_pod_that_was_bound_too_late_gets_gpus_again():
     assert scene.step("a").devices[0]["count"] == 3
 
 
-def test_a_node_whose_lease_cannot_be_renewed_takes_no_new_pods():
+def test_a_node_that_someone_has_given_a_lease_takes_no_new_pods():
     scene = Scene()
     scene.node("a", 4)
     scene.pod("running", 1, on="a")
     scene.pod("new", 1)
-    scene.refused = {"a": {Request.RENEW: Refused("a reservation needs them")}}
+    scene.compositions["a"]["expires_at"] = "2030-01-01T00:00:00Z"
 
     step = scene.step("a")
 
     assert (step.marks.taints, step.admit) == ([Taint.RESERVED], [])
-    assert "a reservation needs them" in step.problem
+    assert "lease" in step.problem
+
+
+def test_the_wait_for_late_bindings_begins_only_when_the_taint_is_seen():
+    scene = Scene()
+    scene.node("a", 4)
+    scene.awaited = {"a"}
+    assert scene.step("a").marks.taints == [Taint.RESIZING]
+
+    # The first pass was slow, and wrote the taint 5 s after its look.
+    stages = [scene.step("a", after).marks.state.stage for after in (5, 1, 1)]
+
+    assert stages == ["closing", "closing", "paused"]
+
+
+def test_a_cordon_that_an_admin_adds_while_the_count_goes_down_is_kept():
+    scene = Scene()
+    node = scene.node("a", 4)
+    assert requests_within_an_hour(scene) == {Request.RELEASE}
+    release(scene)
+    assert scene.step("a").marks.taints == [Taint.RESIZING]
+
+    node["spec"]["unschedulable"] = True
+    node["status"]["allocatable"]["nvidia.com/gpu"] = "0"
+    scene.step("a")
+
+    assert node["spec"] == {"unschedulable": True}
 
 
 def test_a_node_that_loses_its_label_gives_back_its_gpus_and_is_left_as_it_was():
@@ -187,20 +214,35 @@ def test_nodes_with_an_unknown_host_or_the_same_one_are_not_managed():
     ]
 
 
+def nodes_offered(scene, times):
+    """At each of these times, the node that is offered to the pods, which never start."""
+    patience, offered = Patience(), {}
+    for now in times:
+        seen = scene.snapshot()
+        plan = sizing.plan(seen, patience.passed_over(now), patience.tried)
+        patience.review(now, list(seen.cluster.pods), plan)
+        if names := [target.node.name for target in plan.targets if target.pods]:
+            (offered[now],) = names
+    return offered
+
+
 def test_a_pod_that_leaves_its_gpus_unused_is_passed_over_for_ever_longer():
-    scene, patience = Scene(), Patience()
+    scene = Scene()
     scene.node("a", 4)
     scene.pod("stuck", 4)
 
-    def is_served(at):
-        seen = scene.snapshot()
-        plan = sizing.plan(seen, patience.passed_over(at))
-        patience.review(at, list(seen.cluster.pods), plan)
-        return bool(plan.targets[0].pods)
+    offered = nodes_offered(scene, (0, 60, 61, 119, 120, 180, 181, 419, 420))
 
-    served = [at for at in (0, 60, 61, 659, 660, 720, 721, 1919, 1920) if is_served(at)]
+    assert list(offered) == [0, 60, 120, 180, 420]
 
-    assert served == [0, 60, 660, 720, 1920]
+
+def test_a_pod_that_leaves_its_gpus_unused_is_next_offered_another_node():
+    scene = Scene()
+    scene.node("a", 4)
+    scene.node("b")
+    scene.pod("its-volume-is-near-b", 4)
+
+    assert nodes_offered(scene, (0, 60, 120)) == {0: "a", 60: "a", 120: "b"}
 
 
 @pytest.mark.parametrize(
@@ -224,6 +266,6 @@ def test_only_the_vendors_plugins_are_restarted_for_new_gpus(name, is_restarted)
     scene.remember("a", seen="")
     scene.pod(name, on="a", owner="DaemonSet")
 
-    deleted = [pod.uid for after in (0, 2) for pod in scene.step("a", after).delete]
+    deleted = [pod.uid for after in (0, 0, 2) for pod in scene.step("a", after).delete]
 
     assert deleted == [name] * is_restarted

@@ -27,6 +27,7 @@ class Kubelets:
         self.faults, self.ran, self.plugin_starts = [], [], Counter()
         self.is_frozen = False
         self._nodes, self._shown, self._started, self._gpus = {}, {}, {}, {}
+        self._last_event, self._listed = None, []
         self._stopped, self._failure = threading.Event(), None
         self._thread = threading.Thread(target=self._run)
 
@@ -46,7 +47,7 @@ class Kubelets:
 
     def _run(self):
         try:
-            while not self._stopped.wait(0.05):
+            while not self._stopped.wait(0.1):
                 self._follow()
         except BaseException as error:
             self._failure = error
@@ -56,8 +57,12 @@ class Kubelets:
         return {pod["metadata"]["uid"]: pod for pod in self.kube.items(PODS, fieldSelector=live)}
 
     def _attached(self):
-        gpus = self.api.items("devices", kind="gpu")
-        return [gpu for gpu in gpus if gpu["host"] and gpu["state"] != "claimed"]
+        """Listing the GPUs is costly, and Rackweave records an event for each change to them."""
+        last_event = self.api.get("events", limit=1, order="newest")["items"]
+        is_changing = any(gpu["state"] not in ("free", "attached") for gpu in self._listed)
+        if last_event != self._last_event or is_changing:
+            self._last_event, self._listed = last_event, self.api.items("devices", kind="gpu")
+        return [gpu for gpu in self._listed if gpu["host"] and gpu["state"] != "claimed"]
 
     def _follow(self):
         # A pod that is bound both before and after the look at the fabric was bound during it.
@@ -66,7 +71,7 @@ class Kubelets:
             attached = self._attached()
         except httpx.TransportError:
             return
-        pods = [pod for uid, pod in self._pods().items() if uid in before]
+        pods = [pod for uid, pod in self._pods().items() if uid in before] if before else []
         for name, (host, kind) in self._nodes.items():
             gpus = [gpu for gpu in attached if gpu["host"] == host]
             here = [pod for pod in pods if pod["spec"]["nodeName"] == name]

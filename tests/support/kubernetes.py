@@ -39,7 +39,7 @@ class Kube:
             trust_env=False,
             timeout=60,
         )
-        self.config = folder / f"{name}.kubeconfig"
+        self.config, self.namespace = folder / f"{name}.kubeconfig", namespace
         cluster = {"server": url, "certificate-authority": str(folder / "ca.pem")}
         context = {"cluster": "it", "user": "it", "namespace": namespace}
         config = {
@@ -50,6 +50,11 @@ class Kube:
         }
         self.config.write_text(json.dumps(config))
         self.config.chmod(0o600)
+
+    def through(self, port):
+        """The same account, through a proxy on this port."""
+        url = f"https://127.0.0.1:{port}"
+        return Kube(self.folder, url, self.token, "proxied", self.namespace)
 
     def attempt(self, method, path, body=None, **query):
         headers = {"Content-Type": "application/merge-patch+json"} if method == "PATCH" else {}
@@ -101,12 +106,15 @@ def control_plane(folder):
     kube = Kube(folder, f"https://127.0.0.1:{port}", token)
     clients, peers = (f"http://127.0.0.1:{free_port()}" for _ in range(2))
 
+    # Go spends much of its CPU time on idle threads, and on collecting a small heap often.
+    env = os.environ | {"GOMAXPROCS": "1", "GOGC": "400"}
+
     with ExitStack() as stack:
 
         def start(program, **flags):
             command = [program, *(f"--{k.replace('_', '-')}={v}" for k, v in flags.items())]
             log = stack.enter_context((folder / f"{program}.log").open("wb"))
-            process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
+            process = subprocess.Popen(command, cwd=folder, env=env, stdout=log, stderr=log)
             stack.enter_context(process)
             stack.callback(process.kill)
             return process
@@ -137,6 +145,7 @@ def control_plane(folder):
             token_auth_file="tokens.csv",
             authorization_mode="RBAC",
             allow_privileged="true",
+            enable_priority_and_fairness="false",
             service_account_issuer=kube.url,
             service_account_key_file="key.pem",
             service_account_signing_key_file="key.pem",

@@ -17,11 +17,12 @@ class Site:
         self.kubelets, self._processes = kubelets, processes
         self.member = api.as_member("cluster")
 
-    def start_controller(self, defaults=QUICK, url=None, **settings):
+    def start_controller(self, defaults=QUICK, url=None, account=None, **settings):
         env = environment(url=url or self.api.url, token=self.member.token)
         flags = [f"--{k.replace('_', '-')}={v}" for k, v in (defaults | settings).items()]
         command = [sys.executable, "-m", "rackweave", "kubernetes", "run", *flags]
-        return self._processes.start(command, env | {"KUBECONFIG": str(self.account.config)})
+        config = (account or self.account).config
+        return self._processes.start(command, env | {"KUBECONFIG": str(config)})
 
     def submit(self, name, gpus=0, **spec):
         return self.kube.call("POST", PODS, kubernetes.pod(name, gpus, **spec))

@@ -14,7 +14,8 @@ UNSCHEDULABLE = {"type": "PodScheduled", "status": "False", "reason": "Unschedul
 class Scene:
     """`pool` gives how many GPUs of each model are free. Pods are as old as their order."""
 
-    def __init__(self, pool=None, quota=None):
+    def __init__(self, pool=None, quota=None, **project):
+        self.project = dict.fromkeys(("longest_lease_seconds", "idle_limit_seconds")) | project
         self.now, self._ids, self.quota = 1000.0, count(), quota
         self.nodes, self.pods, self.hosts, self.compositions = {}, {}, {}, {}
         self.claims, self.slices, self.awaited, self.refused = [], [], set(), {}
@@ -87,9 +88,9 @@ class Scene:
         pods = [Pod(each, claims) for each in self.pods.values()]
         used = sum(gpu["state"] == "attached" for gpu in self.gpus)
         quota = {"kind": "gpu", "model": None, "count": self.quota, "used": used}
-        quotas = [] if self.quota is None else [quota]
+        project = self.project | {"quotas": [] if self.quota is None else [quota]}
         hosts = list(self.hosts.values())
-        pool = snapshot.PoolView(self.compositions, self.awaited, hosts, self.gpus, quotas)
+        pool = snapshot.PoolView(self.compositions, self.awaited, hosts, self.gpus, project)
         cluster = snapshot.ClusterView(list(self.nodes.values()), pods, claims)
         return snapshot.join(self.now, cluster, pool, self.refused)
 

@@ -26,8 +26,10 @@ controller:
 agent:
   # Turn this off if the hosts run the agent under systemd.
   enabled: true
-  # A Secret with a key for each Kubernetes node's name, whose value is its host's agent token.
-  tokenSecret: rackweave-agents
+  # A Secret whose key `token` is an enrolment token. A node needs it only until it has joined.
+  enrolmentSecret: rackweave-enrolment
+  # The host's name in Rackweave, for each node whose own name is different: {gpu-1: host-1}
+  hosts: {}
   resources:
     requests: {cpu: 20m, memory: 128Mi}
 

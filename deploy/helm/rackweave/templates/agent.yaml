@@ -33,16 +33,20 @@ spec:
         - name: agent
           image: {{ include "rackweave.image" . }}
           # Kubernetes expands $(NAME) in a command, and turns $$ into $.
-          command: [sh, -c, {{ .Files.Get "files/start-agent" | replace "$" "$$" | toJson }}]
+          command: [python, -c, {{ .Files.Get "files/start_agent.py" | replace "$" "$$" | toJson }}]
           env:
             {{- include "rackweave.clientEnv" . | nindent 12 }}
             - name: NODE_NAME
               valueFrom:
                 fieldRef: {fieldPath: spec.nodeName}
+            - {name: HOSTS, value: {{ toJson .Values.agent.hosts | quote }}}
+            - name: ENROLMENT_TOKEN
+              valueFrom:
+                secretKeyRef: {name: {{ quote .Values.agent.enrolmentSecret }}, key: token, optional: true}
+            - {name: RACKWEAVE_DATA_DIR, value: /var/lib/rackweave}
           resources: {{ toJson .Values.agent.resources }}
           securityContext: {privileged: true, runAsUser: 0}
           volumeMounts:
-            - {name: tokens, mountPath: /etc/rackweave/token, subPathExpr: $(NODE_NAME), readOnly: true}
             # A container's own /dev would not show the devices that are attached later.
             - {name: dev, mountPath: /dev}
             - {name: sys, mountPath: /sys}
@@ -53,7 +57,6 @@ spec:
             - {name: ca, mountPath: /etc/rackweave/ca, readOnly: true}
             {{- end }}
       volumes:
-        - {name: tokens, secret: {secretName: {{ quote .Values.agent.tokenSecret }}, defaultMode: 256}}
         - {name: dev, hostPath: {path: /dev}}
         - {name: sys, hostPath: {path: /sys}}
         - {name: run, hostPath: {path: /run/rackweave-agent, type: DirectoryOrCreate}}

@@ -36,6 +36,12 @@ def _require_limitable(tx: Tx, project: ProjectRecord) -> None:
             "from running jobs; Slurm releases its own idle nodes"
         )
         raise Refusal.of_field("idle_limit_seconds", message, Code.IN_USE)
+    if nodes := store.compositions.managed_names(tx, project.id):
+        message = (
+            f"{project.name} has nodes that a controller manages ({some_of(nodes)}), and a limit "
+            "would take devices from running work; the controller releases its own idle nodes"
+        )
+        raise Refusal.of_field("idle_limit_seconds", message, Code.IN_USE)
 
 
 def require_within(composition: CompositionSummary, asked: int | None) -> None:

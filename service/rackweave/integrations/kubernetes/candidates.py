@@ -19,7 +19,7 @@ class Candidate(NamedTuple):
 
 
 class Candidates:
-    """This looks past the pods that have GPUs now, since those will end. Services will not."""
+    """Pods that have GPUs now are not counted, since they will end, unless they are services."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._pool, self._nodes = snapshot.pool, snapshot.nodes
@@ -29,9 +29,10 @@ class Candidates:
         }
         self._taints = {node: marks.others_taints(node.raw) for node in self._nodes}
         self._outcomes = {node: list(self._outcomes_of(node)) for node in self._nodes}
-        self._for_services = Counter(
-            Model.of(gpu) for node in self._nodes if node.used_by_services for gpu in node.must_keep
+        self._kept = Counter(
+            Model.of(gpu) for node in self._nodes if node.keeps_gpus for gpu in node.must_keep
         )
+        """The pooled GPUs that are not expected to come back."""
         self.most = cache(self._most)
         self._labels = {
             each["metadata"]["name"]: each["metadata"].get("labels", {})
@@ -53,7 +54,7 @@ class Candidates:
         """The pooled models that the node could have, those with the most free first."""
         models = {each for each in self._pool.total if each.fabric_id == node.host["fabric_id"]}
         if node.model:
-            models = {node.model} if node.used_by_services else {node.model, *models}
+            models = {node.model} if node.keeps_gpus else {node.model, *models}
         return sorted(models, key=lambda model: (-self._pool.free[model], model))
 
     def _outcomes_of(self, node: Node) -> Iterator[tuple[Model | None, set[Model], fit.Labels]]:
@@ -64,12 +65,14 @@ class Candidates:
 
     def _bounds(self, node: Node, model: Model) -> dict[str, int]:
         """Each limit on the pooled GPUs that the node could ever have, by its description."""
-        elsewhere = self._for_services.copy()
-        if node.used_by_services:
+        elsewhere = self._kept.copy()
+        if node.keeps_gpus:
             elsewhere.subtract(map(Model.of, node.must_keep))
         left = self._pool.total[model] - elsewhere[model]
-        beside = " beside those of services on other nodes" if elsewhere[model] else ""
+        beside = " beside those of services and of nodes that are down" if elsewhere[model] else ""
         bounds = {f"the pool has {left} {model.name}{beside}": left}
+        if why := self._pool.why_unusable:
+            bounds[why] = 0
         for quota, _ in self._pool.limits_on(model):
             held = sum(n for each, n in elsewhere.items() if quota.covers("gpu", each.name))
             why = f"the project's quota is {quota.count} {quota.subject}"
@@ -90,6 +93,7 @@ class Candidates:
     def _suitable(self, pod: Pod, claimed: Mapping[str, Node]) -> Iterator[Candidate]:
         bound_to = {name for name, _ in pod.claimed_devices}
         bound_to |= {claimed[key].name for key in claimed.keys() & {n.claim for n in pod.needs}}
+        neighbours = fit.Neighbours(pod, self._placed, self._shunning)
         for node in self._nodes:
             if node.is_retiring or bound_to - {node.name} or not self._rooms[node].fits(pod):
                 continue
@@ -97,18 +101,16 @@ class Candidates:
                 if (
                     (counts := pod.counts_of(models, claimed))
                     and fit.is_allowed(pod, node.name, labels, self._taints[node])
-                    and fit.suits_neighbours(pod, labels, self._placed)
-                    and not fit.is_shunned(pod, labels, self._shunning)
+                    and neighbours.allow(labels)
                 ):
                     yield from (Candidate(node, model, count) for count in counts)
 
     def of(self, pod: Pod, claimed: Mapping[str, Node]) -> Iterator[Candidate]:
-        """`claimed` has the node that is to meet each claim that an earlier pod made."""
+        """`claimed` maps each claim of an earlier pod to the node that was chosen for it."""
         for each in self._suitable(pod, claimed):
             node = each.node
-            if each.gpus + node.used_by_services <= self.most(node, each.model) + len(
-                node.built_in
-            ):
+            most = self.most(node, each.model) + len(node.built_in)
+            if each.gpus + node.used_by_services <= most:
                 yield each
 
     def why_none(self, pod: Pod, claimed: Mapping[str, Node]) -> str | None:

@@ -1,5 +1,6 @@
 """What DRA's objects say of GPUs: which are asked for, published and allocated."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -45,6 +46,9 @@ class Claims:
         """For each node, the UUID of each GPU that its driver has published, by device name."""
         for node, device in _published(slices):
             self.published[node][device["name"]] = _attribute(device, "uuid")
+        self.nodes_with_driver = {
+            each["spec"].get("nodeName") for each in slices if each["spec"]["driver"] in BY_DRIVER
+        }
         self.allocated: dict[str, set[str]] = defaultdict(set)
         """For each node, the names of the devices that claims have, even before a pod is bound."""
         for key in self._claims:
@@ -81,13 +85,13 @@ class Claims:
         name = request.get("deviceClassName", "")
         if name not in self._classes or request.get("adminAccess"):
             return None
-        of_class = _expressions(self._classes[name].get("spec", {}))
-        text = " ".join(of_class).replace('"', "'")
+        expressions = (*_expressions(self._classes[name].get("spec", {})), *_expressions(request))
+        text = " ".join(expressions).replace('"', "'")
         vendor = next((v for d, v in BY_DRIVER.items() if name == d or f"'{d}'" in text), None)
-        if vendor is None or "'mig'" in text or "vfio'" in text:
+        if vendor is None or re.search(r"== ?'(mig|\w*vfio)'", text):
             return None
         # A request for all of a node's GPUs has no count, and is content with one.
-        return Option(vendor, request.get("count", 1), (*of_class, *_expressions(request)))
+        return Option(vendor, request.get("count", 1), expressions)
 
 
 def _expressions(selecting: Json) -> list[str]:

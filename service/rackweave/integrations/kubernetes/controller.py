@@ -62,8 +62,9 @@ class Controller:
                 except (ClusterError, RemoteError) as error:
                     self._note_failure(error)
                 # Rest in proportion, which bounds the load on a large cluster's API server.
-                time.sleep(min(time.monotonic() - began, 5) / 2)
-                self._wake.wait(_BUSY_POLL_SECONDS if is_busy else _POLL_SECONDS)
+                seconds = min(time.monotonic() - began, 5)
+                time.sleep(seconds / 2)
+                self._wake.wait(_BUSY_POLL_SECONDS if is_busy else max(_POLL_SECONDS, 2 * seconds))
 
     def _note_failure(self, error: ClusterError | RemoteError) -> None:
         if self._pool is None and isinstance(error, RemoteError) and not error.passing:
@@ -80,7 +81,7 @@ class Controller:
         seen = snapshot.join(
             now, self._cluster.read(), pool_view, self._patience.refusals(now, pool_view)
         )
-        plan = sizing.plan(seen, self._patience.passed_over(now))
+        plan = sizing.plan(seen, self._patience.passed_over(now), self._patience.tried)
         waiting = [pod for pod in seen.cluster.pods if pod.waits_for_gpus]
         stuck = self._patience.review(now, waiting, plan)
         events = [Event(pod.raw, "GPUsUnused", _UNUSED, warns=True) for pod in stuck]

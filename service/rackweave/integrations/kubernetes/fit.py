@@ -1,9 +1,10 @@
 """Whether a pod would fit on a node if the node had GPUs, by the scheduler's own rules.
 
-Volume zones and topology spread are not judged. A pod that those keep off a node is noticed when
-it leaves its GPUs unused; see `patience.py`.
+Volume zones and the skew of a topology spread are not judged. A pod that those keep off a node is
+noticed when it leaves its GPUs unused; see `patience.py`.
 """
 
+import json
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from rackweave.integrations.kubernetes import marks
@@ -17,6 +18,7 @@ Placed = tuple[Pod, Labels]
 """A pod, and the labels of the node that it is on."""
 
 _REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
+_AFFINITIES = ("podAffinity", "podAntiAffinity")
 _PRODUCT_LABELS = {vendor.product_label for vendor in VENDORS}
 _GPU_RESOURCES = {vendor.resource for vendor in VENDORS}
 
@@ -45,10 +47,30 @@ def is_allowed(pod: Pod, name: str, labels: Labels, taints: Iterable[Json]) -> b
         return bool(expressions or fields) and on_fields and _all_hold(expressions, labels)
 
     return (
-        _selects({"matchLabels": spec.get("nodeSelector", {})}, labels)
+        _all_hold(_rules({"matchLabels": spec.get("nodeSelector", {})}), labels)
         and (not affinity or any(map(meets, affinity["nodeSelectorTerms"])))
         and all(tolerates(pod, taint) for taint in taints)
+        and all(key in labels for key in _spread_keys(pod))
     )
+
+
+def _spread_keys(pod: Pod) -> list[str]:
+    rules = pod.spec.get("topologySpreadConstraints", ())
+    return [each["topologyKey"] for each in rules if each["whenUnsatisfiable"] == "DoNotSchedule"]
+
+
+def selected_labels(pods: Iterable[Pod]) -> set[str]:
+    """The keys of the pod labels that some pod's required affinity or anti-affinity looks at."""
+    terms = (term for pod in pods for kind in _AFFINITIES for term in _terms(pod, kind))
+    return {rule["key"] for term in terms for rule in _rules(term.get("labelSelector", {}))}
+
+
+def signature(pod: Pod, label_keys: Collection[str]) -> str:
+    """All that this module reads of a pod. Pods with the same signature fit on the same nodes."""
+    labels = {k: v for k, v in pod.metadata.get("labels", {}).items() if k in label_keys}
+    rules = [pod.spec.get(key) for key in ("nodeSelector", "affinity", "tolerations")]
+    asked = [pod.requests, list(_host_ports(pod)), _spread_keys(pod)]
+    return json.dumps([pod.metadata["namespace"], labels, rules, asked], sort_keys=True)
 
 
 def tolerates(pod: Pod, taint: Json) -> bool:
@@ -86,28 +108,38 @@ def _host_ports(pod: Pod) -> Iterator[tuple[int, str]]:
                 yield port["hostPort"], port.get("protocol", "TCP")
 
 
-def suits_neighbours(pod: Pod, labels: Labels, others: Sequence[Placed]) -> bool:
-    """Whether the pod's required affinity and anti-affinity to other pods hold on this node."""
-    for term in _terms(pod, "podAffinity"):
-        found = [there for other, there in others if _names(term, pod, other)]
-        # The first of a group of pods that want to be together may go anywhere.
-        is_first = not found and _names(term, pod, pod) and term["topologyKey"] in labels
-        if not (is_first or any(_is_near(term, labels, there) for there in found)):
-            return False
-    return not any(
-        _is_near(term, labels, there) and _names(term, pod, other)
-        for term in _terms(pod, "podAntiAffinity")
-        for other, there in others
-    )
+class Neighbours:
+    """Where required affinity and anti-affinity between pods let one pod go.
 
+    `shunning` has those of the `placed` pods that have an anti-affinity of their own.
+    """
 
-def is_shunned(pod: Pod, labels: Labels, others: Iterable[Placed]) -> bool:
-    """Whether another pod's required anti-affinity keeps this one off the node."""
-    return any(
-        _is_near(term, labels, there) and _names(term, other, pod)
-        for other, there in others
-        for term in _terms(other, "podAntiAffinity")
-    )
+    def __init__(self, pod: Pod, placed: Sequence[Placed], shunning: Iterable[Placed]) -> None:
+        self._wanted: list[tuple[str, set[str | None] | None]] = []
+        """For each affinity, its topology key and the values that will do, or None for any."""
+        for term in _terms(pod, "podAffinity"):
+            key = term["topologyKey"]
+            found = {there.get(key) for other, there in placed if _names(term, pod, other)}
+            # The first of a group of pods that want to be together may go anywhere.
+            self._wanted.append((key, None if not found and _names(term, pod, pod) else found))
+        conflicts = [
+            (term["topologyKey"], there)
+            for term in _terms(pod, "podAntiAffinity")
+            for other, there in placed
+            if _names(term, pod, other)
+        ] + [
+            (term["topologyKey"], there)
+            for other, there in shunning
+            for term in _terms(other, "podAntiAffinity")
+            if _names(term, other, pod)
+        ]
+        self._forbidden = {(key, there.get(key)) for key, there in conflicts}
+
+    def allow(self, labels: Labels) -> bool:
+        return self._forbidden.isdisjoint(labels.items()) and all(
+            key in labels and (values is None or labels[key] in values)
+            for key, values in self._wanted
+        )
 
 
 def shuns_others(pod: Pod) -> bool:
@@ -119,25 +151,20 @@ def _terms(pod: Pod, kind: str) -> list[Json]:
     return terms
 
 
-def _is_near(term: Json, here: Labels, there: Labels) -> bool:
-    key = term["topologyKey"]
-    return key in here and here[key] == there.get(key)
-
-
 def _names(term: Json, owner: Pod, other: Pod) -> bool:
     """Whether `owner`'s term is about `other`. A namespace selector counts as every namespace."""
+    selector, labels = term.get("labelSelector"), other.metadata.get("labels", {})
+    if selector is None or not selector.get("matchLabels", {}).items() <= labels.items():
+        return False
     namespaces = term.get("namespaces") or [owner.metadata["namespace"]]
-    return (
-        ("namespaceSelector" in term or other.metadata["namespace"] in namespaces)
-        and "labelSelector" in term
-        and _selects(term["labelSelector"], other.metadata.get("labels", {}))
-    )
+    is_in_scope = "namespaceSelector" in term or other.metadata["namespace"] in namespaces
+    return is_in_scope and _all_hold(selector.get("matchExpressions", ()), labels)
 
 
-def _selects(selector: Json, labels: Labels) -> bool:
+def _rules(selector: Json) -> list[Json]:
     equal = selector.get("matchLabels", {})
     rules = [{"key": key, "operator": "In", "values": [value]} for key, value in equal.items()]
-    return _all_hold([*rules, *selector.get("matchExpressions", ())], labels)
+    return [*rules, *selector.get("matchExpressions", ())]
 
 
 def _all_hold(rules: Iterable[Json], labels: Labels) -> bool:

@@ -44,6 +44,8 @@ class State(View):
     stage: Stage = Stage.OPEN
     since: float = 0
     """When the stage began."""
+    taint_seen: bool = False
+    """Whether a pass has read the node since it began closing. `since` is then that pass's time."""
     idle_since: float | None = None
     """Since when the node has had GPUs that it could give back."""
     seen: str = ""

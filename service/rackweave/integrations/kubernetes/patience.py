@@ -1,9 +1,9 @@
-"""The controller's memory of what is not worth trying again yet.
+"""What was tried lately without success, and when to try it again.
 
 None of it bears on safety. A new controller starts without it, and merely tries once more.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from rackweave.integrations.kubernetes.marks import Stage
 from rackweave.integrations.kubernetes.pods import Pod, timestamp
@@ -11,10 +11,10 @@ from rackweave.integrations.kubernetes.sizing import Plan, Target
 from rackweave.integrations.kubernetes.snapshot import PoolView, Refused, Request, short_name
 
 RETRY_SECONDS = 30
-# These two are refused for want of room, which can change at any moment, and cost little to repeat.
-_SOONER = {Request.GROW: 3, Request.RENEW: 3}
+# Growth is refused for want of room, which can change at any moment, and asking costs little.
+_SOONER = {Request.GROW: 3}
 _UNUSED_SECONDS = 60
-_FIRST_PASS_OVER_SECONDS = 600
+_FIRST_PASS_OVER_SECONDS = 60
 _QUIET_SECONDS = 0.5
 _LONGEST_GATHERING_SECONDS = 3
 
@@ -24,8 +24,9 @@ class Patience:
         self._refusals: dict[tuple[str, Request], tuple[float, Refused]] = {}
         self._first_seen: dict[str, float] = {}
         self._offered_since: dict[str, float] = {}
-        self._passed_over: dict[str, tuple[float, float]] = {}
-        """For each pod that left its GPUs unused: until when it is passed over, and how long."""
+        self._passed_over_until: dict[str, float] = {}
+        self.tried: dict[str, Counter[str]] = {}
+        """By pod id and node name, how often a pod has left its GPUs unused."""
 
     def note_refusal(self, now: float, node: str, request: Request, refused: Refused) -> None:
         self._refusals[node, request] = now + _SOONER.get(request, RETRY_SECONDS), refused
@@ -47,23 +48,24 @@ class Patience:
         return found
 
     def passed_over(self, now: float) -> set[str]:
-        return {uid for uid, (until, _) in self._passed_over.items() if until > now}
+        return {uid for uid, until in self._passed_over_until.items() if until > now}
 
     def review(self, now: float, pods: list[Pod], plan: Plan) -> list[Pod]:
         """Note the waiting pods. Returns those that have now left their GPUs unused for too long.
 
         Something that we do not judge keeps such a pod off its node. Each time, it is passed over
-        for twice as long.
+        for four times as long, and is then offered another node if there is one.
         """
         self._first_seen = {pod.uid: self._first_seen.get(pod.uid, now) for pod in pods}
-        self._passed_over = {k: v for k, v in self._passed_over.items() if k in self._first_seen}
-        offered = [pod for target in plan.targets if _is_ready(target) for pod in target.pods]
+        for uid in self.tried.keys() - self._first_seen.keys():
+            del self.tried[uid], self._passed_over_until[uid]
+        offered = {pod: t.node.name for t in plan.targets if _is_ready(t) for pod in t.pods}
         self._offered_since = {pod.uid: self._offered_since.get(pod.uid, now) for pod in offered}
         stuck = [pod for pod in offered if now - self._offered_since[pod.uid] >= _UNUSED_SECONDS]
         for pod in stuck:
-            last = self._passed_over.get(pod.uid)
-            seconds = 2 * last[1] if last else _FIRST_PASS_OVER_SECONDS
-            self._passed_over[pod.uid] = now + seconds, seconds
+            tries = self.tried.setdefault(pod.uid, Counter())
+            self._passed_over_until[pod.uid] = now + _FIRST_PASS_OVER_SECONDS * 4 ** tries.total()
+            tries[offered[pod]] += 1
         return stuck
 
     def is_gathering(self, now: float, target: Target) -> bool:

@@ -8,7 +8,7 @@ from itertools import islice, product
 
 from rackweave.integrations.kubernetes.claims import Claims, Need, Option
 from rackweave.integrations.kubernetes.quantities import Resources, amounts
-from rackweave.integrations.kubernetes.vendors import VENDORS, Model
+from rackweave.integrations.kubernetes.vendors import VENDORS, Model, Vendor
 from rackweave.remote import Json
 
 _SERVICE_OWNERS = {"ReplicaSet", "ReplicationController", "StatefulSet", "DaemonSet"}
@@ -65,10 +65,11 @@ class Pod:
             each["name"]: each.get("resourceClaimName")
             for each in self.status.get("resourceClaimStatuses", ())
         }
-        names = (
+        names = [
             each.get("resourceClaimName") or made.get(each["name"], "")
             for each in self.spec.get("resourceClaims", ())
-        )
+        ]
+        names.append(self.status.get("extendedResourceClaimStatus", {}).get("resourceClaimName"))
         return {f"{self.metadata['namespace']}/{name}" for name in names if name is not None}
 
     @property
@@ -79,14 +80,21 @@ class Pod:
         return (key for key in sorted(self._claim_keys) if key in self.claims)
 
     @cached_property
+    def _limits(self) -> dict[Vendor, int]:
+        """The GPUs that its containers ask for. A scheduler may meet these with a claim."""
+        if "extendedResourceClaimStatus" in self.status:
+            return {}
+        counts = {vendor: self.requests[vendor.resource] // 1000 for vendor in VENDORS}
+        return {vendor: count for vendor, count in counts.items() if count}
+
+    @property
     def plugin_gpus(self) -> int:
         """How many GPUs it asks of a device plugin."""
-        return sum(self.requests[vendor.resource] for vendor in VENDORS) // 1000
+        return sum(self._limits.values())
 
     @cached_property
     def needs(self) -> list[Need]:
-        counts = {vendor: self.requests[vendor.resource] // 1000 for vendor in VENDORS}
-        of_plugins = [Need((Option(vendor, n),)) for vendor, n in counts.items() if n]
+        of_plugins = [Need((Option(vendor, count),)) for vendor, count in self._limits.items()]
         return of_plugins + [n for key in self._known_claims() for n in self.claims.needs_of(key)]
 
     @cached_property

@@ -33,25 +33,24 @@ class Pool:
             {each["id"] for each in awaited},
             list(items("hosts")),
             list(items("devices", kind="gpu")),
-            self._remote.call("GET", "projects", self._project)["quotas"],
+            self._remote.call("GET", "projects", self._project),
         )
 
     def compose(self, node: str, host: Json, devices: Sequence[Json]) -> None:
         name = short_name(f"k8s-{self._cluster}-{node}", _LONGEST_NAME)
         spec = {"name": name, "managed_by": self._managed_by(node), "project": self._project}
-        body = spec | {"host": host["id"], "devices": list(devices), "queue": True}
+        # A lease of 0 has no end. Without it, the project's longest lease would be the default.
+        body = spec | {"host": host["id"], "devices": devices, "queue": True, "lease_seconds": 0}
         self._remote.call("POST", "compositions", body=body)
 
     def change(self, composition: Json, request: Request, devices: Sequence[Json] = ()) -> None:
         path = ("compositions", composition["id"])
         if request is Request.RELEASE:
             self._remote.call("DELETE", *path)
-        elif request in (Request.REPAIR, Request.RENEW):
-            self._remote.call(
-                "POST", *path, request.value, body={} if request is Request.RENEW else None
-            )
+        elif request is Request.REPAIR:
+            self._remote.call("POST", *path, "repair")
         else:
-            self._remote.call("PATCH", *path, body={"devices": list(devices)})
+            self._remote.call("PATCH", *path, body={"devices": devices})
 
 
 def _project_of(remote: Remote) -> str:

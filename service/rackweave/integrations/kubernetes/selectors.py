@@ -17,11 +17,14 @@ _MEMORY = r"device\.capacity\[[^]]*\]\.memory"
 _QUANTITY = r"""\(quantity\(['"](\d{1,15}(?:\.\d+)?(?:[KMGT]i|[kMGT])?)['"]\)\)"""
 _COMPARISONS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
 _DEEPEST = 16
+_LONGEST = 1000
 
 
 @lru_cache(maxsize=1024)
 def may_select(expression: str, model: Model) -> bool:
     """False only if the expression certainly refuses this model."""
+    if len(expression) > _LONGEST:  # Any user can write one, and it must not slow a pass.
+        return True
     # Spaces do not matter to any clause below, even inside a model's name.
     return _may_hold("".join(expression.split()), model, _DEEPEST)
 

@@ -5,7 +5,7 @@ GPUs from the pool. One that can have neither waits, and later pods may not take
 """
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass, field
 
 from rackweave.domain.identity.projects import Quota
@@ -17,7 +17,7 @@ from rackweave.integrations.kubernetes.vendors import Model
 from rackweave.remote import Json
 
 MOST_BEHIND = 500
-"""Once so many pods wait behind others, a pass looks no further."""
+"""Once so many different kinds of pod wait behind others, a pass looks no further."""
 
 
 @dataclass(eq=False)
@@ -60,6 +60,9 @@ class Notice:
     message: str
 
 
+_BEHIND = Notice("WaitingForGPUs", "waiting for earlier pods, or requests in Rackweave's queue")
+
+
 @dataclass(frozen=True)
 class Plan:
     targets: list[Target]
@@ -75,7 +78,9 @@ class _Choice:
     """None if the node's built-in GPUs are enough."""
     gpus: int
     fits_now: bool
-    """Whether all else that it asks for is free on the node."""
+    """Whether the CPUs, memory and so on that it asks for are free on the node."""
+    doubts: int
+    """How many signs there are that the scheduler would not put the pod here after all."""
 
     @property
     def keeps_model(self) -> bool:
@@ -96,19 +101,31 @@ class _Choice:
         return self.target.load + self.gpus - len(self.target.node.built_in)
 
     @property
+    def more(self) -> int:
+        """How many GPUs it would take from the pool."""
+        return self.count - (self.target.count if self.keeps_model else 0)
+
+    @property
     def is_queued(self) -> bool:
         """Whether the node waits in Rackweave's queue for this model, and not for its host."""
         queued = not self.target.node.is_held_elsewhere and self.target.node.queued_for
         return bool(queued and self.model and queued[0] == self.model.name)
 
 
-def plan(snapshot: Snapshot, passed_over: Collection[str] = ()) -> Plan:
-    """`passed_over` has the ids of the pods that are not to be served for now."""
+def plan(
+    snapshot: Snapshot,
+    passed_over: Collection[str] = (),
+    tried: Mapping[str, Counter[str]] | None = None,
+) -> Plan:
+    """`passed_over` has the ids of the pods that are not to be served for now.
+
+    `tried` says, by pod id and node name, how often a pod has left its GPUs unused.
+    """
     pods = [p for p in snapshot.cluster.pods if p.waits_for_gpus and p.uid not in passed_over]
     # GPUs that have been attached for a pod go to that pod, whatever has arrived since.
     promised = {uid for node in snapshot.nodes if node.pooled for uid in node.state.promised}
     pods.sort(key=lambda p: (p.uid not in promised, -p.spec.get("priority", 0), p.created, str(p)))
-    planner = _Planner(snapshot)
+    planner = _Planner(snapshot, tried or {})
     for pod in pods:
         if planner.behind < MOST_BEHIND:
             planner.serve(pod)
@@ -116,8 +133,12 @@ def plan(snapshot: Snapshot, passed_over: Collection[str] = ()) -> Plan:
 
 
 class _Planner:
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._pool = snapshot.pool
+    def __init__(self, snapshot: Snapshot, tried: Mapping[str, Counter[str]]) -> None:
+        self._pool, self._tried = snapshot.pool, tried
+        self._promised = {uid for node in snapshot.nodes for uid in node.state.promised}
+        self._label_keys = fit.selected_labels(snapshot.cluster.pods)
+        self._unserved: dict[Hashable, Notice | None] = {}
+        """The kinds of pod that got nothing. A later pod of the same kind gets nothing either."""
         self._targets = {
             node: Target(node, node.model, len(node.pooled)) for node in snapshot.nodes
         }
@@ -132,7 +153,7 @@ class _Planner:
         self._rooms = {node: fit.Room(node.raw, node.pods) for node in snapshot.nodes}
         self._candidates = Candidates(snapshot)
         self.behind = 0
-        """How many pods have had to wait behind others."""
+        """How many kinds of pod have had to wait behind others."""
         for target in self._targets.values():
             self._cover_bound_pods(target)
 
@@ -149,55 +170,65 @@ class _Planner:
                 return
 
     def serve(self, pod: Pod) -> None:
-        choices = [
-            _Choice(self._targets[node], model, gpus, self._rooms[node].fits(pod))
-            for node, model, gpus in self._candidates.of(pod, self._claimed)
-        ]
-        if not choices:
-            if why := self._candidates.why_none(pod, self._claimed):
-                self._notices[pod] = Notice("GPUsUnavailable", why)
-            return
-        for choice in choices:
-            rivals = self._rivals[choice.target.node]
-            rivals[pod] = min(choice.gpus, rivals.get(pod, choice.gpus))
-        choices = [each for each in choices if self._is_open(each, pod)]
-        now = [each for each in choices if each.fits_now]
-        if spare := [each for each in now if each.has_room]:
-            self._assign(pod, min(spare, key=lambda c: (not _is_promised(c, pod), c.target.load)))
-            return
+        needs = tuple((need.options, self._claimed.get(need.claim or "")) for need in pod.needs)
+        is_special = pod.uid in self._promised or pod.claimed_devices
+        kind = pod.uid if is_special else (fit.signature(pod, self._label_keys), needs)
+        if kind not in self._unserved:
+            if not (choices := self._choices(pod)):
+                why = self._candidates.why_none(pod, self._claimed)
+                self._unserved[kind] = Notice("GPUsUnavailable", why) if why else None
+            elif not self._place(pod, [each for each in choices if self._is_open(each, pod)]):
+                self.behind += 1
+                self._unserved[kind] = _BEHIND
+        if notice := self._unserved.get(kind):
+            self._notices[pod] = notice
+
+    def _choices(self, pod: Pod) -> list[_Choice]:
+        choices, tried = [], self._tried.get(pod.uid, Counter())
+        for node, model, gpus in self._candidates.of(pod, self._claimed):
+            self._rivals[node][pod] = min(gpus, self._rivals[node].get(pod, gpus))
+            seems_unable = pod.uid not in node.state.promised and node.seems_unable_to_serve(pod)
+            fits_now, doubts = self._rooms[node].fits(pod), tried[node.name] + seems_unable
+            choices.append(_Choice(self._targets[node], model, gpus, fits_now, doubts))
+        return choices
+
+    def _place(self, pod: Pod, choices: list[_Choice]) -> bool:
+        """Give the pod spare GPUs, or new ones, or a node to wait for. False if there is none."""
+        spare = [each for each in choices if each.fits_now and each.has_room]
+        least = min((each.doubts for each in choices), default=0)
+        if likely := [each for each in spare if each.doubts == least]:
+            self._assign(pod, min(likely, key=lambda c: (not _is_promised(c, pod), c.target.load)))
+            return True
         choices = [each for each in choices if each.model not in self._awaited]
         # A pod that has a place in Rackweave's queue keeps it.
         choices = [each for each in choices if each.is_queued] or choices
-        if growing := [each for each in choices if self._can_grow(each)]:
+        if possible := [*filter(self._can_grow, choices), *spare]:
             # Spread the pods, since a node can usually shrink only when its last pod has ended.
-            self._assign(pod, min(growing, key=lambda c: (_rank(c), not _is_promised(c, pod))))
+            self._assign(pod, min(possible, key=lambda c: (_rank(c), not _is_promised(c, pod))))
         elif choices:
             self._wait(pod, min(choices, key=lambda c: (not c.has_room_later, _rank(c))))
-        else:
-            self.behind += 1
-            self._notices[pod] = Notice(
-                "WaitingForGPUs", "waiting for earlier pods, or requests in Rackweave's queue"
-            )
+        return bool(possible or choices)
 
     def _is_open(self, choice: _Choice, pod: Pod) -> bool:
         """Whether the pod may use the node, or wait for it, without delaying an earlier one."""
-        node = choice.target.node
-        if choice.gpus == 0 or (choice.has_room and _is_promised(choice, pod) and node.pooled):
-            return choice.target.waiting is None or choice.gpus == 0
-        if choice.target.waiting or Request.RENEW in node.refused:
+        target = choice.target
+        if choice.gpus == 0:  # It shares a claim that already has its GPUs.
+            return True
+        if target.waiting or target.node.will_expire:
             return False
-        return not self._drains(choice.target)
+        has_its_gpus = choice.has_room and _is_promised(choice, pod) and bool(target.node.pooled)
+        return has_its_gpus or not self._drains(target)
 
     def _drains(self, target: Target) -> bool:
         """Whether the node should take no new pods, so that its GPUs can go elsewhere."""
         node = target.node
         is_wanted = node.is_wanted_back or node.model in self._awaited
-        return bool(node.pooled) and is_wanted and not node.used_by_services
+        return bool(node.pooled) and is_wanted and not node.keeps_gpus
 
     def _shortage(self, choice: _Choice) -> Quota | int:
         """The quota that growing now would exceed, or else how many GPUs the pool lacks."""
         assert choice.model
-        more = choice.count - (choice.target.count if choice.keeps_model else 0)
+        more = choice.more
         for quota, used in self._pool.limits_on(choice.model):
             taken = sum(n for model, n in self._taken.items() if quota.covers("gpu", model.name))
             if used + taken + more > quota.count:
@@ -212,9 +243,8 @@ class _Planner:
             return False
         if node.pooled and (node.is_wanted_back or Request.GROW in node.refused):
             return False
-        return choice.count <= self._candidates.most(node, choice.model) and not self._shortage(
-            choice
-        )
+        most = self._candidates.most(node, choice.model)
+        return choice.count <= most and not self._shortage(choice)
 
     def _resize(self, target: Target, model: Model, count: int) -> None:
         self._taken[model] += count - (target.count if model == target.model else 0)
@@ -240,11 +270,13 @@ class _Planner:
             if isinstance(shortage, Quota):
                 self._awaited |= {m for m in self._pool.total if shortage.covers("gpu", m.name)}
                 why = f"waiting for the project's quota of {shortage.count} {shortage.subject}"
-            elif not node.is_held_elsewhere:
+            elif node.is_held_elsewhere:
+                why = f"waiting for the host of node {node.name}, which someone else has"
+            elif shortage or node.queued_for:
                 self._awaited.add(model)
                 why = f"waiting for {model.name} to come free, for node {node.name}"
-            else:
-                why = f"waiting for the host of node {node.name}, which someone else has"
+            else:  # Only its node is in the way, so later pods may have the rest of the pool.
+                self._taken[model] += choice.more
             if refused := node.refused.get(Request.GROW):
                 why = f"node {node.name} cannot grow yet: {refused.why}"
             if target.is_empty and not node.pooled:
@@ -260,11 +292,11 @@ class _Planner:
         for target in self._targets.values():
             node, own = target.node, {*target.pods, target.waiting}
             spare = target.capacity - node.used
-            has_rival = any(n <= spare for p, n in self._rivals[node].items() if p not in own)
+            rivals = (gpus for pod, gpus in self._rivals[node].items() if pod not in own)
+            has_rival = self.behind >= MOST_BEHIND or any(gpus <= spare for gpus in rivals)
             is_contested = own != {None} and has_rival
-            fills_up = bool(node.used) and (target.waiting is not None or self._drains(target))
-            lease_ends = bool(node.pooled) and Request.RENEW in node.refused
-            target.is_reserved = is_contested or fills_up or lease_ends
+            must_empty = bool(node.used) and (target.waiting is not None or self._drains(target))
+            target.is_reserved = is_contested or must_empty or node.will_expire
             target.gives_way = node.is_wanted_back or node.model in self._awaited
         return Plan(list(self._targets.values()), self._notices)
 
@@ -273,11 +305,11 @@ def _is_promised(choice: _Choice, pod: Pod) -> bool:
     return pod.uid in choice.target.node.state.promised
 
 
-def _rank(choice: _Choice) -> tuple[bool, int, bool, int]:
-    """Prefer a node that is ours, has the least work, and already has the most of these GPUs."""
+def _rank(choice: _Choice) -> tuple[bool, int, int, bool, int]:
+    """Prefer a node that is ours, raises no doubts, has the least work, and has the most GPUs."""
     target = choice.target
     swaps_model = bool(target.count) and not choice.keeps_model
-    return target.node.is_held_elsewhere, target.load, swaps_model, -target.count
+    return target.node.is_held_elsewhere, choice.doubts, target.load, swaps_model, -target.count
 
 
 def _place_in_queue(composition: Json) -> str:

@@ -26,7 +26,6 @@ class Request(StrEnum):
     SHRINK = "shrink"
     REPAIR = "repair"
     RELEASE = "release"
-    RENEW = "renew"
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,15 @@ class PoolView:
     """The ids of those that hold what a queued request waits for."""
     hosts: Sequence[Json]
     gpus: Sequence[Json]
-    quotas: Sequence[Json]
+    project: Json
+
+    @property
+    def why_unusable(self) -> str | None:
+        """Why the cluster must take no GPUs. Rackweave cannot see pods, so it would not wait."""
+        limits = {"a longest lease": "longest_lease_seconds", "an idle limit": "idle_limit_seconds"}
+        found = " and ".join(limit for limit, key in limits.items() if self.project[key])
+        why = f"the project has {found}, which would take GPUs from running pods"
+        return f"{why}; give the cluster a project without such limits" if found else None
 
     @cached_property
     def free(self) -> Counter[Model]:
@@ -70,7 +77,7 @@ class PoolView:
     def _limits(self) -> list[tuple[Quota, int]]:
         return [
             (Quota(kind=q["kind"], model=q["model"], count=q["count"]), q["used"])
-            for q in self.quotas
+            for q in self.project["quotas"]
         ]
 
     def limits_on(self, model: Model) -> list[tuple[Quota, int]]:
@@ -124,8 +131,31 @@ class Node:
         return self.host["state"] in ("composed", "foreign") and not is_ours
 
     @property
+    def will_expire(self) -> bool:
+        """Whether someone has given its composition a lease or an idle time, by hand."""
+        composition = self.composition or {}
+        return bool(composition.get("expires_at") or composition.get("idle_seconds"))
+
+    @property
     def is_wanted_back(self) -> bool:
-        return self.is_retiring or self.is_awaited or Request.RENEW in self.refused
+        return self.is_retiring or self.is_awaited or self.will_expire
+
+    @property
+    def is_ready(self) -> bool:
+        conditions = self.raw.get("status", {}).get("conditions", ())
+        return not any(each["type"] == "Ready" and each["status"] != "True" for each in conditions)
+
+    @cached_property
+    def keeps_gpus(self) -> bool:
+        """Whether a pod that has GPUs here is not expected to end, so that waiting is useless."""
+        return any(pod.uses_gpus and (pod.is_service or not self.is_ready) for pod in self.pods)
+
+    def seems_unable_to_serve(self, pod: Pod) -> bool:
+        """Whether the node shows only a device plugin and the pod needs DRA, or the reverse."""
+        allocatable = self.raw.get("status", {}).get("allocatable", {})
+        has_plugin = any(vendor.resource in allocatable for vendor in VENDORS)
+        has_driver = self.name in self.claims.nodes_with_driver
+        return has_plugin != has_driver and has_plugin != bool(pod.plugin_gpus)
 
     @cached_property
     def pooled(self) -> list[Json]:
@@ -206,9 +236,9 @@ class Node:
     @property
     def why_unusable(self) -> str | None:
         """Why the node can get no more GPUs, however many are free."""
-        host, conditions = self.host, self.raw.get("status", {}).get("conditions", ())
+        host = self.host
         causes = {
-            "is not ready": any(c["type"] == "Ready" and c["status"] != "True" for c in conditions),
+            "is not ready": not self.is_ready,
             "has a host that is unavailable": host["state"] == "unavailable"
             or not host["in_service"],
             "has a host that is for storage": host["role"] == "storage",

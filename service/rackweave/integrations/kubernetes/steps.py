@@ -16,7 +16,7 @@ from typing import Any
 from rackweave.domain.states import BROKEN
 from rackweave.integrations.kubernetes import fit, marks, vendors
 from rackweave.integrations.kubernetes.marks import Marks, Stage, Taint
-from rackweave.integrations.kubernetes.pods import Pod, timestamp
+from rackweave.integrations.kubernetes.pods import Pod
 from rackweave.integrations.kubernetes.sizing import Target
 from rackweave.integrations.kubernetes.snapshot import Request, Snapshot
 from rackweave.integrations.kubernetes.vendors import Model
@@ -27,6 +27,8 @@ GIVE_UP_SECONDS = 300
 _SLOW_SECONDS = 60
 _LATE_BINDING_SECONDS = 30
 _ADMISSION_SECONDS = 10
+_STATUS_SECONDS = 10
+"""How often a kubelet reports its node's status."""
 _REMOVALS = (Request.SHRINK, Request.REPAIR, Request.RELEASE)
 _UNKNOWN_GPUS = "unknown"
 
@@ -78,9 +80,8 @@ class _Stepper:
 
     def _enter(self, stage: Stage) -> None:
         if self._state.stage is not stage:
-            self._update(
-                stage=stage, since=self._now if stage is not Stage.OPEN else 0, stopping=()
-            )
+            since = 0 if stage is Stage.OPEN else self._now
+            self._update(stage=stage, since=since, stopping=(), taint_seen=False)
 
     def _has_waited(self, seconds: float) -> bool:
         return self._now - self._state.since >= seconds
@@ -100,7 +101,6 @@ class _Stepper:
         is_done = self._state.stage is Stage.OPEN or self._is_overdue
         if node.is_retiring and not node.composition and is_done:
             return Step(Marks())
-        request = request or self._renewal()
         stopping = [
             pod for pod in self._stopping() if not (_operator_labels(pod) or pod.deleted_by)
         ]
@@ -155,6 +155,9 @@ class _Stepper:
             self._resume()
         elif removes or (is_stale and self._has_vendor_pods()):
             self._enter(Stage.CLOSING)
+            if stage is Stage.CLOSING and not self._state.taint_seen:
+                # The last pass may have written the taint long after the time that it noted.
+                self._update(since=self._now, taint_seen=True)
             # Nothing can be on its way to a node that shows no GPUs.
             if (stage is Stage.CLOSING and self._has_settled()) or not (removes or node.shown):
                 self._pause()
@@ -199,18 +202,6 @@ class _Stepper:
     def _is_overdue(self) -> bool:
         return self._state.stage is not Stage.OPEN and self._has_waited(GIVE_UP_SECONDS)
 
-    def _renewal(self) -> Request | None:
-        """Renew halfway through the project's longest lease or idle limit, if it has either."""
-        node, composition = self._node, self._node.composition
-        if not (composition and node.pooled) or node.is_changing or Request.RENEW in node.refused:
-            return None
-        halfway = []
-        if composition["expires_at"]:
-            halfway.append(timestamp(composition["expires_at"]) - composition["lease_seconds"] / 2)
-        if composition["idle_seconds"]:
-            halfway.append(timestamp(composition["updated_at"]) + composition["idle_seconds"] / 2)
-        return Request.RENEW if any(self._now >= each for each in halfway) else None
-
     def _lines(self, request: Request | None) -> list[Json]:
         target = self._target
         if request is Request.SHRINK:
@@ -224,13 +215,16 @@ class _Stepper:
     def _marks(self) -> Marks:
         node, stage = self._node, self._state.stage
         is_reserved, cordons = self._target.is_reserved, False
+        is_resizing = stage in (Stage.CLOSING, Stage.PAUSED)
         if stage is Stage.RESUMING:
-            # A taint would also keep the vendor's pods from coming back. A cordon does not.
             may_overstate = node.shown > node.most_shown or node.is_changing
-            cordons, is_reserved = is_reserved or may_overstate, False
+            # A taint keeps the vendor's pods from coming back, and a cordon does not. But an
+            # admin's cordon cannot be told from ours, so first let the kubelet lower the count.
+            is_resizing = may_overstate and not self._has_waited(_STATUS_SECONDS)
+            cordons, is_reserved = (is_reserved or may_overstate) and not is_resizing, False
         self._update(cordoned=cordons and not marks.is_cordoned_by_others(node.raw))
         taints = {
-            Taint.RESIZING: stage in (Stage.CLOSING, Stage.PAUSED),
+            Taint.RESIZING: is_resizing,
             Taint.RESERVED: is_reserved,
             Taint.HELD_ELSEWHERE: node.is_held_elsewhere,
         }
@@ -260,8 +254,8 @@ class _Stepper:
         node = self._node
         if node.is_held_elsewhere:
             return f"someone else has its host, {node.host['name']}, so it takes no new pods"
-        if refused := node.refused.get(Request.RENEW):
-            return f"its GPUs' lease cannot be renewed, so it takes no new pods: {refused.why}"
+        if node.will_expire:
+            return "its composition has a lease or an idle time, so it takes no new pods"
         if node.composition and node.phase in ("degraded", "releasing", "failed"):
             return node.composition["reason"] and f"{node.phase}: {node.composition['reason']}"
         is_late = self._state.stage is Stage.RESUMING and self._has_waited(_SLOW_SECONDS)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from rackweave.remote import Json
 
@@ -75,7 +76,7 @@ class Model:
     def of(cls, device: Json) -> "Model":
         return cls(device["fabric_id"], device["model"], device["memory_gib"])
 
-    @property
+    @cached_property
     def vendor(self) -> Vendor | None:
         """Fabrics report no vendor, and often leave NVIDIA's name out of the model's."""
         if re.search(r"amd|instinct|radeon|\bmi\d", self.name, re.I):

@@ -321,6 +321,13 @@ def names_without_owner(tx: Tx, project_id: str) -> list[str]:
     return sorted(tx.scalars(query.where(compositions.c.owner.is_(None))))
 
 
+def managed_names(tx: Tx, project_id: str) -> list[str]:
+    """The names of the live compositions that are the whole project's, and a program's to end."""
+    query = sa.select(compositions.c.name).where(compositions.c.project_id == project_id, _IS_LIVE)
+    is_managed = compositions.c.owner.is_(None) & compositions.c.managed_by.is_not(None)
+    return sorted(tx.scalars(query.where(is_managed)))
+
+
 def paused_fabric(tx: Tx, composition_id: str) -> str | None:
     """The same as `CompositionRecord.paused_fabric`, without loading the nodes."""
     query = sa.select(fabrics.c.name).join(nodes).where(nodes.c.composition_id == composition_id)
