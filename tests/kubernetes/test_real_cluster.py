@@ -333,5 +333,5 @@ def test_two_hundred_pods_run_beside_a_person_while_the_controller_is_killed_ten
         composing.result()
 
     eventually(site.is_at_rest)
-    assert {pod["status"]["phase"] for pod in site.kube.items(PODS)} == {"Succeeded"}
+    assert (len(set(site.kubelets.ran)), site.kube.items(PODS)) == (200, [])
     assert len(served) >= 3

@@ -12,7 +12,7 @@ from tests.support.kubernetes import CLAIMS, DRA, NODES, PODS
 GPU = "nvidia.com/gpu"
 PLUGIN = "nvidia-device-plugin-daemonset"
 SECONDS = "example.com/seconds"
-"""A pod with this annotation ends so long after it was first seen bound."""
+"""A pod with this annotation ends so long after it was first seen bound, and is deleted."""
 
 
 class Kubelets:
@@ -129,3 +129,4 @@ class Kubelets:
             self.kube.attempt("PATCH", f"{path}/status", {"status": status})
         elif seconds and now - self._started[metadata["uid"]] >= float(seconds):
             self.kube.attempt("PATCH", f"{path}/status", {"status": {"phase": "Succeeded"}})
+            self.kube.attempt("DELETE", path)  # The API server would read it for every list.
