@@ -175,6 +175,16 @@ def test_switches_form_a_tree_below_the_one_with_the_hosts(connect):
     assert (seen.hosts["host-1"].switch, seen.hosts["host-3"].switch) == ("top", None)
 
 
+def test_switches_that_cannot_be_read_are_reported_and_block_nothing(connect):
+    fabric = two_switches()
+    fabric.reply_to("GET", "box/Ports", error(501, "GeneralError"))
+
+    seen = connect(fabric)
+
+    assert (seen.switches, len(seen.devices)) == ({}, 6)
+    assert "box/Ports gave status 501" in seen.skipped["switches and chassis"]
+
+
 @on_sqlite
 @pytest.mark.system
 @pytest.mark.parametrize("make", [two_switches, two_enclosures])

@@ -195,12 +195,16 @@ def test_an_upgrade_holds_a_real_fabrics_free_memory(empty_database_url):
 
 
 def test_an_upgrade_tells_the_redfish_driver_which_hosts_are_in_use(empty_database_url):
-    after, _ = upgraded_from_0009(empty_database_url, "UPDATE fabrics SET driver = 'redfish'")
+    taken = "UPDATE hosts SET is_foreign = TRUE WHERE ref = 'host-3'"
+    recount = "UPDATE rooms SET hosts = hosts - 1"
+    after, _ = upgraded_from_0009(
+        empty_database_url, "UPDATE fabrics SET driver = 'redfish'", taken, recount
+    )
 
     (state,) = (json.loads(row["state"]) for row in after["driver_states"])
     refs = {host["id"]: host["ref"] for host in after["hosts"]}
     used = {refs[row["host_id"]] for row in after["nodes"] + after["agents"] if row["host_id"]}
-    assert set(state.pop("hosts")) == used != set(refs.values())
+    assert set(state.pop("hosts")) == used | {"host-3"} != set(refs.values())
     assert state, "what the driver had remembered is gone"
 
 

@@ -85,10 +85,11 @@ def _add_skipped() -> None:
         "fabrics", sa.Column("skipped_count", sa.Integer(), nullable=False, server_default="0")
     )
     # The Redfish driver now joins a server's ports into one host. Tell it which ports the site
-    # already uses as hosts, so that their compositions and agents keep them.
+    # already uses as hosts, so that their compositions and agents keep them. A foreign port stays
+    # apart too, or the host that it joined would become foreign.
     used = sa.text(
         "SELECT fabric_id, ref FROM hosts JOIN fabrics ON fabrics.id = fabric_id"
-        " WHERE driver = 'redfish' AND (agentless OR NOT in_service"
+        " WHERE driver = 'redfish' AND (agentless OR NOT in_service OR is_foreign"
         " OR hosts.id IN (SELECT host_id FROM agents) OR hosts.id IN (SELECT host_id FROM nodes))"
         " ORDER BY ref"
     )

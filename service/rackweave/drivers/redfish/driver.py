@@ -14,7 +14,7 @@ from rackweave.drivers.base import (
     ObservedHost,
     Skipped,
 )
-from rackweave.drivers.errors import ChangeRefused, DriverError
+from rackweave.drivers.errors import ChangeRefused, DriverError, FabricUnavailable
 from rackweave.drivers.redfish import erasing
 from rackweave.drivers.redfish.change import Changer
 from rackweave.drivers.redfish.config import RedfishConfig
@@ -59,19 +59,25 @@ class RedfishDriver(FabricDriver[RedfishConfig]):
 
     def _report(self) -> Observation:
         reader, state = self._survey.reader, self._survey.report()
-        topology = Topology(reader, state)
+        try:
+            topology = Topology(reader, state)
+            switches, switch_of = topology.switches, topology.switch_of
+        except FabricUnavailable as error:
+            # They only guide placement, so they must not hold up a release.
+            switches, switch_of = [], {}
+            reader.unreadable["switches and chassis"] = str(error)
         self._can_erase = any(device.hardware.erases for device in state.devices.values())
         self._can_switch = any(can_switch(host.system) for host in state.hosts.values())
         host_names, device_names = self._host_names(state), _device_names(state)
         # Many devices share one set of hosts, so compare each set only once.
         is_every_host = cache(lambda hosts: bool(hosts) and hosts >= state.hosts.keys())
         return Observation(
-            switches=topology.switches,
+            switches=switches,
             hosts=[
                 ObservedHost(
                     ref=ref,
                     name=host_names[ref],
-                    switch=topology.switch_of.get(ref),
+                    switch=switch_of.get(ref),
                     machine=last_part(host.machines[0].resource.uri) if host.machines else None,
                     foreign=host.foreign,
                 )
@@ -81,7 +87,7 @@ class RedfishDriver(FabricDriver[RedfishConfig]):
                 _observed(
                     device,
                     device_names[ref],
-                    topology.switch_of.get(ref),
+                    switch_of.get(ref),
                     is_every_host(device.reachable_from),
                 )
                 for ref, device in sorted(state.devices.items())

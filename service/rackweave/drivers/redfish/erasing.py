@@ -24,12 +24,12 @@ def targets(state: FabricState, device: str) -> Sequence[Erase]:
         raise ChangeRefused(f"{device} is not on the fabric")
     if found.hosts or found.foreign:
         raise ChangeRefused(f"{device} is in use")
-    drives = _stores(found)
+    own = _stores(found)
     for uri, other in state.devices.items():
         # A device with exactly the same drives is this one, seen through another port.
         theirs = _stores(other)
-        if drives & theirs and drives != theirs:
-            raise ChangeRefused(f"{min(drives & theirs)} is also a part of {uri}")
+        if own & theirs and own != theirs:
+            raise ChangeRefused(f"{min(own & theirs)} is also a part of {uri}")
     if not found.hardware.erases:
         lacking = (d.uri for d in found.hardware.drives if not erases_of(d))
         raise ChangeRefused(f"the service does not offer an erase of {next(lacking, device)}")

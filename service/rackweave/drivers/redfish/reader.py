@@ -17,14 +17,16 @@ _MAX_PAGES = 1000
 # A long reading checks after this many requests that its worker still has the fabric.
 _BATCH = 32
 _UNREADABLE = (403, 404, 410)
-# The links to resources that can give hardware to someone without the hardware showing it.
+# These resources can give hardware to someone, and the hardware need not show it. So each is
+# read again before a change.
 _ASSIGNING = frozenset(
     {
         *("CompositionService", "CompositionReservations", "Systems"),
         *("Fabrics", "Zones", "Connections", "InitiatorEndpointGroups", "TargetEndpointGroups"),
     }
 )
-# The collections in which a new member can lay claim to hardware that we know.
+# A new member of these collections can claim hardware that we know. So their lists of members
+# are read again before a change, but not the members themselves.
 _GROWING = frozenset({"ResourceBlocks", "ActivePool", "Endpoints", "MemoryChunks"})
 
 

@@ -33,8 +33,8 @@ class Survey:
     def recheck(self, refs: Collection[str], checked_later: Collection[str] = ()) -> FabricState:
         """Reread these hosts and devices, and everything that can give them to someone else.
 
-        `checked_later` are the devices whose own block or endpoint the caller will reread, if
-        they seem to be free. Raises `FabricBusy` if one is no longer as it was reported.
+        Raises `FabricBusy` if one of them is no longer as it was reported. To save requests, the
+        block or endpoint of a free device in `checked_later` is skipped: the caller rereads that.
         """
         before = self._latest
         if before is None:
@@ -60,7 +60,7 @@ class Survey:
         return state
 
     def expect_changes(self, refs: Iterable[str]) -> None:
-        """Stop comparing these with the report, because we are changing them ourselves."""
+        """Stop comparing these with the last report, because we are changing them ourselves."""
         self._compared.update(refs)
 
 
