@@ -98,7 +98,7 @@ def test_a_composition_that_relied_on_a_capability_is_released_after_that_has_fa
     rack.call("PATCH", "hosts/host-2", {"hot_plug": not by_power})
     wanted = {"devices": [{"device": "gpu6"}], "host": "host-2", "allow_power_cycle": by_power}
     rack.compose(**wanted)
-    rack.configure(faults=[{"call": call}])
+    rack.configure(faults=[{"call": call, "times": None}])
     assert (
         run_trial(rack, "gpu0", allow_power_cycle=by_power)["capabilities"][capability] == "failed"
     )
