@@ -49,8 +49,10 @@ def _add_search() -> None:
 
 
 def _add_lost_p2p() -> None:
-    column = sa.Column("lost_only_p2p", sa.Boolean(), server_default=sa.false(), nullable=False)
-    op.add_column("compositions", column)
+    op.add_column(
+        "compositions",
+        sa.Column("lost_only_p2p", sa.Boolean(), server_default=sa.false(), nullable=False),
+    )
 
 
 def _add_inviters() -> None:

@@ -81,6 +81,16 @@ class Filters:
     label: Annotated[
         str | None, typer.Option(metavar="KEY=VALUE", help="Only with this label.")
     ] = None
+    host: Annotated[
+        str | None,
+        typer.Option(help="Only attached to this host, or in it.", autocompletion=names.hosts),
+    ] = None
+    built_in: Annotated[
+        bool | None, typer.Option("--built-in/--pooled", help="Only devices of that sort.")
+    ] = None
+    in_service: Annotated[
+        bool | None, typer.Option("--in-service/--out-of-service", help="Only those in that state.")
+    ] = None
 
 
 @app.command("list")

@@ -60,10 +60,13 @@ _DETAILS: output.Columns = {
 def list_hosts(
     fabric: InFabric = None,
     state: Annotated[HostState | None, typer.Option(help="Only in this state.")] = None,
+    switch: Annotated[
+        str | None, typer.Option(help="Only on this switch.", autocompletion=names.switches)
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """List hosts."""
-    items = connect().items("hosts", fabric=fabric, state=state)
+    items = connect().items("hosts", fabric=fabric, state=state, switch=switch)
     output.table(items, _COLUMNS, as_json, "no hosts match")
 
 
