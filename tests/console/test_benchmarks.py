@@ -24,7 +24,7 @@ def test_a_run_is_started_from_a_form_and_watched_to_its_result(pod):
     assert "No agent" not in browser.open(form).text
 
     refused = browser.try_submit(form, workload="resnet50", batch_size="lots", steps="60")
-    assert (refused.status, refused.alert.split(":")[0]) == (422, "batch_size")
+    assert (refused.status, refused.alert.split(":")[0]) == (422, "Batch per GPU")
     assert {"lots", "60"} <= {tag.get("value") for tag in refused.tags}
     typed = {"batch_size": " 64", "target_loss": "1.5", "timeout_seconds": "2h", "steps": ""}
     page = browser.submit(form, workload="resnet50", images="/data/a", **typed)
@@ -66,7 +66,7 @@ def test_a_sweep_is_planned_started_charted_and_cancelled(pod):
     assert "No sweeps yet" in browser.open("/sweeps").text
     suite = browser.open("/sweeps/new", suite="orange-pod", only=["scaling", "p2p"])
     assert "4 points to run, at small size" in suite.text
-    assert "matrix.gpus[1]" in browser.open("/sweeps/new", gpus=f"1, {MARKUP}").text
+    assert "GPUs per node: must" in browser.open("/sweeps/new", gpus=f"1, {MARKUP}").text
     assert "needs your data" in browser.open("/sweeps/new", storage="staged").text
     strategies = ["replicated", "parameter_server_cpu"]
     plan = browser.open("/sweeps/new", name="mine", gpus="2, 4", strategy=strategies)

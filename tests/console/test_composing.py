@@ -78,7 +78,7 @@ def test_a_refused_form_keeps_what_was_typed(pod):
     for typed, cause in [
         ({"name": "big"}, "already has a composition 'big'"),
         ({"name": MARKUP}, "use letters, digits"),
-        ({"gpu": "1.5"}, "gpu: must be a whole number"),
+        ({"gpu": "1.5"}, "GPUs: must be a whole number"),
         ({"lease_seconds": "8"}, "write 90m, 8h"),
         ({"host": "host-9"}, "no host 'host-9'"),
     ]:

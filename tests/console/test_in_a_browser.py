@@ -5,9 +5,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.api import lines
+from tests.support.api import lines, with_drives
 from tests.support.chromium import chromium
 from tests.support.console import MARKUP
+from tests.support.marks import on_sqlite
 from tests.support.played_agent import PlayedAgent
 from tests.support.sheets import labels, workbook
 
@@ -145,3 +146,65 @@ def test_docs_signs_in_and_composes(local_pod):
         assert status.inner_text() == "202"
 
     assert local_pod.get("compositions/big", wait=60)["state"] == "ready"
+
+
+def test_a_resize_outlasts_a_network_cut_and_closes_when_its_composition_ends(local_pod):
+    local_pod.compose("big", lines(gpu=2))
+
+    with chromium(local_pod.url) as page:
+        sign_in(page, local_pod, "/compositions/big/resize")
+        page.context.set_offline(True)
+        page.get_by_label("GPUs").fill("3")
+        expect(page.locator("#stale")).to_contain_text("the server does not answer")
+        page.context.set_offline(False)
+        expect(page.get_by_role("button", name="Resize big")).to_be_enabled()
+        expect(page.locator("#stale")).to_be_hidden()
+
+        local_pod.release()
+        page.get_by_label("GPUs").fill("4")
+        expect(page.get_by_role("alert")).to_have_text("big is already released")
+
+
+def test_a_download_after_the_session_has_ended_asks_to_sign_in(local_pod):
+    with chromium(local_pod.url) as page:
+        sign_in(page, local_pod, "/costs")  # It does not refresh, so it cannot notice by itself.
+        page.context.clear_cookies()
+        page.get_by_role("link", name="Download CSV").click()
+        page.get_by_label("Token").fill(local_pod.token)
+        page.keyboard.press("Enter")
+
+        page.wait_for_url(f"{local_pod.url}/costs")
+
+
+STICKING_OUT = """[...document.querySelectorAll("html, main :is(a, button, input, select)")]
+  .filter((each) => !each.closest(".scroll:not(:has(.reflow)), .rack, svg"))
+  .filter((each) => (each.tagName == "HTML" ? each.scrollWidth
+    : each.getBoundingClientRect().right) > innerWidth)
+  .map((each) => each.outerHTML.slice(0, 80))"""
+
+
+@on_sqlite
+def test_the_longest_name_pushes_nothing_off_a_phones_screen(api):
+    name = "w" * 63
+    api.add_fabric(name, with_drives(4))
+    api.post("profiles", {"name": name, "devices": lines(gpu=1)})
+    api.post("projects", {"name": name})
+    owner = api.as_person(name, name)
+    node = owner.compose(name, lines(gpu=2), lease_seconds=600)["id"]
+    volume = owner.volume(name)["id"]
+    run = owner.benchmark(node)["id"]
+    paths = [
+        *("/", "/attention", "/compositions", "/volumes", "/profiles", "/benchmarks", "/people"),
+        *(f"/compose?name={name}&gpu=1", f"/compose?name=new&profile={name}"),
+        *(f"/compositions/{node}{page}" for page in ("", "/release", "/resize?gpu=1", "/renew")),
+        *(f"/volumes/{volume}{page}" for page in ("", "/attach", "/delete", "/seal")),
+        *(f"/benchmarks/{page}" for page in (run, f"{run}/cancel", f"new?composition={node}")),
+        *(f"/{root}/{name}" for root in ("projects", "people", "fabrics")),
+        *(f"/profiles/{name}/edit", f"/people/{name}/handover", f"/fabrics/{name}/remove"),
+    ]
+
+    with chromium(api.url, viewport={"width": 360, "height": 740}) as page:
+        sign_in(page, api)
+        found = {path: page.goto(path).ok and page.evaluate(STICKING_OUT) for path in paths}
+
+    assert found == {path: [] for path in paths}

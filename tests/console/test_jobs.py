@@ -28,7 +28,8 @@ def test_a_job_is_watched_cancelled_and_downloaded(local_pod):
         found = {each.name.partition("/")[2]: tar.extractfile(each).read() for each in tar}
     assert found == files
     digest = local_pod.items(f"jobs/{job['id']}/outputs")[0]["digest"]
-    one = browser.http.get(f"{page}/outputs/{digest}")
-    assert (one.text, one.headers["content-disposition"]) == (MARKUP, "attachment")
+    one = browser.http.get(f"{page}/outputs/{digest}", params={"name": 'a "é".pt'})
+    saved_as = "attachment; filename*=UTF-8''a%20%22%C3%A9%22.pt"
+    assert (one.text, one.headers["content-disposition"]) == (MARKUP, saved_as)
     browser.submit(f"{page}/delete-outputs")
     assert "They were deleted" in browser.open(page).text

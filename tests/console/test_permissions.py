@@ -114,6 +114,24 @@ TABLE = [Row(*line) for line in [
     (ITS_OWNER,   "GET /jobs/{ended_job}/delete-outputs"),
     (ITS_OWNER,   "POST /jobs/{ended_job}/delete-outputs"),
 
+    # Profiles, baselines, and the settings of hosts and devices
+    (READERS,     "GET /profiles"),
+    (ADMINS,      "GET /profiles/new"),
+    (ADMINS,      "POST /profiles/new", {"name": "new", "gpu": "2"}),
+    (ADMINS,      "GET /profiles/{profile}/edit"),
+    (ADMINS,      "POST /profiles/{profile}/edit", {"gpu": "2"}),
+    (ADMINS,      "GET /profiles/{profile}/remove"),
+    (ADMINS,      "POST /profiles/{profile}/remove"),
+    (READERS,     "GET /baselines"),
+    (ITS_WRITERS, "GET /benchmarks/{result}/baseline"),
+    (ITS_WRITERS, "POST /benchmarks/{result}/baseline"),
+    (ITS_WRITERS, "POST /benchmarks/{result}/baseline/remove"),
+    (ADMINS,      "GET /hosts/{storage_host}/settings"),
+    (ADMINS,      "POST /hosts/{storage_host}/settings"),
+    (ADMINS,      "POST /hosts/{storage_host}/forget-agent"),
+    (ADMINS,      "GET /devices/{device}/settings"),
+    (ADMINS,      "POST /devices/{device}/settings"),
+
     # Sheets
     (ADMINS,      "GET /fabrics/{fabric}/import"),
     (ADMINS,      "POST /fabrics/{fabric}/import", "name,row\ngpu0,7"),

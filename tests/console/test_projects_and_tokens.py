@@ -82,7 +82,7 @@ def test_a_secret_is_shown_once_and_works_until_it_is_revoked(local_pod, caplog)
     caplog.set_level(logging.DEBUG, "rackweave")
     admin = Browser(local_pod)
     page = admin.try_submit("/tokens/new", name="ci", role="member")
-    assert page.alert == "project: required for the role member"
+    assert page.alert == "Project: required for the role member"
     assert inputs(page)["name"]["value"] == "ci"
 
     issued = admin.submit("/tokens/new", name="ci", role="member", project="default")

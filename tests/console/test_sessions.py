@@ -116,7 +116,7 @@ def test_bad_input_gets_a_page_that_says_why_under_the_same_policy(pod):
         "no such page": browser.try_open("/compositions/a/b/c"),
         "holds a NUL": browser.try_open("/devices/a%00"),
         "must be UTF-8": browser.try_open("/devices?model=%ff"),
-        "kind: must be one of gpu": browser.try_open("/devices", kind="tpu"),
+        "Kind: must be one of gpu": browser.try_open("/devices", kind="tpu"),
         "not a next_cursor": browser.try_open("/hosts", cursor="7"),
         "at most 64 KiB": browser.try_submit("/compose", name="x" * 70_000),
         "GET is not allowed": browser.try_open("/sign-out"),

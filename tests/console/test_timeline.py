@@ -151,9 +151,9 @@ def test_the_compose_form_reserves_from_a_typed_time(local_pod):
 @pytest.mark.parametrize(
     ("fields", "error"),
     [
-        ({"starts_at": "9", "ends_at": "noon"}, "start: '9': 9 could be morning or evening"),
-        ({"starts_at": "yesterday 9am", "ends_at": "noon"}, "start: must be in the future"),
-        ({"ends_at": "noon"}, "end: needs a start"),
+        ({"starts_at": "9", "ends_at": "noon"}, "Start: '9': 9 could be morning or evening"),
+        ({"starts_at": "yesterday 9am", "ends_at": "noon"}, "Start: must be in the future"),
+        ({"ends_at": "noon"}, "End: needs a start"),
         ({"starts_at": "9am", "ends_at": "noon", "lease_seconds": "1h"}, "an end or a lease"),
     ],
 )

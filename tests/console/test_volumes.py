@@ -25,7 +25,9 @@ def test_a_volume_from_its_making_to_its_end(api):
     assert "data ready 100 GiB raid5 nothing vision" in browser.open("/volumes").text
     assert "nothing to attach it to" in browser.open(f"{path}/attach").text
     assert "cannot shrink" in browser.try_submit(f"{path}/grow", size_gib="50").alert
-    assert browser.try_submit(f"{path}/grow").alert.startswith("size: must be")
+    assert (
+        browser.try_submit(f"{path}/grow").alert.partition(": ")[2].startswith("must be a number")
+    )
     browser.submit(f"{path}/grow", size_gib="200")
     assert api.until("volumes/data", "ready")["size_gib"] == 200
 

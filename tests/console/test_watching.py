@@ -30,7 +30,8 @@ def test_attention_puts_the_worst_first_and_says_what_to_do(local_pod, admin):
 
     assert "1 critical 2 warning 1 notice" in page.text
     assert in_order(page, "Composition degraded: big", "Ends in", "Device failed", MARKUP)
-    assert f"rackweave repair {big['id']}" in page.text
+    assert "rackweave" not in page.text
+    assert {f"/compositions/{big['id']}/{verb}" for verb in ("repair", "renew")} <= set(links(page))
     assert f"/compositions/{big['id']}" in links(page)
     assert "Nothing needs" in Browser(local_pod.as_member("other")).open("/attention").text
 
@@ -72,5 +73,5 @@ def test_events_are_filtered_and_paged_and_lead_to_their_subjects(local_pod, adm
     assert "No events match" in admin.open("/events", actor=MARKUP).text
     assert "No events match" in member.open("/events", subject=big["id"]).text
     unknown = admin.try_open("/events", project="visoin")
-    assert unknown.alert == "project: there is no project 'visoin'; did you mean 'vision'?"
+    assert unknown.alert == "Project: there is no project 'visoin'; did you mean 'vision'?"
     assert "visoin" in [tag.get("value") for tag in unknown.tags]

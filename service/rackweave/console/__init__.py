@@ -8,6 +8,9 @@ renders a template from `templates/`.
   shown again with what was typed and with the error. `parts.html` has macros for the fields.
 - **A form that edits something** names it, as in `ui.form(project)`, and so carries its version.
   If it has changed since, `PageContext.write` refuses the form and the page is shown again.
+- **An error** is shown with `ctx.errors.explain`, which names fields by their labels.
+- **A form that acts on work** calls `PageContext.require_unfinished` before it is shown.
+- **A file** is registered with `Section.download`, and follows the filters of its page.
 - **An action that destroys something** has a confirmation page that says what will be lost.
 - **A live part** is an element with an `id` and `data-live`. After an event the browser fetches the
   page again and replaces the live parts that differ, so keep input fields outside them. For changes

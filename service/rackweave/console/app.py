@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+import re
 from functools import cache
 
 from starlette.applications import Starlette
@@ -83,6 +84,17 @@ def _root(path: str) -> str:
     return path[1:].partition("/")[0]
 
 
+def _page_to_return_to(request: Request) -> str | None:
+    """After signing in, one goes on to the page asked for, or back to that of a file or a form."""
+    if getattr(request.state, "is_page", True):
+        wanted = (request.scope["raw_path"] + b"?" + request.scope["query_string"]).decode(
+            "latin-1"
+        )
+    else:
+        wanted = re.sub(r"^https?://[^/]*", "", request.headers.get("referer", ""))
+    return None if (back := wanted.rstrip("?")) in ("", filters.url()) else back
+
+
 async def _error_page(request: Request, error: Exception) -> Response:
     if isinstance(error, Refusal):
         refusal = error
@@ -96,10 +108,7 @@ async def _error_page(request: Request, error: Exception) -> Response:
         if "authorization" in request.headers:
             refusal = Refusal(Code.NOT_FOUND, "this is the console; the API's routes are under /v1")
             return problems.respond(refusal)
-        wanted = request.scope["raw_path"] + b"?" + request.scope["query_string"]
-        back = wanted.decode("latin-1").rstrip("?")
-        goes_back = request.method == "GET" and back != filters.url()
-        return go_to("sign-in", next=back if goes_back else None)
+        return go_to("sign-in", next=_page_to_return_to(request))
     ctx: PageContext | None = getattr(request.state, "ctx", None)
     if ctx is None:
         return bare_page(request, "failure.html", refusal)

@@ -20,14 +20,6 @@ _LONGEST_TEXT = 6000
 _ACRONYMS = re.compile(r"\b(api|bmc|ca|id|tls|url)\b", re.IGNORECASE)
 _LOGIN_IN_AN_ADDRESS = re.compile(r":[^\s]*@")
 _NAME_OF_A_SECRET = re.compile(r"(^|_)(password|secret|token|api_key)$", re.IGNORECASE)
-_PLAIN_WORDS = {
-    r"^\w+ should": "must",
-    "less than or equal to": "at most",
-    "greater than or equal to": "at least",
-    "a valid integer.*": "a whole number",
-    "a valid dictionary": "an object with named fields",
-    " after validation": "",
-}
 
 
 class Kind(StrEnum):
@@ -159,8 +151,6 @@ def in_the_forms_words(driver: str, refusal: Refusal) -> Refusal:
                 part = found[1] or found[2]
                 field, label = setting.field, setting.label
                 message = f"{part}: {message}" if part else message
-        for pattern, plain in _PLAIN_WORDS.items():
-            message = re.sub(pattern, plain, message)
         errors.append(FieldError(field=field, message=message))
         sentences.append(f"{label}: {message}")
     # Not 502 for a fabric that does not answer, since a proxy may replace such a page by its own.

@@ -14,10 +14,6 @@ from rackweave.domain.common import durations, times
 from rackweave.domain.errors import Code, Refusal
 
 _MOST_FIELDS = 1000
-_FORM_MESSAGES = {
-    "int_parsing": "must be a whole number",
-    "float_parsing": "must be a number, such as 1.5",
-}
 
 Model = TypeVar("Model", bound=BaseModel)
 Choice = TypeVar("Choice", bound=StrEnum)
@@ -95,5 +91,4 @@ def validated(model: type[Model], values: dict[str, Any]) -> Model:
         given = {name: value for name, value in values.items() if value is not None}
         return model.model_validate(given, strict=False)
     except ValidationError as error:
-        errors = ({**e, "msg": _FORM_MESSAGES.get(e["type"], e["msg"])} for e in error.errors())
-        raise Refusal.of_validation(errors) from None
+        raise Refusal.of_validation(error.errors()) from None

@@ -1,6 +1,5 @@
 """The templates' filters, which format values for a page, and `url`."""
 
-import re
 import shlex
 from collections import Counter
 from collections.abc import Iterable
@@ -17,7 +16,13 @@ from rackweave.reports import words as report_words
 
 _KINDS = {"gpu": "GPU", "nvme": "NVMe drive", "nic": "NIC", "fpga": "FPGA"}
 _KINDS |= {"memory": "memory device"}
+_CONDITIONS = ("_model", "_size", "_from", "_label")
 _SPANS = ((172_800, 86_400, "days"), (7200, 3600, "h"), (120, 60, "min"), (0, 1, "s"))
+
+ROOTS = {"fab": "fabrics", "hst": "hosts", "dev": "devices", "cmp": "compositions"}
+"""Where the page of a thing is, by the prefix of its id."""
+ROOTS |= {"bmk": "benchmarks", "job": "jobs", "swp": "sweeps", "vol": "volumes", "prj": "projects"}
+ROOTS |= {"mnt": "maintenance", "acc": "people", "rte": "notifications"}
 
 prefix = ContextVar("prefix", default="")
 """The path that a proxy serves the console under, such as `/rw`."""
@@ -46,10 +51,9 @@ def words(name: str) -> str:
     return name.replace("_", " ")
 
 
-def without_units(detail: str) -> str:
-    """Shorten field names such as `lease_seconds` in an error: a form has its own units."""
-    detail = re.sub(r"\b(start|end)s_at: ", r"\1: ", local_times(detail))
-    return re.sub(r"\b([a-z_]+)_(?:seconds|gib): ", lambda field: f"{words(field[1])}: ", detail)
+def has_conditions(fields: Iterable[tuple[str, str | None]]) -> bool:
+    """Whether any of these fields narrows the choice of devices."""
+    return any(text and name.endswith(_CONDITIONS) for name, text in fields)
 
 
 def counted(count: int, noun: str) -> str:
@@ -109,7 +113,7 @@ def _line(line: DeviceRequest) -> str:
 
 FILTERS = {
     function.__name__: function
-    for function in (number, size, words, without_units, counted, plural, kind_counts, relative)
+    for function in (number, size, words, has_conditions, counted, plural, kind_counts, relative)
 } | {"requested_devices": requested_devices, "duration": durations.humanize}
 FILTERS |= {
     "bytes": humanize_bytes,

@@ -1,8 +1,9 @@
 """What a page's function is given: the caller, the form's fields, use cases and rendering."""
 
 import asyncio
+from datetime import datetime
 from functools import partial
-from typing import Any
+from typing import Any, Protocol
 from urllib.parse import urlencode
 
 from starlette.requests import Request
@@ -14,6 +15,7 @@ from rackweave.api.etags import preceded
 from rackweave.api.prefix import path_without_prefix
 from rackweave.console import cookies, filters, rendering
 from rackweave.console.fields import Fields
+from rackweave.console.form_errors import FormErrors
 from rackweave.control.common import versions
 from rackweave.control.events import events
 from rackweave.domain.common.pages import Item, Order, Page, PageRequest
@@ -21,6 +23,19 @@ from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.events import Event
 from rackweave.domain.identity.access import WRITERS, Role, belongs_to_another
 from rackweave.domain.identity.users import ME
+
+_ENDING = ("releasing", "deleting", "failed")
+
+
+class Work(Protocol):
+    """A composition, volume, benchmark, sweep or job."""
+
+    @property
+    def id(self) -> str: ...
+    @property
+    def state(self) -> str: ...
+    @property
+    def ended_at(self) -> datetime | None: ...
 
 
 class PageContext(Call):
@@ -34,6 +49,7 @@ class PageContext(Call):
         """An uploaded file."""
         self.refusal: Refusal | None = None
         """Why the form was refused. The page shows it, and marks the wrong fields."""
+        self.errors = FormErrors()
 
     @property
     def may_write(self) -> bool:
@@ -54,6 +70,12 @@ class PageContext(Call):
         self.who.require(*WRITERS)
         if not self.may_change(project, owner):
             raise belongs_to_another(name, owner)
+
+    def require_unfinished(self, work: Work, name: str, *unless: str) -> None:
+        """Refuse to show a form for work that is over, unless it has one of these states."""
+        if (work.ended_at or work.state in _ENDING) and work.state not in unless:
+            detail = f"{name} is already {work.state}"
+            raise Refusal(Code.WRONG_STATE, detail, finished={"name": name, "key": work.id})
 
     @property
     def owner(self) -> str | None:
@@ -126,9 +148,7 @@ class PageContext(Call):
         return filters.url(*self.path_parts) + (given and f"?{given}")
 
     def field_error(self, name: str) -> str | None:
-        errors = self.refusal.facts.get("errors", ()) if self.refusal else ()
-        matching = (e for e in errors if name in (e.field, e.field.rpartition(".")[2]))
-        return next((error.message for error in matching), None)
+        return self.errors.of_field(self.refusal, name)
 
     def typed(self, name: str, value: object) -> object:
         """What a field shows: what the user typed, or `value` if they have not touched it."""

@@ -25,4 +25,5 @@ def _environment() -> jinja2.Environment:
     )
     environment.filters.update(filters.FILTERS)
     environment.globals.update(url=filters.url, zone=filters.zone.get, version=__version__)
+    environment.globals["roots"] = filters.ROOTS
     return environment

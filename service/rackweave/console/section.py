@@ -38,6 +38,15 @@ class Section:
 
         return register
 
+    def download(self, path: str) -> Callable[[H], H]:
+        """Register a file. Its link needs no `download` attribute, which would save an error."""
+
+        def register(handler: H) -> H:
+            self._add(path, "GET", handler, 0, is_page=False)
+            return handler
+
+        return register
+
     def post(self, path: str, *, upload: int = 0) -> Callable[[H], H]:
         """Register a form's handler. With `upload`, the body is an admin's file of that limit."""
 
@@ -53,13 +62,16 @@ class Section:
                         ctx.fields = Fields()
                     return await self._pages[path](ctx, **parts)
 
-            self._add(path, "POST", handle_or_show_errors, upload)
+            self._add(path, "POST", handle_or_show_errors, upload, is_page=False)
             return handler
 
         return register
 
-    def _add(self, path: str, method: str, handler: Handler, upload: int) -> None:
+    def _add(
+        self, path: str, method: str, handler: Handler, upload: int, is_page: bool = True
+    ) -> None:
         async def endpoint(request: Request) -> Response:
+            request.state.is_page = is_page
             ctx = request.state.ctx = await _authenticate(request)
             Fields(request.path_params.items())  # Refuses text that a database cannot hold.
             ctx.fields = Fields.parse(request.scope["query_string"])

@@ -1,19 +1,28 @@
-"""Converts between device requests and form fields: a count, model and label for each kind.
+"""Converts between device requests and the fields of a form, which has a few for each kind.
 
-Memory may have an amount in place of its count.
+A kind's count is in the field `gpu`, for example, and its conditions are in `gpu_model`,
+`gpu_size`, `gpu_from` and `gpu_label`. Memory may have an amount in place of its count.
 """
 
-from collections import Counter
+import re
 from collections.abc import Sequence
 from typing import Any
 
 from rackweave.console.fields import Fields, validated
 from rackweave.domain.common import sizes
-from rackweave.domain.compositions.shapes import MOST_DEVICES_IN_A_LINE, DeviceRequest
+from rackweave.domain.compositions.shapes import MOST_DEVICES_IN_A_LINE, DeviceRequest, Shape
 from rackweave.domain.errors import Refusal
 from rackweave.domain.inventory.inventory import Device, DeviceKind, parse_label
 
 AMOUNT = "memory_amount"
+RULES = ("same_chassis", "same_socket", "p2p", "mix_gpu_models")
+"""The fields that a form and the API name alike."""
+
+_SIZES = {DeviceKind.GPU: "min_memory_gib", DeviceKind.NVME: "min_capacity_gib"}
+_ORIGINS = {True: "host", False: "pool", None: None}
+_BETWEEN_LABELS = re.compile(r",\s*(?=[\w.-]+=)")  # A label's value may have a comma too.
+
+Texts = dict[str, str | None]
 
 
 def asks_for_any(fields: Fields) -> bool:
@@ -21,93 +30,123 @@ def asks_for_any(fields: Fields) -> bool:
     return fields.flag("device") or any(text not in (None, "0") for text in how_many)
 
 
-def lines(fields: Fields) -> list[dict[str, Any]]:
-    named = (fields.text("device") or "").replace(",", " ").split()
-    return _lines_by_kind(fields) + [{"device": name} for name in named]
-
-
-def _lines_by_kind(fields: Fields) -> list[dict[str, Any]]:
-    return [
-        {
-            "kind": kind,
-            **how_much,
-            "model": fields.text(f"{kind}_model"),
-            "labels": parse_label(fields.text(f"{kind}_label"), f"{kind}_label") or None,
-        }
+def fields_of(request: Sequence[DeviceRequest], held: Sequence[Device] = ()) -> Texts:
+    """The request as a form shows it. A named device is counted if it is among `held`."""
+    return {
+        name: text
         for kind in DeviceKind
-        if (how_much := _how_much(fields, kind))
-    ]
+        for name, text in _texts(kind, _of_kind(kind, request, held)).items()
+    }
 
 
-def _how_much(fields: Fields, kind: DeviceKind) -> dict[str, float]:
-    count, amount = _count(fields, kind), _amount(fields) if kind is DeviceKind.MEMORY else None
-    if count and amount:
-        raise Refusal.of_field(AMOUNT, "give an amount or a number of units, not both")
-    return {"total_gib": amount} if amount else {"count": count} if count else {}
+def rules_of(shape: Shape) -> Texts:
+    values = {name: getattr(shape, name) for name in RULES}
+    return {name: None if value is None else str(value).lower() for name, value in values.items()}
 
 
-def amount_of(request: Sequence[DeviceRequest]) -> str | None:
-    """The amount of memory that the request asks for, as it would be typed."""
-    return next((f"{line.total_gib:.10g}G" for line in request if line.total_gib), None)
-
-
-def fields_of(request: Sequence[DeviceRequest]) -> dict[str, object]:
-    found: dict[str, object] = {AMOUNT: amount_of(request)}
-    for kind in DeviceKind:
-        alike = [line for line in request if line.kind is kind]
-        found[kind] = sum(line.count or 0 for line in alike)
-        model, labels = (alike[0].model, alike[0].labels) if len(alike) == 1 else (None, None)
-        found[f"{kind}_model"] = model
-        found[f"{kind}_label"] = next(map("=".join, (labels or {}).items()), None)
-    return found
-
-
-def counts(request: Sequence[DeviceRequest], held: Sequence[Device]) -> Counter[DeviceKind | None]:
-    found: Counter[DeviceKind | None] = Counter()
-    for line in request:
-        found[_kind(line, held)] += 1 if line.device else line.count or 0
-    return found
-
-
-def recounted(
-    request: Sequence[DeviceRequest], held: Sequence[Device], fields: Fields
+def overlaid(
+    request: Sequence[DeviceRequest], fields: Fields, held: Sequence[Device] = ()
 ) -> list[DeviceRequest]:
-    """The request with the form's counts. A kind whose count is unchanged keeps its lines."""
-    result, before = list(request), counts(request, held)
+    """The request with what was typed. As in the CLI, what is not mentioned stays as it is."""
+    texts = fields_of(request, held)
+    if fields.pick(DeviceKind.MEMORY, AMOUNT):  # A count replaces an amount, and the reverse.
+        texts |= {DeviceKind.MEMORY: None, AMOUNT: None}
+    for name, text in fields.pick(*texts).items():
+        adds_labels = name.endswith("_label") and texts[name]
+        texts[name] = f"{texts[name]}, {text}" if adds_labels else text
+    named = (fields.text("device") or "").replace(",", " ").split()
+    exact = [validated(DeviceRequest, {"device": name}) for name in named]
+    return _edited(request, texts, held) + exact
+
+
+def edited(request: Sequence[DeviceRequest], fields: Fields) -> list[DeviceRequest]:
+    """The request after an edit in a form that showed all of it. An empty field removes a value."""
+    return _edited(request, {name: fields.text(name) for name in fields_of(request)}, ())
+
+
+def _edited(
+    request: Sequence[DeviceRequest], texts: Texts, held: Sequence[Device]
+) -> list[DeviceRequest]:
+    """A kind whose fields are unchanged keeps its lines, which may say more than a form can."""
+    result = list(request)
     for kind in DeviceKind:
-        if (count := _count(fields, kind)) in (None, before[kind]):
+        old = _of_kind(kind, request, held)
+        before, after = _values(kind, _texts(kind, old)), _values(kind, texts)
+        if after == before:
             continue
-        old = [line for line in request if _kind(line, held) is kind and not line.total_gib]
-        resized = [line.model_copy(update={"count": count}) for line in old if line.kind]
-        if count and any(line != resized[0] for line in resized):
-            raise Refusal.of_field(kind, "it asks for these in several ways; use the API's PATCH")
+        if after["count"] and after["total_gib"]:
+            raise Refusal.of_field(AMOUNT, "give an amount or a number of units, not both")
         result = [line for line in result if line not in old]
-        result += (resized[:1] or [DeviceRequest(kind=kind, count=count)]) if count else []
-    if (amount := _amount(fields)) is not None:
-        earlier = next((line for line in request if line.total_gib), None)
-        if amount != (earlier.total_gib if earlier else 0):
-            fixed = earlier.model_dump() if earlier else {"kind": DeviceKind.MEMORY}
-            result = [line for line in result if line is not earlier]
-            result += [validated(DeviceRequest, fixed | {"total_gib": amount})] if amount else []
-    if not result:
-        raise Refusal.of_field("devices", "a node needs at least one; to give up all, release it")
+        if after["count"] or after["total_gib"]:
+            result.append(_line(kind, old, {k: v for k, v in after.items() if v != before[k]}))
     return result
 
 
-def _kind(line: DeviceRequest, held: Sequence[Device]) -> DeviceKind | None:
-    return line.kind or next((device.kind for device in held if device.id == line.device), None)
-
-
-def _amount(fields: Fields) -> float | None:
+def _line(kind: DeviceKind, old: list[DeviceRequest], changes: dict[str, Any]) -> DeviceRequest:
+    conditions = [line.model_dump(exclude={"count"}) for line in old if line.kind]
+    if any(each != conditions[0] for each in conditions):
+        raise Refusal.of_field(
+            kind, "it asks for these in several ways, which only the API can edit"
+        )
+    earlier = {"kind": kind, "count": _count(old) or None, **(conditions[0] if conditions else {})}
     try:
-        return None if (text := fields.text(AMOUNT)) is None else sizes.memory_gib(text)
+        return validated(DeviceRequest, earlier | changes)
+    except Refusal as refusal:
+        error = refusal.facts["errors"][0]
+        names = {"total_gib": AMOUNT, "model": f"{kind}_model", _SIZES.get(kind): f"{kind}_size"}
+        raise Refusal.of_field(names.get(error.field, f"{kind}_label"), error.message) from None
+
+
+def _of_kind(
+    kind: DeviceKind, request: Sequence[DeviceRequest], held: Sequence[Device]
+) -> list[DeviceRequest]:
+    ids = {device.id for device in held if device.kind is kind}
+    return [line for line in request if line.kind is kind or line.device in ids]
+
+
+def _count(lines: list[DeviceRequest]) -> int:
+    return sum(1 if line.device else line.count or 0 for line in lines)
+
+
+def _texts(kind: DeviceKind, lines: list[DeviceRequest]) -> Texts:
+    by_kind = [line for line in lines if line.kind]
+    only = by_kind[0].model_dump() if len(by_kind) == 1 else {}
+    size = only.get(_SIZES.get(kind, ""))
+    texts: Texts = {
+        kind: str(_count(lines)),
+        f"{kind}_model": only.get("model"),
+        f"{kind}_size": size and f"{size:.10g}",
+        f"{kind}_from": _ORIGINS[only.get("built_in")],
+        f"{kind}_label": ", ".join(map("=".join, (only.get("labels") or {}).items())) or None,
+    }
+    if kind is DeviceKind.MEMORY:
+        texts[AMOUNT] = next((f"{each.total_gib:.10g}G" for each in lines if each.total_gib), None)
+    return texts
+
+
+def _values(kind: DeviceKind, texts: Texts) -> dict[str, Any]:
+    """What a kind's fields say, under the names of a request's line."""
+    labels: dict[str, str] = {}
+    for label in filter(None, _BETWEEN_LABELS.split(texts[f"{kind}_label"] or "")):
+        labels |= parse_label(label, f"{kind}_label")
+    values = {
+        "count": _parse_count(texts[kind] or "0", kind) or None,
+        "total_gib": _parse_amount(texts[AMOUNT]) if kind is DeviceKind.MEMORY else None,
+        "model": texts[f"{kind}_model"],
+        "built_in": {"host": True, "pool": False}.get(texts[f"{kind}_from"] or ""),
+        "labels": labels or None,
+    }
+    return values | ({_SIZES[kind]: texts[f"{kind}_size"]} if kind in _SIZES else {})
+
+
+def _parse_amount(text: str | None) -> float | None:
+    try:
+        return sizes.memory_gib(text or "0") or None
     except ValueError as error:
         raise Refusal.of_field(AMOUNT, str(error)) from None
 
 
-def _count(fields: Fields, kind: DeviceKind) -> int | None:
-    if (text := fields.text(kind)) is None:
-        return None
+def _parse_count(text: str, kind: DeviceKind) -> int:
     if not (text.isdecimal() and len(text) < 9 and int(text) <= MOST_DEVICES_IN_A_LINE):
         raise Refusal.of_field(kind, f"must be a whole number from 0 to {MOST_DEVICES_IN_A_LINE:,}")
     return int(text)

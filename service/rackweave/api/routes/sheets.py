@@ -66,8 +66,11 @@ async def import_file(call: Call, fabric: str, raw: bytes, options: ImportOption
 @_export("/exports/devices.csv")
 async def export_devices_csv(call: Caller, fabric: InFabric = None, bom: Bom = True) -> CsvResponse:
     """Every device as CSV, with a column `labels.KEY` for each label. It can be imported again."""
-    labels = await call.read(labelling.keys, fabric)
-    wanted = devices.DeviceFilter(fabric)
+    return await devices_as_csv(call, devices.DeviceFilter(fabric), bom)
+
+
+async def devices_as_csv(call: Call, wanted: devices.DeviceFilter, bom: bool) -> CsvResponse:
+    labels = await call.read(labelling.keys, wanted.fabric)
     return await spreadsheets.of_pages(
         "devices", Device, lambda page: call.read(devices.page, page, wanted), bom, labels
     )

@@ -31,6 +31,7 @@ async def form(ctx: PageContext) -> Response:
         return await ctx.page("benchmarks/choose.html", ready=changeable(ctx, ready))
     composition = await ctx.read(compositions.get, named)
     ctx.require_may_change(composition.project, composition.owner, composition.name)
+    ctx.require_unfinished(composition, composition.name)
     return await ctx.page(
         "benchmarks/new.html",
         refresh=3,  # An agent can connect or disconnect without an event.

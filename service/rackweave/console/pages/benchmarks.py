@@ -68,7 +68,7 @@ async def run(ctx: PageContext, benchmark: str) -> Response:
     )
 
 
-@section.get("/benchmarks/{benchmark}/report.html")
+@section.download("/benchmarks/{benchmark}/report.html")
 async def report(ctx: PageContext, benchmark: str) -> Response:
     return await routes.export_benchmark_html(benchmark, ctx)
 
@@ -77,6 +77,7 @@ async def report(ctx: PageContext, benchmark: str) -> Response:
 async def confirm_cancel(ctx: PageContext, benchmark: str) -> Response:
     found = await ctx.read(benchmarks.get, benchmark)
     ctx.require_may_change(found.project, found.owner, found.id)
+    ctx.require_unfinished(found, "the run")
     return await ctx.page("benchmarks/cancel.html", run=found, workloads=words.WORKLOADS)
 
 

@@ -17,11 +17,13 @@ from rackweave.domain.common import durations
 from rackweave.domain.common.pages import PageRequest
 from rackweave.domain.compositions.compositions import CompositionSpec, PlanSpec
 from rackweave.domain.compositions.plans import Plan
-from rackweave.domain.compositions.shapes import Affinity
+from rackweave.domain.compositions.shapes import DeviceRequest
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.estimates import TrainingSpec, TrainingWorkload
+from rackweave.domain.volumes.volumes import Access
 
 _BATCHES = {"resnet50": "256", "vgg19": "128", "transformer": "10240", "llm": "16384"}
+_ACCESS = {True: Access.READ_WRITE, False: Access.READ_ONLY}
 _ALL = PageRequest(1000)
 
 section = Section()
@@ -31,11 +33,12 @@ section = Section()
 async def show_form(ctx: PageContext) -> Response:
     fields = ctx.fields
     values: dict[str, Any] = dict.fromkeys(
-        ("plan", "plan_error", "no_estimate", "nearest", "may_wait", "later")
+        ("plan", "plan_error", "no_estimate", "nearest", "may_wait", "later", "name_error")
     )
     if shapes.asks_for_any(fields) or fields.text("profile"):
         try:
-            spec = validated(PlanSpec, _request(fields))
+            spec = validated(PlanSpec, await _request(ctx))
+            values["name_error"] = await _name_error(ctx, spec)
             values |= await _planned(ctx, spec) | {"spec": spec, "ends_at": _end(spec)}
         except Refusal as refusal:
             if refusal.code in (Code.UNAUTHENTICATED, Code.UNAVAILABLE):
@@ -64,24 +67,50 @@ async def show_form(ctx: PageContext) -> Response:
         profiles=(await ctx.read(profiles.page, _ALL)).items,
         projects=await ctx.read(projects.page, _ALL),
         workloads=[*TrainingWorkload],
-        affinities=[*Affinity],
-        is_labelled=any(name.endswith("_label") for name, _ in fields.pairs),
     )
 
 
 @section.post("/compose")
 async def compose(ctx: PageContext) -> Response:
-    spec = validated(CompositionSpec, _request(ctx.fields) | ctx.fields.pick("queue"))
+    spec = validated(CompositionSpec, await _request(ctx) | ctx.fields.pick("queue"))
     return go_to("compositions", (await ctx.write(compositions.create, spec)).id)
 
 
-def _request(fields: Fields) -> dict[str, Any]:
+async def _request(ctx: PageContext) -> dict[str, Any]:
+    fields = ctx.fields
     plain = ("name", "profile", "node_count", "host", "fabric", "project", "priority")
-    switches = ("same_chassis", "same_socket", "p2p", "allow_power_cycle", "auto_repair")
+    switches = (*shapes.RULES, "allow_power_cycle", "auto_repair")
     times = {name: fields.seconds(name) for name in ("lease_seconds", "idle_seconds")}
     times["idle_seconds"] = times["idle_seconds"] or None
-    devices = {"devices": shapes.lines(fields) or None}
-    return fields.pick(*plain, *switches) | times | devices | _reserved_period(fields)
+    parts = {"devices": await _devices(ctx), "volumes": _volumes(fields) or None}
+    return fields.pick(*plain, *switches) | times | parts | _reserved_period(fields)
+
+
+async def _devices(ctx: PageContext) -> list[DeviceRequest]:
+    profile = ctx.fields.text("profile")
+    start = (await ctx.read(profiles.get, profile)).request.devices if profile else []
+    if not (lines := shapes.overlaid(start, ctx.fields)):
+        raise Refusal.of_field("devices", "a node needs at least one")
+    return lines
+
+
+def _volumes(fields: Fields) -> list[dict[str, str]]:
+    return [
+        {"volume": name.removesuffix(":rw"), "access": _ACCESS[name.endswith(":rw")]}
+        for name in (fields.text("volume") or "").replace(",", " ").split()
+    ]
+
+
+async def _name_error(ctx: PageContext, spec: PlanSpec) -> Refusal | None:
+    """A taken name does not spoil the plan, so it is shown in place of the button."""
+    try:
+        if spec.name:
+            await ctx.read(compositions.project_with_name_free, spec.project, spec.name)
+    except Refusal as refusal:
+        if refusal.code is not Code.NAME_TAKEN:
+            raise
+        return refusal
+    return None
 
 
 def _reserved_period(fields: Fields) -> dict[str, Any]:
@@ -136,6 +165,7 @@ def _nearest(ctx: PageContext, refusal: Refusal) -> dict[str, str] | None:
     request = nearest.request
     kept = {"node_count", "host", "fabric", "same_chassis", "same_socket"}
     changes = request.model_dump(mode="json", include=kept)
-    changes["p2p"] = {True: "true", False: "false", None: None}[request.p2p]
+    for name in ("p2p", "mix_gpu_models"):
+        changes[name] = {True: "true", False: "false", None: None}[getattr(request, name)]
     link = ctx.this_url(**changes, **shapes.fields_of(request.devices), profile=None)
     return {"summary": nearest.summary, "link": link}

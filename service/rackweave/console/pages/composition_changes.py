@@ -34,10 +34,14 @@ async def show_resize(ctx: PageContext, composition: str) -> Response:
     now: Composition = values["composition"]
     fabric = now.nodes[0].fabric if now.nodes and not now.ended_at else None
     models = await ctx.read(devices.capacity_page, PageRequest(1000), fabric, None)
-    counts = shapes.counts(now.request.devices, _held(now))
-    kinds = dict.fromkeys(model.kind for model in models.items)
-    values["amount"] = shapes.amount_of(now.request.devices)
-    return await ctx.page("resize.html", 0, counts={k: counts[k] for k in kinds}, **values)
+    return await ctx.page(
+        "resize.html",
+        refresh=0,
+        models=models.items,
+        kinds=dict.fromkeys(model.kind for model in models.items),
+        shown=shapes.fields_of(now.request.devices, _held(now)),
+        **values,
+    )
 
 
 @section.post("/compositions/{composition}/resize")
@@ -68,7 +72,8 @@ async def release(ctx: PageContext, composition: str) -> Response:
 
 
 def _resize(now: Composition, fields: Fields) -> Change | None:
-    devices = shapes.recounted(now.request.devices, _held(now), fields)
+    if not (devices := shapes.overlaid(now.request.devices, fields, _held(now))):
+        raise Refusal.of_field("devices", "a node needs at least one; to give up all, release it")
     if devices == now.request.devices:
         return None
     update = validated(CompositionUpdate, {"devices": devices, **fields.pick("allow_power_cycle")})
@@ -92,6 +97,7 @@ async def _preview(ctx: PageContext, reference: str, build: ChangeBuilder) -> di
     ctx.who.require(*WRITERS)
     now = await ctx.read(compositions.get, reference)
     ctx.require_may_change(now.project, now.owner, now.name)
+    ctx.require_unfinished(now, now.name, *(("failed", "releasing") if build is _release else ()))
     preview, error = await _try_change(ctx, now, build, ctx.fields)
     needs_power_cycle = False
     if error and not ctx.fields.flag("allow_power_cycle"):

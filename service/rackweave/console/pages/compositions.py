@@ -49,6 +49,7 @@ async def show_renewal(ctx: PageContext, composition: str) -> Response:
     ctx.who.require(*WRITERS)
     found = await ctx.read(compositions.get, composition)
     ctx.require_may_change(found.project, found.owner, found.name)
+    ctx.require_unfinished(found, found.name)
     project = await ctx.read(projects.get, found.project)
     return await ctx.page("renew.html", composition=found, grace=project.drive_grace_seconds)
 

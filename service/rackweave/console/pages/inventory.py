@@ -25,10 +25,8 @@ from rackweave.domain.states import DeviceState, Health, HostState
 section = Section()
 
 
-@section.get("/devices")
-async def list_devices(ctx: PageContext) -> Response:
-    fields = ctx.fields
-    only = devices.DeviceFilter(
+def device_filter(fields: Fields) -> devices.DeviceFilter:
+    return devices.DeviceFilter(
         kind=fields.choice("kind", DeviceKind),
         state=fields.choice("state", DeviceState),
         health=fields.choice("health", Health),
@@ -36,7 +34,15 @@ async def list_devices(ctx: PageContext) -> Response:
         in_service=fields.yes_or_no("in_service"),
         **fields.pick("fabric", "model", "switch", "label", "host"),
     )
-    hint = None
+
+
+def host_filter(fields: Fields) -> tuple[str | None, HostState | None, str | None]:
+    return fields.text("fabric"), fields.choice("state", HostState), fields.text("switch")
+
+
+@section.get("/devices")
+async def list_devices(ctx: PageContext) -> Response:
+    only, hint = device_filter(ctx.fields), None
     try:
         found = await ctx.read_page(devices.page, ctx.paging(100, Order.OLDEST), only)
     except Refusal as refusal:  # A filter may be half typed, so show a hint and not an error page.
@@ -81,9 +87,8 @@ async def cancel_check(ctx: PageContext, device: str) -> Response:
 
 @section.get("/hosts")
 async def list_hosts(ctx: PageContext) -> Response:
-    fabric, state = ctx.fields.text("fabric"), ctx.fields.choice("state", HostState)
-    paging, switch = ctx.paging(100, Order.OLDEST), ctx.fields.text("switch")
-    found = await ctx.read_page(hosts.page, paging, fabric, state, switch)
+    paging = ctx.paging(100, Order.OLDEST)
+    found = await ctx.read_page(hosts.page, paging, *host_filter(ctx.fields))
     await _show_fabric_by_name(ctx)
     return await ctx.page("hosts.html", hosts=found, states=[*HostState])
 

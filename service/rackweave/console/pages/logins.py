@@ -46,6 +46,7 @@ async def remove_key(ctx: PageContext, user: str, key: str) -> Response:
 async def choose_person(ctx: PageContext, composition: str) -> Response:
     ctx.who.require(*WRITERS)
     found = await ctx.read(compositions.get, composition)
+    ctx.require_unfinished(found, found.name)
     known = await ctx.read(users.page, PageRequest(200), found.project)
     admitted = {found.owner, *found.shared_with}
     others = [each for each in known.items if each.name not in admitted and not each.disabled_at]

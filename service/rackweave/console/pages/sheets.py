@@ -6,16 +6,19 @@ from datetime import datetime
 from pydantic import BaseModel
 from starlette.responses import Response
 
+from rackweave.api import spreadsheets
 from rackweave.api.routes import racks, results, sheets
 from rackweave.console.fields import validated
 from rackweave.console.page_context import PageContext
 from rackweave.console.pages.benchmarks import selection
+from rackweave.console.pages.inventory import device_filter, host_filter
 from rackweave.console.section import Section
 from rackweave.control.common import versions
 from rackweave.control.compositions import consequences
-from rackweave.control.inventory import fabrics, labelling
+from rackweave.control.inventory import fabrics, hosts, labelling
 from rackweave.documents import to_yaml
 from rackweave.domain.inventory.imports import ImportOptions, ImportReport
+from rackweave.domain.inventory.inventory import Host
 from rackweave.sheets.limits import LARGEST_FILE
 
 section = Section()
@@ -40,11 +43,13 @@ async def choose_sheet(
 @section.post("/fabrics/{fabric}/import", upload=LARGEST_FILE)
 async def import_sheet(ctx: PageContext, fabric: str) -> Response:
     fields = ctx.fields
+    # The API has commas between headings, and ignores the punctuation within one.
+    left_out = (fields.text("ignore") or "").replace(",", " ").splitlines()
     options = ImportOptions(
         dry_run=not fields.flag("apply"),
         remove_empty=fields.flag("remove_empty"),
         worksheet=fields.text("worksheet"),
-        ignore=fields.text("ignore"),
+        ignore=",".join(left_out),
     )
     if seen := fields.text("seen"):  # The digest of the changes that the dry run showed.
         sheet = await asyncio.to_thread(labelling.read_sheet, ctx.body, options)
@@ -55,17 +60,20 @@ async def import_sheet(ctx: PageContext, fabric: str) -> Response:
     return await choose_sheet(ctx, fabric, report)
 
 
-@section.get("/exports/devices.csv")
+@section.download("/exports/devices.csv")
 async def download_devices(ctx: PageContext) -> Response:
-    return await sheets.export_devices_csv(ctx, ctx.fields.text("fabric"))
+    return await sheets.devices_as_csv(ctx, device_filter(ctx.fields), bom=True)
 
 
-@section.get("/exports/hosts.csv")
+@section.download("/exports/hosts.csv")
 async def download_hosts(ctx: PageContext) -> Response:
-    return await sheets.export_hosts_csv(ctx, ctx.fields.text("fabric"))
+    only = host_filter(ctx.fields)
+    return await spreadsheets.of_pages(
+        "hosts", Host, lambda page: ctx.read(hosts.page, page, *only), bom=True
+    )
 
 
-@section.get("/exports/site.yaml")
+@section.download("/exports/site.yaml")
 async def download_site(ctx: PageContext) -> Response:
     site = (await racks.export_site(ctx)).model_dump(mode="json", exclude_none=True)
     headers = {"Content-Disposition": 'attachment; filename="site.yaml"'}
@@ -77,13 +85,13 @@ class _Period(BaseModel):
     until: datetime | None = None
 
 
-@section.get("/exports/usage.csv")
+@section.download("/exports/usage.csv")
 async def download_usage(ctx: PageContext) -> Response:
     period = validated(_Period, ctx.fields.pick("since", "until"))
     project = ctx.fields.text("project")
     return await sheets.export_usage_csv(ctx, period.since, period.until, project, ctx.owner)
 
 
-@section.get("/exports/benchmarks.csv")
+@section.download("/exports/benchmarks.csv")
 async def download_benchmarks(ctx: PageContext) -> Response:
     return await results.export_benchmarks_csv(ctx, selection(ctx), bom=True)

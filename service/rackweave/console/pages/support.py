@@ -19,7 +19,7 @@ async def explain(ctx: PageContext) -> Response:
     return await ctx.page("support.html", 0)
 
 
-@section.get("/support/bundle")
+@section.download("/support/bundle")
 async def download(ctx: PageContext) -> Response:
     site = await ctx.read(bundle.collect)
 

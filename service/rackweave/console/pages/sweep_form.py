@@ -32,7 +32,10 @@ async def form(ctx: PageContext) -> Response:
     if named := ctx.fields.text("suite"):
         suite = await ctx.read(sweeps.suite, named)
     try:
-        plan = await ctx.read(sweeps.plan, _spec(ctx.fields))
+        spec = _spec(ctx.fields)
+        if spec.name:
+            await ctx.read(sweeps.require_name_free, spec.project, spec.name)
+        plan = await ctx.read(sweeps.plan, spec)
     except Refusal as refusal:
         problem = refusal
     return await ctx.page(
@@ -54,15 +57,23 @@ async def start(ctx: PageContext) -> Response:
     return go_to("sweeps", (await ctx.write(sweeps.create, folder, new_id("swp"), spec)).id)
 
 
+def _refuse_thousands(batch_sizes: str, workload: str | None) -> None:
+    """Commas separate sizes. Refuse one that may mark thousands, as in 1,024 or 10,240 tokens."""
+    likely = r"\d+,0\d\d\b"
+    if workload in (Workload.TRANSFORMER, Workload.LLM):
+        likely += r"|(?<![\d,])\d{1,2},\d{3}\b"
+    if large := re.search(rf"\b(?:{likely})", batch_sizes):
+        one, two = large[0].replace(",", ""), large[0].replace(",", ", ")
+        raise Refusal.of_field("batch_size", f"write {one} for one size, or '{two}' for two")
+
+
 def _spec(fields: Fields) -> SweepSpec:
     job = fields.pick("steps")
     if data := fields.pick("volume", "images", "shards", "source", "target", "text"):
         job["data"] = data
     if fields.text("suite") is None:
         job["workload"] = fields.text("workload") or Workload.RESNET50
-    if large := re.search(r"\b\d{1,2},\d{3}\b", fields.text("batch_size") or ""):
-        one, two = large[0].replace(",", ""), large[0].replace(",", ", ")
-        raise Refusal.of_field("batch_size", f"write {one} for one size, or '{two}' for two")
+    _refuse_thousands(fields.text("batch_size") or "", job.get("workload"))
     matrix = {axis: re.findall(r"[^\s,;]+", fields.text(axis) or "") for axis in _TYPED_AXES}
     matrix |= {axis: fields.all(axis) for axis in _TICKED_AXES}
     values = {

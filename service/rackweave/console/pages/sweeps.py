@@ -34,12 +34,12 @@ async def show(ctx: PageContext, sweep: str) -> Response:
     )
 
 
-@section.get("/sweeps/{sweep}/report.html")
+@section.download("/sweeps/{sweep}/report.html")
 async def report_html(ctx: PageContext, sweep: str) -> Response:
     return await routes.export_sweep_html(sweep, ctx)
 
 
-@section.get("/sweeps/{sweep}/report.csv")
+@section.download("/sweeps/{sweep}/report.csv")
 async def report_csv(ctx: PageContext, sweep: str) -> Response:
     return await routes.export_sweep_csv(sweep, ctx, bom=True)
 
@@ -48,6 +48,7 @@ async def report_csv(ctx: PageContext, sweep: str) -> Response:
 async def confirm_cancel(ctx: PageContext, sweep: str) -> Response:
     found = await ctx.read(sweeps.get, sweep)
     ctx.require_may_change(found.project, found.owner, found.name)
+    ctx.require_unfinished(found, found.name)
     return await ctx.page("sweeps/cancel.html", sweep=found)
 
 

@@ -40,7 +40,7 @@ async def costs(ctx: PageContext) -> Response:
     return await ctx.page("usage/costs.html", 0, report=report, query=query)
 
 
-@section.get("/exports/costs.csv")
+@section.download("/exports/costs.csv")
 async def download_costs(ctx: PageContext) -> Response:
     month, project, owner = _query(ctx).values()
     return await routes.export_costs_csv(ctx, month, project, owner)

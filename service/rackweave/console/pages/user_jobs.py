@@ -4,6 +4,7 @@ import asyncio
 import tarfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from urllib.parse import quote
 
 from starlette.responses import Response, StreamingResponse
 
@@ -42,12 +43,15 @@ async def show(ctx: PageContext, job: str) -> Response:
     )
 
 
-@section.get("/jobs/{job}/outputs/{digest}")
+@section.download("/jobs/{job}/outputs/{digest}")
 async def download(ctx: PageContext, job: str, digest: str) -> Response:
-    return await routes.download_job_output(job, digest, ctx)
+    response = await routes.download_job_output(job, digest, ctx)
+    name = quote(ctx.fields.text("name") or digest, safe="")  # Several files may share a digest.
+    response.headers["Content-Disposition"] = f"attachment; filename*=UTF-8''{name}"
+    return response
 
 
-@section.get("/jobs/{job}/outputs.tar")
+@section.download("/jobs/{job}/outputs.tar")
 async def download_all(ctx: PageContext, job: str) -> Response:
     ctx.who.require(*WRITERS)
     found, folder = await ctx.read(user_jobs.get, job), ctx.service.job_folder
@@ -77,6 +81,7 @@ def _tar(files: Sequence[tuple[str, Path]]) -> Iterator[bytes]:
 async def confirm_cancel(ctx: PageContext, job: str) -> Response:
     found = await ctx.read(user_jobs.get, job)
     ctx.require_may_change(found.project, found.owner, found.name)
+    ctx.require_unfinished(found, found.name)
     return await ctx.page("jobs/cancel.html", job=found)
 
 

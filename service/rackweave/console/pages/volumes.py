@@ -58,6 +58,7 @@ async def show(ctx: PageContext, volume: str) -> Response:
 async def ask_to_attach(ctx: PageContext, volume: str) -> Response:
     found = await ctx.read(volumes.get, volume)
     ctx.who.require(*WRITERS)
+    ctx.require_unfinished(found, found.name)
     own = changeable(
         ctx, await ctx.read(compositions.page, PageRequest(), found.project, None, None)
     )
@@ -95,7 +96,11 @@ async def ask_to_change(ctx: PageContext, volume: str) -> Response:
     ctx.who.require(*WRITERS)
     found = await ctx.read(volumes.get, volume)
     ctx.require_may_change(found.project, found.owner, found.name)
-    return await ctx.page(f"volumes/{ctx.path_parts[-1]}.html", refresh=0, volume=found)
+    action = ctx.path_parts[-1]
+    # A failed volume is deleted to free its name, and a deletion that is stuck can be abandoned.
+    still_open = ("failed", "deleting") if action == "delete" else ()
+    ctx.require_unfinished(found, found.name, *still_open)
+    return await ctx.page(f"volumes/{action}.html", refresh=0, volume=found)
 
 
 @section.post("/volumes/{volume}/grow")

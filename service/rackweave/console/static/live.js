@@ -5,12 +5,14 @@ import { isSignIn, root } from "./addresses.js";
 const SHORTEST_REST = 300;
 // Pause this many times as long as the last fetch took, to limit a tab's load on a busy server.
 const REST_FACTOR = 8;
+const RETRY_PERIOD = 3000;
 
 let latest = 0;
 let timer, stream;
 let dueAt = Infinity;
 let restUntil = 0;
 let isWanted = false;
+let isBehind = false;
 
 /** Brings the live parts up to date with the page's present address. */
 export async function refresh() {
@@ -21,6 +23,7 @@ export async function refresh() {
     if (own !== latest || address !== location.href) return; // A later refresh has begun.
     if (isSignIn(reply)) return location.reload();
     const page = new DOMParser().parseFromString(text, "text/html");
+    if (page.getElementById("finished")) return location.reload(); // Its buttons must go.
     warn(update(page));
   } catch {
     if (own === latest) warn("the server does not answer");
@@ -67,11 +70,14 @@ const isFollowing = (box) => box.matches("[data-follow]") && box.scrollHeight - 
 
 function warn(cause) {
   const notice = document.getElementById("stale");
+  isBehind = Boolean(cause);
   notice.hidden = !cause;
   notice.textContent = cause ? `This page may be out of date: ${cause}.` : "";
 }
 
-const period = () => 1000 * Number(document.body.dataset.refresh);
+const ownPeriod = () => 1000 * Number(document.body.dataset.refresh);
+// A page that does not refresh by itself, such as a preview, still tries again after a failure.
+const period = () => ownPeriod() || (isBehind ? RETRY_PERIOD : 0);
 
 function refreshIn(delay) {
   isWanted ||= delay === 0;
@@ -90,7 +96,7 @@ function refreshIn(delay) {
 }
 
 function listen() {
-  if (document.hidden || (stream && stream.readyState !== EventSource.CLOSED)) return;
+  if (document.hidden || !ownPeriod() || (stream && stream.readyState !== EventSource.CLOSED)) return;
   stream = new EventSource(`${root}live`);
   // Refresh on opening too, to catch what happened since the page was rendered.
   stream.onopen = stream.onmessage = () => refreshIn(0);

@@ -32,11 +32,15 @@ class Snapshot:
         return cls(claims, [job.title for job in jobs if not job.cancelling])
 
 
-def between(before: Snapshot, after: Snapshot) -> Preview:
+def gained_and_lost(before: Snapshot, after: Snapshot) -> tuple[list[Claim], list[Claim]]:
     had = {claim.device.id for claim in before.claims}
     has = {claim.device.id for claim in after.claims if claim.device.wanted}
     gained = [claim for claim in after.claims if claim.device.wanted and claim.device.id not in had]
-    lost = [c for c in before.claims if not c.device.is_leaving and c.device.id not in has]
+    return gained, [c for c in before.claims if not c.device.is_leaving and c.device.id not in has]
+
+
+def between(before: Snapshot, after: Snapshot) -> Preview:
+    gained, lost = gained_and_lost(before, after)
     attached = [claim for claim in gained if not claim.device.built_in]
     detached = [claim for claim in lost if not claim.device.built_in]
     with_data = [
@@ -52,14 +56,14 @@ def between(before: Snapshot, after: Snapshot) -> Preview:
     )
     warnings += [f"{claim.device.name} is not erased: {why}" for claim, why in not_erased.items()]
     return Preview(
-        attached=_moves(attached),
-        detached=_moves(detached),
-        erased=_moves([claim for claim in with_data if claim not in not_erased]),
+        attached=moves(attached),
+        detached=moves(detached),
+        erased=moves([claim for claim in with_data if claim not in not_erased]),
         warnings=warnings,
     )
 
 
-def _moves(claims: Sequence[Claim]) -> list[DeviceMove]:
+def moves(claims: Sequence[Claim]) -> list[DeviceMove]:
     return [DeviceMove(id=d.id, name=d.name, kind=d.kind, host=n.host_name) for n, d in claims]
 
 

@@ -79,6 +79,7 @@ _KINDS_BY_ID_PREFIX = {
     "dev": "device",
     "hst": "host",
     "fab": "fabric",
+    "prf": "profile",
     "vol": "volume",
     "rte": "route",
 }

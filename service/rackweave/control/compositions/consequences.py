@@ -80,14 +80,20 @@ def preview_change(tx: Tx, who: Principal, reference: str, change: Change) -> Co
     )
     with tx.savepoint(keep=False):
         after = change(tx, who, compositions.Target(key, force=True))
-        preview = effects.between(before, Snapshot.of(tx, store.compositions.load(tx, key)))
+        changed = Snapshot.of(tx, store.compositions.load(tx, key))
+        preview = effects.between(before, changed)
+    # The preview has only what the fabric moves, but built-in devices are gained and lost too.
+    gained, lost = map(effects.moves, effects.gained_and_lost(before, changed))
     ends = after.state in _GIVEN_UP and now.state not in _GIVEN_UP and not now.ended_at
     preview.warnings.extend(_further_warnings(tx, key, ends))
     if ends and any(node.address for node in now.nodes):
         preview.warnings.append(LOST_AT_RELEASE)
     return Consequences(
         after,
-        **dict(preview),
+        attached=gained,
+        detached=lost,
+        erased=preview.erased,
+        warnings=preview.warnings,
         unmounted=[attachment.volume for attachment in now.volumes if ends],
         hosts=[node.host for node in now.nodes if ends],
         leaves_queue=ends and now.state is CompositionState.QUEUED,

@@ -92,6 +92,13 @@ def plan(tx: Tx, who: Principal, spec: SweepSpec) -> SweepPlan:
     return SweepPlan(size=draft.size, points=points)
 
 
+def require_name_free(tx: Tx, who: Principal, reference: str | None, name: str) -> None:
+    project = lookup.project_for_new_work(tx, who, reference)
+    if any(other.name == name for other in store.sweeps.live(tx, project.id)):
+        message = f"project {project.name} is already running a sweep '{name}'"
+        raise Refusal.of_field("name", message, Code.NAME_TAKEN)
+
+
 def create(tx: Tx, who: Principal, folder: JobFolder, sweep_id: str, spec: SweepSpec) -> Sweep:
     """Start a sweep. If it runs a script, the caller has saved its variables under `sweep_id`."""
     who.require(*WRITERS)
@@ -111,11 +118,8 @@ def create(tx: Tx, who: Principal, folder: JobFolder, sweep_id: str, spec: Sweep
         created_by=who.name,
         created_at=tx.now,
     )
-    live = store.sweeps.live(tx, sweep.project_id)
-    if any(other.name == sweep.name for other in live):
-        message = f"project {sweep.project} is already running a sweep '{sweep.name}'"
-        raise Refusal.of_field("name", message, Code.NAME_TAKEN)
-    if len(live) >= _MOST_LIVE:
+    require_name_free(tx, who, sweep.project_id, sweep.name)
+    if len(store.sweeps.live(tx, sweep.project_id)) >= _MOST_LIVE:
         message = f"project {sweep.project} is already running {_MOST_LIVE} sweeps"
         raise Refusal(Code.IN_USE, message)
     _require_something_to_run(tx, who, draft)

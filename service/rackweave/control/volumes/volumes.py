@@ -31,6 +31,8 @@ from rackweave.store.records.volumes import VolumeRecord
 from rackweave.store.transaction import Tx
 
 _MIB = 2**20
+_MOST_FABRICS_TRIED = 200
+_MOST_REASONS = 5
 
 
 def create(tx: Tx, who: Principal, spec: VolumeSpec) -> Volume:
@@ -42,11 +44,12 @@ def create(tx: Tx, who: Principal, spec: VolumeSpec) -> Volume:
         raise Refusal.of_field("name", message, Code.NAME_TAKEN)
     fabric_id = lookup.fabric_id(tx, spec.fabric)
     host = None if spec.host is None else lookup.host(tx, spec.host, fabric_id, "host")
-    fabric = store.fabrics.lock(tx, host.fabric_id if host else fabric_id or _only_fabric(tx))
-    pausing.require_running(fabric)
     size = _bytes(spec.size_gib)
     _require_quota(tx, project, size)
     request = allocation.Request(spec.protection, size, spec.drives)
+    fabric_id = host.fabric_id if host else fabric_id or _fabric_with_room(tx, who, request)
+    fabric = store.fabrics.lock(tx, fabric_id)
+    pausing.require_running(fabric)
     layout = allocation.choose(tx, fabric, request, host, who.role is Role.ADMIN)
     array = layout.array or arrays.start(tx, who, fabric, layout.host, layout.new_drives)
     arrays.add_drives(tx, array, layout.new_drives, spec.overwrite)
@@ -157,11 +160,25 @@ def _bytes(gib: float) -> int:
     return math.ceil(gib * GIB / _MIB) * _MIB
 
 
-def _only_fabric(tx: Tx) -> str:
-    fabrics, more = store.fabrics.page(tx, PageRequest(limit=1))
-    if more or not fabrics:
-        raise Refusal.of_field("fabric", "required, unless there is exactly one")
-    return fabrics[0].id
+def _fabric_with_room(tx: Tx, who: Principal, request: allocation.Request) -> str:
+    """The first fabric in which the volume fits. None is locked, so the caller chooses again."""
+    fabrics, _ = store.fabrics.page(tx, PageRequest(_MOST_FABRICS_TRIED))
+    # A simulated volume holds no data, so on a site with real hardware it must be asked for.
+    fabrics = [fabric for fabric in fabrics if not fabric.capabilities.simulated] or fabrics
+    if len(fabrics) == 1:
+        return fabrics[0].id
+    reasons, shortages = [], []
+    for fabric in fabrics:
+        try:
+            pausing.require_running(fabric)
+            allocation.choose(tx, fabric, request, None, who.role is Role.ADMIN)
+        except Refusal as refusal:
+            reasons.append(refusal.detail)
+            shortages += refusal.facts.get("shortages", [])
+        else:
+            return fabric.id
+    detail = "; ".join(["no fabric has room for it", *reasons[:_MOST_REASONS]])
+    raise Refusal(Code.INSUFFICIENT_CAPACITY, detail, shortages=shortages[:_MOST_REASONS])
 
 
 def _require_quota(tx: Tx, project: ProjectRecord, more: int) -> None:

@@ -32,7 +32,7 @@ class VolumeSpec(Input):
     """A volume to create."""
 
     name: Name = Field(description="Unique among the project's volumes.")
-    fabric: Reference | None = Field(default=None, description="Default: the only one.")
+    fabric: Reference | None = Field(default=None, description="Default: the first that has room.")
     size_gib: VolumeSize
     protection: Protection = Field(
         default=Protection.RAID5,
