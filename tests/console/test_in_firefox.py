@@ -15,7 +15,7 @@ def test_signing_in_composing_a_live_update_and_a_download(local_pod, tmp_path):
 
         def see(text):
             shown = "return document.readyState == 'complete' ? document.body.innerText : ''"
-            eventually(lambda: text in browser.execute_script(shown), seconds=60, every=0.1)
+            eventually(lambda: text in (browser.execute_script(shown) or ""), 60, every=0.1)
 
         def press(selector):
             # One script finds and clicks, since a live part may be replaced in between.

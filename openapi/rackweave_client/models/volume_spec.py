@@ -19,7 +19,7 @@ class VolumeSpec:
     Attributes:
         name (str): Unique among the project's volumes.
         size_gib (float): Usable size, after protection.
-        fabric (None | str | Unset): Default: the only one.
+        fabric (None | str | Unset): Default: the first that has room.
         protection (Protection | Unset):
         drives (int | None | Unset): How many to stripe over. Default: all of the array's that have room, and as few
             more from the pool as will do.
