@@ -99,11 +99,11 @@ def test_devices_are_disabled_by_names_or_chassis_and_a_faulty_one_stays_out(cli
 
 
 def test_devices_are_listed_by_host_and_by_whether_they_are_in_service(cli):
-    cli("compose big --device gpu2 --host host-2")
+    cli("compose small --device gpu12 --host host-2")
     cli("device disable gpu5")
 
     def listed(flags):
         return [device["name"] for device in cli(f"device list {flags} --json").json]
 
-    assert (listed("--host host-2"), listed("--out-of-service")) == (["gpu2"], ["gpu5"])
+    assert (listed("--host host-2"), listed("--out-of-service")) == (["gpu12"], ["gpu5"])
     assert listed("--built-in") == []
