@@ -211,7 +211,7 @@ def test_the_cli_and_the_console_show_the_advice(local_pod, monkeypatch, capsys)
         assert advice["summary"] in text
         assert advice["recommended"]["rests_on"]["explanation"] in text
         assert f"{advice['recommended']['rate']:,.0f}" in text
-    assert "tokens" in browser.try_open("/advice", workload="llm").text
+    assert browser.try_open("/advice", workload="llm").alert.startswith("Tokens: ")
 
 
 @pytest.mark.system
