@@ -189,6 +189,8 @@ def test_run_takes_the_advice_and_shows_it_beside_the_result(
     best = advise(pod, {"like": "train"}, tokens=1e9, within_seconds=12 * HOUR)["recommended"]
     cli("run --within 1m --tokens 1e9 --no-wait train.py", expect=1)
     cli("run --within 12h --gpus 2 --no-wait train.py", expect=2)
+    no_host = cli("run --within 12h --image docker://torch --no-wait train.py", expect=1)
+    assert "no GPUs on hosts that run images" in no_host.out
     assert len(pod.items("jobs")) == 3
 
     job = cli("run --within 12h --tokens 1e9 --no-wait --json train.py").json

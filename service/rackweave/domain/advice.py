@@ -44,6 +44,7 @@ class AdviceSpec(Input):
         default=None, description="Default: the caller's only project, or `default` for an admin."
     )
     for_job: Flag = Field(default=False, description="Use only hosts that allow users' jobs.")
+    for_image: Flag = Field(default=False, description="Use only hosts that run jobs in images.")
 
     @model_validator(mode="after")
     def _is_one_goal(self) -> Self:

@@ -87,6 +87,7 @@ def with_advised_nodes(remote: Remote, job: Json, goal: GoalOptions) -> Json:
         asked["like"] = job["name"]
         output.note(f"going by the latest job named {job['name']}; --like names another")
     asked |= given(for_job=True, project=job.get("project"), gpu_model=gpus[0].get("model"))
+    asked["for_image"] = bool(job.get("image"))
     advice = remote.call("POST", "advice", body=asked)
     if (best := advice["recommended"]) is None:
         print_advice(advice, as_json=False)

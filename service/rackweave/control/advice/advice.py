@@ -68,8 +68,9 @@ class _Adviser:
         self._tx, self._who, self._deadline = tx, who, spec.within_seconds or math.inf
         self._project = lookup.project_for_new_work(tx, who, spec.project)
         self._among = None
-        if spec.for_job:
-            self._among = [h.id for h in store.hosts.with_agents_online(tx) if h.agent_allows_jobs]
+        if spec.for_job or spec.for_image:
+            hosts = [h for h in store.hosts.with_agents_online(tx) if h.agent_allows_jobs]
+            self._among = [h.id for h in hosts if h.agent_runs_images or not spec.for_image]
         self.goal = goals.of(tx, who, spec)
         self.prices = store.prices.in_order(tx)
         self.assumptions = dict.fromkeys(self.goal.assumptions)
@@ -146,6 +147,7 @@ def _summary(
 ) -> str:
     if not options:
         hosts = " on hosts that allow jobs" if spec.for_job else ""
+        hosts = " on hosts that run images" if spec.for_image else hosts
         return f"The site has no GPUs{hosts} that this project may have for this work."
     if best is None:
         return "No machine has a known finishing time. Each says why."
