@@ -66,6 +66,8 @@ SUMMARY = "{'train_runtime': 10.0, 'train_samples_per_second': 16.0, 'train_loss
         ("\r 5%|#| 5/100 [00:10<03:10,  2.00s/it, loss=0.7]", 5, 0.7, 0.5, "steps/s"),
         (TRAINER, 20, 1.5, 2, "steps/s"),
         (TRAINER + SUMMARY, 20, 1.5, 16, "samples/s"),
+        # Another bar happens to be as long as the Trainer's.
+        (TRAINER.replace("64/64", "20/20") + SUMMARY, 20, 1.5, 16, "samples/s"),
         # It resumed after step 5, and its summary counts all 20 steps.
         (TRAINER.replace("| 1/20", "| 6/20") + SUMMARY, 20, 1.5, 12, "samples/s"),
         ('rackweave: {"step": 4, "loss": 1, "rate": 8, "unit": "x/s"}\nloss=9', 4, 1, 8, "x/s"),

@@ -63,7 +63,9 @@ class Figures:
                 self._take_report(json.JSONDecoder().raw_decode(line, start + len(_REPORT) + 1)[0])
             return
         bar, loss = _BAR.search(line), _LOSS.search(line)
-        if bar and int(bar[1]) and len(self._first_steps) < _MOST_POINTS:
+        if bar and not int(bar[1]):  # An earlier bar, as of the dataset, may have been as long.
+            self._first_steps.pop(int(bar[2]), None)
+        elif bar and len(self._first_steps) < _MOST_POINTS:
             self._first_steps.setdefault(int(bar[2]), int(bar[1]))
         if bar and not loss:
             self._bar = bar  # It may be of a download or an evaluation, so it does not count yet.
