@@ -59,3 +59,41 @@ def test_a_stream_of_new_files_holds_up_the_rest_for_only_ten_minutes():
     writes = [(at, f"samples/{at}.png", 1) for at in range(100, 800, 5)] + [(200, "model", 1)]
 
     assert "model" in copies(writes, 720)[-1]
+
+
+@pytest.mark.parametrize("size", [0, 400_000])
+def test_one_file_that_a_kill_cut_short_is_not_taken_as_finished(size):
+    writes = [(100, "model.safetensors", 10**6), (200, "model.safetensors", size)]
+
+    assert copies(writes, 210) == [{"model.safetensors": 10**6}]
+
+
+MB = 10**6
+FIRST = {"step-1/model": MB, "step-1/shard-0": MB, "step-1/shard-1": MB}
+SECOND = {path.replace("step-1", "step-2"): size for path, size in FIRST.items()}
+
+
+@pytest.mark.parametrize(
+    ("now", "is_whole"),
+    [
+        (FIRST | SECOND, True),
+        (SECOND, True),
+        (FIRST | {"final/model": MB}, True),
+        (FIRST | SECOND | {"step-2/model": MB // 2}, False),
+        (FIRST | {"step-2/model": MB, "step-2/shard-0": MB}, False),
+        (FIRST | {"step-2/model": MB}, False),
+        ({"temporary/model": MB}, False),
+    ],
+)
+def test_a_failed_scripts_last_checkpoint_is_held_against_the_one_before(now, is_whole):
+    def versions(sizes):
+        return {path: Version(size, 0, 0) for path, size in ({"config": 9} | sizes).items()}
+
+    time, saved = 0, {}
+    watch = CheckpointWatch({}, lambda _: False, lambda: time)
+    for files in (versions({}), versions(FIRST)):
+        watch.finished(files, saved)
+        time += 100
+        saved = watch.finished(files, saved)
+
+    assert watch.looks_whole(versions(now), saved) is is_whole

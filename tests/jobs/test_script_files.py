@@ -174,7 +174,7 @@ def test_what_an_interrupted_script_last_wrote_is_set_aside(folder, saving, monk
 
     write(folder, model="2")
 
-    assert sync.save_finally(was_interrupted=True) is None
+    assert sync.save_finally(outputs.Ending.KILLED) is None
     assert states[-1] == {"model": "1\n", "optimizer": "1\n", "rackweave-unfinished/model": "2\n"}
     assert "in the middle of a checkpoint" in said[0]
 

@@ -66,7 +66,7 @@ def test_a_failed_script_gives_its_own_status_and_keeps_its_outputs(api, agent):
         import os, sys, time
         if os.environ["RANK"] == "0":
             time.sleep(1000)
-        open(os.environ["RACKWEAVE_OUTPUT"] + "/so-far", "w").write("half")
+        open(os.environ["RACKWEAVE_OUTPUT"] + "/model", "w").write("trained")
         sys.exit(7)
     """
     job = Script(api, {"train.py": script})
@@ -74,7 +74,7 @@ def test_a_failed_script_gives_its_own_status_and_keeps_its_outputs(api, agent):
     ended = job.ended()
 
     assert (ended["state"], ended["exit_status"]) == ("failed", 7)
-    assert job.outputs() == {"rackweave-unfinished/so-far": "half"}
+    assert job.outputs() == {"model": "trained"}
 
 
 def test_the_end_of_a_flood_of_lines_reaches_the_server(api, agent):
@@ -212,6 +212,16 @@ def test_a_script_goes_on_from_its_checkpoint_after_its_agent_is_killed(processe
 
         assert job.ended()["state"] == "succeeded"
         assert job.outputs() == {"model/step": "1\n2\n"}
+
+
+def test_what_a_script_saves_on_sigterm_is_its_checkpoint_whatever_its_status(api, agent):
+    job = Script(api, {"job.sh": SAVES_WHEN_TOLD.replace("exit 0", "exit 143")})
+    job.await_line("working")
+
+    job.cancel()
+
+    job.ended()
+    assert job.outputs() == {"checkpoint": "last\n"}
 
 
 def test_a_restart_does_not_begin_with_half_of_a_checkpoint(api, agent):

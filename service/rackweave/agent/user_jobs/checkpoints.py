@@ -7,6 +7,7 @@ once it has stood for half as long as the script took to come to it, or for a mi
 
 import re
 import time
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -15,6 +16,7 @@ from rackweave.agent.user_jobs.output_folder import Version
 
 _SHORTEST_WAIT_SECONDS, _LONGEST_WAIT_SECONDS = 1.0, 60.0
 _LONGEST_HOLD_SECONDS = 600
+_SIZE_SLACK_BYTES = 4096  # Whole checkpoints differ a little in size, by their metadata.
 # These grow for as long as the job runs, and any beginning of one is of use.
 _LOG = re.compile(r"\.(log|out|err|txt|csv|tsv|jsonl|wandb)$|\.tfevents\.")
 
@@ -25,6 +27,19 @@ def is_log(path: str) -> bool:
 
 def _without_numbers(path: str) -> str:
     return re.sub(r"\d+", "#", path)
+
+
+def _is_as_large(size: int, earlier: int) -> bool:
+    return size >= max(earlier - _SIZE_SLACK_BYTES, min(earlier, 1))
+
+
+def _new_sizes(files: Mapping[str, Version], saved: Mapping[str, Version]) -> dict[str, list[int]]:
+    """The sizes of the changed files other than logs, by their paths without numbers."""
+    sizes = defaultdict(list)
+    for path, version in files.items():
+        if saved.get(path) != version and not is_log(path):
+            sizes[_without_numbers(path)].append(version.size)
+    return sizes
 
 
 @dataclass
@@ -54,6 +69,8 @@ class CheckpointWatch:
         }
         self._last_of_series: dict[str, tuple[PurePosixPath, _Change]] = {}
         self._busy_since: dict[object, float] = {}
+        # For each path without its numbers, the last checkpoint that had such a file.
+        self._checkpoints = dict.fromkeys(sizes := _new_sizes(restored, {}), sizes)
 
     def not_started_yet(self) -> None:
         """The time that an install or a pull takes says nothing about the script's pace."""
@@ -67,14 +84,30 @@ class CheckpointWatch:
         self._note_changes(files, saved, now)
         busy = {path for path, change in self._changes.items() if change.finished_at > now}
         if len(self._changes) == 1:  # One file that is written again and again is the checkpoint.
-            busy -= {p for p, c in self._changes.items() if c.is_rewrite and not c.is_open}
+            ((path, change),) = self._changes.items()
+            # A kill closes the file too, so one that has shrunk must wait.
+            earlier = saved[path].size if path in saved else 0
+            if change.is_rewrite and not change.is_open and _is_as_large(files[path].size, earlier):
+                busy.clear()
         # A database that stays open, or a stream of new files, must not hold up the rest for ever.
         holders = {path if path in saved and path in files else _stream_of(path) for path in busy}
         self._busy_since = {each: self._busy_since.get(each, now) for each in holders}
         if any(now - since < _LONGEST_HOLD_SECONDS for since in self._busy_since.values()):
             return None
         others = {path: version for path, version in files.items() if path not in busy}
+        self._checkpoints |= dict.fromkeys(sizes := _new_sizes(others, saved), sizes)
         return others | {path: saved[path] for path in busy if path in saved}
+
+    def looks_whole(self, files: Mapping[str, Version], saved: Mapping[str, Version]) -> bool:
+        """Whether the changes have all the files and bytes of each checkpoint that they follow."""
+        new = _new_sizes(files, saved)
+        touched = {*new, *map(_without_numbers, saved.keys() - files.keys())}
+        followed = {id(found): found for name in touched if (found := self._checkpoints.get(name))}
+        return all(
+            len(new.get(name, ())) >= len(sizes) and _is_as_large(sum(new[name]), sum(sizes))
+            for checkpoint in followed.values()
+            for name, sizes in checkpoint.items()
+        )
 
     def _note_changes(
         self, files: Mapping[str, Version], saved: Mapping[str, Version], now: float

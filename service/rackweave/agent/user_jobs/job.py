@@ -24,7 +24,7 @@ from rackweave.agent.user_jobs.confinement import Access, Confinement
 from rackweave.agent.user_jobs.disk import DiskReserve
 from rackweave.agent.user_jobs.figures import Figures
 from rackweave.agent.user_jobs.log import Log
-from rackweave.agent.user_jobs.outputs import OutputSync
+from rackweave.agent.user_jobs.outputs import Ending, OutputSync
 from rackweave.domain.hosts.agents import Assignment, Endpoint
 from rackweave.domain.jobs import Cause
 from rackweave.domain.user_jobs.agents import LONGEST_REMARK, JobMeasurement, Variables
@@ -40,7 +40,7 @@ _MEASUREMENT_SECONDS = 10
 _LONGEST_DOCUMENT = 2**14
 _PHASES = ("starting", "installing", "waiting for the other nodes", "running")
 _INSIDE = Path("/job")
-_KILLED = 128 + 9
+_KILLED, _TERMINATED = 128 + 9, 128 + 15
 
 
 class UserJob(Job):
@@ -224,7 +224,7 @@ class UserJob(Job):
 
     def finish(self, outcome: Json) -> Json:
         self._is_saving = True
-        if problem := self._outputs.save_finally(was_interrupted=self._exit_status() != 0):
+        if problem := self._outputs.save_finally(self._ending()):
             self._unsaved = self._log.mask(problem)[:LONGEST_REMARK]
             self._say(f"[{problem}]")
             if outcome.get("done"):
@@ -235,6 +235,12 @@ class UserJob(Job):
             "exit_status": self._exit_status(),
             "job_measurement": self._measurement(),
         }
+
+    def _ending(self) -> Ending:
+        if (status := self._exit_status()) == 0:
+            return Ending.SUCCEEDED
+        has_caught = status == _TERMINATED and self._read("exit").get("caught_sigterm")
+        return Ending.FAILED if has_caught or (status and status < 128) else Ending.KILLED
 
     def _exit_status(self) -> int | None:
         status = self._read("exit").get("status")

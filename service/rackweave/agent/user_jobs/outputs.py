@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from enum import Enum, auto
 from functools import partial
 from pathlib import Path
 
@@ -48,6 +49,15 @@ _AGAIN_IF_ROOM_IS_GONE = tenacity.Retrying(
     stop=tenacity.stop_after_attempt(5),
     reraise=True,
 )
+
+
+class Ending(Enum):
+    """How a script ended, which says whether it can have been in the middle of a checkpoint."""
+
+    SUCCEEDED = auto()
+    FAILED = auto()
+    """It ended itself, with an error or after it had caught SIGTERM."""
+    KILLED = auto()
 
 
 class OutputSync:
@@ -121,14 +131,16 @@ class OutputSync:
         finished = self.watch.finished(files, self._saved)
         return self._saved if finished is None else finished
 
-    def save_finally(self, was_interrupted: bool = False) -> str | None:
+    def save_finally(self, ending: Ending = Ending.SUCCEEDED) -> str | None:
         """Save the folder once the job has ended. If any of it is lost, says what and why."""
         self._stopping.set()
         self._thread.join()
         self._stopping.clear()
         try:
             listing = self._folder.list()
-            if was_interrupted:
+            if ending is Ending.KILLED or (
+                ending is Ending.FAILED and not self._looks_whole(listing.files)
+            ):
                 listing = replace(listing, files=self._with_unfinished_set_aside(listing.files))
             left_out = _AGAIN_IF_CONTENT_IS_GONE(
                 call_until_answered, partial(self._save_all_or_what_fits, listing)
@@ -144,6 +156,10 @@ class OutputSync:
             earlier = ". Its earlier copy is kept" if path in self._saved else ""
             self._say(f"[{path} was left out: {why}{earlier}]")
         return _describe(left_out, listing.is_whole)
+
+    def _looks_whole(self, files: Mapping[str, Version]) -> bool:
+        is_cut_short = any(map(self._folder.is_cut_short, self._changed(files)))
+        return not is_cut_short and self.watch.looks_whole(files, self._saved)
 
     def _with_unfinished_set_aside(self, files: Mapping[str, Version]) -> dict[str, Version]:
         complete, files = self._complete_files(files), self._without_broken_checkpoints(files)

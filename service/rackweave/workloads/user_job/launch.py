@@ -30,7 +30,7 @@ class _Signals:
     def __init__(self, folder: JobFolder) -> None:
         self._file = folder.path / "signal.json"
         self.child: psutil.Process | None = None
-        self.is_torchrun = False
+        self.is_torchrun = self.was_caught = False
         threading.Thread(target=self._watch, daemon=True).start()
 
     def _watch(self) -> None:
@@ -42,9 +42,18 @@ class _Signals:
                     os._exit(128 + signal.SIGTERM)
                 # torchrun would signal the data loaders too, and kill the script 30 s later.
                 workers = self.child.children() if self.is_torchrun else []
+                self.was_caught = all(map(_catches_sigterm, workers or [self.child]))
                 for process in workers or [self.child]:
                     with suppress(psutil.Error):
                         process.terminate()
+
+
+def _catches_sigterm(process: psutil.Process) -> bool:
+    with suppress(OSError):
+        status = Path(f"/proc/{process.pid}/status").read_bytes()
+        if caught := re.search(rb"^SigCgt:\s*(\w+)", status, re.MULTILINE):
+            return bool(int(caught[1], 16) & 1 << (signal.SIGTERM - 1))
+    return False
 
 
 def _processes(order: dict[str, Any]) -> tuple[int, bool]:
@@ -132,7 +141,8 @@ def _launch(folder: JobFolder) -> None:
         with suppress(psutil.NoSuchProcess):
             signals.child = psutil.Process(pid)
         status = child.wait()
-    folder.write("exit", {"status": status if status >= 0 else 128 - status})
+    status = status if status >= 0 else 128 - status
+    folder.write("exit", {"status": status, "caught_sigterm": signals.was_caught})
 
 
 def main() -> int:
