@@ -29,6 +29,7 @@ class AdviceSpec:
         gpu_model (None | str | Unset): List only machines with this model.
         project (None | str | Unset): Default: the caller's only project, or `default` for an admin.
         for_job (bool | Unset): Use only hosts that allow users' jobs. Default: False.
+        for_image (bool | Unset): Use only hosts that run jobs in images. Default: False.
     """
 
     workload: None | TrainingWorkload | Unset = UNSET
@@ -42,6 +43,7 @@ class AdviceSpec:
     gpu_model: None | str | Unset = UNSET
     project: None | str | Unset = UNSET
     for_job: bool | Unset = False
+    for_image: bool | Unset = False
 
     def to_dict(self) -> dict[str, Any]:
         workload: None | str | Unset
@@ -112,6 +114,8 @@ class AdviceSpec:
 
         for_job = self.for_job
 
+        for_image = self.for_image
+
         field_dict: dict[str, Any] = {}
 
         field_dict.update({})
@@ -137,6 +141,8 @@ class AdviceSpec:
             field_dict["project"] = project
         if for_job is not UNSET:
             field_dict["for_job"] = for_job
+        if for_image is not UNSET:
+            field_dict["for_image"] = for_image
 
         return field_dict
 
@@ -260,6 +266,8 @@ class AdviceSpec:
 
         for_job = d.pop("for_job", UNSET)
 
+        for_image = d.pop("for_image", UNSET)
+
         advice_spec = cls(
             workload=workload,
             like=like,
@@ -272,6 +280,7 @@ class AdviceSpec:
             gpu_model=gpu_model,
             project=project,
             for_job=for_job,
+            for_image=for_image,
         )
 
         return advice_spec
