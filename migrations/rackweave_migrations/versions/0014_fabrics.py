@@ -1,4 +1,4 @@
-"""Add sweeps of users' jobs, pooled memory, fabric trials, and what discovery skipped."""
+"""Add enrolment, pooled memory, fabric trials, recordings, and sweeps of users' scripts."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -31,7 +31,7 @@ def _add_enrolment() -> None:
     )
 
 
-def _add_search() -> None:
+def _add_event_devices() -> None:
     op.add_column("events", sa.Column("devices", sa.JSON()))
     by_a_token = sa.text("actor_id IS NOT NULL")
     op.create_index(
@@ -63,12 +63,11 @@ def _add_inviters() -> None:
 
 
 def _add_job_sweeps() -> None:
-    an_id = sa.String(32).with_variant(sa.String(32, collation="C"), "postgresql")
     op.add_column("sweeps", sa.Column("program", sa.JSON()))
-    op.add_column("sweeps", sa.Column("code_file_id", an_id))
+    op.add_column("sweeps", sa.Column("code_file_id", _ID))
     op.create_index("ix_sweeps_code_file_id", "sweeps", ["code_file_id"])
-    op.add_column("sweep_points", sa.Column("job_id", an_id))
-    op.add_column("user_jobs", sa.Column("sweep_id", an_id))
+    op.add_column("sweep_points", sa.Column("job_id", _ID))
+    op.add_column("user_jobs", sa.Column("sweep_id", _ID))
 
 
 def _add_job_images() -> None:
@@ -86,9 +85,14 @@ def _add_skipped() -> None:
     op.add_column(
         "fabrics", sa.Column("skipped_count", sa.Integer(), nullable=False, server_default="0")
     )
-    # The Redfish driver now joins a server's ports into one host. Tell it which ports the site
-    # already uses as hosts, so that their compositions and agents keep them. A foreign port stays
-    # apart too, or the host that it joined would become foreign.
+
+
+def _keep_redfish_hosts() -> None:
+    """Tell the Redfish driver, which now joins a server's ports, which ports are hosts in use.
+
+    Their compositions and agents then keep them. A foreign port stays apart too, or the host that
+    it joined would become foreign.
+    """
     used = sa.text(
         "SELECT fabric_id, ref FROM hosts JOIN fabrics ON fabrics.id = fabric_id"
         " WHERE driver = 'redfish' AND (agentless OR NOT in_service OR is_foreign"
@@ -134,17 +138,16 @@ def _add_memory() -> None:
 
 
 def _add_trials() -> None:
-    key = sa.String(32).with_variant(sa.String(32, collation="C"), "postgresql")
     json, time = sa.JSON(none_as_null=True), sa.DateTime(timezone=True)
     op.add_column("fabrics", sa.Column("trial_results", json))
-    op.add_column("hosts", sa.Column("trial_id", key))
-    op.add_column("devices", sa.Column("trial_id", key))
+    op.add_column("hosts", sa.Column("trial_id", _ID))
+    op.add_column("devices", sa.Column("trial_id", _ID))
     flags = ["allow_power_cycle", "ignore_agent", "simulated", "is_cancelled"]
     flags += ["has_changed_parts", "may_be_off"]
     op.create_table(
         "trials",
-        sa.Column("id", key, nullable=False),
-        *(sa.Column(name, key, nullable=False) for name in ("fabric_id", "host_id")),
+        sa.Column("id", _ID, nullable=False),
+        *(sa.Column(name, _ID, nullable=False) for name in ("fabric_id", "host_id")),
         *(sa.Column(name, sa.Text, nullable=False) for name in ("host", "state", "created_by")),
         *(sa.Column(name, sa.Boolean, nullable=False) for name in flags),
         *(
@@ -164,7 +167,7 @@ def _add_trials() -> None:
     op.create_index("ix_trials_due_at", "trials", ["due_at"])
     op.create_table(
         "recordings",
-        sa.Column("id", key, nullable=False),
+        sa.Column("id", _ID, nullable=False),
         *(
             sa.Column(name, sa.Text, nullable=False)
             for name in ("kind", "fabric", "driver", "reason", "content")
@@ -175,7 +178,7 @@ def _add_trials() -> None:
     )
 
 
-def _add_fabric_editing() -> None:
+def _add_deleted_drives() -> None:
     op.create_table(
         name := "deleted_drives",
         sa.Column("fabric_id", _ID, nullable=False),
@@ -190,13 +193,14 @@ def _add_fabric_editing() -> None:
 
 def upgrade() -> None:
     _add_enrolment()
-    _add_search()
+    _add_event_devices()
     _add_inviters()
     _add_lost_p2p()
     _add_job_sweeps()
     _add_job_images()
     _add_kubernetes()
     _add_skipped()
+    _keep_redfish_hosts()
     _add_memory()
     _add_trials()
-    _add_fabric_editing()
+    _add_deleted_drives()
