@@ -29,7 +29,7 @@ test-thorough: .venv/.system
 bench: .venv/.train .venv-placement/.installed
 	@$(BIN)/python -m benchmarks.control_plane $(ARGS)
 
-# See docs/replicas.md.
+# See docs/guides/replicas.md.
 chaos: .venv/.dev
 	SEED=$(or $(SEED),$$$$) OPERATIONS=$(or $(OPERATIONS),1000) FAULTS=$(or $(FAULTS),100) \
 		$(BIN)/pytest -s --tb=short tests/faults/test_chaos.py
@@ -55,7 +55,7 @@ manual: .venv/.dev
 	$(BIN)/python docs/generate.py
 	$(BIN)/mkdocs build --strict
 
-# What machines with no checkout install from. See docs/installing.md.
+# What machines with no checkout install from. See docs/guides/installing.md.
 wheels: | $(BIN)/python
 	rm -rf dist
 	$(BIN)/pip wheel --quiet --no-deps --wheel-dir dist .

@@ -1,4 +1,4 @@
-# Two servers behind a proxy, PostgreSQL, a simulated director and an agent. See docs/operating.md.
+# Two servers behind a proxy, PostgreSQL, a simulated director and an agent. See docs/guides/operating.md.
 name: rackweave
 
 x-rackweave: &rackweave

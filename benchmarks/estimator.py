@@ -3,7 +3,7 @@
     .venv/bin/python benchmarks/estimator.py [--rows]
 
 It prints the parameters for `placement/estimator/calibration.py`, and the table for
-`docs/estimates.md`.
+`docs/guides/estimates.md`.
 """
 
 import csv

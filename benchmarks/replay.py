@@ -2,7 +2,7 @@
 
     python -m benchmarks.replay
 
-Nothing here is measured on hardware. docs/queue-order.md has the method and the figures.
+Nothing here is measured on hardware. docs/concepts/queue-order.md has the method and the figures.
 """
 
 import argparse

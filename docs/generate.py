@@ -38,10 +38,10 @@ wins. An empty variable counts as unset, and one that Rackweave does not know ge
 
 A `RACKWEAVE_KEEP_` setting takes a time, such as `30min`, `36h` or `90d`, or the word `forever`.
 The CLI also reads `RACKWEAVE_PROJECT`, which names the project for new work if you are in several.
-`HTTPS_PROXY` and `NO_PROXY` [apply too](../operating.md#outbound-proxies).
+`HTTPS_PROXY` and `NO_PROXY` [apply too](../guides/operating.md#outbound-proxies).
 
-A fabric's own settings are stored with that fabric. See [Liqid](../liqid.md#settings),
-[Redfish](../redfish.md#settings) and [the simulator](../simulator.md#settings)."""
+A fabric's own settings are stored with that fabric. See [Liqid](../guides/liqid.md#settings),
+[Redfish](../guides/redfish.md#settings) and [the simulator](../guides/simulator.md#settings)."""
 
 ERRORS = """\
 # Errors

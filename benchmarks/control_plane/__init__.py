@@ -1,4 +1,7 @@
-"""The control plane's speed, beside OpenStack Placement's. docs/performance.md has the method."""
+"""The control plane's speed, beside OpenStack Placement's.
+
+docs/reference/performance.md has the method.
+"""
 
 
 class Failure(Exception):

@@ -1,4 +1,4 @@
-# Installs the agent on the hosts of the group `rackweave_hosts`. See docs/installing.md.
+# Installs the agent on the hosts of the group `rackweave_hosts`. See docs/guides/installing.md.
 - name: Join hosts to Rackweave
   hosts: rackweave_hosts
   become: true

@@ -1,4 +1,4 @@
-# A sample. See docs/monitoring.md.
+# A sample. See docs/guides/monitoring.md.
 global:
   scrape_interval: 15s
   evaluation_interval: 15s

@@ -1,4 +1,7 @@
-"""The memory model, against the H200's peaks in docs/performance.md. It was fitted to them."""
+"""The memory model, against the H200's peaks in docs/reference/performance.md.
+
+It was fitted to them.
+"""
 
 import pytest
 

@@ -29,7 +29,7 @@ from tests.support.samples import write_images
 def test_the_manuals_program_composes_from_a_file_trains_on_images_and_releases(
     processes, tmp_path
 ):
-    _, program = re.findall(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.S)
+    _, program = re.findall(r"```python\n(.*?)```", (ROOT / "docs/guides/api.md").read_text(), re.S)
     (tmp_path / "rack.yaml").write_text(yaml.safe_dump(chassis(8, 8)))
     images = write_images(tmp_path / "images")
     _, api = processes.server()

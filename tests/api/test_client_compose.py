@@ -16,7 +16,9 @@ def client(local_pod):
 
 
 def test_the_manuals_first_program_runs_with_a_saved_login(local_pod, capsys):
-    program, printed = re.findall(r"```\w*\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.S)[:2]
+    program, printed = re.findall(
+        r"```\w*\n(.*?)```", (ROOT / "docs/guides/api.md").read_text(), re.S
+    )[:2]
     with pytest.raises(ValueError, match="rackweave login"):
         connect()
     saved_login.save(saved_login.SavedLogin(local_pod.url, local_pod.token))

@@ -1,4 +1,7 @@
-"""The limits in `docs/api-conventions.md` that guard the server. None needs a second database."""
+"""The limits in `docs/reference/api-conventions.md` that guard the server.
+
+None needs a second database.
+"""
 
 import http.client
 import select

@@ -11,7 +11,7 @@ from tests.support.api import lines, names
 from tests.support.cli import connected
 from tests.support.processes import ROOT
 
-MANUAL = (ROOT / "docs/apply.md").read_text()
+MANUAL = (ROOT / "docs/guides/apply.md").read_text()
 RACK = re.search(r"```yaml\n(.*?)```", MANUAL, re.S)[1]
 TWO = """\
 compositions:
@@ -47,7 +47,7 @@ def answer(monkeypatch):
 
 def test_the_manual_is_true_and_a_second_apply_writes_nothing(cli, local_pod, answer):
     Path("rack.yaml").write_bytes(RACK.replace("\n", "\r\n").encode("utf-8-sig"))
-    *first, again = (" ".join(command) for command in commands("docs/apply.md"))
+    *first, again = (" ".join(command) for command in commands("docs/guides/apply.md"))
     for command in first:
         cli(command)
     before = local_pod.snapshot()

@@ -14,7 +14,7 @@ from tests.support.console import Browser
 from tests.support.marks import on_sqlite
 from tests.support.processes import ROOT
 
-MANUAL = (ROOT / "docs/site-file.md").read_text()
+MANUAL = (ROOT / "docs/guides/site-file.md").read_text()
 SITE = re.search(r"```yaml\n(.*?)```", MANUAL, re.S)[1]
 SLACK = "https://hooks.slack.com/services/T0/B0/" + "s3cret" * 4
 ROUTE = "notification_routes: [{name: chat, type: slack, url: env:CHAT, enabled: false}]\n"

@@ -15,7 +15,11 @@ from rackweave.experiments import suites
 from rackweave.simulator.topology import bundled_files
 from tests.support.processes import ROOT
 
-PAGES = {"topology": "simulator.md", "suite": "experiments.md", "rack": "apply.md"}
+PAGES = {
+    "topology": "guides/simulator.md",
+    "suite": "guides/experiments.md",
+    "rack": "guides/apply.md",
+}
 BUNDLED = {"topology": bundled_files().values(), "suite": list(suites.FOLDER.glob("*.yaml"))}
 PLAIN = {
     "topology": "switches: [{name: t}]\nhosts: [{name: h, switch: t}]\n"

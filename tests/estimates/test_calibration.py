@@ -18,7 +18,7 @@ def test_the_parameters_and_the_manuals_errors_are_those_that_the_script_finds(e
     fitted, results = evaluation
 
     assert fitted == pytest.approx(FITTED, rel=0.02)
-    assert estimator.table(results) in (ROOT / "docs/estimates.md").read_text()
+    assert estimator.table(results) in (ROOT / "docs/guides/estimates.md").read_text()
 
 
 def test_a_source_left_out_of_the_fit_is_predicted_within_the_targets(evaluation):

@@ -18,7 +18,7 @@ from tests.support.processes import ROOT, environment, free_port
 
 @pytest.mark.system
 def test_followers_lose_and_repeat_nothing_when_the_server_is_killed(processes):
-    manual = (ROOT / "docs/monitoring.md").read_text()
+    manual = (ROOT / "docs/guides/monitoring.md").read_text()
     (program,) = re.findall(r"```python\n(.*?)```", manual, re.S)
     server, api = processes.server(port := free_port())
     viewer = {"url": api.url, "token": api.as_new("watcher", "viewer").token}

@@ -1,4 +1,4 @@
-"""`make chaos` is the long form; see docs/replicas.md."""
+"""`make chaos` is the long form; see docs/guides/replicas.md."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""`EXAMPLES` and `SEED` make it longer and different; see docs/replicas.md."""
+"""`EXAMPLES` and `SEED` make it longer and different; see docs/guides/replicas.md."""
 
 import itertools
 import os

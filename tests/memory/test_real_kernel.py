@@ -2,7 +2,8 @@
 
 In QEMU 7.2 the card has only persistent memory, on which Linux puts no dax device. The
 test then sets aside a NUMA node of ordinary RAM, which does get one, and covers four sysfs files
-so that the card appears to be at those addresses. docs/memory.md says what that leaves untried.
+so that the card appears to be at those addresses. docs/guides/memory.md says what that leaves
+untried.
 """
 
 import json

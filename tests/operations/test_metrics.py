@@ -191,7 +191,7 @@ def test_the_rules_and_the_manual_name_only_what_is_served(local_pod):
     served = samples(local_pod)
     groups = yaml.safe_load((ROOT / "deploy/prometheus/alerts.yml").read_text())["groups"]
     rules = [rule for group in groups for rule in group["rules"]]
-    manual = (ROOT / "docs/monitoring.md").read_text()
+    manual = (ROOT / "docs/guides/monitoring.md").read_text()
 
     for rule in rules:
         selectors = re.findall(r"\b((?:rackweave|process)_\w+|up)\b(?:\{(.*?)\})?", rule["expr"])

@@ -1,4 +1,6 @@
-"""The shipped units, unchanged, under systemd on a real kernel, as docs/installing.md sets up."""
+"""The shipped units, unchanged, under systemd on a real kernel, as docs/guides/installing.md sets
+up.
+"""
 
 import compileall
 import json

@@ -37,18 +37,18 @@ def follow(page):
     "page",
     [
         "README.md",
-        "docs/composing.md",
-        "docs/drives.md",
-        "docs/estimates.md",
-        "docs/memory.md",
-        "docs/placement.md",
-        "docs/queue.md",
-        "docs/security.md",
-        "docs/sharing.md",
-        "docs/sheets.md",
-        "docs/simulator.md",
-        "docs/usage.md",
-        "docs/volumes.md",
+        "docs/guides/composing.md",
+        "docs/guides/drives.md",
+        "docs/guides/estimates.md",
+        "docs/guides/memory.md",
+        "docs/concepts/placement.md",
+        "docs/guides/queue.md",
+        "docs/concepts/security.md",
+        "docs/guides/sharing.md",
+        "docs/guides/sheets.md",
+        "docs/guides/simulator.md",
+        "docs/guides/usage.md",
+        "docs/guides/volumes.md",
     ],
 )
 def test_a_pages_commands_succeed_in_order(page, local_pod, monkeypatch, tmp_path):
@@ -77,7 +77,7 @@ def test_a_first_site_trains_and_erases_only_what_its_admin_gave_up(
 
     with serving(secret_env=["DIRECTOR_PASSWORD"]) as api:
         monkeypatch.setenv("RACKWEAVE_TOKEN", api.token)
-        for command in commands("docs/first-site.md"):
+        for command in commands("docs/tutorials/first-site.md"):
             typed = [re.sub(r"https://director\S+", director.url, word) for word in command]
             typed += ["--set", "pace_seconds=0"] if typed != command else []
             typed += SMALL if command[0] == "benchmark" else []
@@ -101,7 +101,7 @@ def test_a_first_site_trains_and_erases_only_what_its_admin_gave_up(
 def test_a_researchers_first_job_goes_as_the_tutorial_shows(
     local_pod, processes, monkeypatch, capsys, tmp_path
 ):
-    tutorial = (ROOT / "docs/first-job.md").read_text()
+    tutorial = (ROOT / "docs/tutorials/first-job.md").read_text()
     processes.agent(local_pod, "--allow-jobs")
     eventually(lambda: local_pod.get("hosts/host-1")["agent"]["allows_jobs"])
     (folder := tmp_path / "first").mkdir()
@@ -121,7 +121,7 @@ def test_an_admins_commands_for_letting_people_in_succeed(local_pod, monkeypatch
     monkeypatch.setenv("RACKWEAVE_URL", local_pod.url)
     monkeypatch.setenv("RACKWEAVE_TOKEN", local_pod.token)
 
-    for command in commands("docs/sign-in.md"):
+    for command in commands("docs/guides/sign-in.md"):
         assert command[0] == "login" or run(command) == 0, command
 
 

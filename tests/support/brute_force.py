@@ -1,4 +1,7 @@
-"""Computes the cost in docs/placement.md for every possible placement. It uses no planner code."""
+"""Computes the cost in docs/concepts/placement.md for every possible placement.
+
+It uses no planner code.
+"""
 
 import math
 from itertools import combinations, product

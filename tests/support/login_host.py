@@ -16,7 +16,7 @@ import pytest
 from tests.support.api import eventually
 from tests.support.processes import ROOT, environment, free_port
 
-# The files of deploy/logins/ are installed as docs/logins.md says.
+# The files of deploy/logins/ are installed as docs/guides/logins.md says.
 _BOOT = r"""
 set -e
 mount -n -t tmpfs -o mode=755 run /run

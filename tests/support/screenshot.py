@@ -57,10 +57,10 @@ def main():
             page.get_by_label("Token").fill(api.token)
             page.keyboard.press("Enter")
             page.wait_for_url("**/?composition=*")
-            page.screenshot(path=ROOT / "docs/console.png")
+            page.screenshot(path=ROOT / "docs/images/console.png")
             plan_a_week(api)
             page.goto("/timeline")
-            page.screenshot(path=ROOT / "docs/timeline.png")
+            page.screenshot(path=ROOT / "docs/images/timeline.png")
 
 
 if __name__ == "__main__":

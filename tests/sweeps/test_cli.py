@@ -33,7 +33,7 @@ def test_the_manuals_commands_succeed_in_order(cli, local_pod):
     local_pod.attach("loader", "read_write", "imagenet", fill_from="/data/imagenet")
     local_pod.release("loader")
     crew = Crew(local_pod, "host-1", "host-2")
-    page = (ROOT / "docs/experiments.md").read_text()
+    page = (ROOT / "docs/guides/experiments.md").read_text()
     (own,) = re.findall(r"```yaml\n(.*?)```", page, re.S)
     Path("acceptance.yaml").write_text(own)
 

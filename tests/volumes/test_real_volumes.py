@@ -28,7 +28,7 @@ AS_A_USER = "setpriv --reuid=1234 --regid=1234 --clear-groups"
 
 def checksum(guest, folder):
     """The checksum that the manual's command gives, read from the device and not from a cache."""
-    manual = (ROOT / "docs/storage-hosts.md").read_text()
+    manual = (ROOT / "docs/guides/storage-hosts.md").read_text()
     (command,) = re.findall(r"^find -L .*", manual, re.M)
     printed = guest.run(f"(echo 1 > /proc/sys/vm/drop_caches; cd {folder} && {command})")
     return re.search(r"[0-9a-f]{64}", printed)[0]

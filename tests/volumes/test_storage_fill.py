@@ -34,7 +34,9 @@ def filled(tmp_path, folder):
 def test_the_manuals_command_gives_the_checksum_of_source_and_copy(tmp_path, source):
     (source / "link").symlink_to("a")
     (tmp_path / "volume/a0").symlink_to(tmp_path / "secret")  # Left by an earlier writer.
-    (command,) = re.findall(r"^find -L .*", (ROOT / "docs/storage-hosts.md").read_text(), re.M)
+    (command,) = re.findall(
+        r"^find -L .*", (ROOT / "docs/guides/storage-hosts.md").read_text(), re.M
+    )
 
     state = filled(tmp_path, source)
 

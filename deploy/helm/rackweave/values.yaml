@@ -1,4 +1,4 @@
-# See docs/kubernetes.md.
+# See docs/guides/kubernetes.md.
 
 # Required. Build it from the Dockerfile, with --build-arg EXTRAS='[kubernetes]'.
 image: ""

@@ -1,4 +1,4 @@
-"""The Prometheus metrics. docs/monitoring.md explains each series."""
+"""The Prometheus metrics. docs/guides/monitoring.md explains each series."""
 
 from collections.abc import Callable, Iterator, Mapping
 

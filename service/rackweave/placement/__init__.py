@@ -1,7 +1,8 @@
 """The planner: given a request and what is free, it returns a placement or explains why none fits.
 
 It has no database, clock or driver, and the same input always gives the same answer.
-docs/placement.md says what it minimises, and docs/planner.md says which file does what.
+docs/concepts/placement.md says what it minimises, and docs/reference/planner.md says which file
+does what.
 """
 
 from rackweave.placement.entry_points import place, place_in, resize

@@ -1,4 +1,4 @@
-"""The limits on an asset sheet. docs/sheets.md states them for users."""
+"""The limits on an asset sheet. docs/guides/sheets.md states them for users."""
 
 from rackweave.domain.errors import Code, Refusal
 

@@ -1,1 +1,4 @@
-"""Serving volumes from this host's drives, and using those of others. See docs/storage-hosts.md."""
+"""Serving volumes from this host's drives, and using those of others.
+
+See docs/guides/storage-hosts.md.
+"""

@@ -64,7 +64,10 @@ def _main(action: Action) -> int:
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
     program, arguments = Path(sys.argv[0]).name, sys.argv[1:]
     if len(arguments) != 1 or arguments[0].startswith("-"):
-        print(f"usage: {program} HOSTLIST (run by slurmctld; see docs/slurm.md)", file=sys.stderr)
+        print(
+            f"usage: {program} HOSTLIST (run by slurmctld; see docs/guides/slurm.md)",
+            file=sys.stderr,
+        )
         return 2
     try:
         site = open_site()

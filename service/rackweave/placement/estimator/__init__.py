@@ -1,6 +1,6 @@
 """Estimates a training job's speed from one GPU's rate and the layout of the hardware.
 
-`docs/estimates.md` describes the model, and `benchmarks/estimator.py` calibrates it.
+`docs/guides/estimates.md` describes the model, and `benchmarks/estimator.py` calibrates it.
 """
 
 from rackweave.placement.estimator.calibration import FITTED, Calibration

@@ -1,4 +1,7 @@
-"""The peak memory that training needs on each GPU. docs/advice.md says what it was fitted to."""
+"""The peak memory that training needs on each GPU.
+
+docs/guides/advice.md says what it was fitted to.
+"""
 
 from rackweave.domain.benchmarks.training import Precision, Strategy
 from rackweave.domain.estimates import Training, TrainingWorkload

@@ -14,7 +14,7 @@ class ReferenceRun(NamedTuple):
 
 
 REFERENCE_GPU = "NVIDIA H200"
-# From docs/performance.md.
+# From docs/reference/performance.md.
 REFERENCE_RUNS = {
     (TrainingWorkload.RESNET50, Precision.AMP): ReferenceRun(512, 7648, 25.0),
     (TrainingWorkload.VGG19, Precision.AMP): ReferenceRun(128, 4508, 9.7),

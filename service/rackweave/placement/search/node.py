@@ -1,4 +1,4 @@
-"""Finds the best host and devices for one node. docs/placement.md defines the cost.
+"""Finds the best host and devices for one node. docs/concepts/placement.md defines the cost.
 
 It lists each host's options (one for each GPU model, socket or chassis that the rule allows), and
 applies the cost's criteria in order. Only the options that tie on one criterion go on to the next,
@@ -208,7 +208,7 @@ class Chooser:
         return Node.of(self.pool, slot, picks, self.rule, fewest[1], nearest, *last)
 
     def _last_criteria(self, slot: HostSlot, option: Option, at: ChassisSet) -> tuple[float, ...]:
-        """Rows 8 to 11 of the cost table in docs/placement.md, and then the tie-breaks."""
+        """Rows 8 to 11 of the cost table in docs/concepts/placement.md, and then the tie-breaks."""
         to_hub = to_host = narrowness = size = 0
         for others in self._others[slot.view]:
             far = others.cost(at.hub, slot.switch)

@@ -1,4 +1,4 @@
-# You must set `rackweave_url` and `rackweave_wheel`. docs/installing.md explains every variable.
+# You must set `rackweave_url` and `rackweave_wheel`. docs/guides/installing.md explains every variable.
 rackweave_constraints: "{{ rackweave_wheel | dirname }}/constraints.txt"
 rackweave_enrolment_token: "{{ lookup('ansible.builtin.env', 'ENROLMENT_TOKEN') }}"
 rackweave_host: "{{ inventory_hostname }}"
