@@ -3,8 +3,8 @@
 import pytest
 
 from rackweave.integrations.kubernetes import marks, sizing, vendors
+from rackweave.integrations.kubernetes.backoff import Backoff
 from rackweave.integrations.kubernetes.marks import Taint
-from rackweave.integrations.kubernetes.patience import Patience
 from rackweave.integrations.kubernetes.snapshot import Request
 from tests.support import kubernetes
 from tests.support.kubernetes import gpu_request
@@ -216,11 +216,11 @@ def test_nodes_with_an_unknown_host_or_the_same_one_are_not_managed():
 
 def nodes_offered(scene, times):
     """At each of these times, the node that is offered to the pods, which never start."""
-    patience, offered = Patience(), {}
+    backoff, offered = Backoff(), {}
     for now in times:
         seen = scene.snapshot()
-        plan = sizing.plan(seen, patience.passed_over(now), patience.tried)
-        patience.review(now, list(seen.cluster.pods), plan)
+        plan = sizing.plan(seen, backoff.passed_over(now), backoff.tried)
+        backoff.review(now, list(seen.cluster.pods), plan)
         if names := [target.node.name for target in plan.targets if target.pods]:
             (offered[now],) = names
     return offered

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
-from rackweave.integrations.kubernetes import marks, patience, sizing, snapshot, steps
+from rackweave.integrations.kubernetes import backoff, marks, sizing, snapshot, steps
 from rackweave.integrations.kubernetes.cluster import Cluster, ClusterError
 from rackweave.integrations.kubernetes.leader import Leader
 from rackweave.integrations.kubernetes.marks import Marks, Stage, Taint
@@ -37,7 +37,7 @@ class Controller:
         self._cluster = Cluster()
         self._leader = Leader(self._cluster, lease_seconds)
         self._pool: Pool | None = None
-        self._patience = patience.Patience()
+        self._backoff = backoff.Backoff()
         self._events = Events(self._cluster)
         self._wake = threading.Event()
         self._last_error = ""
@@ -79,11 +79,11 @@ class Controller:
         pool_view, now = pool.read(), time.time()
         # The cluster is read last, so that the least time passes between the look and the change.
         seen = snapshot.join(
-            now, self._cluster.read(), pool_view, self._patience.refusals(now, pool_view)
+            now, self._cluster.read(), pool_view, self._backoff.refusals(now, pool_view)
         )
-        plan = sizing.plan(seen, self._patience.passed_over(now), self._patience.tried)
+        plan = sizing.plan(seen, self._backoff.passed_over(now), self._backoff.tried)
         waiting = [pod for pod in seen.cluster.pods if pod.waits_for_gpus]
-        stuck = self._patience.review(now, waiting, plan)
+        stuck = self._backoff.review(now, waiting, plan)
         events = [Event(pod.raw, "GPUsUnused", _UNUSED, warns=True) for pod in stuck]
         is_busy = False
         for target in plan.targets:
@@ -120,7 +120,7 @@ class Controller:
             with _unless_refused(str(pod)):
                 self._cluster.tolerate(pod, marks.taint(Taint.RESERVED, node.raw))
         grows = step.request in (Request.COMPOSE, Request.GROW)
-        if step.request and not (grows and self._patience.is_gathering(seen.now, target)):
+        if step.request and not (grows and self._backoff.is_gathering(seen.now, target)):
             self._require_current(seen)
             self._ask(pool, target, step.request, step)
 
@@ -135,11 +135,11 @@ class Controller:
             if error.passing:
                 raise
             refused = Refused(str(error), target.count)
-            self._patience.note_refusal(time.time(), node.name, request, refused)
+            self._backoff.note_refusal(time.time(), node.name, request, refused)
             self.metrics.requests.labels(request.value, "refused").inc()
         else:
             if request is Request.REPAIR:  # It may not help, and each try stops the vendor's pods.
-                self._patience.note_refusal(time.time(), node.name, request, Refused(""))
+                self._backoff.note_refusal(time.time(), node.name, request, Refused(""))
             count = sum(line.get("count", 1) for line in step.devices)
             log.info("%s: asked to %s%s", node.name, request, f" to {count} GPUs" if count else "")
             self.metrics.requests.labels(request.value, "accepted").inc()
@@ -149,7 +149,7 @@ class Controller:
         failed = [
             each
             for each in seen.pool.compositions.values()
-            if each["state"] == "failed" and patience.is_rested(seen.now, each["updated_at"])
+            if each["state"] == "failed" and backoff.may_retry(seen.now, each["updated_at"])
         ]
         for composition in (*seen.orphans, *failed):
             if composition["state"] != "releasing":

@@ -1,7 +1,7 @@
 """Whether a pod would fit on a node if the node had GPUs, by the scheduler's own rules.
 
 Volume zones and the skew of a topology spread are not judged. A pod that those keep off a node is
-noticed when it leaves its GPUs unused; see `patience.py`.
+noticed when it leaves its GPUs unused; see `backoff.py`.
 """
 
 import json

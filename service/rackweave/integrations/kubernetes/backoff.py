@@ -19,7 +19,7 @@ _QUIET_SECONDS = 0.5
 _LONGEST_GATHERING_SECONDS = 3
 
 
-class Patience:
+class Backoff:
     def __init__(self) -> None:
         self._refusals: dict[tuple[str, Request], tuple[float, Refused]] = {}
         self._first_seen: dict[str, float] = {}
@@ -41,7 +41,7 @@ class Patience:
             refused = Refused(composition["reason"] or "")
             if composition["state"] == "failed":
                 found[node][Request.COMPOSE] = refused
-            elif composition["rolled_back"] and not is_rested(now, composition["updated_at"]):
+            elif composition["rolled_back"] and not may_retry(now, composition["updated_at"]):
                 found[node] |= dict.fromkeys(
                     (Request.GROW, Request.SHRINK, Request.REPAIR), refused
                 )
@@ -74,7 +74,7 @@ class Patience:
         return bool(ages) and min(ages) < _QUIET_SECONDS and max(ages) < _LONGEST_GATHERING_SECONDS
 
 
-def is_rested(now: float, failed_at: str) -> bool:
+def may_retry(now: float, failed_at: str) -> bool:
     return now - timestamp(failed_at) >= RETRY_SECONDS
 
 
