@@ -15,6 +15,8 @@ from collections import defaultdict
 from rackweave.cli import sandbox
 
 BASELINE = 'python -c "import httpx"'
+# httpcore imports trio if that is installed, which it is only for the tests' Selenium.
+COMMAND = "import sys; sys.modules['trio'] = None; from rackweave.cli.main import main; main()"
 LINES = ("--help", "compose big --gpus 4", "list", "show big", "device list", "release big")
 
 
@@ -36,7 +38,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5)
     rounds = parser.parse_args().rounds
     commands = {BASELINE: ["-c", "import httpx"]}
-    commands |= {f"rackweave {line}": ["-m", "rackweave", *line.split()] for line in LINES}
+    commands |= {f"rackweave {line}": ["-c", COMMAND, *line.split()] for line in LINES}
     samples = defaultdict(list)
     with sandbox.running(agents=0) as server:
         env = os.environ | {"RACKWEAVE_URL": server.remote.url, "RACKWEAVE_TOKEN": server.token}
