@@ -62,7 +62,7 @@ nav:
           - Kubernetes: guides/kubernetes.md
           - The simulator: guides/simulator.md
       - Set up hosts:
-          - The agent: guides/hosts.md
+          - Set up a host: guides/hosts.md
           - Allow jobs: guides/job-hosts.md
           - Allow logins: guides/login-hosts.md
           - Prepare for benchmarks: guides/benchmark-hosts.md

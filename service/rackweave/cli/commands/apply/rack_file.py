@@ -29,7 +29,7 @@ def apply(
     yes: prompts.Yes = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the steps only.")] = False,
     force: Annotated[
-        bool, typer.Option("--force", help="Cancel running benchmarks that are in the way.")
+        bool, typer.Option("--force", help="Cancel jobs and benchmarks that are in the way.")
     ] = False,
     project: Annotated[
         str | None,

@@ -42,7 +42,7 @@ Profile = Annotated[
         help="Begin from this profile.", autocompletion=names.profiles, rich_help_panel="Each node"
     ),
 ]
-Force = Annotated[bool, typer.Option("--force", help="Cancel a benchmark that is running on it.")]
+Force = Annotated[bool, typer.Option("--force", help="Cancel a job or benchmark that runs on it.")]
 IgnoreAgent = Annotated[
     bool,
     typer.Option(
