@@ -135,6 +135,7 @@ def test_a_reservation_delays_what_would_run_into_it_and_no_lease_leaves_the_sta
     assert (options[1, 1]["wait_seconds"], options[1, 2]["wait_seconds"]) == (0, None)
 
 
+@pytest.mark.system
 @on_sqlite
 def test_only_the_sites_real_runs_correct_the_rate(pod):
     crew = Crew(pod)
@@ -202,6 +203,7 @@ def test_run_takes_the_advice_and_shows_it_beside_the_result(
     assert "is 50% of that" in Browser(pod).open(f"/jobs/{job['id']}").text
 
 
+@pytest.mark.system
 def test_the_cli_and_the_console_show_the_advice(local_pod, monkeypatch, capsys):
     advice, browser = advise(local_pod), Browser(local_pod)
     cli = connected(local_pod, monkeypatch, capsys)

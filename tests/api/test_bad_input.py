@@ -1,6 +1,8 @@
 import copy
 import json
 
+import pytest
+
 from tests.support.api import blamed, chassis, lines, refused
 from tests.support.played_agent import PlayedAgent, measured
 
@@ -17,6 +19,7 @@ def check_all(api, cases):
     assert api.snapshot() == before
 
 
+@pytest.mark.system
 def test_a_bad_composition_names_its_field(pod):
     pod.compose("taken")
 
@@ -57,6 +60,7 @@ def test_a_bad_composition_names_its_field(pod):
     )
 
 
+@pytest.mark.system
 def test_a_bad_fabric_names_its_field(pod):
     def registering(**config):
         return "POST", "fabrics", {"name": "new", "driver": "mock", "config": config}
@@ -105,6 +109,7 @@ def test_a_cycle_is_spelled_out(api):
     assert "cycle: box-0 -> box-1 -> box-0" in api.attempt("POST", "fabrics", body).json()["detail"]
 
 
+@pytest.mark.system
 def test_a_bad_benchmark_names_its_field(pod):
     pod.compose()
 

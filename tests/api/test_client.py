@@ -51,6 +51,7 @@ def test_the_manuals_program_composes_from_a_file_trains_on_images_and_releases(
     assert api.everything_is_free()
 
 
+@pytest.mark.system
 def test_it_runs_a_sweep_and_reads_its_report(local_pod):
     client = rackweave_client.connect(local_pod.url, local_pod.token)
     spec = SweepSpec(matrix=Matrix(workload=["resnet50"], gpus=[1, 2], batch_size=["max"]))

@@ -31,6 +31,7 @@ def test_the_manuals_first_program_runs_with_a_saved_login(local_pod, capsys):
         connect(local_pod.url)
 
 
+@pytest.mark.system
 def test_it_releases_after_an_exception_a_failure_and_a_time_out(client, local_pod):
     with pytest.raises(ZeroDivisionError), client.compose(gpus=2, nvme=1) as node:
         print(len(node.nodes[0].devices) / 0)

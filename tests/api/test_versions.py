@@ -65,6 +65,7 @@ EDITING_ROUTES = [
 ]
 
 
+@pytest.mark.system
 @on_sqlite
 @pytest.mark.parametrize(("method", "route"), EDITING_ROUTES)
 def test_each_field_that_can_be_edited_changes_the_version(api, method, route):
@@ -119,6 +120,7 @@ def test_every_change_is_refused_for_a_stale_version(pod):
     assert pod.snapshot() == before
 
 
+@pytest.mark.system
 @on_sqlite
 def test_the_version_follows_what_a_user_can_edit_or_lose(api):
     api.add_fabric(topology=with_drives(4))

@@ -71,6 +71,7 @@ def summary(steps):
     return [f"{step['action']} {step['name']}" for step in steps]
 
 
+@pytest.mark.system
 def test_asking_changes_nothing_and_a_profile_carries_its_compositions_along(pool):
     before = pool.snapshot()
     big = {"name": "big", "profile": "dl", "lease": "1h30m"}
@@ -92,6 +93,7 @@ def test_asking_changes_nothing_and_a_profile_carries_its_compositions_along(poo
     assert (big["lease_seconds"], big["profile"], len(names(big))) == (5400, "dl", 3)
 
 
+@pytest.mark.system
 def test_a_node_that_has_what_is_wanted_is_left_alone_however_that_is_spelled(pool):
     pool.compose("big", gpus(2) + lines(nvme=1), lease_seconds=3600, auto_repair=True)
 
@@ -130,6 +132,7 @@ def test_on_a_full_pool_what_gives_goes_first_and_only_the_difference_moves(pool
     assert [moved(step, "erased") for step in steps] == [set(), {"nvme1"}, set()]
 
 
+@pytest.mark.system
 def test_two_nodes_swap_kinds_on_a_full_pool(pool):
     apply(pool, node("a", gpus(3) + lines(nvme=1)), node("b", gpus(1) + lines(nvme=1, nic=2)))
 
@@ -151,6 +154,7 @@ def test_nodes_that_keep_nothing_can_swap_too(pool):
     assert summary(steps) == ["release a", "resize b", "compose a"]
 
 
+@pytest.mark.system
 def test_another_host_or_node_count_recreates_and_says_so(pool):
     apply(pool, node("a", lines(nvme=1), host="host-1"), node("b", gpus(1), host="host-2"))
 
@@ -169,6 +173,7 @@ def test_one_that_could_take_any_leaves_what_another_needs(pool):
     assert summary(steps) == ["compose many", "compose any"]
 
 
+@pytest.mark.system
 def test_what_cannot_be_done_is_refused_whole_with_its_place_in_the_file(pool):
     lab = pool.as_member("lab")
     limits = {"quotas": lines(gpu=3), "longest_lease_seconds": 3600}
@@ -256,6 +261,7 @@ def test_a_release_that_is_still_under_way_is_waited_for(pool):
     assert summary(steps_for(pool, node("old", lines(nic=1)))) == ["wait old", "compose old"]
 
 
+@pytest.mark.system
 def test_one_that_shrinks_gives_up_the_device_that_another_asks_for(pool):
     pool.compose("a", gpus(1))
     pool.compose("b", gpus(3))
@@ -271,6 +277,7 @@ def test_one_that_shrinks_gives_up_the_device_that_another_asks_for(pool):
     assert pool.get("compositions/b")["request"]["devices"][0]["count"] == 2
 
 
+@pytest.mark.system
 def test_a_volume_passes_between_writers_in_place_and_through_a_release(api):
     api.add_fabric(topology=with_drives(1))
     api.volume(protection="none")

@@ -45,6 +45,7 @@ def answer(monkeypatch):
     return sit
 
 
+@pytest.mark.system
 def test_the_manual_is_true_and_a_second_apply_writes_nothing(cli, local_pod, answer):
     Path("rack.yaml").write_bytes(RACK.replace("\n", "\r\n").encode("utf-8-sig"))
     *first, again = (" ".join(command) for command in commands("docs/guides/apply.md"))

@@ -53,6 +53,7 @@ def test_one_file_takes_an_empty_server_to_a_composed_node(api, cli):
     assert "no changes" in apply(cli, SITE + WORK).out
 
 
+@pytest.mark.system
 def test_an_export_changes_nothing_here_and_makes_the_same_site_elsewhere(
     monkeypatch, capsys, tmp_path, database_url
 ):
@@ -80,6 +81,7 @@ def test_an_export_changes_nothing_here_and_makes_the_same_site_elsewhere(
     assert "s3cret" not in exported
 
 
+@pytest.mark.system
 @on_sqlite
 def test_an_export_keeps_what_it_says_of_missing_hardware_and_still_applies(
     api, cli, monkeypatch, capsys, tmp_path

@@ -1,5 +1,7 @@
 """Wherever a rate is shown, so is what it takes to read it rightly."""
 
+import pytest
+
 from tests.support.api import chassis, lines
 from tests.support.cli import connected
 from tests.support.console import Browser
@@ -9,6 +11,7 @@ from tests.support.played_agent import Crew, measured
 SMALL = {"preset": "small"}
 
 
+@pytest.mark.system
 @on_sqlite
 def test_a_rate_says_if_it_is_of_the_small_preset_of_one_model_size_or_on_cpus(
     api, monkeypatch, capsys

@@ -84,6 +84,7 @@ def test_a_sweep_goes_to_a_host_where_its_project_may_read(pod, vision, agent):
     assert second.take(wait=20, **roots)["job"]["data"] == job["data"]
 
 
+@pytest.mark.system
 @on_sqlite
 def test_a_volume_is_filled_only_from_its_projects_roots(api):
     api.add_fabric(topology=with_drives(3, hosts=2), real_devices=True)

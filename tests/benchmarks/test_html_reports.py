@@ -34,6 +34,7 @@ def progress(step, loss=2.0, rate=100.0):
     return {"step": step, "total_steps": 1000, "loss": loss, "rate": rate, "unit": "images/s"}
 
 
+@pytest.mark.system
 @on_sqlite
 def test_each_axis_that_varies_has_a_chart_that_holds_the_others_equal(pod):
     def outcome(job):
@@ -54,6 +55,7 @@ def test_each_axis_that_varies_has_a_chart_that_holds_the_others_equal(pod):
     assert "Point 6: out of memory" in text_of(page)
 
 
+@pytest.mark.system
 @on_sqlite
 def test_points_that_truly_ran_in_another_way_are_not_joined(pod):
     def outcome(job):
@@ -65,6 +67,7 @@ def test_points_that_truly_ran_in_another_way_are_not_joined(pod):
     assert ([len(line) for line in chart.lines()], len(chart.markers())) == ([2], 3)
 
 
+@pytest.mark.system
 @on_sqlite
 def test_one_gpu_starts_both_lines_and_categories_are_bars(pod):
     def outcome(job):
@@ -77,6 +80,7 @@ def test_one_gpu_starts_both_lines_and_categories_are_bars(pod):
     assert p2p.bars() == [100, 50]
 
 
+@pytest.mark.system
 @on_sqlite
 def test_local_and_shared_storage_are_side_by_side(pod):
     crew = Crew(pod)
@@ -89,6 +93,7 @@ def test_local_and_shared_storage_are_side_by_side(pod):
     assert "100 | 80" in text_of(page)
 
 
+@pytest.mark.system
 def test_measured_estimated_and_published_figures_stay_apart_and_readable(pod):
     crew = Crew(pod)
     job = {"batch_size": 64, "precision": "amp"}
@@ -124,6 +129,7 @@ def test_measured_estimated_and_published_figures_stay_apart_and_readable(pod):
     assert "A DGX. Source: Its maker. Not comparable" in theirs
 
 
+@pytest.mark.system
 @on_sqlite
 def test_a_time_to_a_loss_is_charted_as_a_time_and_only_if_it_was_reached(pod):
     def outcome(job):
@@ -136,6 +142,7 @@ def test_a_time_to_a_loss_is_charted_as_a_time_and_only_if_it_was_reached(pod):
     assert [row[:2] for row in chart.rows] == [["8", "60"], ["16", ""]]
 
 
+@pytest.mark.system
 @on_sqlite
 def test_a_file_needs_nothing_else_and_markup_in_it_stays_text(pod, monkeypatch, capsys, tmp_path):
     def outcome(job):
@@ -172,6 +179,7 @@ def test_a_file_needs_nothing_else_and_markup_in_it_stays_text(pod, monkeypatch,
     assert "--html" in cli(f"sweep export odd -o {tmp_path}/odd.html", expect=2).err
 
 
+@pytest.mark.system
 @on_sqlite
 def test_figures_at_the_ends_of_what_a_number_can_be_spoil_no_report(pod):
     rates = iter([0, 1.7e308, 5e-324, -3, 7, 7])
@@ -186,6 +194,7 @@ def test_figures_at_the_ends_of_what_a_number_can_be_spoil_no_report(pod):
     assert "1.7e+308" in text_of(page)
 
 
+@pytest.mark.system
 def test_a_runs_progress_is_kept_over_time_and_stays_small(pod, database_url, monkeypatch):
     monkeypatch.setattr(samples, "MOST", 5)
     crew = Crew(pod)

@@ -36,6 +36,7 @@ def real_host(api):
         yield host
 
 
+@pytest.mark.system
 def test_a_result_has_the_warnings_of_its_start_its_middle_and_its_end(
     pod, record, monkeypatch, capsys
 ):
@@ -70,6 +71,7 @@ def test_a_queued_job_does_not_start_on_a_node_that_has_since_lost_a_gpu(pod):
     assert "it is degraded" in pod.get(f"benchmarks/{run['id']}")["reason"]
 
 
+@pytest.mark.system
 @on_sqlite
 @pytest.mark.parametrize("checked", [True, False])
 def test_real_gpus_use_peer_to_peer_only_where_the_host_checked_it(api, record, checked):
@@ -85,6 +87,7 @@ def test_real_gpus_use_peer_to_peer_only_where_the_host_checked_it(api, record, 
     assert api.outcome(run)["result"]["p2p_off"] is not checked
 
 
+@pytest.mark.system
 @on_sqlite
 @pytest.mark.parametrize("was_blank", [True, False])
 def test_a_job_may_format_only_a_drive_that_is_on_record_as_blank(api, record, was_blank):

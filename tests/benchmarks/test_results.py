@@ -36,6 +36,7 @@ def compare(api, *benchmarks):
     return api.post("comparisons", {"benchmarks": [benchmark["id"] for benchmark in benchmarks]})
 
 
+@pytest.mark.system
 def test_a_later_run_that_falls_behind_its_baseline_is_flagged(pod, run):
     first = run(100)
     baseline = mark(pod, first)
@@ -54,6 +55,7 @@ def test_a_later_run_that_falls_behind_its_baseline_is_flagged(pod, run):
     ]
 
 
+@pytest.mark.system
 def test_only_a_run_of_the_same_shape_is_held_to_it(pod, run):
     mark(pod, run(job={"batch_size": 8}))
     same = {"batch_size": 8}
@@ -90,6 +92,7 @@ def test_to_a_loss_less_time_is_better_and_missing_it_is_behind(pod, run):
     refused(pod.attempt("POST", "baselines", {"benchmark": missed["id"]}), 409, "wrong_state")
 
 
+@pytest.mark.system
 def test_a_baseline_can_be_replaced_and_removed(pod, run):
     mark(pod, run(100))
     slow = run(50)
@@ -127,6 +130,7 @@ def test_baselines_and_results_stay_within_their_project(pod, run):
     refused(lab.attempt("GET", "exports/benchmarks.csv", project="default"), 404, "not_found")
 
 
+@pytest.mark.system
 def test_any_runs_can_be_compared_but_only_like_figures_get_a_ratio(pod, run):
     runs = [
         run(100, {"batch_size": 8}),
@@ -147,6 +151,7 @@ def test_any_runs_can_be_compared_but_only_like_figures_get_a_ratio(pod, run):
     assert [one["time_to_loss_ratio"] for one in compare(pod, *goals)["runs"]] == [1, 2, None]
 
 
+@pytest.mark.system
 def test_csv_and_json_exports_agree_and_no_cell_is_a_formula(pod, run):
     texts = ["=1+1", " +SUM(A1)", "-2", "@cmd", 'a;=1,"b"\r\n=2']
     for text in texts:
@@ -162,6 +167,7 @@ def test_csv_and_json_exports_agree_and_no_cell_is_a_formula(pod, run):
     assert pod.csv("exports/benchmarks.csv", workload="vgg19") == rows[-1:]
 
 
+@pytest.mark.system
 def test_an_export_is_not_limited_to_a_page(pod):
     pod.compose()
     ids = [pod.benchmark()["id"] for _ in range(205)]
@@ -170,6 +176,7 @@ def test_an_export_is_not_limited_to_a_page(pod):
     assert [item["id"] for item in pod.items("benchmarks", order="newest")] == ids[::-1]
 
 
+@pytest.mark.system
 def test_a_page_of_large_results_ends_early_and_their_export_stays_small(pod, run):
     ids = [run(notes=["x" * 1_500_000])["id"] for _ in range(4)]
 

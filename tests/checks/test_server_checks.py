@@ -91,6 +91,7 @@ def test_a_check_at_an_interval_gives_way_to_a_queued_request(api):
         assert site.settled("gpu1")["state"] == "free"
 
 
+@pytest.mark.system
 @on_sqlite
 def test_a_burn_in_keeps_clear_of_a_reservation(api):
     with real_site(api, 2) as (site, _):

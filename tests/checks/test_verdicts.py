@@ -28,6 +28,7 @@ def findings(report):
     return [f"{gpu['device']} {text}" for gpu in report["gpus"] for text in gpu["findings"]]
 
 
+@pytest.mark.system
 @on_sqlite
 def test_slow_busy_and_hung_gpus_are_named_and_stay_in_service(api, site, monkeypatch, capsys):
     api.compose(devices=named(*range(8)))

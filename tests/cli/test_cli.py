@@ -276,6 +276,7 @@ def test_a_site_shares_its_pool_by_profile_quota_lease_and_queue(cli):
     assert "nothing was held" in cli("usage --until 2020-01-01").err
 
 
+@pytest.mark.system
 def test_a_data_set_is_filled_sealed_and_shared_and_mistakes_leave_nothing_behind(cli):
     cli("host configure host-2 --role storage")
     cli("project set default --volume-quota 150")

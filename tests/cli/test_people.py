@@ -58,6 +58,7 @@ def test_someone_leaves_and_their_work_is_handed_over(api, cli_of):
     assert "big" in cli_of(lead)("user show").out
 
 
+@pytest.mark.system
 def test_every_list_shows_the_owner_and_filters_by_it(api, cli_of):
     people = {name: api.as_person(name, "default") for name in ("ada", "ben")}
     for name, person in people.items():

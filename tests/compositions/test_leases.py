@@ -69,6 +69,7 @@ def test_a_lease_warns_runs_out_stops_the_benchmark_and_lets_the_next_in(pod):
     assert pod.settled(waiting)["state"] == "ready"
 
 
+@pytest.mark.system
 def test_a_late_warning_still_leaves_time_to_renew_and_the_next_end_warns_again(pod, age):
     big = pod.compose(lease_seconds=HOUR)
 

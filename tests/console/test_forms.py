@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from tests.support.api import chassis, lines, names, with_drives
 from tests.support.console import Browser
 from tests.support.marks import on_sqlite
@@ -14,6 +16,7 @@ def buttons(page):
     return [tag for tag in page.tags if tag["tag"] == "button" and tag.get("class") != "quiet"]
 
 
+@pytest.mark.system
 def test_an_error_names_a_field_by_its_label(local_pod):
     local_pod.compose("big", host="host-1")
     local_pod.call("PATCH", "hosts/host-2", {"hot_plug": False})

@@ -8,6 +8,7 @@ from tests.support.marks import on_sqlite
 from tests.support.played_storage import PlayedHost
 
 
+@pytest.mark.system
 @on_sqlite
 def test_a_volume_from_its_making_to_its_end(api):
     member = api.as_member("vision")

@@ -62,6 +62,7 @@ def test_valid_yaml_is_read_untouched(load, text, value):
 PIECES = [*" \t\n\xa0\u200b\u2009#:-?,'\"\\{}x", "\u2022 ", "// ", "/*", "*/", "```", "---"]
 
 
+@pytest.mark.system
 @settings(max_examples=150)
 @given(st.lists(st.sampled_from(PIECES)).map("".join), st.sampled_from([None, *"'\"|>"]))
 def test_what_a_library_writes_is_read_back(load, text, style):

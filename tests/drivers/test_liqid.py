@@ -287,6 +287,7 @@ def test_a_host_that_cannot_hot_plug_is_off_while_its_devices_move(api, director
     assert director.hardware.wiring.switched_off == set()
 
 
+@pytest.mark.system
 def test_regular_observation_finds_drift_and_the_policy_brings_a_spare(api, director):
     director.register(api, observe_seconds=1).raise_for_status()
     api.compose("left-alone")
@@ -431,6 +432,7 @@ class TestCredentials:
         assert director.calls == []
 
 
+@pytest.mark.system
 @on_sqlite
 def test_a_drive_is_held_when_the_director_forgets_its_erases_until_an_admin_asks_again(
     pod, director

@@ -195,6 +195,7 @@ def spoilt(value, junk):
             yield changed
 
 
+@pytest.mark.system
 @pytest.mark.parametrize("style", [Zones, Blocks])
 def test_no_field_of_the_wrong_type_raises_anything_but_a_driver_error(connect, style):
     fabric, outcomes = style(actions=True), set()

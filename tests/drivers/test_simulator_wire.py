@@ -156,6 +156,7 @@ def test_a_bad_request_gets_an_error_in_the_envelope(director):
         assert (reply.status_code, reply.json()["response"]["code"]) == (status, 1)
 
 
+@pytest.mark.system
 def test_the_command_serves_a_topology(processes):
     command = processes.rackweave("simulate", "--topology", "orange-pod", "--port", 0)
 
@@ -164,6 +165,7 @@ def test_the_command_serves_a_topology(processes):
     assert len(DirectorClient(url).get("status/gpu")) == 16
 
 
+@pytest.mark.system
 def test_with_a_state_file_the_wiring_and_keys_outlive_a_kill(processes, tmp_path):
     def start():
         command = processes.rackweave("simulate", "--port", 0, "--state", tmp_path / "state.json")
@@ -186,6 +188,7 @@ def test_with_a_state_file_the_wiring_and_keys_outlive_a_kill(processes, tmp_pat
     assert "in use" in refusal(director, "POST", "digest/tool")
 
 
+@pytest.mark.system
 @pytest.mark.parametrize(
     ("name", "said"),
     [("rack.json", "not a simulator's"), (".", "not a simulator's"), ("no/file", "No such file")],

@@ -152,6 +152,7 @@ def restored(database_url, folder, meanwhile):
         yield api
 
 
+@pytest.mark.system
 @on_sqlite
 def test_a_restored_site_neither_gives_out_nor_erases_a_drive(
     rack, director, database_url, tmp_path
@@ -166,6 +167,7 @@ def test_a_restored_site_neither_gives_out_nor_erases_a_drive(
     assert erasures(director) == {}
 
 
+@pytest.mark.system
 @on_sqlite
 def test_a_restored_site_does_not_attach_a_drive_that_left_after_the_backup(
     rack, director, database_url, tmp_path

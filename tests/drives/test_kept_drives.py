@@ -21,6 +21,7 @@ def end_grace(api, database_url):
     )
 
 
+@pytest.mark.system
 def test_the_gpus_return_at_once_and_the_project_can_have_its_drive_again(pod, lab, hardware):
     other = pod.as_member("other")
 
@@ -50,6 +51,7 @@ def test_the_gpus_return_at_once_and_the_project_can_have_its_drive_again(pod, l
     assert hardware.wiring.erasures == {"nvme0": 1}
 
 
+@pytest.mark.system
 @on_sqlite
 def test_an_idle_composition_keeps_its_drive_too(pod, lab, hardware):
     node = lab.compose(devices=lines(nvme=1), idle_seconds=1)
@@ -69,6 +71,7 @@ def test_a_kept_drive_is_erased_when_its_grace_period_ends(pod, lab, end_grace, 
     assert hardware.wiring.erasures == {"nvme0": 1}
 
 
+@pytest.mark.system
 def test_a_kept_drive_counts_in_the_quota_once_until_it_is_given_up(pod, lab):
     pod.call("PATCH", "projects/lab", {"quotas": [{"kind": "nvme", "count": 1}]})
     run_out(lab, lines(nvme=1))

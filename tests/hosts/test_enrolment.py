@@ -107,6 +107,7 @@ def test_a_token_needs_hosts_and_a_short_life(local_pod):
         assert blamed(local_pod.attempt("POST", "enrolments", spec)) == [field]
 
 
+@pytest.mark.system
 def test_a_backup_has_no_secret_and_a_restore_ends_the_token(tmp_path):
     file, old, new = tmp_path / "site.gz", tmp_path / "old", tmp_path / "new"
     with serving(data_dir=old) as api:

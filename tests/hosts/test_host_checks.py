@@ -239,6 +239,7 @@ def test_a_removal_that_hangs_leaves_the_fabric_untouched_and_the_agent_alive(
     assert pod.settled(node)["state"] == "released"
 
 
+@pytest.mark.system
 @IMPATIENT
 def test_a_silent_agent_blocks_a_detach_until_an_admin_ignores_it(pod, start_agent, hardware):
     member = pod.as_member("lab")
@@ -253,6 +254,7 @@ def test_a_silent_agent_blocks_a_detach_until_an_admin_ignores_it(pod, start_age
     assert pod.release(ignore_agent=True)["state"] == "released"
 
 
+@pytest.mark.system
 @IMPATIENT
 def test_nothing_is_attached_while_the_agent_is_silent_unless_it_is_forgotten(
     pod, start_agent, hardware

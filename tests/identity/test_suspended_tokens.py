@@ -36,6 +36,7 @@ def whoami(site, token):
     return Api(site.url, token).attempt("GET", "whoami")
 
 
+@pytest.mark.system
 def test_restored_tokens_work_only_once_they_are_confirmed(api, back_up, restored):
     leaked, kept, other = (api.as_new(name, "admin") for name in ("leaked", "kept", "other"))
     cookies = Browser(kept).http.cookies
@@ -65,6 +66,7 @@ def test_restored_tokens_work_only_once_they_are_confirmed(api, back_up, restore
         assert browser.try_open("/").path == "/sign-in"
 
 
+@pytest.mark.system
 @on_sqlite
 def test_an_agent_waits_until_its_token_is_confirmed(pod, back_up, restored, caplog):
     token = pod.as_agent().token
@@ -81,6 +83,7 @@ def test_an_agent_waits_until_its_token_is_confirmed(pod, back_up, restored, cap
         assert asking.result()["host"] == "host-1"
 
 
+@pytest.mark.system
 def test_a_suspended_tokens_request_waits_and_holds_nobody_up(pod, back_up, restored):
     pod.compose("big", lines(gpu=16))
     waiting = pod.as_member("vision").start_composing("waiting", lines(gpu=16), queue=True)
@@ -98,6 +101,7 @@ def test_a_suspended_tokens_request_waits_and_holds_nobody_up(pod, back_up, rest
         assert site.settled(waiting)["state"] == "ready"
 
 
+@pytest.mark.system
 @on_sqlite
 def test_the_admin_token_file_gets_a_new_token(serve, back_up, restored, tmp_path):
     serve(admin_token=None)
@@ -110,6 +114,7 @@ def test_the_admin_token_file_gets_a_new_token(serve, back_up, restored, tmp_pat
         assert whoami(site, file.read_text().strip()).json()["role"] == "admin"
 
 
+@pytest.mark.system
 @on_sqlite
 def test_a_configured_admin_token_that_was_revoked_since_stays_revoked(api, back_up, restored):
     back_up()
@@ -119,6 +124,7 @@ def test_a_configured_admin_token_that_was_revoked_since_stays_revoked(api, back
         refused(site.attempt("GET", "whoami"), 401, "unauthenticated")
 
 
+@pytest.mark.system
 @on_sqlite
 def test_an_admin_confirms_tokens_in_the_console(api, back_up, restored):
     first, second = (api.as_new(name, "viewer") for name in ("first", "second"))

@@ -86,6 +86,7 @@ def test_a_run_that_diverges_fails_with_advice(api, agent):
     assert "try a learning_rate below 100" in ended["reason"]
 
 
+@pytest.mark.system
 def test_the_agent_reads_nothing_outside_its_roots_whatever_the_server_sends(
     processes, api, data, tmp_path
 ):
@@ -164,6 +165,7 @@ def test_a_result_outlives_the_server_and_the_agent(processes, tmp_path):
     assert eventually(lambda: not kept.exists())
 
 
+@pytest.mark.system
 def test_a_saved_result_that_cannot_be_read_or_is_refused_stays_and_stops_nothing(
     processes, api, tmp_path
 ):
@@ -182,6 +184,7 @@ def test_a_saved_result_that_cannot_be_read_or_is_refused_stays_and_stops_nothin
     assert (kept.exists(), agent.poll()) == (True, None)
 
 
+@pytest.mark.system
 def test_an_agent_that_is_stopped_says_so(api, agent):
     run = api.benchmark(steps=ENDLESS)
     eventually(lambda: psutil.Process(agent.pid).children())
@@ -192,6 +195,7 @@ def test_an_agent_that_is_stopped_says_so(api, agent):
     assert agent.wait() == 0
 
 
+@pytest.mark.system
 def test_an_agent_needs_a_live_token_for_its_host(processes, api, agent):
     as_admin = processes.rackweave("agent", url=api.url, token=api.token)
     api.call("DELETE", "tokens/agent-0")

@@ -94,6 +94,7 @@ def test_an_agent_has_nothing_to_do_with_another_hosts_job(pod, running):
     assert state(pod, running) == "running"
 
 
+@pytest.mark.system
 def test_a_repeated_report_adds_no_line_twice_and_the_log_is_bounded(pod, agent, running):
     agent.report(running, lines=["one", "two"])
     agent.report(running, first_line=2, lines=["two", "<b>three</b>"])
@@ -166,6 +167,7 @@ def test_release_cancels_jobs_that_have_not_started(pod, agent):
     refused(pod.attempt("POST", "benchmarks", body), 409, "wrong_state")
 
 
+@pytest.mark.system
 def test_a_silent_agent_fails_its_job_and_is_told_to_stop_if_it_returns(serve):
     api = serve(agent_timeout_seconds=1)
     api.add_fabric()

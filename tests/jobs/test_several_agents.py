@@ -94,6 +94,7 @@ def test_a_class_may_be_named_in_any_encoding(processes, api, tmp_path, monkeypa
     assert (result["dataset"]["classes"], len(result["network"])) == (3, 2)
 
 
+@pytest.mark.system
 def test_when_one_node_lacks_the_data_none_trains(processes, api, tmp_path):
     images = write_images(tmp_path / "images")
     run = api.benchmark(data={"images": str(images)})

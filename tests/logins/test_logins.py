@@ -212,6 +212,7 @@ def test_only_an_admin_sets_a_persons_directory_account(pod, ada, ben, monkeypat
     assert "ada1" in cli("user set ben --directory-account ada1").out
 
 
+@pytest.mark.system
 @on_sqlite
 def test_a_restore_drops_the_keys_and_tells_hosts_to_change_nothing(
     host, ada, database_url, tmp_path

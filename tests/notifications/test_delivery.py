@@ -87,6 +87,7 @@ def test_retries_back_off_and_end_after_a_day(serve, receiver, database_url):
     assert scrape(api)["rackweave_site_notifications failed"] == 1
 
 
+@pytest.mark.system
 @on_sqlite
 def test_one_bad_address_holds_up_no_other_and_stays_visible(ada, pod, mailbox):
     mailbox.refused.add("ada@example.org")
@@ -161,6 +162,7 @@ def test_a_message_that_a_dead_server_had_claimed_is_sent_when_the_claim_runs_ou
     assert (delivery["state"], datetime.fromisoformat(delivery["ended_at"]) > end) == ("sent", True)
 
 
+@pytest.mark.system
 @on_sqlite
 def test_a_restore_sends_no_old_message(api, receiver, database_url, tmp_path):
     receiver.status = 500

@@ -239,6 +239,7 @@ def test_a_projects_route_hears_of_all_its_work_and_of_no_other(ada, pod, mailbo
     assert "admin asked for that" in mailbox.mails[0].body
 
 
+@pytest.mark.system
 @on_sqlite
 def test_no_mail_goes_to_one_who_has_muted_it_left_or_been_disabled(ada, pod, mailbox):
     mailbox.is_down = True

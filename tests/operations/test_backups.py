@@ -49,6 +49,7 @@ def table_names(url):
         return sa.inspect(connection).get_table_names()
 
 
+@pytest.mark.system
 def test_a_filled_site_comes_back_as_it_was(cli, api, database_url, other_url, tmp_path):
     filled_site.fill(api)
     kinds = ("devices", "hosts", "compositions", "tokens", "volumes", "baselines", "profiles")
@@ -169,6 +170,7 @@ def test_tokens_can_be_revoked_in_the_restore(cli, api, database_url, other_url)
         assert Api(again.url, "a-new-token-for-the-admin").get("whoami")["role"] == "admin"
 
 
+@pytest.mark.system
 def test_a_backup_replaces_only_a_backup_and_only_when_it_is_whole(cli, other_url, tmp_path):
     assert "no Rackweave database" in cli("backup site.gz", other_url, 5).err
     assert not (tmp_path / "other.db").exists()
@@ -187,6 +189,7 @@ def test_a_backup_replaces_only_a_backup_and_only_when_it_is_whole(cli, other_ur
     assert list(tmp_path.glob(".*")) == []
 
 
+@pytest.mark.system
 def test_a_mistyped_setting_does_not_lead_to_another_database(cli, other_url, monkeypatch):
     assert "other.db" in cli(f"restore {LATEST}", other_url).err
     monkeypatch.setenv("RACKWEAVE_DATABSE_URL", other_url)

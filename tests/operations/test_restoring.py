@@ -72,6 +72,7 @@ def leave_to_be_repaired(api):
     api.compose("old", lines(gpu=4, nvme=1), host="host-1", auto_repair=True)
 
 
+@pytest.mark.system
 @pytest.mark.parametrize(
     ("leave", "kind"),
     [

@@ -46,6 +46,7 @@ def test_a_time_that_could_be_misread_is_refused(text, monkeypatch):
         ServerSettings.load()
 
 
+@pytest.mark.system
 def test_each_setting_deletes_its_own_rows_and_no_others(api, database_url, monkeypatch, capsys):
     filled_site.fill(api)
     cli = command.connected(api, monkeypatch, capsys)

@@ -24,6 +24,7 @@ def earlier(empty_database_url):
         yield database
 
 
+@pytest.mark.system
 def test_it_backs_the_database_up_before_it_migrates(earlier, empty_database_url, tmp_path):
     for _ in range(2):  # The second start has nothing to migrate, and leaves the file alone.
         with serving(database_url=empty_database_url) as api:

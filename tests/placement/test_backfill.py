@@ -1,5 +1,6 @@
 """The queue's promises, on traces of jobs that are replayed through the real planner."""
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -20,6 +21,7 @@ def starts(jobs):
     return {job: start for job, start, _ in replay.replay(replay.Rack(), jobs)}
 
 
+@pytest.mark.system
 @settings(max_examples=20)
 @given(st.one_of(traces(st.just), traces(lambda runs: st.just(UNKNOWN))))
 def test_a_job_starts_no_later_than_if_nothing_had_come_after_it(jobs):

@@ -83,6 +83,7 @@ SINCE_CHANGED = {
 }
 
 
+@pytest.mark.system
 def test_benchmarks_of_the_first_format_open_and_one_that_was_running_goes_on(
     empty_database_url, tmp_path
 ):

@@ -95,6 +95,7 @@ def assert_survives(before, after):
             assert {c: new[c] for c in shared} == {c: old[c] for c in shared}, table
 
 
+@pytest.mark.system
 @pytest.mark.parametrize(
     "revision", [REVISIONS[0], *(pytest.param(r, marks=pytest.mark.system) for r in REVISIONS[1:])]
 )
@@ -151,6 +152,7 @@ def upgraded_from_0009(url, *statements):
     return after, {row["name"]: row for row in after["devices"] if row["kind"] == "nvme"}
 
 
+@pytest.mark.system
 def test_an_upgrade_holds_the_free_drives_that_were_never_erased(empty_database_url):
     after, drives = upgraded_from_0009(
         empty_database_url, "UPDATE fabrics SET driver = 'liqid'", ERASED
@@ -166,6 +168,7 @@ def test_an_upgrade_holds_the_free_drives_that_were_never_erased(empty_database_
     assert not any(host["agentless"] for host in after["hosts"])
 
 
+@pytest.mark.system
 def test_an_upgrade_holds_a_drive_that_was_given_out_again_after_its_erase(empty_database_url):
     _, drives = upgraded_from_0009(
         empty_database_url,
@@ -181,6 +184,7 @@ def test_an_upgrade_holds_a_drive_that_was_given_out_again_after_its_erase(empty
     assert drives["nvme5"]["state"] == "held"
 
 
+@pytest.mark.system
 def test_an_upgrade_holds_a_real_fabrics_free_memory(empty_database_url):
     after, _ = upgraded_from_0009(
         empty_database_url,
@@ -194,6 +198,7 @@ def test_an_upgrade_holds_a_real_fabrics_free_memory(empty_database_url):
     assert units == {"nvme0": ("attached", "used"), "nvme5": ("held", "unknown")}
 
 
+@pytest.mark.system
 def test_an_upgrade_tells_the_redfish_driver_which_hosts_are_in_use(empty_database_url):
     taken = "UPDATE hosts SET is_foreign = TRUE WHERE ref = 'host-3'"
     recount = "UPDATE rooms SET hosts = hosts - 1"

@@ -42,6 +42,7 @@ def test_one_gpu_starts_the_series_with_and_without_peer_to_peer(pod):
     assert column(report, "relative_to") == [None, 2, 2]
 
 
+@pytest.mark.system
 @on_sqlite
 def test_scaling_goes_by_what_truly_ran(pod):
     crew = Crew(pod)
@@ -84,6 +85,7 @@ def orange(api, crew, gpu="A100", **more):
     return [f for f in crew.see_through(sweep, outcome)["published"] if f["value"]]
 
 
+@pytest.mark.system
 @on_sqlite
 def test_a_published_figure_is_labelled_and_compared_only_with_a_run_like_it(api):
     api.add_fabric(real_devices=True)

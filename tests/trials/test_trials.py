@@ -245,6 +245,7 @@ def test_parts_that_vanish_cannot_be_deleted_until_their_trial_has_ended(rack):
     rack.call("DELETE", "devices/nvme1")
 
 
+@pytest.mark.system
 def test_a_restored_backup_abandons_the_trial_that_was_under_way(local_pod, tmp_path):
     trial = stuck_trial(local_pod, "gpu0")
     backups.back_up(ServerSettings(), tmp_path / "site.gz")

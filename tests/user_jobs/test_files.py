@@ -164,6 +164,7 @@ def test_variables_reach_the_agent_and_nothing_else(
     refused(agent.ask("GET", "variables"), 404, "not_found")
 
 
+@pytest.mark.system
 @on_sqlite
 def test_a_restore_ends_live_jobs_and_keeps_their_outputs(
     pod, agent, stored, database_url, tmp_path

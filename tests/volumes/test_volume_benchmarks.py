@@ -2,6 +2,8 @@
 
 from contextlib import ExitStack
 
+import pytest
+
 from tests.support.api import blamed, column, lines, refused, with_drives
 from tests.support.played_agent import Crew, PlayedAgent, measured
 from tests.support.played_storage import PlayedHost
@@ -46,6 +48,7 @@ def test_a_benchmark_is_refused_unless_its_nodes_can_read_the_volume(api):
     assert "/elsewhere, which stands in" in try_benchmark(api, node=0).json()["detail"]
 
 
+@pytest.mark.system
 def test_a_benchmark_waits_for_its_volume_and_says_what_it_read(api):
     api.add_fabric(topology=with_drives(3, hosts=2), real_devices=True)
     with ExitStack() as stack:

@@ -28,6 +28,7 @@ def drive_trouble(api, name, **status):
     return amend
 
 
+@pytest.mark.system
 def test_a_composition_is_ready_only_once_mounted_and_released_only_once_disconnected(api, hosts):
     client, _, storage = hosts
     api.volume()
@@ -58,6 +59,7 @@ def test_a_composition_is_ready_only_once_mounted_and_released_only_once_disconn
     assert (volume.writable, mount.host_nqn in volume.hosts) == (False, False)
 
 
+@pytest.mark.system
 @pytest.mark.parametrize("way", ["fence", "release"])
 def test_a_silent_writer_is_a_writer_until_the_storage_host_has_cut_it_off(api, hosts, way):
     client, _, storage = hosts
@@ -85,6 +87,7 @@ def test_a_silent_writer_is_a_writer_until_the_storage_host_has_cut_it_off(api, 
         assert api.attach("reader")["state"] == "attached"
 
 
+@pytest.mark.system
 def test_a_drive_with_unknown_data_is_set_aside_unerased_and_another_is_taken(api, hosts):
     hosts[2].amend = drive_trouble(api, "nvme1", joined=False, has_unknown_data=True)
 
@@ -105,6 +108,7 @@ def test_a_drive_with_unknown_data_is_set_aside_unerased_and_another_is_taken(ap
     assert erased == {"nvme0", "nvme2", "nvme3"}
 
 
+@pytest.mark.system
 def test_a_drive_that_only_its_host_sees_fail_is_replaced_and_ready_waits_for_the_rebuild(
     api, hosts
 ):
@@ -152,6 +156,7 @@ def test_a_drive_that_fails_during_the_first_zeroing_fails_the_volume(api, hosts
     eventually(lambda: api.get("hosts/host-3")["state"] == "free")
 
 
+@pytest.mark.system
 def test_a_fence_takes_the_storage_hosts_word_and_a_release_the_clients_too(api, hosts):
     client, _, storage = hosts
     api.volume()

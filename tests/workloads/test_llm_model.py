@@ -53,6 +53,7 @@ def test_the_loss_and_gradients_are_those_of_hugging_faces_llama(tied, monkeypat
         assert relative_error(gradients[name], parameter.grad) < 1e-4, name
 
 
+@pytest.mark.system
 def test_the_chunked_loss_is_the_stock_cross_entropy(monkeypatch):
     monkeypatch.setattr(chunked_loss, "CHUNK_TOKENS", 4)
     inputs = torch.randn(10, 8, requires_grad=True), torch.randn(30, 8, requires_grad=True)
@@ -65,6 +66,7 @@ def test_the_chunked_loss_is_the_stock_cross_entropy(monkeypatch):
     torch.testing.assert_close(*(torch.autograd.grad(3 * loss, inputs) for loss in (ours, stock)))
 
 
+@pytest.mark.system
 @pytest.mark.parametrize("magnitude", [1e-6, 1, 1e4])
 def test_an_fp8_layer_is_as_close_to_the_exact_one_as_eight_bits_allow(magnitude):
     torch.manual_seed(0)

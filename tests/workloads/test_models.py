@@ -12,6 +12,7 @@ from tests.support.processes import ROOT, environment
 from tests.support.workloads import task
 
 
+@pytest.mark.system
 @pytest.mark.parametrize(
     ("workload", "published"),
     [("resnet50", 25_557_032), ("vgg19", 143_667_240), ("transformer", 210_882_560)],

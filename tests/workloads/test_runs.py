@@ -168,6 +168,7 @@ def test_allreduce_gives_bandwidth_by_size_and_between_each_two(run):
     assert pairs == [(0, 1), (0, 2), (1, 0), (1, 2), (2, 0), (2, 1)]
 
 
+@pytest.mark.system
 @pytest.mark.parametrize("engine", ["threads", pytest.param("fio", marks=slow)])
 def test_storage_reads_from_the_drive_and_leaves_no_file(
     api, start_agent, scratch, monkeypatch, engine
@@ -203,6 +204,7 @@ def test_storage_reads_from_the_drive_and_leaves_no_file(
         assert int(counts["read_bytes"]) > 0.9 * sum(row["mbytes_per_s"] for row in reads) * 0.2e6
 
 
+@pytest.mark.system
 def test_storage_writes_only_under_a_scratch_folder(api, run, data):
     before = files_in(write_images(data))
 
@@ -236,6 +238,7 @@ def test_a_staged_copy_is_reused_until_it_changes_and_goes_with_the_composition(
     assert eventually(lambda: not any(names for _, _, names in os.walk(scratch)))
 
 
+@pytest.mark.system
 def test_staging_checks_the_space_before_it_copies(api, run, data, scratch):
     with (write_images(data) / "red/huge.jpg").open("wb") as hollow:
         hollow.truncate(2 * shutil.disk_usage(scratch).free)
@@ -247,6 +250,7 @@ def test_staging_checks_the_space_before_it_copies(api, run, data, scratch):
     assert ("MiB free; read it in place" in ended["reason"], files_in(scratch)) == (True, {})
 
 
+@pytest.mark.system
 def test_staging_without_scratch_space_says_how_to_get_some(processes, api, data):
     processes.agent(api, "--data-root", write_images(data))
 
