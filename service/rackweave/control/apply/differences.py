@@ -35,16 +35,16 @@ def compute(
     """Work out the steps by trying each and undoing it. Needs a transaction that can write."""
     tx.lock_admission()
     site, steps = SiteSteps(tx, who, rack, context), []
-    with tx.savepoint(keep=False):
-        for planned in site.changes():
-            planned.take()
-            steps.append(planned.step)
-        found = _compare(tx, who, rack, prune)
-        try:
+    try:
+        with tx.savepoint(keep=False):
+            for planned in site.changes():
+                planned.take()
+                steps.append(planned.step)
+            found = _compare(tx, who, rack, prune)
             steps += order.find(partial(DryRun, tx, who, found, force, Retries()), prune)
-        except TooManyRetries as error:
-            raise Refusal.of_field("compositions", str(error)) from None
-        return _difference(found, prune, steps, list(site.removals()))
+            return _difference(found, prune, steps, list(site.removals()))
+    except TooManyRetries as error:
+        raise Refusal.of_field("compositions", str(error)) from None
 
 
 def _compare(tx: Tx, who: Principal, rack: RackSpec, prune: bool) -> goals.Goals:
