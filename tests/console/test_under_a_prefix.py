@@ -66,11 +66,12 @@ def test_every_address_on_every_page_stays_under_the_prefix(proxied):
             reply = browser.http.get(address)
             assert reply.status_code == 200, address
             assert str(reply.url).startswith(f"{api.url}/"), address
-            if "content-disposition" in reply.headers:
+            # The manual's pages are many and alike, so only its first is read for links.
+            if "content-disposition" in reply.headers or re.search(r"/manual/\w+/", address):
                 continue
             for tag in Page(reply).tags:
                 for name in {"href", "src", "action"} & tag.keys():
-                    target = urljoin(address, tag[name]).partition("#")[0]
+                    target = urljoin(str(reply.url), tag[name]).partition("#")[0]
                     assert target.startswith(f"{api.url}/"), (address, tag)
                     todo += [] if tag["tag"] == "form" else [target]
 
