@@ -1,6 +1,7 @@
 """The `llm` workload: its settings, its text, and its runs through the API."""
 
 import itertools
+import statistics
 
 import pytest
 
@@ -183,7 +184,10 @@ def test_fp8_learns_as_bfloat16_does(run):
     usual, eight_bit = ([point["loss"] for point in result["curve"]] for result in results)
     assert usual[-1] < usual[0] - 1.5
     assert eight_bit != usual
-    assert eight_bit == pytest.approx(usual, abs=0.1)
+    assert eight_bit[:10] == pytest.approx(usual[:10], abs=0.05)
+    # Rounding then sends so small a model along another path, which depends on the CPU.
+    gap = statistics.fmean(abs(a - b) for a, b in zip(eight_bit, usual, strict=True))
+    assert gap < 0.05 * (usual[0] - usual[-1])
     assert results[1]["rate"] == pytest.approx(30 * 512 / results[1]["seconds"])
 
 
