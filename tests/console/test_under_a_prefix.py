@@ -130,6 +130,7 @@ def test_a_prefix_that_could_be_taken_for_one_of_our_own_paths_is_refused():
             Server(ServerSettings(public_url=f"http://127.0.0.1{path}"), "127.0.0.1", 0)
 
 
+@pytest.mark.thorough
 @pytest.mark.system
 @pytest.mark.timeout(400)
 @both_kinds_of_proxy

@@ -73,11 +73,10 @@ def test_growing_from_8_to_12_gpus_is_one_reprogram_that_touches_nothing_else(po
     assert director.hardware.devices_on("host-2") == set(names(neighbour))
 
 
+@pytest.mark.thorough
 @pytest.mark.system
 @pytest.mark.timeout(900)
-@pytest.mark.parametrize(
-    "effect", ["lose_reply", pytest.param("restart", marks=pytest.mark.thorough)]
-)
+@pytest.mark.parametrize("effect", ["lose_reply", "restart"])
 @on_sqlite
 def test_whichever_call_of_a_compose_or_release_goes_wrong_all_ends_in_agreement(
     api, simulate, effect

@@ -17,6 +17,7 @@ def api(local_pod):
     return local_pod
 
 
+@pytest.mark.thorough
 def test_torchrun_runs_an_images_own_pytorch_on_two_nodes(processes, api, data, tmp_path):
     root = images.with_pytorch(images.with_a_shell(tmp_path / "root"))
     image = images.as_sif(root, data / "torch.sif")

@@ -96,6 +96,7 @@ def host(tmp_path_factory):
         yield api, guest
 
 
+@pytest.mark.thorough
 def test_a_job_in_an_image_is_in_its_cgroup_and_is_ended_by_its_memory_limit(host):
     api, guest = host
     job = Script(api, {"job.sh": USES_UP_MEMORY}, image="/mnt/ours/shell.sif")

@@ -97,6 +97,7 @@ def test_only_the_proxy_is_open_and_only_to_this_machine():
     assert not services["demo-agent"]["networks"].keys() & services["replica-1"]["networks"].keys()
 
 
+@pytest.mark.thorough
 def test_it_works_natively_and_outlives_a_replica(site):
     assert not any(site.is_healthy(name) for name in ("replica-1", "director", "proxy"))
     running = {name: site.start(name) for name in ("replica-1", "replica-2", "director")}

@@ -135,6 +135,7 @@ def test_a_drive_is_erased_before_a_second_user_gets_it(api, cluster, database_u
     (work / "end-2").touch()
 
 
+@pytest.mark.thorough
 def test_a_job_outlives_a_failed_compose_and_its_gpus_come_back(api, cluster, database_url):
     hardware = Hardware.of_mock(database_url)
     member = api.as_member("slurm")

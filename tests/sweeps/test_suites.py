@@ -67,6 +67,7 @@ def test_graham_cedar(try_suite):
     assert of(report, "backends")[0]["result"]["unit"] == "GB/s"
 
 
+@pytest.mark.thorough
 def test_shared_nvme(try_suite):
     report = try_suite("shared-nvme", "--batch-size", 32)
 

@@ -15,7 +15,7 @@ from tests.support.processes import ROOT
 from tests.support.rack import PATIENCE, Rack, blank
 from tests.support.results import succeeded
 
-pytestmark = [pytest.mark.system, pytest.mark.timeout(1200)]
+pytestmark = [pytest.mark.system, pytest.mark.thorough, pytest.mark.timeout(1200)]
 
 STORAGE_HOST = "host-3"
 SOURCE = "/run/sets/one"
@@ -192,7 +192,6 @@ def test_a_volume_is_filled_sealed_and_read_elsewhere_through_every_mishap(api, 
     assert (tmp_path / "nvme0.img").read_bytes() == before
 
 
-@pytest.mark.thorough
 def test_the_back_end_makes_grows_mends_and_destroys_every_kind_of_volume(tmp_path):
     with qemu.running(tmp_path, service_port=None, ports=5) as guest:
         for port, serial in enumerate("abcde", 1):

@@ -177,6 +177,7 @@ def test_two_processes_train_a_sharded_model_on_the_users_text(run, data):
     assert (result["model_flops_utilization"], result["peak_tflops"]) == (None, None)
 
 
+@pytest.mark.thorough
 @pytest.mark.system
 def test_fp8_learns_as_bfloat16_does(run):
     results = [run(precision=precision, steps=30) for precision in ("amp", "fp8")]

@@ -116,6 +116,7 @@ def test_the_gpu_kernels_agree_with_pytorch():
     subprocess.run(command, env=environment() | {"TRITON_INTERPRET": "1"}, cwd=ROOT, check=True)
 
 
+@pytest.mark.thorough
 @pytest.mark.system
 def test_three_processes_that_each_hold_a_third_reach_the_same_weights(processes, tmp_path):
     command = [sys.executable, "-m", "tests.support.sharding_check", tmp_path]
