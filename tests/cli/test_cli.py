@@ -60,7 +60,7 @@ def test_flags_say_where_devices_come_from(cli):
         "gpu9",
         "nvme1",
     ]
-    nearest = "1 pooled nvme labelled tier=fast and 2 gpu would fit, without the label rack=B4\n"
+    nearest = "2 gpu and 1 pooled nvme labelled tier=fast would fit, without the label rack=B4\n"
     assert nearest in cli("resize big --gpus 2", 3).err
     said = cli("resize big --gpus 9 --label rack=", 3).err
     assert "the composition has --same-chassis required; --same-chassis preferred allows" in said

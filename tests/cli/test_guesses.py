@@ -28,6 +28,7 @@ def test_a_guess_that_reads_does_what_the_real_command_does(cli):
         "hosts": "host list",
         "get hosts": "host list",
         "list hosts": "host list",
+        "show host host-1": "host show host-1",
         "device describe gpu0": "device show gpu0",
     }.items():
         assert cli(guess).out.strip() == cli(real).out.strip() != "", guess
@@ -42,10 +43,14 @@ def test_a_guess_that_would_change_something_only_points(cli, local_pod):
         "create x": "rackweave compose: ",
         "delete volume data": "rackweave volume delete: ",
         "token rm admin": "rackweave token revoke: ",
+        "job submit train.py": "rackweave run: ",
+        "device wipe nvme0": "rackweave device erase: ",
+        "free": "rackweave capacity: ",
         "invite ada": "rackweave user invite: ",
     }.items():
         assert meant in cli(guess, expect=2).err, guess
 
+    assert "there is no sweep 'x'" in cli("sweep show x", expect=5).err
     assert "restore" not in cli("create", expect=2).err
     assert local_pod.actions() == before
 

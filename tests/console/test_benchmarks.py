@@ -1,5 +1,6 @@
 """Starting, watching and cancelling runs and sweeps in the console."""
 
+from tests.support.api import eventually, names
 from tests.support.charts import charts_in
 from tests.support.console import MARKUP, Browser
 from tests.support.marks import on_sqlite
@@ -108,3 +109,54 @@ def test_a_language_model_is_started_from_the_form_and_shows_its_utilisation(pod
     assert run["parameters"] == {"data": {"text": "/data/a"}, **chosen}
     shown = browser.open(page.path).text
     assert ("Model FLOPs utilisation 57" in shown, "989 TFLOP/s" in shown) == (True, True)
+
+
+def test_ticked_runs_are_compared_and_take_the_less_usual_settings(local_pod):
+    local_pod.compose(host="host-1")
+    browser, crew = Browser(local_pod), Crew(local_pod)
+    form = browser.open("/benchmarks/new?composition=big").filled | {"composition": "big"}
+    for seed, rate in (1, 1000), (2, 1250):
+        browser.submit("/benchmarks/new", **form | {"seed": seed, "fast": "false"})
+        run = crew.start()
+        assert run["parameters"] == {"seed": seed, "fast": False}
+        crew.finish(run, lambda job, r=rate, s=seed: measured(job, r, settings={"seed": s}))
+    ticked = [box["value"] for box in browser.open("/benchmarks").having("tick")]
+
+    shown = browser.open("/benchmarks/compare", id=ticked).text
+
+    assert "against the first 100.0% 80.0%" in shown
+    assert "They differ in Seed 2 1" in shown
+    assert shown.count("simulated fabric") == 2
+    assert "Choose two runs or more" in browser.open("/benchmarks/compare", id=ticked[0]).text
+
+
+def test_a_sweep_takes_every_axis_and_its_hardware_from_the_form(local_pod):
+    Crew(local_pod, "host-1", "host-2")
+    typed = {"workload": ["resnet50", "vgg19"], "gpus": "2", "p2p": ["True", "False"]}
+    typed |= {"precision": "fp32", "seed": 7, "nvme": 1, "hosts": "host-2", "timeout_seconds": "2h"}
+
+    Browser(local_pod).submit("/sweeps/new", name="mine", **typed)
+
+    points = local_pod.get("sweeps/mine/report")["points"]
+    assert {(each["workload"], each["p2p"], each["precision"]) for each in points} == {
+        (workload, p2p, "fp32") for workload in typed["workload"] for p2p in (True, False)
+    }
+    (run,) = eventually(lambda: local_pod.items("benchmarks"))
+    assert (run["hosts"], run["timeout_seconds"], run["parameters"]["seed"]) == (
+        ["host-2"],
+        7200,
+        7,
+    )
+    assert names(local_pod.get(f"compositions/{run['composition_id']}"), "nvme")
+
+
+def test_the_estimate_page_gives_the_figure_of_the_api(local_pod):
+    asked = {"workload": "vgg19", "gpus": 8, "nodes": 2, "batch_size": 64}
+    asked |= {"single_gpu_rate": 900, "network_gbits_per_s": 10}
+    browser = Browser(local_pod)
+    form = browser.open("/estimate").filled
+
+    shown = browser.open("/estimate", **form | asked).text
+
+    assert f"≈ {local_pod.post('estimates', asked)['rate']:,.0f} images/s, estimated" in shown
+    assert "Type one GPU's rate" in browser.open("/estimate", gpus=2).text

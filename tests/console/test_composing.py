@@ -197,7 +197,9 @@ def test_a_repair_that_needs_a_power_cycle_asks_for_it(pod):
     pod.configure(failed_devices=["gpu1"])
     browser = Browser(pod)
 
-    page = browser.open(link(browser.open("/compositions/big/repair"), "/compositions/big/repair?"))
+    page = browser.open(
+        link(browser.open("/compositions/big/repair"), "/compositions/big/repair?allow")
+    )
 
     assert "host-1 cannot hot-plug, and is switched off" in page.text
     assert not pod.get("compositions/big")["allow_power_cycle"]

@@ -13,7 +13,7 @@ COUNT = re.compile(r'<a [^>]*href="(/(?:devices|hosts)\?[^"]+)"[^>]*>(\d+)([^<]*
 
 
 def rows(page):
-    return page.reply.text.count("<tr><td>")
+    return page.reply.text.count("<tr><td")
 
 
 def two_clusters():

@@ -29,6 +29,10 @@ def test_an_error_names_a_field_by_its_label(local_pod):
         ("/compose", new | {"host": "host-2"}, "needs permission to switch it off"),
         ("/compose", new | {"gpu_size": "big"}, "GPU memory, GiB: must be a number"),
         ("/compose", new | {"device": "node_count"}, "Also these devices: there is no device 'no"),
+        ("/compose", new | {"gpu_size": "0"}, "GPU memory, GiB: must be more than 0"),
+        ("/compose", new | {"gpu_size": "1e10"}, "must be at most 1,000,000,000"),
+        ("/compose", new | {"lease_seconds": "9999d"}, "Lease: must be at most 3653d"),
+        ("/compose", new | {"nvme_size": "900"}, "Drives: also say how many"),
         ("/benchmarks/new", {"composition": "big", "workload": "llm", "steps": "x"}, "Timed steps"),
         ("/volumes/new", {"name": "v", "size_gib": "0"}, "Usable size, GiB: must be at least"),
     ]:

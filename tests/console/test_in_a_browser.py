@@ -165,6 +165,24 @@ def test_a_resize_outlasts_a_network_cut_and_closes_when_its_composition_ends(lo
         expect(page.get_by_role("alert")).to_have_text("big is already released")
 
 
+def test_ticks_outlast_an_update_and_an_estimate_appears_as_it_is_typed(local_pod):
+    with chromium(local_pod.url) as page:
+        sign_in(page, local_pod, "/devices?switch=jbog-2")
+        page.get_by_label("All on this page").check()
+        page.get_by_label("Select gpu8", exact=True).uncheck()
+        local_pod.call("PATCH", "devices/gpu9", {"labels": {"rack": "B4"}})
+        expect(page.locator("#devices")).to_contain_text("rack=B4")
+        page.get_by_role("button", name="Take out of service").click()
+        page.get_by_role("button", name="Take 7 devices out of service").click()
+        page.wait_for_url("**/devices?*")
+
+        page.goto("/compose?gpu=2&workload=resnet50")
+        page.get_by_label("One GPU's rate").fill("2000")
+        expect(page.get_by_text("images/s, estimated")).to_be_visible()
+
+    assert local_pod.devices_in("unavailable") == [f"gpu{n}" for n in range(9, 16)]
+
+
 def test_a_download_after_the_session_has_ended_asks_to_sign_in(local_pod):
     with chromium(local_pod.url) as page:
         sign_in(page, local_pod, "/costs")  # It does not refresh, so it cannot notice by itself.
@@ -200,6 +218,7 @@ def test_the_longest_name_pushes_nothing_off_a_phones_screen(api):
         *(f"/volumes/{volume}{page}" for page in ("", "/attach", "/delete", "/seal")),
         *(f"/benchmarks/{page}" for page in (run, f"{run}/cancel", f"new?composition={node}")),
         *(f"/{root}/{name}" for root in ("projects", "people", "fabrics")),
+        *(f"/profiles/{name}", "/devices/selected?chassis=tor", f"/estimate?composition={name}"),
         *(f"/profiles/{name}/edit", f"/people/{name}/handover", f"/fabrics/{name}/remove"),
     ]
 

@@ -100,6 +100,7 @@ def test_a_run_is_made_a_baseline_and_a_slower_one_is_flagged(local_pod):
     assert path in browser.open(path.removesuffix("/baseline")).reply.text
     assert browser.try_submit(path, percent=100).alert == "Tolerance, %: must be at most 99"
     assert "1,000 images/s simulated fabric 10%" in browser.submit(path, percent=10).text
+    assert browser.open(path).filled["percent"] == "10"
     assert [is_behind(920), is_behind(880)] == [False, True]
     browser.submit(f"{path}/remove")
     assert local_pod.items("baselines") == []

@@ -52,7 +52,7 @@ def test_an_open_resize_page_does_not_drop_a_drive_that_was_added_meanwhile(pod)
 
     assert "big has changed" in again.text
     assert "seen" not in again.hidden
-    assert (posted.status, posted.filled["nvme"]) == (412, "1")
+    assert (posted.status, "Each node has 2 GPUs, 1 NVMe drive" in posted.text) == (412, True)
     assert names(pod.get("compositions/big")) == ["gpu0", "gpu1", "nvme0"]
 
 

@@ -26,9 +26,7 @@ def test_a_volume_from_its_making_to_its_end(api):
     assert "data ready 100 GiB raid5 nothing vision" in browser.open("/volumes").text
     assert "nothing to attach it to" in browser.open(f"{path}/attach").text
     assert "cannot shrink" in browser.try_submit(f"{path}/grow", size_gib="50").alert
-    assert (
-        browser.try_submit(f"{path}/grow").alert.partition(": ")[2].startswith("must be a number")
-    )
+    assert "write a number of GiB" in browser.try_submit(f"{path}/grow").alert
     browser.submit(f"{path}/grow", size_gib="200")
     assert api.until("volumes/data", "ready")["size_gib"] == 200
 
@@ -90,3 +88,18 @@ def test_a_silent_writer_can_be_cut_off(api):
 
         assert "Nothing is zeroed" in admin.open("/volumes/data/delete").text
         assert "can be reached" in admin.try_submit("/volumes/data/delete", abandon="on").alert
+
+
+@on_sqlite
+def test_only_an_admin_is_offered_to_overwrite_drives(api):
+    api.add_fabric(topology=with_drives(3, hosts=2), real_devices=True)
+    admin = Browser(api)
+    assert "cannot be brought back" in admin.open("/volumes/new").text
+    assert "overwrite" not in Browser(api.as_member("lab")).open("/volumes/new").reply.text
+
+    with PlayedHost(api, "host-2").running() as host:
+        admin.submit("/volumes/new", name="data", size_gib="1T", host="host-2", overwrite="on")
+        drives = eventually(lambda: host.orders and host.orders.array and host.orders.array.drives)
+
+    assert [drive.overwrite for drive in drives] == [True] * 3
+    assert api.get("volumes/data")["size_gib"] == 1024

@@ -26,9 +26,13 @@ _MEANINGS = {
     "create new add make up start launch alloc allocate register": (
         "compose, run, create, add, map, set"
     ),
+    "free top": "capacity",
     "rm remove delete del destroy down free terminate": (
-        "release, job cancel, volume delete, remove, delete, revoke, unmap, cancel, disable"
+        "release, job cancel, volume delete, remove, delete, revoke, unmap, cancel, disable, "
+        "delete-outputs"
     ),
+    "wipe format": "device erase, erase",
+    "composition": "list, show, compose, resize, release",
     "stop kill cancel abort": "job cancel, release, cancel, disable, pause",
     "extend prolong": "renew",
     "edit update modify change set config configure": "resize, renew, set, configure, label",
@@ -44,6 +48,8 @@ _MEANINGS = {
     "quota quotas": "project show",
     "signin": "login",
 }
+# What is typed in a group, for a command that is not in it.
+_OUTSIDE = {"job": ("run submit start create", "run"), "host": ("add create register join", "join")}
 CAUTIONS = {
     "rackweave renew": "Its --lease counts from now, and is not added to the time that is left."
 }
@@ -58,12 +64,18 @@ def reading(word: str, has_name: bool, commands: Collection[str]) -> list[str] |
     """The command to run for a word, if the word asks only to read and there is such a command."""
     meant = [_READING.get(word, "")]
     if word in _SHOWING and has_name:
-        meant.append("show")
+        meant += ["show", "report"]
     elif word in (*LISTING, *_SHOWING):
         meant.append("list")
     elif word in _LOGS:
         meant += _LOGS
     return next((each.split() for each in meant if each.partition(" ")[0] in commands), None)
+
+
+def outside(group: str, word: str) -> str | None:
+    """The top-level command that a word in a group stands for, such as `run` for `job submit`."""
+    typed, meant = _OUTSIDE.get(group, ("", None))
+    return meant if word in typed.split() else None
 
 
 def meanings(word: str, commands: Collection[str], otherwise: Sequence[str] = ()) -> list[str]:

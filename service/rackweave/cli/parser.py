@@ -77,7 +77,11 @@ class _Group(TyperGroup):
             self.parse_args(ctx, ["--version"])
         if word == "help":
             return self._help(ctx, *rest)
-        if word in self.commands and word not in guesses.LISTING:
+        if ctx.parent and (outer := guesses.outside(ctx.info_name, word)):
+            ctx.parent.command._point(ctx.parent, f"{ctx.info_name} {word}", [outer])
+        # `show host host-1` has a name too many to be about a composition that is called `host`.
+        shows_other = word == "show" and rest[1:] and not any(w.startswith("-") for w in rest[:2])
+        if word in self.commands and word not in guesses.LISTING and not shows_other:
             return [word, *rest]
         has_name = bool(rest) and not rest[0].startswith("-")
         if group := self._group_named(word):  # `hosts`, or `hosts show host-1`

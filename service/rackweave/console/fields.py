@@ -1,5 +1,6 @@
 """A form's fields, and their conversion to the API's request models."""
 
+import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from enum import StrEnum
@@ -40,6 +41,10 @@ class Fields:
 
     def text(self, name: str) -> str | None:
         return next(reversed(self.all(name)), None)
+
+    def listed(self, name: str) -> list[str]:
+        """The words of a field that takes several, with commas or spaces between them."""
+        return re.findall(r"[^\s,;]+", self.text(name) or "")
 
     def flag(self, name: str) -> bool:
         return self.text(name) is not None

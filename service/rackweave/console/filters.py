@@ -10,7 +10,7 @@ from urllib.parse import quote, urlencode
 from rackweave.domain.apply.differences import DeviceMove
 from rackweave.domain.common import durations, times
 from rackweave.domain.common.sizes import humanize as humanize_bytes
-from rackweave.domain.compositions.shapes import DeviceRequest, Shape
+from rackweave.domain.compositions.shapes import Affinity, DeviceRequest, Shape
 from rackweave.domain.inventory.inventory import Device, DeviceKind
 from rackweave.reports import words as report_words
 
@@ -22,7 +22,7 @@ _SPANS = ((172_800, 86_400, "days"), (7200, 3600, "h"), (120, 60, "min"), (0, 1,
 ROOTS = {"fab": "fabrics", "hst": "hosts", "dev": "devices", "cmp": "compositions"}
 """Where the page of a thing is, by the prefix of its id."""
 ROOTS |= {"bmk": "benchmarks", "job": "jobs", "swp": "sweeps", "vol": "volumes", "prj": "projects"}
-ROOTS |= {"mnt": "maintenance", "acc": "people", "rte": "notifications"}
+ROOTS |= {"mnt": "maintenance", "acc": "people", "rte": "notifications", "prf": "profiles"}
 
 prefix = ContextVar("prefix", default="")
 """The path that a proxy serves the console under, such as `/rw`."""
@@ -100,6 +100,15 @@ def requested_devices(shape: Shape) -> str:
     return ", ".join([*lines, *([counted(exact, "named device")] if exact else [])])
 
 
+def placement_rules(shape: Shape) -> str:
+    """The rules that differ from the defaults, such as `one chassis required`."""
+    affinities = {"one chassis": shape.same_chassis, "one socket": shape.same_socket}
+    rules = [f"{name} {how}" for name, how in affinities.items() if how is not Affinity.ANY]
+    if shape.p2p is not None:
+        rules.append("peer-to-peer required" if shape.p2p else "peer-to-peer off")
+    return ", ".join(rules + ["mixed GPU models allowed"] * shape.mix_gpu_models)
+
+
 def _line(line: DeviceRequest) -> str:
     sizes = filter(None, (line.min_memory_gib, line.min_capacity_gib))
     wanted = [line.model, *(f"at least {size(gib)}" for gib in sizes)]
@@ -118,6 +127,8 @@ FILTERS = {
 FILTERS |= {
     "bytes": humanize_bytes,
     "local": local,
+    "named": report_words.name,
+    "placement_rules": placement_rules,
     "local_day": local_day,
     "local_times": local_times,
     "shell_word": shlex.quote,

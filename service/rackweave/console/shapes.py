@@ -2,14 +2,16 @@
 
 A kind's count is in the field `gpu`, for example, and its conditions are in `gpu_model`,
 `gpu_size`, `gpu_from` and `gpu_label`. Memory may have an amount in place of its count.
+The rule that lays them over a profile is in `domain/compositions/overlay.py`.
 """
 
 import re
 from collections.abc import Sequence
-from typing import Any
 
 from rackweave.console.fields import Fields, validated
 from rackweave.domain.common import sizes
+from rackweave.domain.compositions import overlay
+from rackweave.domain.compositions.overlay import Line
 from rackweave.domain.compositions.shapes import MOST_DEVICES_IN_A_LINE, DeviceRequest, Shape
 from rackweave.domain.errors import Refusal
 from rackweave.domain.inventory.inventory import Device, DeviceKind, parse_label
@@ -30,12 +32,13 @@ def asks_for_any(fields: Fields) -> bool:
     return fields.flag("device") or any(text not in (None, "0") for text in how_many)
 
 
-def fields_of(request: Sequence[DeviceRequest], held: Sequence[Device] = ()) -> Texts:
-    """The request as a form shows it. A named device is counted if it is among `held`."""
+def fields_of(request: Sequence[DeviceRequest]) -> Texts:
+    """The request as a form shows it."""
+    lines = _as_lines(request)
     return {
         name: text
         for kind in DeviceKind
-        for name, text in _texts(kind, _of_kind(kind, request, held)).items()
+        for name, text in _texts(kind, overlay.of_kind(kind, lines, {})).items()
     }
 
 
@@ -48,95 +51,100 @@ def overlaid(
     request: Sequence[DeviceRequest], fields: Fields, held: Sequence[Device] = ()
 ) -> list[DeviceRequest]:
     """The request with what was typed. As in the CLI, what is not mentioned stays as it is."""
-    texts = fields_of(request, held)
-    if fields.pick(DeviceKind.MEMORY, AMOUNT):  # A count replaces an amount, and the reverse.
-        texts |= {DeviceKind.MEMORY: None, AMOUNT: None}
-    for name, text in fields.pick(*texts).items():
-        adds_labels = name.endswith("_label") and texts[name]
-        texts[name] = f"{texts[name]}, {text}" if adds_labels else text
-    named = (fields.text("device") or "").replace(",", " ").split()
-    exact = [validated(DeviceRequest, {"device": name}) for name in named]
-    return _edited(request, texts, held) + exact
+    typed = fields.pick(*fields_of([]))
+    changes = {kind.value: _change(kind, typed) for kind in DeviceKind}
+    named = [validated(DeviceRequest, {"device": name}) for name in fields.listed("device")]
+    return _applied(request, changes, held) + named
 
 
 def edited(request: Sequence[DeviceRequest], fields: Fields) -> list[DeviceRequest]:
-    """The request after an edit in a form that showed all of it. An empty field removes a value."""
-    return _edited(request, {name: fields.text(name) for name in fields_of(request)}, ())
+    """The request after an edit in a form that showed all of it. An empty field removes a value.
 
-
-def _edited(
-    request: Sequence[DeviceRequest], texts: Texts, held: Sequence[Device]
-) -> list[DeviceRequest]:
-    """A kind whose fields are unchanged keeps its lines, which may say more than a form can."""
-    result = list(request)
+    A kind whose fields are unchanged keeps its lines, which may say more than a form can.
+    """
+    shown, changes = fields_of(request), {}
     for kind in DeviceKind:
-        old = _of_kind(kind, request, held)
-        before, after = _values(kind, _texts(kind, old)), _values(kind, texts)
-        if after == before:
-            continue
-        if after["count"] and after["total_gib"]:
-            raise Refusal.of_field(AMOUNT, "give an amount or a number of units, not both")
-        result = [line for line in result if line not in old]
-        if after["count"] or after["total_gib"]:
-            result.append(_line(kind, old, {k: v for k, v in after.items() if v != before[k]}))
-    return result
+        before = _change(kind, shown)
+        after = _change(kind, {name: fields.text(name) for name in shown})
+        if after != before:
+            after["labels"] = dict.fromkeys(before["labels"], "") | after["labels"]
+            changes[kind.value] = after
+    return _applied(request, changes, ())
 
 
-def _line(kind: DeviceKind, old: list[DeviceRequest], changes: dict[str, Any]) -> DeviceRequest:
-    conditions = [line.model_dump(exclude={"count"}) for line in old if line.kind]
-    if any(each != conditions[0] for each in conditions):
-        raise Refusal.of_field(
-            kind, "it asks for these in several ways, which only the API can edit"
-        )
-    earlier = {"kind": kind, "count": _count(old) or None, **(conditions[0] if conditions else {})}
+def _applied(
+    request: Sequence[DeviceRequest], changes: dict[str, Line], held: Sequence[Device]
+) -> list[DeviceRequest]:
+    mentioned = {kind: change for kind, change in changes.items() if change}
     try:
-        return validated(DeviceRequest, earlier | changes)
+        lines = overlay.overlaid(_as_lines(request), mentioned, {d.id: d.kind for d in held})
+    except overlay.SeveralWays as error:
+        message = "it asks for these in several ways, which only the API can edit"
+        raise Refusal.of_field(error.kind, message) from None
+    except overlay.NoAmount as error:
+        raise Refusal.of_field(error.kind, "also say how many") from None
+    return [_checked(line) for line in lines]
+
+
+def _checked(line: Line) -> DeviceRequest:
+    try:
+        return validated(DeviceRequest, line)
     except Refusal as refusal:
-        error = refusal.facts["errors"][0]
+        error, kind = refusal.facts["errors"][0], line["kind"]
         names = {"total_gib": AMOUNT, "model": f"{kind}_model", _SIZES.get(kind): f"{kind}_size"}
         raise Refusal.of_field(names.get(error.field, f"{kind}_label"), error.message) from None
 
 
-def _of_kind(
-    kind: DeviceKind, request: Sequence[DeviceRequest], held: Sequence[Device]
-) -> list[DeviceRequest]:
-    ids = {device.id for device in held if device.kind is kind}
-    return [line for line in request if line.kind is kind or line.device in ids]
+def _as_lines(request: Sequence[DeviceRequest]) -> list[Line]:
+    return [line.model_dump(exclude_none=True) for line in request]
 
 
-def _count(lines: list[DeviceRequest]) -> int:
-    return sum(1 if line.device else line.count or 0 for line in lines)
-
-
-def _texts(kind: DeviceKind, lines: list[DeviceRequest]) -> Texts:
-    by_kind = [line for line in lines if line.kind]
-    only = by_kind[0].model_dump() if len(by_kind) == 1 else {}
+def _texts(kind: DeviceKind, lines: list[Line]) -> Texts:
+    try:
+        only = overlay.as_one(kind, lines)
+    except overlay.SeveralWays:
+        only = {}
     size = only.get(_SIZES.get(kind, ""))
     texts: Texts = {
-        kind: str(_count(lines)),
+        kind: str(overlay.count_of(lines)),
         f"{kind}_model": only.get("model"),
         f"{kind}_size": size and f"{size:.10g}",
         f"{kind}_from": _ORIGINS[only.get("built_in")],
-        f"{kind}_label": ", ".join(map("=".join, (only.get("labels") or {}).items())) or None,
+        f"{kind}_label": ", ".join(map("=".join, only.get("labels", {}).items())) or None,
     }
     if kind is DeviceKind.MEMORY:
-        texts[AMOUNT] = next((f"{each.total_gib:.10g}G" for each in lines if each.total_gib), None)
+        amounts = (f"{line['total_gib']:.10g}G" for line in lines if "total_gib" in line)
+        texts[AMOUNT] = next(amounts, None)
     return texts
 
 
-def _values(kind: DeviceKind, texts: Texts) -> dict[str, Any]:
-    """What a kind's fields say, under the names of a request's line."""
+def _change(kind: DeviceKind, texts: Texts) -> Line:
+    """What the kind's fields among `texts` say, under the names of a request's line."""
+    change: Line = {}
+    if kind in texts:
+        change["count"] = _parse_count(texts[kind] or "0", kind) or None
+    if kind is DeviceKind.MEMORY and AMOUNT in texts:
+        change["total_gib"] = _parse_amount(texts[AMOUNT])
+        if change["total_gib"] and change.get("count"):
+            raise Refusal.of_field(AMOUNT, "give an amount or a number of units, not both")
+    if (name := f"{kind}_model") in texts:
+        change["model"] = texts[name]
+    if (name := f"{kind}_size") in texts and kind in _SIZES:
+        change[_SIZES[kind]] = texts[name]
+    if (name := f"{kind}_from") in texts:
+        change["built_in"] = {"host": True, "pool": False}.get(texts[name] or "")
+    if (name := f"{kind}_label") in texts:
+        change["labels"] = parse_labels(_BETWEEN_LABELS.split(texts[name] or ""), name)
+    return change
+
+
+def parse_labels(typed: Sequence[str], field: str) -> dict[str, str]:
+    """Read labels such as `rack=B4`. As in the CLI, `rack=` has an empty value, to remove one."""
     labels: dict[str, str] = {}
-    for label in filter(None, _BETWEEN_LABELS.split(texts[f"{kind}_label"] or "")):
-        labels |= parse_label(label, f"{kind}_label")
-    values = {
-        "count": _parse_count(texts[kind] or "0", kind) or None,
-        "total_gib": _parse_amount(texts[AMOUNT]) if kind is DeviceKind.MEMORY else None,
-        "model": texts[f"{kind}_model"],
-        "built_in": {"host": True, "pool": False}.get(texts[f"{kind}_from"] or ""),
-        "labels": labels or None,
-    }
-    return values | ({_SIZES[kind]: texts[f"{kind}_size"]} if kind in _SIZES else {})
+    for label in filter(None, map(str.strip, typed)):
+        key, equals, value = label.partition("=")
+        labels |= {key.strip(): ""} if equals and not value else parse_label(label, field)
+    return labels
 
 
 def _parse_amount(text: str | None) -> float | None:

@@ -1,6 +1,5 @@
 """The `volume` commands."""
 
-import re
 from pathlib import PurePosixPath
 from typing import Annotated
 
@@ -23,6 +22,7 @@ from rackweave.cli.options.owners import Whose
 from rackweave.cli.output import progress, prompts
 from rackweave.cli.output.volumes import ATTACHMENT, VOLUME, print_arrays, print_volume
 from rackweave.cli.request import connect, given
+from rackweave.domain.common import sizes
 from rackweave.domain.states import AttachmentState, VolumeState
 from rackweave.domain.volumes.storage_orders import Protection, VolumeFormat
 from rackweave.domain.volumes.volumes import Access
@@ -37,11 +37,10 @@ Compositions = Annotated[
 
 
 def _gib(text: str) -> float:
-    if not (found := re.fullmatch(r"(\d+(?:\.\d+)?) *(?:([mgtp])(?:ib)?)?", text.strip().lower())):
-        raise typer.BadParameter(
-            "write a number of GiB, or 500M, 200G or 2T, which count in 1,024s"
-        )
-    return float(found[1]) * 1024.0 ** ("mgtp".index(found[2] or "g") - 1)
+    try:
+        return sizes.volume_gib(text)
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from None
 
 
 Size = Annotated[float, typer.Option(parser=_gib, metavar="GIB", help="Usable size; or as in 2T.")]

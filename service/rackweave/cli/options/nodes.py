@@ -11,6 +11,7 @@ from rackweave.cli.options import in_panel, names
 from rackweave.cli.options.choices import Affinity, DeviceKind
 from rackweave.cli.request import given
 from rackweave.domain.common import sizes
+from rackweave.domain.compositions import overlay
 from rackweave.remote import Json
 
 
@@ -22,7 +23,6 @@ class Origin(StrEnum):
 
 _KINDS = get_args(DeviceKind)
 _BUILT_IN = {Origin.POOL: False, Origin.HOST: True, Origin.ANY: None}
-_HOW_MUCH = {"count", "total_gib"}
 _COUNT_FLAGS = {"gpu": "gpus", "nic": "nics", "fpga": "fpgas"}
 
 
@@ -86,13 +86,13 @@ class NodeOptions:
     ] = None
 
     def for_new(self) -> Json:
-        return {**self._placement_rules(), "devices": _lines(self._by_kind(), self.device or [])}
+        return {**self._placement_rules(), "devices": self._applied_to([], ())}
 
     def changes_to(self, request: Json, held: Sequence[Json] = ()) -> Json:
         """The fields that these options change in a composition's or a profile's request."""
         if not (self._by_kind() or self.device):
             return self._placement_rules()
-        return {**self._placement_rules(), "devices": self._applied_to(request, held)}
+        return {**self._placement_rules(), "devices": self._applied_to(request["devices"], held)}
 
     def _placement_rules(self) -> Json:
         rules = ("p2p", "mix_gpu_models", "same_chassis", "same_socket")
@@ -116,27 +116,23 @@ class NodeOptions:
             wanted[kind].setdefault("labels", {})[key] = value
         return {kind: fields for kind, fields in wanted.items() if fields}
 
-    def _applied_to(self, request: Json, devices: Sequence[Json]) -> list[Json]:
-        """The request's lines, with one new line for each kind that the options mention."""
-        held = {device["id"]: device for device in devices}
+    def _applied_to(self, request: list[Json], held: Sequence[Json]) -> list[Json]:
         wanted = self._by_kind()
-        kept: list[Json] = []
-        before: dict[str, list[Json]] = {kind: [] for kind in wanted}
-        for line in request["devices"]:
-            kind = line["kind"] or held.get(line["device"], {}).get("kind", "")
-            before.get(kind, kept).append(given(**line))
-        for kind, lines in before.items():
-            # A single earlier line keeps its model and sizes, unless the options replace them.
-            inherited = lines[0] if len(lines) == 1 and "kind" in lines[0] else {}
-            if len(lines) > 1 and any(line.keys() - {"kind", "count", "device"} for line in lines):
-                raise typer.BadParameter(f"it asks for {kind} in several ways; use the API's PATCH")
-            count = {"count": sum(line.get("count", 1) for line in lines)} if lines else {}
-            labels = {**inherited.get("labels", {}), **wanted[kind].get("labels", {})}
-            earlier = inherited or count
-            if wanted[kind].keys() & _HOW_MUCH:  # A count replaces an amount, and the reverse.
-                earlier = {key: earlier[key] for key in earlier.keys() - _HOW_MUCH}
-            wanted[kind] = {**earlier, **wanted[kind], "labels": labels}
-        return _lines(wanted, self.device or [], kept)
+        try:
+            lines = overlay.overlaid(request, wanted, {each["id"]: each["kind"] for each in held})
+        except overlay.SeveralWays as error:
+            message = f"it asks for {error.kind} in several ways; use the API's PATCH"
+            raise typer.BadParameter(message) from None
+        except overlay.NoAmount as error:
+            if error.kind == "gpu" and wanted["gpu"].keys() == {"labels"}:
+                others = {*wanted, *(line.get("kind") for line in request)} - {"gpu"}
+                _suggest_kind(wanted["gpu"]["labels"], [kind for kind in _KINDS if kind in others])
+            flag = _COUNT_FLAGS.get(error.kind, error.kind)
+            raise typer.BadParameter(f"also say how many, with --{flag}") from None
+        lines += [{"device": name} for name in self.device or ()]
+        if not lines:
+            raise typer.BadParameter("a node needs at least one device, such as --gpus 4")
+        return lines
 
 
 def _label(text: str) -> tuple[str, str, str]:
@@ -153,20 +149,3 @@ def _suggest_kind(labels: Json, others: list[str]) -> None:
         label = "=".join(next(iter(labels.items())))
         ways = " or ".join(f"--label {kind}:{label}" for kind in others)
         raise typer.BadParameter(f"--label {label} is for GPUs; write {ways}, or add --gpus")
-
-
-def _lines(wanted: dict[str, Json], exact: list[str], kept: list[Json] | None = None) -> list[Json]:
-    lines = list(kept or [])
-    for kind, fields in wanted.items():
-        if kind == "gpu" and fields.keys() == {"labels"} and fields["labels"]:
-            others = [*wanted, *(line.get("kind") for line in lines)]
-            _suggest_kind(fields["labels"], [k for k in _KINDS if k != kind and k in others])
-        if not fields.keys() & _HOW_MUCH:
-            raise typer.BadParameter(f"also say how many, with --{_COUNT_FLAGS.get(kind, kind)}")
-        if any(map(fields.get, _HOW_MUCH)):
-            labels = {key: value for key, value in fields.get("labels", {}).items() if value}
-            lines.append(given(**{"kind": kind, **fields, "labels": labels or None}))
-    lines += [{"device": name} for name in exact]
-    if not lines:
-        raise typer.BadParameter("a node needs at least one device, such as --gpus 4")
-    return lines

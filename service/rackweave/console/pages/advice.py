@@ -15,7 +15,10 @@ from rackweave.domain.estimates import TrainingWorkload
 
 section = Section()
 
-_FIELDS = ("workload", "like", "tokens", "samples", "model_size", "precision", "project")
+_FIELDS = (
+    *("workload", "like", "tokens", "samples", "model_size", "precision", "batch_size"),
+    *("gpu_model", "for_job", "project"),
+)
 
 
 @section.get("/advice")

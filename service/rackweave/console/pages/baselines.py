@@ -32,7 +32,11 @@ async def form(ctx: PageContext, benchmark: str) -> Response:
     run = await ctx.read(benchmarks.get, benchmark)
     if run.result is None:
         raise Refusal(Code.WRONG_STATE, "only a run that succeeded can be a baseline")
-    return await ctx.page("benchmarks/baseline.html", 0, run=run, workloads=words.WORKLOADS)
+    tolerance = await ctx.read(baselines.tolerance_for, run.id)
+    percent = None if tolerance is None else f"{100 * tolerance:g}"
+    return await ctx.page(
+        "benchmarks/baseline.html", 0, run=run, percent=percent, workloads=words.WORKLOADS
+    )
 
 
 @section.post("/benchmarks/{benchmark}/baseline")

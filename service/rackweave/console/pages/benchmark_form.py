@@ -1,5 +1,7 @@
 """The form that starts a benchmark."""
 
+from typing import Any
+
 from starlette.responses import Response
 
 from rackweave.console.fields import Fields, validated
@@ -9,16 +11,10 @@ from rackweave.console.section import Section
 from rackweave.control.benchmarks import benchmarks
 from rackweave.control.compositions import compositions
 from rackweave.domain.benchmarks.benchmarks import BenchmarkSpec
-from rackweave.domain.benchmarks.training import Strategy
-from rackweave.domain.benchmarks.workloads import Mode, ModelSize
+from rackweave.domain.benchmarks.workloads import DataSource, JobTemplate, Mode
 from rackweave.domain.identity.access import WRITERS
 from rackweave.domain.states import CompositionState
 from rackweave.reports import words
-
-_SETTINGS = (
-    *("composition", "workload", "preset", "model_size", "node"),
-    *("batch_size", "steps", "precision", "strategy", "target_loss", "staging"),
-)
 
 section = Section()
 
@@ -38,8 +34,6 @@ async def form(ctx: PageContext) -> Response:
         composition=composition,
         without_agent=await ctx.read(benchmarks.hosts_without_an_agent, composition.id),
         workloads=words.WORKLOADS,
-        model_sizes=[*ModelSize],
-        strategies=[(strategy, words.name(strategy)) for strategy in Strategy],
     )
 
 
@@ -49,10 +43,16 @@ async def start(ctx: PageContext) -> Response:
     return go_to("benchmarks", (await ctx.write(benchmarks.create, spec)).id)
 
 
-def _spec(fields: Fields) -> BenchmarkSpec:
-    derived = {
-        "data": fields.pick("volume", "images", "shards", "source", "target", "text") or None,
-        "mode": fields.text("target_loss") and Mode.TIME_TO_LOSS,
-        "timeout_seconds": fields.seconds("timeout_seconds"),
+def job_settings(fields: Fields) -> dict[str, Any]:
+    """The settings that a run and a sweep's points have in common."""
+    return fields.pick(*JobTemplate.model_fields) | {
+        "data": fields.pick(*DataSource.model_fields) or None,
+        "mode": Mode.TIME_TO_LOSS if fields.flag("target_loss") else fields.text("mode"),
+        "burn_in_seconds": fields.seconds("burn_in_seconds") or None,
     }
-    return validated(BenchmarkSpec, fields.pick(*_SETTINGS) | derived)
+
+
+def _spec(fields: Fields) -> BenchmarkSpec:
+    own = fields.pick("composition", "node", "processes", "staging")
+    own["timeout_seconds"] = fields.seconds("timeout_seconds")
+    return validated(BenchmarkSpec, job_settings(fields) | own)

@@ -6,11 +6,13 @@ from starlette.responses import Response
 
 from rackweave import reports
 from rackweave.api.routes import benchmarks as routes
+from rackweave.console.fields import validated
 from rackweave.console.page_context import PageContext, go_to
 from rackweave.console.section import Section
 from rackweave.control.benchmarks import benchmarks, results
 from rackweave.control.compositions import compositions
 from rackweave.control.sweeps import sweeps
+from rackweave.domain.benchmarks.reports import ComparisonSpec
 from rackweave.domain.benchmarks.workloads import Workload
 from rackweave.domain.common.ids import is_id
 from rackweave.domain.common.pages import Order, PageRequest
@@ -50,6 +52,21 @@ async def listing(ctx: PageContext) -> Response:
         is_filtered=any(vars(only).values()),
         states=list(BenchmarkState),
         workloads=words.WORKLOADS,
+    )
+
+
+@section.get("/benchmarks/compare")
+async def compare(ctx: PageContext) -> Response:
+    comparison, ticked = None, ctx.fields.all("id")
+    if len(ticked) > 1:
+        spec = validated(ComparisonSpec, {"benchmarks": ticked})
+        comparison = await ctx.read(results.compare, spec)
+    return await ctx.page(
+        "benchmarks/compare.html",
+        refresh=0,
+        comparison=comparison,
+        workloads=words.WORKLOADS,
+        plain=words.plain,
     )
 
 

@@ -1,5 +1,6 @@
 """The form that creates a composition, with a preview of its plan."""
 
+import re
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -8,6 +9,7 @@ from starlette.responses import Response
 from rackweave.console import filters, picture, shapes
 from rackweave.console.fields import Fields, validated
 from rackweave.console.page_context import PageContext, go_to
+from rackweave.console.pages.estimates import USUAL_BATCHES
 from rackweave.console.section import Section
 from rackweave.control.compositions import compositions, profiles
 from rackweave.control.estimates import estimates
@@ -19,10 +21,10 @@ from rackweave.domain.compositions.compositions import CompositionSpec, PlanSpec
 from rackweave.domain.compositions.plans import Plan
 from rackweave.domain.compositions.shapes import DeviceRequest
 from rackweave.domain.errors import Code, Refusal
-from rackweave.domain.estimates import TrainingSpec, TrainingWorkload
+from rackweave.domain.estimates import TrainingSpec
 from rackweave.domain.volumes.volumes import Access
 
-_BATCHES = {"resnet50": "256", "vgg19": "128", "transformer": "10240", "llm": "16384"}
+_TRAINING = ("workload", "batch_size", "single_gpu_rate", "precision", "strategy", "model_size")
 _ACCESS = {True: Access.READ_WRITE, False: Access.READ_ONLY}
 _ALL = PageRequest(1000)
 
@@ -66,7 +68,6 @@ async def show_form(ctx: PageContext) -> Response:
         models=(await ctx.read(devices.capacity_page, _ALL, None, None)).items,
         profiles=(await ctx.read(profiles.page, _ALL)).items,
         projects=await ctx.read(projects.page, _ALL),
-        workloads=[*TrainingWorkload],
     )
 
 
@@ -96,8 +97,8 @@ async def _devices(ctx: PageContext) -> list[DeviceRequest]:
 
 def _volumes(fields: Fields) -> list[dict[str, str]]:
     return [
-        {"volume": name.removesuffix(":rw"), "access": _ACCESS[name.endswith(":rw")]}
-        for name in (fields.text("volume") or "").replace(",", " ").split()
+        {"volume": re.sub(":r[ow]$", "", name), "access": _ACCESS[name.endswith(":rw")]}
+        for name in fields.listed("volume")
     ]
 
 
@@ -141,9 +142,9 @@ async def _planned(ctx: PageContext, spec: PlanSpec) -> dict[str, Any]:
     plan, fields = await ctx.read(compositions.plan, spec), ctx.fields
     if not (workload := fields.text("workload")):
         return {"plan": plan}
-    asked = {"batch_size": _BATCHES.get(workload)}
+    asked = {"batch_size": USUAL_BATCHES.get(workload), "gpu_model": fields.text("measured_on")}
     try:
-        asked |= fields.pick("workload", "batch_size", "single_gpu_rate")
+        asked |= fields.pick(*_TRAINING)
         estimate = await ctx.read(estimates.for_plan, validated(TrainingSpec, asked), plan.nodes)
     except Refusal as refusal:
         return {"plan": plan, "no_estimate": refusal}

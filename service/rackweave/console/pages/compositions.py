@@ -7,6 +7,7 @@ from rackweave.console.fields import Fields, validated
 from rackweave.console.page_context import PageContext, go_to
 from rackweave.console.section import Section
 from rackweave.control.compositions import compositions
+from rackweave.control.drives import after_release
 from rackweave.control.identity import projects
 from rackweave.control.logins import logins
 from rackweave.domain.compositions.compositions import CompositionPage, Renewal
@@ -27,18 +28,23 @@ def changeable(ctx: PageContext, page: CompositionPage) -> CompositionPage:
 async def list_compositions(ctx: PageContext) -> Response:
     fields = ctx.fields
     only = fields.text("project"), fields.text("fabric"), fields.choice("state", CompositionState)
-    found = await ctx.read_page(compositions.page, ctx.paging(), *only, ctx.owner)
+    awaited = fields.flag("awaited")
+    found = await ctx.read_page(compositions.page, ctx.paging(), *only, ctx.owner, awaited)
     return await ctx.page("compositions.html", compositions=found, states=[*CompositionState])
 
 
 @section.get("/compositions/{composition}")
 async def show_composition(ctx: PageContext, composition: str) -> Response:
     found = await ctx.read(compositions.get, composition)
+    former = (
+        await ctx.read(after_release.of_composition, found.id, None) if found.ended_at else None
+    )
     return await ctx.page(
         "composition.html",
         refresh=10 if found.settled else 2,
         composition=found,
         pictures=await picture.of_nodes(ctx, found.nodes),
+        former_drives=former and former.drives,
         logins=await ctx.read(logins.get, found.id),
         history=await ctx.history(found.id),
     )

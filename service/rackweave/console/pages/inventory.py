@@ -32,7 +32,7 @@ def device_filter(fields: Fields) -> devices.DeviceFilter:
         health=fields.choice("health", Health),
         built_in=fields.yes_or_no("built_in"),
         in_service=fields.yes_or_no("in_service"),
-        **fields.pick("fabric", "model", "switch", "label", "host"),
+        **fields.pick("fabric", "model", "switch", "label", "host", "composition"),
     )
 
 

@@ -39,6 +39,12 @@ async def create(ctx: PageContext) -> Response:
     return go_to("profiles")
 
 
+@section.get("/profiles/{profile}")
+async def show(ctx: PageContext, profile: str) -> Response:
+    found = await ctx.read(profiles.get, profile)
+    return await ctx.page("profiles/one.html", profile=found, history=await ctx.history(found.id))
+
+
 @section.get("/profiles/{profile}/edit")
 async def edit(ctx: PageContext, profile: str) -> Response:
     return await _form(ctx, await ctx.read(profiles.get, profile))

@@ -12,5 +12,6 @@ section = Section()
 
 @section.get("/queue")
 async def queue(ctx: PageContext) -> Response:
-    waiting = await ctx.read_page(queue_listing.page, ctx.paging(order=Order.OLDEST), ctx.owner)
+    paging, project = ctx.paging(order=Order.OLDEST), ctx.fields.text("project")
+    waiting = await ctx.read_page(queue_listing.page, paging, ctx.owner, project)
     return await ctx.page("queue.html", waiting=waiting)

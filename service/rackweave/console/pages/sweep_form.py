@@ -4,13 +4,15 @@ import re
 
 from starlette.responses import Response
 
+from rackweave.console import shapes
 from rackweave.console.fields import Fields, validated
 from rackweave.console.page_context import PageContext, go_to
+from rackweave.console.pages.benchmark_form import job_settings
 from rackweave.console.section import Section
 from rackweave.control.identity import projects
 from rackweave.control.sweeps import sweeps
-from rackweave.domain.benchmarks.training import Strategy
-from rackweave.domain.benchmarks.workloads import Workload
+from rackweave.domain.benchmarks.training import Precision, Strategy
+from rackweave.domain.benchmarks.workloads import Backend, Workload
 from rackweave.domain.common.ids import new_id
 from rackweave.domain.common.pages import PageRequest
 from rackweave.domain.errors import Refusal
@@ -20,7 +22,14 @@ from rackweave.domain.sweeps.sweeps import SweepSpec
 from rackweave.reports import words
 
 _TYPED_AXES = ("gpus", "nodes", "batch_size")
-_TICKED_AXES = {"strategy": Strategy, "storage": Storage}
+_TICKED_AXES = {
+    "workload": Workload,
+    "strategy": Strategy,
+    "precision": Precision,
+    "backend": Backend,
+    "p2p": (True, False),
+    "storage": Storage,
+}
 
 section = Section()
 
@@ -45,7 +54,6 @@ async def form(ctx: PageContext) -> Response:
         projects=await ctx.read(projects.page, PageRequest()),
         plan=plan,
         problem=problem,
-        workloads=words.WORKLOADS,
         ticked_axes=_TICKED_AXES,
         words=words,
     )
@@ -57,10 +65,10 @@ async def start(ctx: PageContext) -> Response:
     return go_to("sweeps", (await ctx.write(sweeps.create, folder, new_id("swp"), spec)).id)
 
 
-def _refuse_thousands(batch_sizes: str, workload: str | None) -> None:
+def _refuse_thousands(batch_sizes: str, workloads: list[str]) -> None:
     """Commas separate sizes. Refuse one that may mark thousands, as in 1,024 or 10,240 tokens."""
     likely = r"\d+,0\d\d\b"
-    if workload in (Workload.TRANSFORMER, Workload.LLM):
+    if Workload.TRANSFORMER in workloads or Workload.LLM in workloads:
         likely += r"|(?<![\d,])\d{1,2},\d{3}\b"
     if large := re.search(rf"\b(?:{likely})", batch_sizes):
         one, two = large[0].replace(",", ""), large[0].replace(",", ", ")
@@ -68,18 +76,21 @@ def _refuse_thousands(batch_sizes: str, workload: str | None) -> None:
 
 
 def _spec(fields: Fields) -> SweepSpec:
-    job = fields.pick("steps")
-    if data := fields.pick("volume", "images", "shards", "source", "target", "text"):
-        job["data"] = data
-    if fields.text("suite") is None:
-        job["workload"] = fields.text("workload") or Workload.RESNET50
-    _refuse_thousands(fields.text("batch_size") or "", job.get("workload"))
-    matrix = {axis: re.findall(r"[^\s,;]+", fields.text(axis) or "") for axis in _TYPED_AXES}
+    matrix = {axis: fields.listed(axis) for axis in _TYPED_AXES}
     matrix |= {axis: fields.all(axis) for axis in _TICKED_AXES}
+    if not (fields.flag("suite") or matrix["workload"]):
+        matrix["workload"] = [Workload.RESNET50]
+    _refuse_thousands(fields.text("batch_size") or "", matrix["workload"])
+    job = job_settings(fields).items()
     values = {
-        "job": job,
+        "job": {name: value for name, value in job if name not in matrix and value is not None},
         "matrix": {axis: chosen for axis, chosen in matrix.items() if chosen},
         "only": fields.all("only") or None,
+        "hosts": fields.listed("hosts") or None,
+        "devices": shapes.overlaid([], Fields(fields.pick("nvme", "nvme_size", "nic").items())),
+        "timeout_seconds": fields.seconds("timeout_seconds"),
+        "agent_wait_seconds": fields.seconds("agent_wait_seconds"),
     }
-    setup = fields.pick("suite", "name", "size", "max_gpus", "repeat", "fabric", "project")
-    return validated(SweepSpec, setup | values)
+    setup = fields.pick("suite", "name", "size", "max_gpus", "repeat", "project")
+    place = fields.pick("fabric", "gpu_model", "allow_power_cycle")
+    return validated(SweepSpec, setup | place | values)

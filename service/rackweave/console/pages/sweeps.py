@@ -18,7 +18,7 @@ section = Section()
 @section.get("/sweeps")
 async def listing(ctx: PageContext) -> Response:
     project, state = ctx.fields.text("project"), ctx.fields.choice("state", SweepState)
-    found = await ctx.read(sweeps.page, ctx.paging(), project, state, ctx.owner)
+    found = await ctx.read_page(sweeps.page, ctx.paging(), project, state, ctx.owner)
     return await ctx.page("sweeps/list.html", sweeps=found, states=list(SweepState))
 
 

@@ -12,7 +12,9 @@ from rackweave.control.compositions import compositions
 from rackweave.control.identity import projects
 from rackweave.control.inventory import fabrics
 from rackweave.control.volumes import attachments, volumes
+from rackweave.domain.common import sizes
 from rackweave.domain.common.pages import Order, PageRequest
+from rackweave.domain.errors import Refusal
 from rackweave.domain.identity.access import WRITERS
 from rackweave.domain.volumes.volumes import AttachmentSpec, VolumeSpec, VolumeUpdate
 
@@ -21,8 +23,9 @@ section = Section()
 
 @section.get("/volumes")
 async def listing(ctx: PageContext) -> Response:
-    found = await ctx.read_page(volumes.page, ctx.paging(25), None, None, ctx.owner)
-    arrays = await ctx.read(volumes.array_page, ctx.paging(6, Order.OLDEST, "arrays"), None)
+    project, fabric = ctx.fields.text("project"), ctx.fields.text("fabric")
+    found = await ctx.read_page(volumes.page, ctx.paging(25), project, fabric, ctx.owner)
+    arrays = await ctx.read_page(volumes.array_page, ctx.paging(6, Order.OLDEST, "arrays"), fabric)
     return await ctx.page("volumes/list.html", volumes=found, arrays=arrays)
 
 
@@ -39,10 +42,10 @@ async def new(ctx: PageContext) -> Response:
 
 @section.post("/volumes/new")
 async def create(ctx: PageContext) -> Response:
-    given = ctx.fields.pick(
-        "name", "size_gib", "protection", "fabric", "project", "drives", "host", "format"
-    )
-    spec = validated(VolumeSpec, given | {"multi_writer": ctx.fields.flag("multi_writer")})
+    fields = ctx.fields
+    given = fields.pick("name", "protection", "fabric", "project", "drives", "host", "format")
+    given |= fields.pick("multi_writer", "overwrite")
+    spec = validated(VolumeSpec, given | {"size_gib": _size(ctx)})
     return go_to("volumes", (await ctx.write(volumes.create, spec)).id)
 
 
@@ -105,7 +108,7 @@ async def ask_to_change(ctx: PageContext, volume: str) -> Response:
 
 @section.post("/volumes/{volume}/grow")
 async def grow(ctx: PageContext, volume: str) -> Response:
-    return await _update(ctx, volume, {"size_gib": ctx.fields.text("size_gib") or ""})
+    return await _update(ctx, volume, {"size_gib": _size(ctx)})
 
 
 @section.post("/volumes/{volume}/seal")
@@ -120,6 +123,13 @@ async def seal(ctx: PageContext, volume: str) -> Response:
 async def delete(ctx: PageContext, volume: str) -> Response:
     deleting = await ctx.write(volumes.delete, volume, None, ctx.fields.flag("abandon"))
     return go_to("volumes", deleting.id)
+
+
+def _size(ctx: PageContext) -> float:
+    try:
+        return sizes.volume_gib(ctx.fields.text("size_gib") or "")
+    except ValueError as error:
+        raise Refusal.of_field("size_gib", str(error)) from None
 
 
 async def _update(ctx: PageContext, volume: str, changes: dict[str, Any]) -> Response:

@@ -20,6 +20,9 @@ function preview(form) {
 
 document.addEventListener("input", ({ target }) => {
   if (target.form?.matches("[data-preview]")) preview(target.form);
+  if (target.matches("[data-ticks-all]")) {
+    for (const box of document.querySelectorAll(".tick")) box.checked = target.checked;
+  }
 });
 
 // Preview what was typed before this script loaded, or what the browser restored.

@@ -59,6 +59,8 @@ function replaceContents(part, fresh, twinOf) {
   const scrolled = [...part.querySelectorAll("*")]
     .filter((box) => box.scrollTop || box.scrollLeft || box.matches("[data-follow]"))
     .map((box) => [twinOf(box), box.scrollLeft, isFollowing(box) ? null : box.scrollTop]);
+  const ticked = new Set([...part.querySelectorAll(".tick:checked")].map((box) => box.value));
+  for (const box of fresh.querySelectorAll(".tick")) box.checked = ticked.has(box.value);
   part.hidden = fresh.hidden;
   part.replaceChildren(...fresh.childNodes);
   for (const [box, left, top] of scrolled) box?.scrollTo(left, top ?? box.scrollHeight);

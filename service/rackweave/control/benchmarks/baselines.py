@@ -52,6 +52,15 @@ def unmark(tx: Tx, who: Principal, reference: str) -> None:
     events.record(tx, who, "benchmark.baseline_removed", benchmark.job, "no longer a baseline")
 
 
+def tolerance_for(tx: Tx, who: Principal, reference: str) -> float | None:
+    """The tolerance of the baseline for a finished benchmark's shape, if there is one."""
+    who.require(*READERS)
+    benchmark = lookup.benchmark(tx, who, reference)
+    digest = shapes.digest(benchmark_view(tx, benchmark))
+    baseline = store.baselines.of_shape(tx, benchmark.job.project_id, digest)
+    return baseline.tolerance if baseline else None
+
+
 def page(tx: Tx, who: Principal, request: PageRequest, project: str | None) -> BaselinePage:
     who.require(*READERS)
     found, cursor = store.baselines.page(tx, request, lookup.scope(tx, who, project))

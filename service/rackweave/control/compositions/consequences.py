@@ -42,6 +42,7 @@ class Consequences:
     leaves_queue: bool
     ends_reservation: bool
     has_jobs: bool
+    ignores_agent: bool
 
     @property
     def is_harmless(self) -> bool:
@@ -56,7 +57,7 @@ class Consequences:
     def _losses(self) -> tuple[object, ...]:
         moves = (self.detached, self.erased)
         claims = (self.hosts, self.leaves_queue, self.ends_reservation)
-        return (*moves, self.warnings, self.unmounted, *claims)
+        return (*moves, self.warnings, self.unmounted, *claims, self.ignores_agent)
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,9 @@ class HeldDrives:
         return versions.digest([versions.of(drive) for drive in self.drives])
 
 
-def preview_change(tx: Tx, who: Principal, reference: str, change: Change) -> Consequences:
+def preview_change(
+    tx: Tx, who: Principal, reference: str, change: Change, ignore_agent: bool = False
+) -> Consequences:
     """Find a change's consequences by making and undoing it. Needs a transaction that can write."""
     who.require(*WRITERS)
     # Lock outside the savepoint, because undoing that would also give up its locks.
@@ -79,7 +82,7 @@ def preview_change(tx: Tx, who: Principal, reference: str, change: Change) -> Co
         composition_view(tx, composition),
     )
     with tx.savepoint(keep=False):
-        after = change(tx, who, compositions.Target(key, force=True))
+        after = change(tx, who, compositions.Target(key, force=True, ignore_agent=ignore_agent))
         changed = Snapshot.of(tx, store.compositions.load(tx, key))
         preview = effects.between(before, changed)
     # The preview has only what the fabric moves, but built-in devices are gained and lost too.
@@ -99,16 +102,20 @@ def preview_change(tx: Tx, who: Principal, reference: str, change: Change) -> Co
         leaves_queue=ends and now.state is CompositionState.QUEUED,
         ends_reservation=ends and now.state is CompositionState.RESERVED,
         has_jobs=bool(before.jobs),
+        ignores_agent=ignore_agent,
     )
 
 
-def accept(tx: Tx, who: Principal, reference: str, change: Change, digest: str) -> Composition:
+def accept(
+    tx: Tx, who: Principal, reference: str, change: Change, digest: str, ignore_agent: bool = False
+) -> Composition:
     """Make a change, unless its losses differ from those in `digest`, which the caller saw."""
-    foreseen = preview_change(tx, who, reference, change)
+    foreseen = preview_change(tx, who, reference, change, ignore_agent)
     if not foreseen.is_harmless and foreseen.digest != digest:
         detail = "what would be lost has changed since you were shown it; nothing was done"
         raise Refusal(Code.WRONG_STATE, detail)
-    return change(tx, who, compositions.Target(foreseen.after.id, force=foreseen.has_jobs))
+    target = compositions.Target(foreseen.after.id, None, foreseen.has_jobs, ignore_agent)
+    return change(tx, who, target)
 
 
 def accept_sheet(

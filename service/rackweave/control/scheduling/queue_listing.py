@@ -10,11 +10,20 @@ from rackweave.store.queries import paging
 from rackweave.store.transaction import Tx
 
 
-def page(tx: Tx, who: Principal, request: PageRequest, owner: str | None = None) -> CompositionPage:
+def page(
+    tx: Tx,
+    who: Principal,
+    request: PageRequest,
+    owner: str | None = None,
+    project: str | None = None,
+) -> CompositionPage:
     who.require(*READERS)
     waiting = [each for each in store.queue.waiting(tx) if who.sees(each.project_id)]
     if name := lookup.owner(tx, who, owner):
         waiting = [each for each in waiting if each.owner == name]
+    if project:
+        key = lookup.project(tx, who, project, "project").id
+        waiting = [each for each in waiting if each.project_id == key]
     found, cursor = paging.part(waiting, request)
     items = composition_views(tx, store.compositions.with_nodes(tx, *found))
     return CompositionPage(items=items, next_cursor=cursor)

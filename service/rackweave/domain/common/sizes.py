@@ -11,6 +11,13 @@ def memory_gib(text: str) -> float:
     return float(found[1]) * 1024.0 ** ("mgt".index(found[2]) - 1) if found[1] else 0
 
 
+def volume_gib(text: str) -> float:
+    """Read a volume's size: a number of GiB, or one with a unit, such as `2T`."""
+    if not (found := re.fullmatch(r"(\d+(?:\.\d+)?) *(?:([mgtp])(?:ib)?)?", text.strip().lower())):
+        raise ValueError("write a number of GiB, or 500M, 200G or 2T, which count in 1,024s")
+    return float(found[1]) * 1024.0 ** ("mgtp".index(found[2] or "g") - 1)
+
+
 def humanize(size: float) -> str:
     """Write a number of bytes as, for example, `1.5 GiB`."""
     for unit, step in (("TiB", 2**40), ("GiB", 2**30), ("MiB", 2**20), ("KiB", 2**10)):

@@ -10,6 +10,7 @@ from rackweave.cli import output
 from rackweave.cli.errors.exits import Exit, Unsuccessful
 from rackweave.cli.options import AsJson, InFabric, expand_options, names
 from rackweave.cli.request import connect, given
+from rackweave.domain.inventory import chassis as whole_chassis
 from rackweave.remote import Json, Remote
 
 SERVICE_COLUMNS: output.Columns = {"in service": "in_service", **output.fields("note", "id")}
@@ -58,17 +59,14 @@ class SomeDevices:
         if self.chassis is None:
             return dict.fromkeys(_ids(remote, "devices", self.devices or (), self.fabric), body)
         name, inside = _chassis(remote, self.chassis, self.fabric)
-        # The note marks these devices, so that `enable` does not also bring back a faulty one.
-        mark = f"with chassis {name}"
         if not body["in_service"]:
-            body = body | {"note": ": ".join(filter(None, (mark, body.get("note"))))}
+            body = body | {"note": whole_chassis.marked(name, body.get("note"))}
         changes = {}
         for device in inside:
-            if device["in_service"] or (device["note"] or "").partition(": ")[0] == mark:
-                changes[device["id"]] = body
-            else:
-                why = device["note"] or "it was disabled by name"
+            if why := whole_chassis.why_it_stays_out(name, device["in_service"], device["note"]):
                 output.note(f"{device['name']} stays out of service: {why}")
+            else:
+                changes[device["id"]] = body
         return changes
 
     @property
@@ -96,10 +94,8 @@ def _chassis(remote: Remote, typed: str, fabric: str | None) -> tuple[str, list[
         )
         raise Unsuccessful(message, Exit.BAD_INPUT)
     name, fabric_id = found[0]["name"], found[0]["fabric_id"]
-    below = [name]
-    for parent in below:
-        children = (s for s in switches if (s["fabric_id"], s["parent"]) == (fabric_id, parent))
-        below += [child["name"] for child in children if child["name"] not in below]
+    parents = {each["name"]: each["parent"] for each in switches if each["fabric_id"] == fabric_id}
+    below = whole_chassis.with_those_below(name, parents)
     return name, [d for d in remote.items("devices", fabric=fabric_id) if d["switch"] in below]
 
 

@@ -157,7 +157,7 @@ def _with_nodes(remote: Remote, body: Json, node: NodeOptions, where: Where) -> 
     if "composition" in body:
         return body | node.changes_to({"devices": []})  # The server refuses any that were given.
     if lines := body.get("devices"):
-        start = {"devices": [{"kind": None, "device": None, **line} for line in lines]}
+        start = {"devices": lines}
     elif "profile" in body:
         start = remote.call("GET", "profiles", body["profile"])["request"]
     else:
