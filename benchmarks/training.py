@@ -18,6 +18,8 @@ from typing import Any
 
 from benchmarks import jpegs
 from rackweave.cli import sandbox
+from rackweave.domain.estimates import Training
+from rackweave.placement.estimator.memory import peak_gib
 from rackweave.remote import Json, Remote
 
 _WARMUP, _STEPS = 10, 100
@@ -30,6 +32,33 @@ _LLM_TARGETS = {"amp": 1.15, "fp8": 1.4}
 _LLM_BATCH = 49_152
 # A run of up to 100 steps has a point on its curve for each step, as the baseline does.
 _LLM_WARMUP, _LLM_STEPS = 5, 65
+_START_SECONDS = 15
+# The estimate of memory was fitted to none of these.
+_MEMORY_POINTS: dict[str, list[Json]] = {
+    "resnet50": [
+        {"batch_size": 128},
+        {"batch_size": 256, "precision": "fp32"},
+        {"batch_size": 128, "fast": False},
+    ],
+    "vgg19": [
+        {"batch_size": 32},
+        {"batch_size": 256},
+        {"batch_size": 64, "precision": "fp32"},
+        {"batch_size": 64, "fast": False},
+    ],
+    "transformer": [
+        {"batch_size": 20_480},
+        {"batch_size": 4096, "precision": "fp32"},
+        {"batch_size": 4096, "fast": False},
+    ],
+    "llm": [
+        {"batch_size": 16_384},
+        {"batch_size": 8192, "precision": "fp8"},
+        {"batch_size": 8192, "precision": "fp32"},
+        {"batch_size": 8192, "fast": False},
+        {"batch_size": 8192, "model_size": "3b"},
+    ],
+}
 
 
 @dataclass
@@ -37,12 +66,17 @@ class Bench:
     remote: Remote
     folder: Path
     text: Path | None
-    models: list[str]
+    workloads: list[str]
     llm_batch: int
     missed: int = 0
 
     def __post_init__(self) -> None:
         self._results: dict[str, Json] = {}
+
+    @property
+    def models(self) -> list[str]:
+        """The workloads whose baseline is in `stock.py`."""
+        return [workload for workload in self.workloads if workload in _MODELS]
 
     def job(self, workload: str, **more: Any) -> Json:
         usual = {"warmup_steps": _WARMUP, "steps": _STEPS, "fast": True}
@@ -62,6 +96,19 @@ class Bench:
                 sys.exit(f"{workload}: {result['notes'] if result else run['reason']}")
             self._results[key] = result
         return self._results[key]
+
+    def seconds_until(self, job: Json, shows: Callable[[Json], object]) -> float:
+        """Start a run, wait until its progress shows something, and cancel it."""
+        started = time.perf_counter()
+        run = self.remote.call("POST", "benchmarks", body={"composition": "node", **job})
+        while not (run["progress"] and shows(run["progress"])):
+            if run["state"] not in ("queued", "running"):
+                sys.exit(f"{job['workload']} has {run['state']}: {run['reason']}")
+            time.sleep(0.02)
+            run = self.remote.call("GET", "benchmarks", run["id"])
+        seconds = time.perf_counter() - started
+        self.remote.call("POST", "benchmarks", run["id"], "cancel", wait=20)
+        return seconds
 
     def judge(self, what: str, figure: float, met: bool, target: str) -> None:
         self.missed += not met
@@ -96,14 +143,39 @@ def speed(bench: Bench) -> None:
 def jpeg(bench: Bench) -> None:
     size = jpegs.write(folder := bench.folder / "jpegs")
     decoding, synthetic = jpegs.decoding_rate(folder), bench.run("resnet50")["rate"]
-    ours = bench.run("resnet50", data={"images": str(folder)}, steps=2 * _STEPS)
-    print(
-        f"from JPEG files of {size:.0f} kB: {ours['rate']:,.0f} images/s, limited by "
-        f"{ours['bottleneck']}; decoding alone {decoding:,.0f}, synthetic {synthetic:,.0f}; "
-        f"start with the cache {ours['startup_seconds']:.0f} s"
-    )
-    ratio = ours["rate"] / min(decoding, synthetic)
-    bench.judge("  over the lower of those", ratio, ratio >= 0.9, "0.9 or more")
+    print(f"JPEG files of {size:.0f} kB: the CPUs decode {decoding:,.0f} a second")
+    print(f"  synthetic data: {synthetic:,.0f} images/s")
+    for decoder, best, target in (("cpu", min(decoding, synthetic), 0.9), ("gpu", synthetic, 0.85)):
+        ours = bench.run("resnet50", data={"images": str(folder)}, decode_on=decoder)
+        if ours["settings"]["decode_on"] != decoder:
+            sys.exit(f"resnet50: {ours['notes']}")
+        line = "{rate:,.0f} images/s, {cpu_cores_used:.1f} cores, limited by {bottleneck}, "
+        print(f"  {decoder}: {line}last loss {{last_loss:.3f}}".format(**ours))
+        ratio = ours["rate"] / best
+        bench.judge(f"    over {best:,.0f}", ratio, ratio >= target, f"{target} or more")
+
+
+def start(bench: Bench) -> None:
+    """Time the second run of each model, whose compiled code the first has left in the cache."""
+    for workload in bench.workloads:
+        cold = bench.run(workload)["startup_seconds"]
+        seconds = bench.seconds_until(bench.job(workload), lambda progress: progress["rate"])
+        print(f"{workload}: building, compiling and warming up took {cold:.0f} s the first time")
+        what = "  seconds from the next POST until the API shows a timed step"
+        bench.judge(what, seconds, seconds <= _START_SECONDS, f"{_START_SECONDS} or less")
+
+
+def memory(bench: Bench) -> None:
+    for workload in bench.workloads:
+        for settings in _MEMORY_POINTS[workload]:
+            measured = bench.run(workload, **settings, steps=10)["peak_memory_gib"]
+            fast = settings.get("fast", True)
+            known = {name: value for name, value in settings.items() if name != "fast"}
+            training = Training.model_validate({"workload": workload, **known})
+            estimated = peak_gib(training, 1, fast_path=fast)
+            what = f"{workload} {settings}: estimated {estimated:.1f} GiB over {measured:.1f}"
+            ratio = estimated / measured
+            bench.judge(what, ratio, abs(ratio - 1) <= 0.15, "0.85 to 1.15")
 
 
 def dispatch(bench: Bench) -> None:
@@ -116,16 +188,7 @@ def dispatch(bench: Bench) -> None:
     ratio = dispatched / json.loads((folder / "result.json").read_text())["rate"]
     bench.judge("dispatched over started by hand", ratio, ratio > 0.98, "over 0.98")
 
-    delays = []
-    for _ in range(5):
-        started = time.perf_counter()
-        run = bench.remote.call(
-            "POST", "benchmarks", body={"composition": "node", "workload": "vgg19"}
-        )
-        while not bench.remote.call("GET", "benchmarks", run["id"])["progress"]:
-            time.sleep(0.01)
-        delays.append(time.perf_counter() - started)
-        bench.remote.call("POST", "benchmarks", run["id"], "cancel", wait=20)
+    delays = [bench.seconds_until({"workload": "vgg19"}, lambda _: True) for _ in range(5)]
     what = "seconds from POST until the API shows its process at work, the worst of 5"
     bench.judge(what, max(delays), max(delays) < 1, "under 1")
 
@@ -192,7 +255,7 @@ def to_loss(bench: Bench) -> None:
 
 _CHECKS: dict[str, Callable[[Bench], None]] = {
     check.__name__.replace("_", "-"): check
-    for check in (speed, jpeg, dispatch, learning, to_loss, llm)
+    for check in (speed, start, jpeg, memory, dispatch, learning, to_loss, llm)
 }
 
 
@@ -200,7 +263,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checks", nargs="*", metavar="|".join(_CHECKS))
     parser.add_argument("--text", type=lambda path: Path(path).resolve())
-    parser.add_argument("--model", action="append", choices=_MODELS, help="for speed and learning")
+    parser.add_argument("--model", action="append", choices=_MEMORY_POINTS, help="default: all")
     parser.add_argument("--llm-batch", type=int, default=_LLM_BATCH, help="in tokens")
     arguments = parser.parse_args()
     if unknown := set(arguments.checks) - set(_CHECKS):
@@ -210,7 +273,7 @@ def main() -> int:
         with sandbox.running(data_roots=[Path(name), *filter(None, [arguments.text])]) as box:
             node = {"name": "node", "host": sandbox.HOST, "devices": [{"kind": "gpu", "count": 1}]}
             box.remote.call("POST", "compositions", body=node, wait=20)
-            models = arguments.model or list(_MODELS)
+            models = arguments.model or list(_MEMORY_POINTS)
             bench = Bench(box.remote, Path(name), arguments.text, models, arguments.llm_batch)
             for check in arguments.checks or _CHECKS:
                 _CHECKS[check](bench)

@@ -1,6 +1,9 @@
 """What the agent's settings give each project, and what a job's environment holds."""
 
 import os
+import py_compile
+import subprocess
+import sys
 
 import pytest
 
@@ -114,3 +117,22 @@ def test_each_makers_gpus_are_named_in_its_own_variable(tmp_path, gpus, expected
     env = environment.for_job(tmp_path, tmp_path, gpus, root=tmp_path)
 
     assert {k: v for k, v in env.items() if k.endswith(("VISIBLE_DEVICES", "_MASK"))} == expected
+
+
+def test_bytecode_goes_to_the_projects_cache_only_if_pytorch_was_installed_with_none(
+    tmp_path, monkeypatch
+):
+    (source := tmp_path / "site/torch/__init__.py").parent.mkdir(parents=True)
+    source.touch()
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    monkeypatch.delitem(sys.modules, "torch", raising=False)
+    cache = tmp_path / "cache"
+
+    env = {"PYTHONDONTWRITEBYTECODE": "1"} | environment.for_bytecode(cache)
+    subprocess.run(
+        [sys.executable, "-c", "import torch"], env=env, cwd=tmp_path / "site", check=True
+    )
+    py_compile.compile(source)
+
+    assert list(cache.glob("**/torch/__init__.*.pyc"))
+    assert environment.for_bytecode(cache) == {}

@@ -213,6 +213,7 @@ def test_data_outside_the_agents_roots_is_refused_at_once(pod, agent):
         ({"target_loss": 2.5}, "target_loss", "time_to_loss"),
         ({"staging": "staged"}, "staging", "no data to stage"),
         ({"cold_reads": True}, "cold_reads", "no data to read"),
+        ({"decode_on": "gpu"}, "decode_on", "no images to decode"),
         ({"data": {"images": "/a", "shards": "/b"}}, "data", "images, or shards"),
         ({"data": {"images": "/a"}, "drive_as_scratch": True}, "drive_as_scratch", "staged"),
         (

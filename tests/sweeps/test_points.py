@@ -23,6 +23,7 @@ def one(**fields):
 @on_sqlite
 def test_each_point_gets_only_what_applies_to_it(pod):
     job = {"data": IMAGES, "cold_reads": True, "drive_as_scratch": True, "seconds": 2}
+    job["decode_on"] = "cpu"
     matrix = {"workload": ["vgg19", "storage", "allreduce"], "gpus": [2], "batch_size": [8]}
 
     found = points(pod, job=job, matrix={**matrix, "storage": ["synthetic", "in_place", "staged"]})
@@ -31,8 +32,8 @@ def test_each_point_gets_only_what_applies_to_it(pod):
     staged = {**read, "staging": "staged", "drive_as_scratch": True}
     assert [point["parameters"] for point in found] == [
         training,
-        {**training, **read, "cold_reads": True},
-        {**training, **staged, "cold_reads": True},
+        {**training, **read, "cold_reads": True, "decode_on": "cpu"},
+        {**training, **staged, "cold_reads": True, "decode_on": "cpu"},
         {"seconds": 2, "drive_as_scratch": True},
         {"seconds": 2, **read},
         {"seconds": 2, **staged},

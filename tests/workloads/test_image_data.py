@@ -3,7 +3,12 @@ import io
 import itertools
 import random
 import shutil
+import subprocess
+import sys
 import tarfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -14,10 +19,13 @@ from rackweave.workloads.data import images, listing
 from rackweave.workloads.data.image_index import ImageIndex
 from rackweave.workloads.data.loaders import Loaders
 from rackweave.workloads.job_folder import WorkloadError
+from rackweave.workloads.rendezvous import Restart
+from rackweave.workloads.settings import resolve_settings
 from rackweave.workloads.training.device_loader import DeviceLoader
 from rackweave.workloads.training.task import LoaderStats
+from tests.support.processes import ROOT, environment
 from tests.support.samples import write_images, write_shards
-from tests.support.workloads import task
+from tests.support.workloads import spec, task
 
 
 def test_an_image_folder_may_hold_system_files_and_links_within_the_roots(tmp_path):
@@ -199,3 +207,91 @@ def test_a_large_data_set_that_is_mostly_corrupt_is_refused_long_before_its_end(
 
     with pytest.raises(WorkloadError, match="more than half"):
         next(loader.batches(128, torch.device("cpu")))
+
+
+def jpeg(size=(64, 48), mode="RGB", colour="red", **options):
+    Image.new("RGB", size, colour).convert(mode).save(file := io.BytesIO(), "JPEG", **options)
+    return file.getvalue()
+
+
+def test_only_whole_ordinary_jpeg_files_of_a_moderate_size_are_left_to_the_gpu():
+    Image.new("RGB", (8, 8)).save(png := io.BytesIO(), "PNG")
+    padded = jpeg()[:-2] + bytes(images.MAX_GPU_FILE_BYTES) + jpeg()[-2:]
+    others = [jpeg(mode="CMYK"), jpeg(progressive=True), jpeg((1921, 1080)), jpeg()[:-40], padded]
+
+    for file in (jpeg(), jpeg(mode="L"), jpeg(subsampling=0), jpeg((1920, 1080))):
+        assert images.crop_for_gpu(file, random.Random(0))
+    for file in (*others, png.getvalue(), b"", b"no picture\xff\xd9"):
+        assert images.crop_for_gpu(file, random.Random(0)) is None
+
+
+def test_images_keep_their_labels_whether_the_gpu_decodes_them_refuses_them_or_never_gets_them(
+    tmp_path,
+):
+    for colour in ("blue", "lime", "red"):
+        (folder := tmp_path / "images" / colour).mkdir(parents=True)
+        (folder / "usual.jpg").write_bytes(jpeg(colour=colour))
+        (folder / "refused.jpg").write_bytes(jpeg(colour=colour, comment="unusual"))
+        Image.new("RGB", (8, 8), colour).save(folder / "other.png")
+    task(tmp_path, data={"images": str(tmp_path / "images")})
+
+    def stand_in_for_the_gpu(files, crops):
+        succeeded = [b"unusual" not in file.tobytes() for file in files]
+        decoded = [
+            images.decode(f.tobytes(), 8, None) for f in itertools.compress(files, succeeded)
+        ]
+        # At half brightness, so that the test can tell who decoded them.
+        return torch.tensor(np.array(decoded, np.uint8).reshape(-1, 8, 8, 3) // 2), succeeded
+
+    with ThreadPoolExecutor(1) as thread:
+        decode = partial(thread.submit, stand_in_for_the_gpu)
+        loader = DeviceLoader(
+            Loaders(tmp_path, 8, 4, gpu_decodes=True), stats := LoaderStats(), decode
+        )
+        batches = list(itertools.islice(loader.batches(9, torch.device("cpu")), 100))
+
+    pixels, labels = map(torch.cat, zip(*(batch.tensors for batch in batches), strict=True))
+    brightest = pixels.float().mean((1, 2)).max(1)
+    assert torch.equal(2 - brightest.indices, labels)
+    assert (brightest.values < 200).float().mean().item() == pytest.approx(1 / 3, abs=0.02)
+    assert not stats.skipped
+
+
+@pytest.mark.system
+def test_the_gpus_kernel_crops_resizes_and_mirrors_as_pillow_does():
+    """In a process of its own, since Triton reads this switch as it is imported."""
+    pytest.importorskip("triton")
+    command = [sys.executable, "-m", "tests.support.resize_check"]
+
+    subprocess.run(command, env=environment() | {"TRITON_INTERPRET": "1"}, cwd=ROOT, check=True)
+
+
+@pytest.mark.parametrize(
+    ("gpus", "installed", "asked", "chosen", "note"),
+    [
+        (1, True, {}, "gpu", None),
+        (1, True, {"decode_on": "cpu"}, "cpu", None),
+        (1, False, {}, "cpu", "lacks Rackweave's `gpu-decode` extra"),
+        (0, True, {}, "cpu", None),
+        (0, True, {"decode_on": "gpu"}, "cpu", "has no GPU"),
+    ],
+)
+def test_the_gpu_decodes_where_it_can_and_a_note_says_why_it_does_not(
+    monkeypatch, gpus, installed, asked, chosen, note
+):
+    monkeypatch.setattr("rackweave.workloads.settings.find_spec", lambda _: installed)
+
+    settings, notes = resolve_settings(spec(data={"images": "/data"}, **asked), visible_gpus=gpus)
+
+    assert settings.decode_on == chosen
+    assert [note in one for one in notes] == ([True] if note else [])
+
+
+def test_a_gpu_decoder_that_does_not_work_starts_the_run_again_on_the_cpus(tmp_path):
+    made = task(tmp_path, data={"images": str(write_images(tmp_path / "images", 2))})
+    made.settings = replace(made.settings, decode_on="gpu")
+
+    with pytest.raises(Restart, match="decoded on the CPUs, since") as restart:
+        made.batches()
+
+    assert restart.value.changes == {"decode_on": "cpu"}

@@ -68,6 +68,7 @@ from .cost_report import CostReport
 from .cost_total import CostTotal
 from .curve_point import CurvePoint
 from .data_source import DataSource
+from .decoder import Decoder
 from .delivery import Delivery
 from .delivery_page import DeliveryPage
 from .delivery_state import DeliveryState
@@ -462,6 +463,7 @@ __all__ = (
     "CostTotal",
     "CurvePoint",
     "DataSource",
+    "Decoder",
     "Delivery",
     "DeliveryPage",
     "DeliveryState",

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 from attrs import define as _attrs_define
 
 from ..models.backend import Backend, check_backend
+from ..models.decoder import Decoder, check_decoder
 from ..models.mode import Mode, check_mode
 from ..models.model_size import ModelSize, check_model_size
 from ..models.precision import Precision, check_precision
@@ -52,6 +53,7 @@ class BenchmarkSpec:
         drive_as_scratch (bool | None | Unset): Make the node's largest pooled drive its scratch space. A blank one is
             formatted; one that holds anything else is refused.
         cold_reads (bool | None | Unset): Read every image from storage, as if the data were too large to cache.
+        decode_on (Decoder | None | Unset): What decodes JPEG files. Default: `gpu` where that works, and else `cpu`.
         largest_mib (int | None | Unset): For `allreduce`: the largest message.
         file_mib (int | None | Unset): For `storage`: the size of its scratch file.
         seconds (float | None | Unset): For `storage`: how long to read in each pattern.
@@ -85,6 +87,7 @@ class BenchmarkSpec:
     data: DataSource | None | Unset = UNSET
     drive_as_scratch: bool | None | Unset = UNSET
     cold_reads: bool | None | Unset = UNSET
+    decode_on: Decoder | None | Unset = UNSET
     largest_mib: int | None | Unset = UNSET
     file_mib: int | None | Unset = UNSET
     seconds: float | None | Unset = UNSET
@@ -235,6 +238,14 @@ class BenchmarkSpec:
         else:
             cold_reads = self.cold_reads
 
+        decode_on: None | str | Unset
+        if isinstance(self.decode_on, Unset):
+            decode_on = UNSET
+        elif isinstance(self.decode_on, str):
+            decode_on = self.decode_on
+        else:
+            decode_on = self.decode_on
+
         largest_mib: int | None | Unset
         if isinstance(self.largest_mib, Unset):
             largest_mib = UNSET
@@ -333,6 +344,8 @@ class BenchmarkSpec:
             field_dict["drive_as_scratch"] = drive_as_scratch
         if cold_reads is not UNSET:
             field_dict["cold_reads"] = cold_reads
+        if decode_on is not UNSET:
+            field_dict["decode_on"] = decode_on
         if largest_mib is not UNSET:
             field_dict["largest_mib"] = largest_mib
         if file_mib is not UNSET:
@@ -603,6 +616,23 @@ class BenchmarkSpec:
 
         cold_reads = _parse_cold_reads(d.pop("cold_reads", UNSET))
 
+        def _parse_decode_on(data: object) -> Decoder | None | Unset:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            try:
+                if not isinstance(data, str):
+                    raise TypeError()
+                decode_on_type_0 = check_decoder(data)
+
+                return decode_on_type_0
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            return cast(Decoder | None | Unset, data)
+
+        decode_on = _parse_decode_on(d.pop("decode_on", UNSET))
+
         def _parse_largest_mib(data: object) -> int | None | Unset:
             if data is None:
                 return data
@@ -706,6 +736,7 @@ class BenchmarkSpec:
             data=data,
             drive_as_scratch=drive_as_scratch,
             cold_reads=cold_reads,
+            decode_on=decode_on,
             largest_mib=largest_mib,
             file_mib=file_mib,
             seconds=seconds,

@@ -14,7 +14,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from rackweave import __version__
-from rackweave.agent.jobs import exchange, scratch_drive
+from rackweave.agent.jobs import environment, exchange, scratch_drive
 from rackweave.agent.jobs.job import Command, Job, Workspace
 from rackweave.agent.jobs.policy import JobRefused, Policy
 from rackweave.domain.benchmarks.workloads import Staging
@@ -49,7 +49,8 @@ class Benchmark(Job):
         order = spec | {"scratch": scratch and str(scratch)}
         exchange.write(workspace.folder, "order", json.dumps(order))
         arguments = [sys.executable, "-m", "rackweave.workloads.launch", str(workspace.folder)]
-        return Command(arguments, [*map(Path, spec["data_roots"]), *filter(None, [scratch])])
+        paths = [*map(Path, spec["data_roots"]), *filter(None, [scratch])]
+        return Command(arguments, paths, environment.for_bytecode(workspace.cache))
 
     @contextmanager
     def open_volume(self) -> Iterator[Path | None]:

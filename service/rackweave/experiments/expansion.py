@@ -9,6 +9,7 @@ from typing import Any
 from rackweave.domain.benchmarks.training import needs_llm
 from rackweave.domain.benchmarks.workloads import (
     DATA_FORMS,
+    IMAGE_PARAMETERS,
     TIME_TO_LOSS_PARAMETERS,
     DataSource,
     Mode,
@@ -39,7 +40,7 @@ _NEEDS = {
     "text": "the workload llm",
     "model_size": "the workload llm, at the full size",
     "p2p": "two GPUs on a node",
-    "cold_reads": "images to read",
+    **dict.fromkeys(IMAGE_PARAMETERS, "images to read"),
     "drive_as_scratch": "the storage `staged`",
     **dict.fromkeys(TIME_TO_LOSS_PARAMETERS, "the mode `time_to_loss`"),
     **dict.fromkeys(
@@ -142,7 +143,7 @@ def _applicable(asked: Values) -> Values:
             data_set |= {"volume": source.volume} if data_set else {}
         storage = values.setdefault("storage", Storage.IN_PLACE if data_set else Storage.SYNTHETIC)
         if storage is Storage.SYNTHETIC:
-            unused.add("cold_reads")
+            unused |= IMAGE_PARAMETERS
             data = _first_form(paths, [_SCRATCH_FILE] if workload is Workload.STORAGE else [])
             needs_scratch = workload is Workload.STORAGE and not data
         else:

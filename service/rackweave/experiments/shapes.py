@@ -58,6 +58,8 @@ def settings(result: BenchmarkResult) -> dict[str, Any]:
     """Returns the settings that affect a run's speed, or its time to a loss if it measures that."""
     names = _SPEED_SETTINGS + (_LEARNING_SETTINGS if result.time_to_loss else ())
     found = {name: result.settings.get(name) for name in names}
+    # The stored shapes of runs that decoded on the CPUs have no such entry.
+    found["decode_on"] = "gpu" if result.settings.get("decode_on") == "gpu" else None
     return found | {"data": found["data"] or None, "data_kind": result.dataset.get("kind")}
 
 

@@ -48,6 +48,12 @@ class JobFolder:
             self.write("error", {"error": message, **causes})
 
 
+def in_brief(error: Exception) -> str:
+    """The error's type and first lines. A compiler's message can fill pages."""
+    lines = [line.strip() for line in str(error).splitlines() if line.strip()]
+    return f"{type(error).__name__}: {' '.join(lines[:2])[:300]}"
+
+
 def _was_denied(error: BaseException | None) -> bool:
     """Whether this error, or one that led to it, is a PermissionError."""
     while error is not None and not isinstance(error, PermissionError):

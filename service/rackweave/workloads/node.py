@@ -87,6 +87,11 @@ def _set_environment(
     if sys.platform == "linux":
         name = interface.name if interface else "lo"
         os.environ.update(GLOO_SOCKET_IFNAME=name, NCCL_SOCKET_IFNAME=f"={name}")
+    if isinstance(settings, TrainingSettings) and settings.decode_on == "gpu":
+        # CUDA spreads streams over this many queues. With its usual 8, a stream of the decoder
+        # shares the queue of the training steps, and waits for each of them to end.
+        os.environ.setdefault("CUDA_DEVICE_MAX_CONNECTIONS", "32")
+        os.environ.setdefault("PYNVIMGCODEC_VERBOSITY", "0")  # It logs each file that it refuses.
     if spec["p2p_off"]:
         os.environ["NCCL_P2P_DISABLE"] = "1"
 

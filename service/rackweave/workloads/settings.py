@@ -1,6 +1,7 @@
 """What a run was asked to do, with the defaults filled in to suit the hardware."""
 
 from dataclasses import asdict, dataclass, field, fields
+from importlib.util import find_spec
 from typing import Any, Literal
 
 from rackweave.workloads.job_folder import WorkloadError
@@ -63,6 +64,8 @@ class TrainingSettings(Settings):
     data: dict[str, str] = field(default_factory=dict)
     staging: str = "in_place"
     cold_reads: bool = False
+    decode_on: str | None = None
+    """`cpu` or `gpu`, if the run reads images."""
 
     @property
     def batch(self) -> int:
@@ -116,6 +119,8 @@ def resolve_settings(spec: dict[str, Any], visible_gpus: int) -> tuple[Settings,
         chosen |= _training_choices(spec, defaults | spec, on_gpus, notes)
         if spec["workload"] == "llm":
             chosen |= _llm_choices(defaults | spec | chosen, notes)
+        if spec.get("data", {}).keys() & {"images", "shards"}:
+            chosen["decode_on"] = _decode_on(spec.get("decode_on"), on_gpus, notes)
     given = {f.name: spec[f.name] for f in fields(kind) if f.name in spec}
     return kind(**(defaults | given | chosen)), notes
 
@@ -169,6 +174,18 @@ def _training_choices(
         notes.append(f"warmup_steps was raised to {_MIN_FAST_WARMUP}, which compiling takes")
         return {"warmup_steps": _MIN_FAST_WARMUP}
     return {}
+
+
+def _decode_on(asked: str | None, on_gpus: bool, notes: list[str]) -> str:
+    if (asked or ("gpu" if on_gpus else "cpu")) == "cpu":
+        return "cpu"
+    if not on_gpus:
+        notes.append("decoded on the CPUs, since the run has no GPU")
+    elif not (find_spec("nvidia") and find_spec("nvidia.nvimgcodec")):
+        notes.append("decoded on the CPUs, since this host lacks Rackweave's `gpu-decode` extra")
+    else:
+        return "gpu"
+    return "cpu"
 
 
 def _llm_choices(asked: dict[str, Any], notes: list[str]) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 
 from rackweave.agent.host.discovery import pci
@@ -41,6 +42,18 @@ def for_job(
         "TRITON_CACHE_DIR": str(cache / "triton"),
         "CUDA_CACHE_PATH": str(cache / "cuda"),
     }
+
+
+def for_bytecode(cache: Path | None) -> dict[str, str]:
+    """Have Python keep its bytecode in the project's cache, if PyTorch was installed without any.
+
+    uv and many container images install it so. A job may not write beside PyTorch's files, and
+    would spend over ten seconds of every start on compiling them.
+    """
+    torch = find_spec("torch")
+    if cache is None or torch is None or torch.cached is None or Path(torch.cached).exists():
+        return {}
+    return {"PYTHONPYCACHEPREFIX": str(cache / "python"), "PYTHONDONTWRITEBYTECODE": ""}
 
 
 def _gpu_visibility(gpus: Sequence[str], root: Path) -> dict[str, str]:

@@ -59,6 +59,11 @@ class Staging(StrEnum):
     STAGED = "staged"
 
 
+class Decoder(StrEnum):
+    CPU = "cpu"
+    GPU = "gpu"
+
+
 _ON_A_HOST = "must be an absolute path on the host, with no '..'"
 _IN_A_VOLUME = "must be a path from the top of the volume, such as train or '.', with no '..'"
 
@@ -143,6 +148,7 @@ class DataSource(Input):
 
 _PROCESS_PARAMETERS = {"processes", "backend"}
 _DATA_PARAMETERS = {"data", "staging", "drive_as_scratch"}
+IMAGE_PARAMETERS = {"cold_reads", "decode_on"}
 TIME_TO_LOSS_PARAMETERS = {"target_loss", "validate_every", "patience"}
 _TRAINING_PARAMETERS = {
     *("batch_size", "steps", "warmup_steps", "precision", "learning_rate", "seed", "mode"),
@@ -150,8 +156,8 @@ _TRAINING_PARAMETERS = {
     *(_PROCESS_PARAMETERS | _DATA_PARAMETERS | TIME_TO_LOSS_PARAMETERS),
 }
 PARAMETERS = {
-    Workload.RESNET50: _TRAINING_PARAMETERS | {"cold_reads"},
-    Workload.VGG19: _TRAINING_PARAMETERS | {"cold_reads"},
+    Workload.RESNET50: _TRAINING_PARAMETERS | IMAGE_PARAMETERS,
+    Workload.VGG19: _TRAINING_PARAMETERS | IMAGE_PARAMETERS,
     Workload.TRANSFORMER: _TRAINING_PARAMETERS,
     Workload.LLM: _TRAINING_PARAMETERS | {"model_size"},
     Workload.ALLREDUCE: _PROCESS_PARAMETERS | {"largest_mib"},
@@ -243,6 +249,10 @@ class JobTemplate(Input):
         default=None,
         description="Read every image from storage, as if the data were too large to cache.",
     )
+    decode_on: Decoder | None = Field(
+        default=None,
+        description="What decodes JPEG files. Default: `gpu` where that works, and else `cpu`.",
+    )
 
     largest_mib: Annotated[int, whole(1, 16_384)] | None = Field(
         default=None, description="For `allreduce`: the largest message."
@@ -295,6 +305,8 @@ class WorkloadSpec(JobTemplate):
                 raise FieldProblem("there is no data to stage", "staging")
             if self.cold_reads:
                 raise FieldProblem("there is no data to read", "cold_reads")
+            if self.decode_on:
+                raise FieldProblem("there are no images to decode", "decode_on")
         elif self.file_mib is not None:
             raise FieldProblem("no scratch file is made when a data set is read", "file_mib")
         if self.drive_as_scratch and not self.needs_scratch:

@@ -10,18 +10,24 @@ from rackweave.placement.estimator.profiles import profile_of
 from rackweave.placement.estimator.reference import REFERENCE_RUNS
 
 _GIB = 2**30
-# A weight, its gradient and two values of the optimizer, all in float32.
-_STATE_BYTES = 16
+# A weight, its gradient and the optimizer's values, all in float32. Adam has two, and SGD one.
+_STATE_BYTES = {
+    TrainingWorkload.RESNET50: 12,
+    TrainingWorkload.VGG19: 12,
+    TrainingWorkload.TRANSFORMER: 16,
+    TrainingWorkload.LLM: 16,
+}
 # A gathered weight in 16 bits, and its whole gradient in 32.
 _GATHERED_BYTES = 6
-_WORKSPACE_GIB = 1.3
+# Mostly the scores of the few thousand tokens whose loss `llm` computes at a time.
+_LLM_WORKSPACE_GIB = 1.3
 _ACTIVATIONS = {Precision.AMP: 1, Precision.FP8: 0.865, Precision.FP32: 2}
 # In 39 GiB, `llm` fits 4,096 tokens without compiling, and not 6,144.
 _WITHOUT_COMPILING = 3
 
 
 def peak_gib(training: Training, gpus: int, *, fast_path: bool = True) -> float:
-    state = profile_of(training).parameters * _STATE_BYTES / _GIB
+    fixed = profile_of(training).parameters * _STATE_BYTES[training.workload] / _GIB
     if training.workload is TrainingWorkload.LLM:
         model = language_model(training.model_size)
         # What each layer keeps of a token for the backward pass, at two bytes a value.
@@ -29,9 +35,10 @@ def peak_gib(training: Training, gpus: int, *, fast_path: bool = True) -> float:
         per_sample = 2 * kept * model.layers / _GIB * (1 if fast_path else _WITHOUT_COMPILING)
         if training.strategy is Strategy.SHARDED and gpus > 1:
             gathered = model.embedding_weights + 2 * model.layer_weights
-            state = state / gpus + gathered * _GATHERED_BYTES / _GIB
+            fixed = fixed / gpus + gathered * _GATHERED_BYTES / _GIB
+        fixed += _LLM_WORKSPACE_GIB
     else:
         run = REFERENCE_RUNS[training.workload, Precision.AMP]
-        per_sample = (run.memory_gib - state - _WORKSPACE_GIB) / run.batch_size
+        per_sample = (run.memory_gib - fixed) / run.batch_size
     activations = training.batch_size * per_sample * _ACTIVATIONS[training.precision]
-    return state + activations + _WORKSPACE_GIB
+    return fixed + activations

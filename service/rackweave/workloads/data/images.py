@@ -1,14 +1,29 @@
-"""Decoding one image."""
+"""Cropping and decoding one image."""
 
 import io
 import math
 import random
+from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
+from PIL import Image, JpegImagePlugin
 
 # Pillow goes by content, not by name, and would hand some other formats to outside programs.
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP")
+_END_OF_JPEG = b"\xff\xd9"
+# A GPU holds a batch of images at their whole size, so large ones are left to the CPUs.
+MAX_GPU_FILE_BYTES = 2**19
+_MAX_GPU_PIXELS = 1920 * 1080
+
+
+class Crop(NamedTuple):
+    """The part of an image to keep, in fractions of its width and height."""
+
+    left: float
+    top: float
+    across: float
+    down: float
+    mirror: bool
 
 
 def keep_freed_memory() -> None:
@@ -20,7 +35,7 @@ def decode(data: bytes, size: int, rng: random.Random | None) -> np.ndarray | No
     """Decode with a random crop and mirror, or a centre crop without `rng`. None if damaged."""
     try:
         with Image.open(io.BytesIO(data), formats=_FORMATS) as image:
-            left, top, across, down = _crop(image.width / image.height, rng)
+            left, top, across, down, mirror = _crop(image.width / image.height, rng)
             # A large JPEG is far cheaper to decode at a half, a quarter or an eighth of its size.
             image.draft(None, (math.ceil(size / across), math.ceil(size / down)))
             width, height = image.size
@@ -32,12 +47,26 @@ def decode(data: bytes, size: int, rng: random.Random | None) -> np.ndarray | No
             resized = source.resize((size, size), Image.Resampling.BILINEAR, box)
     except Exception:  # What a decoder raises on a damaged file has no one type.
         return None
-    mirror = rng is not None and rng.random() < 0.5
     return np.asarray(resized.transpose(Image.Transpose.FLIP_LEFT_RIGHT) if mirror else resized)
 
 
-def _crop(aspect: float, rng: random.Random | None) -> tuple[float, float, float, float]:
-    """Return the crop's left, top, width and height, as fractions of the image's size."""
+def crop_for_gpu(data: bytes, rng: random.Random | None) -> Crop | None:
+    """Choose the crop as `decode` does, if this is an ordinary JPEG that a GPU should decode."""
+    # A GPU would fill in the rest of a file that is cut short, where `decode` refuses it.
+    if len(data) > MAX_GPU_FILE_BYTES or not data.endswith(_END_OF_JPEG):
+        return None
+    try:
+        with Image.open(io.BytesIO(data), formats=["JPEG"]) as image:
+            # GPUs lack the rarer ways to subsample colour, which Pillow gives as -1.
+            usual_colour = image.mode == "RGB" and JpegImagePlugin.get_sampling(image) >= 0
+            ordinary = (usual_colour or image.mode == "L") and "progressive" not in image.info
+            width, height = image.size
+    except Exception:
+        return None
+    return _crop(width / height, rng) if ordinary and width * height <= _MAX_GPU_PIXELS else None
+
+
+def _crop(aspect: float, rng: random.Random | None) -> Crop:
     area, ratio = 0.65, 1.0
     if rng:
         area, ratio = rng.uniform(0.35, 1), math.exp(rng.uniform(math.log(3 / 4), math.log(4 / 3)))
@@ -46,4 +75,5 @@ def _crop(aspect: float, rng: random.Random | None) -> tuple[float, float, float
         min(1, math.sqrt(area * aspect / ratio)),
     )
     x, y = (rng.random(), rng.random()) if rng else (0.5, 0.5)
-    return x * (1 - across), y * (1 - down), across, down
+    mirror = rng is not None and rng.random() < 0.5
+    return Crop(x * (1 - across), y * (1 - down), across, down, mirror)

@@ -1,11 +1,13 @@
 """Processes that read and decode images endlessly, into memory shared with the trainer.
 
 PyTorch's DataLoader maps fresh memory for every batch and copies it twice. That slows training on a
-host that can only just decode fast enough.
+host that can only just decode fast enough. If the GPU decodes, ordinary JPEG files are handed over
+as they are.
 """
 
 import gc
 import itertools
+import math
 import mmap
 import multiprocessing
 import os
@@ -21,9 +23,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rackweave.workloads.data import images
 from rackweave.workloads.data.holdout import split
 from rackweave.workloads.data.image_index import ImageIndex
-from rackweave.workloads.data.images import decode, keep_freed_memory
 from rackweave.workloads.job_folder import WorkloadError
 
 _SLOTS = 3
@@ -32,8 +34,19 @@ _READ_TOGETHER = 16
 _MAX_LOGGED_FAULTS = 10
 
 
+class Jpeg(NamedTuple):
+    """An image that is left for the GPU to decode."""
+
+    number: int
+    label: int
+    crop: images.Crop
+    length: int
+
+
 class Chunk(NamedTuple):
     labels: list[int]
+    """Those of the decoded images."""
+    jpegs: list[Jpeg]
     skipped: list[int]
     reading_seconds: float
     """Time spent waiting for files. Reading that keeps ahead of the decoder does not count."""
@@ -55,24 +68,29 @@ class Loaders:
     ranks: int = 1
     validates: bool = False
     cold: bool = False
+    gpu_decodes: bool = False
 
     @property
     def max_prefetched(self) -> int:
         """The most chunks that can be read or decoded before they are requested."""
         return self.count * (_SLOTS + _READERS + 1)
 
-    def start(self) -> Iterator[tuple[np.ndarray, Chunk]]:
-        """Start the loaders and yield chunks, each valid until the next is requested.
+    def start(self) -> Iterator[tuple[np.ndarray, list[np.ndarray], Chunk]]:
+        """Start the loaders, and yield each chunk with its decoded images and its JPEG files.
 
+        The images are valid until the next chunk is requested.
         Chunks come as they are ready: round-robin order would go at the slowest loader's pace.
         """
-        shape = (self.count, _SLOTS, self.chunk, self.size, self.size, 3)
-        slots = np.frombuffer(mmap.mmap(-1, int(np.prod(shape))), np.uint8).reshape(shape)
+        slots = _shared(self.count, _SLOTS, self.chunk, self.size, self.size, 3)
+        files = _shared(self.count, _SLOTS, self.chunk * images.MAX_GPU_FILE_BYTES)
+        images.keep_freed_memory()
         context = multiprocessing.get_context("fork")
         filled = context.Queue()
         free = [context.Semaphore(_SLOTS) for _ in range(self.count)]
         processes = [
-            context.Process(target=self._load, args=(n, slots[n], free[n], filled), daemon=True)
+            context.Process(
+                target=self._load, args=(n, slots[n], files[n], free[n], filled), daemon=True
+            )
             for n in range(self.count)
         ]
         gc.freeze()  # A loader must not finalise the garbage that it inherits, such as GPU memory.
@@ -87,7 +105,10 @@ class Loaders:
                     loader, slot, chunk = filled.get(timeout=1)
                 except queue.Empty:
                     continue
-                yield slots[loader, slot, : len(chunk.labels)], chunk
+                ends = [0, *itertools.accumulate(jpeg.length for jpeg in chunk.jpegs)]
+                packed = files[loader, slot, : ends[-1]].copy()
+                jpegs = [packed[start:end] for start, end in itertools.pairwise(ends)]
+                yield slots[loader, slot, : len(chunk.labels)], jpegs, chunk
                 free[loader].release()
         finally:
             for process in processes:
@@ -120,12 +141,13 @@ class Loaders:
             ahead.append(later)
             yield ahead.popleft().result()
 
-    def _load(self, loader: int, slots: np.ndarray, free: Any, filled: Any) -> None:
+    def _load(
+        self, loader: int, slots: np.ndarray, files: np.ndarray, free: Any, filled: Any
+    ) -> None:
         os.nice(5)  # There is a loader for every core, and they must not delay the training loop.
-        keep_freed_memory()
         parent = os.getppid()
         index = ImageIndex(self.folder, self.cold)
-        files = self._files(index, loader)
+        groups = self._files(index, loader)
         rng = random.Random(f"{self.seed}/{self.rank}/{loader}")
         bad: set[int] = set()
         for slot in itertools.cycle(range(_SLOTS)):
@@ -133,13 +155,17 @@ class Loaders:
                 if os.getppid() != parent:
                     os._exit(0)
             started, used = time.perf_counter(), time.process_time()
-            group = next(files)
+            group = next(groups)
             # Subtract the readers' CPU time, which was not spent waiting for storage.
             waited = max(time.perf_counter() - started - (time.process_time() - used), 0)
             labels: list[int] = []
-            skipped = []
+            jpegs, skipped, end = [], [], 0
             for number, data in group:
-                if (image := decode(data, self.size, rng)) is not None:
+                if self.gpu_decodes and (crop := images.crop_for_gpu(data, rng)):
+                    files[slot, end : end + len(data)] = np.frombuffer(data, np.uint8)
+                    end += len(data)
+                    jpegs.append(Jpeg(number, index.label(number), crop, len(data)))
+                elif (image := images.decode(data, self.size, rng)) is not None:
                     slots[slot, len(labels)] = image
                     labels.append(index.label(number))
                 elif number not in bad:
@@ -148,4 +174,9 @@ class Loaders:
                     bad.add(number)
                     skipped.append(number)
             busy, size = time.perf_counter() - started, sum(len(data) for _, data in group)
-            filled.put((loader, slot, Chunk(labels, skipped, waited, busy, size)))
+            filled.put((loader, slot, Chunk(labels, jpegs, skipped, waited, busy, size)))
+
+
+def _shared(*shape: int) -> np.ndarray:
+    """Bytes that forked processes share. They take memory only once they are written."""
+    return np.frombuffer(mmap.mmap(-1, math.prod(shape)), np.uint8).reshape(shape)

@@ -4,7 +4,7 @@ from typing import Any
 
 import torch
 
-from rackweave.workloads.job_folder import DoesNotFit, JobFolder, WorkloadError
+from rackweave.workloads.job_folder import DoesNotFit, JobFolder, WorkloadError, in_brief
 from rackweave.workloads.rendezvous import Restart
 from rackweave.workloads.settings import TrainingSettings
 from rackweave.workloads.training import backend_flags, memory
@@ -26,11 +26,10 @@ def train(settings: TrainingSettings, folder: JobFolder, world: World) -> dict[s
     try:
         trainer = Trainer(task, world)
         return trainer.run()
-    except WorkloadError:
+    except (WorkloadError, Restart):
         raise
     except Exception as error:
-        lines = [line.strip() for line in str(error).splitlines() if line.strip()]
-        summary = f"{type(error).__name__}: {' '.join(lines[:2])[:300]}"
+        summary = in_brief(error)
         if memory.is_out_of_memory(error):
             print(summary)
             raise _too_large(task, allowed_gib) from None

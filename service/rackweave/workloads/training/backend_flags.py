@@ -1,7 +1,13 @@
 """PyTorch's process-wide backend flags."""
 
-import torch
+import gc
+import hashlib
+from pathlib import Path
 
+import torch
+from torch._functorch import config as compiler_config
+
+from rackweave.workloads import models
 from rackweave.workloads.settings import TrainingSettings
 
 
@@ -13,3 +19,16 @@ def apply(settings: TrainingSettings) -> None:
     torch.backends.cudnn.allow_tf32 = settings.precision != "fp32"  # So that fp32 is fp32.
     # The shortcut for evaluating a Transformer fails under mixed precision on a CPU.
     torch.backends.mha.set_fastpath_enabled(False)
+    if settings.fast:
+        _shorten_compiling()
+
+
+def _shorten_compiling() -> None:
+    # The compiler makes millions of objects, and searching them for garbage takes a fifth of its
+    # time.
+    gc.set_threshold(100_000)
+    # Without this, a model that has a backward pass of its own is traced anew at every start.
+    compiler_config.autograd_cache_allow_custom_autograd_functions = True
+    # The cache's keys leave out the code of our operators, which an upgrade may have changed.
+    sources = b"".join(map(Path.read_bytes, sorted(Path(models.__file__).parent.glob("*.py"))))
+    torch.compiler.config.cache_key_tag = hashlib.sha256(sources).hexdigest()

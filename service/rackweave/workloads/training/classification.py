@@ -13,9 +13,10 @@ from torch.nn import functional
 
 from rackweave.workloads.data import holdout, image_index, images
 from rackweave.workloads.data.loaders import Loaders
-from rackweave.workloads.job_folder import JobFolder
+from rackweave.workloads.job_folder import JobFolder, in_brief
 from rackweave.workloads.models.resnet import ResNet
 from rackweave.workloads.models.vgg import Vgg
+from rackweave.workloads.rendezvous import Restart
 from rackweave.workloads.settings import TrainingSettings
 from rackweave.workloads.training import device_loader
 from rackweave.workloads.training.task import Batch, Task
@@ -70,8 +71,9 @@ class _ClassificationTask(Task):
         return image_index.build(spec, folder)
 
     def model(self) -> nn.Module:
-        model = Classifier(type(self).network(**asdict(self._shape)))
-        return model.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload,no-any-return]
+        with self.device:
+            model = Classifier(type(self).network(**asdict(self._shape)))
+        return model.to(memory_format=torch.channels_last)  # type: ignore[call-overload,no-any-return]
 
     def fast_form(self, model: nn.Module) -> nn.Module:
         assert isinstance(model, Classifier)
@@ -97,19 +99,31 @@ class _ClassificationTask(Task):
     @cached_property
     def _device_loader(self) -> device_loader.DeviceLoader:
         settings = self.settings
+        on_gpu = settings.decode_on == "gpu"
         loaders = Loaders(
             self.folder.path,
             self._shape.image_size,
-            min(settings.batch, device_loader.MAX_CHUNK),
+            min(settings.batch, device_loader.MAX_GPU_CHUNK if on_gpu else device_loader.MAX_CHUNK),
             self._loaders,
             settings.seed,
             self.rank,
             settings.ranks,
             settings.validates,
             settings.cold_reads,
+            gpu_decodes=on_gpu,
         )
         self.loader_stats.loaders = loaders.count
-        return device_loader.DeviceLoader(loaders, self.loader_stats)
+        decode = self._gpu_decoder() if on_gpu else None
+        return device_loader.DeviceLoader(loaders, self.loader_stats, decode)
+
+    def _gpu_decoder(self) -> device_loader.Decode:
+        try:
+            from rackweave.workloads.training.gpu_decoder import GpuDecoder  # It needs an extra.
+
+            return GpuDecoder(self.device, self._shape.image_size).decode
+        except Exception as error:  # The library, the driver and Triton each fail in their own way.
+            note = f"decoded on the CPUs, since the GPU cannot here ({in_brief(error)})"
+            raise Restart(note, decode_on="cpu") from None
 
     def discard_prefetched(self) -> None:
         if self.settings.data:

@@ -46,11 +46,17 @@ def of(ranks: list[dict[str, Any]], curve: list[dict[str, Any]]) -> dict[str, An
 def _verdict(data: float, communication: float, slowest_input: dict[str, Any]) -> dict[str, str]:
     """Name the bottleneck, from fractions of step time and the rank that waited most for data."""
     waited, busy = slowest_input["reading"]
+    had_spare_time = (
+        busy < _BUSY_SHARE * slowest_input["loaders_feeding_a_gpu"] * slowest_input["seconds"]
+    )
     if data < _DATA_SHARE and communication < _COMMUNICATION_SHARE:
         limit, why = "compute", f"computing took {1 - data - communication:.0%} of the time"
     elif communication >= max(data, _COMMUNICATION_SHARE):
         limit, why = "interconnect", f"{communication:.0%} of the time went on exchanging gradients"
-    elif busy < _BUSY_SHARE * slowest_input["loaders_feeding_a_gpu"] * slowest_input["seconds"]:
+    elif had_spare_time and slowest_input["decode_on"] == "gpu":
+        limit = "input_decoding"
+        why = f"{data:.0%} of the time went on waiting for data, which the GPU was decoding"
+    elif had_spare_time:
         limit = "interconnect"
         why = f"{data:.0%} of the time went on waiting for data that was ready, to reach the GPU"
     elif waited > _STORAGE_SHARE * busy:

@@ -144,6 +144,7 @@ class Trainer:
             "read_bytes": loader_stats.read_bytes,
             "skipped": sorted(loader_stats.skipped),
             "reading": (loader_stats.waiting_seconds, loader_stats.busy_seconds),
+            "decode_on": self._settings.decode_on,
             "loaders_feeding_a_gpu": loader_stats.loaders if task.device.type == "cuda" else 0,
         }
         ranks = self._world.gather(ours)

@@ -53,7 +53,8 @@ class TransformerTask(Task):
         return {"kind": "text", "samples": len(pairs), "skipped": len(pairs) - kept} | facts
 
     def model(self) -> nn.Module:
-        return Transformer(_PRESETS[self.settings.preset]).to(self.device)
+        with self.device:
+            return Transformer(_PRESETS[self.settings.preset])
 
     def fast_form(self, model: nn.Module) -> nn.Module:
         assert isinstance(model, Transformer)

@@ -17,6 +17,7 @@ from rackweave.cli.request import connect, given
 from rackweave.domain.benchmarks.training import Precision, Strategy
 from rackweave.domain.benchmarks.workloads import (
     Backend,
+    Decoder,
     Mode,
     ModelSize,
     Preset,
@@ -81,6 +82,9 @@ class JobOptions:
     staging: Annotated[Staging | None, data_option("staged: copy it to scratch space first.")] = (
         None
     )
+    decode_on: Annotated[
+        Decoder | None, data_option("What decodes JPEG files. Default: the GPU, if it can.")
+    ] = None
     largest_mib: Annotated[int | None, _others("The largest all-reduce.")] = None
     file_mib: Annotated[int | None, _others("Its size.")] = None
     seconds: Annotated[float | None, _others("For each pattern of reads.")] = None
