@@ -221,7 +221,7 @@ def test_only_whole_ordinary_jpeg_files_of_a_moderate_size_are_left_to_the_gpu()
 
     for file in (jpeg(), jpeg(mode="L"), jpeg(subsampling=0), jpeg((1920, 1080))):
         assert images.crop_for_gpu(file, random.Random(0))
-    for file in (*others, png.getvalue(), b"", b"no picture\xff\xd9"):
+    for file in (*others, jpeg(keep_rgb=True), png.getvalue(), b"", b"no picture\xff\xd9"):
         assert images.crop_for_gpu(file, random.Random(0)) is None
 
 

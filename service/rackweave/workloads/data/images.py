@@ -56,14 +56,19 @@ def crop_for_gpu(data: bytes, rng: random.Random | None) -> Crop | None:
     if len(data) > MAX_GPU_FILE_BYTES or not data.endswith(_END_OF_JPEG):
         return None
     try:
-        with Image.open(io.BytesIO(data), formats=["JPEG"]) as image:
-            # GPUs lack the rarer ways to subsample colour, which Pillow gives as -1.
-            usual_colour = image.mode == "RGB" and JpegImagePlugin.get_sampling(image) >= 0
-            ordinary = (usual_colour or image.mode == "L") and "progressive" not in image.info
-            width, height = image.size
+        image = JpegImagePlugin.JpegImageFile(io.BytesIO(data))
     except Exception:
         return None
-    return _crop(width / height, rng) if ordinary and width * height <= _MAX_GPU_PIXELS else None
+    ordinary = "progressive" not in image.info and (image.mode == "L" or _has_usual_colour(image))
+    small = image.width * image.height <= _MAX_GPU_PIXELS
+    return _crop(image.width / image.height, rng) if ordinary and small else None
+
+
+def _has_usual_colour(image: JpegImagePlugin.JpegImageFile) -> bool:
+    """Whether it is YCbCr in 4:4:4, 4:2:2 or 4:2:0. A GPU would take stored RGB for YCbCr."""
+    if JpegImagePlugin.get_sampling(image) < 0:
+        return False
+    return image.info.get("adobe_transform") != 0 and image.layer[0][0] != ord("R")
 
 
 def _crop(aspect: float, rng: random.Random | None) -> Crop:
