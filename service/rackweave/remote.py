@@ -147,8 +147,6 @@ class Remote:
         query: Json,
         key: str | None = None,
     ) -> Iterator[httpx.Response]:
-        # Dots are escaped too, so that a name such as ".." is not read as the parent path.
-        url = "/v1/" + "/".join(quote(part, safe="").replace(".", "%2E") for part in path)
         headers = {} if body is None else {"Content-Type": "application/octet-stream"}
         if isinstance(body, dict):
             # httpx's `json=` raises on a NaN. Send it, so that the server names the field.
@@ -157,7 +155,7 @@ class Remote:
         try:
             with self._http.stream(
                 method,
-                path[0] if path[0].startswith("/") else url,  # Such as /metrics, outside /v1.
+                path[0] if path[0].startswith("/") else api_path(path),  # Such as /metrics.
                 content=body,
                 headers={**headers, "Idempotency-Key": key} if key else headers,
                 params={name: value for name, value in query.items() if value is not None},
@@ -211,6 +209,11 @@ class Remote:
             yield from page["items"]
             if (cursor := page["next_cursor"]) is None:
                 return
+
+
+def api_path(parts: Sequence[str]) -> str:
+    # Dots are escaped too, so that a name such as ".." is not read as the parent path.
+    return "/v1/" + "/".join(quote(part, safe="").replace(".", "%2E") for part in parts)
 
 
 def find_server() -> tuple[str, str]:

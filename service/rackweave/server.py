@@ -50,7 +50,7 @@ class Server:
         scheme = "https" if settings.tls_cert else "http"
         self.url = f"{scheme}://[{host}]:{port}" if ":" in host else f"{scheme}://{host}:{port}"
         self._api = create_app(self.service)
-        self._console = Console(self._api.state)
+        self._console = Console(self._api)
         self._cleanup = ExitStack()
         self._is_running = False
         self._database_error = ""

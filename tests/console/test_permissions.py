@@ -146,6 +146,9 @@ TABLE = [Row(*line) for line in [
     (READERS,     "GET /exports/devices.csv?fabric={fabric}"),
     (READERS,     "GET /exports/hosts.csv"),
     (ADMINS,      "GET /exports/site.yaml"),
+    (WRITERS,     "GET /apply"),
+    (WRITERS,     "POST /apply", "compositions: []"),
+    (WRITERS,     "POST /apply/step", "no ticket"),
     (ITS_READERS, "GET /exports/usage.csv?project={project}"),
     (READERS,     "GET /exports/benchmarks.csv"),
 

@@ -7,6 +7,7 @@ import pytest
 from rackweave.cli.errors import files
 from rackweave.cli.errors.exits import FileRefused
 from rackweave.documents import Document
+from rackweave.documents.sending import body_of
 from rackweave.remote import Remote
 from rackweave.simulator.topology import Topology
 from tests.support.cli import connected
@@ -65,8 +66,8 @@ def test_the_servers_refusals_name_the_line_or_the_flag(local_pod, monkeypatch, 
     # As from a server that is stricter than the CLI.
     Path("f").write_text(TOPOLOGY)
     file = Document(Path("f"), Topology)
-    body = {"name": "x", "driver": "mock", "config": {"topology": files.body_of(file)}}
-    stricter = {**body, "config": {"topology": files.body_of(file)}}
+    body = {"name": "x", "driver": "mock", "config": {"topology": body_of(file)}}
+    stricter = {**body, "config": {"topology": body_of(file)}}
     stricter["config"]["topology"]["devices"][0]["count"] = 0
     with (
         pytest.raises(FileRefused, match=r"^f:4: devices\[0\].count: "),

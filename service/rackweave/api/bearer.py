@@ -5,6 +5,7 @@ what the account may do, is read for every request, where possible inside its fi
 """
 
 import asyncio
+from collections.abc import Callable
 
 from rackweave.api.rate_limit import RateLimit
 from rackweave.control.identity import access
@@ -15,7 +16,15 @@ from rackweave.store.transaction import Tx
 
 
 class Bearer:
-    def __init__(self, secret: str, address: str, database: Database, limit: RateLimit) -> None:
+    def __init__(
+        self,
+        secret: str,
+        address: str,
+        database: Database,
+        limit: RateLimit,
+        authenticate: Callable[[Tx, str], Principal] = access.authenticate,
+    ) -> None:
+        self._authenticate = authenticate
         self._secret, self._address = secret, address
         self._database, self._limit = database, limit
         self._is_checked = False
@@ -27,7 +36,7 @@ class Bearer:
             return self.last_seen_as
         try:
             who = await asyncio.to_thread(
-                self._database.read_autocommit, access.authenticate, self._secret
+                self._database.read_autocommit, self._authenticate, self._secret
             )
         except Refusal as refusal:
             if refusal.code is Code.UNAUTHENTICATED and not isinstance(refusal, Suspended):
@@ -40,5 +49,5 @@ class Bearer:
     def check_in(self, tx: Tx) -> Principal:
         """Check the token inside `tx`, unless this request has already done so."""
         if not (self._is_checked and self.last_seen_as):
-            self.last_seen_as, self._is_checked = access.authenticate(tx, self._secret), True
+            self.last_seen_as, self._is_checked = self._authenticate(tx, self._secret), True
         return self.last_seen_as

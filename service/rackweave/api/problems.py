@@ -87,7 +87,7 @@ _HEADERS = {
 }
 
 
-def _document(refusal: Refusal) -> dict[str, Any]:
+def document(refusal: Refusal) -> dict[str, Any]:
     kind = _KINDS[refusal.code]
     return Problem(
         type=f"urn:rackweave:problem:{refusal.code}",
@@ -112,7 +112,7 @@ def describe(codes: list[Code]) -> dict[str, Any]:
                 MEDIA_TYPE: {
                     "schema": {"$ref": "#/components/schemas/Problem"},
                     "examples": {
-                        code: {"value": _document(Refusal(code, _KINDS[code].example))}
+                        code: {"value": document(Refusal(code, _KINDS[code].example))}
                         for code in group
                     },
                 }
@@ -140,7 +140,7 @@ def headers_of(refusal: Refusal) -> dict[str, str]:
 
 def respond(refusal: Refusal, headers: Mapping[str, str] | None = None) -> JSONResponse:
     return JSONResponse(
-        _document(refusal),
+        document(refusal),
         status_code=status_of(refusal),
         headers={**headers_of(refusal), **(headers or {})},
         media_type=MEDIA_TYPE,

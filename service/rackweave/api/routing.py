@@ -16,6 +16,9 @@ from rackweave.api.sse import EventResponse
 from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.identity.access import Principal, Role
 
+GIVEN_BEARER = "rackweave.bearer"
+"""A key of the ASGI scope. The console sets it when it calls the API for one of its sessions."""
+
 
 def router(tag: str, *, only_transactions: bool = False) -> APIRouter:
     """A router for `/v1` routes.
@@ -152,6 +155,8 @@ async def count_as_waiting(
 
 
 def _bearer_of(request: Request) -> Bearer:
+    if isinstance(given := request.scope.get(GIVEN_BEARER), Bearer):
+        return given
     scheme, secret = get_authorization_scheme_param(request.headers.get("authorization"))
     if scheme.lower() != "bearer" or not secret:
         raise Refusal(Code.UNAUTHENTICATED, "send a token, as Authorization: Bearer TOKEN")

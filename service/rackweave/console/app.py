@@ -6,7 +6,7 @@ import re
 from functools import cache
 
 from starlette.applications import Starlette
-from starlette.datastructures import MutableHeaders, State
+from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
@@ -49,7 +49,7 @@ def path_roots() -> frozenset[str]:
 
 
 class Console:
-    def __init__(self, state: State) -> None:
+    def __init__(self, api: Starlette) -> None:
         files = StaticFiles(
             packages=[("rackweave.console", "static"), ("rackweave.reports", "static")]
         )
@@ -58,7 +58,8 @@ class Console:
             routes=own,
             exception_handlers=dict.fromkeys((Refusal, HTTPException, Exception), _error_page),
         )
-        app.state = state
+        app.state = api.state
+        app.state.api = api
         app.router.redirect_slashes = False
         self._app = app
 

@@ -85,7 +85,12 @@ def zone_of(request: Request) -> tzinfo:
 
 def csrf_token(session: str) -> str:
     """A token for forms. It can be derived only from the session, and does not reveal it."""
-    return hmac.new(session.encode(), b"csrf", hashlib.sha256).hexdigest()
+    return signature(session, b"csrf")
+
+
+def signature(session: str, content: bytes) -> str:
+    """Only the server can make it, since no script can read the session's cookie."""
+    return hmac.new(session.encode(), content, hashlib.sha256).hexdigest()
 
 
 def require_csrf_token(session: str, sent: str | None) -> None:

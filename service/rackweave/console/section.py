@@ -1,7 +1,7 @@
 """The console's router, which checks the session and the form before it calls a page."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AbstractContextManager
 from typing import Concatenate, TypeVar
 
@@ -21,6 +21,8 @@ from rackweave.domain.identity.access import Role
 
 Handler = Callable[Concatenate[PageContext, ...], Awaitable[Response]]
 H = TypeVar("H", bound=Handler)
+Upload = Mapping[Role, int]
+"""The roles that may send a file, each with the most bytes that it may send."""
 
 
 class Section:
@@ -33,7 +35,7 @@ class Section:
     def get(self, path: str) -> Callable[[H], H]:
         def register(handler: H) -> H:
             self._pages[path] = handler
-            self._add(path, "GET", handler, 0)
+            self._add(path, "GET", handler)
             return handler
 
         return register
@@ -42,13 +44,13 @@ class Section:
         """Register a file. Its link needs no `download` attribute, which would save an error."""
 
         def register(handler: H) -> H:
-            self._add(path, "GET", handler, 0, is_page=False)
+            self._add(path, "GET", handler, is_page=False)
             return handler
 
         return register
 
-    def post(self, path: str, *, upload: int = 0) -> Callable[[H], H]:
-        """Register a form's handler. With `upload`, the body is an admin's file of that limit."""
+    def post(self, path: str, *, upload: Upload | None = None) -> Callable[[H], H]:
+        """Register a form's handler. With `upload`, the body is a file and not a form."""
 
         def register(handler: H) -> H:
             async def handle_or_show_errors(ctx: PageContext, **parts: str) -> Response:
@@ -68,7 +70,12 @@ class Section:
         return register
 
     def _add(
-        self, path: str, method: str, handler: Handler, upload: int, is_page: bool = True
+        self,
+        path: str,
+        method: str,
+        handler: Handler,
+        upload: Upload | None = None,
+        is_page: bool = True,
     ) -> None:
         async def endpoint(request: Request) -> Response:
             request.state.is_page = is_page
@@ -100,13 +107,13 @@ def rate_limited(request: Request, secret: str) -> AbstractContextManager[None]:
     return rate_limit.checking(secret, address_of(request))
 
 
-async def _read_post(ctx: PageContext, upload: int) -> None:
+async def _read_post(ctx: PageContext, upload: Upload | None) -> None:
     request = ctx.request
     if upload:
         cookies.require_own_origin(request)
         cookies.require_csrf_token(ctx.session, request.headers.get("x-csrf-token"))
-        ctx.who.require(Role.ADMIN)
-        ctx.body = await bodies.read(request, upload)
+        ctx.who.require(*upload)
+        ctx.body = await bodies.read(request, upload[ctx.who.role])
     else:
         form = await read_form(request)
         cookies.require_csrf_token(ctx.session, form.text("csrf"))

@@ -1,7 +1,7 @@
 """Reads a file into a model, and keeps each field's line number for later error messages."""
 
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -13,16 +13,27 @@ from rackweave.domain.errors import Code, Refusal, explain, field_path
 Model = TypeVar("Model", bound=BaseModel)
 
 
+class Upload(NamedTuple):
+    """A file that was sent to the server. Its name is only for messages."""
+
+    name: str
+    content: bytes
+
+
 def load(path: Path, model: type[Model]) -> Model:
     return Document(path, model).content
 
 
 class Document(Generic[Model]):
-    def __init__(self, path: Path, model: type[Model]) -> None:
+    def __init__(self, file: Path | Upload, model: type[Model]) -> None:
         """The path `-` reads standard input."""
-        self.name = "standard input" if path == syntax.STANDARD_INPUT else str(path)
         try:
-            original, cleaned = syntax.read_texts(path.expanduser())
+            if isinstance(file, Upload):
+                self.name, raw = file
+            else:
+                self.name = "standard input" if file == syntax.STANDARD_INPUT else str(file)
+                raw = syntax.read(file.expanduser())
+            original, cleaned = syntax.texts_of(raw)
             try:
                 self._read(original, model)
             except (Unreadable, Refusal):

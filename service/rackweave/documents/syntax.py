@@ -33,12 +33,21 @@ def line_of(node: yaml.Node) -> int:
     return int(node.start_mark.line) + 1
 
 
-def read_texts(path: Path) -> tuple[str, str]:
+def read(path: Path) -> bytes:
+    """Returns a file's bytes, but at most one more than a file may have."""
+    try:
+        with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb") as file:
+            return file.read(LARGEST_FILE + 1)
+    except OSError as error:
+        raise Unreadable(error.strerror or "cannot be read") from None
+
+
+def texts_of(raw: bytes) -> tuple[str, str]:
     """Returns the file's text, and the same text with the unusual spaces of pasted text replaced.
 
     A Markdown fence and JSON's comments are removed from both. Every line keeps its number.
     """
-    text = _FENCED.sub(r"\1\2", re.sub(r"\r\n?", "\n", _read(path)))
+    text = _FENCED.sub(r"\1\2", re.sub(r"\r\n?", "\n", _decoded(raw)))
     if _is_json(bare := _without_comments(text)):
         text = bare
     cleaned = text.translate(_PASTED)
@@ -68,15 +77,11 @@ def parse(text: str) -> yaml.Node:
     return roots[0]
 
 
-def _read(path: Path) -> str:
+def _decoded(raw: bytes) -> str:
+    if len(raw) > LARGEST_FILE:
+        raise Unreadable(f"larger than {LARGEST_FILE >> 20} MiB")
     try:
-        with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb") as file:
-            raw = file.read(LARGEST_FILE + 1)
-        if len(raw) > LARGEST_FILE:
-            raise Unreadable(f"larger than {LARGEST_FILE >> 20} MiB")
         return decode(raw)
-    except OSError as error:
-        raise Unreadable(error.strerror or "cannot be read") from None
     except UnicodeError as error:
         raise Unreadable(str(error)) from None
 

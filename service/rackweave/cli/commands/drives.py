@@ -8,8 +8,8 @@ from rackweave.cli import output
 from rackweave.cli.errors.exits import Unsuccessful
 from rackweave.cli.options import AsJson, InFabric, Waiting, WaitTimeout, names
 from rackweave.cli.output import progress, prompts
-from rackweave.cli.output.compositions import ranges
 from rackweave.cli.request import connect
+from rackweave.domain.common.name_lists import ranges
 from rackweave.domain.states import Contents, DeviceState
 from rackweave.remote import Json, Remote
 

@@ -6,8 +6,9 @@ import typer
 
 from rackweave.cli import output
 from rackweave.cli.options import AsJson, InFabric, InProject, names, times
-from rackweave.cli.output.compositions import describe_request, first_few, ranges
+from rackweave.cli.output.compositions import describe_request
 from rackweave.cli.request import connect, given
+from rackweave.domain.common.name_lists import first_few, ranges
 from rackweave.remote import Json, Remote
 
 maintenance = typer.Typer()

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
-from string import digits
 
 from rackweave.cli import output
 from rackweave.cli.output.estimates import print_estimate
+from rackweave.domain.common.name_lists import ranges
 from rackweave.remote import Json
 
 
@@ -110,23 +110,6 @@ def _print_volumes(attachments: list[Json]) -> None:
         output.sparse_table(attachments, output.fields(*headings))
 
 
-def ranges(names: list[str]) -> str:
-    """`gpu0-2 gpu5` for gpu0, gpu1, gpu2 and gpu5."""
-    runs: list[list[str]] = []
-    for name in names:
-        stem = name.rstrip(digits)
-        follows = (
-            runs and name != stem and runs[-1][-1] == f"{stem}{int(name.removeprefix(stem)) - 1}"
-        )
-        if follows:
-            runs[-1].append(name)
-        else:
-            runs.append([name])
-    return " ".join(
-        f"{r[0]}-{r[-1].removeprefix(r[-1].rstrip(digits))}" if r[1:] else r[0] for r in runs
-    )
-
-
 def describe_request(request: Json, held: Sequence[Json] = ()) -> str:
     """Describe a request in one line. An exact device is shown by name if it is in `held`."""
     names = {device["id"]: device["name"] for device in held}
@@ -157,10 +140,6 @@ def _line(line: Json) -> str:
 
 def count_by_kind(devices: list[Json]) -> str:
     return ", ".join(f"{n} {kind}" for kind, n in Counter(d["kind"] for d in devices).items())
-
-
-def first_few(names: list[str], most: int = 3) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
 
 
 def print_warnings(composition: Json) -> None:

@@ -1,7 +1,7 @@
 """How volumes, attachments and arrays are printed."""
 
 from rackweave.cli import output
-from rackweave.cli.output.compositions import first_few, ranges
+from rackweave.domain.common.name_lists import first_few, ranges
 from rackweave.remote import Json
 
 VOLUME: output.Columns = {

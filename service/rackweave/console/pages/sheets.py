@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from starlette.responses import Response
 
 from rackweave.api import spreadsheets
-from rackweave.api.routes import racks, results, sheets
+from rackweave.api.routes import results, sheets
 from rackweave.console.fields import validated
 from rackweave.console.page_context import PageContext
 from rackweave.console.pages.benchmarks import selection
@@ -16,7 +16,7 @@ from rackweave.console.section import Section
 from rackweave.control.common import versions
 from rackweave.control.compositions import consequences
 from rackweave.control.inventory import fabrics, hosts, labelling
-from rackweave.documents import to_yaml
+from rackweave.domain.identity.access import Role
 from rackweave.domain.inventory.imports import ImportOptions, ImportReport
 from rackweave.domain.inventory.inventory import Host
 from rackweave.sheets.limits import LARGEST_FILE
@@ -40,7 +40,7 @@ async def choose_sheet(
     )
 
 
-@section.post("/fabrics/{fabric}/import", upload=LARGEST_FILE)
+@section.post("/fabrics/{fabric}/import", upload={Role.ADMIN: LARGEST_FILE})
 async def import_sheet(ctx: PageContext, fabric: str) -> Response:
     fields = ctx.fields
     # The API has commas between headings, and ignores the punctuation within one.
@@ -71,13 +71,6 @@ async def download_hosts(ctx: PageContext) -> Response:
     return await spreadsheets.of_pages(
         "hosts", Host, lambda page: ctx.read(hosts.page, page, *only), bom=True
     )
-
-
-@section.download("/exports/site.yaml")
-async def download_site(ctx: PageContext) -> Response:
-    site = (await racks.export_site(ctx)).model_dump(mode="json", exclude_none=True)
-    headers = {"Content-Disposition": 'attachment; filename="site.yaml"'}
-    return Response(to_yaml(site), media_type="application/yaml", headers=headers)
 
 
 class _Period(BaseModel):

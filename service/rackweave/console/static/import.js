@@ -1,78 +1,38 @@
 // Sends the chosen sheet for a dry run, and the same bytes again when it is applied.
 
-import { isSignIn } from "./addresses.js";
+import { report, say, send, watchPicker } from "./upload.js";
 
 const form = document.getElementById("sheet");
 const picker = form.querySelector("[type=file]");
-const report = document.getElementById("report");
 const TYPING_PAUSE = 600;
+const READING = "Reading the sheet…";
+const LOST = "No answer came. Choose the sheet again, to see what is left to change.";
 
 let bytes, typing;
-let latest = 0;
 
-function say(text, tone = "") {
-  const notice = Object.assign(document.createElement("p"), { className: `notice ${tone}`, textContent: text });
-  notice.setAttribute("role", tone ? "alert" : "status");
-  report.replaceChildren(notice);
-}
+const dryRun = () => send(form, bytes, {}, READING, LOST);
 
-/** Takes down the report, so that what it showed can no longer be applied. */
-function outdate(text) {
-  clearTimeout(typing);
-  say(text);
-  return ++latest;
-}
-
-/** With `seen`, which is a digest of the changes that were shown, it applies them. */
-async function send(seen) {
-  const apply = Boolean(seen);
-  const own = outdate(apply ? "Applying the sheet…" : "Reading the sheet…");
-  const query = new URLSearchParams(new FormData(form));
-  if (apply) {
-    query.set("apply", "on");
-    query.set("seen", seen);
-  }
-  form.inert = apply;
-  try {
-    const headers = { "X-CSRF-Token": form.dataset.csrf };
-    const reply = await fetch(`${form.action}?${query}`, { method: "POST", headers, body: await bytes });
-    const page = new DOMParser().parseFromString(await reply.text(), "text/html");
-    if (own !== latest) return;
-    if (isSignIn(reply)) return location.reload();
-    const fresh = page.getElementById("report");
-    if (fresh) report.replaceChildren(...fresh.childNodes);
-    else say(page.querySelector("[role=alert]")?.textContent ?? `The server answered ${reply.status}.`, "bad");
-  } catch {
-    if (own === latest) say("No answer came. Choose the sheet again, to see what is left to change.", "bad");
-  } finally {
-    form.inert = false;
-  }
-}
-
-function choose() {
+watchPicker(picker, () => {
   const [file] = picker.files;
   const fits = file && file.size <= Number(form.dataset.largest);
   bytes = fits ? file.arrayBuffer() : undefined;
-  outdate("Choose a sheet.");
-  if (fits) send();
+  clearTimeout(typing);
+  if (fits) dryRun();
   else if (file) say(`${file.name} is larger than ${form.dataset.largest / 2 ** 20} MiB.`, "bad");
-}
-
-picker.addEventListener("change", choose);
-// Clear the choice, because the browser reports no change when an edited file is chosen again.
-picker.addEventListener("click", () => {
-  picker.value = "";
-  choose();
+  else say("Choose a sheet.");
 });
 form.addEventListener("submit", (event) => event.preventDefault());
 form.addEventListener("input", ({ target }) => {
   if (target === picker || !bytes) return;
-  outdate("Reading the sheet…");
-  typing = setTimeout(send, TYPING_PAUSE);
+  say(READING);
+  clearTimeout(typing);
+  typing = setTimeout(dryRun, TYPING_PAUSE);
 });
-report.addEventListener("click", ({ target }) => {
-  const button = target.closest("[data-apply]");
-  if (!button) return;
+report.addEventListener("click", async ({ target }) => {
+  const seen = target.closest("[data-apply]")?.dataset.apply; // A digest of the changes that were shown.
+  if (!seen) return;
   report.focus();
-  send(button.dataset.apply);
+  form.inert = true;
+  await send(form, bytes, { apply: "on", seen }, "Applying the sheet…", LOST);
+  form.inert = false;
 });

@@ -12,10 +12,12 @@ from rackweave.cli.errors.exits import Unsuccessful
 from rackweave.cli.errors.report import exit_code
 from rackweave.cli.options import AsJson, WaitTimeout, names
 from rackweave.cli.output import prompts
-from rackweave.cli.output.apply import describe, title
 from rackweave.cli.request import connect, default_project, given
 from rackweave.documents import Document
+from rackweave.documents.sending import body_of
+from rackweave.domain.apply import progress, wording
 from rackweave.domain.apply.racks import RackSpec
+from rackweave.domain.apply.wording import title
 from rackweave.domain.errors import Code, Refusal
 from rackweave.remote import Json, Remote, RemoteError
 
@@ -39,7 +41,7 @@ def apply(
     as_json: AsJson = False,
 ) -> None:
     rack, remote = Document(file, RackSpec), connect()
-    body = files.body_of(rack)
+    body = body_of(rack)
     body |= given(project=project or body.get("project") or default_project())
 
     def get_difference() -> Json:
@@ -49,13 +51,13 @@ def apply(
     difference = get_difference()
     will_apply = bool(difference["steps"]) and not dry_run
     if not as_json:
-        output.say(describe(difference, rack.content.sets_up_site))
+        output.say(_describe(difference, rack.content.sets_up_site))
     elif will_apply and not yes:
-        output.note(describe(difference, rack.content.sets_up_site))
+        output.note(_describe(difference, rack.content.sets_up_site))
     if will_apply and not yes:
         _ask()
         # The user may have taken a long time to answer, so check that the steps are the same.
-        if _effects(now := get_difference()) != _effects(difference):
+        if progress.effects(now := get_difference()) != progress.effects(difference):
             message = "things changed while you were asked, so nothing was done; apply it again"
             raise Refusal(Code.WRONG_STATE, message)
         difference = now
@@ -67,19 +69,20 @@ def apply(
         output.say("A dry run: nothing was changed.")
 
 
+def _describe(difference: Json, is_site: bool) -> str:
+    lines = [wording.heading(difference, is_site)]
+    for number, step in enumerate(difference["steps"], start=1):
+        lines.append(f"{number:3}. {title(step)}: {step['summary']}")
+        lines += [f"       {line}" for line in wording.details(step)]
+    lines += wording.remarks(difference, "--prune") + wording.losses(difference["steps"])
+    return "\n".join(lines)
+
+
 def _ask() -> None:
     if not prompts.is_at_a_terminal():
         message = "nothing was changed: there is no terminal to ask on; pass --yes, or --dry-run"
         raise Refusal(Code.INVALID_REQUEST, message)
     prompts.confirm("Carry this out?")
-
-
-def _effects(difference: Json) -> list[object]:
-    """What the user agrees to. It omits which free devices are chosen, which often changes."""
-    return [
-        [step["call"], step["detached"], step["erased"], step["warnings"], bool(step["attached"])]
-        for step in difference["steps"]
-    ]
 
 
 def _carry_out(remote: Remote, difference: Json, wait_timeout: float | None, as_json: bool) -> None:

@@ -30,8 +30,9 @@ from rackweave.cli.options.choices import TrainingWorkload
 from rackweave.cli.options.nodes import NodeOptions
 from rackweave.cli.options.training import BATCH_SIZE, TrainingOptions, training_option
 from rackweave.cli.output import prompts
-from rackweave.cli.output.compositions import print_composition, print_plan, print_warnings, ranges
+from rackweave.cli.output.compositions import print_composition, print_plan, print_warnings
 from rackweave.cli.request import connect, given
+from rackweave.domain.common.name_lists import ranges
 from rackweave.domain.logins.wording import LOST_AT_RELEASE
 from rackweave.domain.states import CompositionState, Contents
 from rackweave.remote import Json, Remote

@@ -9,8 +9,8 @@ from rackweave.cli import output
 from rackweave.cli.errors.exits import Exit, Unsuccessful
 from rackweave.cli.options import AsJson, InFabric
 from rackweave.cli.output import prompts
-from rackweave.cli.output.compositions import ranges
 from rackweave.cli.request import connect
+from rackweave.domain.common.name_lists import ranges
 from rackweave.remote import Json, RemoteError
 
 

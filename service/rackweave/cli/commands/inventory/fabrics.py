@@ -11,9 +11,10 @@ from rackweave.cli.errors import files
 from rackweave.cli.errors.exits import Exit, Unsuccessful
 from rackweave.cli.options import AsJson, InProject, name_or_id, names, times
 from rackweave.cli.output import progress, prompts
-from rackweave.cli.output.compositions import first_few
 from rackweave.cli.request import connect, given, with_settings
 from rackweave.documents import Document
+from rackweave.documents.sending import body_of
+from rackweave.domain.common.name_lists import first_few
 from rackweave.remote import Json, Remote
 from rackweave.simulator.topology import Topology, bundled_files
 
@@ -197,7 +198,7 @@ def _config_and_file(
         known = ", ".join(bundled_files())
         raise typer.BadParameter(f"{topology} is neither a file nor a bundled topology ({known})")
     file = Document(Path(topology), Topology)
-    return with_settings({"topology": files.body_of(file)}, settings), file
+    return with_settings({"topology": body_of(file)}, settings), file
 
 
 def _discovered(remote: Remote, fabric: Json) -> Json:

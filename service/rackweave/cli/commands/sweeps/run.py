@@ -31,6 +31,7 @@ from rackweave.cli.output.sweeps import (
 from rackweave.cli.parser import may_take_a_script, names_a_script
 from rackweave.cli.request import connect, default_project, given, with_settings
 from rackweave.documents import Document
+from rackweave.documents.sending import body_of
 from rackweave.domain.benchmarks.training import Precision, Strategy
 from rackweave.domain.benchmarks.workloads import Backend, Workload
 from rackweave.domain.sweeps.experiments import Storage
@@ -164,7 +165,7 @@ def run(
     if not (workloads or suite or file):
         raise typer.BadParameter("name a workload, a script, a --suite or a --file")
     document = Document(file, SweepFile) if file else None
-    body = files.body_of(document) if document else {}
+    body = body_of(document) if document else {}
     others = NodeOptions(nvme=nvme or None, nics=nics or None, min_nvme_capacity=min_nvme_capacity)
     body |= given(
         suite=suite,

@@ -33,6 +33,7 @@ from rackweave.cli.options import (
 from rackweave.cli.options.nodes import NodeOptions
 from rackweave.cli.parser import passes_arguments_on
 from rackweave.cli.request import connect, default_project, given
+from rackweave.documents.sending import body_of
 from rackweave.domain.user_jobs.user_jobs import Resources
 from rackweave.remote import Json, Remote
 
@@ -118,7 +119,7 @@ def run(
     if to and not wait:
         raise typer.BadParameter("--no-wait fetches nothing; give --output to `job fetch` later")
     document = documents.Document(file, JobFile) if file else None
-    body = files.body_of(document) if document else {}
+    body = body_of(document) if document else {}
     folder = script.working_folder(file)
     if (in_file := body.pop("output", None)) and to is None:
         to = folder / Path(in_file).expanduser()
