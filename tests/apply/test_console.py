@@ -71,7 +71,7 @@ def test_the_steps_and_errors_are_those_of_the_cli_however_the_file_was_saved(
         (SHRUNK, "utf-8-sig", 0),
         (SHRUNK, "utf-16", 0),
         (mistyped, "utf-16", 2),
-        (too_many, "windows-1252", 5),
+        (too_many, "windows-1252", 3),
     ]:
         saved = f"# Café\n{text}".replace("\n", "\r\n").encode(encoding)
         Path("rack.yaml").write_bytes(saved)
@@ -88,7 +88,7 @@ def test_the_steps_and_errors_are_those_of_the_cli_however_the_file_was_saved(
 def test_nothing_is_carried_out_but_what_was_shown(local_pod):
     browser = Browser(local_pod)
     [seen] = marked(browser.try_upload("/apply", TWO, prune="on"), "data-confirm")
-    local_pod.compose("newcomer", gpu=1)
+    local_pod.compose("newcomer", lines(gpu=1))
 
     page = browser.try_upload("/apply", TWO, prune="on", seen=seen)
 

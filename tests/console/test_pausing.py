@@ -37,3 +37,20 @@ def test_after_a_restore_a_disruptive_difference_needs_a_tick(pod, database_url)
     assert "in spite of disruptive differences" in refused.text
     browser.submit("/fabrics/pod/resume", force="on")
     assert not pod.get("fabrics/pod")["paused"]
+
+
+@on_sqlite
+def test_a_composition_is_forgotten_and_its_devices_stay_attached(pod, hardware):
+    old = pod.compose("old", lines(gpu=1), host="host-1")
+    browser, path = Browser(pod), f"/compositions/{old['id']}/forget"
+    assert "is not paused" in browser.try_submit(path).alert
+    pod.pause()
+    pod.release("old", wait=0)
+    assert path in browser.open("/fabrics/pod/forget").reply.text
+
+    page = browser.submit(path, **browser.open(path).hidden)
+
+    assert page.path == "/fabrics/pod/resume"
+    assert pod.get(f"compositions/{old['id']}")["state"] == "released"
+    assert hardware.devices_on("host-1") == {"gpu0"}
+    assert "Nothing is left to do" in browser.try_open(path).text

@@ -33,6 +33,7 @@ TESTED_APART = {"GET /sign-in", "POST /sign-in", "POST /sign-out", "GET /live"}
 # In tests/signin/. The first four need no session, and only a person can use the last.
 TESTED_APART |= {"GET /sign-in/provider", "GET /sign-in/callback", "GET /invitation"}
 TESTED_APART |= {"POST /invitation", "POST /approve"}
+TESTED_APART |= {"GET /trials/{}/cancel"}  # In tests/trials/, since it needs a trial under way.
 
 # Each POST is sent by the callers who are refused, and then by one who is allowed. The rows are
 # ordered so that every allowed POST can succeed.
@@ -45,8 +46,8 @@ TABLE = [Row(*line) for line in [
     (ADMINS,      "GET /fabrics/{fabric}/trials"),
     (ADMINS,      "POST /fabrics/{fabric}/trials", {"host": "host-13", "devices": "gpu22"}),
     (ADMINS,      "GET /trials/{trial}"),
-    (ADMINS,      "GET /trials/{trial}/cancel"),
     (ADMINS,      "POST /trials/{trial}/cancel"),
+    (ADMINS,      "GET /backups"),
     (ADMINS,      "GET /support"),
     (ADMINS,      "GET /support/bundle"),
     (READERS,     "GET /devices"),
@@ -278,6 +279,9 @@ TABLE = [Row(*line) for line in [
     # Last, since the other rows would fail after these
     (ADMINS,      "GET /fabrics/{fabric}/pause"),
     (ADMINS,      "POST /fabrics/{fabric}/pause"),
+    (ADMINS,      "GET /fabrics/{fabric}/forget"),
+    (ADMINS,      "GET /compositions/{composition}/forget"),
+    (ADMINS,      "POST /compositions/{composition}/forget"),
     (ADMINS,      "GET /fabrics/{fabric}/resume"),
     (ADMINS,      "POST /fabrics/{fabric}/resume"),
 ]]

@@ -109,7 +109,7 @@ def test_forgetting_needs_a_pause_and_leaves_the_machine_to_be_adopted(
     pod.compose(devices=lines(gpu=2, nvme=1))
     assert "is not paused" in cli("fabric forget big", expect=6).err
 
-    assert ["paused", "yes"] in cli("fabric pause pod").rows
+    assert cli("fabric pause pod").out == "paused pod\n"
     cli("fabric forget big")
 
     assert "has gpu0, gpu1, nvme0, which no composition holds" in cli("fabric differences pod").out

@@ -51,7 +51,7 @@ def table_names(url):
 
 @pytest.mark.system
 def test_a_filled_site_comes_back_as_it_was(cli, api, database_url, other_url, tmp_path):
-    filled_site.fill(api)
+    filled_site.fill(api, database_url)
     kinds = ("devices", "hosts", "compositions", "tokens", "volumes", "baselines", "profiles")
     before = {kind: api.items(kind) for kind in (*kinds, "projects", "events")}
     results = api.items("benchmarks", state="succeeded")

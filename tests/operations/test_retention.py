@@ -48,7 +48,7 @@ def test_a_time_that_could_be_misread_is_refused(text, monkeypatch):
 
 @pytest.mark.system
 def test_each_setting_deletes_its_own_rows_and_no_others(api, database_url, monkeypatch, capsys):
-    filled_site.fill(api)
+    filled_site.fill(api, database_url)
     cli = command.connected(api, monkeypatch, capsys)
     (done,) = api.items("benchmarks", state="succeeded")
     past, of_a_job = api.items("compositions", state="released")

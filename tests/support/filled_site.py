@@ -8,7 +8,8 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from rackweave.store import migrate
+from rackweave.domain.common.ids import new_id
+from rackweave.store import migrate, tables
 from rackweave.store.backup import backup_file, backups
 from rackweave.store.database import Database
 from tests.conftest import serving
@@ -24,7 +25,7 @@ LOG = ["step 1", 'zwölf "Boxkämpfer" \\ 🥊', ""]
 CURVE = [{"step": 1, "seconds": 0.1, "loss": 1 / 3, "validation_loss": None}]
 
 
-def fill(api):
+def fill(api, database_url):
     agent = add_compositions_and_benchmarks(api)
     add_trial_and_recording(api)
     add_job(api)
@@ -38,6 +39,7 @@ def fill(api):
     add_notifications(api)
     add_ways_to_sign_in(api)
     api.post("enrolments", {"hosts": ["host-1"], "replace": True})
+    add_backup_attempt(database_url)
     Browser(api)
 
 
@@ -135,22 +137,36 @@ def add_ways_to_sign_in(api):
     api.post("users/ada@example.org/invitations")
 
 
+def add_backup_attempt(database_url):
+    """Only `rackweave backup` makes one. These values say nothing of the machine that runs this."""
+    attempt = tables.backup_attempts.insert().values(
+        id=new_id("bkp"),
+        machine="control-1",
+        file="/var/backups/site.gz",
+        size_bytes=2**33,
+        by_timer=False,
+        ended_at=datetime.now(UTC),
+    )
+    with closing(Database(database_url)) as database:
+        database.write(lambda tx: tx.run(attempt))
+
+
 def in_file(path):
     """A backup's rows, by table."""
-    tables = {}
+    found = {}
     for entry in backup_file.entries(path):
         if isinstance(entry, backup_file.TableStart):
-            start, tables[entry.table] = entry, []
+            start, found[entry.table] = entry, []
         else:
-            tables[start.table].append(dict(zip(start.columns, entry, strict=True)))
-    return tables
+            found[start.table].append(dict(zip(start.columns, entry, strict=True)))
+    return found
 
 
 def keep_a_backup():
     with tempfile.TemporaryDirectory() as folder:
         url = f"sqlite:///{folder}/rackweave.db"
         with serving(database_url=url, data_dir=folder) as api, closing(Database(url)) as database:
-            fill(api)
+            fill(api, url)
             backups.save(database, KEPT / f"{migrate.revisions()[-1]}.gz")
 
 

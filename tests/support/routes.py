@@ -113,6 +113,7 @@ TABLE = [Row(*line) for line in [
     (OPEN,        "GET /healthz"),
     (OPEN,        "GET /readyz"),
     (ANY_TOKEN,   "GET /v1/whoami"),
+    (ADMINS,      "GET /v1/backup-attempts"),
     (ADMINS,      "GET /v1/enrolments"),
     (ADMINS,      "POST /v1/enrolments", {"fabric": "pod"}),
     (NOBODY,      "POST /sign-ins/agent", {"secret": "unknown", "host": "host-1"}),

@@ -221,6 +221,10 @@ def test_parts_that_cannot_be_put_back_stay_aside_until_an_admin_abandons_them(r
     trial = held_up(rack, start_trial(rack, "gpu0"), "cannot put the parts back yet")
     assert rack.get("devices/gpu0")["state"] == "unavailable"
 
+    form = f"/trials/{trial['id']}/cancel"
+    assert "Put nothing back" in Browser(rack).open(form).text
+    assert Browser(rack.as_member("vision")).try_open(form).status == 403
+
     trial = rack.post(f"trials/{trial['id']}/cancel", abandon=True)
 
     assert (trial["state"], "not put back" in trial["reason"]) == ("cancelled", True)
@@ -372,3 +376,4 @@ def test_the_console_starts_a_trial_and_shows_its_report(local_pod):
 
     ended(local_pod, local_pod.items("trials")[0])
     assert "A drive is erased erase passed" in browser.open(page.path).text
+    assert "the trial of pod is already passed" in browser.try_open(f"{page.path}/cancel").alert

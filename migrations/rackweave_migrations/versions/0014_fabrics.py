@@ -191,8 +191,24 @@ def _add_deleted_drives() -> None:
     )
 
 
+def _add_backup_attempts() -> None:
+    op.create_table(
+        "backup_attempts",
+        sa.Column("id", _ID, nullable=False),
+        sa.Column("machine", sa.Text(), nullable=False),
+        sa.Column("file", sa.Text(), nullable=False),
+        sa.Column("size_bytes", sa.BigInteger()),
+        sa.Column("error", sa.Text()),
+        sa.Column("by_timer", sa.Boolean(), nullable=False),
+        sa.Column("overdue_at", sa.DateTime(timezone=True)),
+        sa.Column("ended_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_backup_attempts"),
+    )
+
+
 def upgrade() -> None:
     _add_enrolment()
+    _add_backup_attempts()
     _add_event_devices()
     _add_inviters()
     _add_lost_p2p()

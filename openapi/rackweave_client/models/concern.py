@@ -20,13 +20,14 @@ class Concern:
     Attributes:
         kind (ConcernKind): The kinds of problem that need attention, worst first.
         severity (Severity):
-        subject (str): The name of what it is about. An array has its host's.
+        subject (str): The name of what it is about. An array has its host's, and a backup that of the machine that it
+            ran on.
         subject_id (str):
         fabric (None | str):
         project (None | str):
         cause (str):
         time (datetime.datetime | None): When a lease or a drive's grace period ends, a reservation starts, a run ended,
-            a route began to fail, or a fabric or an agent was last heard from.
+            a route began to fail, the backup timer last ran, or a fabric or an agent was last heard from.
         advice (str): What to do.
         command (str): The command that `advice` speaks of.
     """

@@ -3,6 +3,8 @@ from typing import Literal, cast
 ConcernKind = Literal[
     "agent_silent",
     "array_degraded",
+    "backup_failed",
+    "backup_overdue",
     "benchmark_behind",
     "composition_degraded",
     "composition_failed",

@@ -23,6 +23,7 @@ ROOTS = {"fab": "fabrics", "hst": "hosts", "dev": "devices", "cmp": "composition
 """Where the page of a thing is, by the prefix of its id."""
 ROOTS |= {"bmk": "benchmarks", "job": "jobs", "swp": "sweeps", "vol": "volumes", "prj": "projects"}
 ROOTS |= {"mnt": "maintenance", "acc": "people", "rte": "notifications", "prf": "profiles"}
+ROOTS |= {"trl": "trials"}
 
 prefix = ContextVar("prefix", default="")
 """The path that a proxy serves the console under, such as `/rw`."""

@@ -33,7 +33,7 @@ from rackweave.store.queries.identity import (
 from rackweave.store.queries.inventory import devices, fabrics, fleet, hosts, labels
 from rackweave.store.queries.jobs import jobs, runners
 from rackweave.store.queries.notifications import deliveries, notification_routes, reported_concerns
-from rackweave.store.queries.operations import attention, retention, site_counts
+from rackweave.store.queries.operations import attention, backup_attempts, retention, site_counts
 from rackweave.store.queries.reconciler import due_work, fabric_leases, fabric_states
 from rackweave.store.queries.reservations import reservations, windows
 from rackweave.store.queries.scheduling import bookings, free_counts, pools, queue

@@ -4,6 +4,7 @@ from typing import Any
 
 from rackweave.api.examples import (
     advice,
+    backups,
     composing,
     enrolments,
     logins,
@@ -24,6 +25,7 @@ from rackweave.api.examples import (
 
 EXAMPLES = (
     advice.EXAMPLES
+    | backups.EXAMPLES
     | composing.EXAMPLES
     | enrolments.EXAMPLES
     | logins.EXAMPLES

@@ -67,6 +67,8 @@ async def _buttons(ctx: PageContext, concern: Concern) -> list[Button]:
         owner = shlex.split(concern.command)[3]  # A concern has the owner in no field of its own.
         may_hand_over = ctx.may_change(concern.project or "", owner)
         return [Button("Hand over", url("people", owner, "handover"))] if may_hand_over else []
+    if concern.kind in (Kind.BACKUP_FAILED, Kind.BACKUP_OVERDUE):
+        return [Button("See the backups", url("backups"))] if ctx.is_admin else []
     if concern.kind not in _ACTIONS or not await _may_act(ctx, concern):
         return []
     key = concern.subject_id

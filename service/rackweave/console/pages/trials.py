@@ -40,7 +40,9 @@ async def show_trial(ctx: PageContext, trial: str) -> Response:
 
 @section.get("/trials/{trial}/cancel")
 async def confirm_cancel(ctx: PageContext, trial: str) -> Response:
-    return await ctx.page("trials/cancel.html", 0, trial=await ctx.read(trials.get, trial))
+    found = await ctx.read(trials.get, trial)
+    ctx.require_unfinished(found, f"the trial of {found.fabric}")
+    return await ctx.page("trials/cancel.html", trial=found)
 
 
 @section.post("/trials/{trial}/cancel")

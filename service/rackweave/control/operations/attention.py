@@ -126,6 +126,18 @@ _WORDINGS = {
         "Each is tried for 24 hours. An admin reads the error, mends its cause, and sends a test.",
         "notify show {id}",
     ),
+    Kind.BACKUP_FAILED: _Wording(
+        Severity.WARNING,
+        "the timer's latest backup on this machine failed",
+        "An admin reads the error, mends its cause, and starts the timer's service again.",
+        "backups",
+    ),
+    Kind.BACKUP_OVERDUE: _Wording(
+        Severity.WARNING,
+        "the timer on this machine has not reported the backup that was due",
+        "An admin checks on that machine that the timer is on, and reads its service's log.",
+        "backups",
+    ),
     Kind.DRIVE_HELD: _Wording(
         Severity.WARNING,
         "it may hold data, so it is neither given out nor erased: {detail}",

@@ -10,6 +10,7 @@ from rackweave import store
 from rackweave.control.identity import tokens
 from rackweave.control.inventory import fabrics, maintenance
 from rackweave.control.jobs import jobs
+from rackweave.control.operations import backup_attempts
 from rackweave.control.sweeps import sweeps
 from rackweave.control.user_jobs import user_jobs
 from rackweave.domain.errors import Refusal
@@ -39,31 +40,37 @@ def database_of(settings: ServerSettings) -> str:
     return str(Database(settings.database))
 
 
-def back_up(settings: ServerSettings, path: Path) -> Contents:
-    with closing(Database(settings.database)) as database:
-        return backups.save(database, path)
+def back_up(settings: ServerSettings, path: Path, next_in_seconds: int | None = None) -> Contents:
+    with backup_attempts.recorded(settings, path, next_in_seconds):
+        return _save(settings, path)
 
 
 def back_up_and_prune(
-    settings: ServerSettings, folder: Path, keep: int
+    settings: ServerSettings, folder: Path, keep: int, next_in_seconds: int | None = None
 ) -> tuple[Path, Contents, list[Path]]:
     """Add a dated backup to a folder, and delete all but the latest `keep`.
 
     Nothing is deleted until the new one has been read back whole. Returns it and the deleted ones.
     """
     path = folder / f"rackweave-{datetime.now(UTC):%Y%m%dT%H%M%SZ}.gz"
-    contents = back_up(settings, path)
-    try:
-        check(path)
-    except (Refusal, OSError):
-        path.unlink()  # Or it would later be kept in place of a good one.
-        raise
-    # The new one is set apart, because it sorts first if the clock has been set back.
-    others = [each for each in folder.iterdir() if _DATED.fullmatch(each.name) and each != path]
-    surplus = sorted(others, reverse=True)[keep - 1 :]
-    for old in surplus:
-        old.unlink()
+    with backup_attempts.recorded(settings, path, next_in_seconds):
+        contents = _save(settings, path)
+        try:
+            check(path)
+        except (Refusal, OSError):
+            path.unlink()  # Or it would later be kept in place of a good one.
+            raise
+        # The new one is set apart, because it sorts first if the clock has been set back.
+        others = [each for each in folder.iterdir() if _DATED.fullmatch(each.name) and each != path]
+        surplus = sorted(others, reverse=True)[keep - 1 :]
+        for old in surplus:
+            old.unlink()
     return path, contents, surplus
+
+
+def _save(settings: ServerSettings, path: Path) -> Contents:
+    with closing(Database(settings.database)) as database:
+        return backups.save(database, path)
 
 
 def check(path: Path) -> Contents:

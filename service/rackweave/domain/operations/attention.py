@@ -35,6 +35,8 @@ class ConcernKind(StrEnum):
     DEVICE_WARNING = "device_warning"
     HOST_NEEDS_AGENT = "host_needs_agent"
     NOTIFICATIONS_FAILING = "notifications_failing"
+    BACKUP_FAILED = "backup_failed"
+    BACKUP_OVERDUE = "backup_overdue"
     DRIVE_HELD = "drive_held"
     OWNER_LEFT = "owner_left"
     DRIVE_KEPT = "drive_kept"
@@ -50,14 +52,18 @@ class Concern(View):
 
     kind: ConcernKind
     severity: Severity
-    subject: str = Field(description="The name of what it is about. An array has its host's.")
+    subject: str = Field(
+        description="The name of what it is about. An array has its host's, "
+        "and a backup that of the machine that it ran on."
+    )
     subject_id: str
     fabric: str | None
     project: str | None
     cause: str
     time: datetime | None = Field(
         description="When a lease or a drive's grace period ends, a reservation starts, a run "
-        "ended, a route began to fail, or a fabric or an agent was last heard from."
+        "ended, a route began to fail, the backup timer last ran, or a fabric or an agent was last "
+        "heard from."
     )
     advice: str = Field(description="What to do.")
     command: str = Field(description="The command that `advice` speaks of.")

@@ -50,6 +50,14 @@ def save(database: Database, path: Path) -> Contents:
     return Contents(header, rows)
 
 
+def is_of_this_release(database: Database) -> bool:
+    """Whether the database exists and has our schema. One of another release can be saved too."""
+    if _has_no_file(database):
+        return False
+    with database.connect() as connection:
+        return migrate.revision_of(connection) == migrate.revisions()[-1]
+
+
 def check(path: Path) -> Contents:
     """Read a whole backup, and refuse it if it could not be restored."""
     header, rows, name = backup_file.header(path), {}, ""
@@ -101,7 +109,7 @@ def fill(connection: sa.Connection, path: Path) -> list[str]:
 @contextmanager
 def _snapshot(database: Database) -> Iterator[sa.Connection]:
     """Open a consistent snapshot of the database. It blocks migrations, but not requests."""
-    if database.is_sqlite and not Path(str(database.engine.url.database)).is_file():
+    if _has_no_file(database):
         raise _no_database(database)  # Connecting would make one.
     with database.connect() as connection:
         if database.is_sqlite:
@@ -116,6 +124,10 @@ def _snapshot(database: Database) -> Iterator[sa.Connection]:
             for name in sorted(names):
                 connection.exec_driver_sql(f"LOCK TABLE {quote(name)} IN ACCESS SHARE MODE")
         yield connection
+
+
+def _has_no_file(database: Database) -> bool:
+    return database.is_sqlite and not Path(str(database.engine.url.database)).is_file()
 
 
 def _no_database(database: Database) -> Refusal:

@@ -1,5 +1,6 @@
 """The schema. A change here needs a migration; a test compares the two."""
 
+from rackweave.store.tables.backups import backup_attempts
 from rackweave.store.tables.benchmarks import baselines, benchmarks
 from rackweave.store.tables.columns import metadata
 from rackweave.store.tables.compositions import (

@@ -11,12 +11,12 @@ from rackweave.cli.output.compositions import (
     count_by_kind,
     describe_former_drives,
     describe_request,
-    first_few,
     lease_end,
     print_composition,
 )
 from rackweave.cli.output.logins import print_logins
 from rackweave.cli.request import connect
+from rackweave.domain.common.name_lists import first_few
 from rackweave.domain.states import CompositionState
 from rackweave.remote import Json, Remote, RemoteError
 

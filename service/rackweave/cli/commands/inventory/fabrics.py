@@ -125,7 +125,7 @@ def pause(name: Existing, as_json: AsJson = False) -> None:
     """Change nothing on a fabric, and place nothing on it, until it is resumed."""
     remote = connect()
     fabric = remote.call("PATCH", "fabrics", name, body={"paused": True})
-    _print(remote, _discovered(remote, fabric), as_json)
+    _report(_discovered(remote, fabric), "paused", as_json)
 
 
 @app.command()
@@ -165,8 +165,8 @@ def resume(
     """Let a paused fabric be changed again."""
     remote = connect()
     fabric = remote.call("PATCH", "fabrics", name, body={"paused": False}, force=force)
-    output.note(f"{name}: resumed")
-    _await_discovery(remote, fabric, as_json)
+    _report(fabric := _discovered(remote, fabric), "resumed", as_json)
+    _require_discovered(fabric)
 
 
 @app.command()
@@ -211,8 +211,19 @@ def _discovered(remote: Remote, fabric: Json) -> Json:
 def _await_discovery(remote: Remote, fabric: Json, as_json: bool) -> None:
     fabric = _discovered(remote, fabric)
     _print(remote, fabric, as_json)
+    _require_discovered(fabric)
+
+
+def _require_discovered(fabric: Json) -> None:
     if fabric["error"]:
         raise Unsuccessful(f"discovery failed: {fabric['error']}", Exit.UNREACHABLE)
+
+
+def _report(fabric: Json, done: str, as_json: bool) -> None:
+    if as_json:
+        output.print_json(fabric)
+    else:
+        output.say(f"{done} {fabric['name']}")
 
 
 def _print(remote: Remote, fabric: Json, as_json: bool) -> None:

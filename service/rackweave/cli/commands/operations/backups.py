@@ -6,11 +6,13 @@ from typing import Annotated, Any
 import typer
 
 from rackweave.cli import output
-from rackweave.cli.options import AsJson
+from rackweave.cli.options import AsJson, times
 from rackweave.control.operations import backups
 from rackweave.domain.errors import Refusal
 from rackweave.settings import ServerSettings, unknown_variables
 from rackweave.store.backup.backups import Contents
+
+_LONGEST_PERIOD_DAYS = 366
 
 File = Annotated[Path, typer.Argument(metavar="FILE", help="The backup file.")]
 
@@ -24,14 +26,23 @@ def backup(
             help="Take FILE as a folder: add a dated backup to it, and keep only so many of those.",
         ),
     ] = None,
+    next_in: Annotated[
+        int | None,
+        times.length(
+            help="For a timer: when it runs next, such as 1d, or none if it never will. "
+            "Admins are then told of a backup that fails or is overdue."
+        ),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """It needs the server's RACKWEAVE_DATABASE_URL or RACKWEAVE_DATA_DIR, and no token."""
+    if next_in and next_in > _LONGEST_PERIOD_DAYS * 86_400:
+        raise typer.BadParameter(f"at most {_LONGEST_PERIOD_DAYS}d", param_hint="--next-in")
     settings = _settings()
     if keep is None:
-        _print("wrote", file, backups.back_up(settings, file), as_json)
+        _print("wrote", file, backups.back_up(settings, file, next_in), as_json)
     else:
-        file, contents, deleted = backups.back_up_and_prune(settings, file, keep)
+        file, contents, deleted = backups.back_up_and_prune(settings, file, keep, next_in)
         _print("wrote", file, contents, as_json, deleted=[str(old) for old in deleted])
         for old in deleted:
             output.note(f"deleted {old}")

@@ -14,11 +14,13 @@ from rackweave.domain.states import CompositionState, DeviceState, Health, Volum
 from rackweave.store.queries import paging
 from rackweave.store.queries.common import matches, where
 from rackweave.store.queries.identity.accounts import may_work_in
+from rackweave.store.queries.operations.backup_attempts import LATEST_BY_TIMER
 from rackweave.store.queries.user_jobs.user_jobs import IS_LIVE as JOB_IS_LIVE
 from rackweave.store.tables import (
     accounts,
     agents,
     arrays,
+    backup_attempts,
     compositions,
     devices,
     events,
@@ -86,7 +88,7 @@ def _found(tx: Tx, scope: Scope) -> sa.Subquery:
     silent = _on_host(Kind.AGENT_SILENT, time=agents.c.seen_at).join(agents)
     silent = silent.where(agents.c.expires_at <= tx.now)
     if scope is None:
-        parts += [silent.where(hosts.c.in_service), *_pool(tx), _failing_routes()]
+        parts += [silent.where(hosts.c.in_service), *_pool(tx), _failing_routes(), _backup(tx)]
     else:
         own = sa.select(nodes.c.host_id).join(compositions)
         own = own.where(matches(compositions.c.project_id, scope))
@@ -105,6 +107,18 @@ def _failing_routes() -> Query:
     since = notification_routes.c.failing_since
     query = _about(notification_routes, Kind.NOTIFICATIONS_FAILING, time=since)
     return query.where(notification_routes.c.enabled, since.is_not(None))
+
+
+def _backup(tx: Tx) -> Query:
+    """The timer's latest attempt, if it failed or had no successor. Only admins see the error."""
+    attempt = backup_attempts.c
+    has_failed = attempt.error.is_not(None)
+    kind = sa.case((has_failed, _rank(Kind.BACKUP_FAILED)), else_=_rank(Kind.BACKUP_OVERDUE))
+    return _row(kind, attempt.id, attempt.machine, None, time=attempt.ended_at).where(
+        attempt.id == LATEST_BY_TIMER.scalar_subquery(),
+        attempt.overdue_at.is_not(None),
+        has_failed | (attempt.overdue_at < tx.now),
+    )
 
 
 def _pool(tx: Tx) -> Iterator[Query]:
