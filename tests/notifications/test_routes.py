@@ -221,6 +221,9 @@ def test_the_console_manages_routes_and_mail(ada, pod, receiver):
     Webhook(added.filled["secret"]).verify(receiver.posts[0].body, receiver.posts[0].headers)
     form = browser.open("/notifications/hook").filled
     del form["send_attention"]
+    again = browser.try_submit("/notifications/hook", **form | {"url": "nonsense"})
+    assert again.alert.startswith("New URL: ")
+    assert again.filled == form
     browser.submit("/notifications/hook", **form)
     assert browser.try_submit("/notifications/hook", **form).status == 412
     route = pod.get("notification-routes/hook")

@@ -365,6 +365,8 @@ def test_the_cli_shows_the_report_and_fails_with_the_trial(local_pod, monkeypatc
 def test_the_console_starts_a_trial_and_shows_its_report(local_pod):
     browser = Browser(local_pod)
     assert "has had no trial" in browser.open("/fabrics/pod/trials").text
+    unticked = browser.try_submit("/fabrics/pod/trials", host="host-1")
+    assert unticked.alert == "Spare devices: tick at least one"
     assert (
         "not a drive"
         in browser.try_submit(

@@ -32,7 +32,9 @@ def _check_url(text: str) -> str:
 
 
 class HttpConfig(Input):
-    url: Annotated[Line, AfterValidator(_check_url)]
+    url: Annotated[Line, AfterValidator(_check_url)] = Field(
+        description="The fabric manager's address, as https://HOST:PORT."
+    )
     username: Line | None = None
     password: SecretRef | None = None
     ca_cert: SecretRef | None = None

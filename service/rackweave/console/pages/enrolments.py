@@ -7,6 +7,8 @@ from rackweave.console.fields import validated
 from rackweave.console.page_context import PageContext, go_to
 from rackweave.console.section import Section
 from rackweave.control.hosts import enrolments
+from rackweave.control.inventory import fabrics
+from rackweave.domain.common.pages import PageRequest
 from rackweave.domain.hosts.enrolments import EnrolmentSpec
 
 section = Section()
@@ -15,7 +17,8 @@ section = Section()
 @section.get("/enrolments")
 async def listing(ctx: PageContext) -> Response:
     found = await ctx.read(enrolments.page, ctx.paging())
-    return await ctx.page("enrolments/list.html", enrolments=found)
+    known = await ctx.read(fabrics.page, PageRequest(200))
+    return await ctx.page("enrolments/list.html", enrolments=found, fabrics=known)
 
 
 @section.post("/enrolments")

@@ -7,6 +7,7 @@ from rackweave.console.page_context import PageContext, go_to
 from rackweave.console.section import Section
 from rackweave.control.inventory import fabrics
 from rackweave.control.trials import trials
+from rackweave.domain.errors import Refusal
 from rackweave.domain.identity.access import Role
 from rackweave.domain.trials import TrialSpec
 
@@ -27,6 +28,8 @@ async def show_form(ctx: PageContext, fabric: str) -> Response:
 async def start(ctx: PageContext, fabric: str) -> Response:
     ctx.who.require(Role.ADMIN)
     fields = ctx.fields
+    if not fields.all("devices"):
+        raise Refusal.of_field("devices", "tick at least one")
     given = fields.pick("host") | {name: fields.all(name) for name in ("devices", "erase")}
     given |= {name: fields.flag(name) for name in ("allow_power_cycle", "ignore_agent")}
     return go_to("trials", (await ctx.write(trials.start, fabric, validated(TrialSpec, given))).id)

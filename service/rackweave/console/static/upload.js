@@ -20,8 +20,10 @@ export const post = (form, address, body) => fetch(address, { method: "POST", he
 export async function send(form, bytes, more, meanwhile, ifLost) {
   const own = say(meanwhile);
   const query = new URLSearchParams([...new FormData(form), ...Object.entries(more)]);
+  const body = await bytes.catch(() => null);
+  if (!body) return say("The file has changed, or cannot be read. Choose it again.", "bad");
   try {
-    const reply = await post(form, `${form.action}?${query}`, await bytes);
+    const reply = await post(form, `${form.action}?${query}`, body);
     const page = new DOMParser().parseFromString(await reply.text(), "text/html");
     if (own !== latest) return;
     if (isSignIn(reply)) return location.reload();
