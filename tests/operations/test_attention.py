@@ -178,5 +178,5 @@ def test_every_kind_has_a_valid_command_and_none_is_before_a_worse_one():
     assert severities == sorted(severities, key=["critical", "warning", "notice"].index)
     for wording in _WORDINGS.values():
         line = f"rackweave {wording.command}"
-        (path,) = [path for path in commands if line.startswith(path + " ")]
+        (path,) = [path for path in commands if f"{line} ".startswith(path + " ")]
         commands[path].make_context(path, shlex.split(line.removeprefix(path)))

@@ -22,9 +22,10 @@ class Bearer:
         address: str,
         database: Database,
         limit: RateLimit,
-        authenticate: Callable[[Tx, str], Principal] = access.authenticate,
+        authenticate: Callable[[Tx, str], Principal] | None = None,
     ) -> None:
-        self._authenticate = authenticate
+        """`authenticate` is for a secret that is no token, such as a console session's."""
+        self._authenticate = authenticate or access.authenticate
         self._secret, self._address = secret, address
         self._database, self._limit = database, limit
         self._is_checked = False
