@@ -72,7 +72,7 @@ OUT = {"in_service": False, "note": "smells of smoke"}
         ),
         ("/volumes/data/delete", {}, ("PATCH", "volumes/data", {"size_gib": 200})),
         ("/volumes/data/grow", {"size_gib": "300"}, ("PATCH", "volumes/data", {"size_gib": 200})),
-        ("/fabrics/pod/resume", {}, ("PATCH", "fabrics/pod", {"paused": True})),
+        ("/fabrics/pod/resume", {}, ("PATCH", "fabrics/pod", {"observe_seconds": 77})),
     ],
 )
 @on_sqlite
@@ -81,6 +81,8 @@ def test_a_form_is_refused_once_its_subject_has_changed(api, page, typed, meanwh
     api.volume()
     api.compose("big", lease_seconds=3600)
     api.call("PATCH", "devices/gpu6", {"in_service": False})
+    if page.endswith("/resume"):
+        api.pause()
     browser = Browser(api)
     opened = browser.open(page)
     api.call(*meanwhile)

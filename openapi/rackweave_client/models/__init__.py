@@ -23,6 +23,8 @@ from .attachment_spec import AttachmentSpec
 from .attachment_state import AttachmentState
 from .attention import Attention
 from .backend import Backend
+from .backup_attempt import BackupAttempt
+from .backup_attempt_page import BackupAttemptPage
 from .baseline import Baseline
 from .baseline_page import BaselinePage
 from .baseline_shape import BaselineShape
@@ -418,6 +420,8 @@ __all__ = (
     "AttachmentState",
     "Attention",
     "Backend",
+    "BackupAttempt",
+    "BackupAttemptPage",
     "Baseline",
     "BaselinePage",
     "BaselineShape",
