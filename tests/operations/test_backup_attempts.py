@@ -1,10 +1,14 @@
 """Admins can see how backups went, and hear of a timer's backup that fails or does not come."""
 
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from rackweave.store import tables
+from rackweave.control.operations import backups
+from rackweave.settings import ServerSettings
+from rackweave.store import migrate, tables
+from rackweave.store.database import Database
 from rackweave.store.queries.operations import backup_attempts
 from tests.support import receivers
 from tests.support.cli import connected
@@ -78,3 +82,13 @@ def test_failures_do_not_push_the_last_backup_off_the_list(api, cli, monkeypatch
     files = [attempt["file"].rpartition("/")[2] for attempt in api.items("backup-attempts")]
     assert files == ["good.gz", "1.gz", "2.gz"]
     assert "at most 366d" in cli("backup good.gz --next-in 9999w", expect=2).err
+
+
+def test_a_database_of_an_earlier_release_is_backed_up_with_no_record(tmp_path):
+    url = f"sqlite:///{tmp_path}/old.db"
+    with closing(Database(url)) as database:
+        migrate.upgrade(database, migrate.revisions()[0])
+
+    saved = backups.back_up(ServerSettings(database_url=url), tmp_path / "old.gz", 86_400)
+
+    assert saved.header.revision == migrate.revisions()[0]
