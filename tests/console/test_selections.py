@@ -49,6 +49,7 @@ def test_ticked_devices_are_labelled_and_ticked_hosts_disabled(local_pod):
     hosts = ticks(browser, "/hosts", "host-1", "host-2")
 
     page = browser.open("/devices/selected", id=gpus, action="label")
+    assert confirm(browser, page, labels="a b=").alert.startswith("Labels: must be")
     confirm(browser, page, labels="rack=B4\r\nold=")
     confirm(browser, browser.open("/hosts/selected", id=hosts, action="disable"), note="BIOS")
 

@@ -142,8 +142,10 @@ def parse_labels(typed: Sequence[str], field: str) -> dict[str, str]:
     """Read labels such as `rack=B4`. As in the CLI, `rack=` has an empty value, to remove one."""
     labels: dict[str, str] = {}
     for label in filter(None, map(str.strip, typed)):
-        key, equals, value = label.partition("=")
-        labels |= {key.strip(): ""} if equals and not value else parse_label(label, field)
+        if label.partition("=")[1:] == ("=", ""):  # A stand-in value lets its key be checked.
+            labels |= dict.fromkeys(parse_label(f"{label}none", field), "")
+        else:
+            labels |= parse_label(label, field)
     return labels
 
 
