@@ -158,10 +158,9 @@ def jpeg(bench: Bench) -> None:
 def start(bench: Bench) -> None:
     """Time the second run of each model, whose compiled code the first has left in the cache."""
     for workload in bench.workloads:
-        cold = bench.run(workload)["startup_seconds"]
-        seconds = bench.seconds_until(bench.job(workload), lambda progress: progress["rate"])
-        print(f"{workload}: building, compiling and warming up took {cold:.0f} s the first time")
-        what = "  seconds from the next POST until the API shows a timed step"
+        job = {"workload": workload, "processes": 1}
+        _, seconds = (bench.seconds_until(job, lambda progress: progress["rate"]) for _ in range(2))
+        what = f"{workload}: seconds from the POST until the API shows a timed step"
         bench.judge(what, seconds, seconds <= _START_SECONDS, f"{_START_SECONDS} or less")
 
 

@@ -127,12 +127,11 @@ def test_bytecode_goes_to_the_projects_cache_only_if_pytorch_was_installed_with_
     monkeypatch.syspath_prepend(tmp_path / "site")
     monkeypatch.delitem(sys.modules, "torch", raising=False)
     cache = tmp_path / "cache"
+    command = [sys.executable, "-c", "import torch"]
 
-    env = {"PYTHONDONTWRITEBYTECODE": "1"} | environment.for_bytecode(cache)
-    subprocess.run(
-        [sys.executable, "-c", "import torch"], env=env, cwd=tmp_path / "site", check=True
-    )
+    wrapped = environment.with_bytecode_cache(command, cache)
+    subprocess.run(wrapped, env={"PYTHONDONTWRITEBYTECODE": "1"}, cwd=tmp_path / "site", check=True)
     py_compile.compile(source)
 
     assert list(cache.glob("**/torch/__init__.*.pyc"))
-    assert environment.for_bytecode(cache) == {}
+    assert environment.with_bytecode_cache(command, cache) == command

@@ -50,7 +50,7 @@ class Benchmark(Job):
         exchange.write(workspace.folder, "order", json.dumps(order))
         arguments = [sys.executable, "-m", "rackweave.workloads.launch", str(workspace.folder)]
         paths = [*map(Path, spec["data_roots"]), *filter(None, [scratch])]
-        return Command(arguments, paths, environment.for_bytecode(workspace.cache))
+        return Command(environment.with_bytecode_cache(arguments, workspace.cache), paths)
 
     @contextmanager
     def open_volume(self) -> Iterator[Path | None]:

@@ -44,7 +44,7 @@ def for_job(
     }
 
 
-def for_bytecode(cache: Path | None) -> dict[str, str]:
+def with_bytecode_cache(command: Sequence[str], cache: Path | None) -> list[str]:
     """Have Python keep its bytecode in the project's cache, if PyTorch was installed without any.
 
     uv and many container images install it so. A job may not write beside PyTorch's files, and
@@ -52,8 +52,11 @@ def for_bytecode(cache: Path | None) -> dict[str, str]:
     """
     torch = find_spec("torch")
     if cache is None or torch is None or torch.cached is None or Path(torch.cached).exists():
-        return {}
-    return {"PYTHONPYCACHEPREFIX": str(cache / "python"), "PYTHONDONTWRITEBYTECODE": ""}
+        return list(command)
+    # These are not among the job's variables, since the Python that drops from root gets those
+    # too. It must never run code from a folder that a project can write to.
+    variables = [f"PYTHONPYCACHEPREFIX={cache / 'python'}", "PYTHONDONTWRITEBYTECODE="]
+    return ["/usr/bin/env", *variables, *command]
 
 
 def _gpu_visibility(gpus: Sequence[str], root: Path) -> dict[str, str]:

@@ -44,7 +44,7 @@ class Command(NamedTuple):
     None if the command confines itself, and so must be started as the agent's own user.
     """
     env: Mapping[str, str] = {}
-    """Variables beyond those that every job gets."""
+    """Variables beyond those that every job gets. What runs first, as root, gets them too."""
     log: LogReader | None = None
     """Without one, the log is the command's output, up to the server's limit."""
 

@@ -57,11 +57,12 @@ def crop_for_gpu(data: bytes, rng: random.Random | None) -> Crop | None:
         return None
     try:
         image = JpegImagePlugin.JpegImageFile(io.BytesIO(data))
+        ordinary = image.mode == "L" or _has_usual_colour(image)
     except Exception:
         return None
-    ordinary = "progressive" not in image.info and (image.mode == "L" or _has_usual_colour(image))
-    small = image.width * image.height <= _MAX_GPU_PIXELS
-    return _crop(image.width / image.height, rng) if ordinary and small else None
+    if not ordinary or "progressive" in image.info or math.prod(image.size) > _MAX_GPU_PIXELS:
+        return None
+    return _crop(image.width / image.height, rng)
 
 
 def _has_usual_colour(image: JpegImagePlugin.JpegImageFile) -> bool:
