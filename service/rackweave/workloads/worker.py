@@ -5,6 +5,7 @@ import sys
 import threading
 import time
 import traceback
+from pathlib import Path
 from typing import Any
 
 from torch import distributed
@@ -52,7 +53,10 @@ def _exit_on_restart(folder: JobFolder, attempt: int) -> None:
 
 
 def main() -> int:
-    folder = JobFolder(sys.argv[1])
+    folder = JobFolder(Path(sys.argv[1]).absolute())
+    # cuDNN compiles kernels as it tunes itself, and the keys of CUDA's cache for those include the
+    # working folder. In a new folder for each run, it would never find them again.
+    os.chdir("/")
     attempt = folder.read("attempt")
     store = rendezvous.connect(folder)
     arguments = (folder, attempt["number"])

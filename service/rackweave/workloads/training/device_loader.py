@@ -20,7 +20,7 @@ from rackweave.workloads.training.task import Batch, LoaderStats
 _MAX_LOADERS = 32
 _MIN_IMAGES_TO_JUDGE = 512
 MAX_CHUNK = 32
-MAX_GPU_CHUNK = 64
+MAX_GPU_CHUNK = 128
 """A GPU's decoders are faster with more files at once."""
 # How many chunks the GPU may be decoding while the next are fetched.
 _CHUNKS_AHEAD = 8
