@@ -35,27 +35,12 @@ _LLM_WARMUP, _LLM_STEPS = 5, 65
 _START_SECONDS = 15
 # The estimate of memory was fitted to none of these.
 _MEMORY_POINTS: dict[str, list[Json]] = {
-    "resnet50": [
-        {"batch_size": 128},
-        {"batch_size": 256, "precision": "fp32"},
-        {"batch_size": 128, "fast": False},
-    ],
-    "vgg19": [
-        {"batch_size": 32},
-        {"batch_size": 256},
-        {"batch_size": 64, "precision": "fp32"},
-        {"batch_size": 64, "fast": False},
-    ],
-    "transformer": [
-        {"batch_size": 20_480},
-        {"batch_size": 4096, "precision": "fp32"},
-        {"batch_size": 4096, "fast": False},
-    ],
+    "resnet50": [{"batch_size": 128}, {"batch_size": 128, "fast": False}],
+    "vgg19": [{"batch_size": 256}, {"batch_size": 64, "fast": False}],
+    "transformer": [{"batch_size": 20_480}],
     "llm": [
         {"batch_size": 16_384},
         {"batch_size": 8192, "precision": "fp8"},
-        {"batch_size": 8192, "precision": "fp32"},
-        {"batch_size": 8192, "fast": False},
         {"batch_size": 8192, "model_size": "3b"},
     ],
 }

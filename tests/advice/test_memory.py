@@ -1,7 +1,4 @@
-"""The memory model, against the H200's peaks in docs/reference/performance.md.
-
-It was fitted to them.
-"""
+"""The memory model, against the H200's peaks in docs/guides/advice.md."""
 
 import pytest
 
@@ -18,6 +15,27 @@ def test_the_language_models_peak_is_near_what_was_measured(batch_size, precisio
     training = Training(workload="llm", batch_size=batch_size, precision=precision)
 
     assert peak_gib(training, 1) == pytest.approx(measured, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("workload", "batch_size", "more", "fast_path", "measured"),
+    [
+        ("llm", 16_384, {}, True, 39.7),
+        ("llm", 8192, {"precision": "fp8"}, True, 26.6),
+        ("llm", 8192, {"model_size": "3b"}, True, 69.4),
+        ("llm", 8192, {}, False, 42.7),
+        ("resnet50", 128, {}, True, 6.45),
+        ("resnet50", 128, {}, False, 6.23),
+        ("vgg19", 256, {}, True, 17.8),
+        ("vgg19", 64, {}, False, 5.32),
+        ("transformer", 20_480, {}, True, 15.3),
+        ("transformer", 4096, {}, False, 7.43),
+    ],
+)
+def test_other_peaks_are_within_a_tenth(workload, batch_size, more, fast_path, measured):
+    training = Training(workload=workload, batch_size=batch_size, **more)
+
+    assert peak_gib(training, 1, fast_path=fast_path) == pytest.approx(measured, rel=0.1)
 
 
 @pytest.mark.system

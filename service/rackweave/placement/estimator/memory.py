@@ -19,11 +19,12 @@ _STATE_BYTES = {
 }
 # A gathered weight in 16 bits, and its whole gradient in 32.
 _GATHERED_BYTES = 6
-# Mostly the scores of the few thousand tokens whose loss `llm` computes at a time.
-_LLM_WORKSPACE_GIB = 1.3
+# Mostly the scores of the few thousand tokens whose loss `llm` computes at a time. The plain path
+# holds several copies of them in float32.
+_LLM_WORKSPACE_GIB, _PLAIN_LLM_WORKSPACE_GIB = 1.3, 9.3
 _ACTIVATIONS = {Precision.AMP: 1, Precision.FP8: 0.865, Precision.FP32: 2}
-# In 39 GiB, `llm` fits 4,096 tokens without compiling, and not 6,144.
-_WITHOUT_COMPILING = 3
+# The image models keep about as much on either path.
+_PLAIN_ACTIVATIONS = {TrainingWorkload.LLM: 1.5, TrainingWorkload.TRANSFORMER: 1.75}
 
 
 def peak_gib(training: Training, gpus: int, *, fast_path: bool = True) -> float:
@@ -32,13 +33,15 @@ def peak_gib(training: Training, gpus: int, *, fast_path: bool = True) -> float:
         model = language_model(training.model_size)
         # What each layer keeps of a token for the backward pass, at two bytes a value.
         kept = 3 * model.feed_forward + 2 * model.query_key_value_width + 5 * model.width
-        per_sample = 2 * kept * model.layers / _GIB * (1 if fast_path else _WITHOUT_COMPILING)
+        per_sample = 2 * kept * model.layers / _GIB
         if training.strategy is Strategy.SHARDED and gpus > 1:
             gathered = model.embedding_weights + 2 * model.layer_weights
             fixed = fixed / gpus + gathered * _GATHERED_BYTES / _GIB
-        fixed += _LLM_WORKSPACE_GIB
+        fixed += _LLM_WORKSPACE_GIB if fast_path else _PLAIN_LLM_WORKSPACE_GIB
     else:
         run = REFERENCE_RUNS[training.workload, Precision.AMP]
         per_sample = (run.memory_gib - fixed) / run.batch_size
+    if not fast_path:
+        per_sample *= _PLAIN_ACTIVATIONS.get(training.workload, 1)
     activations = training.batch_size * per_sample * _ACTIVATIONS[training.precision]
     return fixed + activations
