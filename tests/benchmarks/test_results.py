@@ -80,6 +80,14 @@ def test_the_largest_batch_is_one_shape_whatever_the_search_finds(pod, run):
     assert standing(largest(504)) == (1, False)
 
 
+def test_a_baseline_that_names_no_decoder_holds_for_the_cpus_and_not_for_the_gpu(pod, run):
+    job = {"data": {"images": "/data/a"}}
+    mark(pod, run(job=job))
+
+    assert standing(run(job=job, settings={"decode_on": "cpu"})) == (1, False)
+    assert standing(run(job=job, settings={"decode_on": "gpu"})) is None
+
+
 def test_to_a_loss_less_time_is_better_and_missing_it_is_behind(pod, run):
     job = {"mode": "time_to_loss"}
     mark(pod, run(job=job, **to_loss(100)))

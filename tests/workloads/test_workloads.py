@@ -79,24 +79,27 @@ def test_infiniband_comes_first_then_the_fastest_card(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("waits", "reading", "limit"),
+    ("waits", "reading", "decode_on", "limit"),
     [
-        ([(0.01, 0.05), (0.02, 0.06)], (0, 8), "compute"),
-        ([(0.0, 0.4), (0.0, 0.3)], (0, 8), "interconnect"),
+        ([(0.01, 0.05), (0.02, 0.06)], (0, 8), "cpu", "compute"),
+        ([(0.0, 0.4), (0.0, 0.3)], (0, 8), "cpu", "interconnect"),
         # One process is starved, and the other seems to be communicating while it waits.
-        ([(0.6, 0.01), (0.0, 0.61)], (0.1, 8), "input_decoding"),
-        ([(0.6, 0.01), (0.0, 0.61)], (2.5, 8), "storage"),
-        ([(0.6, 0.01), (0.0, 0.61)], (0.1, 2), "interconnect"),  # Its loaders were idle.
+        ([(0.6, 0.01), (0.0, 0.61)], (0.1, 8), "cpu", "input_decoding"),
+        ([(0.6, 0.01), (0.0, 0.61)], (2.5, 8), "cpu", "storage"),
+        ([(0.6, 0.01), (0.0, 0.61)], (0.1, 2), "cpu", "interconnect"),  # Its loaders were idle.
+        ([(0.6, 0.01), (0.0, 0.61)], (0.1, 2), "gpu", "input_decoding"),
+        ([(0.6, 0.01), (0.0, 0.61)], (2.5, 8), "gpu", "storage"),
     ],
 )
-def test_the_verdict_blames_what_the_processes_truly_waited_for(waits, reading, limit):
+def test_the_verdict_blames_what_the_processes_truly_waited_for(waits, reading, decode_on, limit):
     ranks = []
     for (data, communication), loaders in zip(waits, (reading, (0, 8)), strict=True):
         history = StepHistory(warmup_steps=1)
         for seconds in (50, 1, 1):
             history.add(Step(seconds, data, communication, loss=1, size=10))
         usage = {"gpu_use": 0.5, "gpu_watts": 100, "cpu_cores_used": 1, "peak_memory_gib": 1}
-        ranks.append(history.as_dict() | usage | {"reading": loaders, "loaders_feeding_a_gpu": 4})
+        usage |= {"reading": loaders, "loaders_feeding_a_gpu": 4, "decode_on": decode_on}
+        ranks.append(history.as_dict() | usage)
 
     result = summary.of(ranks, [])
 

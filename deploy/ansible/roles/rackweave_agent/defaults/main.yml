@@ -4,6 +4,7 @@ rackweave_enrolment_token: "{{ lookup('ansible.builtin.env', 'ENROLMENT_TOKEN') 
 rackweave_host: "{{ inventory_hostname }}"
 rackweave_settings: {}
 rackweave_train: false
+rackweave_gpu_decode: false
 rackweave_ca_cert: ""
 rackweave_prefix: /opt/rackweave
 rackweave_python: python3

@@ -17,7 +17,7 @@
   ansible.builtin.copy: &record
     content: |
       {{ rackweave_copies.results[0].checksum }} {{ rackweave_copies.results[1].checksum }}
-      train={{ rackweave_train | bool }}
+      extras={{ rackweave_extras }}
     dest: "{{ rackweave_prefix }}/dist/installed"
     mode: "0644"
   check_mode: true
@@ -37,7 +37,7 @@
         [ -x bin/pip ] || {{ rackweave_python | quote }} -m venv .
         bin/pip install --quiet --force-reinstall --no-deps "$wheel"
         bin/pip install --quiet --constraint dist/{{ rackweave_constraints | basename | quote }} \
-            "${wheel}{{ '[train]' if rackweave_train | bool else '' }}"
+            "${wheel}{{ rackweave_extras }}"
         if systemctl is-active --quiet rackweave-agent; then systemctl restart rackweave-agent; fi
       changed_when: true
 
