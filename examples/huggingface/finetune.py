@@ -74,7 +74,6 @@ def main():
             save_total_limit=1,
             logging_steps=5,
             report_to="none",
-            use_cpu=os.environ.get("CUDA_VISIBLE_DEVICES") == "",
         ),
     )
     if checkpoint := last_checkpoint(output):  # An earlier attempt left it.

@@ -100,6 +100,25 @@ def test_a_job_that_asks_for_a_volume_finds_it_by_name(processes, api, data):
     assert job.outputs() == {"sample": "from the volume"}
 
 
+def test_a_variable_can_name_the_output_folder(api, agent):
+    script = 'mkdir -p "$LOGS"; printf %s "$OTHER" > "$LOGS/run"'
+    env = {"LOGS": "$RACKWEAVE_OUTPUT/logs", "OTHER": "$HOME $RACKWEAVE_OUTPUTS"}
+    job = Script(api, {"job.sh": script}, env=env)
+
+    job.ended()
+
+    assert job.outputs() == {"logs/run": "$HOME $RACKWEAVE_OUTPUTS"}
+
+
+@pytest.mark.parametrize(("env", "seen"), [({}, "true"), ({"ACCELERATE_USE_CPU": "no"}, "no")])
+def test_hugging_faces_trainer_is_told_that_a_job_runs_on_cpus(api, agent, env, seen):
+    job = Script(api, {"job.sh": "echo $ACCELERATE_USE_CPU"}, env=env)
+
+    job.ended()
+
+    assert job.log()[-1] == seen
+
+
 def test_a_secret_reaches_only_the_script(api, agent, tmp_path):
     script = """
         echo "${#HUB_TOKEN} characters: $HUB_TOKEN, $PLAIN"

@@ -56,6 +56,11 @@ def _catches_sigterm(process: psutil.Process) -> bool:
     return False
 
 
+def _with_our_folders(text: str) -> str:
+    """Fill in the paths of the job's folders, which the user could not know in advance."""
+    return _OUR_FOLDERS.sub(lambda found: os.environ[found[2]], text)
+
+
 def _processes(order: dict[str, Any]) -> tuple[int, bool]:
     """Return how many processes this node runs, and whether each has a GPU."""
     gpus = order["node_gpus"]
@@ -100,7 +105,7 @@ def _launch(folder: JobFolder) -> None:
     processes, has_gpus = _processes(order)
     given = [name.removeprefix(_PREFIX) for name in os.environ if name.startswith(_PREFIX)]
     for name in given:
-        os.environ[name] = os.environ.pop(_PREFIX + name)
+        os.environ[name] = _with_our_folders(os.environ.pop(_PREFIX + name))
     image = Image(order, given) if order["image"] else None
     python = image.prepare(folder) if image else environment.prepare(order, folder)
 
@@ -112,12 +117,15 @@ def _launch(folder: JobFolder) -> None:
     meeting = meet(folder, order["node"], interface)
     threads = 1 if has_gpus else max(hardware.usable_cores() // processes, 1)
     env = {"OMP_NUM_THREADS": str(threads), "OMP_WAIT_POLICY": "PASSIVE", **os.environ}
+    if not has_gpus:
+        # Or each process of Hugging Face's Trainer trains alone, and all write the same checkpoint.
+        env.setdefault("ACCELERATE_USE_CPU", "true")
     env |= _variables(order, meeting, interface.name if interface else "lo")
     if image is None:
         env["PATH"] = os.pathsep.join([str(python.path.parent), env.get("PATH", os.defpath)])
     env["PYTHON_EXEC"] = str(python.path)  # For a shell script that calls the host's torchrun.
 
-    arguments = [_OUR_FOLDERS.sub(lambda found: env[found[2]], a) for a in order["arguments"]]
+    arguments = map(_with_our_folders, order["arguments"])
     interpreter = {".py": [str(python.path)], ".sh": ["bash"]}.get(script.suffix, [])
     command, keep = [*interpreter, str(script), *arguments], []
     if script.suffix == ".py" and "torch" in python.software:
