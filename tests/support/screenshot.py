@@ -51,7 +51,7 @@ def main():
         api.as_member("speech").compose("asr", lines(gpu=3, nvme=1))
         api.configure(failed_devices=["gpu15"])
         with chromium(
-            api.url, viewport={"width": 1400, "height": 732}, timezone_id=ZONE.key
+            api.url, viewport={"width": 1400, "height": 892}, timezone_id=ZONE.key
         ) as page:
             page.goto("/?composition=vit-large")
             page.get_by_label("Token").fill(api.token)
