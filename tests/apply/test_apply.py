@@ -250,6 +250,22 @@ def test_what_is_given_back_is_not_counted_on_when_the_queue_will_take_it(pool):
 
 
 @pytest.mark.system
+@on_sqlite
+def test_a_step_after_a_wait_is_only_for_the_devices_that_were_expected(api):
+    api.add_fabric(topology=with_drives(1))
+    api.volume(protection="none", drives=1)
+    api.compose("a", gpus(4), volumes=[{"volume": "data"}])
+    api.configure(faults=[{"call": "reprogram", "effect": "unavailable", "times": None}])
+    api.resize("a", gpus(2), wait=0)
+
+    steps = steps_for(api, node("a", gpus(1), volumes=[]))
+
+    # If the shrink is rolled back, the last step would take three GPUs, and not the one it names.
+    assert summary(steps) == ["wait a", "detach_volume a", "resize a"]
+    assert (len(steps[-1]["detached"]), len(steps[-1]["holds"])) == (1, 2)
+
+
+@pytest.mark.system
 def test_a_release_that_is_still_under_way_is_waited_for(pool):
     pool.compose("old", gpus(4))
     pool.configure(faults=[{"call": "reprogram", "effect": "unavailable", "times": None}])

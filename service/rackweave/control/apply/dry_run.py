@@ -34,7 +34,7 @@ class DryRun:
         self.steps: list[RackStep] = []
         self.changing = {composition.name: composition for composition in goals.changing}
         """The compositions with a change under way that no step has waited for or replaced."""
-        self._moved: set[str] = set()
+        self._changed_ids: set[str] = set()
         # Advancing the queue is slow, and makes no difference to a run that only releases.
         self._queue_matters = not all(goal.is_met for goal in goals.compositions)
 
@@ -153,20 +153,21 @@ class DryRun:
         self, existing: CompositionRecord, act: Callable[[compositions.Target], object]
     ) -> tuple[CompositionRecord, CompositionRecord, dict[str, Any]]:
         """Try a change. Returns the composition before and after, and the step's effects."""
-        tx, is_first = self.tx, existing.name not in self._moved
+        tx, is_first = self.tx, existing.id not in self._changed_ids
         before = store.compositions.load(tx, existing.id)
         snapshot = Snapshot.of(tx, before)
         act(compositions.Target(existing.id, force=self._force))
         after = prediction.settle(tx, existing.id)
         fields = dict(effects.between(snapshot, Snapshot.of(tx, after)))
-        # After an earlier step on it, its devices are those that the real call chose, not ours.
+        # After an earlier step has changed it, it has the devices that the real call chose. A step
+        # that only waits does not count: if that change is rolled back, this one would take more.
         fields["holds"] = [d.id for d in before.devices if d.wanted] if is_first else None
+        self._changed_ids.add(existing.id)
         self._note_settled(existing)
         return before, after, fields
 
     def _note_settled(self, composition: CompositionRecord) -> None:
         """Note that a change has finished, and let queued requests take what it freed."""
-        self._moved.add(composition.name)
         self.changing.pop(composition.name, None)
         while self._queue_matters and store.queue.any_waiting(self.tx):
             if not (started := rebooking.advance(self.tx)):
