@@ -2,15 +2,17 @@
 
 import json
 import re
+from itertools import cycle
 from pathlib import Path
 
+import httpx
 import pytest
 from playwright.sync_api import expect
 
 from tests.apply.test_apply_cli import RACK, TWO
 from tests.apply.test_site import ROUTE, SITE, SLACK, WORK
 from tests.console.test_in_a_browser import sign_in
-from tests.support.api import lines, names
+from tests.support.api import lines, names, with_drives
 from tests.support.chromium import chromium
 from tests.support.cli import connected
 from tests.support.console import MARKUP, Browser
@@ -100,9 +102,9 @@ def test_nothing_is_carried_out_but_what_was_shown(local_pod):
     local_pod.call("PATCH", "compositions/newcomer", {"devices": lines(gpu=2)}, wait=60)
     changed = "newcomer has changed since the steps were worked out"
     assert take(browser, release) == ("failed", changed)
-    refused = ("failed", "this step was not confirmed in this session")
-    assert take(browser, compose.replace('"count": 1', '"count": 3')) == refused
-    assert take(Browser(local_pod), compose) == refused
+    altered = compose.replace('"count": 1', '"count": 3')
+    for sender, ticket in (browser, altered), (Browser(local_pod), compose):
+        assert "not confirmed in this session" in sender.try_upload("/apply/step", ticket).alert
     assert [each["name"] for each in local_pod.items("compositions")] == ["newcomer"]
 
 
@@ -116,6 +118,48 @@ def test_a_member_has_only_their_own_permissions_and_a_smaller_limit(local_pod):
     assert browser.try_upload("/apply", SITE).status == 403
     assert browser.try_upload("/apply", TWO, project="default").status in (403, 404)
     assert browser.try_upload("/apply", TWO + "#" * 2**16).status == 413
+
+
+@pytest.mark.system
+def test_any_replica_takes_the_next_step_and_follows_a_volume(api, beside):
+    api.add_fabric(topology=with_drives(1))
+    api.volume(protection="none")
+    api.compose("a", lines(gpu=1))
+    browser, urls = Browser(api), cycle([beside(api).url, api.url])
+    entry = "compositions: [{name: a, devices: [{kind: gpu, count: 1}], volumes: [%s]}]"
+
+    def to_the_other_replica(request):
+        request.url = request.url.copy_with(port=httpx.URL(next(urls)).port)
+
+    browser.http.event_hooks = {"request": [to_the_other_replica]}
+
+    assert carry_out(browser, entry % "{volume: data, access: read_write}") == [
+        ("done", "data is attached")
+    ]
+    assert carry_out(browser, entry % "") == [("done", "data is detached")]
+    assert api.get("compositions/a")["volumes"] == []
+
+
+@on_sqlite
+def test_a_step_is_not_taken_twice_nor_after_its_sender_has_lost_the_right(pod):
+    pod.post("projects", {"name": "vision"})
+    pod.post("projects", {"name": "speech"})
+    browser = Browser(pod.as_person("ada@example.org", "vision", "speech"))
+    first, second = confirm(browser, TWO, project="vision")
+    pod.configure(reprogram_seconds=0.2)
+
+    following = browser.try_upload("/apply/step", first).reply.json()["ticket"]
+    assert take(browser, first)[0] == "failed"
+    pod.call("DELETE", "projects/vision/members/ada@example.org")
+
+    assert take(browser, following)[0] == "unknown"
+    assert take(browser, second)[0] == "failed"
+    pod.call("PUT", "projects/vision/members/ada@example.org", {"role": "member"})
+    cookies = httpx.Cookies(browser.http.cookies)
+    browser.try_submit("/sign-out")
+    browser.http.cookies = cookies
+    assert browser.try_upload("/apply/step", second).path == "/sign-in"
+    assert len(pod.items("compositions")) == 1
 
 
 @on_sqlite
@@ -175,3 +219,31 @@ def test_in_chromium_a_file_is_previewed_confirmed_and_followed(local_pod):
         expect(report).to_contain_text("Stopped at step 2 of 3.")
         expect(report).to_contain_text("train has changed since the steps were worked out")
         assert len(names(local_pod.get("compositions/notebook"))) == 4
+
+
+@pytest.mark.system
+@pytest.mark.timeout(400)
+def test_in_chromium_a_step_waits_out_the_rate_limit_and_says_why_it_was_refused(local_pod):
+    local_pod.post("projects", {"name": "vision"})
+    ada, membership = local_pod.as_person("ada", "vision"), "projects/vision/members/ada"
+    with chromium(local_pod.url) as page:
+        report, sent = page.locator("#report"), []
+
+        def interfere(route):
+            sent.append(ticket := route.request.post_data)
+            if len(sent) == 1:
+                route.fulfill(status=429)
+                return
+            if ticket != sent[0] and '"follow"' not in ticket:
+                local_pod.call("DELETE", membership)
+            route.continue_()
+
+        sign_in(page, ada, "/apply")
+        page.route("**/apply/step", interfere)
+        page.get_by_label("Or paste its text").fill(TWO)
+        page.get_by_role("button", name="Show the steps").click()
+        page.get_by_role("button", name="Carry this out").dblclick()
+
+        expect(report).to_contain_text("Stopped at step 2 of 2.")
+        expect(report).to_contain_text(re.compile("stopped .*project"))
+    assert [each["name"] for each in local_pod.items("compositions")] == ["a"]

@@ -10,7 +10,7 @@ from tests.support.firefox import firefox
 pytestmark = [pytest.mark.system, pytest.mark.timeout(400)]
 
 
-def test_signing_in_composing_a_live_update_and_a_download(local_pod, tmp_path):
+def test_signing_in_composing_a_live_update_a_download_and_an_upload(local_pod, tmp_path):
     with firefox(tmp_path) as browser:
 
         def see(text):
@@ -40,3 +40,12 @@ def test_signing_in_composing_a_live_update_and_a_download(local_pod, tmp_path):
         eventually(lambda: saved.exists() and '"gpu15"' in saved.read_text(), seconds=60)
         local_pod.call("PATCH", "devices/gpu3", {"labels": {"rack": "B4"}})
         see("rack=B4")  # The download has not ended the page's updates.
+
+        (rack := tmp_path / "rack.yaml").write_text("compositions: []")
+        browser.get(f"{local_pod.url}/apply")
+        browser.find_element(By.NAME, "prune").click()
+        browser.find_element(By.CSS_SELECTOR, "[type=file]").send_keys(str(rack))
+        see("release big")
+        press("[data-confirm]")
+        see("Every step is done.")
+        assert local_pod.items("compositions") == []

@@ -21,7 +21,7 @@ from rackweave.domain.identity.access import Role
 
 Handler = Callable[Concatenate[PageContext, ...], Awaitable[Response]]
 H = TypeVar("H", bound=Handler)
-Upload = Mapping[Role, int]
+UploadLimits = Mapping[Role, int]
 """The roles that may send a file, each with the most bytes that it may send."""
 
 
@@ -49,7 +49,7 @@ class Section:
 
         return register
 
-    def post(self, path: str, *, upload: Upload | None = None) -> Callable[[H], H]:
+    def post(self, path: str, *, upload: UploadLimits | None = None) -> Callable[[H], H]:
         """Register a form's handler. With `upload`, the body is a file and not a form."""
 
         def register(handler: H) -> H:
@@ -74,7 +74,7 @@ class Section:
         path: str,
         method: str,
         handler: Handler,
-        upload: Upload | None = None,
+        upload: UploadLimits | None = None,
         is_page: bool = True,
     ) -> None:
         async def endpoint(request: Request) -> Response:
@@ -107,7 +107,7 @@ def rate_limited(request: Request, secret: str) -> AbstractContextManager[None]:
     return rate_limit.checking(secret, address_of(request))
 
 
-async def _read_post(ctx: PageContext, upload: Upload | None) -> None:
+async def _read_post(ctx: PageContext, upload: UploadLimits | None) -> None:
     request = ctx.request
     if upload:
         cookies.require_own_origin(request)

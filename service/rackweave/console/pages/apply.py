@@ -27,8 +27,8 @@ from rackweave.domain.identity.access import WRITERS, Role
 from rackweave.remote import Json
 
 # A large file is slow to parse, so only an admin may send one.
-_FILES = dict.fromkeys(WRITERS, bodies.LARGEST_SMALL_BODY) | {Role.ADMIN: LARGEST_FILE}
-_TICKETS = dict.fromkeys(WRITERS, 2 * bodies.LARGEST_BODY)
+_FILE_LIMITS = dict.fromkeys(WRITERS, bodies.LARGEST_SMALL_BODY) | {Role.ADMIN: LARGEST_FILE}
+_TICKET_LIMITS = dict.fromkeys(WRITERS, 2 * bodies.LARGEST_BODY)
 _PRUNE, _FORCE = "Remove what the file leaves out", "Cancel jobs and benchmarks that are in the way"
 _POLL_SECONDS = 2
 
@@ -38,11 +38,11 @@ section = Section()
 @section.get("/apply")
 async def show(ctx: PageContext, plan: Json | None = None) -> Response:
     ctx.who.require(*WRITERS)
-    values = {"plan": plan, "largest": _FILES[ctx.who.role], "prune": _PRUNE, "force": _FORCE}
+    values = {"plan": plan, "largest": _FILE_LIMITS[ctx.who.role], "prune": _PRUNE, "force": _FORCE}
     return await ctx.page("apply.html", 0, wording=wording, **values)
 
 
-@section.post("/apply", upload=_FILES)
+@section.post("/apply", upload=_FILE_LIMITS)
 async def preview_or_confirm(ctx: PageContext) -> Response:
     upload = Upload((ctx.fields.text("file") or "text")[:255], ctx.body)
     file = await asyncio.to_thread(Document, upload, RackSpec)
@@ -61,15 +61,20 @@ async def _difference(ctx: PageContext, file: Document[RackSpec]) -> Json:
         return await api_calls.call(ctx, "POST", "differences", body=body, **flags)
     except Refusal as refusal:
         lines = [error.text for error in locate(file, body, problems.document(refusal))]
-        detail = "\n".join(lines) or refusal.detail
-        raise Refusal(refusal.code, detail.replace("force=true", f"“{_FORCE}”")) from None
+        raise Refusal(refusal.code, _with_labels("\n".join(lines) or refusal.detail)) from None
 
 
-@section.post("/apply/step", upload=_TICKETS)
+def _with_labels(message: str) -> str:
+    """Name the page's tick box where the API names its parameter."""
+    return message.replace("force=true", f"“{_FORCE}”")
+
+
+@section.post("/apply/step", upload=_TICKET_LIMITS)
 async def take_step(ctx: PageContext) -> Response:
     """Answer with how the step stands. If it goes on, the answer has a ticket to ask again with."""
+    step = _step_of_ticket(ctx)
     try:
-        step, resource = await _advance(ctx)
+        resource = await _call_or_follow(ctx, step)
         if progress.is_over(step, resource):
             return _answer("done", progress.outcome(step, resource), *_warnings(step, resource))
         path = [*progress.collection_of(step, resource).split("/"), resource["id"]]
@@ -78,24 +83,29 @@ async def take_step(ctx: PageContext) -> Response:
     except Refusal as refusal:
         if refusal.code in (Code.UNAUTHENTICATED, Code.UNAVAILABLE, Code.RATE_LIMITED):
             raise
-        return _answer("failed", refusal.detail.replace("force=true", f"“{_FORCE}”"))
+        if "follow" in step:
+            return _answer("unknown", f"it was begun, but cannot be followed: {refusal.detail}")
+        return _answer("failed", _with_labels(refusal.detail))
     except progress.StepFailed as failure:
         return _answer("failed", str(failure))
 
 
-async def _advance(ctx: PageContext) -> tuple[Json, Json]:
-    """Make the ticket's call or, if that was done, look at its result. Returns step and result."""
+def _step_of_ticket(ctx: PageContext) -> Json:
     signature, _, content = ctx.body.partition(b" ")
     if not hmac.compare_digest(signature, _signature(ctx, content).encode()):
         raise Refusal(Code.FORBIDDEN, "this step was not confirmed in this session")
-    step = json.loads(content)
+    step: Json = json.loads(content)
+    return step
+
+
+async def _call_or_follow(ctx: PageContext, step: Json) -> Json:
+    """Make the step's call or, if that was done, read the resource that it answered with."""
     if "follow" in step:
-        return step, await api_calls.call(ctx, "GET", *step["follow"], wait=_POLL_SECONDS)
+        return await api_calls.call(ctx, "GET", *step["follow"], wait=_POLL_SECONDS)
     call, path = step["call"], progress.path_of(step)
     if step["holds"] is not None:
         progress.require_unchanged(step, await api_calls.call(ctx, "GET", *path))
-    query = call["query"]
-    return step, await api_calls.call(ctx, call["method"], *path, body=call["body"], **query)
+    return await api_calls.call(ctx, call["method"], *path, body=call["body"], **call["query"])
 
 
 def _ticket(ctx: PageContext, step: Json) -> str:

@@ -1,12 +1,12 @@
 // Previews a rack file, and carries its steps out one by one. See pages/apply.py.
 
 import { isSignIn } from "./addresses.js";
-import { post, report, say, send, watchPicker } from "./upload.js";
+import { pageOf, post, report, say, send, watchPicker, whyRefused } from "./upload.js";
 
 const form = document.getElementById("rack");
 const picker = form.querySelector("[type=file]");
 const pasted = form.querySelector("textarea");
-const TONES = { running: "busy", done: "good", failed: "bad", unknown: "warn" };
+const TONES = { running: "busy", done: "good", failed: "bad", stopped: "warn", unknown: "warn" };
 const RETRIES = 30;
 const RETRY_PAUSE = 2000;
 const LOST = "No answer came, and nothing was changed. Try again.";
@@ -22,10 +22,22 @@ function preview() {
   send(form, file.bytes, { file: file.name }, "Working out the steps…", LOST);
 }
 
+const pause = () => new Promise((resolve) => setTimeout(resolve, RETRY_PAUSE));
+
+/** Sends a ticket. Returns how its step stands, or null if no answer came. */
 async function ask(ticket) {
-  const reply = await post(form, `${form.action}/step`, ticket).catch(() => null);
-  if (reply && isSignIn(reply)) return { state: "unknown", text: "your session has ended" };
-  return reply?.ok ? reply.json().catch(() => null) : null;
+  try {
+    const reply = await post(form, `${form.action}/step`, ticket);
+    if (isSignIn(reply)) return { state: "stopped", text: "your session has ended" };
+    if (reply.ok) return await reply.json();
+    if (reply.status >= 500) return null;
+    if (reply.status !== 429) return { state: "stopped", text: whyRefused(reply, await pageOf(reply)) };
+  } catch {
+    return null;
+  }
+  // A request over the rate limit has done nothing, so it can be sent again.
+  await pause();
+  return { state: "running", text: "too many requests; trying again", ticket };
 }
 
 /** Takes a step and follows it to its end. Returns whether it succeeded. */
@@ -37,16 +49,16 @@ async function take(step) {
     Object.assign(badge, { className: `state ${TONES[state]}`, textContent: state });
     words.textContent = text === state ? "" : text;
   };
-  show({ state: "running", text: "" });
-  // The step's own call is never repeated, since a lost answer does not mean that it was not made.
-  let answer = await ask(step.dataset.ticket);
+  let answer = { state: "running", text: "", ticket: step.dataset.ticket };
   while (answer?.ticket) {
     show(answer);
     const { ticket } = answer;
     answer = await ask(ticket);
-    for (let retries = 0; !answer && retries < RETRIES; retries++) {
+    // The step's own call is never repeated, since a lost answer does not mean that it was not made.
+    const mayRepeat = ticket !== step.dataset.ticket;
+    for (let retries = 0; !answer && mayRepeat && retries < RETRIES; retries++) {
       show({ state: "running", text: "the server does not answer; trying again" });
-      await new Promise((resolve) => setTimeout(resolve, RETRY_PAUSE));
+      await pause();
       answer = await ask(ticket);
     }
   }
@@ -88,5 +100,5 @@ report.addEventListener("click", async ({ target }) => {
   form.inert = false;
 });
 addEventListener("beforeunload", (event) => {
-  if (form.inert) event.preventDefault();
+  if (form.inert && report.querySelector("[data-ticket]")) event.preventDefault();
 });

@@ -16,6 +16,10 @@ export function say(text, tone = "") {
 
 export const post = (form, address, body) => fetch(address, { method: "POST", headers: { "X-CSRF-Token": form.dataset.csrf }, body });
 
+export const pageOf = async (reply) => new DOMParser().parseFromString(await reply.text(), "text/html");
+
+export const whyRefused = (reply, page) => page.querySelector("[role=alert]")?.textContent ?? `The server answered ${reply.status}.`;
+
 /** Sends a file with the form's fields and `more`, and shows the answer unless it is outdated by then. */
 export async function send(form, bytes, more, meanwhile, ifLost) {
   const own = say(meanwhile);
@@ -24,12 +28,12 @@ export async function send(form, bytes, more, meanwhile, ifLost) {
   if (!body) return say("The file has changed, or cannot be read. Choose it again.", "bad");
   try {
     const reply = await post(form, `${form.action}?${query}`, body);
-    const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+    const page = await pageOf(reply);
     if (own !== latest) return;
     if (isSignIn(reply)) return location.reload();
     const fresh = page.getElementById("report");
     if (fresh) report.replaceChildren(...fresh.childNodes);
-    else say(page.querySelector("[role=alert]")?.textContent ?? `The server answered ${reply.status}.`, "bad");
+    else say(whyRefused(reply, page), "bad");
   } catch {
     if (own === latest) say(ifLost, "bad");
   }
