@@ -1,5 +1,7 @@
 from datetime import UTC, datetime
 
+import pytest
+
 from rackweave.store import tables
 from tests.support.api import eventually, lines
 from tests.support.console import Browser
@@ -54,3 +56,19 @@ def test_a_composition_is_forgotten_and_its_devices_stay_attached(pod, hardware)
     assert pod.get(f"compositions/{old['id']}")["state"] == "released"
     assert hardware.devices_on("host-1") == {"gpu0"}
     assert "Nothing is left to do" in browser.try_open(path).text
+
+
+@pytest.mark.system
+def test_the_volumes_that_would_be_forgotten_with_their_drives_are_named(pod):
+    pod.volume("imagenet", protection="none", drives=1)
+    [storage] = pod.items("compositions", project="(storage)")
+    browser, path = Browser(pod), f"/compositions/{storage['id']}/forget"
+    assert "is not paused" in browser.try_open(path).alert
+    pod.pause()
+    assert path in browser.open("/fabrics/pod/forget").reply.text
+
+    page = browser.open(path)
+    browser.submit(path, **page.hidden)
+
+    assert "forgets the volumes that it stores: imagenet (project default)" in page.text
+    assert pod.items("volumes") == []

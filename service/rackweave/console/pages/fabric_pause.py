@@ -54,10 +54,8 @@ async def confirm_forgetting(ctx: PageContext, composition: str) -> Response:
     ctx.who.require(Role.ADMIN)
     found = await ctx.read(compositions.get, composition)
     ctx.require_unfinished(found, found.name, "releasing")
-    stores_volumes = found.project == STORAGE_PROJECT
-    return await ctx.page(
-        "forget/confirm.html", 0, composition=found, stores_volumes=stores_volumes
-    )
+    volumes = await ctx.read(maintenance.preview_forgetting, found.id)
+    return await ctx.page("forget/confirm.html", 0, composition=found, volumes=volumes)
 
 
 @section.post("/compositions/{composition}/forget")

@@ -17,6 +17,7 @@ from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.identity.access import Principal, Role
 from rackweave.domain.states import CompositionState, Contents, can_move
 from rackweave.store.outbox import QUEUE, STORAGE, SWEEPS
+from rackweave.store.records.compositions import CompositionRecord
 from rackweave.store.records.inventory import FabricRecord
 from rackweave.store.records.reconciler import FabricState
 from rackweave.store.transaction import Tx
@@ -85,12 +86,19 @@ def _require_harmless(tx: Tx, state: FabricState) -> None:
         )
 
 
-def forget(tx: Tx, who: Principal, reference: str, project: str | None) -> Composition:
-    """End a composition in the records only. What it has on the fabric becomes `foreign`."""
+def preview_forgetting(tx: Tx, who: Principal, reference: str) -> list[str]:
+    """Refuse if `forget` would. Otherwise list the volumes that would be forgotten too."""
     who.require(Role.ADMIN)
-    found = lookup.composition(tx, who, reference, project=project)
-    tx.lock_admission()
-    composition = store.compositions.load_for_update(tx, found.id)
+    composition = store.compositions.load(tx, lookup.composition(tx, who, reference).id)
+    _require_forgettable(composition)
+    array = store.arrays.on_host(tx, composition.nodes[0].host.id)
+    return sorted(
+        f"{volume.name} (project {store.projects.get(tx, volume.project_id).name})"
+        for volume in (array.volumes if array else ())
+    )
+
+
+def _require_forgettable(composition: CompositionRecord) -> None:
     if composition.ended_at is not None or not composition.nodes:
         message = f"composition {composition.name} is {composition.state}, and holds nothing"
         raise Refusal(Code.WRONG_STATE, message)
@@ -98,6 +106,15 @@ def forget(tx: Tx, who: Principal, reference: str, project: str | None) -> Compo
         if not node.fabric_is_paused:
             message = f"fabric {node.fabric_name} is not paused; pause it, or release as usual"
             raise Refusal(Code.WRONG_STATE, message)
+
+
+def forget(tx: Tx, who: Principal, reference: str, project: str | None) -> Composition:
+    """End a composition in the records only. What it has on the fabric becomes `foreign`."""
+    who.require(Role.ADMIN)
+    found = lookup.composition(tx, who, reference, project=project)
+    tx.lock_admission()
+    composition = store.compositions.load_for_update(tx, found.id)
+    _require_forgettable(composition)
     jobs.cancel_or_refuse(tx, who, composition, "forgotten", force=False)
     why = f"forgotten by {who.name}; nothing was detached or erased"
     events.record(tx, who, "composition.forgotten", composition, why, composition.devices)
