@@ -254,6 +254,16 @@ def test_a_log_cannot_drive_the_terminal(cli, local_pod):
     assert cli(f"benchmark logs {queued['id']}").out == "?[2Jhi\n"
 
 
+def test_a_profile_is_not_offered_named_devices_and_shows_its_kinds_in_one_order(cli):
+    for command in ("create", "set"):
+        assert "--device " not in cli(f"profile {command} --help").out
+    assert "--device " in cli("compose --help").out
+
+    cli("profile create dl --nics 1")
+
+    assert "2 gpu, 1 nvme, 1 nic" in cli("profile set dl --nvme 1 --gpus 2").out
+
+
 def test_a_site_shares_its_pool_by_profile_quota_lease_and_queue(cli):
     cli("profile create dl-8 --gpus 8 --nvme 1 --same-chassis required")
     assert "8 gpu, 2 nvme; same chassis required" in cli("profile set dl-8 --nvme 2").out

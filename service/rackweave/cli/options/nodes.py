@@ -45,7 +45,9 @@ def _amount(text: str) -> float:
 
 
 @dataclass(frozen=True)
-class NodeOptions:
+class ProfileOptions:
+    """What a profile can say of a node, which is all but the names of devices."""
+
     gpus: Annotated[int | None, _option("GPUs.", min=0, metavar="N")] = None
     nvme: Nvme = None
     nics: Nics = None
@@ -60,10 +62,6 @@ class NodeOptions:
     gpu_model: GpuModel = None
     min_gpu_memory: Annotated[float | None, _option("For each GPU.", metavar="GIB")] = None
     min_nvme_capacity: MinNvmeCapacity = None
-    device: Annotated[
-        list[str] | None,
-        _option("Also this exact device. Repeatable.", autocompletion=names.devices),
-    ] = None
     p2p: Annotated[
         bool | None, _option("GPU peer-to-peer. Default: on from two GPUs.", "--p2p/--no-p2p")
     ] = None
@@ -90,9 +88,12 @@ class NodeOptions:
 
     def changes_to(self, request: Json, held: Sequence[Json] = ()) -> Json:
         """The fields that these options change in a composition's or a profile's request."""
-        if not (self._by_kind() or self.device):
+        if not (self._by_kind() or self._named_devices()):
             return self._placement_rules()
         return {**self._placement_rules(), "devices": self._applied_to(request["devices"], held)}
+
+    def _named_devices(self) -> list[str]:
+        return []
 
     def _placement_rules(self) -> Json:
         rules = ("p2p", "mix_gpu_models", "same_chassis", "same_socket")
@@ -129,10 +130,21 @@ class NodeOptions:
                 _suggest_kind(wanted["gpu"]["labels"], [kind for kind in _KINDS if kind in others])
             flag = _COUNT_FLAGS.get(error.kind, error.kind)
             raise typer.BadParameter(f"also say how many, with --{flag}") from None
-        lines += [{"device": name} for name in self.device or ()]
+        lines += [{"device": name} for name in self._named_devices()]
         if not lines:
             raise typer.BadParameter("a node needs at least one device, such as --gpus 4")
         return lines
+
+
+@dataclass(frozen=True)
+class NodeOptions(ProfileOptions):
+    device: Annotated[
+        list[str] | None,
+        _option("Also this exact device. Repeatable.", autocompletion=names.devices),
+    ] = None
+
+    def _named_devices(self) -> list[str]:
+        return self.device or []
 
 
 def _label(text: str) -> tuple[str, str, str]:

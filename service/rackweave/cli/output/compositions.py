@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
+from typing import get_args
 
 from rackweave.cli import output
+from rackweave.cli.options.choices import DeviceKind
 from rackweave.cli.output.estimates import print_estimate
 from rackweave.domain.common.name_lists import ranges
 from rackweave.remote import Json
@@ -113,9 +115,8 @@ def _print_volumes(attachments: list[Json]) -> None:
 def describe_request(request: Json, held: Sequence[Json] = ()) -> str:
     """Describe a request in one line. An exact device is shown by name if it is in `held`."""
     names = {device["id"]: device["name"] for device in held}
-    lines = [
-        names.get(line["device"], line["device"]) or _line(line) for line in request["devices"]
-    ]
+    by_kind = sorted(request["devices"], key=_rank)
+    lines = [names.get(line["device"], line["device"]) or _line(line) for line in by_kind]
     rules = [
         f"{field.replace('_', ' ')} {request[field]}"
         for field in ("same_chassis", "same_socket")
@@ -126,6 +127,11 @@ def describe_request(request: Json, held: Sequence[Json] = ()) -> str:
     if request["p2p"] is not None:
         rules.append("peer-to-peer required" if request["p2p"] else "no peer-to-peer")
     return "; ".join([", ".join(lines), *rules])
+
+
+def _rank(line: Json) -> int:
+    """Kinds are always shown in the same order, and named devices after them."""
+    return (*get_args(DeviceKind), None).index(line["kind"])
 
 
 def _line(line: Json) -> str:

@@ -6,7 +6,7 @@ import typer
 
 from rackweave.cli import output
 from rackweave.cli.options import AsJson, expand_options, name_or_id, names
-from rackweave.cli.options.nodes import NodeOptions
+from rackweave.cli.options.nodes import ProfileOptions
 from rackweave.cli.output.compositions import describe_request
 from rackweave.cli.request import connect, given
 from rackweave.integrations.slurm.causes import unknown_model
@@ -29,7 +29,7 @@ _PROFILE: output.Columns = {
 @expand_options
 def create(
     name: Annotated[str, typer.Argument(metavar="NAME", help="A name for the profile.")],
-    node: NodeOptions,
+    node: ProfileOptions,
     description: Description = None,
     as_json: AsJson = False,
 ) -> None:
@@ -42,7 +42,7 @@ def create(
 @app.command("set")
 @expand_options
 def change(
-    name: Existing, node: NodeOptions, description: Description = None, as_json: AsJson = False
+    name: Existing, node: ProfileOptions, description: Description = None, as_json: AsJson = False
 ) -> None:
     """Change a profile (for admins). What you do not mention stays as it is."""
     remote = connect()
