@@ -10,7 +10,8 @@ from rackweave.settings import ServerSettings
 from rackweave.store import migrate, tables
 from rackweave.store.database import Database
 from rackweave.store.queries.operations import backup_attempts
-from tests.support import receivers
+from tests.conftest import serving
+from tests.support import filled_site, receivers
 from tests.support.cli import connected
 from tests.support.console import Browser
 from tests.support.marks import on_sqlite
@@ -92,3 +93,15 @@ def test_a_database_of_an_earlier_release_is_backed_up_with_no_record(tmp_path):
     saved = backups.back_up(ServerSettings(database_url=url), tmp_path / "old.gz", 86_400)
 
     assert saved.header.revision == migrate.revisions()[0]
+
+
+@pytest.mark.system
+def test_a_site_restored_from_the_last_release_records_its_backups(empty_database_url, tmp_path):
+    settings = ServerSettings(database_url=empty_database_url)
+    backups.restore(settings, filled_site.KEPT / "0009.gz")
+
+    backups.back_up_and_prune(settings, tmp_path, 2, 86_400)
+
+    with serving(database_url=empty_database_url) as api:
+        [attempt] = api.items("backup-attempts")
+    assert (attempt["error"], attempt["by_timer"]) == (None, True)

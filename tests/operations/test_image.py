@@ -61,7 +61,7 @@ def test_it_serves_without_root_and_runs_the_compose_files_agent(buildah, proces
         start("rackweave", "simulate", "--port", director, "--topology", "orange-pod")
         server = start("rackweave", "serve", "--port", port, RACKWEAVE_ADMIN_TOKEN=ADMIN_TOKEN)
         await_ready(server, api, 300)
-        assert "rackweave join" in api.http.get("/manual/installing.html").text
+        assert "rackweave join" in api.http.get("/manual/guides/installing.html").text
 
         url = {"RACKWEAVE_URL": api.url}
         admin = {"RACKWEAVE_TOKEN": ADMIN_TOKEN, "DIRECTOR_URL": f"http://127.0.0.1:{director}"}
