@@ -217,6 +217,15 @@ def test_the_cli_and_the_console_show_the_advice(local_pod, monkeypatch, capsys)
         assert f"{advice['recommended']['rate']:,.0f}" in text
     assert browser.try_open("/advice", workload="llm").alert.startswith("Tokens: ")
 
+    for option in ({"batch_size": 2048}, {"gpu_model": "a100", "precision": "fp32"}):
+        typed = browser.open(
+            "/advice", workload="llm", tokens="2e9", within_seconds="12h", **option
+        )
+        assert advise(local_pod, **option)["summary"] in typed.text
+        assert advice["summary"] not in typed.text
+    no_hosts = browser.try_open("/advice", workload="llm", tokens="2e9", for_job="on")
+    assert "hosts that allow jobs" in no_hosts.text.replace("Only hosts that allow jobs", "")
+
 
 @pytest.mark.system
 @on_sqlite

@@ -3,8 +3,10 @@
 import html
 import re
 
+import pytest
+
 from rackweave.console.picture import drawing
-from tests.support.api import chassis, lines
+from tests.support.api import chassis, lines, with_drives
 from tests.support.console import Browser
 from tests.support.marks import on_sqlite
 from tests.support.played_agent import Crew, measured
@@ -92,3 +94,27 @@ def test_runs_are_found_by_the_name_of_a_composition_that_is_gone_or_reused(api)
     assert (
         api.as_member("speech").attempt("GET", "benchmarks", composition="big").status_code == 404
     )
+
+
+@pytest.mark.system
+def test_lists_are_narrowed_by_project_fabric_and_composition(api):
+    api.add_fabric(topology=with_drives(2))
+    vision, speech = api.as_member("vision"), api.as_member("speech")
+    for member, name in (vision, "zebra"), (speech, "okapi"):
+        member.volume(f"{name}-data", protection="none", drives=1)
+    host = vision.compose("zebra-first", lines(gpu=1))["nodes"][0]["host"]
+    for member, name in (vision, "zebra"), (speech, "okapi"):
+        member.start_composing(f"{name}-next", lines(gpu=1), host=host, queue=True)
+    admin, outsider = Browser(api), Browser(speech)
+
+    def shown(browser, path, **only):
+        return [name for name in ("zebra-", "okapi-") if name in browser.open(path, **only).text]
+
+    for path in ("/queue", "/volumes", "/compositions"):
+        assert shown(admin, path) == ["zebra-", "okapi-"]
+        assert shown(admin, path, project="vision") == ["zebra-"]
+        assert shown(admin, path, project="vis") == shown(outsider, path, project="vision") == []
+    assert shown(admin, "/volumes", fabric="pod") == ["zebra-", "okapi-"]
+    assert shown(admin, "/volumes", fabric="po") == []
+    assert len(admin.open("/devices", composition="zebra-first").having("tick")) == 1
+    assert "gpu0" not in outsider.open("/devices", composition="zebra-first").text

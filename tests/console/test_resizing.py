@@ -74,3 +74,23 @@ def test_a_released_composition_says_what_became_of_its_drives(api):
     api.release()
 
     assert "nvme0 was erased on" in Browser(api).open(f"/compositions/{erased['id']}").text
+
+
+@on_sqlite
+def test_only_an_admin_repairs_without_an_agent(api):
+    api.add_fabric(real_devices=True)
+    api.call("PATCH", "hosts/host-1", {"agentless": True})
+    lab = api.as_member("lab")
+    lab.compose("big", lines(gpu=2), host="host-1")
+    api.call("PATCH", "hosts/host-1", {"agentless": False})
+    api.configure(failed_devices=["gpu1"])
+    browser, path = Browser(api), "/compositions/big/repair"
+
+    assert "seen" not in browser.open(path).hidden
+    shown = browser.open(path, ignore_agent="on")
+    refused = Browser(lab).try_submit(path, ignore_agent="on", seen=shown.hidden["seen"])
+    assert refused.status == 403
+    browser.submit(path, **shown.hidden)
+
+    assert "the host may crash" in shown.text
+    assert names(api.get("compositions/big", wait=60)) == ["gpu0", "gpu2"]

@@ -2,9 +2,9 @@
 
 import pytest
 
+from rackweave.domain.inventory.inventory import MOST_LABELS
 from tests.support.api import chassis, eventually, lines, with_drives
 from tests.support.console import Browser
-from tests.support.marks import on_sqlite
 
 
 def ticks(browser, path, *names):
@@ -42,6 +42,19 @@ def test_a_chassis_goes_out_of_service_and_returns_without_its_faulty_device(api
     assert "box-0" in browser.try_open("/devices/selected", chassis="bx-0").alert
 
 
+def test_a_label_that_one_device_has_no_room_for_is_given_to_none(pod):
+    pod.call("PATCH", "devices/gpu2", {"labels": {f"k{n}": "v" for n in range(MOST_LABELS)}})
+    browser = Browser(pod)
+    gpus, events = ticks(browser, "/devices", "gpu0", "gpu2"), pod.actions(subject="gpu0")
+
+    page = confirm(
+        browser, browser.open("/devices/selected", id=gpus, action="label"), labels="a=b"
+    )
+
+    assert f"gpu2 would have more than {MOST_LABELS} labels" in page.alert
+    assert (pod.get("devices/gpu0")["labels"], pod.actions(subject="gpu0")) == ({}, events)
+
+
 def test_ticked_devices_are_labelled_and_ticked_hosts_disabled(local_pod):
     local_pod.call("PATCH", "devices/gpu0", {"labels": {"old": "1", "u": "7"}})
     browser = Browser(local_pod)
@@ -59,7 +72,6 @@ def test_ticked_devices_are_labelled_and_ticked_hosts_disabled(local_pod):
     assert not Browser(local_pod.as_member("lab")).open("/devices").having("tick")
 
 
-@on_sqlite
 @pytest.mark.parametrize("action", ["erase", "declare-blank"])
 def test_ticked_drives_are_freed_all_or_none_and_only_as_they_were_shown(api, action):
     api.add_fabric(topology=with_drives(4), drives_with_data=["nvme0", "nvme1", "nvme2"])

@@ -114,7 +114,9 @@ def accept(
     if not foreseen.is_harmless and foreseen.digest != digest:
         detail = "what would be lost has changed since you were shown it; nothing was done"
         raise Refusal(Code.WRONG_STATE, detail)
-    target = compositions.Target(foreseen.after.id, None, foreseen.has_jobs, ignore_agent)
+    target = compositions.Target(
+        foreseen.after.id, force=foreseen.has_jobs, ignore_agent=ignore_agent
+    )
     return change(tx, who, target)
 
 

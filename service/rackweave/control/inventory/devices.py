@@ -85,7 +85,7 @@ def update(
     labels = {**device.labels, **(asked.labels or {})}
     device.labels = {key: value for key, value in labels.items() if value is not None}
     if len(device.labels) > MOST_LABELS:
-        raise Refusal.of_field("labels", f"a device has at most {MOST_LABELS} labels")
+        raise Refusal.of_field("labels", f"{device.name} would have more than {MOST_LABELS} labels")
     if "socket" in asked.model_fields_set:
         device.stated_socket = asked.socket
     editing.record_edit(tx, who, "device.updated", device)

@@ -18,6 +18,6 @@ def marked(chassis: str, note: str | None = None) -> str:
 
 def why_it_stays_out(chassis: str, in_service: bool, note: str | None) -> str | None:
     """The reason, if a device is out of service by itself. It must not return with its chassis."""
-    if in_service or (note or "").partition(": ")[0] == marked(chassis):
+    if in_service or f"{note}: ".startswith(f"{marked(chassis)}: "):
         return None
     return note or "it was disabled by name"
