@@ -73,7 +73,7 @@ def test_ticked_devices_are_labelled_and_ticked_hosts_disabled(local_pod):
 
 
 @pytest.mark.parametrize("action", ["erase", "declare-blank"])
-def test_ticked_drives_are_freed_all_or_none_and_only_as_they_were_shown(api, action):
+def test_ticked_drives_are_freed_only_as_they_were_shown(api, action):
     api.add_fabric(topology=with_drives(4), drives_with_data=["nvme0", "nvme1", "nvme2"])
     api.compose("big", lines(nvme=1))
     browser = Browser(api)
@@ -83,12 +83,13 @@ def test_ticked_drives_are_freed_all_or_none_and_only_as_they_were_shown(api, ac
             "/devices/selected", id=ticks(browser, "/devices", *names), action=action
         )
 
-    in_use = confirm(browser, asked("nvme0", "nvme3"))
+    in_use = asked("nvme0", "nvme3")
     stale = asked("nvme0", "nvme1", "gpu0")
     api.call("PATCH", "devices/nvme1", {"in_service": False, "note": "keep this"})
     again = confirm(browser, stale)
 
-    assert "nvme3 belongs to the composition big" in in_use.alert
+    assert "the 1 drive below" in in_use.text
+    assert "Left out nvme3 : it is in use" in in_use.text
     assert ("have changed" in again.alert, "the 2 drives below" in again.text) == (True, True)
     assert api.actions(subject="nvme0") == []
     assert confirm(browser, again).status == 200

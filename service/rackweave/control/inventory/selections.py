@@ -30,6 +30,7 @@ class Action(StrEnum):
 
 
 _FREEING = {Action.ERASE: freeing.erase, Action.DECLARE_BLANK: freeing.declare_blank}
+_IN_USE = (DeviceState.CLAIMED, DeviceState.ATTACHED, DeviceState.FOREIGN)
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def resolve(tx: Tx, who: Principal, selection: Selection) -> Selected:
     switch = None
     if selection.chassis:
         switch, found = _in_chassis(tx, who, selection.chassis, selection.fabric)
-        found = [device for device in found if _is_meant(action, device)]
+        found = [device for device in found if _applies_to(action, device)]
     else:
         found = [devices.get(tx, who, key) for key in ids]
     reasons = [(device, _why_left_out(action, device, switch)) for device in found]
@@ -108,8 +109,8 @@ def change(
     return selected
 
 
-def _is_meant(action: Action, device: Device) -> bool:
-    """Whether an action on a whole chassis concerns this device in it."""
+def _applies_to(action: Action, device: Device) -> bool:
+    """Whether an action on a whole chassis applies to this device in it."""
     if action in _FREEING:
         return device.state is DeviceState.HELD
     return action is not Action.ENABLE or not device.in_service
@@ -121,6 +122,8 @@ def _why_left_out(action: Action, device: Device, switch: Switch | None) -> str 
             return "it stores no data"
         if device.built_in:
             return "it is built into a host, and is handed over on its own page"
+        if device.state in _IN_USE:
+            return "it is in use"
     elif switch and action is not Action.LABEL:
         why = chassis.why_it_stays_out(switch.name, device.in_service, device.note)
         return why and f"it stays out of service: {why}"
