@@ -102,9 +102,9 @@ def test_nothing_is_carried_out_but_what_was_shown(local_pod):
     local_pod.call("PATCH", "compositions/newcomer", {"devices": lines(gpu=2)}, wait=60)
     changed = "newcomer has changed since the steps were worked out"
     assert take(browser, release) == ("failed", changed)
-    altered = compose.replace('"count": 1', '"count": 3')
-    for sender, ticket in (browser, altered), (Browser(local_pod), compose):
-        assert "not confirmed in this session" in sender.try_upload("/apply/step", ticket).alert
+    refused = ("failed", "this step was not confirmed in this session")
+    assert take(browser, compose.replace('"count": 1', '"count": 3')) == refused
+    assert take(Browser(local_pod), compose) == refused
     assert [each["name"] for each in local_pod.items("compositions")] == ["newcomer"]
 
 
@@ -146,7 +146,7 @@ def test_a_step_is_not_taken_twice_nor_after_its_sender_has_lost_the_right(pod):
     pod.post("projects", {"name": "speech"})
     browser = Browser(pod.as_person("ada@example.org", "vision", "speech"))
     first, second = confirm(browser, TWO, project="vision")
-    pod.configure(reprogram_seconds=0.2)
+    pod.configure(faults=[{"call": "reprogram", "effect": "unavailable", "times": None}])
 
     following = browser.try_upload("/apply/step", first).reply.json()["ticket"]
     assert take(browser, first)[0] == "failed"

@@ -72,7 +72,8 @@ def _with_labels(message: str) -> str:
 @section.post("/apply/step", upload=_TICKET_LIMITS)
 async def take_step(ctx: PageContext) -> Response:
     """Answer with how the step stands. If it goes on, the answer has a ticket to ask again with."""
-    step = _step_of_ticket(ctx)
+    if not (step := _step_of_ticket(ctx)):
+        return _answer("failed", "this step was not confirmed in this session")
     try:
         resource = await _call_or_follow(ctx, step)
         if progress.is_over(step, resource):
@@ -90,10 +91,11 @@ async def take_step(ctx: PageContext) -> Response:
         return _answer("failed", str(failure))
 
 
-def _step_of_ticket(ctx: PageContext) -> Json:
+def _step_of_ticket(ctx: PageContext) -> Json | None:
+    """The step in the ticket that was sent, if this session was given that ticket."""
     signature, _, content = ctx.body.partition(b" ")
     if not hmac.compare_digest(signature, _signature(ctx, content).encode()):
-        raise Refusal(Code.FORBIDDEN, "this step was not confirmed in this session")
+        return None
     step: Json = json.loads(content)
     return step
 
