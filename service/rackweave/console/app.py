@@ -36,8 +36,8 @@ _STATIC = "/static"
 
 @cache
 def routes() -> list[Route]:
-    found = pkgutil.iter_modules(pages.__path__, f"{pages.__name__}.")
-    modules = [sign_in, live, *(importlib.import_module(module.name) for module in found)]
+    found = pkgutil.walk_packages(pages.__path__, f"{pages.__name__}.")
+    modules = [sign_in, live, *(importlib.import_module(m.name) for m in found if not m.ispkg)]
     # Fixed paths come first, so that `/benchmarks/new` is not taken for a benchmark named `new`.
     return sorted((r for m in modules for r in m.section.routes), key=lambda r: r.path.count("{"))
 

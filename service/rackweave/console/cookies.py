@@ -89,7 +89,7 @@ def csrf_token(session: str) -> str:
 
 
 def signature(session: str, content: bytes) -> str:
-    """Only the server can make it, since no script can read the session's cookie."""
+    """No script can make it, since none can read the cookie. The person who signed in could."""
     return hmac.new(session.encode(), content, hashlib.sha256).hexdigest()
 
 

@@ -1,1 +1,1 @@
-"""A module for each part of the console. Each has a `section`."""
+"""A module for each part of the console, with a `section`. Larger features have a folder."""

@@ -2,7 +2,7 @@
 
 As with the CLI, the server keeps nothing between the steps, so any replica can take the next one.
 `apply.js` sends the file for a preview, and again to confirm it. It then gets a ticket for each
-step, and sends those back one by one. A ticket is signed, so it can only be a step that was shown.
+step, and sends those back one by one. A ticket is signed, so that no script can make up a step.
 """
 
 import asyncio

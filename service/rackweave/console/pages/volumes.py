@@ -6,7 +6,7 @@ from starlette.responses import Response
 
 from rackweave.console.fields import validated
 from rackweave.console.page_context import PageContext, go_to
-from rackweave.console.pages.compositions import changeable
+from rackweave.console.pages.compositions.compositions import changeable
 from rackweave.console.section import Section
 from rackweave.control.compositions import compositions
 from rackweave.control.identity import projects

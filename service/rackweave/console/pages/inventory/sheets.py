@@ -10,8 +10,8 @@ from rackweave.api import spreadsheets
 from rackweave.api.routes import results, sheets
 from rackweave.console.fields import validated
 from rackweave.console.page_context import PageContext
-from rackweave.console.pages.benchmarks import selection
-from rackweave.console.pages.inventory import device_filter, host_filter
+from rackweave.console.pages.benchmarks.benchmarks import selection
+from rackweave.console.pages.inventory.inventory import device_filter, host_filter
 from rackweave.console.section import Section
 from rackweave.control.common import versions
 from rackweave.control.compositions import consequences

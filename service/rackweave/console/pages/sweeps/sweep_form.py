@@ -7,7 +7,7 @@ from starlette.responses import Response
 from rackweave.console import shapes
 from rackweave.console.fields import Fields, validated
 from rackweave.console.page_context import PageContext, go_to
-from rackweave.console.pages.benchmark_form import job_settings
+from rackweave.console.pages.benchmarks.benchmark_form import job_settings
 from rackweave.console.section import Section
 from rackweave.control.identity import projects
 from rackweave.control.sweeps import sweeps

@@ -1,0 +1,1 @@
+"""Composing nodes, and what can be done with them afterwards."""

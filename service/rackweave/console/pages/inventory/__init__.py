@@ -1,0 +1,1 @@
+"""Fabrics, and their devices and hosts."""

@@ -1,0 +1,1 @@
+"""What an operator keeps an eye on."""
