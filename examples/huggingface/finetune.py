@@ -74,6 +74,8 @@ def main():
             save_total_limit=1,
             logging_steps=5,
             report_to="none",
+            # This loss is a mean already. The Trainer would multiply it by the number of processes.
+            average_tokens_across_devices=False,
         ),
     )
     if checkpoint := last_checkpoint(output):  # An earlier attempt left it.

@@ -29,6 +29,8 @@ def test_the_pytorch_example_trains_on_two_processes_and_resumes(
     resumed = cli("run --resume train train.py --steps 60")
 
     assert "resuming after step 40" in resumed.out
+    assert re.search(r"^step +60 of 60$", cli("job show train").out, re.MULTILINE)
+    assert "attempt 1 alone" not in resumed.err
     assert (tmp_path / "work/out/checkpoint.pt").exists()
     first, second = (job["measurement"] for job in local_pod.items("jobs"))
     assert second["last_loss"] < first["first_loss"]
@@ -71,6 +73,7 @@ def test_a_fine_tune_in_the_sandbox_outlives_its_agent(processes, tmp_path):
     printed = re.search(r"train_samples_per_second': '?([\d.]+)", run.log.read_text())[1]
     assert 0.3 < api.get("jobs/finetune")["measurement"]["rate"] / float(printed) < 0.67
     assert [each["cause"] for each in api.get("jobs/finetune")["attempts"]] == ["agent_lost", None]
+    assert "(the figures are of attempt 2 alone)" in run.log.read_text()
     assert (work / "out/checkpoint-60/optimizer.pt").exists()
     assert (work / "out/model/model.safetensors").exists()
     assert api.items("compositions") == []

@@ -41,6 +41,21 @@ def _loss(job: Json) -> str | None:
     return " -> ".join(f"{loss:.3f}" for loss in losses if loss is not None) or None
 
 
+def _step(job: Json) -> str | None:
+    progress = job["progress"] or {}
+    if not progress.get("step"):
+        return None
+    total = f" of {progress['total_steps']:,}" if progress["total_steps"] else ""
+    return f"{progress['step']:,}{total}"
+
+
+def _which_attempt(job: Json) -> str | None:
+    """After a restart, the first loss and the time would otherwise pass for the whole job's."""
+    if job["measurement"] and len(job["attempts"]) > 1:
+        return f"the figures are of attempt {job['attempts'][-1]['number']} alone"
+    return None
+
+
 def _load(job: Json) -> str:
     return format_present(
         job["measurement"] or {},
@@ -60,7 +75,8 @@ def figures(job: Json) -> str:
         _load(job),
         predicted and f"predicted {predicted}",
     )
-    return ", ".join(filter(None, parts))
+    line, caveat = ", ".join(filter(None, parts)), _which_attempt(job)
+    return f"{line} ({caveat})" if line and caveat else line
 
 
 COLUMNS: output.Columns = {
@@ -97,6 +113,7 @@ def print_job(job: Json, as_json: bool) -> None:
         "restarts": lambda _: f"{job['restarts_used']} of {job['restarts']}",
         "outputs": outputs,
         "outputs deleted": output.local_time("outputs_deleted_at"),
+        "step": _step,
         "time": lambda _: format_present(measured, seconds="{:,.1f} s"),
         "throughput": _rate,
         "predicted": _predicted,
@@ -107,7 +124,7 @@ def print_job(job: Json, as_json: bool) -> None:
         "load": _load,
         "host": lambda _: host_load(measured),
         "ran on": lambda _: measured.get("hardware") and ran_on(measured),
-        "note": lambda _: "\n".join(notes),
+        "note": lambda _: "\n".join(filter(None, [_which_attempt(job), *notes])),
     }
     output.details(job, columns, as_json)
     if job["attempts"] and not as_json:
