@@ -163,7 +163,9 @@ def test_a_step_is_not_taken_twice_nor_after_its_sender_has_lost_the_right(pod):
 
 
 @on_sqlite
-def test_an_uploaded_file_cannot_make_the_server_look_a_secret_up(serve, monkeypatch, tmp_path):
+def test_a_file_makes_the_server_look_a_secret_up_only_if_it_is_trusted(
+    serve, monkeypatch, tmp_path
+):
     monkeypatch.setenv("CHAT", SLACK)
     (tmp_path / "password").write_text("s3cret")
     api = serve(secret_env=["CHAT"], secret_dirs=[tmp_path])
@@ -182,7 +184,8 @@ def test_an_uploaded_file_cannot_make_the_server_look_a_secret_up(serve, monkeyp
         assert "s3cret" not in page.reply.text
     assert api.post("support-bundle", {})["recordings"] == []  # No fabric was called.
 
-    api.post("notification-routes", {"name": "chat", "type": "slack", "url": "env:CHAT"})
+    assert carry_out(browser, ROUTE, trust="on") == [("done", "done")]
+    api.call("PATCH", "notification-routes/chat", {"enabled": True})
     assert carry_out(browser, ROUTE) == [("done", "done")]
     assert not api.get("notification-routes/chat")["enabled"]
     assert browser.try_upload("/apply", ROUTE.replace("CHAT", "OTHER")).status == 422

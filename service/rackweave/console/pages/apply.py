@@ -39,7 +39,7 @@ section = Section()
 async def show(ctx: PageContext, plan: Json | None = None) -> Response:
     ctx.who.require(*WRITERS)
     values = {"plan": plan, "largest": _FILE_LIMITS[ctx.who.role], "prune": _PRUNE, "force": _FORCE}
-    return await ctx.page("apply.html", 0, wording=wording, **values)
+    return await ctx.page("apply.html", 0, wording=wording, trust=references.TRUST, **values)
 
 
 @section.post("/apply", upload=_FILE_LIMITS)
@@ -57,7 +57,8 @@ async def _difference(ctx: PageContext, file: Document[RackSpec]) -> Json:
     body = body_of(file) | ctx.fields.pick("project")
     flags = {name: ctx.fields.flag(name) for name in ("prune", "force")}
     try:
-        await ctx.read(references.require_none_new, file.content)
+        if not ctx.fields.flag("trust"):
+            await ctx.read(references.require_none_new, file.content)
         return await api_calls.call(ctx, "POST", "differences", body=body, **flags)
     except Refusal as refusal:
         lines = [error.text for error in locate(file, body, problems.document(refusal))]
