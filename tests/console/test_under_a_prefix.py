@@ -148,11 +148,12 @@ def test_a_browser_asks_for_nothing_outside_the_prefix(proxied, strips):
         expect(page.get_by_role("heading", level=1)).to_have_text("big ready")
 
         page.get_by_role("link", name="Resize").click()
-        expect(page.get_by_label("GPUs")).to_have_value("2")
+        expect(page.locator("main")).to_contain_text("2 GPUs")
         api.resize("big", lines(gpu=2, nvme=1))
         page.get_by_label("GPUs").fill("4")
         page.get_by_role("link", name="Start again").click()
-        expect(page.get_by_label("Drives")).to_have_value("1")
+        expect(page.get_by_label("GPUs")).to_be_empty()
+        expect(page.locator("main")).to_contain_text("1 NVMe drive")
 
         page.get_by_role("button", name="Theme").click()
         assert {cookie["path"] for cookie in page.context.cookies()} == {urlsplit(api.url).path}

@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from rackweave.control.scheduling import planning
-from rackweave.control.scheduling.quotas import Allowance
+from rackweave.control.scheduling.quotas import Limit
 from rackweave.drivers.tenant import Tenant
 from rackweave.placement import Pool
 from rackweave.simulator.director import SimulatedDirector
@@ -74,7 +74,7 @@ def claims_are_never_dropped(patch):
 
 
 def quota_forgets_what_is_held(patch):
-    patch(Allowance, "room", lambda allowance, quota: quota.count)
+    patch(Limit, "room", property(lambda limit: limit.quota.count))
 
 
 def release_tidies_up_for_others(patch):
