@@ -66,7 +66,7 @@ def test_the_agent_does_not_wait_for_a_process_that_is_stuck_in_the_driver(tmp_p
     facts = {"benchmark_id": "b", "project": "p", "project_id": "p", "timeout_seconds": 1}
     assignment = Assignment(job={"workload": "check"}, gpus=1, simulated=False, **facts)
     job = Benchmark(assignment, Policy(DataRoots(), [], tmp_path, None), "host-1")
-    job.prepare(SimpleNamespace(folder=tmp_path, account=None, cleanup=ExitStack()))
+    job.prepare(SimpleNamespace(folder=tmp_path, account=None, cache=None, cleanup=ExitStack()))
     folder = JobFolder(tmp_path)
 
     folder.write("result", {"rate": 1})
