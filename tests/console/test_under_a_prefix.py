@@ -55,6 +55,8 @@ def test_every_address_on_every_page_stays_under_the_prefix(proxied):
         known = [row.filled(references) for row in TABLE]
         todo = [api.url + path for method, path, _ in known if method == "GET"]
         todo += [f"{api.url}/docs", f"{api.url}/sign-in"]
+        # These pages are for a paused fabric, and nothing links to them while it runs.
+        todo = [address for address in todo if not address.endswith("/forget")]
         seen = set()
         while todo:
             address = todo.pop()
