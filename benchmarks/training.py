@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from operator import itemgetter
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -144,7 +145,8 @@ def start(bench: Bench) -> None:
     """Time the second run of each model, whose compiled code the first has left in the cache."""
     for workload in bench.workloads:
         job = {"workload": workload, "processes": 1}
-        _, seconds = (bench.seconds_until(job, lambda progress: progress["rate"]) for _ in range(2))
+        bench.seconds_until(job, itemgetter("rate"))  # Only timed steps have a rate.
+        seconds = bench.seconds_until(job, itemgetter("rate"))
         what = f"{workload}: seconds from the POST until the API shows a timed step"
         bench.judge(what, seconds, seconds <= _START_SECONDS, f"{_START_SECONDS} or less")
 

@@ -89,7 +89,10 @@ def csrf_token(session: str) -> str:
 
 
 def signature(session: str, content: bytes) -> str:
-    """No script can make it, since none can read the cookie. The person who signed in could."""
+    """Sign with the session's cookie, which no script in a page can read.
+
+    The person who signed in can read it, so a signature must never grant more than they have.
+    """
     return hmac.new(session.encode(), content, hashlib.sha256).hexdigest()
 
 

@@ -177,7 +177,8 @@ def _training_choices(
 
 
 def _decode_on(asked: str | None, on_gpus: bool, notes: list[str]) -> str:
-    if (asked or ("gpu" if on_gpus else "cpu")) == "cpu":
+    """Choose the GPU unless the user chose the CPUs, and note why if it cannot be had."""
+    if asked == "cpu" or (asked is None and not on_gpus):
         return "cpu"
     if not on_gpus:
         notes.append("decoded on the CPUs, since the run has no GPU")

@@ -44,7 +44,10 @@ class Command(NamedTuple):
     None if the command confines itself, and so must be started as the agent's own user.
     """
     env: Mapping[str, str] = {}
-    """Variables beyond those that every job gets. What runs first, as root, gets them too."""
+    """Variables beyond those that every job gets.
+
+    The programs that start the job run as root and get them too, so a user must not choose them.
+    """
     log: LogReader | None = None
     """Without one, the log is the command's output, up to the server's limit."""
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
+from rackweave.domain.common.name_lists import first_few
+
 
 def some_of(names: Sequence[str]) -> str:
     """The first five names, and how many more there are."""
-    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if names[5:] else "")
+    return first_few(names, 5)
 
 
 def join_some(problems: Sequence[str], most: int) -> str:

@@ -1,5 +1,6 @@
 """Shortens a list of names for a message."""
 
+from collections.abc import Sequence
 from string import digits
 
 
@@ -20,5 +21,5 @@ def ranges(names: list[str]) -> str:
     )
 
 
-def first_few(names: list[str], most: int = 3) -> str:
+def first_few(names: Sequence[str], most: int = 3) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
