@@ -18,8 +18,15 @@ ADMIN_TOKEN = "the-admin-token-of-the-tests"
 
 
 def free_port():
+    """A port that a server can bind.
+
+    It is left in TIME_WAIT, so for a minute the kernel gives it to no other caller.
+    """
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+        address = listener.getsockname()
+        with socket.create_connection(address):
+            listener.accept()[0].close()
+    return address[1]
 
 
 def environment(**settings):
