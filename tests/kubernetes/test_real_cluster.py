@@ -178,7 +178,9 @@ def test_pods_and_people_take_turns_in_the_queue(site):
     site.finish("younger")
     person.start_composing("the-host", lines(gpu=1), host="host-1", queue=True)
     site.event("only", "someone else has its host")
-    assert site.taints("only") == ["rackweave.io/held-elsewhere"]
+    # The event can come before the new taint. Until then, the node must keep its `resizing` taint.
+    assert site.taints("only")
+    eventually(lambda: site.taints("only") == ["rackweave.io/held-elsewhere"])
     person.release("the-host")
     eventually(site.is_at_rest)
 
