@@ -1,5 +1,6 @@
 """Resume and suspend against a real service, in the corners that real Slurm is too slow for."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -57,6 +58,17 @@ def test_resumes_that_race_or_follow_a_crash_make_one_node(api, member, slurm):
     api.configure(failed_devices=[half_done["nodes"][0]["devices"][0]["name"]])
     assert tidy(site)
     assert [name for name, node in slurm.nodes().items() if node.retiring] == ["rw-g4-1"]
+
+
+def test_slurmd_does_not_start_in_the_second_in_which_slurm_asked_for_the_node(member, slurm):
+    """Slurm could take its boot for an earlier one, and go on waiting."""
+    site, node = slurm.site(member), slurm.allocate("rw-g2-1", 2)
+    time.sleep(1.01 - time.time() % 1)  # A resume is quick enough to end in this second.
+    asked = int(time.time())
+
+    resume(site, node)
+
+    assert int((slurm.folder / f"{node}.slurmd").stat().st_mtime) > asked
 
 
 def test_a_small_job_does_not_take_the_room_that_an_older_one_waits_for(api, member, slurm, caplog):

@@ -85,6 +85,9 @@ def _start(site: Site, name: str, composition: Json) -> None:
     # It may have registered just before an earlier resume died, or been powered down since.
     if site.slurm.node(name).starting:
         site.slurm.set_address(name, address)
+        # Slurm ignores a boot that seems older than its request, and slurmd's boot time can be a
+        # second early, since it comes from the uptime in whole seconds.
+        time.sleep(1)
         # Last, since slurmd looks for its GPUs only as it starts.
         site.start_slurmd(composition)
         _await_slurmd(site, name, address)
