@@ -4,8 +4,10 @@ It needs a GPU and the `gpu-decode` extra. The GPU is kept busy, since that is w
 """
 
 import io
+import itertools
 import random
 import sys
+from concurrent.futures import Future
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,7 @@ from rackweave.workloads.data import images
 from rackweave.workloads.training.gpu_decoder import GpuDecoder
 
 _SIZE, _ROUNDS = 224, 20
+_AT_ONCE = 4  # Enough to keep all of the decoder's threads busy together.
 _LARGEST_MEAN_DIFFERENCE = 3  # Of 255 levels.
 
 
@@ -46,22 +49,31 @@ def _files() -> dict[str, bytes]:
     }
 
 
+def _start(
+    decoder: GpuDecoder, files: dict[str, bytes], seed: int
+) -> tuple[list[str], Future[tuple[torch.Tensor, list[bool]]]]:
+    """Start decoding the files that are for the GPU, in a random order. Returns their names too."""
+    crops = {name: images.crop_for_gpu(files[name], random.Random(seed)) for name in files}
+    chosen = [(name, crop) for name, crop in crops.items() if crop]
+    random.Random(seed).shuffle(chosen)
+    arrays = [np.frombuffer(files[name], np.uint8) for name, _ in chosen]
+    return [name for name, _ in chosen], decoder.decode(arrays, [crop for _, crop in chosen])
+
+
 def main() -> int:
     device, files = torch.device("cuda", 0), _files()
     decoder, load = GpuDecoder(device, _SIZE), torch.randn(8192, 8192, device=device)
     worst: dict[str, float] = {}
-    for seed in range(_ROUNDS):
+    for first in range(0, _ROUNDS, _AT_ONCE):
         for _ in range(3):
             load @ load
-        crops = {name: images.crop_for_gpu(files[name], random.Random(seed)) for name in files}
-        chosen = [(name, crop) for name, crop in crops.items() if crop]
-        random.Random(seed).shuffle(chosen)
-        arrays = [np.frombuffer(files[name], np.uint8) for name, _ in chosen]
-        decoded, succeeded = decoder.decode(arrays, [crop for _, crop in chosen]).result()
-        names = [name for (name, _), done in zip(chosen, succeeded, strict=True) if done]
-        for name, image in zip(names, decoded.int().cpu().numpy(), strict=True):
-            difference = np.abs(image - images.decode(files[name], _SIZE, random.Random(seed)))
-            worst[name] = max(worst.get(name, 0), difference.mean())
+        started = {seed: _start(decoder, files, seed) for seed in range(first, first + _AT_ONCE)}
+        for seed, (names, decoding) in started.items():
+            decoded, succeeded = decoding.result()
+            pixels = decoded.int().cpu().numpy()
+            for name, image in zip(itertools.compress(names, succeeded), pixels, strict=True):
+                difference = np.abs(image - images.decode(files[name], _SIZE, random.Random(seed)))
+                worst[name] = max(worst.get(name, 0), difference.mean())
     for name in files:
         print(f"{name}:", f"differs by {worst[name]:.2f}" if name in worst else "left to the CPUs")
     return int(max(worst.values()) > _LARGEST_MEAN_DIFFERENCE)

@@ -1,6 +1,7 @@
 """Decoding JPEG files in a GPU's hardware decoders, through NVIDIA's nvImageCodec."""
 
 import io
+import threading
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
@@ -15,6 +16,9 @@ from rackweave.workloads.models import image_kernels
 
 # Decoders round differently, and fill in the colour between samples differently.
 _LARGEST_MEAN_DIFFERENCE = 3
+# The library's calls block, so they run beside the training loop. With several threads, one can
+# prepare its files while the GPU decodes another's.
+_THREADS = 2
 
 
 class GpuDecoder:
@@ -23,14 +27,20 @@ class GpuDecoder:
         self._device, self._size = device, size
         # The library's other decoders do most of their work on the CPUs, and gain little.
         hardware = nvimgcodec.Backend(nvimgcodec.BackendKind.HW_GPU_ONLY)
-        self._decoder = nvimgcodec.Decoder(device.index, max_num_cpu_threads=1, backends=[hardware])
+        decoders = [
+            nvimgcodec.Decoder(device.index, max_num_cpu_threads=1, backends=[hardware])
+            for _ in range(_THREADS)
+        ]
         # The CPUs ignore a photograph's orientation too.
         self._parameters = nvimgcodec.DecodeParams(apply_exif_orientation=False)
-        # The library's calls block, and the training loop must go on launching steps meanwhile.
-        self._thread = ThreadPoolExecutor(1, initializer=self._start_thread)
+        self._per_thread = threading.local()
+        self._threads = ThreadPoolExecutor(
+            _THREADS, initializer=lambda: self._start_thread(decoders.pop())
+        )
         self._check()
 
-    def _start_thread(self) -> None:
+    def _start_thread(self, decoder: nvimgcodec.Decoder) -> None:
+        self._per_thread.decoder = decoder
         torch.cuda.set_device(self._device)
         torch.cuda.set_stream(torch.cuda.Stream(priority=-1))
 
@@ -38,13 +48,13 @@ class GpuDecoder:
         self, files: Sequence[np.ndarray], crops: Sequence[images.Crop]
     ) -> Future[tuple[Tensor, list[bool]]]:
         """Start decoding. Gives the images that the GPU could decode, and which files those are."""
-        return self._thread.submit(self._decode, files, crops)
+        return self._threads.submit(self._decode, files, crops)
 
     def _decode(
         self, files: Sequence[np.ndarray], crops: Sequence[images.Crop]
     ) -> tuple[Tensor, list[bool]]:
         stream = torch.cuda.current_stream()
-        whole = self._decoder.decode(
+        whole = self._per_thread.decoder.decode(
             [nvimgcodec.CodeStream(file) for file in files],
             params=self._parameters,
             cuda_stream=stream.cuda_stream,
