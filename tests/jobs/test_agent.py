@@ -1,4 +1,4 @@
-"""A real agent process, running real training under torchrun."""
+"""A real agent process, running real training."""
 
 import psutil
 import pytest
@@ -106,7 +106,8 @@ def test_the_agent_reads_nothing_outside_its_roots_whatever_the_server_sends(
 def test_cancel_ends_the_whole_process_tree_and_the_agent_lives_on(api, agent, data):
     run = api.benchmark(data={"images": str(write_images(data))}, steps=ENDLESS, processes=2)
     tree = training_processes(api, run, agent)
-    assert len(tree) >= 6  # The supervisor, torchrun, two workers, and a loader for each.
+    # The supervisor, the launcher, the fork server, two workers and their loaders.
+    assert len(tree) >= 7
     assert not any("RACKWEAVE_TOKEN" in process.environ() for process in tree)
     listeners = [c for p in tree for c in p.net_connections() if c.status == psutil.CONN_LISTEN]
     assert {listener.laddr.ip for listener in listeners} <= {"127.0.0.1", "::1"}

@@ -1,14 +1,20 @@
 """A run's settings, its network, its bottleneck verdict, and early stopping."""
 
+import subprocess
+import sys
+
 import pytest
 
 from rackweave.workloads import network
-from rackweave.workloads.job_folder import WorkloadError
+from rackweave.workloads.job_folder import JobFolder, WorkloadError
 from rackweave.workloads.settings import resolve_settings
 from rackweave.workloads.training import summary
+from rackweave.workloads.training.batch_growth import grown
+from rackweave.workloads.training.batch_search import MAX_BATCH
 from rackweave.workloads.training.early_stopping import EarlyStopping
 from rackweave.workloads.training.history import StepHistory
 from rackweave.workloads.training.timer import Step
+from tests.support.processes import environment
 from tests.support.workloads import spec
 
 
@@ -138,3 +144,47 @@ def test_a_run_to_a_loss_ends_at_its_target_or_once_it_stalls(target, losses, re
         best_step,
         best_step * 10,
     )
+
+
+@pytest.mark.parametrize("usable", [39, 79, 139])
+def test_a_growing_batch_soon_comes_near_the_largest_and_never_passes_it(usable):
+    def peak(sequences):
+        weights, workspace = 18.4, 1.3
+        return weights + workspace + 2.5 * sequences
+
+    sizes = [2]
+    while (larger := grown(sizes[-1], 1, 18.4, peak(sizes[-1]), usable)) != sizes[-1]:
+        sizes.append(larger)
+
+    assert 0.9 * usable < peak(sizes[-1]) <= usable
+    assert len(sizes) <= 3
+
+
+def test_a_batch_that_fills_the_memory_stays_and_a_tiny_model_stops_at_the_limit():
+    assert grown(512, 8, 0.3, 25, 24) == 512
+    assert grown(2**19, 64, 0.01, 1, 139) == MAX_BATCH
+
+
+@pytest.mark.system
+def test_what_the_fork_server_imports_leaves_cuda_alone():
+    """A forked worker cannot use CUDA if its parent has so much as asked for a GPU."""
+    code = (
+        "import os, torch\n"
+        "for name in ('is_available', 'device_count', '_lazy_init'):\n"
+        "    setattr(torch.cuda, name, lambda: os._exit(1))\n"
+        "import rackweave.workloads.worker"
+    )
+
+    assert subprocess.run([sys.executable, "-c", code], env=environment()).returncode == 0
+
+
+@pytest.mark.system
+def test_a_run_starts_in_a_folder_whose_path_is_too_long_for_a_socket(tmp_path):
+    (path := tmp_path / ("deep" * 30)).mkdir()
+    folder = JobFolder(path)
+    folder.write("order", spec(steps=2, warmup_steps=0, node=0, host="here", p2p_off=False))
+
+    launch = [sys.executable, "-m", "rackweave.workloads.launch", path]
+    subprocess.run(launch, env=environment() | {"TMPDIR": str(path)}, check=True)
+
+    assert folder.read("result")["rate"] > 0

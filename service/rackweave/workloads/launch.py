@@ -1,8 +1,11 @@
 """A run's first process on a host. It loads PyTorch only for a workload that needs it."""
 
 import importlib.util
+import os
 import sys
+import tempfile
 import traceback
+from multiprocessing import forkserver
 
 from rackweave.workloads.job_folder import JobFolder, WorkloadError
 
@@ -23,6 +26,21 @@ def _check_installed() -> None:
         )
 
 
+def _start_fork_server() -> None:
+    """Start the process that the workers are forked from.
+
+    Importing PyTorch takes seconds. That process does it once for all workers, while this one does
+    it for itself.
+    """
+    # Threads that spin while they wait are many times slower if another program has one core.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    # Its socket goes in the temporary folder, and a socket's path may have only 107 bytes.
+    handle = os.open(tempfile.gettempdir(), os.O_RDONLY)
+    tempfile.tempdir = f"/proc/{os.getpid()}/fd/{handle}"
+    forkserver.set_forkserver_preload(["rackweave.workloads.worker"])
+    forkserver.ensure_running()
+
+
 def _launch(folder: JobFolder) -> None:
     spec = folder.read("order")
     folder.progress("starting")
@@ -38,6 +56,7 @@ def _launch(folder: JobFolder) -> None:
         folder.write("result", run.measure(spec, folder))
     else:
         _check_installed()
+        _start_fork_server()
         from rackweave.workloads.node import run_node
 
         run_node(spec, folder)

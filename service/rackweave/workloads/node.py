@@ -1,4 +1,4 @@
-"""One node's part in a PyTorch run: prepare the data, meet the others, and start torchrun."""
+"""One node's part in a PyTorch run: prepare the data, meet the others, and start the workers."""
 
 import itertools
 import logging
@@ -9,11 +9,9 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from torch.distributed import run as torchrun
-from torch.distributed.elastic.multiprocessing import SignalException
-from torch.distributed.elastic.multiprocessing.errors import ChildFailedError
+from torch.multiprocessing.spawn import ProcessExitedException, start_processes
 
-from rackweave.workloads import hardware, network, rendezvous
+from rackweave.workloads import hardware, network, rendezvous, worker
 from rackweave.workloads.job_folder import JobFolder, WorkloadError
 from rackweave.workloads.settings import Settings, TrainingSettings, resolve_settings
 from rackweave.workloads.training import batch_search
@@ -49,10 +47,9 @@ def run_node(spec: dict[str, Any], folder: JobFolder) -> None:
     _set_environment(spec, settings, interface)
 
     if isinstance(settings, TrainingSettings) and settings.batch_size == "max":
-        size = batch_search.largest_batch(settings, folder)
-        size = min(rendezvous.gather(store, "batch", node, settings.nodes, size))
-        settings = replace(settings, batch_size=size, batch_searched=True)
-        notes.append(f"the largest batch that fits is {size:,}")
+        settings = batch_search.with_largest_batch(settings, folder)
+        size = min(rendezvous.gather(store, "batch", node, settings.nodes, settings.batch))
+        settings = replace(settings, batch_size=size)
 
     place = {"host": spec["host"], "interface": interface and asdict(interface)}
     place |= {"node": node, "peers": peers}
@@ -60,11 +57,13 @@ def run_node(spec: dict[str, Any], folder: JobFolder) -> None:
         folder.write(
             "attempt", {"number": attempt, "settings": settings.as_dict(), "notes": notes} | place
         )
-        _torchrun(folder, settings, node, attempt)
+        _run_workers(folder, settings, node)
         if (restart := rendezvous.requested_restart(store, attempt)) is None:
             break
         print(restart)
-        settings, notes = replace(settings, **restart.changes), [*notes, str(restart)]
+        settings = replace(settings, **restart.changes)
+        if "batch_size" not in restart.changes:  # The result notes only the size that was found.
+            notes.append(str(restart))
     if settings.nodes > 1:
         # The store lives in the first node's process, so that process must exit last.
         if store.add("left", 1) == settings.nodes:
@@ -79,10 +78,6 @@ def _set_environment(
     # On a GPU the cores are for decoding, and idle OpenMP threads would spin on them.
     threads = 1 if settings.device == "cuda" else hardware.usable_cores() // settings.processes_here
     os.environ.setdefault("OMP_NUM_THREADS", str(max(threads, 1)))
-    # Threads that spin while they wait are many times slower if another program has one core.
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-    # This store would listen on the host's network, with no authentication.
-    os.environ["TORCH_DISABLE_SHARE_RDZV_TCP_STORE"] = "1"
     os.environ["TORCH_GLOO_LAZY_INIT"] = "0"  # Gloo's members are checked as a group is made.
     if sys.platform == "linux":
         name = interface.name if interface else "lo"
@@ -96,24 +91,15 @@ def _set_environment(
         os.environ["NCCL_P2P_DISABLE"] = "1"
 
 
-def _torchrun(folder: JobFolder, settings: Settings, node: int, attempt: int) -> None:
-    """Start this node's processes. They find those of other nodes through our own store."""
-    arguments = [
-        *("--nnodes=1", f"--nproc-per-node={settings.processes}", "--max-restarts=0"),
-        *("--rdzv-backend=c10d", "--rdzv-conf=store_type=file", "--local-addr=127.0.0.1"),
-        f"--rdzv-endpoint={folder.path / f'rendezvous-{attempt}'}",
-        f"--rdzv-id=attempt-{attempt}",
-        *("--module", "rackweave.workloads.worker", str(folder.path)),
-    ]
-    # torchrun would log a traceback for a cancel, and repeat the errors that workers report.
-    logging.disable(logging.ERROR)
+def _run_workers(folder: JobFolder, settings: Settings, node: int) -> None:
+    """Run this node's processes. They find those of other nodes through our own store."""
+    arguments = (folder.path.absolute(), dict(os.environ))
+    # PyTorch would log each worker that it ends, though another's error is the cause.
+    logging.disable(logging.WARNING)
     try:
-        torchrun.main(arguments)
-    except SignalException:
-        sys.exit("stopped")
-    except ChildFailedError as error:
-        rank, failure = error.get_first_failure()
-        rank += node * settings.processes
-        how = failure.signal_name() if failure.exitcode < 0 else f"status {failure.exitcode}"
+        start_processes(worker.main, arguments, settings.processes, start_method="forkserver")
+    except ProcessExitedException as error:
+        rank = node * settings.processes + error.error_index
+        how = error.signal_name or f"status {error.exit_code}"
         hint = ", often a sign that the host ran out of memory" if how == "SIGKILL" else ""
         raise WorkloadError(f"process {rank} ended with {how}{hint}") from None

@@ -50,6 +50,8 @@ class TrainingSettings(Settings):
     fast: bool
     batch_size: int | Literal["max"]
     batch_searched: bool = False
+    batch_may_grow: bool | None = None
+    """Set until `batch_growth` has measured how much room the fast path leaves."""
     steps: int
     warmup_steps: int
     learning_rate: float

@@ -1,13 +1,13 @@
-"""One process of a run, as torchrun starts it."""
+"""One process of a run. There is one for each GPU."""
 
 import os
-import sys
 import threading
 import time
 import traceback
 from pathlib import Path
 from typing import Any
 
+import torch
 from torch import distributed
 
 from rackweave.workloads import allreduce, hardware, rendezvous
@@ -52,11 +52,8 @@ def _exit_on_restart(folder: JobFolder, attempt: int) -> None:
     os._exit(0)
 
 
-def main() -> int:
-    folder = JobFolder(Path(sys.argv[1]).absolute())
-    # cuDNN compiles kernels as it tunes itself, and the keys of CUDA's cache for those include the
-    # working folder. In a new folder for each run, it would never find them again.
-    os.chdir("/")
+def _attempt(folder: JobFolder) -> int:
+    """Returns the process's exit status."""
     attempt = folder.read("attempt")
     store = rendezvous.connect(folder)
     arguments = (folder, attempt["number"])
@@ -75,6 +72,12 @@ def main() -> int:
     return 0
 
 
-if __name__ == "__main__":
+def main(rank_on_node: int, folder: Path, environment: dict[str, str]) -> None:
+    # The fork server loaded PyTorch before these variables had been chosen.
+    os.environ.update(environment, RANK=str(rank_on_node))
+    torch.set_num_threads(int(environment["OMP_NUM_THREADS"]))
+    # cuDNN compiles kernels as it tunes itself, and the keys of CUDA's cache for those include the
+    # working folder. In a new folder for each run, it would never find them again.
+    os.chdir("/")
     # Skip the interpreter's shutdown, which could wait for peers that are gone.
-    os._exit(main())
+    os._exit(_attempt(JobFolder(folder)))

@@ -7,7 +7,7 @@ import torch
 from rackweave.workloads.job_folder import DoesNotFit, JobFolder, WorkloadError, in_brief
 from rackweave.workloads.rendezvous import Restart
 from rackweave.workloads.settings import TrainingSettings
-from rackweave.workloads.training import backend_flags, memory
+from rackweave.workloads.training import backend_flags, batch_growth, memory
 from rackweave.workloads.training.registry import TASKS
 from rackweave.workloads.training.task import Task
 from rackweave.workloads.training.trainer import Trainer
@@ -24,6 +24,8 @@ def train(settings: TrainingSettings, folder: JobFolder, world: World) -> dict[s
     allowed_gib = memory.limit(settings, world.device)
     trainer = None
     try:
+        if settings.batch_may_grow:
+            raise batch_growth.measure(task, world, allowed_gib)
         trainer = Trainer(task, world)
         return trainer.run()
     except (WorkloadError, Restart):
@@ -40,7 +42,8 @@ def train(settings: TrainingSettings, folder: JobFolder, world: World) -> dict[s
 
 
 def _restart_on_plain_path(why: str) -> Restart:
-    return Restart(f"ran the plain path, since the fast one cannot run here ({why})", fast=False)
+    note = f"ran the plain path, since the fast one cannot run here ({why})"
+    return Restart(note, fast=False, batch_may_grow=None)
 
 
 def _too_large(task: Task, allowed_gib: float) -> Exception:
@@ -49,8 +52,10 @@ def _too_large(task: Task, allowed_gib: float) -> Exception:
     multiple = task.batch_multiple(settings)
     smaller = int(settings.batch * _STEP_DOWN) // multiple * multiple
     if settings.batch_searched and smaller:
-        note = f"a batch of {settings.batch:,} did not fit the whole run; went down to {smaller:,}"
-        return Restart(note, batch_size=smaller)
+        note = f"a batch of {settings.batch:,} does not fit the whole run; trying {smaller:,}"
+        return Restart(note, batch_size=smaller, batch_may_grow=None)
+    if settings.batch_searched:
+        return DoesNotFit(f"not even a batch of {settings.batch:,} fits in {where}")
     advice = 'batch_size "max" finds the largest'
     if settings.strategy == "sharded":
         advice = "try a smaller batch, or more GPUs"

@@ -2,6 +2,9 @@
 
 import gc
 import hashlib
+import os
+import shutil
+import threading
 from pathlib import Path
 
 import torch
@@ -21,6 +24,8 @@ def apply(settings: TrainingSettings) -> None:
     torch.backends.mha.set_fastpath_enabled(False)
     if settings.fast:
         _shorten_compiling()
+        if settings.device == "cuda":
+            _prepare_triton()
 
 
 def _shorten_compiling() -> None:
@@ -32,3 +37,14 @@ def _shorten_compiling() -> None:
     # The cache's keys leave out the code of our operators, which an upgrade may have changed.
     sources = b"".join(map(Path.read_bytes, sorted(Path(models.__file__).parent.glob("*.py"))))
     torch.compiler.config.cache_key_tag = hashlib.sha256(sources).hexdigest()
+
+
+def _prepare_triton() -> None:
+    from torch._inductor.runtime.triton_compat import triton_key
+
+    # The cache's keys include this digest of Triton's own files, which takes a second to compute.
+    threading.Thread(target=triton_key, daemon=True).start()
+    # PyTorch gives Triton its own assembler only when it has something to compile. A later run
+    # would use Triton's, which is part of the cache's keys, and so compile our kernels again.
+    if assembler := shutil.which("ptxas", path=Path(torch.__file__).with_name("bin")):
+        os.environ.setdefault("TRITON_PTXAS_PATH", assembler)

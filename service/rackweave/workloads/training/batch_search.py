@@ -1,4 +1,7 @@
-"""Finding the largest batch that fits, in a child process, since a trial may get it killed."""
+"""Finding the largest batch that fits on the plain path.
+
+The search runs in a child process, since a trial may get it killed.
+"""
 
 import gc
 import subprocess
@@ -16,21 +19,21 @@ from rackweave.workloads.training.engine import TrainingEngine
 from rackweave.workloads.training.registry import TASKS
 from rackweave.workloads.training.timer import StepTimer
 
-_MAX_BATCH = 1_000_000
+MAX_BATCH = 1_000_000
 _NCCL_BYTES = 2**30  # What its own buffers take, with some to spare.
 
 
 def _next_size(fitting: int, failing: int | None, batch_multiple: int) -> int | None:
     """Pick the next size: double until one fails, then bisect down to one multiple or 2%."""
     if failing is None:
-        return max(2 * fitting, batch_multiple) if 2 * fitting <= _MAX_BATCH else None
+        return max(2 * fitting, batch_multiple) if 2 * fitting <= MAX_BATCH else None
     if failing - fitting <= max(batch_multiple, fitting // 50):
         return None
     return (fitting + failing) // 2 // batch_multiple * batch_multiple
 
 
-def largest_batch(settings: TrainingSettings, folder: JobFolder) -> int:
-    """Find the largest batch for the node's smallest GPU, or for one process's host memory."""
+def with_largest_batch(settings: TrainingSettings, folder: JobFolder) -> TrainingSettings:
+    """Set the largest batch for the node's smallest GPU, or for one process's host memory."""
     folder.progress("finding the largest batch")
     batch_multiple = TASKS[settings.workload].batch_multiple(settings)
     state: dict[str, Any] = {"settings": settings.as_dict(), "fitting": 0, "failing": None}
@@ -43,9 +46,13 @@ def largest_batch(settings: TrainingSettings, folder: JobFolder) -> int:
         if status and (size := _next_size(state["fitting"], state["failing"], batch_multiple)):
             print(f"a batch of {size:,} does not fit: trying it ended the process")
             state["failing"] = size
+    if settings.fast and settings.device == "cuda":
+        # The fast path can need far less memory, so it may fit even if nothing did here.
+        size = max(state["fitting"], batch_multiple)
+        return replace(settings, batch_size=size, batch_searched=True, batch_may_grow=True)
     if not state["fitting"]:
         raise DoesNotFit(f"not even a batch of {batch_multiple:,} fits in memory")
-    return int(state["fitting"])
+    return replace(settings, batch_size=state["fitting"], batch_searched=True)
 
 
 def _search(folder: JobFolder) -> None:

@@ -116,6 +116,12 @@ class TrainingEngine:
         self._optimizer.zero_grad()
         return loss.detach()
 
+    def state_gib(self) -> float:
+        """Return the memory of the weights, their gradients and the optimizer's values."""
+        weights = sum(parameter.nbytes for parameter in self.model.parameters())
+        values = [value for state in self._optimizer.state.values() for value in state.values()]
+        return (2 * weights + sum(int(value.nbytes) for value in values)) / 2**30
+
     def total_loss(self, batches: list[Batch]) -> float:
         """Return the loss summed over every sample, with no dropout and no gradients."""
         self.model.eval()

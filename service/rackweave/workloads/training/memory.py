@@ -55,6 +55,13 @@ def limit(settings: TrainingSettings, device: torch.device) -> float:
     return float(allowed / 2**30)
 
 
+def reset_peak(device: torch.device) -> None:
+    """Forget the warm-up's peak on a GPU, since cuDNN's autotuning takes far more than a step."""
+    if device.type == "cuda":
+        torch.cuda.empty_cache()
+        torch.cuda.reset_peak_memory_stats()
+
+
 def peak_gib(device: torch.device) -> float:
     if device.type == "cuda":
         return torch.cuda.max_memory_reserved() / 2**30

@@ -4,8 +4,6 @@ import math
 import time
 from typing import Any
 
-import torch
-
 from rackweave.workloads import host_load
 from rackweave.workloads.job_folder import WorkloadError
 from rackweave.workloads.training import flops, memory, summary
@@ -65,9 +63,7 @@ class Trainer:
 
     def _start_timing(self, monitor: UtilizationMonitor) -> None:
         self._record_finished_steps(wait=True)
-        if self._task.device.type == "cuda":  # cuDNN's autotuning has used far more memory.
-            torch.cuda.empty_cache()
-            torch.cuda.reset_peak_memory_stats()
+        memory.reset_peak(self._task.device)
         loader_stats, world = self._task.loader_stats, self._world
         loader_stats.waiting_seconds = loader_stats.busy_seconds = loader_stats.read_bytes = 0
         world.barrier()
@@ -168,6 +164,10 @@ class Trainer:
         if loader_stats.loaders:
             read = sum(rank["read_bytes"] for rank in ranks)
             result["read_mbytes_per_s"] = read / result["seconds"] / 1e6
+        result["notes"] = []
+        if self._settings.batch_searched:
+            result["notes"].append(f"the largest batch that fits is {self._settings.batch:,}")
         if self._settings.validates:
-            result |= {"time_to_loss": self._stopping.outcome(), "notes": self._stopping.notes()}
+            result["time_to_loss"] = self._stopping.outcome()
+            result["notes"] += self._stopping.notes()
         return result
