@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pytest
 import torch
@@ -51,6 +52,22 @@ def test_the_loss_and_gradients_are_those_of_hugging_faces_llama(tied, monkeypat
     gradients = in_their_names(ours)
     for name, parameter in theirs.named_parameters():
         assert relative_error(gradients[name], parameter.grad) < 1e-4, name
+
+
+@pytest.mark.parametrize(
+    ("dtype", "key_heads"), [(torch.bfloat16, 2), (torch.float16, 4), (torch.float32, 4)]
+)
+def test_queries_share_keys_only_where_a_gpu_has_a_fused_kernel_for_that(
+    dtype, key_heads, monkeypatch
+):
+    attend = Mock(wraps=functional.scaled_dot_product_attention)
+    monkeypatch.setattr(functional, "scaled_dot_product_attention", attend)
+    model = Llama(LlamaShape(1, 64, 4, 2, 96, vocabulary=50), 32)
+
+    with torch.autocast("cpu", dtype, enabled=dtype is not torch.float32):
+        model(torch.randint(50, (1, 33)))
+
+    assert [part.shape[1] for part in attend.call_args.args] == [4, key_heads, key_heads]
 
 
 @pytest.mark.system

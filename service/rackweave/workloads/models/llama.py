@@ -106,6 +106,11 @@ class Block(nn.Module):
         shape = self.shape
         heads = self.query_key_value(x).unflatten(-1, (-1, shape.head_width))
         query, key, value = heads.split([shape.heads, *[shape.key_value_heads] * 2], dim=2)
+        if heads.dtype is not torch.bfloat16:
+            # In float32, and in the float16 of GPUs before Ampere, the only fused kernel needs a
+            # key for each query. Without it, every attention score is kept for the backward pass.
+            group = shape.heads // shape.key_value_heads
+            key, value = (shared.repeat_interleave(group, dim=2) for shared in (key, value))
         attended = functional.scaled_dot_product_attention(
             _rotate(query, cos, sin).transpose(1, 2),
             _rotate(key, cos, sin).transpose(1, 2),
