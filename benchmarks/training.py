@@ -34,15 +34,32 @@ _LLM_BATCH = 49_152
 # A run of up to 100 steps has a point on its curve for each step, as the baseline does.
 _LLM_WARMUP, _LLM_STEPS = 5, 65
 _START_SECONDS = 15
+# The memory in which to find each model's largest batch, and the least share that it must fill.
+_LIMIT_GIB, _LEAST_FILLED = {"resnet50": 11, "vgg19": 11, "transformer": 11, "llm": 39}, 0.85
 # The estimate of memory was fitted to none of these.
 _MEMORY_POINTS: dict[str, list[Json]] = {
-    "resnet50": [{"batch_size": 128}, {"batch_size": 128, "fast": False}],
-    "vgg19": [{"batch_size": 256}, {"batch_size": 64, "fast": False}],
-    "transformer": [{"batch_size": 20_480}],
+    "resnet50": [
+        {"batch_size": 128},
+        {"batch_size": 128, "fast": False},
+        {"batch_size": 128, "fast": False, "precision": "fp32"},
+    ],
+    "vgg19": [
+        {"batch_size": 256},
+        {"batch_size": 64, "fast": False},
+        {"batch_size": 64, "fast": False, "precision": "fp32"},
+    ],
+    "transformer": [
+        {"batch_size": 20_480},
+        {"batch_size": 10_240, "fast": False},
+        {"batch_size": 8192, "fast": False, "precision": "fp32"},
+    ],
     "llm": [
         {"batch_size": 16_384},
         {"batch_size": 8192, "precision": "fp8"},
+        {"batch_size": 16_384, "fast": False},
+        {"batch_size": 4096, "precision": "fp32"},
         {"batch_size": 8192, "model_size": "3b"},
+        {"batch_size": 2048, "model_size": "8b"},
     ],
 }
 
@@ -145,9 +162,10 @@ def start(bench: Bench) -> None:
     """Time the second run of each model, whose compiled code the first has left in the cache."""
     for workload in bench.workloads:
         job = {"workload": workload, "processes": 1}
-        bench.seconds_until(job, itemgetter("rate"))  # Only timed steps have a rate.
-        seconds = bench.seconds_until(job, itemgetter("rate"))
-        what = f"{workload}: seconds from the POST until the API shows a timed step"
+        # Only timed steps have a rate.
+        first, seconds = (bench.seconds_until(job, itemgetter("rate")) for _ in range(2))
+        print(f"{workload}: the first run took {first:.0f} s from the POST to a timed step")
+        what = "  seconds for the second run"
         bench.judge(what, seconds, seconds <= _START_SECONDS, f"{_START_SECONDS} or less")
 
 
@@ -162,6 +180,15 @@ def memory(bench: Bench) -> None:
             what = f"{workload} {settings}: estimated {estimated:.1f} GiB over {measured:.1f}"
             ratio = estimated / measured
             bench.judge(what, ratio, abs(ratio - 1) <= 0.15, "0.85 to 1.15")
+
+
+def largest(bench: Bench) -> None:
+    for workload in bench.workloads:
+        limit = _LIMIT_GIB[workload]
+        result = bench.run(workload, batch_size="max", memory_limit_gib=limit, steps=10)
+        what = f"{workload}: share of {limit} GiB that a batch of {{batch_size:,}} fills"
+        share, target = result["peak_memory_gib"] / limit, f"{_LEAST_FILLED} or more"
+        bench.judge(what.format(**result["settings"]), share, share >= _LEAST_FILLED, target)
 
 
 def dispatch(bench: Bench) -> None:
@@ -241,7 +268,7 @@ def to_loss(bench: Bench) -> None:
 
 _CHECKS: dict[str, Callable[[Bench], None]] = {
     check.__name__.replace("_", "-"): check
-    for check in (speed, start, jpeg, memory, dispatch, learning, to_loss, llm)
+    for check in (speed, start, jpeg, memory, largest, dispatch, learning, to_loss, llm)
 }
 
 

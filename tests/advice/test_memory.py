@@ -23,13 +23,18 @@ def test_the_language_models_peak_is_near_what_was_measured(batch_size, precisio
         ("llm", 16_384, {}, True, 39.7),
         ("llm", 8192, {"precision": "fp8"}, True, 26.6),
         ("llm", 8192, {"model_size": "3b"}, True, 69.4),
+        ("llm", 2048, {"model_size": "8b"}, True, 138.2),
         ("llm", 8192, {}, False, 42.7),
+        ("llm", 16_384, {}, False, 57.9),
         ("resnet50", 128, {}, True, 6.45),
         ("resnet50", 128, {}, False, 6.23),
+        ("resnet50", 128, {"precision": "fp32"}, False, 12.8),
         ("vgg19", 256, {}, True, 17.8),
         ("vgg19", 64, {}, False, 5.32),
         ("transformer", 20_480, {}, True, 15.3),
         ("transformer", 4096, {}, False, 7.43),
+        ("transformer", 10_240, {}, False, 14.3),
+        ("transformer", 4096, {"precision": "fp32"}, False, 8.32),
     ],
 )
 def test_other_peaks_are_within_a_tenth(workload, batch_size, more, fast_path, measured):

@@ -23,7 +23,8 @@ _GATHERED_BYTES = 6
 # holds several copies of them in float32.
 _LLM_WORKSPACE_GIB, _PLAIN_LLM_WORKSPACE_GIB = 1.3, 9.3
 _ACTIVATIONS = {Precision.AMP: 1, Precision.FP8: 0.865, Precision.FP32: 2}
-# The image models keep about as much on either path.
+# In mixed precision, the plain path keeps some values in float32 too. The image models keep about
+# as much on either path.
 _PLAIN_ACTIVATIONS = {TrainingWorkload.LLM: 1.5, TrainingWorkload.TRANSFORMER: 1.75}
 
 
@@ -41,7 +42,7 @@ def peak_gib(training: Training, gpus: int, *, fast_path: bool = True) -> float:
     else:
         run = REFERENCE_RUNS[training.workload, Precision.AMP]
         per_sample = (run.memory_gib - fixed) / run.batch_size
-    if not fast_path:
+    if not fast_path and training.precision is not Precision.FP32:
         per_sample *= _PLAIN_ACTIVATIONS.get(training.workload, 1)
     activations = training.batch_size * per_sample * _ACTIVATIONS[training.precision]
     return fixed + activations
