@@ -6,10 +6,10 @@ from rackweave.agent.user_jobs.checkpoints import CheckpointWatch
 from rackweave.agent.user_jobs.output_folder import Version
 
 
-def copies(writes, seconds):
+def copies(writes, seconds, restored=()):
     """Each copy that is saved. A write is its second, its path, and its round or None to remove."""
-    now, files, saved = 0, {}, [{}]
-    watch = CheckpointWatch({}, lambda _: False, lambda: now)
+    now, files = 0, dict.fromkeys(restored, Version(1, 0, 0))
+    saved, watch = [dict(files)], CheckpointWatch(files, lambda _: False, lambda: now)
     waiting = sorted(writes, key=lambda write: write[0])
     for now in range(seconds):
         while waiting and waiting[0][0] <= now:
@@ -40,6 +40,33 @@ def test_a_new_checkpoint_replaces_the_old_one_only_when_all_of_its_shards_are_t
     writes += [(1180, path, None) for path in shards(1)]  # It makes room first.
 
     assert copies(writes, 1800) == [dict.fromkeys(shards(n), n) for n in (1, 2)]
+
+
+@pytest.mark.parametrize("is_restarted", [False, True])
+@pytest.mark.parametrize("folder", ["", "checkpoint-{}/"])
+def test_a_script_that_hangs_in_the_middle_of_a_checkpoint_keeps_the_one_before(
+    folder, is_restarted
+):
+    first = [folder.format(1) + name for name in ("model.safetensors", "optimizer.pt")]
+    half = (200, folder.format(2) + "model.safetensors", 2)
+
+    if is_restarted:
+        assert copies([half], 790, restored=first) == []
+    else:
+        assert copies([*((100, path, 1) for path in first), half], 790) == [dict.fromkeys(first, 1)]
+
+
+def test_a_checkpoint_that_lacks_a_shard_is_not_saved_until_it_has_it():
+    writes = [(100, "shard-0", 1), (100, "shard-1", 1), (200, "shard-0", 2), (500, "shard-1", 2)]
+
+    assert copies(writes, 600) == [{"shard-0": n, "shard-1": n} for n in (1, 2)]
+
+
+@pytest.mark.parametrize(("period", "saved"), [(100, [1, 3, 4]), (1000, [1, 2, 3, 4])])
+def test_a_file_that_no_longer_comes_with_the_checkpoint_is_waited_for_once(period, saved):
+    writes = [(period, "best.pt", 1), *((n * period, "last.pt", n) for n in (1, 2, 3, 4))]
+
+    assert [copy["last.pt"] for copy in copies(writes, 4 * period + 70)] == saved
 
 
 def test_a_file_that_changes_often_does_not_cut_the_wait_for_a_checkpoint_short():

@@ -209,16 +209,43 @@ def save_finally(folder, monkeypatch, before_the_second_file):
         return server, sync.save_finally()
 
 
-def test_a_checkpoint_that_changes_on_its_way_leaves_nothing_on_the_server(folder, monkeypatch):
-    def rewrite(_):
-        for file in folder.iterdir():
-            file.write_text("newer")
-            os.utime(file, (0, 0))  # The clock may not have ticked.
+def rewrite(file):
+    file.write_text("3\n")
+    os.utime(file, (0, 0))  # The clock may not have ticked.
 
-    server, problem = save_finally(folder, monkeypatch, rewrite)
 
+def begin_to_truncate(file):
+    """Linux cuts a file short first, and changes its time only when it has freed the rest."""
+    before = file.stat()
+    os.truncate(file, 1)
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+@pytest.mark.parametrize("change", [rewrite, begin_to_truncate])
+def test_a_checkpoint_that_changes_on_its_way_leaves_nothing_on_the_server(
+    folder, monkeypatch, change
+):
+    server, problem = save_finally(folder, monkeypatch, lambda _: [*map(change, folder.iterdir())])
+
+    assert (server.states, server.contents) == ([{}], {})
     assert "changed while it was being sent" in problem
-    assert server.contents == {}
+
+
+def test_a_script_that_saves_faster_than_its_checkpoints_are_sent_is_told(
+    folder, saving, monkeypatch
+):
+    _, states, said = saving
+    upload = Server.upload
+
+    def upload_slowly(*arguments, content):
+        (folder / "model").write_text("1" * (1 + (folder / "model").stat().st_size))
+        return upload(*arguments, content=content)
+
+    monkeypatch.setattr(Server, "upload", upload_slowly)
+    write(folder, model="1")
+
+    assert "save less often" in eventually(lambda: said)[0]
+    assert states == [{}]
 
 
 def test_the_last_save_survives_another_job_s_removal_of_the_same_content(folder, monkeypatch):

@@ -2,12 +2,13 @@
 
 A checkpoint of several files has pauses in which none of them is open, and an unchanged script does
 not say when it is done. But it trains for much longer than it saves. So a change counts as finished
-once it has stood for half as long as the script took to come to it, or for a minute.
+once it has stood for half as long as the script took to come to it, or for a minute. A script
+can also hang between two files, so a change that lacks some of its usual files waits for longer.
 """
 
 import re
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -33,13 +34,19 @@ def _is_as_large(size: int, earlier: int) -> bool:
     return size >= max(earlier - _SIZE_SLACK_BYTES, min(earlier, 1))
 
 
-def _new_sizes(files: Mapping[str, Version], saved: Mapping[str, Version]) -> dict[str, list[int]]:
-    """The sizes of the changed files other than logs, by their paths without numbers."""
-    sizes = defaultdict(list)
-    for path, version in files.items():
+def _changed(
+    files: Mapping[str, Version], saved: Mapping[str, Version]
+) -> dict[str, list[Version]]:
+    """The changed files other than logs, by their paths without numbers."""
+    changed = defaultdict(list)
+    for path, version in sorted(files.items()):
         if saved.get(path) != version and not is_log(path):
-            sizes[_without_numbers(path)].append(version.size)
-    return sizes
+            changed[_without_numbers(path)].append(version)
+    return changed
+
+
+def _new_sizes(files: Mapping[str, Version], saved: Mapping[str, Version]) -> dict[str, list[int]]:
+    return {name: [each.size for each in found] for name, found in _changed(files, saved).items()}
 
 
 @dataclass
@@ -71,6 +78,10 @@ class CheckpointWatch:
         self._busy_since: dict[object, float] = {}
         # For each path without its numbers, the last checkpoint that had such a file.
         self._checkpoints = dict.fromkeys(sizes := _new_sizes(restored, {}), sizes)
+        # For each path without its numbers, the files that have come with it every time.
+        one_of_each = Counter(sizes.keys())
+        self._usual_files = dict.fromkeys(sizes, one_of_each)
+        self._incomplete: tuple[float, dict[str, list[Version]]] | None = None
 
     def not_started_yet(self) -> None:
         """The time that an install or a pull takes says nothing about the script's pace."""
@@ -95,8 +106,29 @@ class CheckpointWatch:
         if any(now - since < _LONGEST_HOLD_SECONDS for since in self._busy_since.values()):
             return None
         others = {path: version for path, version in files.items() if path not in busy}
+        if self._waits_for_usual_files(_changed(others, saved), now):
+            return None
         self._checkpoints |= dict.fromkeys(sizes := _new_sizes(others, saved), sizes)
         return others | {path: saved[path] for path in busy if path in saved}
+
+    def _waits_for_usual_files(self, changed: dict[str, list[Version]], now: float) -> bool:
+        """Whether the changes lack a file that has always come with them, and that may yet come.
+
+        It will not come if the script has gone on to its next checkpoint. For example, `best.pt`
+        comes with `last.pt` only while the model improves.
+        """
+        counts = Counter({name: len(versions) for name, versions in changed.items()})
+        usual = {name: self._usual_files.get(name, counts) for name in changed}
+        groups = {id(files): files for files in usual.values()}  # Thousands may share one.
+        present = {key: files & counts for key, files in groups.items()}
+        if present != groups:
+            since, first = self._incomplete = self._incomplete or (now, changed)
+            has_gone_on = any(changed.get(name) != versions for name, versions in first.items())
+            if not has_gone_on and now - since < _LONGEST_HOLD_SECONDS:
+                return True
+        self._usual_files |= {name: present[id(files)] for name, files in usual.items()}
+        self._incomplete = None
+        return False
 
     def looks_whole(self, files: Mapping[str, Version], saved: Mapping[str, Version]) -> bool:
         """Whether the changes have all the files and bytes of each checkpoint that they follow."""

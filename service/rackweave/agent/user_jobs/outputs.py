@@ -30,6 +30,7 @@ log = logging.getLogger(__name__)
 
 _LOOK_SECONDS = 1
 _PAUSE_SECONDS = 5
+_OVERTAKEN_BEFORE_WARNING = 3
 _CHUNK_BYTES = 2**20
 _MOST_NAMED_IN_THE_LOG, _MOST_NAMED_IN_THE_REASON = 100, 3
 UNFINISHED = "rackweave-unfinished/"
@@ -111,16 +112,20 @@ class OutputSync:
             self._stopping.set()
 
     def _keep_saving(self) -> None:
-        pause, has_warned = float(_LOOK_SECONDS), False
+        pause, has_warned, overtaken = float(_LOOK_SECONDS), False, 0
         while not self._stopping.wait(pause):
             began, pause = time.monotonic(), _PAUSE_SECONDS
             try:
-                if not self._save(self._complete_files(_all_files(self._folder.list()))):
+                if self._save(self._complete_files(_all_files(self._folder.list()))):
+                    overtaken = 0
+                else:
                     pause = _LOOK_SECONDS
-            except (OverLimit, RemoteError, OSError) as error:
-                # An OSError is usually of a file that the job changed while we were reading it.
-                is_passing = isinstance(error, OSError) or getattr(error, "passing", False)
-                if not (is_passing or has_warned):
+            except OSError as error:  # Usually the job changed a file while we were reading it.
+                if (overtaken := overtaken + 1) == _OVERTAKEN_BEFORE_WARNING:
+                    self._say(f"[the outputs are not being saved: {error}; save less often]")
+                log.debug("the outputs were not saved this time: %s", error)
+            except (OverLimit, RemoteError) as error:
+                if not (getattr(error, "passing", False) or has_warned):
                     self._say(f"[the outputs are not being saved: {error}]")
                     has_warned = True
                 log.debug("the outputs were not saved this time: %s", error)
@@ -270,14 +275,21 @@ class OutputSync:
                 chunk = file.read(size)
                 if self._stopping.is_set():
                     raise InterruptedError("the job has ended")
-                # Not by its ctime, which also changes when a newer file is renamed over this one.
-                if not may_grow and os.fstat(file.fileno()).st_mtime_ns != before.st_mtime_ns:
+                if not may_grow and _was_written_to(before, os.fstat(file.fileno())):
                     raise OSError(f"{path} changed while it was being sent")
                 return chunk
 
             chunks = iter(lambda: read(min(version.size - file.tell(), _CHUNK_BYTES)), b"")
             stored = self._remote.upload(*self._url, "files", content=chunks)
         return {"path": path, **StoredFile.model_validate(stored).model_dump()}
+
+
+def _was_written_to(before: os.stat_result, now: os.stat_result) -> bool:
+    """The size counts too, since Linux changes a file's mtime only after it has truncated it.
+
+    The ctime does not, since it also changes when a newer file is renamed over this one.
+    """
+    return (now.st_size, now.st_mtime_ns) != (before.st_size, before.st_mtime_ns)
 
 
 def _all_files(listing: Listing) -> dict[str, Version]:
