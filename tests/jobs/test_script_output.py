@@ -54,6 +54,7 @@ TRAINER = (
     "\r100%|###| 20/20 [00:10<00:00,  2.00it/s]\r    \r{'loss': 1.5, 'epoch': 1.0}\n"
     "{'eval_loss': 9.0, 'eval_samples_per_second': 99.0}\n"
 )
+RESUMED = "\r  0%| | 0/20 [00:00<?, ?it/s]\r 30%| | 6/20 [00:00]\r100%|#| 20/20 [00:10]\n"
 SUMMARY = "{'train_runtime': 10.0, 'train_samples_per_second': 16.0, 'train_loss': 2.0}\n"
 
 
@@ -70,6 +71,14 @@ SUMMARY = "{'train_runtime': 10.0, 'train_samples_per_second': 16.0, 'train_loss
         (TRAINER.replace("64/64", "20/20") + SUMMARY, 20, 1.5, 16, "samples/s"),
         # It resumed after step 5, and its summary counts all 20 steps.
         (TRAINER.replace("| 1/20", "| 6/20") + SUMMARY, 20, 1.5, 12, "samples/s"),
+        # The same, but it ended before it had logged a loss, and drew a bar as it saved.
+        (
+            RESUMED + "Writing model shards: 100%|#| 1/1 [00:00]\n" + SUMMARY,
+            0,
+            None,
+            12,
+            "samples/s",
+        ),
         ('rackweave: {"step": 4, "loss": 1, "rate": 8, "unit": "x/s"}\nloss=9', 4, 1, 8, "x/s"),
         (
             'rackweave: {"step": 1e99, "loss": NaN, "rate": "9"}\nloss=1e999',

@@ -33,6 +33,7 @@ _NAMED_RATE = re.compile(
     re.IGNORECASE,
 )
 _BAR = re.compile(r"\| *(\d+)/(\d+) \[[^\],]*(?:, *(\d+\.\d+)(it/s|s/it))?")
+_UNTITLED_BAR = re.compile(r" *\d+%\|")
 _TRAINERS_SUMMARY = "train_runtime"
 
 
@@ -53,6 +54,7 @@ class Figures:
         self._metrics: dict[str, float] = {}
         self._bar: re.Match[str] | None = None
         self._first_steps: dict[int, int] = {}  # Where each bar began, by its length.
+        self._untitled_length = 0  # The Trainer's own bar has no title, unlike that of a save.
         self._first_loss: float | None = None
         self._curve: list[Json] = []
         self._losses, self._stride = 0, 1
@@ -67,6 +69,8 @@ class Figures:
             self._first_steps.pop(int(bar[2]), None)
         elif bar and len(self._first_steps) < _MOST_POINTS:
             self._first_steps.setdefault(int(bar[2]), int(bar[1]))
+        if bar and _UNTITLED_BAR.match(line):
+            self._untitled_length = int(bar[2])
         if bar and not loss:
             self._bar = bar  # It may be of a download or an evaluation, so it does not count yet.
             return
@@ -93,7 +97,7 @@ class Figures:
 
         Its bar then jumps from 0 to the first step that it really takes.
         """
-        total = int(self._latest.get("total_steps") or (self._bar[2] if self._bar else 0))
+        total = int(self._latest.get("total_steps") or self._untitled_length)
         first = self._first_steps.get(total, 1)
         return (total - first + 1) / total if first <= total else 1
 
