@@ -138,6 +138,14 @@ def test_a_secret_reaches_only_the_script(api, agent, tmp_path):
     assert "sesame" not in agent.log.read_text()
 
 
+def test_a_secret_that_names_one_of_our_folders_is_left_as_it_is_and_so_masked(api, agent):
+    secrets = {"STORE": "sesame@$RACKWEAVE_OUTPUT"}
+    job = Script(api, {"job.sh": 'echo "${#STORE} characters: $STORE"'}, secrets=secrets)
+
+    assert job.ended()["state"] == "succeeded"
+    assert job.log()[-1] == "24 characters: ***"
+
+
 def test_a_cancelled_script_gets_a_signal_and_leaves_no_process(api, agent):
     script = """
         import os, signal, subprocess, sys, time

@@ -84,7 +84,7 @@ class UserJob(Job):
         enter.enter_context(self._outputs.saving_meanwhile())
 
         inside = _INSIDE if confinement.has_namespaces else top
-        order = self._order(inside, workspace.cache)
+        order = self._order(inside, workspace.cache) | {"secret_names": [*given.secrets]}
         in_place = [workspace.folder, *filter(None, [workspace.cache])]
         in_place += [] if assignment.simulated else mounted  # A stand-in is only for reading.
         access = Access(

@@ -105,7 +105,9 @@ def _launch(folder: JobFolder) -> None:
     processes, has_gpus = _processes(order)
     given = [name.removeprefix(_PREFIX) for name in os.environ if name.startswith(_PREFIX)]
     for name in given:
-        os.environ[name] = _with_our_folders(os.environ.pop(_PREFIX + name))
+        value = os.environ.pop(_PREFIX + name)
+        # A secret that was changed here would no longer be masked in the log.
+        os.environ[name] = value if name in order["secret_names"] else _with_our_folders(value)
     image = Image(order, given) if order["image"] else None
     python = image.prepare(folder) if image else environment.prepare(order, folder)
 
