@@ -48,7 +48,7 @@ def test_a_fine_tune_in_the_sandbox_outlives_its_agent(processes, tmp_path):
     hub = [f"--env={name}" for name in os.environ if name.startswith("HF_HUB_")]
     script = ["finetune.py", "--steps", "60", "--save-every", "20"]
     run = processes.start(
-        [sys.executable, "-m", "rackweave", "run", "--output", "out", *hub, *script],
+        [sys.executable, "-m", "rackweave", "run", "--gpus=2", "--output", "out", *hub, *script],
         environment(url=api.url, token=api.token),
         cwd=work,
     )
