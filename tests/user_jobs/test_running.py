@@ -150,3 +150,17 @@ def test_a_long_log_keeps_its_end(pod, agent):
     assert pod.get(path, limit=1)["items"][0]["text"] == "101"
     last = pod.get(path, limit=1, order="newest")["items"][0]
     assert (last["number"], last["text"]) == (MOST_LOG_LINES + 100, str(MOST_LOG_LINES + 100))
+
+
+def test_a_node_learns_where_to_meet_even_if_another_has_already_finished(local_pod):
+    first, second = JobAgent(local_pod), JobAgent(local_pod, "host-2")
+    job = run_job(local_pod, node_count=2)
+    endpoint = {"address": "127.0.0.1", "port": 4000, "key": "ab" * 32}
+    assert first.start().say(prepared=endpoint)["meeting"] is None
+    assert second.start().say(prepared=endpoint | {"port": None})["meeting"] == endpoint
+
+    second.succeed()
+
+    assert first.say(prepared=endpoint)["meeting"] == endpoint
+    first.succeed()
+    assert ended(local_pod, job)["state"] == "succeeded"

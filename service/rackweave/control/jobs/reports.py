@@ -72,7 +72,9 @@ def record(
 
 def _meet(job: JobRecord, runners: list[RunnerRecord]) -> Receipt:
     """Build the receipt that tells a node where to meet the others, once all are prepared."""
-    if len(runners) < len(job.hosts) or not all(runner.endpoint for runner in runners):
+    # A node whose short script has already ended has no runner, so the runners are not counted.
+    # The first node's is always there, since it does not start until the others have reached it.
+    if runners[0].rank != 0 or not all(runner.endpoint for runner in runners):
         return Receipt(stop=False)
     too_old = [r.host_name for r in runners if r.endpoint and r.endpoint.key is None]
     if len(too_old) in (0, len(runners)):

@@ -116,7 +116,7 @@ def _launch(folder: JobFolder) -> None:
         interface = network.choose(order["interface"], network.addresses(), Path("/sys/class/net"))
         network.require_own_subnet(interface)
         print(f"using {interface.name} ({interface.kind}, {interface.address})")
-    meeting = meet(folder, order["node"], interface)
+    meeting = meet(folder, order["node"], order["nodes"], interface)
     threads = 1 if has_gpus else max(hardware.usable_cores() // processes, 1)
     env = {"OMP_NUM_THREADS": str(threads), "OMP_WAIT_POLICY": "PASSIVE", **os.environ}
     if not has_gpus:

@@ -32,32 +32,37 @@ class Meeting(NamedTuple):
     """On the first node, the socket that the store is to serve."""
 
 
-def meet(folder: JobFolder, node: int, interface: Interface | None) -> Meeting:
+def meet(folder: JobFolder, node: int, nodes: int, interface: Interface | None) -> Meeting:
     """Return once every node is prepared. `interface` is None for a job on one node."""
     local = _listen(LOOPBACK)
     port = local.getsockname()[1]
     if interface is None:
         return Meeting(port, LOOPBACK, local)
     key = secrets.token_hex(32)  # Only the first node's is used.
-    gate = open_gate(interface.address, key, port) if node == 0 else None
+    callers = threading.Semaphore(0)
+    gate = open_gate(interface.address, key, port, callers.release) if node == 0 else None
     folder.progress("waiting for the other nodes")
     folder.write("prepared", {"address": interface.address, "port": gate, "key": key})
     while not folder.has("rendezvous"):
         time.sleep(0.05)
     first = folder.read("rendezvous")
     if node == 0:
+        # A short script would otherwise end, and close the gate, before the others had tried it.
+        for _ in range(nodes - 1):
+            callers.acquire()
         return Meeting(port, first["address"], local)
     lead_to_gate(local, first["address"], first["port"], first["key"])
     return Meeting(port, first["address"], None)
 
 
-def open_gate(address: str, key: str, store_port: int) -> int:
+def open_gate(address: str, key: str, store_port: int, admitted: Callable[[], None]) -> int:
     """Lead those who have the key to the store. Returns the port that they must call."""
 
     def admit(caller: socket.socket) -> socket.socket:
         with Connection(os.dup(caller.fileno())) as peer:
             deliver_challenge(peer, key.encode())
             answer_challenge(peer, key.encode())
+        admitted()
         return socket.create_connection((LOOPBACK, store_port))
 
     gate = _listen(address)
