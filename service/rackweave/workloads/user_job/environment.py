@@ -20,8 +20,8 @@ from rackweave.workloads.job_folder import JobFolder, WorkloadError
 
 # Requirements that name another file or a local package also depend on the rest of the code.
 _NAMES_OTHER_FILES = re.compile(
-    rb"^\s*(-[rcef]|--(requirement|constraint|editable|find-links)|[./]|[\w.-]+/|dynamic\s*=)"
-    rb"|file:|@\s*[./]|\.(whl|zip|tar\.gz)\b|tool\.uv",
+    r"^\s*(-[rcef]|--(requirement|constraint|editable|find-links)|[./]|[\w.-]+/|dynamic\s*=)"
+    r"|file:|@\s*[./]|\.(whl|zip|tar\.gz)\b|tool\.uv",
     re.MULTILINE,
 )
 _HOST_PACKAGES = "rackweave-host.pth"
@@ -70,7 +70,9 @@ def _software(path: Sequence[str]) -> dict[str, str]:
 
 def _digest(requirements: bytes, code_digest: str) -> str:
     host = [sys.executable, sys.version, *(info.name for info in _host_packages())]
-    code = code_digest if _NAMES_OTHER_FILES.search(requirements) else None
+    # uv also reads what Windows writes: a byte order mark, and UTF-16 with its zero bytes.
+    text = requirements.decode("ascii", errors="ignore").replace("\0", "")
+    code = code_digest if _NAMES_OTHER_FILES.search(text) else None
     return hashlib.sha256(repr((requirements, code, host)).encode()).hexdigest()[:32]
 
 
