@@ -1,12 +1,15 @@
 """`rackweave run` and `rackweave job`, with the agent played by the test."""
 
 import io
+import os
+import re
 import tarfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
+from rackweave.cli.commands.user_jobs import working_folder
 from tests.support.cli import connected
 from tests.support.user_jobs import JobAgent, ended, try_job
 
@@ -101,6 +104,28 @@ def test_a_folder_that_is_too_large_is_refused_with_its_largest_files(cli):
     assert "limit of 256 MiB. Largest: imagenet.tar (300 MiB), small.bin (1 MiB)" in told
 
 
+@pytest.mark.parametrize(("script", "part"), [("train.py", "out/"), ("ml/go.py", "ml/out/")])
+def test_earlier_outputs_that_are_too_large_are_named_with_the_line_that_leaves_them_out(
+    cli, script, part
+):
+    write({script: "", f"{part}step-1/model": "", f"{part}step-2/model": ""})
+    for path in Path(part).glob("*/model"):
+        os.truncate(path, 150 * 2**20)
+
+    told = cli(f"run --output out2 {script}", expect=2).err
+
+    assert f"Largest: {part} (300 MiB)" in told
+    write({".rackweaveignore": re.search("add the line `(.*?)`", told)[1]})
+    cli(f"run --no-wait {script}")
+
+
+def test_a_folder_with_too_many_files_is_refused_with_the_folder_that_has_most(cli, monkeypatch):
+    monkeypatch.setattr(working_folder, "MOST_CODE_FILES", 4)
+    write(dict.fromkeys(["data/a", "data/b", "data/c", "src/model.py"], ""))
+
+    assert "over 4 files, many in data/" in cli("run train.py", expect=2).err
+
+
 def test_a_file_describes_a_job_and_flags_win(cli, agent, monkeypatch):
     job = "script: go.py\narguments: [--lr, 3e-4, 5]\ngpus: 4\nenv: {A: 1, B: b}\nsecrets: [TOKEN]"
     write({"sub/job.yaml": job, "sub/go.py": "", "sub/requirements.txt": ""})
@@ -120,6 +145,14 @@ def test_a_file_describes_a_job_and_flags_win(cli, agent, monkeypatch):
     assert variables == {"env": {"A": "1", "B": "c"}, "secrets": {"TOKEN": "hush"}}
 
 
+def test_a_pyproject_that_was_saved_on_windows_is_installed(cli, agent):
+    Path("pyproject.toml").write_bytes(b"\xef\xbb\xbf[project]\r\nname = 'mine'\r\n")
+
+    cli("run --no-wait train.py")
+
+    assert agent.start().assignment["user_job"]["requirements"] == "pyproject.toml"
+
+
 def test_a_secret_s_value_that_is_given_as_its_name_is_not_repeated(cli, local_pod):
     for value in ("hf_hush", "sk-hush", "hush==", "a/hush=b"):
         write({"job.yaml": f"script: train.py\nsecrets: ['{value}']"})
@@ -136,14 +169,17 @@ def test_a_secret_s_value_that_is_given_as_its_name_is_not_repeated(cli, local_p
 
 def test_mistakes_are_named(cli, local_pod):
     local_pod.compose(host="host-1")
-    write({"../other.py": "", "job.yaml": "script: train.py\ngpu: 2"})
+    write({"../other.py": "", "job.yaml": "script: train.py\ngpu: 2", "go.sh": "ls\r\n"})
 
     for flags, words in {
         "": "name a script",
         "python train.py": "leave out the interpreter",
+        "job.yaml": "give it with -f",
+        "go.sh": "Windows line endings",
         "../other.py": "not in the folder",
-        "--on big --gpus 2 train.py": "cannot be combined",
+        "--on big --gpus 2 train.py": "--on uses the composition as it is",
         "--output train.py train.py": "not a folder",
+        "--output train.py/out train.py": "not a folder",
         "-f job.yaml": "job.yaml:2",
     }.items():
         assert words in " ".join(cli(f"run {flags}", expect=2).err.replace("│", "").split())

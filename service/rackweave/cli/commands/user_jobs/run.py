@@ -1,5 +1,6 @@
 """`run`: from a script in the working folder to its outputs."""
 
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -123,8 +124,8 @@ def run(
     folder = script.working_folder(file)
     if (in_file := body.pop("output", None)) and to is None:
         to = folder / Path(in_file).expanduser()
-    if to and to.exists() and not to.is_dir():
-        raise typer.BadParameter(f"--output {to} is a file, not a folder")
+    if to:
+        _require_writable(to)
 
     remote = connect()
     body = with_script(body, folder, command or [], script)
@@ -146,6 +147,15 @@ def run(
         output.say(job["id"])
 
 
+def _require_writable(to: Path) -> None:
+    """Find out now, and not when the job has ended, that its outputs cannot go there."""
+    existing = next(each for each in (to, *to.absolute().parents) if each.exists())
+    if not existing.is_dir():
+        raise typer.BadParameter(f"--output: {existing} is a file, not a folder")
+    if not os.access(existing, os.W_OK):
+        raise typer.BadParameter(f"--output: you may not write to {existing}")
+
+
 def _with_nodes(remote: Remote, body: Json, node: NodeOptions, where: Where) -> Json:
     body = dict(body)
     if gpus := body.pop("gpus", None):
@@ -156,7 +166,9 @@ def _with_nodes(remote: Remote, body: Json, node: NodeOptions, where: Where) -> 
         body.pop("devices", None)
     body |= where.as_fields()
     if "composition" in body:
-        return body | node.changes_to({"devices": []})  # The server refuses any that were given.
+        if node != NodeOptions():
+            raise typer.BadParameter("--on uses the composition as it is, so ask for no devices")
+        return body
     if lines := body.get("devices"):
         start = {"devices": lines}
     elif "profile" in body:

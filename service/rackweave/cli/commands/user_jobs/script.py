@@ -1,6 +1,7 @@
 """The script that `run` and `sweep run` send: its options, its variables and its upload."""
 
 import os
+import stat
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -15,6 +16,7 @@ from rackweave.domain.user_jobs.user_jobs import is_variable_name
 from rackweave.remote import Json, Remote
 
 script_option = in_panel("The script")
+_INTERPRETERS = ("python", "python3", "torchrun", "bash", "sh")
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,7 @@ def with_script(body: Json, folder: Path, command: list[str], options: ScriptOpt
     else:
         script = folder / body["script"]
     body["script"] = _within(folder, script)
+    _require_runnable(script)
 
     # A flag for either kind of environment takes the place of the file's.
     from_file, image = body.pop("requirements", None), body.pop("image", None)
@@ -82,11 +85,28 @@ def with_script(body: Json, folder: Path, command: list[str], options: ScriptOpt
 
 def _within(folder: Path, file: Path) -> str:
     if not file.is_file():
-        hint = "; leave out the interpreter" if file.name in ("python", "torchrun") else ""
+        hint = "; leave out the interpreter" if file.name in _INTERPRETERS else ""
         raise typer.BadParameter(f"there is no file {file}{hint}")
     if not (real := file.resolve()).is_relative_to(folder):
         raise typer.BadParameter(f"{file} is not in the folder that is uploaded, {folder}")
     return real.relative_to(folder).as_posix()
+
+
+def _require_runnable(script: Path) -> None:
+    """Say now what the node would find only after the wait in the queue."""
+    if script.suffix not in (".py", ".sh") and not script.stat().st_mode & stat.S_IXUSR:
+        raise typer.BadParameter(
+            f"{script.name} is neither a .py file, a .sh file nor executable. "
+            "If it describes the run, give it with -f"
+        )
+    with script.open("rb") as file:
+        first_line = file.readline(4096)
+    # A shell would take the CR as a part of each line's last word, such as an output's name.
+    if first_line.endswith(b"\r\n") and script.suffix != ".py":
+        raise typer.BadParameter(
+            f"{script.name} has Windows line endings (CRLF), which a shell cannot read; "
+            "save it with LF"
+        )
 
 
 def _variables(typed: list[str]) -> dict[str, str]:

@@ -7,6 +7,7 @@ import stat
 import tarfile
 import tempfile
 import tomllib
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -55,9 +56,9 @@ def find_requirements(folder: Path, script: Path) -> Path | None:
             return file
         if (file := each / "pyproject.toml").is_file():
             try:
-                if "project" in tomllib.loads(file.read_text(encoding="utf-8")):
+                if "project" in tomllib.loads(file.read_text(encoding="utf-8-sig")):
                     return file  # Without that table, it only configures tools.
-            except tomllib.TOMLDecodeError as error:
+            except (tomllib.TOMLDecodeError, UnicodeError) as error:
                 raise Unsuccessful(f"{file}: {error}", Exit.BAD_INPUT) from None
     return None
 
@@ -71,22 +72,36 @@ def choose(folder: Path, needed: Collection[Path], left_out: Collection[Path]) -
     for path in _walk([folder], _rules_above(folder), skipped):
         chosen.add(path)
         if len(chosen) > MOST_CODE_FILES:
-            top = path.relative_to(folder).parts[0]
-            raise _too_large(f"{folder} has over {MOST_CODE_FILES:,} files; {top} took it past")
-    by_size = sorted(((path.stat().st_size, path) for path in chosen), reverse=True)
-    if (total := sum(size for size, _ in by_size)) > MOST_CODE_BYTES:
-        largest = ", ".join(
-            f"{path.relative_to(folder)} ({sizes.humanize(size)})"
-            for size, path in by_size[:_LARGEST_NAMED]
-        )
-        limit = f"over the limit of {sizes.humanize(MOST_CODE_BYTES)}"
-        raise _too_large(f"{folder} holds {sizes.humanize(total)}, {limit}. Largest: {largest}")
+            ((most, _),) = Counter(_part(folder, each, needed) for each in chosen).most_common(1)
+            raise _too_large(f"{folder} has over {MOST_CODE_FILES:,} files, many in {most}", most)
+    parts: Counter[str] = Counter()
+    for path in chosen:
+        parts[_part(folder, path, needed)] += path.stat().st_size
+    if parts.total() > MOST_CODE_BYTES:
+        largest = parts.most_common(_LARGEST_NAMED)
+        named = ", ".join(f"{part} ({sizes.humanize(size)})" for part, size in largest)
+        held, limit = map(sizes.humanize, (parts.total(), MOST_CODE_BYTES))
+        problem = f"{folder} holds {held}, over the limit of {limit}. Largest: {named}"
+        raise _too_large(problem, largest[0][0])
     return sorted(chosen)
 
 
-def _too_large(problem: str) -> Unsuccessful:
-    way_out = "List what the job does not need in .gitignore or .rackweaveignore"
-    return Unsuccessful(f"{problem}. {way_out}, and keep data on a volume", Exit.BAD_INPUT)
+def _part(folder: Path, file: Path, needed: Collection[Path]) -> str:
+    """The outermost folder that could be left out to be rid of a file, or else the file itself."""
+    inner = file.relative_to(folder)
+    for parent in reversed(inner.parents):
+        if not any(path.is_relative_to(folder / parent) for path in needed):
+            return f"{parent.as_posix()}/"
+    return inner.as_posix()
+
+
+def _too_large(problem: str, largest: str) -> Unsuccessful:
+    return Unsuccessful(
+        f"{problem}. If the job does not need {largest}, add the line `/{largest}` to "
+        f"{_OUR_IGNORE_FILE}. Keep data on a volume, and give the job an earlier one's outputs "
+        "with `run --resume JOB`",
+        Exit.BAD_INPUT,
+    )
 
 
 def _walk(
