@@ -17,11 +17,11 @@ from rackweave.settings import ServerSettings
 from rackweave.store import tables
 from rackweave.store.database import Database
 from tests.support import receivers
-from tests.support.api import blamed, column, eventually, refused, with_drives
+from tests.support.api import blamed, column, eventually, lines, refused, with_drives
 from tests.support.cli import connected
 from tests.support.console import Browser
 from tests.support.marks import on_sqlite
-from tests.support.notifications import SETTINGS, add_route, payloads
+from tests.support.notifications import SETTINGS, add_route, lease_ends_in, payloads
 from tests.support.played_agent import MEASUREMENT, Crew
 from tests.support.records import change
 from tests.support.user_jobs import JobAgent, outputs_of, upload
@@ -114,6 +114,66 @@ def test_a_lost_agent_gives_the_point_a_fresh_job_and_a_crash_fails_only_that_po
     assert "status 3" in report["points"][1]["reason"]
     assert "no measurement" in report["points"][0]["notes"][0]
     assert report["sweep"]["state"] == "failed"
+    assert pod.everything_is_free()
+
+
+def test_on_a_busy_site_its_points_queue_and_only_what_could_never_fit_is_skipped(pod):
+    agent = JobAgent(pod)
+    pod.compose("busy", lines(gpu=12), host="host-2")
+    request = body(pod, gpus=[8, 16, 32])
+
+    assert column(pod.post("sweep-plans", request), "state") == ["skipped", "pending", "pending"]
+    sweep = pod.post("sweeps", request)
+    pod.until("sweeps/scale", "running", "point 2 (16 GPUs): queued, waiting for 16 gpu, 4 free")
+    pod.release("busy")
+    for rate in (160, 80):
+        finish(agent.start(), rate)
+    report = report_of(pod, sweep)
+
+    assert column(report, "state") == ["succeeded", "succeeded", "skipped"]
+    assert "even with everything free" in report["points"][2]["reason"]
+    assert pod.everything_is_free()
+
+
+@on_sqlite
+def test_a_sweep_that_is_cancelled_in_the_queue_leaves_it(pod):
+    JobAgent(pod)
+    pod.compose("busy", lines(gpu=16), host="host-2")
+    sweep = pod.post("sweeps", body(pod, gpus=[1, 2]))
+    pod.until("sweeps/scale", "running", "queued")
+
+    pod.post("sweeps/scale/cancel")
+
+    assert pod.ended(sweep)["points_by_state"] == {"cancelled": 2}
+    assert [each["name"] for each in pod.items("compositions")] == ["busy"]
+
+
+@on_sqlite
+@pytest.mark.parametrize("when", ["warned", "running", "not yet taken"])
+def test_a_point_that_the_end_of_the_lease_cuts_short_runs_again_on_a_new_lease(
+    serve, database_url, when
+):
+    pod = serve(release_warning_seconds=0.01)
+    pod.add_fabric()
+    pod.call("PATCH", "projects/default", {"longest_lease_seconds": 3600})
+    agent = JobAgent(pod)
+    sweep = pod.post("sweeps", body(pod, gpus=[1, 2]))
+    finish(agent.start(), 200)
+    pod.until("sweeps/scale", "running", "point 1 (1 GPU): waiting for its turn")
+    first = {"id": pod.get("sweeps/scale")["composition_id"]}
+
+    if when == "warned":
+        agent.start().say(error="its lease is about to end", cause="lease_ended")
+    elif when == "running":
+        agent.start()
+        lease_ends_in(database_url, first, seconds=0)
+        agent.stop_when_told()
+    else:
+        lease_ends_in(database_url, first, seconds=0)
+    pod.until(f"compositions/{first['id']}", "released")
+    finish(agent.start(), 100)
+
+    assert column(report_of(pod, sweep), "state") == ["succeeded"] * 2
     assert pod.everything_is_free()
 
 

@@ -32,7 +32,7 @@ from rackweave.store.records.compositions import CompositionRecord
 from rackweave.store.records.identity import ProjectRecord
 from rackweave.store.transaction import Tx
 
-_WORTH_WAITING = (Code.INSUFFICIENT_CAPACITY, Code.QUOTA_EXCEEDED)
+WORTH_WAITING = (Code.INSUFFICIENT_CAPACITY, Code.QUOTA_EXCEEDED)
 
 
 @dataclass(frozen=True)
@@ -63,22 +63,27 @@ def plan(tx: Tx, who: Principal, spec: PlanSpec) -> Plan:
     return dry_runs.describe(tx, who, choice, spec.estimate)
 
 
-def require_queueable(tx: Tx, who: Principal, spec: NodesSpec) -> None:
+def require_queueable(
+    tx: Tx, who: Principal, spec: NodesSpec, among: Sequence[str] | None = None
+) -> None:
     """Refuse a request that could not be met however long it waited."""
     who.require(*READERS)
     project = lookup.project_for_new_work(tx, who, spec.project)
-    request = planning.resolve(tx, _request(tx, who, spec, project.id))
+    request = planning.resolve(tx, _request(tx, who, spec, project.id, among))
     queueing.fit_to_empty_site(tx, project, who.as_owner, request)
 
 
 def lack_of_room(
-    tx: Tx, who: Principal, spec: NodesSpec, among: Sequence[str] | None
+    tx: Tx, who: Principal, spec: CompositionSpec, among: Sequence[str] | None
 ) -> Refusal | None:
     """The refusal that the request would get now, if it could use only the hosts `among`."""
     project = lookup.project_for_new_work(tx, who, spec.project)
     terms = _terms(who, project, spec)
     try:
-        admission.choose(tx, terms, _request(tx, who, spec, project.id, among), lock=False)
+        if spec.queue:
+            require_queueable(tx, who, spec, among)
+        else:
+            admission.choose(tx, terms, _request(tx, who, spec, project.id, among), lock=False)
     except Refusal as refusal:
         return refusal
     return None
@@ -109,7 +114,7 @@ def create(
                 tx, terms, request, lock=True, unlocked=unlocked, may_queue=spec.queue
             )
         except Refusal as refusal:
-            if not (spec.queue and refusal.code in _WORTH_WAITING):
+            if not (spec.queue and refusal.code in WORTH_WAITING):
                 raise
             queueing.join(tx, who, project, composition, request)
         else:

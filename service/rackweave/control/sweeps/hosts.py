@@ -83,7 +83,7 @@ def _may_run(host: HostRecord, script: Script | None) -> bool:
 def lack_of_room(
     tx: Tx, who: Principal, project_id: str, setup: Setup, point: Coordinates
 ) -> Refusal | None:
-    """Why the point could not be composed now, even if every host had an agent."""
+    """Why the point could be neither composed nor queued now, even if every host had an agent."""
     return compositions.lack_of_room(tx, who, _spec(setup, point, "plan", project_id), setup.hosts)
 
 
@@ -113,6 +113,7 @@ def _spec(setup: Setup, point: Coordinates, name: str, project_id: str) -> Compo
         fabric=setup.fabric,
         allow_power_cycle=setup.allow_power_cycle,
         project=project_id,
+        queue=point.queues,
     )
 
 

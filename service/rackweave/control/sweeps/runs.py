@@ -30,6 +30,7 @@ class Outcome(NamedTuple):
     shape: Shape | None = None
     """The shape that it was measured on, if the run recorded that."""
     deserves_retry: bool = False
+    has_lost_its_lease: bool = False
 
 
 def start(
@@ -79,6 +80,8 @@ def _of_job(point: PointRecord, job: Job) -> Outcome:
     if job.state is UserJobState.SUCCEEDED:
         found = scripts.figures_of(point.coordinates, job)
         return Outcome(PointState.SUCCEEDED, _rate(found) if found else scripts.UNMEASURED)
+    if job.cause is Cause.LEASE_ENDED:
+        return Outcome(PointState(job.state), job.reason, has_lost_its_lease=True)
     is_the_nodes_fault = job.cause in (Cause.AGENT_LOST, Cause.DEVICE_FAILED)
     return Outcome(PointState(job.state), job.reason, deserves_retry=is_the_nodes_fault)
 

@@ -23,6 +23,7 @@ from rackweave.store.records.sweeps import PointRecord
 from rackweave.store.transaction import Tx
 
 _CHANGED = "its composition was changed by someone else"
+_LEASE_ENDED = "its lease ran out"
 _PAUSED = "its fabric is paused"
 
 
@@ -146,7 +147,10 @@ class _Step(LockedSweep):
             target = compositions.Target(composition.id, force=True)
             resizing.replace_shape(self.tx, self._who, target, shape)
         except Refusal as refusal:
-            self._end_points_like(point, PointState.SKIPPED, refusal.detail)
+            # Only a new composition can queue.
+            may_queue = point.coordinates.queues and refusal.code in compositions.WORTH_WAITING
+            if not (may_queue and self.release(self._who, "the sweep queues for other nodes")):
+                self._end_points_like(point, PointState.SKIPPED, refusal.detail)
         else:
             self.move_point(point, PointState.COMPOSING)
 
@@ -169,6 +173,10 @@ class _Step(LockedSweep):
             point.coordinates
         ):
             self._retry(point, _CHANGED)
+        elif outcome.has_lost_its_lease:
+            # The script is stopped shortly before the end, so what is left of the lease is no use.
+            self.release(self._who, _LEASE_ENDED)
+            self._retry(point, _LEASE_ENDED)
         elif outcome.deserves_retry:
             self._retry(point, str(outcome.words))
         elif outcome.state is PointState.SUCCEEDED:
@@ -178,17 +186,25 @@ class _Step(LockedSweep):
             self._end_point(point, outcome.state, outcome.words)
 
     def _drop_ended(self, composition: CompositionRecord) -> None:
-        """Let go of an ended composition. Retry if it failed; stop if someone else released it."""
-        sweep = self.sweep
-        if sweep.state is SweepState.RUNNING and not sweep.release_requested:
+        """Let go of an ended composition. Stop if someone else released it.
+
+        Retry the point if composing failed, or if the lease of a script's nodes ran out.
+        """
+        sweep, point = self.sweep, self.point
+        is_unexpected = sweep.state is SweepState.RUNNING and not sweep.release_requested
+        if is_unexpected and sweep.program and composition.lease_has_ended:
+            self.stop_runs(self._who, _LEASE_ENDED)
+            if point and point.state is not PointState.PENDING:
+                self._retry(point, _LEASE_ENDED)
+        elif is_unexpected:
             if not composition.rolled_back:
                 # Composing again would take back what that person has just freed.
                 how = f": {composition.reason}" if composition.reason else " by someone else"
                 self.stop(self._who, SweepState.CANCELLED, f"its composition was released{how}")
                 return
-            assert self.point is not None, "a sweep composes only for a point"
+            assert point is not None, "a sweep composes only for a point"
             self.stop_runs(self._who, "composing failed")
-            self._retry(self.point, f"composing failed: {composition.reason}")
+            self._retry(point, f"composing failed: {composition.reason}")
         if composition.state is CompositionState.FAILED:
             self.release(self._who, "composing failed")  # A failure is listed until it is released.
         sweep.composition_id, sweep.release_requested = None, False

@@ -105,7 +105,7 @@ class _Step(LockedJob):
         if run.state is JobState.SUCCEEDED:
             self.job.exit_status = 0
             self.stop(self._who, UserJobState.SUCCEEDED, "its script ended with status 0")
-        elif run.cause is Cause.LEASE_ENDED or self._lease_has_ended(composition):
+        elif run.cause is Cause.LEASE_ENDED or composition.lease_has_ended:
             self._fail_for_its_lease()
         elif run.state is JobState.CANCELLED:
             self.stop(self._who, UserJobState.CANCELLED, why)
@@ -130,10 +130,6 @@ class _Step(LockedJob):
             and not composition.paused_fabric
             and not store.jobs.count_unfinished(self.tx, composition.id)
         )
-
-    def _lease_has_ended(self, composition: CompositionRecord) -> bool:
-        ended, expires = composition.ended_at, composition.expires_at
-        return ended is not None and expires is not None and expires <= ended
 
     def _fail_for_its_lease(self) -> None:
         why = "its lease ran out"
@@ -162,7 +158,7 @@ class _Step(LockedJob):
         if composition.rolled_back and self.job.owns_composition:
             if self._restart(f"composing failed: {composition.reason}", Cause.ERROR):
                 self._leave("composing failed")
-        elif self._lease_has_ended(composition):
+        elif composition.lease_has_ended:
             self._fail_for_its_lease()
         else:
             how = f": {composition.reason}" if composition.reason else " by someone else"

@@ -154,6 +154,11 @@ class Coordinates(View):
         """The point's (nodes, GPUs, p2p). Points with the same values can share a composition."""
         return self.nodes, self.gpus, self.p2p
 
+    @property
+    def queues(self) -> bool:
+        """Whether it waits for busy devices. A script's point does; a benchmark's is skipped."""
+        return self.workload is None
+
     def __str__(self) -> str:
         gpus = f"{self.gpus} GPU{'s' * (self.gpus > 1)}"
         words = (

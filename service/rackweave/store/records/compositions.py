@@ -190,6 +190,12 @@ class CompositionSummary(Record):
         return min(filter(None, (self.idle_seconds, self.idle_limit_seconds)), default=None)
 
     @property
+    def lease_has_ended(self) -> bool:
+        """Whether it has ended, and no earlier than its lease."""
+        ended, expires = self.ended_at, self.expires_at
+        return ended is not None and expires is not None and expires <= ended
+
+    @property
     def reserved_period(self) -> tuple[float, float]:
         """A reservation's start and end, in seconds since 1970."""
         assert self.starts_at is not None, "only a reservation has a period"
