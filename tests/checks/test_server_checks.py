@@ -30,6 +30,20 @@ def test_new_gpus_wait_for_their_burn_in(api):
         assert site.settled("gpu1")["state"] == "free"
 
 
+@pytest.mark.system
+def test_a_burn_in_needs_no_attention_unless_an_admin_disables_the_gpu(api):
+    with real_site(api, 2, burn_in_seconds=60) as (site, _):
+        assignment = site.take()
+        assert api.items("attention") == []
+
+        api.call("PATCH", "devices/gpu1", {"in_service": False})
+        site.finish(assignment)
+
+        device = site.settled("gpu1")
+        assert (device["in_service"], device["note"]) == (False, None)
+        assert [concern["subject"] for concern in api.items("attention")] == ["gpu1"]
+
+
 @on_sqlite
 def test_a_card_that_is_added_later_waits_unless_an_admin_cancels_that(api, monkeypatch, capsys):
     cli = command_line.connected(api, monkeypatch, capsys)

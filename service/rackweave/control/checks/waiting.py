@@ -1,20 +1,18 @@
 """How checks move a GPU into and out of service. These change records, and the caller saves."""
 
 from rackweave.control.events import events
-from rackweave.domain.checks.checks import PendingCheck
+from rackweave.domain.checks.checks import AWAITS_BURN_IN, PendingCheck
 from rackweave.domain.common.values import LONGEST_LINE
 from rackweave.domain.inventory.inventory import FAILED_A_CHECK, DeviceKind
 from rackweave.domain.states import Health
 from rackweave.store.outbox import Outbox
 from rackweave.store.records.inventory import DeviceRecord, FabricRecord
 
-_WAITING = "waiting for its burn-in"
-
 
 def require_burn_in(fabric: FabricRecord, device: DeviceRecord) -> None:
     """Keep a new or repaired GPU out of service until its burn-in, if the fabric asks for one."""
     if fabric.burn_in_seconds and device.kind is DeviceKind.GPU and device.in_service:
-        device.in_service, device.note = False, _WAITING
+        device.in_service, device.note = False, AWAITS_BURN_IN
         device.pending_check = PendingCheck(
             burn_in_seconds=fabric.burn_in_seconds,
             returns_to_service=True,
@@ -38,9 +36,11 @@ def follow_admin(fabric: FabricRecord, device: DeviceRecord, in_service: bool | 
     device.suspected_by, pending = None, device.pending_check
     if pending and pending.returns_to_service:
         if in_service and fabric.burn_in_seconds:
-            device.in_service, device.note = False, _WAITING
+            device.in_service, device.note = False, AWAITS_BURN_IN
         else:
             device.pending_check = pending.model_copy(update={"returns_to_service": False})
+            if device.note == AWAITS_BURN_IN:
+                device.note = None
     elif device.has_changed("in_service"):
         require_burn_in(fabric, device)
 

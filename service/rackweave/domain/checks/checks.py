@@ -9,6 +9,8 @@ from pydantic import Field
 from rackweave.domain.checks.readings import GpuRates
 from rackweave.domain.common.values import Input, View, whole
 
+AWAITS_BURN_IN = "waiting for its burn-in"
+"""The note on a GPU that is out of service for no other reason."""
 CHECKS_PROJECT = "(checks)"
 """The project of the server's own checks. Nobody can create a project with such a name."""
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from rackweave.domain.checks.checks import AWAITS_BURN_IN, CHECKS_PROJECT
 from rackweave.domain.common.pages import Order, PageRequest
 from rackweave.domain.identity.access import Scope
 from rackweave.domain.inventory.inventory import FAILED_A_CHECK
@@ -135,7 +136,9 @@ def _pool(tx: Tx) -> Iterator[Query]:
     query = _about(devices, _by(devices.c.health, by_health), detail, fabric=_fabric_of(devices))
     # Rackweave itself took such a device out of service, so no admin may know of it yet.
     failed_a_check = ~devices.c.in_service & devices.c.note.startswith(FAILED_A_CHECK)
-    yield query.where((unhealthy == devices.c.in_service) | failed_a_check)
+    # A GPU that only waits for its burn-in enters service by itself.
+    needs_a_person = devices.c.note.is_distinct_from(AWAITS_BURN_IN)
+    yield query.where((unhealthy == devices.c.in_service) | failed_a_check, needs_a_person)
     held = _about(devices, Kind.DRIVE_HELD, devices.c.hold_reason, fabric=_fabric_of(devices))
     yield held.where(devices.c.state == DeviceState.HELD.value)
 
@@ -180,7 +183,7 @@ def _work(tx: Tx) -> Iterator[Query]:
     yield at_risk.where(state == CompositionState.RESERVED.value, risk.is_not(None))
 
     end = compositions.c.expires_at
-    ending = composition(Kind.LEASE_ENDING, None, time=end)
+    ending = composition(Kind.LEASE_ENDING, None, time=end).where(projects.c.name != CHECKS_PROJECT)
     yield ending.where(state.in_(_LEASED), end < tx.now + _LEASE_ENDS_WITHIN)
 
     fabric, until = _fabric_of(devices), devices.c.kept_until
