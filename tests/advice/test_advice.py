@@ -50,6 +50,7 @@ def test_a_fresh_site_gets_the_cheapest_machine_that_is_in_time_and_nothing_chan
     assert (best["rests_on"]["source"], best["rests_on"]["scaled"]) == ("reference", True)
     one = advise(pod, batch_size=8192)["options"][0]
     assert one["rate"] == pytest.approx(62_505 * 312 / 989, rel=0.001)
+    assert advise(pod, batch_size=10_000)["options"][0]["batch_size"] == 8192
     assert pod.snapshot() == before
 
 
@@ -157,6 +158,18 @@ def test_only_the_sites_real_runs_correct_the_rate(pod):
 
 
 @on_sqlite
+def test_a_run_on_a_larger_card_of_the_same_name_does_not_show_that_it_fits(api):
+    api.add_fabric(topology=chassis(2, model="A100", memory_gib=40))
+    crew = Crew(api)
+    api.compose(devices=lines(gpu=1))
+
+    run = benchmarked(api, crew, gpu="NVIDIA A100-SXM4-80GB", rate=15_000, peak_memory_gib=70)
+
+    advice = advise(api, {"like": run, "tokens": 1e9})
+    assert (advice["options"][0]["fits"], advice["recommended"]) == (False, None)
+
+
+@on_sqlite
 @pytest.mark.parametrize(
     ("body", "field"),
     [
@@ -166,6 +179,7 @@ def test_only_the_sites_real_runs_correct_the_rate(pod):
         ({"workload": "vgg19", "samples": 5, "model_size": "8b"}, "model_size"),
         (LLM | {"like": "train"}, "workload"),
         (LLM | {"gpu_model": "H900"}, "gpu_model"),
+        (LLM | {"batch_size": 32}, "batch_size"),
     ],
 )
 def test_an_unclear_goal_is_refused(api, body, field):
@@ -190,6 +204,9 @@ def test_run_takes_the_advice_and_shows_it_beside_the_result(
     best = advise(pod, {"like": "train"}, tokens=1e9, within_seconds=12 * HOUR)["recommended"]
     cli("run --within 1m --tokens 1e9 --no-wait train.py", expect=1)
     cli("run --within 12h --gpus 2 --no-wait train.py", expect=2)
+    for limit in ("lease", "timeout"):
+        too_short = cli(f"run --within 12h --tokens 1e9 --{limit} 1h --no-wait train.py", expect=2)
+        assert f"its {limit} would stop the job" in too_short.err
     no_host = cli("run --within 12h --image docker://torch --no-wait train.py", expect=1)
     assert "no GPUs on hosts that run images" in no_host.out
     assert len(pod.items("jobs")) == 3

@@ -12,6 +12,7 @@ from rackweave.cli.output.advice import print_advice
 from rackweave.cli.request import connect, default_project, given
 from rackweave.domain.benchmarks.training import Precision
 from rackweave.domain.benchmarks.workloads import ModelSize
+from rackweave.domain.common import durations
 from rackweave.domain.estimates import TrainingWorkload
 from rackweave.remote import Json, Remote
 
@@ -92,6 +93,10 @@ def with_advised_nodes(remote: Remote, job: Json, goal: GoalOptions) -> Json:
     if (best := advice["recommended"]) is None:
         print_advice(advice, as_json=False)
         raise Unsuccessful("no machine meets the deadline, so nothing was started", Exit.FAILED)
+    for limit in ("lease", "timeout"):
+        if 0 < (job.get(f"{limit}_seconds") or 0) < best["run_seconds"]:
+            needed = durations.humanize(best["run_seconds"])
+            raise typer.BadParameter(f"its {limit} would stop the job, which needs about {needed}")
     output.note(advice["summary"])
     output.note(f"that is for {advice['amount']:,.0f} {advice['unit'].removesuffix('/s')}")
     if best["strategy"]:

@@ -17,6 +17,7 @@ from rackweave.domain.errors import Code, Refusal
 from rackweave.domain.estimates import Training, TrainingWorkload
 from rackweave.domain.identity.access import Principal
 from rackweave.domain.states import UserJobState
+from rackweave.placement.estimator.language_models import SEQUENCE_TOKENS
 from rackweave.placement.estimator.profiles import PROFILES
 from rackweave.placement.estimator.reference import REFERENCE_RUNS
 from rackweave.store.transaction import Tx
@@ -61,10 +62,21 @@ def of(tx: Tx, who: Principal, spec: AdviceSpec) -> Goal:
         workload=spec.workload,
         model_size=spec.model_size,
         precision=spec.precision or Precision.AMP,
-        batch_size=spec.batch_size or REFERENCE_RUNS[spec.workload, Precision.AMP].batch_size,
+        batch_size=_batch_size(spec.workload, spec.batch_size),
     )
     unit = PROFILES[spec.workload].unit
     return Goal(training, _amount(spec, unit, None), unit, has_fixed_batch=bool(spec.batch_size))
+
+
+def _batch_size(workload: TrainingWorkload, asked: int | None) -> int:
+    """The batch that the benchmark would run. That of `llm` holds whole sequences."""
+    batch = asked or REFERENCE_RUNS[workload, Precision.AMP].batch_size
+    if workload is not TrainingWorkload.LLM:
+        return batch
+    if batch < SEQUENCE_TOKENS:
+        message = f"counts tokens, and one sequence has {SEQUENCE_TOKENS:,}"
+        raise Refusal.of_field("batch_size", message)
+    return batch - batch % SEQUENCE_TOKENS
 
 
 def training_of(workload: str, settings: Mapping[str, Any]) -> Training | None:

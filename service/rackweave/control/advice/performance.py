@@ -1,5 +1,6 @@
 """How a goal would train on one model of GPU: its batch, its memory and its rate."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -181,6 +182,8 @@ class Performance:
             there = memory.peak_gib(training, run.gpus, fast_path=_has_fast_path(run.gpu))
             needed = needed * here / there if needed else here
         has_fitted = gpus >= run.gpus and reference.is_model(run.gpu, self._model)
+        # A model's name, such as `A100`, can also match a card with more memory.
+        has_fitted &= (needed or 0) <= (self.gpu_memory_gib or math.inf)
         return Setup(training, needed, has_fitted or self._fits(needed))
 
     def _peak_gib(self, training: Training, gpus: int) -> float:
