@@ -65,7 +65,8 @@ def test_every_command_that_a_guess_names_exists():
 
 def test_an_error_gives_the_flag_or_the_command_to_type(cli):
     for line, said in {
-        "compose x --gpus 2000": "error: --gpus: ",
+        "compose x --gpus 2000": "error: --gpus: must be at most ",
+        "fabric configure pod --burn-in 100d": "error: --burn-in: must be at most 7d",
         "compose x --gpus 1 --nvme 1 --min-nvme-capacity -1": "error: --min-nvme-capacity: ",
         "compose x --gpus 1 --queue --start 9am --lease 1h": "cannot be combined with --start",
         "compose x --gpus 12 --same-chassis required": "would fit, with --same-chassis preferred",

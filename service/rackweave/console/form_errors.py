@@ -4,25 +4,9 @@ import re
 from dataclasses import dataclass, field
 
 from rackweave.console import filters
-from rackweave.domain.common import durations
+from rackweave.domain.common.plain_errors import in_plain_words
 from rackweave.domain.errors import FieldError, Refusal
 
-_PLAIN_WORDS = {
-    r"^\w+ should": "must",
-    "less than or equal to": "at most",
-    "greater than or equal to": "at least",
-    "be greater than": "be more than",
-    "^Unable to parse input string as an integer.*": "is too large",
-    "a finite number": "a number, such as 1.5",
-    "a valid boolean.*": "yes or no",
-    "a valid integer.*": "a whole number",
-    "a valid number.*": "a number, such as 1.5",
-    "a valid dictionary": "an object with named fields",
-    " after validation": "",
-}
-_BOUND = re.compile(r"(?<=^must be )(at most|at least|more than|less than) (-?[\d.]+)$")
-# A form takes `2d` where the API takes seconds. Only a driver's settings are plain numbers.
-_DURATION = re.compile(r"(?!config\W).*_seconds")
 # The API's names that occur in messages, and that no label can stand in for.
 _PHRASES = {
     "allow_power_cycle": "permission to switch it off",
@@ -45,14 +29,14 @@ class FormErrors:
     def of_field(self, refusal: Refusal | None, name: str) -> str | None:
         """What is wrong with the field of this name, if anything is."""
         matching = (e for e in _errors(refusal) if name in (e.field, _last_name(e.field)))
-        return next((self._in_words(_plain(error)) for error in matching), None)
+        return next((self._in_words(in_plain_words(error)) for error in matching), None)
 
     def explain(self, refusal: Refusal) -> str:
         """The whole refusal. Call it after the form's fields have been rendered."""
         text = refusal.detail
         for error in _errors(refusal):
             text = text.replace(f"{error.field}: ", f"{self._label(error.field)}: ", 1)
-            text = text.replace(error.message, _plain(error), 1)
+            text = text.replace(error.message, in_plain_words(error), 1)
         return self._in_words(text)
 
     def _label(self, path: str) -> str:
@@ -74,15 +58,3 @@ def _errors(refusal: Refusal | None) -> list[FieldError]:
 def _last_name(path: str) -> str:
     """For example, `gpus` for `matrix.gpus[0]`."""
     return path.rpartition(".")[2].partition("[")[0]
-
-
-def _plain(error: FieldError) -> str:
-    message = error.message
-    for pattern, plain in _PLAIN_WORDS.items():
-        message = re.sub(pattern, plain, message)
-    write = durations.humanize if _DURATION.fullmatch(error.field) else _number
-    return _BOUND.sub(lambda found: f"{found[1]} {write(float(found[2]))}", message)
-
-
-def _number(value: float) -> str:
-    return f"{value:,.10g}" if abs(value) >= 10_000 else f"{value:.10g}"

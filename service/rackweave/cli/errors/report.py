@@ -4,7 +4,8 @@ from rackweave.cli import output
 from rackweave.cli.errors import exits
 from rackweave.cli.errors.exits import Exit
 from rackweave.cli.errors.flags import CommandFlags, fields_to_flags, with_flags_of
-from rackweave.domain.errors import Code, Refusal
+from rackweave.domain.common.plain_errors import in_plain_words
+from rackweave.domain.errors import Code, FieldError, Refusal
 from rackweave.integrations.slurm.errors import SlurmError
 from rackweave.remote import RemoteError
 
@@ -43,8 +44,10 @@ def print_error(error: Exception, as_json: bool, command: CommandFlags) -> int:
     if isinstance(error, RemoteError):
         problem, message = error.problem, str(error)
         if not isinstance(error, exits.FileRefused):
-            blamed = [each["field"] for each in problem.get("errors", ())]
-            message = with_flags_of(command, message, blamed)
+            blamed = [*map(FieldError.model_validate, problem.get("errors", ()))]
+            for each in blamed:
+                message = message.replace(each.message, in_plain_words(each), 1)
+            message = with_flags_of(command, message, [each.field for each in blamed])
     else:
         # The CLI's own refusals are about files or variables, so they keep their field names.
         problem, message = {"code": error.code, "detail": str(error)}, str(error)
