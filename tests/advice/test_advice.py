@@ -200,7 +200,9 @@ def test_run_takes_the_advice_and_shows_it_beside_the_result(
         refused(pod.attempt("POST", "advice", {"like": "train"}), 409, "wrong_state")
     run_job(pod, name="train")
     ran_script(pod, agent)
-    assert advise(pod, {"like": "train"})["amount"] == 10_000 * 600
+    again = advise(pod, {"like": "train"})
+    assert again["amount"] == 10_000 * 600
+    assert "none lost to starting" in str(again["assumptions"])
     best = advise(pod, {"like": "train"}, tokens=1e9, within_seconds=12 * HOUR)["recommended"]
     cli("run --within 1m --tokens 1e9 --no-wait train.py", expect=1)
     cli("run --within 12h --gpus 2 --no-wait train.py", expect=2)

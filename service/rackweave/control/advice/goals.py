@@ -125,6 +125,10 @@ def _like_job(tx: Tx, who: Principal, spec: AdviceSpec, reference: str) -> Goal:
     ]
     if run.gpus > 1:
         assumptions.append(f"it needs at least the {run.gpus} GPUs that it had, as it may shard")
+    if not (spec.tokens or spec.samples):
+        assumptions.append(
+            "the earlier run trained for all of its time, with none lost to starting"
+        )
     return Goal(stand_in, _amount(spec, unit, done), unit, run, assumptions=tuple(assumptions))
 
 
