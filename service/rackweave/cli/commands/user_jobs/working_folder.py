@@ -74,10 +74,11 @@ def choose(folder: Path, needed: Collection[Path], left_out: Collection[Path]) -
         if len(chosen) > MOST_CODE_FILES:
             ((most, _),) = Counter(_part(folder, each, needed) for each in chosen).most_common(1)
             raise _too_large(f"{folder} has over {MOST_CODE_FILES:,} files, many in {most}", most)
-    parts: Counter[str] = Counter()
-    for path in chosen:
-        parts[_part(folder, path, needed)] += path.stat().st_size
-    if parts.total() > MOST_CODE_BYTES:
+    file_sizes = {path: path.stat().st_size for path in chosen}
+    if sum(file_sizes.values()) > MOST_CODE_BYTES:
+        parts: Counter[str] = Counter()
+        for path, size in file_sizes.items():
+            parts[_part(folder, path, needed)] += size
         largest = parts.most_common(_LARGEST_NAMED)
         named = ", ".join(f"{part} ({sizes.humanize(size)})" for part, size in largest)
         held, limit = map(sizes.humanize, (parts.total(), MOST_CODE_BYTES))
@@ -87,7 +88,7 @@ def choose(folder: Path, needed: Collection[Path], left_out: Collection[Path]) -
 
 
 def _part(folder: Path, file: Path, needed: Collection[Path]) -> str:
-    """The outermost folder that could be left out to be rid of a file, or else the file itself."""
+    """The outermost folder around a file that holds nothing `needed`, or else the file itself."""
     inner = file.relative_to(folder)
     for parent in reversed(inner.parents):
         if not any(path.is_relative_to(folder / parent) for path in needed):
