@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 
 _LOOK_SECONDS = 1
 _PAUSE_SECONDS = 5
-_OVERTAKEN_BEFORE_WARNING = 3
+_FAILURES_BEFORE_WARNING = 3
 _CHUNK_BYTES = 2**20
 _MOST_NAMED_IN_THE_LOG, _MOST_NAMED_IN_THE_REASON = 100, 3
 UNFINISHED = "rackweave-unfinished/"
@@ -112,16 +112,16 @@ class OutputSync:
             self._stopping.set()
 
     def _keep_saving(self) -> None:
-        pause, has_warned, overtaken = float(_LOOK_SECONDS), False, 0
+        pause, has_warned, failures_in_a_row = float(_LOOK_SECONDS), False, 0
         while not self._stopping.wait(pause):
             began, pause = time.monotonic(), _PAUSE_SECONDS
             try:
                 if self._save(self._complete_files(_all_files(self._folder.list()))):
-                    overtaken = 0
+                    failures_in_a_row = 0
                 else:
                     pause = _LOOK_SECONDS
             except OSError as error:  # Usually the job changed a file while we were reading it.
-                if (overtaken := overtaken + 1) == _OVERTAKEN_BEFORE_WARNING:
+                if (failures_in_a_row := failures_in_a_row + 1) == _FAILURES_BEFORE_WARNING:
                     self._say(f"[the outputs are not being saved: {error}; save less often]")
                 log.debug("the outputs were not saved this time: %s", error)
             except (OverLimit, RemoteError) as error:
@@ -285,9 +285,10 @@ class OutputSync:
 
 
 def _was_written_to(before: os.stat_result, now: os.stat_result) -> bool:
-    """The size counts too, since Linux changes a file's mtime only after it has truncated it.
+    """Whether the file's size or its mtime has changed.
 
-    The ctime does not, since it also changes when a newer file is renamed over this one.
+    The mtime alone is not enough, since Linux changes it only after it has truncated a file. The
+    ctime is no use, since it also changes when a newer file is renamed over this one.
     """
     return (now.st_size, now.st_mtime_ns) != (before.st_size, before.st_mtime_ns)
 

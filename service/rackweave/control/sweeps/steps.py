@@ -192,7 +192,7 @@ class _Step(LockedSweep):
         """
         sweep, point = self.sweep, self.point
         is_unexpected = sweep.state is SweepState.RUNNING and not sweep.release_requested
-        if is_unexpected and sweep.program and composition.lease_has_ended:
+        if is_unexpected and sweep.program and composition.ended_with_its_lease:
             self.stop_runs(self._who, _LEASE_ENDED)
             if point and point.state is not PointState.PENDING:
                 self._retry(point, _LEASE_ENDED)

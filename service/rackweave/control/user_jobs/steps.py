@@ -105,7 +105,7 @@ class _Step(LockedJob):
         if run.state is JobState.SUCCEEDED:
             self.job.exit_status = 0
             self.stop(self._who, UserJobState.SUCCEEDED, "its script ended with status 0")
-        elif run.cause is Cause.LEASE_ENDED or composition.lease_has_ended:
+        elif run.cause is Cause.LEASE_ENDED or composition.ended_with_its_lease:
             self._fail_for_its_lease()
         elif run.state is JobState.CANCELLED:
             self.stop(self._who, UserJobState.CANCELLED, why)
@@ -158,7 +158,7 @@ class _Step(LockedJob):
         if composition.rolled_back and self.job.owns_composition:
             if self._restart(f"composing failed: {composition.reason}", Cause.ERROR):
                 self._leave("composing failed")
-        elif composition.lease_has_ended:
+        elif composition.ended_with_its_lease:
             self._fail_for_its_lease()
         else:
             how = f": {composition.reason}" if composition.reason else " by someone else"

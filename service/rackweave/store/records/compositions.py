@@ -190,8 +190,8 @@ class CompositionSummary(Record):
         return min(filter(None, (self.idle_seconds, self.idle_limit_seconds)), default=None)
 
     @property
-    def lease_has_ended(self) -> bool:
-        """Whether it has ended, and no earlier than its lease."""
+    def ended_with_its_lease(self) -> bool:
+        """Whether the composition has ended, and its lease had run out by then."""
         ended, expires = self.ended_at, self.expires_at
         return ended is not None and expires is not None and expires <= ended
 

@@ -122,7 +122,7 @@ def _launch(folder: JobFolder) -> None:
     if not has_gpus:
         # Or each process of Hugging Face's Trainer trains alone, and all write the same checkpoint.
         env.setdefault("ACCELERATE_USE_CPU", "true")
-        # Or those processes cannot resume, since `torch.load` refuses their device, `cpu:0`.
+        # Without this, they cannot resume, since `torch.load` refuses their device, `cpu:0`.
         env.setdefault("ACCELERATE_TORCH_DEVICE", "cpu")
     env |= _variables(order, meeting, interface.name if interface else "lo")
     if image is None:
